@@ -1,0 +1,93 @@
+# `make` builds the libraries and programs into $(BUILD). README.md lists the other targets.
+
+BUILD ?= build
+LLVM_CONFIG ?= llvm-config-22
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+
+# `make setup demo` must not look for LLVM before `setup` has installed it, so ask on first use.
+llvm = $(or $(llvm_$1),$(eval llvm_$1 := $(shell $(LLVM_CONFIG) --$1))$(llvm_$1))
+
+VERSION := $(shell sed -n 's/^.define GRAPHFERRY_VERSION "\(.*\)"/\1/p' include/graphferry/base.h)
+SONAME := libgraphferry.so.$(firstword $(subst ., ,$(VERSION)))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/generated \
+  -isystem $(call llvm,includedir)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections \
+  -fdata-sections -MMD -MP $(CPPFLAGS) $(CFLAGS)
+
+MLIR_ARCHIVES := MLIRCAPIFunc MLIRCAPIIR MLIRFuncDialect MLIRParser MLIRBytecodeReader \
+  MLIRBytecodeWriter MLIRAsmParser MLIRBytecodeOpInterface MLIRControlFlowInterfaces \
+  MLIRFunctionInterfaces MLIRCallInterfaces MLIRIR MLIRSupport LLVMSupport LLVMDemangle
+MLIR_LIBS = -L$(call llvm,libdir) $(MLIR_ARCHIVES:%=-l:lib%.a)
+LIBS = $(MLIR_LIBS) -lprotobuf-c -lz -lstdc++ -lm -pthread
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
+
+# A folder uses only those before it.
+LAYERS := support proto graph transforms versions models inspect dialect importer exporter api
+sources_in = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
+objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
+
+SCHEMAS := $(wildcard proto/*.proto)
+SCHEMA_HEADERS := $(SCHEMAS:%.proto=$(BUILD)/generated/%.pb-c.h)
+LIBRARY_OBJECTS := $(call objects_of,$(call sources_in,$(LAYERS))) \
+  $(SCHEMAS:%.proto=$(BUILD)/objects/%.pb-c.o)
+
+COMMANDS := $(sort $(basename $(notdir $(wildcard cli/commands/*.c))))
+CLI_OBJECTS := $(call objects_of,$(filter-out cli/main.c,$(wildcard cli/*.c)))
+PROGRAMS := $(BUILD)/graphferry
+LIBRARIES := $(BUILD)/libgraphferry.a $(BUILD)/libgraphferry.so
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(PROGRAMS) $(LIBRARIES)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: %.proto $(SCHEMAS)
+	@mkdir -p $(@D)
+	protoc-c --c_out=$(BUILD)/generated $<
+
+# It depends on the folder, whose time changes when a command comes or goes.
+$(BUILD)/generated/commands.inc: cli/commands/.
+	@mkdir -p $(@D)
+	printf 'COMMAND(%s)\n' $(COMMANDS) >$@
+$(BUILD)/objects/cli/main.o: $(BUILD)/generated/commands.inc
+
+$(BUILD)/objects/%.pb-c.o: $(BUILD)/generated/%.pb-c.c | $(SCHEMA_HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/objects/%.o: %.c | $(SCHEMA_HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+# x.c embeds the x.txt beside it.
+$(foreach table,$(wildcard $(LAYERS:%=%/*.txt)),$(eval $(BUILD)/objects/$(table:.txt=.o): $(table)))
+
+# Every symbol, for the programs and the unit tests.
+$(BUILD)/internal.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	$(AR) qcsT $@ $^
+
+# One object in which only the API is global, so that no name of ours clashes with a host's.
+$(BUILD)/libgraphferry.a: $(LIBRARY_OBJECTS)
+	$(LD) -r $^ -o $(BUILD)/objects/graphferry.o
+	$(OBJCOPY) --localize-hidden $(BUILD)/objects/graphferry.o
+	@rm -f $@
+	$(AR) qcs $@ $(BUILD)/objects/graphferry.o
+
+$(BUILD)/libgraphferry.so: $(LIBRARY_OBJECTS)
+	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--exclude-libs,ALL $^ $(LIBS) -o $(@D)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+$(BUILD)/graphferry: $(call objects_of,cli/main.c $(COMMANDS:%=cli/commands/%.c)) $(CLI_OBJECTS) \
+    $(BUILD)/internal.a
+	$(LINK) $^ $(LIBS) -o $@
+
+include $(sort $(wildcard make/*.mk))
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -1,0 +1,20 @@
+/* Tells an input's format from its content. */
+#ifndef API_RECOGNIZE_H
+#define API_RECOGNIZE_H
+
+#include "graphferry/graph.h"
+#include "support/error.h"
+
+typedef struct recognized {
+  graphferry_format format;
+  bool is_text;
+} recognized;
+
+/* `input` is inflated. Kinds of file that we do not read are refused by name. Text that is broken
+ * still counts as the format that it starts like, so that its reader can say what is wrong. */
+graphferry_status recognize(span input, recognized *out, graphferry_error *error);
+
+/* Whether a protobuf message, such as an OpList, is in text format. */
+bool recognize_text(span input);
+
+#endif

@@ -1,0 +1,70 @@
+/* What the commands of `graphferry` share. Each cli/commands/NAME.c defines `NAME_command`, and the
+ * Makefile lists them for main.c. The programs use the library through its public headers alone. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <stdio.h>
+
+#include "graphferry/graphferry.h"
+
+enum { EXIT_YES = 0, EXIT_NO = 1, EXIT_TROUBLE = 2 };
+
+typedef struct cli_option {
+  const char *name;  /* Without dashes. A table ends with a NULL name. */
+  const char *value; /* What help calls its value, such as "FILE"; NULL for a switch. */
+  const char *help;
+} cli_option;
+
+typedef struct cli_arguments cli_arguments;
+
+typedef struct cli_command {
+  const char *name;
+  const char *operands; /* For help: "IN", or "A B". Each word is one required operand. */
+  const char *summary;  /* One line, without a full stop. */
+  const char *description;
+  const char *examples;                       /* Lines, each ending in a newline. */
+  const cli_option *const *options;           /* Tables, ending with NULL. */
+  int rank;                                   /* Its place in the list of commands. */
+  int (*run)(const cli_arguments *arguments); /* Gives the exit status. */
+} cli_command;
+
+/* Shared tables. cli_read_options reads the last three. */
+extern const cli_option cli_output_options[]; /* -o */
+extern const cli_option cli_op_options[];     /* --ops */
+extern const cli_option cli_model_options[];  /* --signature and so on */
+extern const cli_option cli_cut_options[];    /* --inputs and so on */
+
+/* Parses the words after the command's name. On a fault it prints why, and gives NULL. */
+cli_arguments *cli_parse(const cli_command *command, int count, char *const *words);
+void cli_arguments_destroy(cli_arguments *arguments);
+
+/* Everything below lives as long as `arguments`. */
+const char *cli_operand(const cli_arguments *arguments, size_t index);
+bool cli_has(const cli_arguments *arguments, const char *option);
+const char *cli_value(const cli_arguments *arguments, const char *option); /* The last, or NULL. */
+
+/* The values of every use of the option, each split at `separator` unless that is NUL. */
+graphferry_strings cli_list(const cli_arguments *arguments, const char *option, char separator);
+
+/* The options for reading `path`, with a listener that prints to standard error. */
+graphferry_read_options cli_read_options(const cli_arguments *arguments, const char *path);
+
+/* Prints "path:line:column: error: ..." to standard error, and gives the exit status for `status`.
+ * `path` may be NULL. */
+int cli_report(const char *path, graphferry_status status, const graphferry_error *error);
+
+/* Prints "graphferry: error: ...", and gives EXIT_TROUBLE. */
+int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints users' text with its control characters escaped. */
+void cli_print_escaped(FILE *stream, const char *text);
+
+/* Whether standard output is a terminal, and NO_COLOR is unset or empty. */
+bool cli_use_color(void);
+
+/* Runs `produce` on the file of -o, or on standard output, and keeps the result only if that
+ * succeeds. Reports a failure against `input_path` or the output, and gives the exit status. */
+typedef graphferry_status cli_producer(void *user, graphferry_sink sink, graphferry_error *error);
+int cli_write(const char *output_path, const char *input_path, cli_producer *produce, void *user);
+
+#endif

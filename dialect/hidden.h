@@ -1,0 +1,26 @@
+/* What the C API does not show of a module that MLIR's own readers built. */
+#ifndef DIALECT_HIDDEN_H
+#define DIALECT_HIDDEN_H
+
+#include <mlir-c/IR.h>
+
+#include "support/error.h"
+#include "support/vector.h"
+
+typedef VECTOR(MlirNamedAttribute) named_attribute_list;
+
+/* Finds the properties <{ }> of unregistered ops, which mlirOperationGetAttribute skips. */
+typedef struct property_reader property_reader;
+
+/* It lives as long as `memory`, and the module must not change meanwhile. NULL without memory. */
+property_reader *property_reader_create(arena *memory, MlirModule module);
+
+/* Replaces `out`, which grows in `memory`, by all attributes of `op`. A property hides a plain
+ * attribute of its name. `reader` may be NULL for a module that we built, which has none. */
+graphferry_status op_attributes(arena *memory, property_reader *reader, MlirOperation op,
+                                named_attribute_list *out, graphferry_error *error);
+
+/* The blob of a dense_resource attribute, or an error if it is elided or missing. */
+graphferry_status dense_resource_bytes(MlirAttribute attribute, span *out, graphferry_error *error);
+
+#endif

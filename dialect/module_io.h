@@ -1,0 +1,57 @@
+/* Modules from and to text and bytecode. */
+#ifndef DIALECT_MODULE_IO_H
+#define DIALECT_MODULE_IO_H
+
+#include "dialect/weights.h"
+#include "support/writer.h"
+
+/* Loads the func dialect, and allows the unregistered ones. */
+void module_prepare_context(MlirContext context);
+
+/* Where our reader found each op. Start with `{.memory = arena}`. */
+typedef struct op_positions {
+  arena *memory;
+  pointer_map by_operation;
+} op_positions;
+
+/* `positions` may be NULL. Gives line 0 for an op that was not read from text. */
+graphferry_position op_position(const op_positions *positions, MlirOperation op);
+
+typedef struct module_read_options {
+  weight_store *weights;   /* May be NULL. */
+  op_positions *positions; /* May be NULL. */
+  uint32_t lines_before;   /* For a chunk of a file: added to every line number. */
+} module_read_options;
+
+bool module_is_bytecode(span input);
+
+/* Reads bytecode, or text in generic or TensorFlow's custom syntax, without checking the rules of
+ * the dialects. The module borrows nothing from `input`. From text, properties become plain
+ * attributes, older spellings become today's, and an op without loc(...) has an unknown location.
+ */
+graphferry_status module_read(MlirContext context, span input, const module_read_options *options,
+                              MlirModule *out, graphferry_error *error);
+
+typedef enum module_syntax {
+  /* Generic syntax with plain attributes, inside the usual short forms of module, func.func and
+   * return. Stock MLIR reads it. */
+  SYNTAX_PORTABLE,
+  SYNTAX_CUSTOM,  /* As TensorFlow prints, with properties in <{ }>. */
+  SYNTAX_GENERIC, /* As TensorFlow prints with -mlir-print-op-generic. */
+} module_syntax;
+
+typedef struct module_print_options {
+  module_syntax syntax;
+  bool locations;   /* As -mlir-print-debuginfo. */
+  bool local_scope; /* As -mlir-print-local-scope: no aliases. */
+  /* Use TensorFlow's short forms wherever it does, even those that leave a type out. */
+  bool lossy_short_forms;
+  const weight_store *weights; /* May be NULL. */
+} module_print_options;
+
+graphferry_status module_print(MlirModule module, const module_print_options *options, writer *out,
+                               graphferry_error *error);
+
+graphferry_status module_write_bytecode(MlirModule module, writer *out, graphferry_error *error);
+
+#endif

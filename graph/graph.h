@@ -1,0 +1,186 @@
+/* The graph model: a GraphDef with its edges resolved, alike for the main graph and for function
+ * bodies. It holds everything that the GraphDef did, faults included, and lives in one arena.
+ *
+ * To change a graph, edit the fields that are not marked "resolved", then call graph_resolve. */
+#ifndef GRAPH_GRAPH_H
+#define GRAPH_GRAPH_H
+
+#include "graph/attr.h"
+#include "graph/op_registry.h"
+#include "graphferry/graph.h"
+#include "proto/graph.pb-c.h"
+#include "support/vector.h"
+
+/* The GraphDef version of TensorFlow 2.19, whose ops we know. */
+enum { GRAPH_VERSION = 2129 };
+
+typedef struct graph_node graph_node;
+typedef struct graph_function graph_function;
+
+/* Each control-flow kind covers its Ref or Stateless variant too. */
+typedef enum node_kind {
+  NODE_OP,
+  NODE_ARGUMENT, /* In `arguments`, not in `nodes`. A node whose op is _Arg is a NODE_OP. */
+  NODE_MISSING,  /* In neither: it stands for an input that names nothing, and is named so. */
+  NODE_CALL,     /* Its op is a library function. */
+  NODE_IF,
+  NODE_CASE,
+  NODE_WHILE,
+  NODE_SWITCH,
+  NODE_SWITCH_N,
+  NODE_MERGE,
+  NODE_ENTER,
+  NODE_EXIT,
+  NODE_NEXT_ITERATION,
+  NODE_LOOP_COND,
+  NODE_CONTROL_TRIGGER,
+} node_kind;
+
+/* One output of a node. In a graph with faults, `port` may be past the node's outputs. */
+typedef struct graph_edge {
+  graph_node *node;
+  uint32_t port;
+  bool spelt_zero; /* The file said "x:0" where "x" would do. */
+} graph_edge;
+
+typedef VECTOR(graph_node *) node_list;
+
+struct graph_node {
+  const char *name, *op, *device; /* Never NULL. */
+  attr_map attrs;                 /* As spelt, without defaults. For an argument, its arg_attr. */
+  VECTOR(graph_edge) inputs;
+  node_list controls; /* In file order, repeats included. */
+
+  /* Supplies the fields that have no place here: debug info, full type, unknown fields. Its name,
+   * op, device, inputs and attributes mean nothing. May be NULL. */
+  const NodeDef *rest;
+
+  /* In a function, for an open node: how inputs spell each port, such as "output:0". */
+  VECTOR(const char *) port_names;
+
+  graphferry_position position;
+  bool data_after_control; /* A fault: the file listed a data input after a control input. */
+
+  /* Resolved. An argument's `kind` and `outputs` are set when it is made, and left alone. */
+  bool open; /* No signature tells its outputs: the op is unknown, or an attribute is unbound. */
+  node_kind kind;
+  size_t id;              /* Dense within the function: arguments first, then nodes. */
+  const op_info *info;    /* NULL for an unknown op, a call or an argument. */
+  graph_function *callee; /* For NODE_CALL. */
+  value_type *outputs;
+  size_t output_count;
+};
+
+typedef struct graph_result {
+  const char *name; /* In the main function: the tensor as it was asked for, such as "split:1". */
+  graph_edge source;
+  DataType dtype; /* As declared. DT_INVALID means that of `source`, without its ref. */
+  attr_map attrs; /* These two exist only in the main function, from a _Retval node. */
+  const char *device;
+} graph_result;
+
+typedef struct graph_control_result {
+  const char *name;
+  graph_node *node;
+} graph_control_result;
+
+/* The main graph or a library function. The main one has arguments and results only once it is
+ * cut or frozen, or when it comes from MLIR; its arguments are named after the fed tensors. */
+struct graph_function {
+  const char *name; /* NULL for the main function. */
+  node_list arguments, nodes;
+  VECTOR(graph_result) results;
+  VECTOR(graph_control_result) control_results;
+  attr_map attrs;
+  bool is_stateful;
+
+  /* Supplies the fields that have no place here, as `rest` does for a node. Details of a signature
+   * argument, and resource_arg_unique_id, go by index; the former apply while the type is the same.
+   * May be NULL. */
+  const FunctionDef *rest;
+
+  /* The signature has attributes, lists or refs, and is written as `rest` has it. An argument of
+   * list type is one value, and each element that the body picks ("x:1") is a further argument. */
+  bool polymorphic;
+
+  graphferry_position position;
+  const char *fault; /* Why its results do not match its signature, or NULL. */
+
+  /* Resolved. */
+  size_t id; /* Its index in `functions`. */
+};
+
+struct graphferry_graph {
+  arena *memory;
+  op_registry ops;
+  VECTOR(graph_function *) functions; /* The main one, then the library in file order. */
+  VECTOR(GradientDef *) gradients;
+  const VersionDef *versions; /* NULL if the file has none. */
+
+  /* Supplies the other fields, of the GraphDef and of its library. May be NULL. */
+  const GraphDef *rest;
+
+  graphferry_format format;
+  graphferry_listener listener;
+  const struct model_summary *model; /* For a SavedModel or MetaGraph: what else it holds. */
+  bool validated;                    /* Warnings were given once, and are not repeated. */
+
+  /* Resolved. */
+  string_map functions_by_name;
+};
+
+/* An empty graph, or NULL. It owns `memory` from here on, even on failure. */
+graphferry_graph *graph_create(arena *memory);
+
+static inline graph_function *graph_main(const graphferry_graph *graph) {
+  return graph->functions.items[0];
+}
+
+static inline int32_t graph_producer(const graphferry_graph *graph) {
+  return graph->versions ? graph->versions->producer : 0;
+}
+
+/* As of the last graph_resolve or graph_add_function. NULL if there is none. */
+graph_function *graph_find_function(const graphferry_graph *graph, const char *name);
+
+/* Each of these appends, borrows its strings, and gives NULL or false when memory runs out. */
+graph_function *graph_add_function(graphferry_graph *graph, const char *name);
+graph_node *graph_add_argument(graphferry_graph *graph, graph_function *function, const char *name,
+                               value_type type);
+graph_node *graph_add_node(graphferry_graph *graph, graph_function *function, const char *name,
+                           const char *op);
+bool graph_add_input(graphferry_graph *graph, graph_node *node, graph_edge input);
+bool graph_add_control(graphferry_graph *graph, graph_node *node, graph_node *control);
+
+/* The number of node ids, and the node that has one. */
+static inline size_t function_size(const graph_function *function) {
+  return function->arguments.count + function->nodes.count;
+}
+
+static inline graph_node *function_node(const graph_function *function, size_t id) {
+  size_t arguments = function->arguments.count;
+  return id < arguments ? function->arguments.items[id] : function->nodes.items[id - arguments];
+}
+
+/* Maps names to arguments and nodes; of two with one name, the first. False without memory. */
+bool function_index_names(arena *memory, const graph_function *function, string_map *out);
+
+/* The signature of the node's op or callee, or NULL. A callee's is as it was read, if it was. */
+const OpDef *node_signature(const graph_node *node);
+
+/* The attribute as spelt, else the op's default, else NULL. */
+const AttrValue *node_attr(const graph_node *node, const char *key);
+
+/* The type of an output: unknown in every way if there is no such output. */
+value_type edge_type(graph_edge edge);
+
+/* Puts "function 'f': node 'n' (Op): " in front of the error, and sets its position. `node` may
+ * be NULL. Returns `status`. */
+graphferry_status graph_blame(graphferry_error *error, graphferry_status status,
+                              const graph_function *function, const graph_node *node);
+
+/* States a fault of a node. */
+#define node_error(error, status, function, node, ...)                                             \
+  (error_describe(error, __VA_ARGS__), (void)graph_blame(error, status, function, node), (status))
+
+#endif

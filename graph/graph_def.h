@@ -1,0 +1,23 @@
+/* GraphDef messages to the graph model and back. One after the other gives the same message. */
+#ifndef GRAPH_GRAPH_DEF_H
+#define GRAPH_GRAPH_DEF_H
+
+#include "graph/graph.h"
+
+/* Fills an empty graph from `def`, which it borrows, and resolves it. Add ops to `graph->ops`
+ * first. `positions` is what text_decode gave, or NULL. */
+graphferry_status graph_from_def(graphferry_graph *graph, const GraphDef *def,
+                                 const pointer_map *positions, graphferry_error *error);
+
+/* The message, in `memory` but borrowing from `graph`. The arguments and results of the main
+ * function are left out: see entry_lower_to_placeholders. */
+graphferry_status graph_to_def(arena *memory, const graphferry_graph *graph, GraphDef **out,
+                               graphferry_error *error);
+
+/* How inputs in `function` spell an edge, such as "x:1" or "x:output:1". NULL without memory. */
+const char *edge_spelling(arena *memory, const graph_function *function, graph_edge edge);
+
+/* Splits a tensor name of the main graph, "node" or "node:1". */
+void tensor_name_split(span name, span *node, uint32_t *port);
+
+#endif

@@ -1,0 +1,100 @@
+/* Reading, changing and writing graphs. */
+#ifndef GRAPHFERRY_GRAPH_H
+#define GRAPHFERRY_GRAPH_H
+
+#include "graphferry/base.h"
+
+/* A TensorFlow graph with its function library. One thread may use it at a time. After a call
+ * that changes a graph has failed, the graph is fit only to be destroyed. */
+typedef struct graphferry_graph graphferry_graph;
+
+typedef enum graphferry_format {
+  GRAPHFERRY_FORMAT_GRAPH_BINARY,
+  GRAPHFERRY_FORMAT_GRAPH_TEXT,
+  GRAPHFERRY_FORMAT_MLIR_TEXT,
+  GRAPHFERRY_FORMAT_MLIR_BYTECODE,
+  GRAPHFERRY_FORMAT_SAVED_MODEL, /* Read only. */
+  GRAPHFERRY_FORMAT_META_GRAPH,  /* Read only. */
+} graphferry_format;
+
+typedef struct graphferry_strings {
+  const char *const *items;
+  size_t count;
+} graphferry_strings;
+
+/* What to take from a SavedModel or MetaGraph. Other inputs ignore it. */
+typedef struct graphferry_model_options {
+  const char *signature;   /* Default: "serving_default", or the only one. */
+  graphferry_strings tags; /* Which MetaGraph of a SavedModel. */
+  const char *checkpoint;  /* Prefix of the checkpoint. Default: the one beside the model. */
+  bool whole_graph;        /* Take the GraphDef as it is, without freezing. */
+} graphferry_model_options;
+
+/* Where to cut a graph. The inputs become arguments of its main function, the outputs become
+ * results, and whatever the outputs do not need is pruned. */
+typedef struct graphferry_cut {
+  graphferry_strings inputs;          /* Tensors: "node" or "node:1". */
+  graphferry_strings input_types;     /* None, or one per input: "DT_FLOAT"; "" for the graph's. */
+  graphferry_strings input_shapes;    /* None, or one per input: "?,3", "*", or "" for a scalar. */
+  graphferry_strings outputs;         /* Tensors. */
+  graphferry_strings control_outputs; /* Nodes. */
+} graphferry_cut;
+
+/* NULL or zeroed options select the defaults, here and everywhere. */
+typedef struct graphferry_read_options {
+  graphferry_strings op_files; /* Paths of OpList files that define more ops. */
+  graphferry_model_options model;
+  graphferry_cut cut;
+  graphferry_listener listener; /* The graph keeps a copy, for later calls on it. */
+} graphferry_read_options;
+
+/* Reads a GraphDef, MLIR module, SavedModel or MetaGraph, recognised by content, gzipped or not.
+ * `path` "-" is standard input. The file is mapped, and must not shrink while the graph lives.
+ * A graph with faults still loads, so that it can be inspected: see graphferry_graph_validate. */
+GRAPHFERRY_API graphferry_status graphferry_graph_load(const char *path,
+                                                       const graphferry_read_options *options,
+                                                       graphferry_graph **out,
+                                                       graphferry_error *error);
+
+/* The same from memory. The graph borrows nothing from `bytes`. */
+GRAPHFERRY_API graphferry_status graphferry_graph_decode(const void *bytes, size_t size,
+                                                         const graphferry_read_options *options,
+                                                         graphferry_graph **out,
+                                                         graphferry_error *error);
+
+GRAPHFERRY_API void graphferry_graph_destroy(graphferry_graph *graph);
+
+/* The format that the graph was read from. */
+GRAPHFERRY_API graphferry_format graphferry_graph_format(const graphferry_graph *graph);
+
+/* Fails on the first fault that leaves the graph without a meaning, such as a missing input.
+ * Faults that a translation can carry along, such as unknown ops, go to the listener as warnings.
+ */
+GRAPHFERRY_API graphferry_status graphferry_graph_validate(graphferry_graph *graph,
+                                                           graphferry_error *error);
+
+typedef struct graphferry_write_options {
+  bool pretty; /* MLIR text in TensorFlow's custom syntax, which stock MLIR cannot read. */
+  bool flat;   /* MLIR of plain tf ops, with no tf_executor. */
+} graphferry_write_options;
+
+/* Writes the graph as a GraphDef or as MLIR. For a GraphDef, the arguments of the main function
+ * first become Placeholders. */
+GRAPHFERRY_API graphferry_status graphferry_graph_write(graphferry_graph *graph,
+                                                        graphferry_format format,
+                                                        const graphferry_write_options *options,
+                                                        graphferry_sink sink,
+                                                        graphferry_error *error);
+
+/* The format that the extension of `path` stands for, before any ".gz". False if there is none. */
+GRAPHFERRY_API bool graphferry_format_of_path(const char *path, graphferry_format *out);
+
+/* Gives every value the shape that follows from the inputs. Writing MLIR then shows them. */
+GRAPHFERRY_API graphferry_status graphferry_graph_infer_shapes(graphferry_graph *graph,
+                                                               graphferry_error *error);
+
+/* Turns loops and conditionals made of Switch and Merge into While and If. */
+GRAPHFERRY_API graphferry_status graphferry_graph_functionalize(graphferry_graph *graph,
+                                                                graphferry_error *error);
+
+#endif

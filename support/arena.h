@@ -1,0 +1,26 @@
+/* Bump allocation: everything in an arena is freed at once. */
+#ifndef SUPPORT_ARENA_H
+#define SUPPORT_ARENA_H
+
+#include "support/span.h"
+
+typedef struct arena arena;
+
+/* Everything here returns NULL, or false, when memory runs out. */
+arena *arena_create(void);
+void arena_destroy(arena *memory); /* Accepts NULL. */
+
+/* Zeroed room for `count` items, aligned to 8 bytes. A count of 0 succeeds. */
+void *arena_alloc(arena *memory, size_t count, size_t item_size) __attribute__((malloc));
+#define ARENA_NEW(memory, type) ((type *)arena_alloc(memory, 1, sizeof(type)))
+#define ARENA_ARRAY(memory, type, count) ((type *)arena_alloc(memory, count, sizeof(type)))
+
+/* A copy of `size` bytes, followed by a NUL. */
+void *arena_copy(arena *memory, const void *bytes, size_t size);
+char *arena_text(arena *memory, span text);
+char *arena_format(arena *memory, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Has `release(object)` called when the arena is destroyed, latest first; on failure, at once. */
+bool arena_on_destroy(arena *memory, void (*release)(void *), void *object);
+
+#endif

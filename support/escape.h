@@ -1,0 +1,18 @@
+/* Users' bytes as harmless text. */
+#ifndef SUPPORT_ESCAPE_H
+#define SUPPORT_ESCAPE_H
+
+#include "support/writer.h"
+
+/* The length of the UTF-8 character that starts `text`, or 0 if it is not one. */
+size_t utf8_length(span text);
+
+/* For a terminal: control characters and bytes that are not UTF-8 become \xNN. */
+void escape_for_terminal(writer *out, span text);
+
+/* `text` without a leading UTF-8 byte-order mark. */
+static inline span without_byte_order_mark(span text) {
+  return span_starts_with(text, "\xEF\xBB\xBF") ? span_after(text, 3) : text;
+}
+
+#endif

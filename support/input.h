@@ -1,0 +1,18 @@
+/* Whole inputs as bytes that live as long as an arena. They are read-only, and no NUL follows. */
+#ifndef SUPPORT_INPUT_H
+#define SUPPORT_INPUT_H
+
+#include "support/arena.h"
+#include "support/error.h"
+
+/* Maps a regular file, or reads a pipe to its end. `path` "-" is standard input. The message of
+ * a failure does not repeat the path. */
+graphferry_status input_map(arena *memory, const char *path, span *out, graphferry_error *error);
+
+/* Replaces gzipped `bytes` by what they hold, and leaves others alone. */
+graphferry_status input_inflate(arena *memory, span *bytes, graphferry_error *error);
+
+/* Both of the above. */
+graphferry_status input_read(arena *memory, const char *path, span *out, graphferry_error *error);
+
+#endif

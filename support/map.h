@@ -1,0 +1,46 @@
+/* Hash maps in an arena. A zeroed one is empty. A NULL value counts as absent. */
+#ifndef SUPPORT_MAP_H
+#define SUPPORT_MAP_H
+
+#include <stdint.h>
+
+#include "support/arena.h"
+
+typedef struct string_map {
+  struct string_slot *slots;
+  size_t count, capacity;
+} string_map;
+
+void *string_map_get(const string_map *map, span key);
+
+/* The place of the value for `key`, added as NULL if new, and valid until the next addition.
+ * The map borrows the key's bytes. NULL when memory runs out. */
+void **string_map_slot(arena *memory, string_map *map, span key);
+
+/* The same, but a new key is copied into `memory`. */
+void **string_map_slot_copying(arena *memory, string_map *map, span key);
+
+/* These two return false when memory runs out. */
+bool string_map_put(arena *memory, string_map *map, span key, const void *value);
+bool string_map_reserve(arena *memory, string_map *map, size_t total);
+
+typedef struct pointer_map {
+  struct pointer_slot *slots;
+  size_t count, capacity;
+} pointer_map;
+
+/* As for strings. A key is never NULL. */
+void *pointer_map_get(const pointer_map *map, const void *key);
+void **pointer_map_slot(arena *memory, pointer_map *map, const void *key);
+bool pointer_map_put(arena *memory, pointer_map *map, const void *key, const void *value);
+bool pointer_map_reserve(arena *memory, pointer_map *map, size_t total);
+
+/* An index as a map value, which is never NULL, and back. */
+static inline void *map_value_of_index(size_t index) {
+  return (void *)(uintptr_t)(index + 1); // NOLINT(performance-no-int-to-ptr)
+}
+static inline size_t map_index_of_value(const void *value) {
+  return (uintptr_t)value - 1;
+}
+
+#endif

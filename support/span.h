@@ -1,0 +1,56 @@
+/* A borrowed run of bytes, not NUL-terminated. */
+#ifndef SUPPORT_SPAN_H
+#define SUPPORT_SPAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef struct span {
+  const char *data;
+  size_t size;
+} span;
+
+/* The arguments for a "%.*s" in a message, cut to a length that suits one. */
+#define SPAN_FORMAT(text) (int)((text).size < 200 ? (text).size : 200), (text).data
+
+static inline span span_of(const char *text) {
+  return (span){text, strlen(text)};
+}
+
+static inline bool span_equal(span a, span b) {
+  return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool span_is(span a, const char *text) {
+  return span_equal(a, span_of(text));
+}
+
+static inline bool span_starts_with(span a, const char *prefix) {
+  size_t size = strlen(prefix);
+  return a.size >= size && span_is((span){a.data, size}, prefix);
+}
+
+static inline bool span_ends_with(span a, const char *suffix) {
+  size_t size = strlen(suffix);
+  return a.size >= size && span_is((span){a.data + a.size - size, size}, suffix);
+}
+
+/* `a` without its first `count` bytes. */
+static inline span span_after(span a, size_t count) {
+  return (span){a.data + count, a.size - count};
+}
+
+/* The index of the first `byte`, or the size. */
+static inline size_t span_find(span a, char byte) {
+  const char *found = a.size ? memchr(a.data, byte, a.size) : NULL;
+  return found ? (size_t)(found - a.data) : a.size;
+}
+
+static inline bool text_equal(const char *a, const char *b) {
+  return strcmp(a, b) == 0;
+}
+
+#endif

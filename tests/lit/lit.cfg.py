@@ -1,0 +1,27 @@
+"""Tests of the programs. %testdata is the project's testdata folder, and %root its root."""
+
+import os
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+parameters = globals()["lit_config"].params
+root = Path(__file__).resolve().parents[2]
+
+config.name = "graphferry"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".test", ".mlir", ".pbtxt"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(root / "tests/lit")
+config.test_exec_root = os.path.join(parameters["build"], "lit")
+config.environment["PATH"] = os.pathsep.join(
+    [parameters["build"], parameters["llvm"], os.environ["PATH"]]
+)
+config.substitutions += [
+    ("%testdata", str(root / "testdata")),
+    ("%root", str(root)),
+    ("%build", parameters["build"]),
+    # "%exits 2 command" holds only for that very status, so a crash never passes for a refusal.
+    ("%exits", """bash -c '"${@:2}"; test $? -eq "$1"' exits"""),
+]

@@ -1,0 +1,24 @@
+/* Gives the main function arguments and results, and prunes what they do not need. */
+#ifndef TRANSFORMS_CUT_H
+#define TRANSFORMS_CUT_H
+
+#include "graph/graph.h"
+
+static inline bool cut_is_empty(const graphferry_cut *cut) {
+  return !cut->inputs.count && !cut->input_types.count && !cut->input_shapes.count &&
+         !cut->outputs.count && !cut->control_outputs.count;
+}
+
+/* Cuts and prunes, and resolves the graph. Each argument and result is named after its tensor. */
+graphferry_status graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
+                            graphferry_error *error);
+
+/* Removes the nodes of a resolved function that its results and control results do not need, with
+ * the _class entries that named them, and renumbers the rest. */
+graphferry_status graph_prune(graphferry_graph *graph, graph_function *function,
+                              graphferry_error *error);
+
+/* Removes the functions that the main one does not reach, with their gradient entries. */
+graphferry_status graph_prune_library(graphferry_graph *graph, graphferry_error *error);
+
+#endif

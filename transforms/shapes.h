@@ -1,0 +1,28 @@
+/* Shape inference. */
+#ifndef TRANSFORMS_SHAPES_H
+#define TRANSFORMS_SHAPES_H
+
+#include "graph/graph.h"
+
+typedef struct shape_options {
+  /* Infer what TensorFlow's importer does and no more: nothing flows through calls. */
+  bool as_tensorflow;
+  /* Take each _output_shapes as true, as -tf-enable-unconditionally-use-set-output-shapes does. */
+  bool trust_hints;
+} shape_options;
+
+/* Refines the `outputs` of the arguments and nodes of a valid, resolved graph. It changes nothing
+ * else, so the graph is written as it was read. */
+graphferry_status shapes_infer(graphferry_graph *graph, const shape_options *options,
+                               graphferry_error *error);
+
+/* Hears of a node whose _output_shapes cannot be right. `reason` gives both shapes. */
+typedef graphferry_status stale_hint_visitor(void *user, graph_function *function, graph_node *node,
+                                             const char *reason);
+
+/* Visits each node of a resolved graph whose _output_shapes contradicts what its op and inputs
+ * give. A contradiction between ops is no failure here, and `outputs` are left as they were. */
+graphferry_status shapes_find_stale_hints(graphferry_graph *graph, stale_hint_visitor *visit,
+                                          void *user, graphferry_error *error);
+
+#endif
