@@ -1,0 +1,152 @@
+"""Writes graph/op_table.txt from the installed TensorFlow: one OpRecord a line, sorted by name.
+
+Signatures come from its registry, the dialect's view of each op from its C++ headers, and the
+shapes of ops without inputs from what its importer makes of a graph with one such node.
+"""
+
+import argparse
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from google.protobuf import text_format
+from tensorflow.python import _pywrap_mlir
+from tensorflow_ops import MARKED_SIZES, PACKAGE, OpDef, one_node_graph, registered_ops
+
+HEADERS = PACKAGE / "include/tensorflow/compiler/mlir/tensorflow/ir"
+SEGMENT_FIELDS = {"operandSegmentSizes": "operand_segments", "resultSegmentSizes": "result_segments"}
+
+# The dialect has these too, but their header is not installed.
+UNDECLARED_OPS = ["CalibrationStatisticsSaver", "CustomAggregator", "DumpTensor"]
+
+# No field of a record can say where these get their shapes: from a tensor, or from a configuration.
+SHAPED_BY_HAND = [
+    "Const",
+    "HostConst",
+    "RecvTPUEmbeddingActivations",
+    "RetrieveAllTPUEmbeddingParameters",
+]
+
+
+@dataclass
+class DialectOp:
+    derived: set[str]
+    properties: set[str]
+
+
+def declared_dialect_ops() -> dict[str, DialectOp]:
+    text = "".join(
+        (HEADERS / name).read_text() for name in ("tf_all_ops.h.inc", "host_runtime/tfrt_ops.h.inc")
+    )
+    classes = dict(re.findall(r"(?ms)^class (\w+) (?=[:{])(.*?)^\};", text))
+    ops = {}
+    for name, body in classes.items():
+        if op_name := re.search(r'StringLiteral\("tf\.(\w+)"\)', body):
+            attributes = set(re.findall(r'::llvm::StringRef\("(\w+)"\)', body))
+            properties = set(re.findall(r"using (\w+)Ty =", classes[f"{name}GenericAdaptorBase"]))
+            ops[op_name[1]] = DialectOp(attributes - properties, properties)
+    return ops
+
+
+def undeclared_dialect_op(op: OpDef) -> DialectOp:
+    derived = {attr.name for attr in op.attr if attr.type in ("type", "list(type)")}
+    return DialectOp(derived, {attr.name for attr in op.attr} - derived)
+
+
+def dialect_fields(op: DialectOp) -> list[str]:
+    return [
+        "in_dialect: true",
+        *(f'derived: "{name}"' for name in sorted(op.derived)),
+        *(f'property: "{name}"' for name in sorted(op.properties)),
+        *(f"{field}: true" for name, field in SEGMENT_FIELDS.items() if name in op.properties),
+    ]
+
+
+def bracketed(text: str) -> list[str]:
+    """What stands inside each outermost pair of angle brackets."""
+    types, depth, start = [], 0, 0
+    for bracket in re.finditer("[<>]", text):
+        if depth == 0:
+            start = bracket.start()
+        depth += 1 if bracket[0] == "<" else -1
+        if depth == 0:
+            types.append(text[start + 1 : bracket.start()])
+    return types
+
+
+def imported_types(op: OpDef) -> list[str]:
+    """What stands inside `tensor<...>` for each result of an op without inputs."""
+    module = _pywrap_mlir.ImportGraphDef(one_node_graph(op).SerializeToString(), b"", False)
+    results = re.search(rf'"tf\.{op.name}"\(\).* : \(\) -> (.*)', module)
+    if not results:
+        raise SystemExit(f"TensorFlow does not import the graph for {op.name}")
+    return bracketed(results[1])
+
+
+def sizes_of(tensor_type: str) -> list[int] | None:
+    *sizes, _ = re.split(r"(?<=[\d?*])x", tensor_type.partition("!")[0].partition("complex")[0])
+    return None if sizes == ["*"] else [-1 if size == "?" else int(size) for size in sizes]
+
+
+def shape_text(sizes: list[int] | None) -> str:
+    if sizes is None:
+        return "{ unknown_rank: true }"
+    return " ".join(["{", *(f"dim {{ size: {size} }}" for size in sizes), "}"])
+
+
+def shape_attribute(op: OpDef) -> str:
+    """The one that shapes the results. Beside a list of shapes, it is the single shape."""
+    kinds = {attr.type: attr.name for attr in op.attr}
+    return str(kinds.get("shape") or kinds["list(shape)"])
+
+
+def subtype_fields(op: OpDef, tensor_type: str) -> list[str]:
+    """A handle's subtypes take their element types from the op's type attributes, in order."""
+    attributes = [attr.name for attr in op.attr if attr.type in ("type", "list(type)")]
+    fields = []
+    subtypes = bracketed("".join(bracketed(tensor_type)))
+    for subtype, attribute in zip(subtypes, attributes, strict=False):
+        shape = f' shape_attr: "{shape_attribute(op)}"' if sizes_of(subtype) else ""
+        fields.append(f'source_subtype {{ type_attr: "{attribute}"{shape} }}')
+    return fields
+
+
+def source_fields(op: OpDef) -> list[str]:
+    if op.input_arg or not op.output_arg or op.name in SHAPED_BY_HAND:
+        return []
+    types = imported_types(op)
+    shapes = [sizes_of(tensor_type) for tensor_type in types]
+    if MARKED_SIZES in shapes:
+        return [f'source_shape_attr: "{shape_attribute(op)}"']
+    if all(shape is None for shape in shapes):
+        return []
+    if len(op.output_arg) == 1:
+        shapes = shapes[:1]
+    return [f"source_shape {shape_text(shape)}" for shape in shapes] + subtype_fields(op, types[0])
+
+
+def without_prose(op: OpDef) -> OpDef:
+    op.ClearField("summary")
+    for part in (op, *op.input_arg, *op.output_arg, *op.attr):
+        part.ClearField("description")
+    return op
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", type=Path)
+    table = parser.parse_args().table
+    dialect = declared_dialect_ops()
+    lines = []
+    for op in registered_ops():
+        if op.name in UNDECLARED_OPS:
+            dialect[op.name] = undeclared_dialect_op(op)
+        fields = [f"def {{ {text_format.MessageToString(without_prose(op), as_one_line=True)} }}"]
+        if op.name in dialect:
+            fields += dialect_fields(dialect[op.name])
+        lines.append(" ".join(fields + source_fields(op)) + "\n")
+    table.write_text("".join(lines))
+
+
+if __name__ == "__main__":
+    main()
