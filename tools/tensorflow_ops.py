@@ -32,6 +32,7 @@ PREFERRED_TYPES = [types_pb2.DT_FLOAT, types_pb2.DT_INT32, types_pb2.DT_INT64]
 # Text protos for the attributes, as NAME or OP.NAME, that a guess from the type does not satisfy.
 ATTRIBUTE_VALUES: dict[str, str] = {
     "config": 's: ""',
+    "ExecuteTPUEmbeddingPartitioner.config": r's: "\020\001"',  # The mode is INFERENCE.
     "table_id": "i: 0",
 }
 
