@@ -1,11 +1,17 @@
 /* Operations on any protobuf-c message, driven by its descriptor.
  *
  * Messages live in arenas. In one that our readers made, each map is sorted by key and holds a key
- * once, and no entry's message value is NULL. */
+ * once, and no entry's message value is NULL.
+ *
+ * The name of a message in our schemas can give it a role:
+ *   ...Entry  with two fields, a key and a value: a repeated field of these is a map.
+ *   ...Part   declares only the fields that we use. The text reader skips the others, as it does
+ *             in a message with no fields, where it would otherwise refuse them. */
 #ifndef PROTO_MESSAGE_H
 #define PROTO_MESSAGE_H
 
 #include <protobuf-c/protobuf-c.h>
+#include <stdint.h>
 
 #include "support/arena.h"
 

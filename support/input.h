@@ -5,6 +5,14 @@
 #include "support/arena.h"
 #include "support/error.h"
 
+/* A pipe or device may never end. */
+#define INPUT_STREAM_LIMIT ((size_t)4 << 30)
+
+/* Gzip data may expand to this size, or by this ratio if that is more. Trained weights shrink far
+ * less than the ratio; weights that are all zero shrink as much as a bomb does. */
+#define INPUT_INFLATE_ALLOWANCE ((size_t)1 << 30)
+enum { INPUT_INFLATE_RATIO = 32 };
+
 /* Maps a regular file, or reads a pipe to its end. `path` "-" is standard input. The message of
  * a failure does not repeat the path. */
 graphferry_status input_map(arena *memory, const char *path, span *out, graphferry_error *error);

@@ -1,0 +1,12 @@
+/* Files that people take for a TensorFlow graph, known by their signatures. */
+#ifndef API_FOREIGN_H
+#define API_FOREIGN_H
+
+#include "support/error.h"
+
+#define ONNX_REFUSAL "this is an ONNX model, not a TensorFlow graph"
+
+/* Fails if `input` is one of them, saying what it is and what to do. */
+graphferry_status foreign_refuse(span input, graphferry_error *error);
+
+#endif

@@ -1,0 +1,236 @@
+#include "api/recognize.h"
+
+#include "api/foreign.h"
+#include "proto/wire_scan.h"
+#include "support/escape.h"
+
+/* How much is looked at, so that the cost does not grow with the file. */
+enum { FIELDS_SAMPLED = 32, BYTES_SAMPLED = 1024 };
+
+#define OP_LIST_REFUSAL "this is a list of op definitions, not a graph; pass it with --ops"
+#define UNKNOWN_REFUSAL "this is not a GraphDef, SavedModel, MetaGraph or MLIR module"
+
+/* A format, or else why the input is refused. A zeroed one means "cannot tell". */
+typedef struct verdict {
+  bool is_known;
+  graphferry_format format;
+  const char *refusal;
+} verdict;
+
+#define FORMAT(name) {true, GRAPHFERRY_FORMAT_##name, NULL}
+#define REFUSAL(text) {.is_known = true, .refusal = (text)}
+
+/* Binary messages. The numbers are those of TensorFlow's and ONNX's schemas. */
+
+/* The first field of that number and type, which may be cut short. Its number is 0 if absent. */
+static wire_field find_field(span rest, uint32_t number, wire_type type) {
+  for (size_t i = 0; i < FIELDS_SAMPLED && rest.size; i++) {
+    wire_field field;
+    wire_outcome outcome = wire_next(&rest, &field);
+    if (field.number == number && field.type == type) return field;
+    if (outcome != WIRE_FOUND) break;
+  }
+  return (wire_field){0};
+}
+
+static span child(span message, uint32_t number) {
+  return find_field(message, number, WIRE_BYTES).bytes;
+}
+
+static bool has(span message, uint32_t number, wire_type type) {
+  return find_field(message, number, type).number != 0;
+}
+
+/* Field 2 of a NodeDef is its op. In the messages that could stand in its place, it is absent or
+ * is a message, which starts with the tag '\n'. */
+static bool is_node(span message) {
+  span op = child(message, 2);
+  return op.size && op.data[0] != '\n';
+}
+
+static verdict classify_binary(span input) {
+  enum { ONNX_GRAPH = 7, KERAS_LAYER_PATH = 3 };
+  span first = child(input, 1), second = child(input, 2);
+  if (is_node(first)) return (verdict)FORMAT(GRAPH_BINARY);
+  if (has(input, 1, WIRE_VARINT)) {
+    if (has(input, ONNX_GRAPH, WIRE_BYTES)) return (verdict)REFUSAL(ONNX_REFUSAL);
+    if (second.data) return (verdict)FORMAT(SAVED_MODEL);
+    if (has(input, 2, WIRE_VARINT))
+      return (verdict)REFUSAL("this is a SavedModel's fingerprint; name its folder instead");
+    return (verdict){0};
+  }
+  if (is_node(child(second, 1))) return (verdict)FORMAT(META_GRAPH);
+  if (is_node(child(child(second, 2), 1))) return (verdict)FORMAT(SAVED_MODEL);
+  /* A MetaGraph starts with its list of ops, tags and release, and seldom with a name. */
+  bool is_named = has(first, 1, WIRE_BYTES);
+  if (!is_named && span_is(child(first, KERAS_LAYER_PATH), "root"))
+    return (verdict)REFUSAL("this is a SavedModel's Keras metadata; name its folder instead");
+  if (!is_named && (child(first, 2).size || (first.size && second.data)))
+    return (verdict)FORMAT(META_GRAPH);
+  if (child(first, 2).size)
+    return second.data ? (verdict)FORMAT(META_GRAPH) : (verdict)REFUSAL(OP_LIST_REFUSAL);
+  /* What is left of graphs: those without nodes, and those whose first node is broken. */
+  static const char first_tags[] = "\x0A\x12\x18\x22\x2A";
+  return span_find(span_of(first_tags), input.data[0]) < sizeof first_tags - 1
+             ? (verdict)FORMAT(GRAPH_BINARY)
+             : (verdict){0};
+}
+
+/* Whether a message starts with whole fields that have low numbers. */
+static bool is_sound(span rest) {
+  enum { HIGHEST_NUMBER = 31 };
+  for (size_t i = 0; i < FIELDS_SAMPLED && rest.size; i++) {
+    wire_field field;
+    if (wire_next(&rest, &field) != WIRE_FOUND || field.number > HIGHEST_NUMBER) return false;
+  }
+  return true;
+}
+
+/* A binary graph starts with a newline, and its lengths and names can pass for comments or words,
+ * so its structure is tested first. Text all but never has lengths that fit at two levels. */
+static bool is_surely_binary(span input) {
+  span first = child(input, 1);
+  return span_starts_with(input, "\n") && span_starts_with(first, "\n") && is_sound(first) &&
+         (is_sound(input) || (is_node(first) && child(first, 2).data[-2] == '\x12'));
+}
+
+static bool has_control_bytes(span input) {
+  for (size_t i = 0; i < input.size && i < BYTES_SAMPLED; i++) {
+    unsigned char byte = (unsigned char)input.data[i];
+    if (byte < '\t' || (byte > '\r' && byte < ' ')) return true;
+  }
+  return false;
+}
+
+/* Text. */
+
+static const struct {
+  const char *word;
+  verdict verdict;
+} first_fields[] = {
+    {"node", FORMAT(GRAPH_TEXT)},
+    {"library", FORMAT(GRAPH_TEXT)},
+    {"version", FORMAT(GRAPH_TEXT)},
+    {"versions", FORMAT(GRAPH_TEXT)},
+    {"debug_info", FORMAT(GRAPH_TEXT)},
+    {"saved_model_schema_version", FORMAT(SAVED_MODEL)},
+    {"meta_graphs", FORMAT(SAVED_MODEL)},
+    {"meta_info_def", FORMAT(META_GRAPH)},
+    {"graph_def", FORMAT(META_GRAPH)},
+    {"saver_def", FORMAT(META_GRAPH)},
+    {"collection_def", FORMAT(META_GRAPH)},
+    {"signature_def", FORMAT(META_GRAPH)},
+    {"asset_file_def", FORMAT(META_GRAPH)},
+    {"object_graph_def", FORMAT(META_GRAPH)},
+    {"op", REFUSAL(OP_LIST_REFUSAL)},
+    {"ir_version", REFUSAL(ONNX_REFUSAL)},
+    {"model_checkpoint_path",
+     REFUSAL("this is a list of TensorFlow checkpoints; name the .meta file of one of them")},
+};
+
+static bool is_one_of(span text, const char *bytes) {
+  return text.size && text.data[0] && strchr(bytes, text.data[0]);
+}
+
+static span without_blanks(span text) {
+  while (is_one_of(text, " \t\n\v\f\r")) text = span_after(text, 1);
+  return text;
+}
+
+static span first_word(span text) {
+  span rest = text;
+  while (is_one_of(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$"))
+    rest = span_after(rest, 1);
+  return (span){text.data, text.size - rest.size};
+}
+
+typedef struct opening {
+  span code;       /* What follows the comments of either language. */
+  bool hints_mlir; /* One was "// ...", or could be the alias "#name = ...". */
+  bool has_comment;
+} opening;
+
+static opening skip_comments(span input) {
+  opening found = {.code = without_blanks(without_byte_order_mark(input))};
+  while (span_starts_with(found.code, "#") || span_starts_with(found.code, "//")) {
+    span line = {found.code.data, span_find(found.code, '\n')};
+    span name = first_word(span_after(line, 1));
+    found.hints_mlir |=
+        line.data[0] == '/' ||
+        (name.size && is_one_of(without_blanks(span_after(line, 1 + name.size)), "="));
+    found.has_comment = true;
+    found.code = without_blanks(span_after(found.code, line.size));
+  }
+  return found;
+}
+
+/* The name of the text-format field that `code` starts with, or nothing. */
+static span first_field(span code) {
+  span word = first_word(code), after = without_blanks(span_after(code, word.size));
+  return !after.size || is_one_of(after, ":{<[#") ? word : span_of("");
+}
+
+static verdict classify_by_field(span code) {
+  span field = first_field(code);
+  for (size_t i = 0; i < COUNT_OF(first_fields); i++)
+    if (span_is(field, first_fields[i].word)) return first_fields[i].verdict;
+  return (verdict){0};
+}
+
+static bool starts_like_mlir(span code) {
+  span word = first_word(code);
+  return span_is(word, "module") || span_is(word, "func") || span_starts_with(word, "func.") ||
+         span_starts_with(word, "builtin.") || span_starts_with(word, "tf_executor.") ||
+         span_starts_with(code, "\"builtin.") || span_starts_with(code, "\"func.");
+}
+
+static verdict classify_other_text(opening start) {
+  span code = start.code;
+  if (start.hints_mlir || is_one_of(code, "\"!%") || span_starts_with(code, "{-#"))
+    return (verdict)FORMAT(MLIR_TEXT);
+  if (!code.size)
+    return start.has_comment ? (verdict)REFUSAL("the file is empty but for comments")
+                             : (verdict)REFUSAL("the file is empty but for white space");
+  if (span_starts_with(code, "<?xml"))
+    return (verdict)REFUSAL("this is XML or HTML, not a graph; did a download fail?");
+  if (is_one_of(code, "<"))
+    return (verdict)REFUSAL("this is an HTML page, not a graph; download the raw file instead");
+  if (is_one_of(code, "{["))
+    return (verdict)REFUSAL("this is JSON, such as a Keras or TensorFlow.js model, not a GraphDef; "
+                            "export the model as a SavedModel");
+  return first_field(code).size ? (verdict)FORMAT(GRAPH_TEXT) : (verdict){0};
+}
+
+bool recognize_text(span input) {
+  if (is_surely_binary(input)) return false;
+  if (!has_control_bytes(input)) return true;
+  /* Strings and comments may hold any byte. */
+  span code = skip_comments(input).code;
+  return classify_by_field(code).is_known || starts_like_mlir(code);
+}
+
+static verdict classify_text(span input) {
+  opening start = skip_comments(input);
+  if (starts_like_mlir(start.code)) return (verdict)FORMAT(MLIR_TEXT);
+  verdict by_field = classify_by_field(start.code);
+  return by_field.is_known ? by_field : classify_other_text(start);
+}
+
+graphferry_status recognize(span input, recognized *out, graphferry_error *error) {
+  if (!input.size) return error_set(error, GRAPHFERRY_MALFORMED, "the file is empty");
+  if (span_starts_with(input, "ML\xEFR")) {
+    *out = (recognized){GRAPHFERRY_FORMAT_MLIR_BYTECODE, false};
+    return GRAPHFERRY_OK;
+  }
+  bool is_text = recognize_text(input);
+  verdict found = is_text ? classify_text(input) : classify_binary(input);
+  /* A signature can turn up by chance in a name or a tensor, so a graph that is plainly one wins.
+   */
+  bool is_plain =
+      is_text ? found.is_known && !has_control_bytes(input) : is_sound(input) && found.is_known;
+  if (!is_plain) TRY(foreign_refuse(input, error));
+  if (!found.is_known) return error_set(error, GRAPHFERRY_MALFORMED, UNKNOWN_REFUSAL);
+  if (found.refusal) return error_set(error, GRAPHFERRY_MALFORMED, "%s", found.refusal);
+  *out = (recognized){found.format, is_text};
+  return GRAPHFERRY_OK;
+}
