@@ -19,13 +19,14 @@ typedef struct cli_arguments cli_arguments;
 
 typedef struct cli_command {
   const char *name;
-  const char *operands; /* For help: "IN", or "A B". Each word is one required operand. */
+  const char *operands; /* For help: "IN", or "A B". Each word is an operand; "[IN]" is optional. */
   const char *summary;  /* One line, without a full stop. */
   const char *description;
   const char *examples;                       /* Lines, each ending in a newline. */
   const cli_option *const *options;           /* Tables, ending with NULL. */
   int rank;                                   /* Its place in the list of commands. */
   int (*run)(const cli_arguments *arguments); /* Gives the exit status. */
+  bool switches_take_values; /* As in -flag=false. A bare switch has the value "true". */
 } cli_command;
 
 /* Shared tables. cli_read_options reads the last three. */
@@ -38,13 +39,35 @@ extern const cli_option cli_cut_options[];    /* --inputs and so on */
 cli_arguments *cli_parse(const cli_command *command, int count, char *const *words);
 void cli_arguments_destroy(cli_arguments *arguments);
 
+/* Whether the words ask for help. */
+bool cli_wants_help(int count, char *const *words);
+
+/* `program` goes before the command's name, and is "" for a program that is one command. */
+void cli_print_help(const char *program, const cli_command *command);
+
+/* The dashes that an option is shown with. One or two are accepted for any. */
+static inline const char *cli_dashes(const char *option) {
+  return option[1] ? "--" : "-";
+}
+
+/* A program's `main` starts with the first, and returns what the second makes of its status. */
+void cli_start(void);
+int cli_finish(int exit_status);
+
+/* Shows the command's help, or parses the words and runs it. Gives the exit status. */
+int cli_run(const char *program, const cli_command *command, int count, char *const *words);
+
 /* Everything below lives as long as `arguments`. */
 const char *cli_operand(const cli_arguments *arguments, size_t index);
 bool cli_has(const cli_arguments *arguments, const char *option);
 const char *cli_value(const cli_arguments *arguments, const char *option); /* The last, or NULL. */
 
-/* The values of every use of the option, each split at `separator` unless that is NUL. */
+/* The values of every use of the option, each split at `separator`, outside brackets, unless that
+ * is NUL. */
 graphferry_strings cli_list(const cli_arguments *arguments, const char *option, char separator);
+
+/* Prints messages about `path`, and progress if standard error is a terminal. */
+graphferry_listener cli_listener(const char *path);
 
 /* The options for reading `path`, with a listener that prints to standard error. */
 graphferry_read_options cli_read_options(const cli_arguments *arguments, const char *path);

@@ -40,7 +40,8 @@ typedef enum node_kind {
 typedef struct graph_edge {
   graph_node *node;
   uint32_t port;
-  bool spelt_zero; /* The file said "x:0" where "x" would do. */
+  /* The file said "x:0" for "x" or, in a function, "x:output" for all of "x:output:N". */
+  bool other_spelling;
 } graph_edge;
 
 typedef VECTOR(graph_node *) node_list;
@@ -82,6 +83,7 @@ typedef struct graph_result {
 typedef struct graph_control_result {
   const char *name;
   graph_node *node;
+  bool unlisted; /* It is in control_ret, but not among the signature's control outputs. */
 } graph_control_result;
 
 /* The main graph or a library function. The main one has arguments and results only once it is
@@ -93,6 +95,7 @@ struct graph_function {
   VECTOR(graph_control_result) control_results;
   attr_map attrs;
   bool is_stateful;
+  bool flat; /* It came from MLIR that had no tf_executor.graph. */
 
   /* Supplies the fields that have no place here, as `rest` does for a node. Details of a signature
    * argument, and resource_arg_unique_id, go by index; the former apply while the type is the same.
@@ -123,10 +126,11 @@ struct graphferry_graph {
   graphferry_format format;
   graphferry_listener listener;
   const struct model_summary *model; /* For a SavedModel or MetaGraph: what else it holds. */
-  bool validated;                    /* Warnings were given once, and are not repeated. */
+  bool validated;                    /* It had no fatal problem, and every transform keeps it so. */
 
   /* Resolved. */
   string_map functions_by_name;
+  size_t wide_outputs; /* How many outputs were made for nodes with very many. */
 };
 
 /* An empty graph, or NULL. It owns `memory` from here on, even on failure. */
@@ -162,7 +166,8 @@ static inline graph_node *function_node(const graph_function *function, size_t i
   return id < arguments ? function->arguments.items[id] : function->nodes.items[id - arguments];
 }
 
-/* Maps names to arguments and nodes; of two with one name, the first. False without memory. */
+/* Maps names to arguments and nodes; of two with one name, the first. A node of the main function
+ * wins over an argument, which may be named after one of its outputs. False without memory. */
 bool function_index_names(arena *memory, const graph_function *function, string_map *out);
 
 /* The signature of the node's op or callee, or NULL. A callee's is as it was read, if it was. */

@@ -16,4 +16,16 @@ graphferry_status graph_resolve_function(graphferry_graph *graph, graph_function
 graphferry_status graph_resolve_node(graphferry_graph *graph, const graph_function *function,
                                      graph_node *node, graphferry_error *error);
 
+/* Sets the ids alone, which is enough after nodes were removed or reordered. */
+void function_renumber(graph_function *function);
+
+/* Likewise for functions, with `functions_by_name`. False when memory runs out. */
+bool graph_index_functions(graphferry_graph *graph);
+
+/* The kind of a node that has this op and is no call. */
+node_kind node_kind_of_op(const char *op);
+
+/* The type that a function returns as this result. */
+DataType result_dtype(const graph_result *result);
+
 #endif

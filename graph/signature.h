@@ -20,4 +20,18 @@ const char *signature_unbound_attr(const OpDef *def, const ArgDef *arg, attr_map
 /* Whether an argument of `def` takes its type or length from the attribute. */
 bool signature_uses_attr(const OpDef *def, const char *name);
 
+/* The signature that the node's attributes bind: its op's, or a polymorphic callee's. NULL for an
+ * unknown op, and for a plain call, whose callee's arguments and results say it all. */
+const OpDef *node_binding_signature(const graph_node *node);
+
+/* Steps through the types that a resolved node takes, as far as they can be told. */
+typedef struct input_cursor {
+  const graph_node *node;
+  const OpDef *def;
+  size_t arg, index;
+} input_cursor;
+
+input_cursor node_expected_inputs(const graph_node *node);
+bool input_cursor_next(input_cursor *cursor, DataType *out);
+
 #endif

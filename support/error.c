@@ -49,6 +49,16 @@ void error_point_at(graphferry_error *error, span text, size_t offset) {
   error->excerpt_offset = offset - start < size ? offset - start : size;
 }
 
+void error_blame_file(graphferry_error *error, const char *what, const char *path) {
+  if (!error) return;
+  graphferry_position position = error->position;
+  if (position.line)
+    error_add_place(error, "%s %s:%u:%u", what, path, position.line, position.column);
+  else
+    error_add_place(error, "%s %s", what, path);
+  error->position = NO_POSITION;
+}
+
 void error_locate(graphferry_error *error, graphferry_position position) {
   if (error && !error->position.line) error->position = position;
 }

@@ -35,6 +35,9 @@ void error_add_place(graphferry_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void error_point_at(graphferry_error *error, span text, size_t offset);
 
+/* For a fault in a file other than the main input: moves its name and position into the message. */
+void error_blame_file(graphferry_error *error, const char *what, const char *path);
+
 /* Sets the position, unless the error has one. */
 void error_locate(graphferry_error *error, graphferry_position position);
 

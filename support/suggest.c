@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "graphferry/base.h"
+
 /* Only the part where two names differ is measured, and a longer one is no typing slip. */
 enum { LONGEST_DIFFERENCE = 32 };
 
@@ -48,4 +50,11 @@ void suggestion_offer(suggestion *search, const char *candidate) {
   if (distance > allowed || (search->best && distance >= search->best_distance)) return;
   search->best = candidate;
   search->best_distance = distance;
+}
+
+const char *graphferry_closest_name(const char *typed, const char *const *candidates,
+                                    size_t count) {
+  suggestion search = {.typed = span_of(typed)};
+  for (size_t i = 0; i < count; i++) suggestion_offer(&search, candidates[i]);
+  return search.best;
 }

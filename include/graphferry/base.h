@@ -63,6 +63,14 @@ typedef struct graphferry_sink {
   void *user;
 } graphferry_sink;
 
+/* Copies `text` to `sink` with its control characters, and bytes that are not UTF-8, as \xNN. */
+GRAPHFERRY_API graphferry_status graphferry_escape(const char *text, size_t size,
+                                                   graphferry_sink sink);
+
+/* The candidate that `typed` is most likely a slip for, or NULL if none is close. */
+GRAPHFERRY_API const char *graphferry_closest_name(const char *typed, const char *const *candidates,
+                                                   size_t count);
+
 /* A file that appears only once it is complete. Pipes and devices are written directly. */
 typedef struct graphferry_output graphferry_output;
 

@@ -76,6 +76,9 @@ GRAPHFERRY_API graphferry_status graphferry_graph_validate(graphferry_graph *gra
 typedef struct graphferry_write_options {
   bool pretty; /* MLIR text in TensorFlow's custom syntax, which stock MLIR cannot read. */
   bool flat;   /* MLIR of plain tf ops, with no tf_executor. */
+  /* Free the working memory with the graph rather than now, which a program that is about to exit
+   * need then never do. */
+  bool defer_cleanup;
 } graphferry_write_options;
 
 /* Writes the graph as a GraphDef or as MLIR. For a GraphDef, the arguments of the main function

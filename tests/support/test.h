@@ -28,6 +28,11 @@ graphferry_graph *test_graph(const char *text);
 
 /* What graphferry_graph_write gives, followed by a NUL, in the graph's own arena. */
 span test_write(graphferry_graph *graph, graphferry_format format);
+span test_write_with(graphferry_graph *graph, graphferry_format format,
+                     const graphferry_write_options *options);
+
+/* A sink that appends to a memory writer. */
+graphferry_sink test_sink(writer *collected);
 
 /* The argument or node of that name. */
 graph_node *test_node(const graph_function *function, const char *name);

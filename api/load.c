@@ -1,0 +1,127 @@
+#include "api/load.h"
+
+#include <sys/stat.h>
+
+#include "api/recognize.h"
+#include "graph/graph_def.h"
+#include "models/model.h"
+#include "proto/text.h"
+#include "proto/wire.h"
+#include "support/input.h"
+#include "transforms/cut.h"
+
+static const graphferry_read_options default_options;
+
+graphferry_status load_message(arena *memory, const ProtobufCMessageDescriptor *descriptor,
+                               span bytes, bool is_text, pointer_map *positions,
+                               ProtobufCMessage **out, graphferry_error *error) {
+  return is_text ? text_decode(memory, descriptor, bytes, positions, out, error)
+                 : wire_decode(memory, descriptor, bytes, out, error);
+}
+
+static graphferry_status add_ops(graphferry_graph *graph, const char *path,
+                                 graphferry_error *error) {
+  span bytes;
+  ProtobufCMessage *list;
+  TRY(input_read(graph->memory, path, &bytes, error));
+  TRY(load_message(graph->memory, &op_list__descriptor, bytes, recognize_text(bytes), NULL, &list,
+                   error));
+  return op_registry_add(&graph->ops, (const OpList *)list, error);
+}
+
+graphferry_status load_start(arena *memory, const graphferry_read_options *options,
+                             graphferry_graph **out, graphferry_error *error) {
+  TRY_ALLOC(error, *out = graph_create(memory));
+  if (!options) return GRAPHFERRY_OK;
+  (*out)->listener = options->listener;
+  for (size_t i = 0; i < options->op_files.count; i++) {
+    const char *path = options->op_files.items[i];
+    graphferry_status status = add_ops(*out, path, error);
+    if (status != GRAPHFERRY_OK) {
+      error_blame_file(error, "op list", path);
+      return status;
+    }
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status load_finish(graphferry_status status, graphferry_graph **graph) {
+  if (status == GRAPHFERRY_OK) return status;
+  graphferry_graph_destroy(*graph);
+  *graph = NULL;
+  return status;
+}
+
+graphferry_status load_graph_def(graphferry_graph *graph, span bytes, bool is_text,
+                                 graphferry_error *error) {
+  pointer_map positions = {0};
+  ProtobufCMessage *def;
+  TRY(load_message(graph->memory, &graph_def__descriptor, bytes, is_text, &positions, &def, error));
+  return graph_from_def(graph, (const GraphDef *)def, &positions, error);
+}
+
+static graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *path,
+                                    const graphferry_read_options *options,
+                                    graphferry_error *error) {
+  recognized input;
+  TRY(input_inflate(graph->memory, &bytes, error));
+  TRY(recognize(bytes, &input, error));
+  graph->format = input.format;
+  switch (input.format) {
+  case GRAPHFERRY_FORMAT_SAVED_MODEL:
+  case GRAPHFERRY_FORMAT_META_GRAPH:
+    return model_load(graph, &(model_source){input.format, input.is_text, bytes, path}, options,
+                      error);
+  case GRAPHFERRY_FORMAT_MLIR_TEXT:
+  case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
+    return error_set(error, GRAPHFERRY_UNSUPPORTED, "reading MLIR is not built yet");
+  default: TRY(load_graph_def(graph, bytes, input.is_text, error));
+  }
+  return cut_is_empty(&options->cut) ? GRAPHFERRY_OK : graph_cut(graph, &options->cut, error);
+}
+
+/* A folder stands for the SavedModel in it. */
+static graphferry_status find_file(arena *memory, const char **path, graphferry_error *error) {
+  static const char *const names[] = {"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"};
+  struct stat file;
+  if (stat(*path, &file) != 0 || !S_ISDIR(file.st_mode)) return GRAPHFERRY_OK;
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    const char *inner = arena_format(memory, "%s/%s", *path, names[i]);
+    TRY_ALLOC(error, inner);
+    if (stat(inner, &file) != 0) continue;
+    *path = inner;
+    return GRAPHFERRY_OK;
+  }
+  return error_set(error, GRAPHFERRY_MALFORMED,
+                   "this is a folder, but not a SavedModel: it has no saved_model.pb or "
+                   "saved_model.pbtxt; for a checkpoint, name its .meta file");
+}
+
+static graphferry_status load_file(const char *path, const graphferry_read_options *options,
+                                   graphferry_graph **out, graphferry_error *error) {
+  bool is_standard_input = text_equal(path, "-");
+  span bytes;
+  TRY(load_start(arena_create(), options, out, error));
+  if (!is_standard_input) TRY(find_file((*out)->memory, &path, error));
+  TRY(input_map((*out)->memory, path, &bytes, error));
+  return load_bytes(*out, bytes, is_standard_input ? NULL : path, options, error);
+}
+
+graphferry_status graphferry_graph_load(const char *path, const graphferry_read_options *options,
+                                        graphferry_graph **out, graphferry_error *error) {
+  return load_finish(load_file(path, options ? options : &default_options, out, error), out);
+}
+
+static graphferry_status load_memory(span bytes, const graphferry_read_options *options,
+                                     graphferry_graph **out, graphferry_error *error) {
+  TRY(load_start(arena_create(), options, out, error));
+  TRY_ALLOC(error, bytes.data = arena_text((*out)->memory, bytes));
+  return load_bytes(*out, bytes, NULL, options, error);
+}
+
+graphferry_status graphferry_graph_decode(const void *bytes, size_t size,
+                                          const graphferry_read_options *options,
+                                          graphferry_graph **out, graphferry_error *error) {
+  return load_finish(
+      load_memory((span){bytes, size}, options ? options : &default_options, out, error), out);
+}

@@ -1,0 +1,32 @@
+#include "cli/translation.h"
+
+static const cli_option options[] = {
+    {"pretty", NULL, "Print TensorFlow's custom syntax, which stock MLIR cannot read."},
+    {"infer-shapes", NULL, "Give results the shapes that follow from the inputs."},
+    {"flat", NULL, "Write plain tf ops, with no tf_executor, functionalizing where needed."},
+    {0},
+};
+
+static int run(const cli_arguments *arguments) {
+  return cli_run_translation(&import_command, arguments);
+}
+
+const cli_command import_command = {
+    .name = "import",
+    .operands = "IN",
+    .summary = "Turn a graph into MLIR",
+    .description =
+        "IN is a GraphDef, SavedModel or MetaGraph, binary or text, gzipped or not; - is standard "
+        "input. The result is TensorFlow's own IR, in the generic syntax that every MLIR tool "
+        "reads. "
+        "Its locations hold node names and notes, so pass --mlir-print-debuginfo to mlir-opt to "
+        "get the very same graph back.",
+    .examples = "graphferry import model.pb -o model.mlir\n"
+                "graphferry import model.pb --inputs image --outputs logits --pretty\n"
+                "graphferry import saved_model/ --infer-shapes --flat -o model.mlirbc\n",
+    .options = (const cli_option *const[]){cli_output_options, cli_format_options, options,
+                                           cli_functionalize_options, cli_cut_options,
+                                           cli_model_options, cli_op_options, NULL},
+    .rank = 1,
+    .run = run,
+};

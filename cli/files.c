@@ -1,0 +1,78 @@
+/* The options and steps that commands share for their input and output. */
+#include "cli/cli.h"
+
+const cli_option cli_output_options[] = {
+    {"o", "OUT", "Write to OUT, compressed if it ends in .gz, and not to standard output."},
+    {0},
+};
+
+const cli_option cli_op_options[] = {
+    {"ops", "FILE", "Take more op definitions from an OpList, binary or text. May be repeated."},
+    {0},
+};
+
+const cli_option cli_model_options[] = {
+    {"signature", "NAME", "The signature to freeze. Default: serving_default, or the only one."},
+    {"tags", "A,B", "The MetaGraph to take from a SavedModel that has several."},
+    {"checkpoint", "PREFIX", "The checkpoint to read. Default: the one beside the model."},
+    {"whole-graph", NULL, "Take a model's GraphDef as it is, without freezing."},
+    {0},
+};
+
+const cli_option cli_cut_options[] = {
+    {"inputs", "A,B:1", "Feed these tensors: they become the inputs."},
+    {"outputs", "Y,Z:1", "Fetch these tensors, and prune all that they do not need."},
+    {"control-outputs", "N,M", "Keep these nodes too, and have them run."},
+    {"input-types", "TYPES",
+     "A type for each input, as in DT_FLOAT,DT_INT32. Default, also for an empty entry: the "
+     "graph's."},
+    {"input-shapes", "SHAPES",
+     "A shape for each input, as in '?,224,224,3:*:', where ? is an unknown size, * an unknown "
+     "rank and nothing a scalar. Default: the graph's."},
+    {0},
+};
+
+graphferry_read_options cli_read_options(const cli_arguments *arguments, const char *path) {
+  return (graphferry_read_options){
+      .op_files = cli_list(arguments, "ops", '\0'),
+      .model = {.signature = cli_value(arguments, "signature"),
+                .tags = cli_list(arguments, "tags", ','),
+                .checkpoint = cli_value(arguments, "checkpoint"),
+                .whole_graph = cli_has(arguments, "whole-graph")},
+      .cut = {.inputs = cli_list(arguments, "inputs", ','),
+              .input_types = cli_list(arguments, "input-types", ','),
+              .input_shapes = cli_list(arguments, "input-shapes", ':'),
+              .outputs = cli_list(arguments, "outputs", ','),
+              .control_outputs = cli_list(arguments, "control-outputs", ',')},
+      .listener = cli_listener(path),
+  };
+}
+
+/* Tells a failure to write from a failure of the input. */
+typedef struct watched_sink {
+  graphferry_sink sink;
+  bool failed;
+} watched_sink;
+
+static int write_watched(void *user, const void *bytes, size_t size) {
+  watched_sink *watched = user;
+  int failure = watched->sink.write(watched->sink.user, bytes, size);
+  watched->failed |= failure != 0;
+  return failure;
+}
+
+int cli_write(const char *output_path, const char *input_path, cli_producer *produce, void *user) {
+  if (!output_path) output_path = "-";
+  const char *shown_path = output_path[0] == '-' && !output_path[1] ? "<stdout>" : output_path;
+  graphferry_error error;
+  graphferry_output *output;
+  graphferry_status status = graphferry_output_open(output_path, &output, &error);
+  if (status != GRAPHFERRY_OK) return cli_report(shown_path, status, &error);
+
+  watched_sink watched = {graphferry_output_sink(output), false};
+  status = produce(user, (graphferry_sink){write_watched, &watched}, &error);
+  if (status == GRAPHFERRY_OK)
+    return cli_report(shown_path, graphferry_output_commit(output, &error), &error);
+  graphferry_output_discard(output);
+  return cli_report(watched.failed ? shown_path : input_path, status, &error);
+}

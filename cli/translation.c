@@ -1,0 +1,123 @@
+#include "cli/translation.h"
+
+#include <string.h>
+
+const cli_option cli_format_options[] = {
+    {"format", "EXTENSION",
+     "Write as a file with this extension would be: mlir or mlirbc, pb or pbtxt. Default: by the "
+     "extension of OUT, or else text."},
+    {0},
+};
+
+const cli_option cli_functionalize_options[] = {
+    {"functionalize", NULL, "Turn Switch and Merge into If and While."},
+    {0},
+};
+
+const cli_option cli_target_options[] = {
+    {"target", "RELEASE",
+     "Rewrite the graph so that this TensorFlow release, such as 1.14, loads it."},
+    {0},
+};
+
+/* In the order in which they apply. --target comes after them all. */
+static const struct {
+  const char *option;
+  graphferry_status (*apply)(graphferry_graph *graph, graphferry_error *error);
+} steps[] = {
+    {"repair", graphferry_graph_repair},
+    {"functionalize", graphferry_graph_functionalize},
+    {"infer-shapes", graphferry_graph_infer_shapes},
+    {"canonical", graphferry_graph_canonicalize},
+};
+
+typedef struct translation {
+  const cli_command *command;
+  const cli_arguments *arguments;
+  const char *input_path;
+  graphferry_format format;
+  bool is_last_job;
+  graphferry_graph *graph;
+} translation;
+
+static bool is_mlir(graphferry_format format) {
+  return format == GRAPHFERRY_FORMAT_MLIR_TEXT || format == GRAPHFERRY_FORMAT_MLIR_BYTECODE;
+}
+
+static graphferry_status refuse(graphferry_error *error, const char *message) {
+  *error = (graphferry_error){0};
+  (void)snprintf(error->message, sizeof error->message, "%s", message);
+  return GRAPHFERRY_INVALID_ARGUMENT;
+}
+
+static graphferry_status check_direction(const translation *job, graphferry_error *error) {
+  bool from_mlir = is_mlir(graphferry_graph_format(job->graph));
+  if (job->command == &import_command && from_mlir)
+    return refuse(error, "this is MLIR already; `graphferry export` turns it into a GraphDef");
+  if (job->command == &export_command && !from_mlir)
+    return refuse(error, "this is a graph, not MLIR; `graphferry import` turns it into MLIR, and "
+                         "`graphferry convert` into another GraphDef");
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status apply_steps(const translation *job, graphferry_error *error) {
+  graphferry_status status = check_direction(job, error);
+  for (size_t i = 0; i < sizeof steps / sizeof *steps && status == GRAPHFERRY_OK; i++)
+    if (cli_has(job->arguments, steps[i].option)) status = steps[i].apply(job->graph, error);
+  const char *target = cli_value(job->arguments, "target");
+  if (status == GRAPHFERRY_OK && target)
+    status = graphferry_graph_retarget(job->graph, target, error);
+  return status;
+}
+
+static graphferry_status translate(void *user, graphferry_sink sink, graphferry_error *error) {
+  translation *job = user;
+  graphferry_read_options reading = cli_read_options(job->arguments, job->input_path);
+  graphferry_write_options writing = {.pretty = cli_has(job->arguments, "pretty"),
+                                      .flat = cli_has(job->arguments, "flat"),
+                                      .defer_cleanup = job->is_last_job};
+  graphferry_status status = graphferry_graph_load(job->input_path, &reading, &job->graph, error);
+  if (status == GRAPHFERRY_OK) status = apply_steps(job, error);
+  if (status != GRAPHFERRY_OK) return status;
+  return graphferry_graph_write(job->graph, job->format, &writing, sink, error);
+}
+
+graphferry_status cli_translate(const cli_command *command, const cli_arguments *arguments,
+                                const char *input_path, graphferry_format format,
+                                graphferry_sink sink, graphferry_error *error) {
+  translation job = {command, arguments, input_path, format, .is_last_job = false};
+  graphferry_status status = translate(&job, sink, error);
+  graphferry_graph_destroy(job.graph);
+  return status;
+}
+
+static int choose_format(translation *job) {
+  bool to_mlir = job->command == &import_command;
+  const char *path = cli_value(job->arguments, "o"), *named = cli_value(job->arguments, "format");
+  const char *choices = to_mlir ? "mlir or mlirbc" : "pb or pbtxt";
+  job->format = to_mlir ? GRAPHFERRY_FORMAT_MLIR_TEXT : GRAPHFERRY_FORMAT_GRAPH_TEXT;
+  if (named) {
+    char extension[16];
+    (void)snprintf(extension, sizeof extension, ".%s", named);
+    if (strchr(named, '.') || !graphferry_format_of_path(extension, &job->format))
+      return cli_fail("--format takes %s, not '%s'", choices, named);
+  } else if (path) {
+    (void)graphferry_format_of_path(path, &job->format);
+  }
+  if (is_mlir(job->format) != to_mlir)
+    return cli_fail("%s writes %s, which '%s' is not; use `graphferry %s` for that",
+                    job->command->name, choices, named ? named : path,
+                    to_mlir ? "convert" : "import");
+  if (cli_has(job->arguments, "pretty") && job->format != GRAPHFERRY_FORMAT_MLIR_TEXT)
+    return cli_fail("--pretty is a syntax for text, so it does not go with bytecode");
+  return EXIT_YES;
+}
+
+int cli_run_translation(const cli_command *command, const cli_arguments *arguments) {
+  /* The graph is left to the end of the process, which frees it faster than we could. */
+  static translation job;
+  job = (translation){command, arguments, cli_operand(arguments, 0), .is_last_job = true};
+  int exit_status = choose_format(&job);
+  if (exit_status != EXIT_YES) return exit_status;
+  return cli_write(cli_value(arguments, "o"), job.input_path, translate, &job);
+}

@@ -1,0 +1,48 @@
+#include "graph/colocation.h"
+
+static const char prefix[] = "loc:@";
+
+/* The node that an entry names; its `data` is NULL for an entry of another kind. */
+static span named_node(ProtobufCBinaryData entry) {
+  span text = span_of_bytes(entry);
+  return span_starts_with(text, prefix) ? span_after(text, sizeof prefix - 1) : (span){0};
+}
+
+span colocation_find_stale(const graph_node *node, const string_map *names) {
+  const AttrValue__ListValue *list = attr_as_list(attr_find(node->attrs, "_class"));
+  for (size_t i = 0; i < list->n_s; i++) {
+    span name = named_node(list->s[i]);
+    if (name.data && !string_map_get(names, name)) return name;
+  }
+  return (span){0};
+}
+
+static bool is_current(ProtobufCBinaryData entry, const string_map *names) {
+  span name = named_node(entry);
+  const graph_node *target = name.data ? string_map_get(names, name) : NULL;
+  return !name.data || (target && span_is(name, target->name));
+}
+
+bool colocation_update(arena *memory, graph_node *node, const string_map *names) {
+  const AttrValue__ListValue *old = attr_as_list(attr_find(node->attrs, "_class"));
+  size_t current = 0;
+  while (current < old->n_s && is_current(old->s[current], names)) current++;
+  if (current == old->n_s) return true;
+
+  AttrValue *value = attr_new(memory, ATTR_KIND(LIST));
+  if (!value || !(value->list->s = ARENA_ARRAY(memory, ProtobufCBinaryData, old->n_s)))
+    return false;
+  for (size_t i = 0; i < old->n_s; i++) {
+    ProtobufCBinaryData entry = old->s[i];
+    if (!is_current(entry, names)) {
+      const graph_node *target = string_map_get(names, named_node(entry));
+      if (!target) continue;
+      const char *text = arena_format(memory, "%s%s", prefix, target->name);
+      if (!text) return false;
+      entry = bytes_of_span(span_of(text));
+    }
+    value->list->s[value->list->n_s++] = entry;
+  }
+  return value->list->n_s ? attr_set(memory, &node->attrs, "_class", value)
+                          : attr_remove(memory, &node->attrs, "_class");
+}

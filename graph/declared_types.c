@@ -1,0 +1,125 @@
+#include "graph/declared_types.h"
+
+/* Up to this version a Placeholder could not say "unknown rank", and said "scalar" for it. */
+enum { LAST_VAGUE_PLACEHOLDER_VERSION = 21 };
+
+static const struct {
+  const char *op, *attr;
+  bool tensorflow_heeds;
+} shape_attrs[] = {
+    {"InfeedDequeue", "shape", true},
+    {"InfeedDequeueTuple", "shapes", true},
+    {"IteratorGetNext", "output_shapes", true},
+    {"IteratorGetNextSync", "output_shapes", true},
+    {"MultiDeviceIteratorGetNextFromShard", "output_shapes", true},
+    {"OptionalGetValue", "output_shapes", false},
+    {"PlaceholderWithDefault", "shape", false},
+    {"UncompressElement", "output_shapes", false},
+};
+
+const char *declared_shape_attr(const graph_node *node, bool *tensorflow_heeds) {
+  *tensorflow_heeds = node->kind == NODE_WHILE;
+  if (node->kind == NODE_IF || node->kind == NODE_CASE || node->kind == NODE_WHILE)
+    return "output_shapes";
+  for (size_t i = 0; i < COUNT_OF(shape_attrs); i++) {
+    if (*node->op != *shape_attrs[i].op || !text_equal(node->op, shape_attrs[i].op)) continue;
+    *tensorflow_heeds = shape_attrs[i].tensorflow_heeds;
+    return shape_attrs[i].attr;
+  }
+  return NULL;
+}
+
+/* Gives `types` the shapes of a shape or list(shape) attribute, if it has one for each. */
+static bool take_shapes(arena *memory, const AttrValue *value, value_type *types, size_t count) {
+  if (attr_as_shape(value) && count) return shape_from_proto(memory, value->shape, &types->shape);
+  const AttrValue__ListValue *list = attr_as_list(value);
+  for (size_t i = 0; list->n_shape == count && i < count; i++)
+    if (!shape_from_proto(memory, list->shape[i], &types[i].shape)) return false;
+  return true;
+}
+
+/* `held_shape` is NULL for an unknown rank. */
+static bool take_subtype(arena *memory, DataType dtype, const TensorShapeProto *held_shape,
+                         value_type *handle) {
+  if (!dtype_describe(dtype)) return true;
+  value_type *held = ARENA_NEW(memory, value_type);
+  if (!held) return false;
+  held->dtype = dtype;
+  handle->subtypes = held;
+  handle->subtype_count = 1;
+  return !held_shape || shape_from_proto(memory, held_shape, &held->shape);
+}
+
+bool declare_argument_type(arena *memory, attr_map attrs, value_type *type) {
+  if (type->dtype != DT(RESOURCE))
+    return take_shapes(memory, attr_find(attrs, "_output_shapes"), type, 1);
+  const AttrValue__ListValue *dtypes = attr_as_list(attr_find(attrs, "_handle_dtypes"));
+  const AttrValue__ListValue *shapes = attr_as_list(attr_find(attrs, "_handle_shapes"));
+  if (!dtypes->n_type || !shapes->n_shape) return true;
+  return take_subtype(memory, dtypes->type[0], shapes->shape[0], type);
+}
+
+bool declare_argument_types(arena *memory, const graph_function *function) {
+  const AttrValue *input_shapes = attr_find(function->attrs, "_input_shapes");
+  const AttrValue__ListValue *list = attr_as_list(input_shapes);
+  for (size_t i = 0; i < function->arguments.count; i++) {
+    const graph_node *argument = function->arguments.items[i];
+    if (!input_shapes && !declare_argument_type(memory, argument->attrs, argument->outputs))
+      return false;
+    if (list->n_shape == function->arguments.count &&
+        !shape_from_proto(memory, list->shape[i], &argument->outputs->shape))
+      return false;
+  }
+  return true;
+}
+
+static bool means_unknown_by_scalar(const graphferry_graph *graph, const graph_function *function,
+                                    const graph_node *node) {
+  if (text_equal(node->op, "Variable")) return true;
+  return !function->name && graph_producer(graph) <= LAST_VAGUE_PLACEHOLDER_VERSION &&
+         text_equal(node->op, "Placeholder");
+}
+
+static bool declare_source_types(const graphferry_graph *graph, const graph_function *function,
+                                 graph_node *node) {
+  arena *memory = graph->memory;
+  const OpRecord *record = node->info->record;
+  value_type *first = node->outputs;
+  if (text_equal(node->op, "Const")) {
+    const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
+    if (value && first->dtype == DT(INVALID) && dtype_describe(value->dtype))
+      first->dtype = value->dtype;
+    return !value || shape_from_proto(memory, value->tensor_shape, &first->shape);
+  }
+  if (text_equal(node->op, "_Arg")) return declare_argument_type(memory, node->attrs, first);
+  if (text_equal(node->op, "VarHandleOp")) {
+    first->shape = SCALAR_SHAPE;
+    return take_subtype(memory, attr_as_type(node_attr(node, "dtype")),
+                        attr_as_shape(node_attr(node, "shape")), first);
+  }
+  for (size_t i = 0; i < record->n_source_shape && i < node->output_count; i++)
+    if (!shape_from_proto(memory, record->source_shape[i], &node->outputs[i].shape)) return false;
+  if (!*record->source_shape_attr) return true;
+  if (!take_shapes(memory, node_attr(node, record->source_shape_attr), first, node->output_count))
+    return false;
+  if (shape_equal(first->shape, SCALAR_SHAPE) && means_unknown_by_scalar(graph, function, node))
+    first->shape = UNRANKED_SHAPE;
+  return true;
+}
+
+bool declare_output_types(const graphferry_graph *graph, const graph_function *function,
+                          graph_node *node) {
+  if (!node->info || !node->info->record || !node->output_count) return true;
+  bool tensorflow_heeds;
+  const char *shape_attr = declared_shape_attr(node, &tensorflow_heeds);
+  if (shape_attr)
+    return take_shapes(graph->memory, node_attr(node, shape_attr), node->outputs,
+                       node->output_count);
+  if (!node->info->def->n_input_arg) return declare_source_types(graph, function, node);
+  if (node->outputs->dtype != DT(VARIANT) ||
+      (!text_equal(node->op, "TensorListReserve") && !text_equal(node->op, "EmptyTensorList")))
+    return true;
+  node->outputs->shape = SCALAR_SHAPE;
+  return take_subtype(graph->memory, attr_as_type(node_attr(node, "element_dtype")), NULL,
+                      node->outputs);
+}

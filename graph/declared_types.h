@@ -1,0 +1,23 @@
+/* The shapes and subtypes that attributes declare, with no inference. */
+#ifndef GRAPH_DECLARED_TYPES_H
+#define GRAPH_DECLARED_TYPES_H
+
+#include "graph/graph.h"
+
+/* Each returns false when memory runs out. */
+
+/* Refines the outputs of a node, whose element types are set. */
+bool declare_output_types(const graphferry_graph *graph, const graph_function *function,
+                          graph_node *node);
+
+/* Refines `type` by an argument's _output_shapes, _handle_dtypes and _handle_shapes. */
+bool declare_argument_type(arena *memory, attr_map attrs, value_type *type);
+
+/* Refines the arguments of a library function. Its _input_shapes, if any, override their own. */
+bool declare_argument_types(arena *memory, const graph_function *function);
+
+/* The attribute that gives the shapes of the node's outputs, or NULL. TensorFlow's importer
+ * heeds it only if `*tensorflow_heeds`, and otherwise loses it. */
+const char *declared_shape_attr(const graph_node *node, bool *tensorflow_heeds);
+
+#endif

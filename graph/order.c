@@ -1,0 +1,144 @@
+#include "graph/order.h"
+
+/* The node behind edge `index`, counting data inputs and then controls. */
+static graph_node *predecessor(const graph_node *node, size_t index) {
+  size_t data = node->inputs.count;
+  return index < data ? node->inputs.items[index].node : node->controls.items[index - data];
+}
+
+static size_t predecessor_count(const graph_node *node) {
+  return node->inputs.count + node->controls.count;
+}
+
+/* A v1 loop is a cycle: its Merge reads a NextIteration computed from that same Merge. */
+static bool constrains_order(const graph_node *source) {
+  return source->kind != NODE_NEXT_ITERATION && source->kind != NODE_ARGUMENT &&
+         source->kind != NODE_MISSING;
+}
+
+bool graph_sort(arena *memory, const graph_function *function, node_list *out,
+                const graph_node **in_cycle) {
+  enum { UNSEEN, ON_PATH, LISTED };
+  typedef struct {
+    graph_node *node;
+    size_t next;
+  } step;
+  *out = (node_list){0};
+  if (in_cycle) *in_cycle = NULL;
+  uint8_t *state = ARENA_ARRAY(memory, uint8_t, function_size(function));
+  VECTOR(step) path = {0};
+  if (!state || !VECTOR_RESERVE(memory, out, function->nodes.count)) return false;
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    graph_node *root = function->nodes.items[i];
+    if (state[root->id] != UNSEEN) continue;
+    state[root->id] = ON_PATH;
+    if (!VECTOR_PUSH(memory, &path, (step){root, 0})) return false;
+    while (path.count) {
+      step *top = &path.items[path.count - 1];
+      if (top->next == predecessor_count(top->node)) {
+        state[top->node->id] = LISTED;
+        out->items[out->count++] = top->node;
+        path.count--;
+        continue;
+      }
+      graph_node *source = predecessor(top->node, top->next++);
+      if (!constrains_order(source)) continue;
+      if (state[source->id] == ON_PATH && in_cycle && !*in_cycle) *in_cycle = source;
+      if (state[source->id] != UNSEEN) continue;
+      state[source->id] = ON_PATH;
+      if (!VECTOR_PUSH(memory, &path, (step){source, 0})) return false;
+    }
+  }
+  return true;
+}
+
+bool graph_index_uses(arena *memory, const graph_function *function, use_index *out) {
+  size_t size = function_size(function);
+  /* Counted two places up, so that filling moves each start into its own place. */
+  size_t *first = ARENA_ARRAY(memory, size_t, size + 2);
+  if (!first) return false;
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    const graph_node *node = function->nodes.items[i];
+    for (size_t j = 0; j < predecessor_count(node); j++)
+      if (predecessor(node, j)->kind != NODE_MISSING) first[predecessor(node, j)->id + 2]++;
+  }
+  for (size_t id = 0; id < size; id++) first[id + 2] += first[id + 1];
+  graph_use *uses = ARENA_ARRAY(memory, graph_use, first[size + 1]);
+  if (!uses) return false;
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    graph_node *node = function->nodes.items[i];
+    for (size_t j = 0; j < predecessor_count(node); j++) {
+      const graph_node *source = predecessor(node, j);
+      if (source->kind == NODE_MISSING) continue;
+      uses[first[source->id + 1]++] = (graph_use){node, j < node->inputs.count ? j : USE_CONTROL};
+    }
+  }
+  *out = (use_index){first, uses};
+  return true;
+}
+
+bool graph_mark_dependencies(arena *memory, const graph_function *function, bool *marked) {
+  size_t size = function_size(function), count = 0;
+  const graph_node **waiting = ARENA_ARRAY(memory, const graph_node *, size);
+  if (!waiting) return false;
+  for (size_t id = 0; id < size; id++)
+    if (marked[id]) waiting[count++] = function_node(function, id);
+  while (count) {
+    const graph_node *node = waiting[--count];
+    for (size_t i = 0; i < predecessor_count(node); i++) {
+      const graph_node *source = predecessor(node, i);
+      if (source->kind == NODE_MISSING || marked[source->id]) continue;
+      marked[source->id] = true;
+      waiting[count++] = source;
+    }
+  }
+  return true;
+}
+
+typedef struct function_search {
+  const graphferry_graph *graph;
+  bool *reached;
+  const graph_function **waiting;
+  size_t waiting_count;
+} function_search;
+
+static void reach(function_search *search, const graph_function *function) {
+  if (!function || search->reached[function->id]) return;
+  search->reached[function->id] = true;
+  search->waiting[search->waiting_count++] = function;
+}
+
+static graphferry_status reach_named(void *user, const NameAttrList *function) {
+  function_search *search = user;
+  reach(search, graph_find_function(search->graph, function->name));
+  return GRAPHFERRY_OK;
+}
+
+static void reach_through(function_search *search, attr_map attrs) {
+  for (size_t i = 0; i < attrs.count; i++)
+    (void)attr_visit_functions(attrs.entries[i]->value, reach_named, search);
+}
+
+bool *graph_reached_functions(arena *memory, const graphferry_graph *graph) {
+  size_t count = graph->functions.count;
+  function_search search = {graph, ARENA_ARRAY(memory, bool, count),
+                            ARENA_ARRAY(memory, const graph_function *, count), 0};
+  const graph_function **gradients = ARENA_ARRAY(memory, const graph_function *, count);
+  if (!search.reached || !search.waiting || !gradients) return NULL;
+  for (size_t i = 0; i < graph->gradients.count; i++) {
+    const GradientDef *entry = graph->gradients.items[i];
+    const graph_function *forward = graph_find_function(graph, entry->function_name);
+    if (forward) gradients[forward->id] = graph_find_function(graph, entry->gradient_func);
+  }
+  reach(&search, graph_main(graph));
+  while (count > 1 && search.waiting_count) {
+    const graph_function *function = search.waiting[--search.waiting_count];
+    reach(&search, gradients[function->id]);
+    reach_through(&search, function->attrs);
+    for (size_t id = 0; id < function_size(function); id++) {
+      reach(&search, function_node(function, id)->callee);
+      reach_through(&search, function_node(function, id)->attrs);
+    }
+  }
+  return search.reached;
+}

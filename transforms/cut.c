@@ -1,0 +1,225 @@
+#include "transforms/cut.h"
+
+#include "graph/graph_def.h"
+#include "graph/open_nodes.h"
+#include "graph/order.h"
+#include "graph/resolve.h"
+#include "graph/signature.h"
+#include "support/suggest.h"
+#include "transforms/entry.h"
+#include "transforms/feed_type.h"
+
+typedef struct cutter {
+  graphferry_graph *graph;
+  graph_function *main;
+  const graphferry_cut *cut;
+  graphferry_error *error;
+  string_map names;
+  graph_node ***feeds; /* By old node id, then by port: the argument that replaces the output. */
+} cutter;
+
+/* The messages in this file keep the wording of TensorFlow's, which scripts look for. */
+static graphferry_status fail_to_find(const cutter *cutting, span name) {
+  suggestion search = {.typed = name};
+  for (size_t i = 0; i < cutting->main->nodes.count; i++)
+    suggestion_offer(&search, cutting->main->nodes.items[i]->name);
+  if (!search.best)
+    return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "`graphferry info` lists the likely inputs and outputs");
+  return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT, "did you mean '%s'?", search.best);
+}
+
+static graphferry_status find_tensor(cutter *cutting, const char *role, const char *tensor,
+                                     graph_edge *out) {
+  span name;
+  *out = (graph_edge){0};
+  tensor_name_split(span_of(tensor), &name, &out->port);
+  graph_node *node = out->node = string_map_get(&cutting->names, name);
+  if (!node && *tensor == '^')
+    return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "%s '%s' is no tensor: name a node that must run as a control output, without "
+                     "the '^'",
+                     role, tensor);
+  if (!node) {
+    graphferry_status status = fail_to_find(cutting, name);
+    return error_prefix(cutting->error, status, "%s '%s': Graph does not contain node: %.*s", role,
+                        tensor, SPAN_FORMAT(name));
+  }
+  if (out->port < node->output_count) return GRAPHFERRY_OK;
+  /* Asking for an output of an unknown op is one more use that tells of it. */
+  if (node->open && out->port < ARGUMENT_LENGTH_LIMIT)
+    return allocate_outputs(cutting->graph, node, out->port + 1, cutting->error);
+  return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                   "%s '%s': Invalid output index %u: node '%s' (%s) has %zu outputs%s", role,
+                   tensor, out->port, node->name, node->op, node->output_count,
+                   node->output_count ? "" : ", so it can only be a control output");
+}
+
+static graphferry_status feed_type_of(const cutter *cutting, size_t index, graph_edge fed,
+                                      value_type *out) {
+  const graphferry_cut *cut = cutting->cut;
+  arena *memory = cutting->graph->memory;
+  *out = edge_type(fed);
+  DataType in_graph = out->dtype = dtype_base(out->dtype);
+  if (cut->input_types.count && *cut->input_types.items[index]) {
+    out->subtype_count = 0;
+    TRY(feed_parse_type(memory, span_of(cut->input_types.items[index]), out, cutting->error));
+  }
+  if (out->dtype == DT(INVALID))
+    return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "the graph does not tell its type, so the input types must");
+  if (!fed.node->open && in_graph != DT(INVALID) && dtype_base(out->dtype) != in_graph)
+    return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "its type is given as %s, but is %s in the graph", dtype_enum_name(out->dtype),
+                     dtype_enum_name(in_graph));
+
+  if (cut->input_shapes.count)
+    return feed_parse_shape(memory, span_of(cut->input_shapes.items[index]), &out->shape,
+                            cutting->error);
+  const AttrValue__ListValue *hints = attr_as_list(attr_find(fed.node->attrs, "_output_shapes"));
+  if (!out->shape.ranked && fed.port < hints->n_shape)
+    TRY_ALLOC(cutting->error, shape_from_proto(memory, hints->shape[fed.port], &out->shape));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status add_feed(cutter *cutting, size_t index, graph_edge fed) {
+  graphferry_graph *graph = cutting->graph;
+  const char *tensor = cutting->cut->inputs.items[index];
+  graph_node ***ports = &cutting->feeds[fed.node->id];
+  if (!*ports)
+    TRY_ALLOC(cutting->error,
+              *ports = ARENA_ARRAY(graph->memory, graph_node *, fed.node->output_count));
+  if ((*ports)[fed.port])
+    return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "input '%s' is repeated: Multiple feeds for the same output tensor", tensor);
+  value_type type;
+  graphferry_status status = feed_type_of(cutting, index, fed, &type);
+  if (status != GRAPHFERRY_OK) return error_prefix(cutting->error, status, "input '%s'", tensor);
+  (*ports)[fed.port] =
+      graph_add_argument(graph, cutting->main, arena_text(graph->memory, span_of(tensor)), type);
+  TRY_ALLOC(cutting->error, (*ports)[fed.port]);
+  return GRAPHFERRY_OK;
+}
+
+static bool has_feeds(const cutter *cutting, const graph_node *node) {
+  return node->kind != NODE_MISSING && cutting->feeds[node->id];
+}
+
+static bool is_replaced(const cutter *cutting, const graph_node *node) {
+  return has_feeds(cutting, node) && node->output_count == 1;
+}
+
+static graph_edge after_feeding(const cutter *cutting, graph_edge edge) {
+  bool may_be_fed = has_feeds(cutting, edge.node) && edge.port < edge.node->output_count;
+  graph_node *argument = may_be_fed ? cutting->feeds[edge.node->id][edge.port] : NULL;
+  return argument ? (graph_edge){.node = argument} : edge;
+}
+
+static void reroute_to_arguments(const cutter *cutting) {
+  node_list *nodes = &cutting->main->nodes;
+  size_t kept = 0;
+  for (size_t i = 0; i < nodes->count; i++) {
+    graph_node *node = nodes->items[i];
+    if (is_replaced(cutting, node)) continue;
+    nodes->items[kept++] = node;
+    for (size_t j = 0; j < node->inputs.count; j++)
+      node->inputs.items[j] = after_feeding(cutting, node->inputs.items[j]);
+    size_t controls = 0;
+    for (size_t j = 0; j < node->controls.count; j++)
+      if (!is_replaced(cutting, node->controls.items[j]))
+        node->controls.items[controls++] = node->controls.items[j];
+    node->controls.count = controls;
+  }
+  nodes->count = kept;
+}
+
+static graphferry_status add_control_results(cutter *cutting) {
+  arena *memory = cutting->graph->memory;
+  pointer_map seen = {0};
+  for (size_t i = 0; i < cutting->cut->control_outputs.count; i++) {
+    const char *name = cutting->cut->control_outputs.items[i];
+    graph_node *node = string_map_get(&cutting->names, span_of(name));
+    if (!node) {
+      graphferry_status status = fail_to_find(cutting, span_of(name));
+      return error_prefix(cutting->error, status, "Control output '%s' is missing", name);
+    }
+    if (pointer_map_get(&seen, node))
+      return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                       "Control outputs must be unique, but '%s' is repeated", name);
+    if (is_replaced(cutting, node))
+      return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                       "'%s' is an input, so it never runs and cannot be a control output", name);
+    graph_control_result result = {.name = node->name, .node = node};
+    TRY_ALLOC(cutting->error, pointer_map_put(memory, &seen, node, node) &&
+                                  VECTOR_PUSH(memory, &cutting->main->control_results, result));
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_length(const char *what, graphferry_strings list, size_t inputs,
+                                      graphferry_error *error) {
+  if (!list.count || list.count == inputs) return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                   "Length of input node array and data %s differ: %zu inputs, but %zu %ss", what,
+                   inputs, list.count, what);
+}
+
+static graphferry_status apply_cut(cutter *cutting) {
+  const graphferry_cut *cut = cutting->cut;
+  arena *memory = cutting->graph->memory;
+  size_t inputs = cut->inputs.count, count = inputs + cut->outputs.count;
+  graph_edge *tensors = ARENA_ARRAY(memory, graph_edge, count);
+  cutting->feeds = ARENA_ARRAY(memory, graph_node **, function_size(cutting->main));
+  TRY_ALLOC(cutting->error, tensors && cutting->feeds);
+  for (size_t i = 0; i < count; i++)
+    TRY(i < inputs ? find_tensor(cutting, "input", cut->inputs.items[i], &tensors[i])
+                   : find_tensor(cutting, "output", cut->outputs.items[i - inputs], &tensors[i]));
+  for (size_t i = 0; i < inputs; i++) TRY(add_feed(cutting, i, tensors[i]));
+  for (size_t i = inputs; i < count; i++) {
+    graph_result result = {.name = arena_text(memory, span_of(cut->outputs.items[i - inputs])),
+                           .source = after_feeding(cutting, tensors[i])};
+    TRY_ALLOC(cutting->error, result.name && VECTOR_PUSH(memory, &cutting->main->results, result));
+  }
+  TRY(add_control_results(cutting));
+  reroute_to_arguments(cutting);
+  function_renumber(cutting->main);
+  return resolve_open_nodes(cutting->graph, cutting->main, cutting->error);
+}
+
+graphferry_status graph_feed_and_fetch(graphferry_graph *graph, const graphferry_cut *cut,
+                                       graphferry_error *error) {
+  TRY(check_length("type", cut->input_types, cut->inputs.count, error));
+  TRY(check_length("shape", cut->input_shapes, cut->inputs.count, error));
+  TRY(entry_lower_to_placeholders(graph, error));
+  cutter cutting = {.graph = graph, .main = graph_main(graph), .cut = cut, .error = error};
+  TRY_ALLOC(error, function_index_names(graph->memory, cutting.main, &cutting.names));
+  return apply_cut(&cutting);
+}
+
+/* The nodes that nothing reads. */
+static bool find_sinks(arena *memory, const graph_function *function, pointer_map *out) {
+  use_index uses;
+  if (!graph_index_uses(memory, function, &uses)) return false;
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    const graph_node *node = function->nodes.items[i];
+    bool is_sink = uses.first[node->id] == uses.first[node->id + 1];
+    if (is_sink && !pointer_map_put(memory, out, node, node)) return false;
+  }
+  return true;
+}
+
+graphferry_status graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
+                            graphferry_error *error) {
+  graph_function *main = graph_main(graph);
+  pointer_map sinks = {0};
+  TRY(entry_lower_to_placeholders(graph, error));
+  if (!cut->outputs.count && !cut->control_outputs.count)
+    TRY_ALLOC(error, find_sinks(graph->memory, main, &sinks));
+  TRY(graph_feed_and_fetch(graph, cut, error));
+  bool *kept = ARENA_ARRAY(graph->memory, bool, function_size(main));
+  TRY_ALLOC(error, kept);
+  for (size_t id = 0; id < function_size(main); id++)
+    kept[id] = pointer_map_get(&sinks, function_node(main, id)) != NULL;
+  TRY(graph_prune_keeping(graph, main, kept, error));
+  return graph_prune_library(graph, error);
+}

@@ -1,0 +1,57 @@
+/* Removes nodes and functions that nothing needs. */
+#include "graph/colocation.h"
+#include "graph/order.h"
+#include "graph/resolve.h"
+#include "transforms/cut.h"
+
+static void keep(bool *kept, const graph_node *node) {
+  if (node->kind != NODE_MISSING) kept[node->id] = true;
+}
+
+graphferry_status graph_prune_keeping(graphferry_graph *graph, graph_function *function, bool *kept,
+                                      graphferry_error *error) {
+  for (size_t i = 0; i < function->results.count; i++)
+    keep(kept, function->results.items[i].source.node);
+  for (size_t i = 0; i < function->control_results.count; i++)
+    keep(kept, function->control_results.items[i].node);
+  TRY_ALLOC(error, graph_mark_dependencies(graph->memory, function, kept));
+
+  size_t count = 0;
+  for (size_t i = 0; i < function->nodes.count; i++)
+    if (kept[function->nodes.items[i]->id])
+      function->nodes.items[count++] = function->nodes.items[i];
+  function->nodes.count = count;
+  function_renumber(function);
+
+  string_map names;
+  TRY_ALLOC(error, function_index_names(graph->memory, function, &names));
+  for (size_t i = 0; i < count; i++)
+    TRY_ALLOC(error, colocation_update(graph->memory, function->nodes.items[i], &names));
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status graph_prune(graphferry_graph *graph, graph_function *function,
+                              graphferry_error *error) {
+  bool *kept = ARENA_ARRAY(graph->memory, bool, function_size(function));
+  TRY_ALLOC(error, kept);
+  return graph_prune_keeping(graph, function, kept, error);
+}
+
+graphferry_status graph_prune_library(graphferry_graph *graph, graphferry_error *error) {
+  const bool *reached = graph_reached_functions(graph->memory, graph);
+  TRY_ALLOC(error, reached);
+  size_t count = 0;
+  for (size_t i = 0; i < graph->gradients.count; i++) {
+    GradientDef *entry = graph->gradients.items[i];
+    const graph_function *forward = graph_find_function(graph, entry->function_name);
+    if (!forward || reached[forward->id]) graph->gradients.items[count++] = entry;
+  }
+  graph->gradients.count = count;
+
+  count = 0;
+  for (size_t id = 0; id < graph->functions.count; id++)
+    if (reached[id]) graph->functions.items[count++] = graph->functions.items[id];
+  graph->functions.count = count;
+  TRY_ALLOC(error, graph_index_functions(graph));
+  return GRAPHFERRY_OK;
+}
