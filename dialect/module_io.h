@@ -2,8 +2,14 @@
 #ifndef DIALECT_MODULE_IO_H
 #define DIALECT_MODULE_IO_H
 
+#include "dialect/hidden.h"
 #include "dialect/weights.h"
 #include "support/writer.h"
+
+enum {
+  MAX_REGION_DEPTH = 200,
+  MAX_VALUE_DEPTH = 1000, /* Of attributes, types and locations, with aliases expanded. */
+};
 
 /* Loads the func dialect, and allows the unregistered ones. */
 void module_prepare_context(MlirContext context);
@@ -11,7 +17,7 @@ void module_prepare_context(MlirContext context);
 /* Where our reader found each op. Start with `{.memory = arena}`. */
 typedef struct op_positions {
   arena *memory;
-  pointer_map by_operation;
+  struct position_index *index;
 } op_positions;
 
 /* `positions` may be NULL. Gives line 0 for an op that was not read from text. */
@@ -27,10 +33,17 @@ bool module_is_bytecode(span input);
 
 /* Reads bytecode, or text in generic or TensorFlow's custom syntax, without checking the rules of
  * the dialects. The module borrows nothing from `input`. From text, properties become plain
- * attributes, older spellings become today's, and an op without loc(...) has an unknown location.
+ * attributes, older spellings become today's, and a dense_resource becomes a dense tensor. An op
+ * without loc(...) has an unknown location, but an island of one op and its yield take that op's.
  */
 graphferry_status module_read(MlirContext context, span input, const module_read_options *options,
                               MlirModule *out, graphferry_error *error);
+
+/* One attribute or type, from text that may be anyone's: nesting is bounded, nothing is printed and
+ * no NUL need follow. An error has no position. */
+graphferry_status attribute_read(MlirContext context, span text, MlirAttribute *out,
+                                 graphferry_error *error);
+graphferry_status type_read(MlirContext context, span text, MlirType *out, graphferry_error *error);
 
 typedef enum module_syntax {
   /* Generic syntax with plain attributes, inside the usual short forms of module, func.func and
@@ -47,6 +60,7 @@ typedef struct module_print_options {
   /* Use TensorFlow's short forms wherever it does, even those that leave a type out. */
   bool lossy_short_forms;
   const weight_store *weights; /* May be NULL. */
+  property_reader *properties; /* Needed for a module from bytecode or a host. */
 } module_print_options;
 
 graphferry_status module_print(MlirModule module, const module_print_options *options, writer *out,

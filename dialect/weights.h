@@ -10,6 +10,9 @@
 
 #include "support/map.h"
 
+/* MLIR prints a tensor of more elements as hex. */
+enum { MAX_DECIMAL_ELEMENTS = 100 };
+
 /* Start with `{.memory = arena}`. */
 typedef struct weight_store {
   arena *memory; /* Also holds the weights that our reader decodes. */
@@ -20,6 +23,17 @@ typedef struct weight_store {
  * in a dense attribute; one element makes a splat. It is a stand-in, which borrows `bytes`, if
  * `store` is not NULL and the tensor is large and no splat. Null on failure. */
 MlirAttribute weights_attribute(weight_store *store, MlirType type, span bytes);
+
+/* The same for the bytes of a dense_resource, in which an i1 takes a byte and nothing is a splat.
+ * Null also if there are too few bytes. */
+MlirAttribute weights_from_blob(weight_store *store, MlirType type, span blob);
+
+/* The bytes that an element of the shaped `type` takes, or 0 unless it is a number that fills 1, 2,
+ * 4 or 8 bytes, or a complex pair of those. */
+size_t weights_element_size(MlirType type);
+
+/* The elements of `type`, or -1 unless it is a ranked tensor with a static shape that fits. */
+int64_t weights_element_count(MlirType type);
 
 /* Whether `attribute` is a stand-in, and if so its bytes. `store` may be NULL. */
 bool weights_find(const weight_store *store, MlirAttribute attribute, span *bytes);

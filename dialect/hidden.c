@@ -1,0 +1,177 @@
+#include "dialect/hidden.h"
+
+#include <mlir-c/BuiltinAttributes.h>
+#include <stdlib.h>
+
+#include "dialect/capture.h"
+#include "dialect/op_kind.h"
+#include "dialect/text/tokens.h"
+#include "dialect/weights.h"
+
+/* Nothing lists the names of properties but the printer. */
+struct property_reader {
+  MlirOpPrintingFlags flags;
+  MlirAsmState state;
+  writer printed, name;
+};
+
+static void release_reader(void *object) {
+  property_reader *reader = object;
+  mlirAsmStateDestroy(reader->state);
+  mlirOpPrintingFlagsDestroy(reader->flags);
+  writer_release(&reader->printed);
+  writer_release(&reader->name);
+}
+
+property_reader *property_reader_create(arena *memory, MlirModule module) {
+  property_reader *reader = ARENA_NEW(memory, property_reader);
+  if (!reader) return NULL;
+  reader->flags = mlirOpPrintingFlagsCreate();
+  mlirOpPrintingFlagsPrintGenericOpForm(reader->flags);
+  mlirOpPrintingFlagsAssumeVerified(reader->flags);
+  mlirOpPrintingFlagsUseLocalScope(reader->flags);
+  mlirOpPrintingFlagsSkipRegions(reader->flags);
+  mlirOpPrintingFlagsElideLargeElementsAttrs(reader->flags, 0);
+  reader->state = mlirAsmStateCreateForOperation(mlirModuleGetOperation(module), reader->flags);
+  return arena_on_destroy(memory, release_reader, reader) ? reader : NULL;
+}
+
+static int compare_names(const void *left, const void *right) {
+  span a = identifier_text(((const MlirNamedAttribute *)left)->name);
+  span b = identifier_text(((const MlirNamedAttribute *)right)->name);
+  size_t shared = a.size < b.size ? a.size : b.size;
+  int order = shared ? memcmp(a.data, b.data, shared) : 0;
+  return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+void named_attributes_sort(MlirNamedAttribute *items, size_t count) {
+  if (count > 1) qsort(items, count, sizeof *items, compare_names);
+}
+
+/* The inside of <{ }> in `%0 = "name"(%1)[^bb1] <{...}> ...`, if it is there. */
+static bool find_properties(span printed, span *inside) {
+  const char *end = printed.data + printed.size, *at = printed.data + span_find(printed, '"');
+  at = token_skip_string(at, end);
+  while (at && at < end && (*at == '(' || *at == '[')) at = token_skip_group(at, end);
+  *inside = (span){"", 0};
+  if (!at) return false;
+  span rest = {at, (size_t)(end - at)};
+  if (!span_starts_with(rest, " <")) return true;
+  const char *after = span_starts_with(rest, " <{") ? token_skip_group(at + 2, end) : NULL;
+  if (after) *inside = (span){at + 3, (size_t)(after - at - 4)};
+  return after != NULL;
+}
+
+/* Takes `name = value, ` from the front of `entries`, and leaves the name in `out`. */
+static bool take_entry(span *entries, writer *out) {
+  const char *at = entries->data, *end = at + entries->size;
+  out->size = 0;
+  if (*at == '"') {
+    at = token_skip_string(at, end);
+    if (!at || token_unescape(out, (span){entries->data + 1, (size_t)(at - entries->data - 2)}))
+      return false;
+  } else {
+    while (at < end && continues_word(*at)) writer_char(out, *at++);
+  }
+  while (at && at < end && *at != ',') {
+    if (*at == '"')
+      at = token_skip_string(at, end);
+    else
+      at = strchr("([{<", *at) ? token_skip_group(at, end) : at + 1;
+  }
+  if (!at) return false;
+  *entries = end - at > 2 ? (span){at + 2, (size_t)(end - at - 2)} : (span){"", 0};
+  return !out->failure;
+}
+
+static graphferry_status too_many_attributes(graphferry_error *error) {
+  return error_set(error, GRAPHFERRY_TOO_LARGE, "an op may have at most %d attributes",
+                   MAX_OP_ATTRIBUTES);
+}
+
+static graphferry_status add_properties(arena *memory, property_reader *reader, MlirOperation op,
+                                        named_attribute_list *out, graphferry_error *error) {
+  reader->printed.size = 0;
+  mlirOperationPrintWithState(op, reader->state, capture_text, &reader->printed);
+  TRY(writer_finish(&reader->printed, error));
+  span entries;
+  bool readable = find_properties(writer_contents(&reader->printed), &entries);
+  while (readable && entries.size) {
+    if (out->count == MAX_OP_ATTRIBUTES) return too_many_attributes(error);
+    if (!(readable = take_entry(&entries, &reader->name))) break;
+    MlirStringRef name = ref_of_span(writer_contents(&reader->name));
+    MlirNamedAttribute property = {mlirIdentifierGet(mlirOperationGetContext(op), name),
+                                   mlirOperationGetInherentAttributeByName(op, name)};
+    readable = property.attribute.ptr != NULL;
+    TRY_ALLOC(error, VECTOR_PUSH(memory, out, property));
+  }
+  if (readable) return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_UNSUPPORTED,
+                   "the properties of '%.*s' are no dictionary; write the module as text, or as "
+                   "bytecode of version 4 or less, with the program that made it",
+                   SPAN_FORMAT(op_name_of(op)));
+}
+
+graphferry_status op_attributes(arena *memory, property_reader *reader, MlirOperation op,
+                                named_attribute_list *out, graphferry_error *error) {
+  out->count = 0;
+  bool registered = mlirOperationGetTypeID(op).ptr != NULL;
+  if (reader && !registered) TRY(add_properties(memory, reader, op, out, error));
+  size_t properties = out->count;
+  /* For an unregistered op both calls give the same, but the first copies the list each time. */
+  intptr_t count =
+      registered ? mlirOperationGetNumAttributes(op) : mlirOperationGetNumDiscardableAttributes(op);
+  if (count > MAX_OP_ATTRIBUTES) return too_many_attributes(error);
+  TRY_ALLOC(error, VECTOR_RESERVE(memory, out, properties + (size_t)count));
+  for (intptr_t i = 0; i < count; i++) {
+    MlirNamedAttribute entry =
+        registered ? mlirOperationGetAttribute(op, i) : mlirOperationGetDiscardableAttribute(op, i);
+    if (!properties || !bsearch(&entry, out->items, properties, sizeof entry, compare_names))
+      out->items[out->count++] = entry;
+  }
+  if (properties) named_attributes_sort(out->items, out->count);
+  return GRAPHFERRY_OK;
+}
+
+/* Nothing tells the size of a blob, or whether it exists, except that the bytecode writer passes it
+ * on in place, as one piece. Its other pieces are buffers of its own. So the blob is the piece that
+ * two writers have in common while both are running. */
+typedef struct blob_search {
+  MlirOperation holder;
+  span inner_pieces[128];
+  size_t inner_count;
+  span blob;
+} blob_search;
+
+static void note_inner_piece(MlirStringRef piece, void *user) {
+  blob_search *search = user;
+  if (piece.length && search->inner_count < COUNT_OF(search->inner_pieces))
+    search->inner_pieces[search->inner_count++] = span_of_ref(piece);
+}
+
+static void compare_outer_piece(MlirStringRef piece, void *user) {
+  blob_search *search = user;
+  if (!search->inner_count) mlirOperationWriteBytecode(search->holder, note_inner_piece, search);
+  for (size_t i = 0; i < search->inner_count; i++)
+    if (search->inner_pieces[i].data == piece.data) search->blob = span_of_ref(piece);
+}
+
+graphferry_status dense_resource_bytes(MlirAttribute attribute, span *out,
+                                       graphferry_error *error) {
+  MlirContext context = mlirAttributeGetContext(attribute);
+  MlirModule holder = mlirModuleCreateEmpty(mlirLocationUnknownGet(context));
+  blob_search search = {.holder = mlirModuleGetOperation(holder), .blob = {"", 0}};
+  mlirOperationSetDiscardableAttributeByName(search.holder, ref_of_span(span_of("held")), attribute);
+  mlirOperationWriteBytecode(search.holder, compare_outer_piece, &search);
+  mlirModuleDestroy(holder);
+
+  MlirType type = mlirAttributeGetType(attribute);
+  size_t size = weights_element_size(type);
+  *out = search.blob;
+  if (search.blob.size / (size ? size : 1) >= (uint64_t)weights_element_count(type))
+    return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_INVALID_GRAPH,
+                   "the data of a dense_resource of type %s is %s; write the module again with "
+                   "its resources",
+                   type_label_of(type).text, search.blob.size ? "too short" : "elided or missing");
+}

@@ -1,0 +1,235 @@
+#include "dialect/verify.h"
+
+#include <mlir-c/BuiltinAttributes.h>
+
+#include "dialect/capture.h"
+#include "dialect/op_kind.h"
+
+typedef struct verifier {
+  const op_positions *positions;
+  graphferry_error *error;
+  executor_types types;
+  size_t depth;
+} verifier;
+
+/* A location ends with the node's name, if it has one. */
+static span node_name_in(MlirLocation location) {
+  MlirLocation parts[16];
+  for (size_t depth = 0; depth < MAX_VALUE_DEPTH; depth++) {
+    if (mlirLocationIsAName(location)) return identifier_text(mlirLocationNameGetName(location));
+    if (mlirLocationIsACallSite(location)) {
+      location = mlirLocationCallSiteGetCallee(location);
+      continue;
+    }
+    size_t count = mlirLocationIsAFused(location) ? mlirLocationFusedGetNumLocations(location) : 0;
+    if (!count || count > COUNT_OF(parts)) break;
+    mlirLocationFusedGetLocations(location, parts);
+    location = parts[count - 1];
+  }
+  return span_of("");
+}
+
+static graphferry_position position_of(const verifier *v, MlirOperation op) {
+  graphferry_position position = op_position(v->positions, op);
+  MlirLocation location = mlirOperationGetLocation(op);
+  if (position.line || !mlirLocationIsAFileLineColRange(location)) return position;
+  return (graphferry_position){(uint32_t)mlirLocationFileLineColRangeGetStartLine(location),
+                               (uint32_t)mlirLocationFileLineColRangeGetStartColumn(location)};
+}
+
+/* Puts the function, the node and the op in front of the cause. */
+static graphferry_status blame(const verifier *v, MlirOperation op) {
+  span node = node_name_in(mlirOperationGetLocation(op)), name = op_name_of(op);
+  node.size = span_find(node, '@');
+  if (node.size)
+    error_add_place(v->error, "node '%.*s' (%.*s)", SPAN_FORMAT(node), SPAN_FORMAT(name));
+  else if (op_kind_of(op) != OP_FUNCTION)
+    error_add_place(v->error, "op '%.*s'", SPAN_FORMAT(name));
+  error_locate(v->error, position_of(v, op));
+  while (op.ptr && op_kind_of(op) != OP_FUNCTION) op = mlirOperationGetParentOperation(op);
+  MlirAttribute symbol = op.ptr ? mlirOperationGetAttributeByName(op, ref_of_span(span_of("sym_name")))
+                                : mlirAttributeGetNull();
+  if (symbol.ptr && mlirAttributeIsAString(symbol)) {
+    span function = span_of_ref(mlirStringAttrGetValue(symbol));
+    error_add_place(v->error, "function '%.*s'", SPAN_FORMAT(function));
+  }
+  return GRAPHFERRY_INVALID_GRAPH;
+}
+
+#define fault(v, op, ...) (error_describe((v)->error, __VA_ARGS__), blame(v, op))
+
+static graphferry_status check_placement(const verifier *v, MlirOperation op, op_kind kind,
+                                         op_kind parent) {
+  bool belongs_in_graph = kind > OP_GRAPH && kind != OP_YIELD;
+  if (parent == OP_GRAPH && kind == OP_GRAPH)
+    return fault(v, op, "a tf_executor.graph cannot be directly inside another");
+  if (parent == OP_GRAPH && !belongs_in_graph)
+    return fault(v, op, "it cannot be directly inside a tf_executor.graph; put it in an island");
+  if (belongs_in_graph && parent != OP_GRAPH)
+    return fault(v, op, "it must be directly inside a tf_executor.graph");
+  if (kind == OP_YIELD && parent != OP_ISLAND)
+    return fault(v, op, "it must be directly inside a tf_executor.island");
+  if ((kind == OP_YIELD || kind == OP_FETCH || kind == OP_RETURN) &&
+      mlirOperationGetNextInBlock(op).ptr)
+    return fault(v, op, "it must be the last op of its block");
+  return GRAPHFERRY_OK;
+}
+
+/* MLIR checks this only where it knows the enclosing op. It numbers each block's ops once. */
+static bool is_defined_before(MlirValue value, MlirOperation user) {
+  MlirOperation definer = {NULL};
+  if (mlirValueIsAOpResult(value)) definer = mlirOpResultGetOwner(value);
+  MlirBlock block = definer.ptr ? mlirOperationGetBlock(definer) : mlirBlockArgumentGetOwner(value);
+  if (!block.ptr) return false;
+  for (; user.ptr; user = mlirOperationGetParentOperation(user)) {
+    MlirBlock around = mlirOperationGetBlock(user);
+    if (around.ptr == block.ptr) return !definer.ptr || mlirOperationIsBeforeInBlock(definer, user);
+    /* MLIR does check dominance between the blocks of a region. */
+    if (around.ptr && mlirBlockGetParentRegion(around).ptr == mlirBlockGetParentRegion(block).ptr)
+      return true;
+  }
+  return false;
+}
+
+static graphferry_status check_operands(const verifier *v, MlirOperation op, op_kind kind) {
+  for (intptr_t i = 0, count = mlirOperationGetNumOperands(op); i < count; i++) {
+    MlirValue value = mlirOperationGetOperand(op, i);
+    if (!is_defined_before(value, op))
+      return fault(v, op,
+                   "operand %td does not dominate this use: define it earlier, and close a loop "
+                   "only with NextIteration.Source and NextIteration.Sink",
+                   i);
+    if (kind < OP_GRAPH && mlirValueGetType(value).ptr == v->types.control.ptr)
+      return fault(v, op, "operand %td is a control; give it to the island instead", i);
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_source(const verifier *v, MlirOperation source) {
+  MlirOpOperand use = mlirValueGetFirstUse(mlirOperationGetResult(source, 1));
+  if (!use.ptr || mlirOpOperandGetNextUse(use).ptr ||
+      op_kind_of(mlirOpOperandGetOwner(use)) != OP_SINK)
+    return fault(v, source, "its token must be used exactly once, by a NextIteration.Sink");
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_sink(const verifier *v, MlirOperation sink) {
+  MlirValue token = mlirOperationGetOperand(sink, 0);
+  MlirOperation source = {NULL};
+  if (mlirValueIsAOpResult(token)) source = mlirOpResultGetOwner(token);
+  if (!source.ptr || op_kind_of(source) != OP_SOURCE ||
+      mlirOperationGetBlock(source).ptr != mlirOperationGetBlock(sink).ptr)
+    return fault(v, sink, "its token must come from a NextIteration.Source of the same graph");
+  if (operand_type(sink, 1).ptr != result_type(source, 0).ptr)
+    return fault(v, sink, "it takes %s, but its NextIteration.Source gives %s",
+                 type_label_of(operand_type(sink, 1)).text,
+                 type_label_of(result_type(source, 0)).text);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_switch_n(const verifier *v, MlirOperation op) {
+  MlirAttribute outputs = mlirOperationGetAttributeByName(op, ref_of_span(span_of("num_outs")));
+  intptr_t count = mlirOperationGetNumResults(op) - 1;
+  if (!outputs.ptr || !mlirAttributeIsAInteger(outputs) ||
+      mlirIntegerAttrGetValueInt(outputs) != count)
+    return fault(v, op, "num_outs must be the number of its data results, %td", count);
+  return GRAPHFERRY_OK;
+}
+
+/* A fetch or yield against the results of the graph or island around it. */
+static graphferry_status check_terminator(const verifier *v, MlirOperation op, op_kind kind) {
+  MlirOperation owner = mlirOperationGetParentOperation(op);
+  const char *noun = kind == OP_FETCH ? "graph" : "island";
+  intptr_t given = data_operand_count(&v->types, op);
+  intptr_t wanted = mlirOperationGetNumResults(owner) - (kind == OP_YIELD);
+  if (given != wanted)
+    return fault(v, op, "it has %td data operands, but the %s has %td data results", given, noun,
+                 wanted);
+  for (intptr_t i = 0; i < given; i++)
+    if (operand_type(op, i).ptr != result_type(owner, i).ptr)
+      return fault(v, op, "operand %td has type %s, but that result of the %s has type %s", i,
+                   type_label_of(operand_type(op, i)).text, noun,
+                   type_label_of(result_type(owner, i)).text);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_executor_op(const verifier *v, MlirOperation op, op_kind kind) {
+  const char *cause = executor_op_fault(&v->types, op, kind);
+  if (cause) return fault(v, op, "%s", cause);
+  switch (kind) {
+  case OP_FETCH:
+  case OP_YIELD: return check_terminator(v, op, kind);
+  case OP_SOURCE: return check_source(v, op);
+  case OP_SINK: return check_sink(v, op);
+  case OP_SWITCH_N: return check_switch_n(v, op);
+  default: return GRAPHFERRY_OK;
+  }
+}
+
+static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, op_kind parent);
+
+static graphferry_status check_block(verifier *v, MlirBlock block, MlirOperation owner,
+                                     op_kind owner_kind) {
+  op_kind last = OP_OTHER;
+  for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
+       op = mlirOperationGetNextInBlock(op)) {
+    last = op_kind_of(op);
+    TRY(check_op(v, op, last, owner_kind));
+  }
+  op_kind wanted = last;
+  if (owner_kind == OP_GRAPH) wanted = OP_FETCH;
+  if (owner_kind == OP_ISLAND) wanted = OP_YIELD;
+  if (owner_kind == OP_FUNCTION && op_only_block(owner).ptr) wanted = OP_RETURN;
+  if (last != wanted) return fault(v, owner, "its body must end in %s", op_kind_name(wanted).data);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, op_kind parent) {
+  if (kind == OP_OTHER && span_starts_with(op_name_of(op), "tf_executor."))
+    return fault(v, op, "the tf_executor dialect has no such op");
+  TRY(check_placement(v, op, kind, parent));
+  TRY(check_operands(v, op, kind));
+  if (kind >= OP_GRAPH) TRY(check_executor_op(v, op, kind));
+  intptr_t regions = mlirOperationGetNumRegions(op);
+  if (!regions) return GRAPHFERRY_OK;
+  if (v->depth == MAX_REGION_DEPTH) {
+    (void)fault(v, op, "regions nest more than %d deep", MAX_REGION_DEPTH);
+    return GRAPHFERRY_TOO_LARGE;
+  }
+  v->depth++;
+  for (intptr_t i = 0; i < regions; i++)
+    for (MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)); block.ptr;
+         block = mlirBlockGetNextInRegion(block))
+      TRY(check_block(v, block, op, kind));
+  v->depth--;
+  return GRAPHFERRY_OK;
+}
+
+/* MLIR's diagnostics give a location, which many ops may share. So to find the op at fault, verify
+ * each op again by itself: the innermost one that fails is the one. */
+static MlirWalkResult stop_at_invalid_op(MlirOperation op, void *culprit) {
+  if (!mlirOperationGetTypeID(op).ptr || mlirOperationVerify(op)) return MlirWalkResultAdvance;
+  *(MlirOperation *)culprit = op;
+  return MlirWalkResultInterrupt;
+}
+
+static graphferry_status check_with_mlir(const verifier *v, MlirOperation module) {
+  MlirContext context = mlirOperationGetContext(module);
+  diagnostic_capture capture;
+  diagnostics_start(&capture, context);
+  bool valid = mlirOperationVerify(module);
+  diagnostics_stop(&capture);
+  if (valid) return GRAPHFERRY_OK;
+  MlirOperation culprit = module;
+  diagnostics_start(&capture, context);
+  mlirOperationWalk(module, stop_at_invalid_op, &culprit, MlirWalkPostOrder);
+  diagnostics_stop(&capture);
+  return fault(v, culprit, "%s", capture.message);
+}
+
+graphferry_status module_verify(MlirModule module, const op_positions *positions,
+                                graphferry_error *error) {
+  verifier v = {positions, error, executor_types_of(mlirModuleGetContext(module)), 0};
+  TRY(check_op(&v, mlirModuleGetOperation(module), OP_MODULE, OP_OTHER));
+  return check_with_mlir(&v, mlirModuleGetOperation(module));
+}
