@@ -27,6 +27,8 @@ static const struct {
     {"\xFD\x37zXZ", 0, "", "this file is compressed with xz; unpack it first"},
     {"\x28\xB5\x2F\xFD", 0, "", "this file is compressed with zstd; unpack it first"},
     {"BZh", 4, "1AY&SY", "this file is compressed with bzip2; unpack it first"},
+    {"\x83\xAF\x70\xD1\x0D\x88\x4A\x3F", 0, "",
+     "this is a chunked SavedModel (.cpb), which is not supported; save it as saved_model.pb"},
     {"\x93NUMPY", 0, "", "this is a NumPy array, not a TensorFlow graph"},
 };
 

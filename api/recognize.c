@@ -8,7 +8,6 @@
 enum { FIELDS_SAMPLED = 32, BYTES_SAMPLED = 1024 };
 
 #define OP_LIST_REFUSAL "this is a list of op definitions, not a graph; pass it with --ops"
-#define UNKNOWN_REFUSAL "this is not a GraphDef, SavedModel, MetaGraph or MLIR module"
 
 /* A format, or else why the input is refused. A zeroed one means "cannot tell". */
 typedef struct verdict {
@@ -19,6 +18,10 @@ typedef struct verdict {
 
 #define FORMAT(name) {true, GRAPHFERRY_FORMAT_##name, NULL}
 #define REFUSAL(text) {.is_known = true, .refusal = (text)}
+
+static bool is_one_of(span text, const char *bytes) {
+  return text.size && text.data[0] && strchr(bytes, text.data[0]);
+}
 
 /* Binary messages. The numbers are those of TensorFlow's and ONNX's schemas. */
 
@@ -41,41 +44,6 @@ static bool has(span message, uint32_t number, wire_type type) {
   return find_field(message, number, type).number != 0;
 }
 
-/* Field 2 of a NodeDef is its op. In the messages that could stand in its place, it is absent or
- * is a message, which starts with the tag '\n'. */
-static bool is_node(span message) {
-  span op = child(message, 2);
-  return op.size && op.data[0] != '\n';
-}
-
-static verdict classify_binary(span input) {
-  enum { ONNX_GRAPH = 7, KERAS_LAYER_PATH = 3 };
-  span first = child(input, 1), second = child(input, 2);
-  if (is_node(first)) return (verdict)FORMAT(GRAPH_BINARY);
-  if (has(input, 1, WIRE_VARINT)) {
-    if (has(input, ONNX_GRAPH, WIRE_BYTES)) return (verdict)REFUSAL(ONNX_REFUSAL);
-    if (second.data) return (verdict)FORMAT(SAVED_MODEL);
-    if (has(input, 2, WIRE_VARINT))
-      return (verdict)REFUSAL("this is a SavedModel's fingerprint; name its folder instead");
-    return (verdict){0};
-  }
-  if (is_node(child(second, 1))) return (verdict)FORMAT(META_GRAPH);
-  if (is_node(child(child(second, 2), 1))) return (verdict)FORMAT(SAVED_MODEL);
-  /* A MetaGraph starts with its list of ops, tags and release, and seldom with a name. */
-  bool is_named = has(first, 1, WIRE_BYTES);
-  if (!is_named && span_is(child(first, KERAS_LAYER_PATH), "root"))
-    return (verdict)REFUSAL("this is a SavedModel's Keras metadata; name its folder instead");
-  if (!is_named && (child(first, 2).size || (first.size && second.data)))
-    return (verdict)FORMAT(META_GRAPH);
-  if (child(first, 2).size)
-    return second.data ? (verdict)FORMAT(META_GRAPH) : (verdict)REFUSAL(OP_LIST_REFUSAL);
-  /* What is left of graphs: those without nodes, and those whose first node is broken. */
-  static const char first_tags[] = "\x0A\x12\x18\x22\x2A";
-  return span_find(span_of(first_tags), input.data[0]) < sizeof first_tags - 1
-             ? (verdict)FORMAT(GRAPH_BINARY)
-             : (verdict){0};
-}
-
 /* Whether a message starts with whole fields that have low numbers. */
 static bool is_sound(span rest) {
   enum { HIGHEST_NUMBER = 31 };
@@ -86,12 +54,57 @@ static bool is_sound(span rest) {
   return true;
 }
 
+/* Field 2 of a NodeDef is its op. In the messages that could stand in its place, it is absent or
+ * is a message, which starts with the tag '\n'. */
+static bool is_node(span message) {
+  span op = child(message, 2);
+  return op.size && op.data[0] != '\n';
+}
+
+/* Whether one of the first items of field 1 has arguments, as an OpDef does. */
+static bool lists_ops(span rest) {
+  wire_field item;
+  for (size_t i = 0; i < FIELDS_SAMPLED && wire_next(&rest, &item) == WIRE_FOUND; i++)
+    if (item.number == 1 && span_starts_with(child(item.bytes, 2), "\n")) return true;
+  return false;
+}
+
+/* For a message whose field 1 is a number. */
+static verdict classify_versioned(span input) {
+  enum { ONNX_GRAPH = 7 };
+  if (has(input, ONNX_GRAPH, WIRE_BYTES)) return (verdict)REFUSAL(ONNX_REFUSAL);
+  if (has(input, 2, WIRE_BYTES)) return (verdict)FORMAT(SAVED_MODEL);
+  if (has(input, 2, WIRE_VARINT))
+    return (verdict)REFUSAL("this is a SavedModel's fingerprint; name its folder instead");
+  return (verdict){0};
+}
+
+static verdict classify_binary(span input) {
+  enum { KERAS_LAYER_PATH = 3 };
+  static const char first_tags[] = "\x08\x0A\x12\x18\x22\x2A";
+  span first = child(input, 1), second = child(input, 2);
+  if (is_node(first)) return (verdict)FORMAT(GRAPH_BINARY);
+  if (!is_one_of(input, first_tags)) return (verdict){0};
+  if (has(input, 1, WIRE_VARINT)) return classify_versioned(input);
+  if (is_node(child(second, 1))) return (verdict)FORMAT(META_GRAPH);
+  if (is_node(child(child(second, 2), 1))) return (verdict)FORMAT(SAVED_MODEL);
+  if (span_is(child(first, KERAS_LAYER_PATH), "root"))
+    return (verdict)REFUSAL("this is a SavedModel's Keras metadata; name its folder instead");
+  /* A MetaGraph starts with its ops, and seldom with a name. */
+  if (child(first, 2).size && (second.data || !has(first, 1, WIRE_BYTES)))
+    return (verdict)FORMAT(META_GRAPH);
+  if (lists_ops(input)) return (verdict)REFUSAL(OP_LIST_REFUSAL);
+  /* What is left are graphs without nodes, and those whose first node is broken. */
+  if (is_sound(input) || is_one_of(input, "\n\x12")) return (verdict)FORMAT(GRAPH_BINARY);
+  return (verdict){0};
+}
+
 /* A binary graph starts with a newline, and its lengths and names can pass for comments or words,
  * so its structure is tested first. Text all but never has lengths that fit at two levels. */
 static bool is_surely_binary(span input) {
   span first = child(input, 1);
   return span_starts_with(input, "\n") && span_starts_with(first, "\n") && is_sound(first) &&
-         (is_sound(input) || (is_node(first) && child(first, 2).data[-2] == '\x12'));
+         (is_sound(input) || has(first, 2, WIRE_BYTES));
 }
 
 static bool has_control_bytes(span input) {
@@ -127,10 +140,6 @@ static const struct {
     {"model_checkpoint_path",
      REFUSAL("this is a list of TensorFlow checkpoints; name the .meta file of one of them")},
 };
-
-static bool is_one_of(span text, const char *bytes) {
-  return text.size && text.data[0] && strchr(bytes, text.data[0]);
-}
 
 static span without_blanks(span text) {
   while (is_one_of(text, " \t\n\v\f\r")) text = span_after(text, 1);
@@ -229,7 +238,10 @@ graphferry_status recognize(span input, recognized *out, graphferry_error *error
   bool is_plain =
       is_text ? found.is_known && !has_control_bytes(input) : is_sound(input) && found.is_known;
   if (!is_plain) TRY(foreign_refuse(input, error));
-  if (!found.is_known) return error_set(error, GRAPHFERRY_MALFORMED, UNKNOWN_REFUSAL);
+  if (!found.is_known)
+    return error_set(error, GRAPHFERRY_MALFORMED,
+                     "this is not a GraphDef, SavedModel, MetaGraph or MLIR module%s",
+                     is_text ? "" : "; if it is a checkpoint's .data file, it has only weights");
   if (found.refusal) return error_set(error, GRAPHFERRY_MALFORMED, "%s", found.refusal);
   *out = (recognized){found.format, is_text};
   return GRAPHFERRY_OK;

@@ -123,6 +123,8 @@ static inline bool field_is_set(const ProtobufCMessage *message, const proto_fie
 static inline field_values field_get(const ProtobufCMessage *message, const proto_field *field,
                                      bool in_map_entry) {
   const char *member = member_at(message, field->offset);
+  if (field_is_in_oneof(field) && *field_oneof_case(message, field) != field->id)
+    return (field_values){member, 0};
   if (field_is_repeated(field))
     return (field_values){*(const char *const *)member,
                           *(size_t *)member_at(message, field->quantifier_offset)};

@@ -6,7 +6,8 @@
  * The name of a message in our schemas can give it a role:
  *   ...Entry  with two fields, a key and a value: a repeated field of these is a map.
  *   ...Part   declares only the fields that we use. The text reader skips the others, as it does
- *             in a message with no fields, where it would otherwise refuse them. */
+ *             in a message with no fields, where it would otherwise refuse them. An expanded
+ *             Any in it, "[host/package.Type] {...}", goes to its field of that Type, if any. */
 #ifndef PROTO_MESSAGE_H
 #define PROTO_MESSAGE_H
 

@@ -183,22 +183,30 @@ static bool skips_other_fields(const ProtobufCMessage *message) {
          span_ends_with(span_of(message->descriptor->short_name), "Part");
 }
 
-/* What follows the '[' of an extension or of an expanded Any, which no schema of ours has. */
-static graphferry_status skip_type_name(text_scanner *s, const mention *named) {
-  span name = {s->at, 0};
+/* What follows the '[' of an extension or of an expanded Any. */
+static graphferry_status parse_type_name(text_scanner *s, mention *named) {
+  span name = {s->at, 0}, last;
   do {
-    span word = scan_name(s);
-    if (!word.size) return scan_expected(s, "a type name");
-    name.size = (size_t)(word.data + word.size - name.data);
+    last = scan_name(s);
+    if (!last.size) return scan_expected(s, "a type name");
+    name.size = (size_t)(last.data + last.size - name.data);
   } while (scan_mark(s, '.') || scan_mark(s, '/'));
   if (!scan_mark(s, ']')) return scan_expected(s, "']'");
-  if (skips_other_fields(named->message)) return GRAPHFERRY_OK;
-  return scan_error(s, named->start, "%s has no field '[%.*s]'",
-                    named->message->descriptor->short_name, SPAN_FORMAT(name));
+  if (!named->message) return GRAPHFERRY_OK;
+  const ProtobufCMessageDescriptor *type = named->message->descriptor;
+  if (!skips_other_fields(named->message))
+    return scan_error(s, named->start, "%s has no field '[%.*s]'", type->short_name,
+                      SPAN_FORMAT(name));
+  for (size_t i = 0; i < type->n_fields; i++) {
+    const ProtobufCMessageDescriptor *held = type->fields[i].descriptor;
+    if (type->fields[i].type == PROTOBUF_C_TYPE_MESSAGE && name_is(last, held->short_name))
+      named->field = &type->fields[i];
+  }
+  return GRAPHFERRY_OK;
 }
 
 static graphferry_status parse_field_name(text_scanner *s, char closer, mention *named) {
-  if (scan_mark(s, '[')) return skip_type_name(s, named);
+  if (scan_mark(s, '[')) return parse_type_name(s, named);
   span name = scan_name(s);
   if (!name.size)
     return scan_expected(s, !closer         ? "a field name"

@@ -1,12 +1,9 @@
-#include <float.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "proto/field.h"
 #include "proto/text.h"
+#include "proto/text_real.h"
 
 enum { ESCAPE_SIZE = 4, ESCAPE_BATCH = 16 << 10 };
 
@@ -51,25 +48,11 @@ static void print_string(writer *out, span rest) {
   writer_char(out, '"');
 }
 
-/* As protobuf does: the digits that the type always keeps, or else all that it may need. It counts
- * underflow as a failure, so a subnormal float gets them all. */
-static void print_digits(const printer *p, double value, bool is_float) {
-  char text[32];
-  locale_t hosts = uselocale(p->c_locale);
-  (void)snprintf(text, sizeof text, "%.*g", is_float ? FLT_DIG : DBL_DIG, value);
-  double back = strtod(text, NULL);
-  bool enough = is_float ? (float)back == (float)value && fabs(value) >= FLT_MIN : back == value;
-  if (!enough)
-    (void)snprintf(text, sizeof text, "%.*g", is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG, value);
-  (void)uselocale(hosts);
-  writer_text(p->out, text);
-}
-
 static graphferry_status print_real(const printer *p, const proto_field *field, const void *item) {
   bool is_float = field->type == PROTOBUF_C_TYPE_FLOAT;
   double value = is_float ? *(const float *)item : *(const double *)item;
   if (!isnan(value)) {
-    print_digits(p, value, is_float);
+    real_print(p->out, value, is_float, p->c_locale);
     return GRAPHFERRY_OK;
   }
   uint64_t bits = item_bits(field, item), sign = UINT64_C(1) << (is_float ? 31 : 63);

@@ -2,9 +2,8 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-enum { NUMBER_LENGTH_LIMIT = 2048 };
+#include "proto/text_real.h"
 
 static inline bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -108,41 +107,11 @@ graphferry_status scan_integer(text_scanner *s, uint64_t least, uint64_t most, u
   return GRAPHFERRY_OK;
 }
 
-/* Most numbers are an exact integer over an exact power of ten, and one division rounds that
- * rightly, several times faster than strtod. */
-static bool parse_short_decimal(span word, double *out) {
-  static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-  if (word.size >= COUNT_OF(powers) || !is_digit(word.data[0])) return false;
-  uint64_t value = 0;
-  size_t point = 0;
-  for (size_t i = 0; i < word.size; i++) {
-    if (is_digit(word.data[i])) {
-      value = value * 10 + (uint64_t)(word.data[i] - '0');
-    } else if (word.data[i] == '.' && !point) {
-      point = i;
-    } else {
-      return false;
-    }
-  }
-  *out = (double)value / powers[point ? word.size - point - 1 : 0];
-  return true;
-}
-
-static bool parse_real(const text_scanner *s, span word, double *out) {
-  if (!word.size || word.size >= NUMBER_LENGTH_LIMIT || has_base_prefix(word)) return false;
-  if (parse_short_decimal(word, out)) return true;
-  char text[NUMBER_LENGTH_LIMIT], *end;
-  memcpy(text, word.data, word.size);
-  text[word.size] = '\0';
-  *out = strtod_l(text, &end, s->c_locale);
-  return end > text && (!end[0] || ((end[0] | 0x20) == 'f' && !end[1]));
-}
-
 graphferry_status scan_real(text_scanner *s, double *out) {
   bool negative = scan_mark(s, '-');
   span word = peek_word(s);
-  if (!parse_real(s, word, out)) return scan_expected(s, "a decimal number");
+  if (has_base_prefix(word) || !real_parse(word, s->c_locale, out))
+    return scan_expected(s, "a decimal number");
   take(s, word);
   *out = copysign(*out, negative ? -1 : 1);
   return GRAPHFERRY_OK;
@@ -213,25 +182,36 @@ static char *unescape_one(const char **at, const char *end, char *out) {
   return value <= UINT8_MAX ? out + 1 : NULL;
 }
 
+/* Weights are a random mix of plain bytes and "\ooo", on which any branch would be guessed wrongly.
+ * This stops at another kind of escape, or near the end. */
+static inline char *unescape_octals(const char **from, const char *end, char *out) {
+  const char *at = *from;
+  for (uint32_t word; end - at >= 4; out++) {
+    memcpy(&word, at, sizeof word);
+    uint32_t is_octal = (word & 0xF8F8FCFF) == (0x30303000 | '\\'), mask = -is_octal;
+    if (((word & 0xFF) == '\\') != is_octal) break;
+    uint32_t octal = (word >> 2 & 0300) | (word >> 13 & 070) | (word >> 24 & 07);
+    *out = (char)((octal & mask) | (word & ~mask));
+    at += 1 + 3 * (size_t)is_octal;
+  }
+  *from = at;
+  return out;
+}
+
 static graphferry_status unescape(const text_scanner *s, span body, char **next) {
   char *out = *next;
-  for (const char *at = body.data, *end = at + body.size; at < end;) {
-    if (*at != '\\') {
-      *out++ = *at++;
-      continue;
+  const char *at = body.data, *end = at + body.size;
+  if (span_find(body, '\\') == body.size) {
+    *next = mempcpy(out, body.data, body.size);
+    return GRAPHFERRY_OK;
+  }
+  while (out = unescape_octals(&at, end, out), at < end) {
+    const char *first = at++;
+    if (*first != '\\') {
+      *out++ = *first;
+    } else if (!(out = unescape_one(&at, end, out))) {
+      return scan_error(s, first, "'%.*s' is not a valid escape", (int)(at - first), first);
     }
-    /* Weights are mostly "\ooo", so test its three digits at once. */
-    uint32_t word = 0;
-    if (end - at >= 4) memcpy(&word, at, sizeof word);
-    if ((word & 0xF8F8FC00) == 0x30303000) {
-      *out++ = (char)((word >> 2 & 0300) | (word >> 13 & 070) | (word >> 24 & 07));
-      at += 4;
-      continue;
-    }
-    const char *escape = at, *after = at + 1;
-    if (!(out = unescape_one(&after, end, out)))
-      return scan_error(s, escape, "'%.*s' is not a valid escape", (int)(after - escape), escape);
-    at = after;
   }
   *next = out;
   return GRAPHFERRY_OK;

@@ -22,8 +22,8 @@ static size_t offset_of(const decoder *d, const char *at) {
   return (size_t)(at - d->input.data);
 }
 
-static graphferry_status refuse_field(const decoder *d, wire_outcome outcome, const char *start,
-                                      const wire_field *met) {
+static graphferry_status describe_fault(const decoder *d, wire_outcome outcome, const char *start,
+                                        const wire_field *met) {
   size_t offset = offset_of(d, start);
   if (outcome == WIRE_TOO_DEEP)
     return error_set(d->error, GRAPHFERRY_TOO_LARGE, TOO_DEEP_FORMAT, MESSAGE_DEPTH_LIMIT);
@@ -50,6 +50,15 @@ static inline const proto_field *find_field(const ProtobufCMessageDescriptor *de
   for (size_t i = 0; i < descriptor->n_fields; i++)
     if (descriptor->fields[i].id == number) return &descriptor->fields[i];
   return NULL;
+}
+
+static graphferry_status refuse_field(const decoder *d, const ProtobufCMessage *message,
+                                      wire_outcome outcome, const char *start, wire_field met) {
+  graphferry_status status = describe_fault(d, outcome, start, &met);
+  const proto_field *field = met.number ? find_field(message->descriptor, met.number) : NULL;
+  if (field && outcome == WIRE_CUT_SHORT)
+    error_add_field(d->error, field, field_get(message, field, false).count, NULL, d->depth);
+  return status;
 }
 
 static graphferry_status keep_unknown(decoder *d, ProtobufCMessage *message, const wire_field *met,
@@ -152,13 +161,8 @@ static graphferry_status decode_message(decoder *d, ProtobufCMessage *message, s
     const char *start = rest.data;
     wire_field met;
     wire_outcome outcome = wire_next(&rest, &met);
-    const proto_field *field = met.number ? find_field(message->descriptor, met.number) : NULL;
-    if (outcome != WIRE_FOUND) {
-      graphferry_status status = refuse_field(d, outcome, start, &met);
-      if (field && outcome == WIRE_CUT_SHORT)
-        error_add_field(d->error, field, field_get(message, field, false).count, NULL, d->depth);
-      return status;
-    }
+    if (outcome != WIRE_FOUND) return refuse_field(d, message, outcome, start, met);
+    const proto_field *field = find_field(message->descriptor, met.number);
     if (field && met.type == field_wire_type(field)) {
       TRY(decode_value(d, message, field, &met));
       may_have_maps |= field->type == PROTOBUF_C_TYPE_MESSAGE && field_is_repeated(field);

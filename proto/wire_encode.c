@@ -5,7 +5,7 @@
 #include "proto/wire_scan.h"
 #include "support/vector.h"
 
-enum { FIRST_CHUNK = 2 << 10, LARGEST_CHUNK = 256 << 10, LONGEST_COPY = 1 << 10 };
+enum { FIRST_CHUNK = 2 << 10, LARGEST_CHUNK = 256 << 10, LONGEST_COPY = 1 << 10, LONG_LIST = 32 };
 
 typedef struct encoder {
   arena *scratch;
@@ -89,6 +89,13 @@ static void put_numbers(encoder *e, const proto_field *field, field_values value
 
 static graphferry_status put_message(encoder *e, const ProtobufCMessage *message, bool is_entry);
 
+/* A message's parts lie after it in its arena, and the processor does not foresee a walk that goes
+ * forwards within each message but backwards between them. */
+static inline void prefetch_message(const ProtobufCMessage *message) {
+  enum { CACHE_LINE = 64, LINES = 20 };
+  for (size_t i = 0; i < LINES; i++) __builtin_prefetch((const char *)message + i * CACHE_LINE);
+}
+
 static graphferry_status put_children(encoder *e, const proto_field *field, field_values values) {
   if (e->depth == MESSAGE_DEPTH_LIMIT)
     return error_set(e->error, GRAPHFERRY_TOO_LARGE, TOO_DEEP_FORMAT, MESSAGE_DEPTH_LIMIT);
@@ -96,6 +103,7 @@ static graphferry_status put_children(encoder *e, const proto_field *field, fiel
   e->depth++;
   for (size_t i = values.count; i--;) {
     const ProtobufCMessage *child = item_message(values.items + i * sizeof child);
+    if (i >= LONG_LIST) prefetch_message(item_message(values.items + (i - 2) * sizeof child));
     size_t before = size_so_far(e);
     graphferry_status status = put_message(e, child, is_map);
     if (status != GRAPHFERRY_OK) {
@@ -137,13 +145,14 @@ static graphferry_status put_message(encoder *e, const ProtobufCMessage *message
     put_tag(e, unknown->tag, (wire_type)unknown->wire_type);
   }
   const proto_field *fields = message->descriptor->fields;
-  for (size_t i = message->descriptor->n_fields; i--;) {
-    field_values values = field_get(message, &fields[i], is_entry);
+  if (!fields) return GRAPHFERRY_OK;
+  for (const proto_field *field = fields + message->descriptor->n_fields; field != fields;) {
+    field_values values = field_get(message, --field, is_entry);
     if (!values.count) continue;
-    if (fields[i].type == PROTOBUF_C_TYPE_MESSAGE) {
-      TRY(put_children(e, &fields[i], values));
+    if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
+      TRY(put_children(e, field, values));
     } else {
-      put_scalars(e, &fields[i], values);
+      put_scalars(e, field, values);
     }
   }
   return GRAPHFERRY_OK;

@@ -30,11 +30,11 @@ static wire_outcome skip_group(span *rest, uint32_t number) {
   return WIRE_FOUND;
 }
 
-wire_outcome wire_rare_value(span *rest, wire_field *field) {
-  switch (field->type) {
-  case WIRE_FIXED32: return take_fixed(rest, 4, &field->value);
-  case WIRE_FIXED64: return take_fixed(rest, 8, &field->value);
-  case WIRE_GROUP: return skip_group(rest, field->number);
+wire_outcome wire_rare_value(span *rest, uint32_t number, wire_type type, uint64_t *out) {
+  switch (type) {
+  case WIRE_FIXED32: return take_fixed(rest, 4, out);
+  case WIRE_FIXED64: return take_fixed(rest, 8, out);
+  case WIRE_GROUP: return skip_group(rest, number);
   default: return WIRE_BAD_TAG;
   }
 }

@@ -52,7 +52,7 @@ static inline wire_outcome wire_varint(span *rest, uint64_t *out) {
 }
 
 /* The rarer half of wire_next: the value of a field whose tag has been taken. */
-wire_outcome wire_rare_value(span *rest, wire_field *field);
+wire_outcome wire_rare_value(span *rest, uint32_t number, wire_type type, uint64_t *out);
 
 /* Takes a field from the front of `rest`. A group counts as one field. */
 static inline wire_outcome wire_next(span *rest, wire_field *out) {
@@ -64,7 +64,14 @@ static inline wire_outcome wire_next(span *rest, wire_field *out) {
   out->number = (uint32_t)(tag >> 3);
   out->type = (wire_type)(tag & 7);
   out->after_tag = rest->data;
-  if (out->type != WIRE_VARINT && out->type != WIRE_BYTES) return wire_rare_value(rest, out);
+  if (out->type != WIRE_VARINT && out->type != WIRE_BYTES) {
+    span rest_copy = *rest; /* Copies let the originals stay in registers. */
+    uint64_t value = 0;
+    outcome = wire_rare_value(&rest_copy, out->number, out->type, &value);
+    *rest = rest_copy;
+    out->value = value;
+    return outcome;
+  }
   outcome = wire_varint(rest, &out->value);
   if (outcome != WIRE_FOUND || out->type == WIRE_VARINT) return outcome;
   out->bytes = *rest;
