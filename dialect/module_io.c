@@ -2,8 +2,10 @@
 #include "dialect/module_io.h"
 
 #include <mlir-c/Dialect/Func.h>
+#include <stdlib.h>
 
 #include "dialect/capture.h"
+#include "dialect/text/read_file.h"
 
 /* The last version that keeps the attributes of func.func by name. Later ones pack them in a way
  * that changes with MLIR's release, so TensorFlow's older MLIR could misread them. */
@@ -16,6 +18,32 @@ void module_prepare_context(MlirContext context) {
 
 bool module_is_bytecode(span input) {
   return span_starts_with(input, "ML\xEFR");
+}
+
+static graphferry_status read_bytecode(MlirContext context, span input, MlirModule *out,
+                                       graphferry_error *error) {
+  /* The sections that hold blobs are aligned from the start of the file, and MLIR checks that. */
+  enum { ALIGNMENT = 4096 };
+  void *copy = NULL;
+  if ((uintptr_t)input.data % ALIGNMENT) {
+    TRY_ALLOC(error, posix_memalign(&copy, ALIGNMENT, input.size) == 0);
+    input.data = memcpy(copy, input.data, input.size);
+  }
+  diagnostic_capture capture;
+  diagnostics_start(&capture, context);
+  *out = mlirModuleCreateParse(context, mlirStringRefCreate(input.data, input.size));
+  diagnostics_stop(&capture);
+  free(copy);
+  if (out->ptr) return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_MALFORMED, "cannot read this MLIR bytecode: %s",
+                   capture.message);
+}
+
+graphferry_status module_read(MlirContext context, span input, const module_read_options *options,
+                              MlirModule *out, graphferry_error *error) {
+  *out = (MlirModule){NULL};
+  return module_is_bytecode(input) ? read_bytecode(context, input, out, error)
+                                   : module_read_text(context, input, options, out, error);
 }
 
 graphferry_status module_write_bytecode(MlirModule module, writer *out, graphferry_error *error) {

@@ -1,0 +1,110 @@
+/* The reader's entry points, and what lies outside any op. */
+#include <mlir-c/BuiltinTypes.h>
+
+#include "dialect/text/read_file.h"
+#include "dialect/text/reader.h"
+#include "support/escape.h"
+
+static graphferry_status start_reader(reader *r, MlirContext context, span input,
+                                      graphferry_error *error) {
+  if (!input.size) input.data = "";
+  *r = (reader){.context = context,
+                .input = input,
+                .end = input.data + input.size,
+                .cursor = {.line_start = input.data, .line = 1},
+                .memory = arena_create(),
+                .error = error,
+                .unknown = mlirLocationUnknownGet(context),
+                .i64 = mlirIntegerTypeGet(context, 64)};
+  TRY_ALLOC(error, r->memory);
+  diagnostics_start(&r->diagnostics, context);
+  advance_to(r, input.data);
+  return GRAPHFERRY_OK;
+}
+
+/* Ops may use values of any region, so all must let go of their operands before one is destroyed.
+ * A region does that for everything in it. */
+static void destroy_regions(reader *r) {
+  if (r->regions.count > 1) {
+    MlirOperationState holder = mlirOperationStateGet(ref_of_span(span_of("unread.op")), r->unknown);
+    mlirOperationStateAddOwnedRegions(&holder, (intptr_t)r->regions.count - 1, r->regions.items + 1);
+    mlirBlockAppendOwnedOperation(mlirRegionGetFirstBlock(r->regions.items[0]),
+                                  mlirOperationCreate(&holder));
+  }
+  if (r->regions.count) mlirRegionDestroy(r->regions.items[0]);
+  if (r->values.placeholders.ptr) mlirBlockDestroy(r->values.placeholders);
+}
+
+static void stop_reader(reader *r) {
+  destroy_regions(r);
+  diagnostics_stop(&r->diagnostics);
+  writer_release(&r->text);
+  arena_destroy(r->memory);
+}
+
+/* The file's one module, or a new one around its ops. */
+static MlirModule take_module(reader *r, const region_scope *file) {
+  MlirOperation op = file->last_op;
+  if (file->op_count == 1 && op.ptr && op_kind_of(op) == OP_MODULE && op_only_block(op).ptr) {
+    mlirOperationRemoveFromParent(op);
+    return mlirModuleFromOperation(op);
+  }
+  MlirOperationState state = mlirOperationStateGet(ref_of_span(op_kind_name(OP_MODULE)), r->unknown);
+  mlirOperationStateAddOwnedRegions(&state, 1, &file->region);
+  r->regions.count = 0;
+  return mlirModuleFromOperation(mlirOperationCreate(&state));
+}
+
+static graphferry_status read_file(reader *r, MlirModule *out) {
+  region_scope file;
+  TRY(open_region(r, &file));
+  TRY(start_block(r));
+  while (peek(r) >= 0) {
+    if (peek(r) == '#' || peek(r) == '!')
+      TRY(read_alias_definition(r));
+    else
+      TRY(span_starts_with(rest_of_input(r), "{-#") ? read_file_metadata(r) : read_op(r));
+  }
+  TRY(close_region(r));
+  TRY(check_early_uses(r, 0));
+  TRY(resolve_late_locations(r));
+  *out = take_module(r, &file);
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status module_read_text(MlirContext context, span input,
+                                   const module_read_options *options, MlirModule *out,
+                                   graphferry_error *error) {
+  reader r;
+  TRY(start_reader(&r, context, without_byte_order_mark(input), error));
+  r.store = r.weights = options->weights;
+  r.positions = options->positions;
+  r.cursor.line += options->lines_before;
+  r.executor = executor_types_of(context);
+  graphferry_status status = read_file(&r, out);
+  stop_reader(&r);
+  if (status != GRAPHFERRY_OK && error && error->position.line)
+    error->position.line += options->lines_before;
+  return status;
+}
+
+static graphferry_status end_fragment(reader *r, graphferry_status status) {
+  if (status == GRAPHFERRY_OK && peek(r) >= 0) status = expected(r, "nothing more");
+  if (status != GRAPHFERRY_OK) error_describe(r->error, "%s", r->error ? r->error->message : "");
+  stop_reader(r);
+  return status;
+}
+
+graphferry_status attribute_read(MlirContext context, span text, MlirAttribute *out,
+                                 graphferry_error *error) {
+  reader r;
+  TRY(start_reader(&r, context, text, error));
+  return end_fragment(&r, read_attribute(&r, out));
+}
+
+graphferry_status type_read(MlirContext context, span text, MlirType *out,
+                            graphferry_error *error) {
+  reader r;
+  TRY(start_reader(&r, context, text, error));
+  return end_fragment(&r, read_type(&r, out));
+}

@@ -1,0 +1,171 @@
+/* Tensors given in hex: in place, as resources at the end of the file, or in the old opaque form. */
+#include <mlir-c/BuiltinAttributes.h>
+
+#include "dialect/text/hex.h"
+#include "dialect/text/reader.h"
+
+/* What is between the quotes of the string at the cursor, unchecked. */
+static graphferry_status read_raw_string(reader *r, span *out) {
+  if (peek(r) != '"') return expected(r, "a string");
+  const char *quote = r->cursor.at, *end = token_skip_string(quote, r->end);
+  if (!end) return syntax_error(r, quote, "this string does not end on its line");
+  *out = (span){quote + 1, (size_t)(end - quote - 2)};
+  advance_to(r, end);
+  return GRAPHFERRY_OK;
+}
+
+/* `text` is 0x and digits. */
+static graphferry_status decode(reader *r, arena *memory, span text, span *out) {
+  if (!span_starts_with(text, "0x") || text.size % 2)
+    return syntax_error(r, text.data, "expected 0x and an even number of hex digits");
+  size_t size = text.size / 2 - 1;
+  char *bytes = arena_alloc(memory, size, 1);
+  TRY_ALLOC(r->error, bytes);
+  *out = (span){bytes, size};
+  if (hex_decode(text.data + 2, size, bytes)) return GRAPHFERRY_OK;
+  const char *fault = text.data + 2;
+  while (hex_digit_value(*fault) >= 0) fault++;
+  return syntax_error(r, fault, "expected a hex digit");
+}
+
+static graphferry_status read_closing_type(reader *r, MlirType *out) {
+  EXPECT(r, ">");
+  EXPECT(r, ":");
+  return read_type(r, out);
+}
+
+static graphferry_status make_tensor(reader *r, arena *memory, MlirType type, span digits,
+                                     MlirAttribute *out) {
+  span bytes;
+  TRY(decode(r, memory, digits, &bytes));
+  size_t size = weights_element_size(type), count = (size_t)weights_element_count(type);
+  if (bytes.size != size && (bytes.size % size || bytes.size / size != count))
+    return syntax_error(r, digits.data, "these are %zu bytes, but %s has %zu elements of %zu",
+                        bytes.size, type_label_of(type).text, count, size);
+  *out = weights_attribute(r->weights, type, bytes);
+  TRY_ALLOC(r->error, out->ptr);
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status read_hex_tensor(reader *r, MlirAttribute *out) {
+  cursor start = r->cursor;
+  span digits;
+  MlirType type = {NULL};
+  if (accept_word(r, "dense") && accept_text(r, "<") &&
+      span_starts_with(rest_of_input(r), "\"0x")) {
+    TRY(read_raw_string(r, &digits));
+    TRY(read_closing_type(r, &type));
+  }
+  if (!type.ptr || weights_element_count(type) < 0 || !weights_element_size(type)) {
+    /* The type is read again, so nested ones must not double the work without bound. */
+    TRY(count_expansion(r, type.ptr ? (uint64_t)(r->cursor.at - start.at) : 0));
+    r->cursor = start;
+    return GRAPHFERRY_OK;
+  }
+  if (r->weights) return make_tensor(r, r->weights->memory, type, digits, out);
+  arena *scratch = arena_create();
+  TRY_ALLOC(r->error, scratch);
+  graphferry_status status = make_tensor(r, scratch, type, digits, out);
+  arena_destroy(scratch);
+  return status;
+}
+
+graphferry_status read_opaque_tensor(reader *r, MlirAttribute *out) {
+  EXPECT(r, "<");
+  const char *start = r->cursor.at;
+  span dialect, digits, bytes;
+  MlirType type;
+  TRY(read_string(r, &dialect));
+  if (!span_is(dialect, "tf"))
+    return syntax_error(r, start, "this tensor was elided, or is not TensorFlow's; write the "
+                                  "module again with its constants");
+  EXPECT(r, ",");
+  TRY(read_raw_string(r, &digits));
+  TRY(decode(r, r->memory, digits, &bytes));
+  TRY(read_closing_type(r, &type));
+  size_t mark = r->text.size;
+  writer_text(&r->text, "tensor_proto : \"0x");
+  hex_write(&r->text, bytes);
+  writer_text(&r->text, "\"");
+  TRY_ALLOC(r->error, !r->text.failure);
+  *out = mlirOpaqueAttrGet(r->context, ref_of_span(span_of("tf_type")),
+                           (intptr_t)(r->text.size - mark), r->text.data + mark, type);
+  r->text.size = mark;
+  return GRAPHFERRY_OK;
+}
+
+typedef struct resource {
+  span digits, bytes; /* `bytes` once it is used. */
+} resource;
+
+/* `key: value, ...` where a value is a string, a word or more of the same in braces. */
+static graphferry_status read_metadata_entries(reader *r, bool holds_blobs) {
+  TRY(descend(r));
+  for (bool more = peek(r) != '}' && peek(r) != '#'; more; more = accept_text(r, ",")) {
+    span key, word;
+    TRY(read_word_or_string(r, "a name", &key));
+    TRY_ALLOC(r->error, key.data = arena_text(r->memory, key));
+    EXPECT(r, ":");
+    if (accept_text(r, "{")) {
+      TRY(read_metadata_entries(r, span_is(key, "builtin")));
+      EXPECT(r, "}");
+    } else if (holds_blobs) {
+      resource *added = ARENA_NEW(r->memory, resource);
+      TRY_ALLOC(r->error, added && string_map_put(r->memory, &r->resources, key, added));
+      TRY(read_raw_string(r, &added->digits));
+    } else {
+      TRY(read_word_or_string(r, "a value", &word));
+    }
+  }
+  r->value_depth--;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status read_file_metadata(reader *r) {
+  EXPECT(r, "{-#");
+  TRY(read_metadata_entries(r, false));
+  EXPECT(r, "#-}");
+  return GRAPHFERRY_OK;
+}
+
+/* Resources follow the ops that use them. */
+static graphferry_status look_ahead_for_resources(reader *r) {
+  cursor start = r->cursor;
+  r->resources_sought = true;
+  while (peek(r) >= 0) {
+    if (span_starts_with(rest_of_input(r), "{-#")) {
+      TRY(read_file_metadata(r));
+      continue;
+    }
+    const char *next = peek(r) == '"' ? token_skip_string(r->cursor.at, r->end) : r->cursor.at + 1;
+    advance_to(r, next ? next : r->end);
+  }
+  r->cursor = start;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status read_resource_tensor(reader *r, MlirAttribute *out) {
+  enum { ALIGNMENT_FIELD = 4 };
+  if (!r->resources_sought) TRY(look_ahead_for_resources(r));
+  EXPECT(r, "<");
+  const char *start = r->cursor.at;
+  span name;
+  TRY(read_word_or_string(r, "the name of a resource", &name));
+  resource *found = string_map_get(&r->resources, name);
+  if (!found)
+    return syntax_error(r, start,
+                        "the data of dense_resource '%.*s' is elided or missing; write the module "
+                        "again with its resources",
+                        SPAN_FORMAT(name));
+  MlirType type;
+  TRY(read_closing_type(r, &type));
+  TRY(count_expansion(r, found->digits.size));
+  /* Only the store's memory outlives the reader. */
+  if (!found->bytes.data)
+    TRY(decode(r, r->store ? r->store->memory : r->memory, found->digits, &found->bytes));
+  size_t skipped = found->bytes.size < ALIGNMENT_FIELD ? found->bytes.size : ALIGNMENT_FIELD;
+  *out = weights_from_blob(r->weights, type, span_after(found->bytes, skipped));
+  if (out->ptr) return GRAPHFERRY_OK;
+  return syntax_error(r, start, "the %zu bytes of this dense_resource are too few for %s, or unfit",
+                      found->bytes.size - skipped, type_label_of(type).text);
+}
