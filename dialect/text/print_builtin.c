@@ -50,7 +50,8 @@ static bool block_matches(MlirBlock entry, MlirType type) {
   intptr_t count = mlirFunctionTypeGetNumInputs(type);
   if (mlirBlockGetNumArguments(entry) != count) return false;
   for (intptr_t i = 0; i < count; i++)
-    if (mlirValueGetType(mlirBlockGetArgument(entry, i)).ptr != mlirFunctionTypeGetInput(type, i).ptr)
+    if (mlirValueGetType(mlirBlockGetArgument(entry, i)).ptr !=
+        mlirFunctionTypeGetInput(type, i).ptr)
       return false;
   return true;
 }
@@ -90,7 +91,8 @@ static bool is_visibility(MlirAttribute attribute) {
 static bool print_function_form(printer *p, MlirOperation op) {
   MlirAttribute name = take_attribute(p, "sym_name"), held = take_attribute(p, "function_type");
   MlirAttribute visibility = take_attribute(p, "sym_visibility");
-  MlirAttribute arguments = take_attribute(p, "arg_attrs"), results = take_attribute(p, "res_attrs");
+  MlirAttribute arguments = take_attribute(p, "arg_attrs"),
+                results = take_attribute(p, "res_attrs");
   if (!is_string(name) || !held.ptr || !mlirAttributeIsAType(held) ||
       (visibility.ptr && !is_visibility(visibility)) || mlirOperationGetNumRegions(op) != 1)
     return false;

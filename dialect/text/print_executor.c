@@ -116,7 +116,8 @@ static bool print_switch_n(printer *p, MlirOperation op) {
 }
 
 static bool print_enter(printer *p, MlirOperation op) {
-  MlirAttribute frame = take_attribute(p, "frame_name"), constant = take_attribute(p, "is_constant");
+  MlirAttribute frame = take_attribute(p, "frame_name"),
+                constant = take_attribute(p, "is_constant");
   MlirAttribute iterations = take_attribute(p, "parallel_iterations");
   bool lossy = p->options.lossy_short_forms;
   if (!frame.ptr || !mlirAttributeIsAString(frame) ||

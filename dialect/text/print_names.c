@@ -14,7 +14,7 @@ typedef enum stem {
   STEM_CONSTANT,
 } stem;
 
-static const char *const stem_names[] = {"%",       "%outputs",     "%output", "%falseOutput",
+static const char *const stem_names[] = {"%",           "%outputs",     "%output", "%falseOutput",
                                          "%trueOutput", "%value_index", "%token",  "%control",
                                          "%cst"};
 

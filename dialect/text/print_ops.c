@@ -183,8 +183,8 @@ static void print_op(printer *p, MlirOperation op) {
   if (portable && kind == OP_ISLAND && print_portable_island(p, op)) return;
   if (!print_short_form(p, op, kind)) print_generic_op(p, op);
   MlirLocation location = mlirOperationGetLocation(op);
-  bool is_implied = portable && location.ptr == p->unknown.ptr && kind != OP_ISLAND &&
-                    kind != OP_YIELD;
+  bool is_implied =
+      portable && location.ptr == p->unknown.ptr && kind != OP_ISLAND && kind != OP_YIELD;
   if (!is_implied) print_op_location(p, location);
 }
 

@@ -69,7 +69,8 @@ static graphferry_status read_dictionary(reader *r, MlirAttribute *out) {
   size_t first = r->entries.count;
   TRY(push_entries(r));
   size_t count = r->entries.count - first;
-  *out = mlirDictionaryAttrGet(r->context, (intptr_t)count, count ? r->entries.items + first : NULL);
+  *out =
+      mlirDictionaryAttrGet(r->context, (intptr_t)count, count ? r->entries.items + first : NULL);
   r->entries.count = first;
   return GRAPHFERRY_OK;
 }

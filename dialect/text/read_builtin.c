@@ -78,7 +78,8 @@ static graphferry_status read_function_type(reader *r, op_draft *draft) {
 static graphferry_status read_function_form(reader *r, op_draft *draft) {
   span word = peek_word(r);
   if (accept_word(r, "private") || accept_word(r, "public") || accept_word(r, "nested"))
-    TRY(add_attribute(r, draft, "sym_visibility", mlirStringAttrGet(r->context, ref_of_span(word))));
+    TRY(add_attribute(r, draft, "sym_visibility",
+                      mlirStringAttrGet(r->context, ref_of_span(word))));
   TRY(read_own_name(r, draft));
   TRY(read_function_type(r, draft));
   TRY(read_announced_attributes(r, draft));

@@ -64,17 +64,18 @@ static graphferry_status apply_one_type(reader *r, op_draft *draft, MlirType typ
   MlirType control = r->executor.control, token = r->executor.token;
   switch (draft->memo->kind) {
   case OP_SWITCH:
-    return apply_signature(r, draft,
-                           (signature){(MlirType[]){type, any_type, type, type, control}, 2, 3}, true);
+    return apply_signature(
+        r, draft, (signature){(MlirType[]){type, any_type, type, type, control}, 2, 3}, true);
   case OP_MERGE: {
-    MlirType index =
-        mlirRankedTensorTypeGet(0, NULL, mlirIntegerTypeGet(r->context, 32), mlirAttributeGetNull());
+    MlirType index = mlirRankedTensorTypeGet(0, NULL, mlirIntegerTypeGet(r->context, 32),
+                                             mlirAttributeGetNull());
     draft->first_unsettled = draft->unsettled_count = 1;
-    return apply_signature(r, draft, (signature){(MlirType[]){type, type, type, index, control}, 2, 3},
-                           true);
+    return apply_signature(r, draft,
+                           (signature){(MlirType[]){type, type, type, index, control}, 2, 3}, true);
   }
   case OP_EXIT:
-    return apply_signature(r, draft, (signature){(MlirType[]){any_type, type, control}, 1, 2}, true);
+    return apply_signature(r, draft, (signature){(MlirType[]){any_type, type, control}, 1, 2},
+                           true);
   case OP_SOURCE:
     return apply_signature(r, draft, (signature){(MlirType[]){type, token, control}, 0, 3}, false);
   case OP_SINK: return resolve_operands(r, draft, (MlirType[]){token, type}, 2);

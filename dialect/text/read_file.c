@@ -26,8 +26,10 @@ static graphferry_status start_reader(reader *r, MlirContext context, span input
  * A region does that for everything in it. */
 static void destroy_regions(reader *r) {
   if (r->regions.count > 1) {
-    MlirOperationState holder = mlirOperationStateGet(ref_of_span(span_of("unread.op")), r->unknown);
-    mlirOperationStateAddOwnedRegions(&holder, (intptr_t)r->regions.count - 1, r->regions.items + 1);
+    MlirOperationState holder =
+        mlirOperationStateGet(ref_of_span(span_of("unread.op")), r->unknown);
+    mlirOperationStateAddOwnedRegions(&holder, (intptr_t)r->regions.count - 1,
+                                      r->regions.items + 1);
     mlirBlockAppendOwnedOperation(mlirRegionGetFirstBlock(r->regions.items[0]),
                                   mlirOperationCreate(&holder));
   }
@@ -49,7 +51,8 @@ static MlirModule take_module(reader *r, const region_scope *file) {
     mlirOperationRemoveFromParent(op);
     return mlirModuleFromOperation(op);
   }
-  MlirOperationState state = mlirOperationStateGet(ref_of_span(op_kind_name(OP_MODULE)), r->unknown);
+  MlirOperationState state =
+      mlirOperationStateGet(ref_of_span(op_kind_name(OP_MODULE)), r->unknown);
   mlirOperationStateAddOwnedRegions(&state, 1, &file->region);
   r->regions.count = 0;
   return mlirModuleFromOperation(mlirOperationCreate(&state));

@@ -74,8 +74,8 @@ static graphferry_status read_first_part(reader *r, meaning *last, MlirLocation 
   }
   TRY(read_inner_location(r, NULL, out));
   if (token_skip_string(rest.data, r->end) == r->cursor.token_end)
-    *last = (meaning){.text = {rest.data, (size_t)(r->cursor.token_end - rest.data)},
-                      .location = *out};
+    *last =
+        (meaning){.text = {rest.data, (size_t)(r->cursor.token_end - rest.data)}, .location = *out};
   return GRAPHFERRY_OK;
 }
 
@@ -101,8 +101,8 @@ static graphferry_status read_fused_location(reader *r, op_memo *memo, MlirLocat
   }
   if (!accept_text(r, "]")) return expected(r, "',' or ']'");
   size_t count = r->locations.count - first;
-  *out = mlirLocationFusedGet(r->context, (intptr_t)count, count ? r->locations.items + first : NULL,
-                              metadata.attribute);
+  *out = mlirLocationFusedGet(r->context, (intptr_t)count,
+                              count ? r->locations.items + first : NULL, metadata.attribute);
   r->locations.count = first;
   return GRAPHFERRY_OK;
 }

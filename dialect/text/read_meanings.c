@@ -16,8 +16,9 @@ static span measure(const reader *r) {
   if (rest.size > MAX_REMEMBERED_TEXT) rest.size = MAX_REMEMBERED_TEXT;
   const char *limit = rest.data + rest.size, *end = token_skip_group(rest.data, limit);
   if (end && *rest.data == '(')
-    end = span_starts_with((span){end, (size_t)(limit - end)}, " -> ") ? skip_results(end + 4, limit)
-                                                                       : NULL;
+    end = span_starts_with((span){end, (size_t)(limit - end)}, " -> ")
+              ? skip_results(end + 4, limit)
+              : NULL;
   return (span){rest.data, end && end < limit ? (size_t)(end - rest.data) : 0};
 }
 

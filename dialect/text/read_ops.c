@@ -7,9 +7,9 @@ static const struct {
   const char *spelling;
   op_kind kind;
 } other_names[] = {
-    {"module", OP_MODULE},     {"func", OP_FUNCTION},         {"builtin.func", OP_FUNCTION},
-    {"return", OP_RETURN},     {"std.return", OP_RETURN},     {"call", OP_CALL},
-    {"std.call", OP_CALL},     {"constant", OP_CONSTANT},     {"std.constant", OP_CONSTANT},
+    {"module", OP_MODULE}, {"func", OP_FUNCTION},     {"builtin.func", OP_FUNCTION},
+    {"return", OP_RETURN}, {"std.return", OP_RETURN}, {"call", OP_CALL},
+    {"std.call", OP_CALL}, {"constant", OP_CONSTANT}, {"std.constant", OP_CONSTANT},
 };
 
 static graphferry_status find_memo(reader *r, span name, op_memo **out) {
@@ -22,7 +22,8 @@ static graphferry_status find_memo(reader *r, span name, op_memo **out) {
   memo->kind = op_kind_named(name);
   for (size_t i = 0; i < COUNT_OF(other_names); i++)
     if (span_is(name, other_names[i].spelling)) memo->kind = other_names[i].kind;
-  memo->name = memo->kind ? op_kind_name(memo->kind) : (span){arena_text(r->memory, name), name.size};
+  memo->name =
+      memo->kind ? op_kind_name(memo->kind) : (span){arena_text(r->memory, name), name.size};
   TRY_ALLOC(r->error, memo->name.data);
   return GRAPHFERRY_OK;
 }
@@ -97,11 +98,13 @@ static MlirOperation create_op(reader *r, const op_draft *draft) {
     mlirOperationStateAddOperands(&state, (intptr_t)r->operands.count, r->operands.items);
   if (r->results.count)
     mlirOperationStateAddResults(&state, (intptr_t)r->results.count, r->results.items);
-  if (entries) mlirOperationStateAddAttributes(&state, entries, r->entries.items + draft->first_entry);
+  if (entries)
+    mlirOperationStateAddAttributes(&state, entries, r->entries.items + draft->first_entry);
   if (regions)
     mlirOperationStateAddOwnedRegions(&state, regions, r->regions.items + draft->first_region);
   if (successors)
-    mlirOperationStateAddSuccessors(&state, successors, r->successors.items + draft->first_successor);
+    mlirOperationStateAddSuccessors(&state, successors,
+                                    r->successors.items + draft->first_successor);
   r->operands.count = r->results.count = 0;
   r->names.count = draft->first_use;
   r->entries.count = draft->first_entry;
@@ -138,7 +141,8 @@ static graphferry_status read_regions(reader *r, op_draft *draft) {
     TRY(open_region(r, &scope));
     TRY(read_blocks(r));
     TRY(close_region(r));
-    if (draft->memo->kind == OP_ISLAND && scope.op_count == 2) draft->location = scope.last_location;
+    if (draft->memo->kind == OP_ISLAND && scope.op_count == 2)
+      draft->location = scope.last_location;
   } while (accept_text(r, ","));
   EXPECT(r, ")");
   return GRAPHFERRY_OK;

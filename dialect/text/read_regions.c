@@ -12,9 +12,8 @@ graphferry_status open_region(reader *r, region_scope *scope) {
   if (r->region_depth > MAX_REGION_DEPTH)
     return limit_error(r, "regions may nest at most %d deep", MAX_REGION_DEPTH);
   TRY_ALLOC(r->error, VECTOR_RESERVE(r->memory, &r->regions, r->regions.count + 1));
-  *scope = (region_scope){.outer = r->scope,
-                          .region = mlirRegionCreate(),
-                          .first_binding = r->values.bindings.count};
+  *scope = (region_scope){
+      .outer = r->scope, .region = mlirRegionCreate(), .first_binding = r->values.bindings.count};
   r->regions.items[r->regions.count++] = scope->region;
   r->scope = scope;
   r->region_depth++;
@@ -45,8 +44,8 @@ static graphferry_status enter_block(reader *r, MlirBlock block) {
   for (size_t i = 0; i < r->arguments.count; i++) {
     const block_argument *argument = &r->arguments.items[i];
     trailing_location location = argument->location;
-    MlirValue value =
-        mlirBlockAddArgument(block, argument->type, location.known.ptr ? location.known : r->unknown);
+    MlirValue value = mlirBlockAddArgument(block, argument->type,
+                                           location.known.ptr ? location.known : r->unknown);
     if (location.alias.size)
       PUSH(r, late_locations, (late_location){.alias = location.alias, .argument = value});
     if (argument->name.size) TRY(define_values(r, (value_name){argument->name, 1}, value));
@@ -106,7 +105,8 @@ static graphferry_status read_block_head(reader *r) {
   const char *start = r->cursor.at;
   block_label *label;
   TRY(read_label(r, &label));
-  if (label->defined) return syntax_error(r, start, "%.*s is defined twice", SPAN_FORMAT(label->name));
+  if (label->defined)
+    return syntax_error(r, start, "%.*s is defined twice", SPAN_FORMAT(label->name));
   label->defined = true;
   if (accept_text(r, "(")) {
     for (bool more = peek(r) != ')'; more; more = accept_text(r, ",")) TRY(read_argument(r, false));

@@ -1,4 +1,5 @@
-/* Tensors given in hex: in place, as resources at the end of the file, or in the old opaque form. */
+/* Tensors given in hex: in place, as resources at the end of the file, or in the old opaque form.
+ */
 #include <mlir-c/BuiltinAttributes.h>
 
 #include "dialect/text/hex.h"
@@ -77,8 +78,9 @@ graphferry_status read_opaque_tensor(reader *r, MlirAttribute *out) {
   MlirType type;
   TRY(read_string(r, &dialect));
   if (!span_is(dialect, "tf"))
-    return syntax_error(r, start, "this tensor was elided, or is not TensorFlow's; write the "
-                                  "module again with its constants");
+    return syntax_error(r, start,
+                        "this tensor was elided, or is not TensorFlow's; write the "
+                        "module again with its constants");
   EXPECT(r, ",");
   TRY(read_raw_string(r, &digits));
   TRY(decode(r, r->memory, digits, &bytes));

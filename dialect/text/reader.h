@@ -76,7 +76,8 @@ typedef struct value_table {
   VECTOR(struct binding) bindings; /* A stack of those in scope. */
   uint32_t *buckets;
   size_t bucket_count;
-  MlirBlock placeholders; /* Its arguments stand for values that are used before their definition. */
+  MlirBlock
+      placeholders; /* Its arguments stand for values that are used before their definition. */
   VECTOR(struct early_use *) early_uses;
   string_map early_uses_by_name;
   pointer_map unsettled; /* Values whose type a short form left out. */
