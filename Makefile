@@ -20,9 +20,15 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -fPIC -fvisibility=hidden -ffunction
 MLIR_ARCHIVES := MLIRCAPIFunc MLIRCAPIIR MLIRFuncDialect MLIRParser MLIRBytecodeReader \
   MLIRBytecodeWriter MLIRAsmParser MLIRBytecodeOpInterface MLIRControlFlowInterfaces \
   MLIRFunctionInterfaces MLIRCallInterfaces MLIRIR MLIRSupport LLVMSupport LLVMDemangle
-MLIR_LIBS = -L$(call llvm,libdir) $(MLIR_ARCHIVES:%=-l:lib%.a)
-LIBS = $(MLIR_LIBS) -lprotobuf-c -lz -lstdc++ -lm -pthread
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
+MLIR_LIBS = $(MLIR_ARCHIVES:%=$(call llvm,libdir)/lib%.a)
+
+# Everything that a bare system lacks is linked in, so that what is installed needs no packages.
+PROTOBUF_C = $(shell $(CC) $(LDFLAGS) -print-file-name=libprotobuf-c.a)
+SYSTEM_LIBS := -lz -lstdc++ -lm -pthread
+LIBS = $(MLIR_LIBS) $(PROTOBUF_C) $(SYSTEM_LIBS)
+# Loading libstdc++ would take a third of the time of a small job.
+PROGRAM_LIBS = $(patsubst -lstdc++,-l:libstdc++.a -static-libgcc,$(LIBS))
+LINK = $(CC) $(CFLAGS) -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)
 
 # A folder uses only those before it.
 LAYERS := support proto graph transforms versions models inspect dialect importer exporter api
@@ -76,18 +82,27 @@ $(BUILD)/internal.a: $(LIBRARY_OBJECTS)
 
 # One object in which only the API is global, so that no name of ours clashes with a host's.
 $(BUILD)/libgraphferry.a: $(LIBRARY_OBJECTS)
-	$(LD) -r $^ -o $(BUILD)/objects/graphferry.o
-	$(OBJCOPY) --localize-hidden $(BUILD)/objects/graphferry.o
+	$(LD) -r $^ $(PROTOBUF_C) -o $(BUILD)/objects/graphferry.o
+	$(OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='graphferry_*' \
+	  $(BUILD)/objects/graphferry.o
 	@rm -f $@
 	$(AR) qcs $@ $(BUILD)/objects/graphferry.o
 
-$(BUILD)/libgraphferry.so: $(LIBRARY_OBJECTS)
-	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--exclude-libs,ALL $^ $(LIBS) -o $(@D)/$(SONAME)
+# The shared library has an MLIR of its own, which would crash on a host's handles. So it exports
+# the calls of every header but mlir.h.
+$(BUILD)/generated/exports.map: $(filter-out %/mlir.h,$(wildcard include/graphferry/*.h))
+	@mkdir -p $(@D)
+	{ echo '{ global:'; grep -oh 'graphferry_[a-z0-9_]*(' $^ | tr '(' ';' | sort -u; \
+	  echo 'local: *; };'; } >$@
+
+$(BUILD)/libgraphferry.so: $(BUILD)/generated/exports.map $(LIBRARY_OBJECTS)
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,$< $(LIBRARY_OBJECTS) $(LIBS) \
+	  -o $(@D)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 $(BUILD)/graphferry: $(call objects_of,cli/main.c $(COMMANDS:%=cli/commands/%.c)) $(CLI_OBJECTS) \
     $(BUILD)/internal.a
-	$(LINK) $^ $(LIBS) -o $@
+	$(LINK) $^ $(PROGRAM_LIBS) -o $@
 
 include $(sort $(wildcard make/*.mk))
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)
