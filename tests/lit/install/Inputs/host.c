@@ -6,7 +6,7 @@
 #include <graphferry/graphferry.h>
 
 /* The library has a function of this name too, and must keep it to itself. */
-int arena_create(void);
+int arena_create(void); // NOLINT(misc-use-internal-linkage)
 int arena_create(void) {
   return 0;
 }
