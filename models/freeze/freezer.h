@@ -1,0 +1,82 @@
+/* What the steps of freezing share. freeze.c runs them, in the order in which they stand here. */
+#ifndef MODELS_FREEZE_FREEZER_H
+#define MODELS_FREEZE_FREEZER_H
+
+#include "graph/names.h"
+#include "models/meta_graph.h"
+
+/* A loader runs the restore op and then the init ops, before any signature. */
+typedef enum load_stage { STAGE_RESTORE, STAGE_INIT, STAGE_COUNT } load_stage;
+
+typedef struct variable {
+  const char *name;
+  graph_node *node; /* The first of the nodes that stand for it. */
+  value_type type;
+  bool is_ref;
+  graph_node *assignment; /* The last that loading makes, or NULL. */
+  load_stage stage;       /* Of `assignment`. */
+  const char *fault;      /* Why it has no value. This matters only if the value is used. */
+} variable;
+
+/* A Const whose value is in the checkpoint. It is read only if the Const survives pruning. */
+typedef struct saved_value {
+  graph_node *node;
+  DataType dtype;
+  span key, slice;
+  const variable *owner; /* NULL for other state, such as a table's. */
+  const char *fault;     /* Why it cannot be read, or NULL. */
+} saved_value;
+
+typedef struct freezer {
+  graphferry_graph *graph;
+  graph_function *main;
+  const model_summary *model;
+  arena *scratch;
+  graphferry_error *error;
+  name_pool names;                 /* Of the main function's nodes. */
+  graph_node *stages[STAGE_COUNT]; /* NoOps that wait for all that each stage runs. */
+  VECTOR(variable *) variables;
+  pointer_map variable_of; /* By each node that stood for one. */
+  VECTOR(saved_value *) saved;
+  pointer_map saved_of;    /* By node. */
+  pointer_map dispensable; /* Identity nodes that may be bypassed. */
+  node_list assets;        /* The constants that hold their paths. */
+  graph_node *initializer; /* What the user must run first, or NULL. */
+} freezer;
+
+/* What loading does, for the main function as it was when this was made. Indexed by node id. */
+typedef struct load_trace {
+  bool *runs[STAGE_COUNT];
+  graph_edge *origins; /* For a node that only hands on its first input, where that comes from. */
+  bool *steered;       /* On the way from there it passes v1 control flow. */
+} load_trace;
+
+/* Appends a NoOp to the main function, named like `name`. NULL when memory runs out. */
+graph_node *freezer_add_node(freezer *freeze, const char *name);
+
+/* Whether pruning has left `node` in the main function. */
+static inline bool freezer_has_node(const freezer *freeze, const graph_node *node) {
+  return node->id < function_size(freeze->main) && function_node(freeze->main, node->id) == node;
+}
+
+/* loading.c */
+bool load_trace_make(const freezer *freeze, load_trace *out);
+graph_edge load_trace_origin(const load_trace *trace, graph_edge edge);
+
+/* saved_values.c: replaces what the restore op reads by constants that have no value yet. */
+bool freezer_replace_restores(freezer *freeze, const load_trace *trace);
+bool freezer_add_saved(freezer *freeze, saved_value value);
+
+/* loading.c: replaces each variable by the value that loading leaves in it. */
+graphferry_status freezer_settle_variables(freezer *freeze, const load_trace *trace);
+
+/* initializers.c: keeps what else loading does, as far as the results need it. */
+bool freezer_keep_initializers(freezer *freeze, const load_trace *trace);
+
+/* uses.c: makes the users of variables take values, in functions too, and refuses writes. */
+graphferry_status freezer_rewrite_uses(freezer *freeze);
+
+/* saved_values.c: reads the values that are still needed. */
+graphferry_status freezer_read_saved(freezer *freeze);
+
+#endif

@@ -1,0 +1,115 @@
+/* The model's own restore op tells which key of the checkpoint each value comes from. */
+#include "graph/tensor.h"
+#include "models/checkpoint/checkpoint.h"
+#include "models/freeze/freezer.h"
+#include "transforms/effects.h"
+
+bool freezer_add_saved(freezer *freeze, saved_value value) {
+  saved_value *kept = arena_copy(freeze->scratch, &value, sizeof value);
+  return kept && node_become_const(freeze->graph, value.node, value.dtype, NULL) &&
+         VECTOR_PUSH(freeze->scratch, &freeze->saved, kept) &&
+         pointer_map_put(freeze->scratch, &freeze->saved_of, value.node, kept);
+}
+
+/* Views an input of `restore`, if it is a constant with a string for each output. */
+static bool view_strings(const freezer *freeze, const load_trace *trace, const graph_node *restore,
+                         size_t input, tensor_view *out) {
+  if (input >= restore->inputs.count) return false;
+  const graph_node *source = load_trace_origin(trace, restore->inputs.items[input]).node;
+  const TensorProto *value =
+      text_equal(source->op, "Const") ? attr_as_tensor(node_attr(source, "value")) : NULL;
+  graphferry_error ignored = {0};
+  return value && tensor_decode(freeze->scratch, value, out, &ignored) == GRAPHFERRY_OK &&
+         out->dtype == DT(STRING) && out->count == restore->output_count;
+}
+
+/* A constant for each output of `restore`, or NULL when memory runs out. */
+static graph_node **make_constants(freezer *freeze, const load_trace *trace, graph_node *restore) {
+  tensor_view keys = {0}, slices = {0};
+  const char *fault = NULL;
+  if (!text_equal(restore->op, "RestoreV2"))
+    fault = "the model restores it from " CHECKPOINT_V1_REFUSAL;
+  else if (!view_strings(freeze, trace, restore, 1, &keys) ||
+           !view_strings(freeze, trace, restore, 2, &slices))
+    fault = "its key in the checkpoint is computed when the model is loaded";
+  graph_node **constants = ARENA_ARRAY(freeze->scratch, graph_node *, restore->output_count);
+  for (size_t i = 0; constants && i < restore->output_count; i++) {
+    saved_value value = {.dtype = restore->outputs[i].dtype, .fault = fault};
+    if (!fault) {
+      value.key = tensor_element(&keys, i);
+      value.slice = tensor_element(&slices, i);
+    }
+    value.node = constants[i] = freezer_add_node(
+        freeze, fault ? restore->name : name_legalize(freeze->graph->memory, value.key));
+    if (!value.node || !freezer_add_saved(freeze, value)) return NULL;
+  }
+  return constants;
+}
+
+static bool is_restore(const graph_node *node) {
+  return text_equal(node->op, "RestoreV2") || text_equal(node->op, "RestoreSlice") ||
+         text_equal(node->op, "Restore");
+}
+
+static void redirect(const pointer_map *replaced, graph_edge *edge) {
+  graph_node **constants = pointer_map_get(replaced, edge->node);
+  if (constants) *edge = (graph_edge){.node = constants[edge->port]};
+}
+
+bool freezer_replace_restores(freezer *freeze, const load_trace *trace) {
+  graph_function *main = freeze->main;
+  size_t count = main->nodes.count;
+  pointer_map replaced = {0};
+  for (size_t i = 0; i < count; i++) {
+    graph_node *node = main->nodes.items[i];
+    if (!trace->runs[STAGE_RESTORE][node->id] || !is_restore(node)) continue;
+    graph_node **constants = make_constants(freeze, trace, node);
+    if (!constants || !pointer_map_put(freeze->scratch, &replaced, node, constants)) return false;
+    node_become(node, "NoOp");
+  }
+  for (size_t i = 0; i < count; i++)
+    for (size_t k = 0; k < main->nodes.items[i]->inputs.count; k++)
+      redirect(&replaced, &main->nodes.items[i]->inputs.items[k]);
+  for (size_t i = 0; i < main->results.count; i++)
+    redirect(&replaced, &main->results.items[i].source);
+  return true;
+}
+
+static graphferry_status read_value(freezer *freeze, checkpoint **from, const saved_value *value) {
+  arena *memory = freeze->graph->memory;
+  graphferry_error *error = freeze->error;
+  if (value->fault) return error_set(error, GRAPHFERRY_UNSUPPORTED, "%s", value->fault);
+  if (!freeze->model->checkpoint)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "the model came without a path, so name its checkpoint with --checkpoint");
+  if (!*from)
+    TRY(checkpoint_open(memory, freeze->model->checkpoint, &freeze->graph->listener, from, error));
+  TensorProto *tensor;
+  TRY(checkpoint_read(*from, value->key, value->slice, &tensor, error));
+  shape found, wanted = value->owner ? value->owner->type.shape : UNRANKED_SHAPE;
+  TRY_ALLOC(error, shape_from_proto(freeze->scratch, tensor->tensor_shape, &found));
+  if (tensor->dtype != value->dtype || !shape_compatible(found, wanted))
+    return error_set(error, GRAPHFERRY_INVALID_GRAPH,
+                     "the model wants %s %s, but '%.*s' in the checkpoint is %s %s; is the "
+                     "checkpoint of another model?",
+                     dtype_enum_name(value->dtype), shape_text(freeze->scratch, wanted),
+                     SPAN_FORMAT(value->key), dtype_enum_name(tensor->dtype),
+                     shape_text(freeze->scratch, found));
+  TRY_ALLOC(error, attr_set(memory, &value->node->attrs, "value", attr_tensor(memory, tensor)));
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status freezer_read_saved(freezer *freeze) {
+  checkpoint *from = NULL;
+  graphferry_status status = GRAPHFERRY_OK;
+  for (size_t i = 0; i < freeze->saved.count && status == GRAPHFERRY_OK; i++) {
+    const saved_value *value = freeze->saved.items[i];
+    if (!freezer_has_node(freeze, value->node)) continue;
+    status = read_value(freeze, &from, value);
+    if (status != GRAPHFERRY_OK)
+      error_add_place(freeze->error, "%s '%s'", value->owner ? "variable" : "saved value",
+                      value->owner ? value->owner->name : value->node->name);
+  }
+  if (from) checkpoint_finish(from);
+  return status;
+}

@@ -1,0 +1,94 @@
+#include "transforms/effects.h"
+
+#include "graph/order.h"
+#include "transforms/cut.h"
+
+bool node_is_stateful(const graph_node *node) {
+  if (node->kind == NODE_ARGUMENT) return false;
+  if (node->callee) return node->callee->is_stateful;
+  if (!node->info || node->info->def->is_stateful) return true;
+  const OpDef *def = node->info->def;
+  for (size_t i = 0; i < def->n_input_arg; i++)
+    if (def->input_arg[i]->is_ref) return true;
+  return false;
+}
+
+bool node_steers(const graph_node *node) {
+  return node->kind >= NODE_SWITCH;
+}
+
+bool *graph_mark_pure(arena *memory, const graph_function *function, bool constant) {
+  bool *pure = ARENA_ARRAY(memory, bool, function_size(function));
+  node_list order = {0};
+  if (!pure || !graph_sort(memory, function, &order, NULL)) return NULL;
+  for (size_t i = 0; i < function->arguments.count; i++) pure[i] = !constant;
+  for (size_t i = 0; i < order.count; i++) {
+    const graph_node *node = order.items[i];
+    bool is_pure = !node_is_stateful(node) && !node_steers(node) &&
+                   !(constant && text_equal(node->op, "Placeholder"));
+    for (size_t k = 0; k < node->inputs.count; k++) is_pure &= pure[node->inputs.items[k].node->id];
+    for (size_t k = 0; k < node->controls.count; k++) is_pure &= pure[node->controls.items[k]->id];
+    pure[node->id] = is_pure;
+  }
+  return pure;
+}
+
+/* Other pure ops, such as EnsureShape, may be waited for because they can fail. */
+static bool only_passes_on(const graph_node *node) {
+  static const char *const ops[] = {"Const",    "Identity", "IdentityN", "NoOp",
+                                    "GatherV2", "GatherNd", "Shape"};
+  for (size_t i = 0; i < COUNT_OF(ops); i++)
+    if (text_equal(node->op, ops[i])) return true;
+  return node->kind == NODE_ARGUMENT;
+}
+
+static void bypass(const bool *bypassed, graph_edge *edge) {
+  if (bypassed[edge->node->id]) *edge = edge->node->inputs.items[0];
+}
+
+graphferry_status graph_drop_idle_links(graphferry_graph *graph, arena *scratch,
+                                        const pointer_map *dispensable, graphferry_error *error) {
+  graph_function *main = graph_main(graph);
+  bool *idle = graph_mark_pure(scratch, main, false);
+  bool *bypassed = ARENA_ARRAY(scratch, bool, function_size(main));
+  node_list order = {0};
+  TRY_ALLOC(error, idle && bypassed && graph_sort(scratch, main, &order, NULL));
+  for (size_t i = 0; i < order.count; i++) {
+    graph_node *node = order.items[i];
+    size_t kept = 0;
+    for (size_t k = 0; k < node->controls.count; k++)
+      if (!idle[node->controls.items[k]->id])
+        node->controls.items[kept++] = node->controls.items[k];
+    node->controls.count = kept;
+    for (size_t k = 0; k < node->inputs.count; k++) bypass(bypassed, &node->inputs.items[k]);
+    idle[node->id] &= !kept && only_passes_on(node);
+    bypassed[node->id] = !kept && text_equal(node->op, "Identity") &&
+                         pointer_map_get(dispensable, node) &&
+                         !dtype_is_ref(edge_type(node->inputs.items[0]).dtype);
+  }
+  for (size_t i = 0; i < main->results.count; i++) bypass(bypassed, &main->results.items[i].source);
+  return graph_prune(graph, main, error);
+}
+
+void node_become(graph_node *node, const char *op) {
+  node->op = op;
+  node->attrs = (attr_map){0};
+  node->inputs.count = 0;
+  node->port_names.count = 0;
+  node->rest = NULL;
+}
+
+bool node_become_identity(graphferry_graph *graph, graph_node *node, graph_edge input,
+                          DataType dtype) {
+  node_become(node, "Identity");
+  return graph_add_input(graph, node, input) &&
+         attr_set(graph->memory, &node->attrs, "T", attr_type(graph->memory, dtype_base(dtype)));
+}
+
+bool node_become_const(graphferry_graph *graph, graph_node *node, DataType dtype,
+                       const TensorProto *value) {
+  arena *memory = graph->memory;
+  node_become(node, "Const");
+  return attr_set(memory, &node->attrs, "dtype", attr_type(memory, dtype)) &&
+         (!value || attr_set(memory, &node->attrs, "value", attr_tensor(memory, value)));
+}

@@ -1,0 +1,269 @@
+/* A call becomes a NoOp that waits for the callee's effects, so that whatever waited for the call
+ * still does. Each argument and result passes through an Identity, which carries the control
+ * dependencies in and out; graph_drop_idle_links removes those that carry nothing. */
+#include "transforms/inline.h"
+
+#include "graph/colocation.h"
+#include "graph/names.h"
+#include "graph/order.h"
+#include "graph/resolve.h"
+#include "transforms/effects.h"
+
+enum { ALLOWANCE_FLOOR = 1 << 21, ALLOWANCE_FACTOR = 16 };
+#define NEVER SIZE_MAX
+
+typedef struct inliner {
+  graphferry_graph *graph;
+  graph_function *main;
+  arena *scratch;
+  name_pool names;
+  pointer_map *joints;
+  pointer_map results; /* For each inlined call, the array of nodes that stand for its outputs. */
+  node_list pending;
+  size_t *costs; /* By function id: the weight of all that inlining it copies, or NEVER. */
+} inliner;
+
+size_t function_weight(const graph_function *function) {
+  size_t weight = 1 + function->arguments.count + function->results.count;
+  for (size_t i = 0; i < function->nodes.count; i++)
+    weight += 1 + function->nodes.items[i]->inputs.count + function->nodes.items[i]->controls.count;
+  return weight;
+}
+
+size_t graph_copy_allowance(const graphferry_graph *graph) {
+  size_t allowance = ALLOWANCE_FLOOR;
+  for (size_t i = 0; i < graph->functions.count; i++)
+    allowance += ALLOWANCE_FACTOR * function_weight(graph->functions.items[i]);
+  return allowance;
+}
+
+bool function_copy_nodes(graphferry_graph *graph, const graph_function *from, graph_function *to,
+                         graph_node **copies) {
+  for (size_t i = 0; i < from->nodes.count; i++) {
+    const graph_node *node = from->nodes.items[i];
+    graph_node *copy = copies[node->id] = graph_add_node(graph, to, node->name, node->op);
+    if (!copy) return false;
+    *copy = *node;
+    memset(&copy->inputs, 0, sizeof copy->inputs);
+    copy->controls = (node_list){0};
+    copy->port_names.capacity = copy->port_names.count; /* Shared until it grows. */
+    copy->outputs =
+        arena_copy(graph->memory, node->outputs, node->output_count * sizeof(value_type));
+    if (!copy->outputs) return false;
+  }
+  for (size_t i = 0; i < from->nodes.count; i++) {
+    const graph_node *node = from->nodes.items[i];
+    for (size_t k = 0; k < node->inputs.count; k++) {
+      graph_edge input = node->inputs.items[k];
+      input = (graph_edge){.node = copies[input.node->id], .port = input.port};
+      if (!graph_add_input(graph, copies[node->id], input)) return false;
+    }
+    for (size_t k = 0; k < node->controls.count; k++)
+      if (!graph_add_control(graph, copies[node->id], copies[node->controls.items[k]->id]))
+        return false;
+  }
+  return true;
+}
+
+/* Whether the attributes of a call or a function ask that it be compiled or matched as a unit. */
+static bool asks_to_stay(attr_map attrs) {
+  return attr_as_bool(attr_find(attrs, "_noinline"), false) ||
+         attr_as_bool(attr_find(attrs, "_XlaMustCompile"), false) ||
+         attr_find(attrs, "_implements") || attr_find(attrs, "_tpu_replicate");
+}
+
+static bool fits_call(const graph_function *callee, const graph_node *call) {
+  return !callee->polymorphic && callee->arguments.count == call->inputs.count &&
+         callee->results.count == call->output_count;
+}
+
+/* The function that `node` calls, unless it is no call or something on it forbids inlining. */
+static const graph_function *plain_callee(const graphferry_graph *graph, const graph_node *node) {
+  const graph_function *callee = node->callee;
+  if (text_equal(node->op, "PartitionedCall") || text_equal(node->op, "StatefulPartitionedCall")) {
+    const NameAttrList *named = attr_as_func(attr_find(node->attrs, "f"));
+    callee = named ? graph_find_function(graph, named->name) : NULL;
+  }
+  return callee && fits_call(callee, node) && !asks_to_stay(node->attrs) &&
+                 !asks_to_stay(callee->attrs)
+             ? callee
+             : NULL;
+}
+
+/* The ports of an open node have no numbers, and the frames of two copies of a loop would clash. */
+static size_t own_cost(const graph_function *function) {
+  for (size_t i = 0; i < function->nodes.count; i++)
+    if (function->nodes.items[i]->open || node_steers(function->nodes.items[i])) return NEVER;
+  return function_weight(function);
+}
+
+/* Works from the callees up, so that recursive functions and their callers are never reached. */
+static bool compute_costs(inliner *in, size_t allowance) {
+  size_t count = in->graph->functions.count;
+  typedef VECTOR(size_t) id_list;
+  id_list ready = {0}, *callers = ARENA_ARRAY(in->scratch, id_list, count);
+  size_t *waiting = ARENA_ARRAY(in->scratch, size_t, count);
+  size_t *nested = ARENA_ARRAY(in->scratch, size_t, count);
+  if (!(in->costs = ARENA_ARRAY(in->scratch, size_t, count)) || !callers || !waiting || !nested)
+    return false;
+  for (size_t id = 1; id < count; id++) {
+    const graph_function *function = in->graph->functions.items[id];
+    in->costs[id] = NEVER;
+    for (size_t i = 0; i < function->nodes.count; i++) {
+      const graph_function *callee = plain_callee(in->graph, function->nodes.items[i]);
+      if (callee && !VECTOR_PUSH(in->scratch, &callers[callee->id], id)) return false;
+      waiting[id] += callee != NULL;
+    }
+    if (!waiting[id] && !VECTOR_PUSH(in->scratch, &ready, id)) return false;
+  }
+  for (size_t next = 0; next < ready.count; next++) {
+    size_t id = ready.items[next], own = own_cost(in->graph->functions.items[id]);
+    if (own != NEVER && own + nested[id] <= allowance) in->costs[id] = own + nested[id];
+    for (size_t i = 0; i < callers[id].count; i++) {
+      size_t caller = callers[id].items[i];
+      if (in->costs[id] != NEVER) nested[caller] += in->costs[id];
+      if (!--waiting[caller] && !VECTOR_PUSH(in->scratch, &ready, caller)) return false;
+    }
+  }
+  return true;
+}
+
+static size_t cost_of_call(const inliner *in, const graph_node *node) {
+  const graph_function *callee = plain_callee(in->graph, node);
+  return callee ? in->costs[callee->id] : NEVER;
+}
+
+/* A call that follows a Switch or an Enter may be dead or run many times, which the constants of
+ * its body would not be. */
+static bool choose_calls(inliner *in, size_t allowance) {
+  bool *steered = ARENA_ARRAY(in->scratch, bool, function_size(in->main));
+  node_list order = {0};
+  if (!steered || !graph_sort(in->scratch, in->main, &order, NULL)) return false;
+  for (size_t i = 0; i < order.count; i++) {
+    graph_node *node = order.items[i];
+    bool *flag = &steered[node->id];
+    *flag = node_steers(node);
+    for (size_t k = 0; k < node->inputs.count; k++)
+      *flag |= steered[node->inputs.items[k].node->id];
+    for (size_t k = 0; k < node->controls.count; k++) *flag |= steered[node->controls.items[k]->id];
+    size_t cost = *flag ? NEVER : cost_of_call(in, node);
+    if (cost > allowance) continue;
+    allowance -= cost;
+    if (!VECTOR_PUSH(in->scratch, &in->pending, node)) return false;
+  }
+  return true;
+}
+
+static graph_node *add_no_op(inliner *in, const graph_node *call, const char *role) {
+  const char *name =
+      name_pool_take(&in->names, arena_format(in->graph->memory, "%s/%s", call->name, role));
+  return name ? graph_add_node(in->graph, in->main, name, "NoOp") : NULL;
+}
+
+static graph_node *add_joint(inliner *in, const graph_node *call, const char *role,
+                             graph_edge input, DataType dtype, graph_node *control) {
+  graph_node *joint = add_no_op(in, call, role);
+  bool made = joint && node_become_identity(in->graph, joint, input, dtype) &&
+              (!control || graph_add_control(in->graph, joint, control)) &&
+              pointer_map_put(in->scratch, in->joints, joint, joint);
+  return made ? joint : NULL;
+}
+
+/* Gives the copies their place in the caller: a name, a device, and a time to start. */
+static bool settle_copies(inliner *in, const graph_node *call, const graph_function *callee,
+                          graph_node **copies, graph_node *start) {
+  string_map renamed = {0};
+  for (size_t id = 0; id < function_size(callee); id++) {
+    graph_node *copy = copies[id];
+    if (!string_map_put(in->scratch, &renamed, span_of(function_node(callee, id)->name), copy))
+      return false;
+    if (id < callee->arguments.count) continue;
+    if (!(copy->name = name_pool_take(&in->names, copy->name))) return false;
+    if (!*copy->device) copy->device = call->device;
+    if (start && !copy->inputs.count && !graph_add_control(in->graph, copy, start)) return false;
+    if (cost_of_call(in, copy) != NEVER && !VECTOR_PUSH(in->scratch, &in->pending, copy))
+      return false;
+  }
+  for (size_t id = callee->arguments.count; id < function_size(callee); id++)
+    if (!colocation_update(in->graph->memory, copies[id], &renamed)) return false;
+  return true;
+}
+
+/* Functions from before control results existed run every stateful node. */
+static bool wait_for_effects(inliner *in, const graph_function *callee, graph_node **copies,
+                             graph_node *effects) {
+  bool *must_run = ARENA_ARRAY(in->scratch, bool, function_size(callee));
+  if (!must_run) return false;
+  for (size_t i = 0; i < callee->control_results.count; i++)
+    must_run[callee->control_results.items[i].node->id] = true;
+  for (size_t id = 0; id < function_size(callee); id++)
+    if ((must_run[id] || node_is_stateful(function_node(callee, id))) &&
+        !graph_add_control(in->graph, effects, copies[id]))
+      return false;
+  return true;
+}
+
+static bool join_results(inliner *in, graph_node *call, const graph_function *callee,
+                         graph_node **copies, graph_node *effects) {
+  graph_node **joints = ARENA_ARRAY(in->scratch, graph_node *, callee->results.count);
+  if (!joints || !pointer_map_put(in->scratch, &in->results, call, joints)) return false;
+  for (size_t i = 0; i < callee->results.count; i++) {
+    graph_edge source = callee->results.items[i].source;
+    graph_node *copy = copies[source.node->id];
+    joints[i] = add_joint(in, call, "result", (graph_edge){.node = copy, .port = source.port},
+                          call->outputs[i].dtype, effects);
+    /* The callee's last node is usually an Identity that is only there to be returned. */
+    if (!joints[i] || !pointer_map_put(in->scratch, in->joints, copy, copy)) return false;
+    /* To wait for a call that is spelt as an op is to wait for its outputs too. */
+    if (call->callee && !graph_add_control(in->graph, call, joints[i])) return false;
+  }
+  return true;
+}
+
+static bool inline_call(inliner *in, graph_node *call) {
+  const graph_function *callee = plain_callee(in->graph, call);
+  graph_node **copies = ARENA_ARRAY(in->scratch, graph_node *, function_size(callee));
+  graph_node *effects = add_no_op(in, call, "effects"), *start = NULL;
+  if (!copies || !effects) return false;
+  if (call->controls.count) {
+    if (!(start = add_no_op(in, call, "start")) || !graph_add_control(in->graph, effects, start))
+      return false;
+    start->controls = call->controls;
+    call->controls = (node_list){0};
+  }
+  for (size_t i = 0; i < callee->arguments.count; i++) {
+    DataType dtype = callee->arguments.items[i]->outputs[0].dtype;
+    if (!(copies[i] = add_joint(in, call, "argument", call->inputs.items[i], dtype, start)))
+      return false;
+  }
+  if (!function_copy_nodes(in->graph, callee, in->main, copies) ||
+      !settle_copies(in, call, callee, copies, start) ||
+      !wait_for_effects(in, callee, copies, effects) ||
+      !join_results(in, call, callee, copies, effects))
+    return false;
+  node_become(call, "NoOp");
+  return graph_add_control(in->graph, call, effects);
+}
+
+static void redirect(const inliner *in, graph_edge *edge) {
+  graph_node **joints = pointer_map_get(&in->results, edge->node);
+  if (joints) *edge = (graph_edge){.node = joints[edge->port]};
+}
+
+graphferry_status graph_inline_calls(graphferry_graph *graph, arena *scratch, pointer_map *joints,
+                                     graphferry_error *error) {
+  graph_function *main = graph_main(graph);
+  inliner in = {.graph = graph, .main = main, .scratch = scratch, .joints = joints};
+  in.names.memory = graph->memory;
+  size_t allowance = graph_copy_allowance(graph);
+  TRY_ALLOC(error, compute_costs(&in, allowance) && choose_calls(&in, allowance));
+  if (!in.pending.count) return GRAPHFERRY_OK;
+  TRY_ALLOC(error, name_pool_reserve_nodes(&in.names, main));
+  for (size_t i = 0; i < in.pending.count; i++)
+    TRY_ALLOC(error, inline_call(&in, in.pending.items[i]));
+  for (size_t i = 0; i < main->nodes.count; i++)
+    for (size_t k = 0; k < main->nodes.items[i]->inputs.count; k++)
+      redirect(&in, &main->nodes.items[i]->inputs.items[k]);
+  for (size_t i = 0; i < main->results.count; i++) redirect(&in, &main->results.items[i].source);
+  return graph_resolve_function(graph, main, error);
+}
