@@ -29,6 +29,7 @@ static const struct {
     {"BZh", 4, "1AY&SY", "this file is compressed with bzip2; unpack it first"},
     {"\x83\xAF\x70\xD1\x0D\x88\x4A\x3F", 0, "",
      "this is a chunked SavedModel (.cpb), which is not supported; save it as saved_model.pb"},
+    {"\x1B[", 0, "", "this text has a terminal's colour codes in it; save it without them"},
     {"\x93NUMPY", 0, "", "this is a NumPy array, not a TensorFlow graph"},
 };
 

@@ -1,6 +1,7 @@
 #include "api/recognize.h"
 
 #include "api/foreign.h"
+#include "proto/text_scan.h"
 #include "proto/wire_scan.h"
 #include "support/escape.h"
 
@@ -83,8 +84,10 @@ static verdict classify_binary(span input) {
   enum { KERAS_LAYER_PATH = 3 };
   static const char first_tags[] = "\x08\x0A\x12\x18\x22\x2A";
   span first = child(input, 1), second = child(input, 2);
-  if (is_node(first)) return (verdict)FORMAT(GRAPH_BINARY);
-  if (!is_one_of(input, first_tags)) return (verdict){0};
+  bool starts_well = is_one_of(input, first_tags);
+  if (is_node(first) && (starts_well || has(first, 1, WIRE_BYTES)))
+    return (verdict)FORMAT(GRAPH_BINARY);
+  if (!starts_well) return (verdict){0};
   if (has(input, 1, WIRE_VARINT)) return classify_versioned(input);
   if (is_node(child(second, 1))) return (verdict)FORMAT(META_GRAPH);
   if (is_node(child(child(second, 2), 1))) return (verdict)FORMAT(SAVED_MODEL);
@@ -162,7 +165,7 @@ typedef struct opening {
 static opening skip_comments(span input) {
   opening found = {.code = without_blanks(without_byte_order_mark(input))};
   while (span_starts_with(found.code, "#") || span_starts_with(found.code, "//")) {
-    span line = {found.code.data, span_find(found.code, '\n')};
+    span line = first_line(found.code);
     span name = first_word(span_after(line, 1));
     found.hints_mlir |=
         line.data[0] == '/' ||

@@ -31,7 +31,7 @@ void scan_blanks(text_scanner *s) {
       s->line++;
       s->line_start = at + 1;
     } else if (*at == '#') {
-      at += span_find(remaining(s, at), '\n') - 1;
+      at += first_line(remaining(s, at)).size - 1;
     } else if (*at < '\t' || *at > '\r') {
       break;
     }

@@ -25,6 +25,14 @@ typedef struct text_scanner {
 #define scan_expected(scanner, wanted) (scan_describe_next(scanner, wanted), GRAPHFERRY_MALFORMED)
 void scan_describe_next(const text_scanner *s, const char *wanted);
 
+/* A lone CR ends a line too, or a comment would swallow the rest of such a file. */
+static inline span first_line(span text) {
+  span line = {text.data, 0};
+  while (line.size < text.size && text.data[line.size] != '\n' && text.data[line.size] != '\r')
+    line.size++;
+  return line;
+}
+
 void scan_blanks(text_scanner *s);
 
 /* The next byte, or NUL at the end. */

@@ -18,6 +18,7 @@ static void knows_binary_formats(void **state) {
   } rows[] = {
       {BYTES(NODE), GRAPHFERRY_FORMAT_GRAPH_BINARY},
       {BYTES("\x0A\x7F\x0A\x01x\x12\x02Op"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
+      {BYTES("\xA0\x06\x01" NODE), GRAPHFERRY_FORMAT_GRAPH_BINARY},
       {BYTES("\x22\x02\x08\x1B"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
       {BYTES("\x12\x07\x0A\x05\x0A\x03\x0A\x01g"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
       {BYTES("\x0A\x0C\x0A\x0Anode {long"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
@@ -41,6 +42,7 @@ static void knows_text_formats(void **state) {
       {"node{", GRAPHFERRY_FORMAT_GRAPH_TEXT},
       {"\xEF\xBB\xBF\r\n# module {\r\n#a = b\r\nversions: <", GRAPHFERRY_FORMAT_GRAPH_TEXT},
       {"\n\nnode { name: '\x01' }", GRAPHFERRY_FORMAT_GRAPH_TEXT},
+      {"# note\rnode {", GRAPHFERRY_FORMAT_GRAPH_TEXT},
       {"nodes { }", GRAPHFERRY_FORMAT_GRAPH_TEXT},
       {"saved_model_schema_version: 1", GRAPHFERRY_FORMAT_SAVED_MODEL},
       {"meta_graphs {", GRAPHFERRY_FORMAT_SAVED_MODEL},
@@ -89,6 +91,7 @@ static void refuses_other_files_by_name(void **state) {
       {BYTES("\x0A\x06\x1A\x04root"), "Keras metadata"},
       {BYTES("\x0A\x03\x0A\x01P\x0A\x08\x0A\x01Q\x12\x03\x0A\x01x"), "--ops"},
       {BYTES("op { name: 'P' }"), "--ops"},
+      {BYTES("\x1B[32mnode {"), "colour codes"},
       {BYTES("Not Found"), "not a GraphDef"},
       {BYTES("\0\0\x80\x3F"), "not a GraphDef"},
   };

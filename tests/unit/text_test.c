@@ -19,6 +19,7 @@ static void reads_every_spelling_of_a_value(void **state) {
       {"i: -9223372036854775808; i: 9223372036854775807,",
        "i: -9223372036854775808 i: 9223372036854775807"},
       {"i: []", ""},
+      {"i: 1 # note\ri: 2", "i: 1 i: 2"},
       {"f: [1, 1., .5, 1.5f, 2F, 1e3, 1E-2f, 1e+2]",
        "f: 1 f: 1 f: 0.5 f: 1.5 f: 2 f: 1000 f: 0.01 f: 100"},
       {"f: [inf, -Infinity, NaN, -nan, -0, 1e39]", "f: inf f: -inf f: nan f: -nan f: -0 f: inf"},
