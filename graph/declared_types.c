@@ -73,6 +73,42 @@ bool declare_argument_types(arena *memory, const graph_function *function) {
   return true;
 }
 
+/* A shape attribute, or an item of a list of them. NULL if there is none. */
+static const TensorShapeProto *shape_in(const AttrValue *value, size_t index) {
+  const AttrValue__ListValue *list = attr_as_list(value);
+  return index < list->n_shape ? list->shape[index] : attr_as_shape(value);
+}
+
+static bool take_recorded_subtypes(arena *memory, const graph_node *node, size_t port,
+                                   value_type *handle) {
+  const OpRecord *record = node->info->record;
+  value_type *held = ARENA_ARRAY(memory, value_type, record->n_result_subtype);
+  if (!held) return false;
+  for (size_t i = 0; i < record->n_result_subtype; i++) {
+    const OpRecord__Subtype *subtype = record->result_subtype[i];
+    const AttrValue *dtype = node_attr(node, subtype->type_attr);
+    const AttrValue__ListValue *dtypes = attr_as_list(dtype);
+    held[i].dtype = port < dtypes->n_type ? dtypes->type[port] : attr_as_type(dtype);
+    if (!dtype_describe(held[i].dtype)) return true;
+    if (!*subtype->shape_attr) held[i].shape = SCALAR_SHAPE;
+    const TensorShapeProto *proto = shape_in(node_attr(node, subtype->shape_attr), port);
+    if (proto && !shape_from_proto(memory, proto, &held[i].shape)) return false;
+  }
+  handle->subtypes = held;
+  handle->subtype_count = (uint32_t)record->n_result_subtype;
+  return true;
+}
+
+bool declare_recorded_type(arena *memory, const graph_node *node, size_t port, value_type *type) {
+  const OpRecord *record = node->info->record;
+  if (record->n_result_subtype && !take_recorded_subtypes(memory, node, port, type)) return false;
+  const TensorShapeProto *proto = NULL;
+  size_t fixed = record->n_result_shape;
+  if (fixed) proto = record->result_shape[port < fixed ? port : fixed - 1];
+  if (*record->result_shape_attr) proto = shape_in(node_attr(node, record->result_shape_attr), port);
+  return !proto || shape_from_proto(memory, proto, &type->shape);
+}
+
 static bool means_unknown_by_scalar(const graphferry_graph *graph, const graph_function *function,
                                     const graph_node *node) {
   if (text_equal(node->op, "Variable")) return true;
@@ -83,25 +119,16 @@ static bool means_unknown_by_scalar(const graphferry_graph *graph, const graph_f
 static bool declare_source_types(const graphferry_graph *graph, const graph_function *function,
                                  graph_node *node) {
   arena *memory = graph->memory;
-  const OpRecord *record = node->info->record;
   value_type *first = node->outputs;
-  if (text_equal(node->op, "Const")) {
+  if (text_equal(node->op, "Const") || text_equal(node->op, "HostConst")) {
     const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
     if (value && first->dtype == DT(INVALID) && dtype_describe(value->dtype))
       first->dtype = value->dtype;
     return !value || shape_from_proto(memory, value->tensor_shape, &first->shape);
   }
   if (text_equal(node->op, "_Arg")) return declare_argument_type(memory, node->attrs, first);
-  if (text_equal(node->op, "VarHandleOp")) {
-    first->shape = SCALAR_SHAPE;
-    return take_subtype(memory, attr_as_type(node_attr(node, "dtype")),
-                        attr_as_shape(node_attr(node, "shape")), first);
-  }
-  for (size_t i = 0; i < record->n_source_shape && i < node->output_count; i++)
-    if (!shape_from_proto(memory, record->source_shape[i], &node->outputs[i].shape)) return false;
-  if (!*record->source_shape_attr) return true;
-  if (!take_shapes(memory, node_attr(node, record->source_shape_attr), first, node->output_count))
-    return false;
+  for (size_t i = 0; i < node->output_count; i++)
+    if (!declare_recorded_type(memory, node, i, &node->outputs[i])) return false;
   if (shape_equal(first->shape, SCALAR_SHAPE) && means_unknown_by_scalar(graph, function, node))
     first->shape = UNRANKED_SHAPE;
   return true;

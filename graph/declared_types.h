@@ -10,6 +10,11 @@
 bool declare_output_types(const graphferry_graph *graph, const graph_function *function,
                           graph_node *node);
 
+/* Refines `type`, that of one output of a built-in op, by what the op's record says of it whatever
+ * the inputs. TensorFlow's importer goes by this for an op without inputs, and for the others only
+ * when it infers shapes. */
+bool declare_recorded_type(arena *memory, const graph_node *node, size_t port, value_type *type);
+
 /* Refines `type` by an argument's _output_shapes, _handle_dtypes and _handle_shapes. */
 bool declare_argument_type(arena *memory, attr_map attrs, value_type *type);
 

@@ -1,7 +1,7 @@
 """Writes graph/op_table.txt from the installed TensorFlow: one OpRecord a line, sorted by name.
 
 Signatures come from its registry, the dialect's view of each op from its C++ headers, and the
-shapes of ops without inputs from what its importer makes of a graph with one such node.
+shapes of results from what its importer makes of a graph with one such node.
 """
 
 import argparse
@@ -11,7 +11,8 @@ from pathlib import Path
 
 from google.protobuf import text_format
 from tensorflow.python import _pywrap_mlir
-from tensorflow_ops import MARKED_SIZES, PACKAGE, OpDef, one_node_graph, registered_ops
+from tensorflow.python.framework import errors
+from tensorflow_ops import MARKED_SIZES, PACKAGE, GraphDef, OpDef, one_node_graph, registered_ops, varied_graphs
 
 HEADERS = PACKAGE / "include/tensorflow/compiler/mlir/tensorflow/ir"
 SEGMENT_FIELDS = {"operandSegmentSizes": "operand_segments", "resultSegmentSizes": "result_segments"}
@@ -26,6 +27,9 @@ SHAPED_BY_HAND = [
     "RecvTPUEmbeddingActivations",
     "RetrieveAllTPUEmbeddingParameters",
 ]
+
+# Only TensorFlow's optimizer makes these, and some crash its importer when given guessed values.
+UNPROBED = ("_FusedQuantized", "_Mkl", "_Quantized", "_ScopedAllocatorSplit", "__Mkl")
 
 
 @dataclass
@@ -74,13 +78,14 @@ def bracketed(text: str) -> list[str]:
     return types
 
 
-def imported_types(op: OpDef) -> list[str]:
-    """What stands inside `tensor<...>` for each result of an op without inputs."""
-    module = _pywrap_mlir.ImportGraphDef(one_node_graph(op).SerializeToString(), b"", False)
-    results = re.search(rf'"tf\.{op.name}"\(\).* : \(\) -> (.*)', module)
-    if not results:
-        raise SystemExit(f"TensorFlow does not import the graph for {op.name}")
-    return bracketed(results[1])
+def imported_types(graph: GraphDef) -> list[str] | None:
+    """What stands inside `tensor<...>` for each result of the last node; None if it is refused."""
+    try:
+        module = _pywrap_mlir.ImportGraphDef(graph.SerializeToString(), b"", False)
+    except errors.OpError:
+        return None
+    results = re.search(rf'"tf\.{graph.node[-1].op}"\(.* : \(.*?\) -> (.*)', module)
+    return bracketed(results[1]) if results else None
 
 
 def sizes_of(tensor_type: str) -> list[int] | None:
@@ -101,28 +106,42 @@ def shape_attribute(op: OpDef) -> str:
 
 
 def subtype_fields(op: OpDef, tensor_type: str) -> list[str]:
-    """A handle's subtypes take their element types from the op's type attributes, in order."""
+    """A new handle's subtypes take their element types from the op's type attributes, in order."""
     attributes = [attr.name for attr in op.attr if attr.type in ("type", "list(type)")]
     fields = []
     subtypes = bracketed("".join(bracketed(tensor_type)))
     for subtype, attribute in zip(subtypes, attributes, strict=False):
         shape = f' shape_attr: "{shape_attribute(op)}"' if sizes_of(subtype) else ""
-        fields.append(f'source_subtype {{ type_attr: "{attribute}"{shape} }}')
+        fields.append(f'result_subtype {{ type_attr: "{attribute}"{shape} }}')
     return fields
 
 
-def source_fields(op: OpDef) -> list[str]:
-    if op.input_arg or not op.output_arg or op.name in SHAPED_BY_HAND:
-        return []
-    types = imported_types(op)
+def fields_for(op: OpDef, types: list[str]) -> list[str]:
     shapes = [sizes_of(tensor_type) for tensor_type in types]
-    if MARKED_SIZES in shapes:
-        return [f'source_shape_attr: "{shape_attribute(op)}"']
     if all(shape is None for shape in shapes):
         return []
-    if len(op.output_arg) == 1:
-        shapes = shapes[:1]
-    return [f"source_shape {shape_text(shape)}" for shape in shapes] + subtype_fields(op, types[0])
+    if all(shape == MARKED_SIZES for shape in shapes):
+        return [f'result_shape_attr: "{shape_attribute(op)}"']
+    while len(shapes) > 1 and shapes[-1] == shapes[-2]:
+        shapes.pop()
+    if any(size in MARKED_SIZES for shape in shapes for size in shape or []):
+        return []
+    subtypes = [] if op.input_arg else subtype_fields(op, types[0])
+    return [f"result_shape {shape_text(shape)}" for shape in shapes] + subtypes
+
+
+def result_fields(op: OpDef) -> list[str]:
+    """What is known of the results with inputs of unknown shape, if no attribute changes it."""
+    if not op.output_arg or op.name in SHAPED_BY_HAND or op.name.startswith(UNPROBED):
+        return []
+    types = imported_types(one_node_graph(op))
+    fields = fields_for(op, types) if types else []
+    if fields and op.input_arg:
+        for graph in varied_graphs(op):
+            types = imported_types(graph)
+            if types and fields_for(op, types) != fields:
+                return []
+    return fields
 
 
 def without_prose(op: OpDef) -> OpDef:
@@ -144,7 +163,7 @@ def main() -> None:
         fields = [f"def {{ {text_format.MessageToString(without_prose(op), as_one_line=True)} }}"]
         if op.name in dialect:
             fields += dialect_fields(dialect[op.name])
-        lines.append(" ".join(fields + source_fields(op)) + "\n")
+        lines.append(" ".join(fields + result_fields(op)) + "\n")
     table.write_text("".join(lines))
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -66,10 +67,10 @@ def guess_item(attr: Any, kind: str) -> str:
     }[kind]
 
 
-def guess_value(attr: Any) -> str:
+def guess_value(attr: Any, length: int = 2) -> str:
     if not attr.type.startswith("list("):
         return guess_item(attr, attr.type)
-    return f"list {{ {' '.join([guess_item(attr, attr.type[5:-1])] * max(attr.minimum, 2))} }}"
+    return f"list {{ {' '.join([guess_item(attr, attr.type[5:-1])] * max(attr.minimum, length))} }}"
 
 
 def argument_types(args: Any, node: NodeDef) -> list[int]:
@@ -131,13 +132,33 @@ def add_functions(graph: GraphDef, op: OpDef, node: NodeDef) -> None:
             add_function(graph, name, inputs, outputs)
 
 
-def one_node_graph(op: OpDef) -> GraphDef:
-    """A node of `op`, named "node" and last in the graph, with inputs of unknown shape."""
+def one_node_graph(op: OpDef, changes: dict[str, str] | None = None) -> GraphDef:
+    """A node of `op`, named "node" and last in the graph, with inputs of unknown shape.
+
+    `changes` gives text protos for some of its attributes.
+    """
     graph = tf.compat.v1.GraphDef()
     graph.versions.producer = tf.version.GRAPH_DEF_VERSION
     node = tf.compat.v1.NodeDef(name="node", op=op.name)
     set_attributes(node, op)
+    for name, value in (changes or {}).items():
+        node.attr[name].Clear()
+        text_format.Parse(value, node.attr[name])
     node.input.extend([add_source(graph, dtype) for dtype in argument_types(op.input_arg, node)])
     add_functions(graph, op, node)
     graph.node.append(node)
     return graph
+
+
+def other_values(attr: Any) -> list[str]:
+    if attr.type == "string":
+        return [f's: "{choice.decode()}"' for choice in attr.allowed_values.list.s]
+    return {"bool": ["b: true", "b: false"], "int": ["i: 1", "i: 3"]}.get(attr.type, [])
+
+
+def varied_graphs(op: OpDef) -> Iterator[GraphDef]:
+    """One-node graphs, not all valid, with another value for one attribute or longer lists."""
+    for attr in op.attr:
+        yield from (one_node_graph(op, {attr.name: value}) for value in other_values(attr))
+    lists = [attr for attr in op.attr if attr.type in ("list(type)", "list(shape)")]
+    yield one_node_graph(op, {attr.name: guess_value(attr, 3) for attr in lists})

@@ -5,14 +5,15 @@
 #include "graph/graph.h"
 
 typedef struct shape_options {
-  /* Infer what TensorFlow's importer does and no more: nothing flows through calls. */
+  /* Infer what TensorFlow's importer does and no more. Nothing flows into the arguments of a
+   * function, or through If, Case and loops. */
   bool as_tensorflow;
   /* Take each _output_shapes as true, as -tf-enable-unconditionally-use-set-output-shapes does. */
   bool trust_hints;
 } shape_options;
 
 /* Refines the `outputs` of the arguments and nodes of a valid, resolved graph. It changes nothing
- * else, so the graph is written as it was read. */
+ * else, so the graph is written as it was read. On a contradiction it changes nothing at all. */
 graphferry_status shapes_infer(graphferry_graph *graph, const shape_options *options,
                                graphferry_error *error);
 

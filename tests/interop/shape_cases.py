@@ -1,0 +1,195 @@
+"""Small computations for test_shapes.py: a function, then the shape of each float input."""
+
+from harness import tf
+
+raw = tf.raw_ops
+v1 = tf.compat.v1
+IMAGE = (2, 9, 8, 4)
+
+
+def indices(x, limit=2):
+    return tf.cast(x * limit, tf.int32)
+
+
+def definite(x):
+    return tf.matmul(x, x, adjoint_b=True) + tf.eye(3)
+
+
+def with_gradients(function):
+    return lambda *inputs: tf.gradients(tf.reduce_sum(function(*inputs)), inputs)
+
+
+def lists(x):
+    rows = raw.TensorListFromTensor(tensor=x, element_shape=[-1])
+    longer = raw.TensorListPushBack(input_handle=rows, tensor=tf.ones(7))
+    typed = {"element_dtype": tf.float32, "element_shape": [-1]}
+    reserved = raw.TensorListReserve(num_elements=2, element_dtype=tf.float32, element_shape=[3])
+    filled = raw.TensorListSetItem(input_handle=reserved, index=0, item=x[0])
+    scattered = raw.TensorListScatterV2(tensor=x, indices=[1, 0], element_shape=[3], num_elements=4)
+    return [
+        raw.TensorListGetItem(input_handle=longer, index=2, **typed),
+        raw.TensorListPopBack(input_handle=longer, **typed)[1],
+        raw.TensorListStack(input_handle=filled, **typed),
+        raw.TensorListStack(input_handle=raw.TensorListResize(input_handle=filled, size=5), **typed),
+        raw.TensorListGather(input_handle=scattered, indices=[0], **typed),
+        raw.TensorListConcatV2(input_handle=rows, leading_dims=tf.zeros(0, tf.int64), **typed),
+    ]
+
+
+def examples(x):
+    features = {
+        "dense": tf.io.FixedLenFeature([2], tf.float32, [0.0, 0.0]),
+        "sparse": tf.io.VarLenFeature(tf.int64),
+        "ragged": tf.io.RaggedFeature(tf.int64),
+    }
+    empty = tf.strings.regex_replace(tf.as_string(x), ".", "")
+    return tf.nest.flatten(tf.io.parse_example(empty, features), expand_composites=True)
+
+
+def block_lstm(x, state, weights, peephole, bias):
+    cell = {"cs_prev": state, "h_prev": state, "w": weights, "b": bias}
+    cell |= {"wci": peephole, "wcf": peephole, "wco": peephole}
+    steps = raw.BlockLSTM(seq_len_max=tf.constant(5, tf.int64), x=x, **cell)
+    return steps, raw.LSTMBlockCell(x=x[0], **cell)
+
+
+def batch_norm(x, scale):
+    return [
+        raw.FusedBatchNormV3(
+            x=x, scale=scale, offset=scale, mean=scale, variance=scale, is_training=training
+        )
+        for training in (False, True)
+    ]
+
+
+# fmt: off
+SINGLE_OPS = [
+    (lambda x, y: [x + y, x > y, tf.where(x > y, x, y), tf.pow(x, y)], (2, 1, 3), (4, 1)),
+    (lambda x, y: [tf.add_n([x, y]), v1.where(x[:, 0] > 0, x, y), tf.stack([x, y], -1)],
+     (2, 3), (2, 3)),
+    (lambda x, y: raw.Equal(x=x, y=y, incompatible_shape_error=False), (2, 3), (4, 3)),
+    (lambda x: [tf.reduce_sum(x, [0, -1]), tf.reduce_max(x, 1, True), tf.reduce_mean(x),
+                tf.argmax(x, -2), tf.cumsum(x, 1), tf.nn.softmax(x), tf.nn.top_k(x, 2)], (2, 3, 4)),
+    (lambda x: [tf.reshape(x, [-1, 4]), tf.reshape(x, [tf.shape(x)[0], -1]),
+                tf.reshape(x, tf.concat([tf.shape(x)[:1], [12]], 0)),
+                tf.reshape(x, [tf.size(x) // 2, 2]), tf.zeros(tf.shape(x)[::-1]),
+                tf.zeros(tf.unstack(tf.shape(x), 3)[1:]), tf.zeros(tf.gather(tf.shape(x), [2, 1])),
+                tf.zeros(tf.shape(x) * 2 - 1), tf.zeros(tf.shape(x, tf.int64)[1:]),
+                tf.zeros([tf.reduce_prod(tf.shape(x)[1:]), tf.rank(x)]),
+                tf.zeros(tf.cast(tf.cast(tf.shape(x), tf.float32) * 1.5, tf.int32)),
+                tf.zeros(tf.slice(tf.shape(x), [1], [-1])), tf.range(1, tf.shape(x)[2], 2),
+                tf.zeros(tf.broadcast_dynamic_shape(tf.shape(x), [5, 1, 1, 1]))], (2, 3, 4)),
+    (lambda x: [tf.expand_dims(x, -2), tf.squeeze(x), tf.squeeze(x, [1]), tf.transpose(x),
+                tf.transpose(x, [2, 0, 1]), tf.tile(x, [2, 1, 3]), tf.broadcast_to(x, [5, 2, 3, 4]),
+                tf.pad(x, [[0, 1], [2, 0], [1, 1]]), tf.pad(x, [[0, 0], [0, 0], [1, 2]], "REFLECT"),
+                tf.reverse(x, [0]), tf.bitcast(x, tf.uint8), tf.where(x > 0.5),
+                tf.ensure_shape(x, [None, 1, 4]), tf.one_hot(indices(x), 5, axis=1)], (2, 1, 4)),
+    (lambda x: [x[1], x[:, -1], x[..., ::2], x[None, :, 1:, None], x[::-1, 5:], x[:, -2::-1],
+                x[..., None, 0], x[:, : tf.shape(x)[0]], x[indices(x)[0, 0, 0]],
+                tf.slice(x, [0, 1, 1], [1, -1, 2]), tf.unstack(x, 3, 1), tf.split(x, 2, -1),
+                tf.split(x, [1, -1], 1), tf.concat([x, x[:1]], 0), tf.concat([x, x], -1)],
+     (2, 3, 4)),
+    (lambda x, y: [tf.gather(x, indices(y)), tf.gather(x, indices(y), axis=-1),
+                   tf.gather(x, indices(y), axis=2, batch_dims=1), tf.gather_nd(x, indices(y)),
+                   tf.scatter_nd(indices(y), x[:, 0], [3, 3, 4]),
+                   tf.tensor_scatter_nd_add(x, indices(y), x[:, 0]),
+                   tf.math.segment_sum(x, [0, 0]), tf.math.unsorted_segment_max(x, [1, 0], 5),
+                   tf.dynamic_partition(x, indices(y[0]), 2), tf.unique_with_counts(y[0]),
+                   tf.dynamic_stitch([[0, 3], [1, 2]], [x, x])], (2, 3, 4), (2, 2)),
+    (lambda x: [tf.random.normal(tf.shape(x)), tf.random.categorical(x, 4), tf.linspace(0., 1., 5),
+                tf.range(0.0, 1.0, 0.1), tf.random.gamma([2], x + 1), tf.signal.rfft(x, [8]),
+                tf.strings.join([tf.as_string(x), "!"]), tf.math.bincount(indices(x), maxlength=4),
+                tf.nn.softmax_cross_entropy_with_logits(x, x),
+                tf.nn.sparse_softmax_cross_entropy_with_logits(indices(x[:, 0]), x)], (2, 3)),
+    (lambda x, y: [tf.matmul(x, y), tf.matmul(y, x, True, True), tf.matmul(x[0], y),
+                   tf.einsum("bij,jk->kbi", x, y), tf.einsum("...j,jk->...k", x, y)],
+     (2, 3, 4), (4, 5)),
+    (lambda x: [tf.linalg.qr(x), tf.linalg.qr(x, True), tf.linalg.svd(x), tf.linalg.diag_part(x),
+                tf.linalg.svd(x, compute_uv=False), tf.linalg.diag_part(x, k=(-1, 1)),
+                tf.linalg.diag(x), tf.linalg.diag(x, k=1), tf.linalg.diag(x, k=(-1, 1)),
+                tf.linalg.tensor_diag_part(tf.linalg.tensor_diag(x[0])),
+                tf.linalg.cholesky(definite(x)), tf.linalg.det(definite(x)),
+                tf.linalg.solve(definite(x), x), tf.linalg.triangular_solve(definite(x), x),
+                tf.linalg.eigh(definite(x)), tf.linalg.eigvalsh(definite(x))], (2, 3, 4)),
+    (lambda x, w: [tf.nn.conv2d(x, w, 2, "SAME"), tf.nn.conv2d(x, w, [1, 2], "VALID"),
+                   tf.nn.conv2d(x, w, 1, "VALID", dilations=2),
+                   tf.nn.conv2d(x, w, 2, [[0, 0], [1, 2], [0, 1], [0, 0]]),
+                   tf.nn.depthwise_conv2d(x, w, [1, 2, 2, 1], "VALID"),
+                   tf.nn.conv3d(x[None], w[None], [1, 1, 2, 1, 1], "VALID"),
+                   tf.nn.conv2d_transpose(tf.nn.conv2d(x, w, 2, "SAME"), w, tf.shape(x), 2),
+                   tf.nn.dilation2d(x, w[..., 0], [1, 1, 1, 1], "VALID", "NHWC", [1, 2, 2, 1])],
+     IMAGE, (3, 2, 4, 5)),
+    (lambda x: [tf.nn.max_pool2d(x, 3, 2, "VALID"), tf.nn.avg_pool2d(x, 3, 2, "SAME"),
+                tf.nn.max_pool3d(x[None], 2, 2, "SAME"), tf.nn.local_response_normalization(x),
+                tf.nn.max_pool_with_argmax(x, 2, 2, "VALID"), tf.nn.depth_to_space(x, 2),
+                raw.MaxPoolV2(input=x, ksize=[1, 2, 2, 1], strides=[1, 2, 1, 1], padding="VALID"),
+                tf.nn.space_to_depth(x[:, 1:], 2), tf.space_to_batch(x, [2, 2], [[1, 0], [0, 2]]),
+                tf.batch_to_space(x, [2], [[1, 2]]), raw.ResizeBilinear(images=x, size=[5, 6]),
+                raw.ResizeNearestNeighbor(images=x, size=tf.shape(x)[1:3] * 2),
+                tf.image.extract_patches(x, [1, 3, 2, 1], [1, 2, 2, 1], [1, 1, 2, 1], "VALID"),
+                tf.image.crop_and_resize(x, [[0, 0, 1, 1]], [0], [3, 3])], IMAGE),
+    (lambda x, bias: [tf.nn.bias_add(x, bias), batch_norm(x, bias)], IMAGE, (4,)),
+    (block_lstm, (5, 2, 3), (2, 4), (7, 16), (4,), (16,)),
+    (lists, (2, 3)),
+    (examples, (3,)),
+    (with_gradients(lambda x, w: tf.nn.max_pool2d(tf.nn.conv2d(x, w, 1, "SAME"), 2, 2, "VALID")),
+     IMAGE, (3, 2, 4, 5)),
+    (with_gradients(lambda x, y: tf.reduce_mean(tf.concat([x * y, x], 1), 0)[1:]), (2, 3), (3,)),
+    (with_gradients(lambda x: tf.reduce_prod(tf.transpose(tf.tile(x, [2, 2]), [1, 0]), 1)), (2, 3)),
+]
+# fmt: on
+
+
+def growing_loop(x):
+    """Each variable changes its shape one iteration after the one before it."""
+    anything = tf.TensorShape(None)
+    return tf.while_loop(
+        lambda i, *_: i < 4,
+        lambda i, a, b, c, kept: (i + 1, tf.concat([a, a], 0), a, b, tf.tanh(kept)),
+        (0, x, x, x, x),
+        (tf.TensorShape([]), anything, anything, anything, anything),
+    )
+
+
+def nested_loops(x):
+    def body(i, total):
+        inner = tf.while_loop(lambda k, _: k < i, lambda k, y: (k + 1, y * 2), (0, total))[1]
+        return i + 1, inner + tf.reduce_sum(tf.ones([i]))
+
+    return tf.while_loop(lambda i, _: i < 3, body, (0, x))
+
+
+def branches(x):
+    choice = tf.reduce_sum(x) > 0
+    return [
+        tf.cond(choice, lambda: x[:1], lambda: x),
+        tf.cond(~choice, lambda: x[0], lambda: x),
+        tf.switch_case(1, [lambda: x, lambda: tf.transpose(x), lambda: -x]),
+    ]
+
+
+def shared_function(x):
+    double = tf.function(lambda y: tf.concat([y, y], 0), input_signature=[tf.TensorSpec(None)])
+    return double(double(x)), double(x[0])
+
+
+def guarded_by_rank(x):
+    """The branch that is not taken would be wrong for this input."""
+
+    @tf.function(input_signature=[tf.TensorSpec(None)])
+    def square(y):
+        return tf.cond(tf.rank(y) == 3, lambda: y[:, :, 0], lambda: y * y)
+
+    return square(x)
+
+
+CONTROL_FLOW = [
+    (growing_loop, (2, 3)),
+    (nested_loops, (2, 3)),
+    (branches, (2, 3)),
+    (shared_function, (2, 3)),
+    (guarded_by_rank, (2, 3)),
+    (lambda x: tf.scan(lambda total, row: total + row, x), (4, 3)),
+    (lambda x: tf.map_fn(lambda row: tf.stack([row, row]), x), (4, 3)),
+    (with_gradients(lambda x: tf.scan(lambda total, row: total * row, x)), (4, 3)),
+]

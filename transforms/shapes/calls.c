@@ -1,0 +1,212 @@
+/* Follows facts through calls, If, Case and While. */
+#include "graph/resolve.h"
+#include "transforms/shapes/inference.h"
+
+/* Calls nested deeper than this have unknown results. It bounds the recursion. */
+enum { CALL_DEPTH_LIMIT = 48 };
+
+static bool is_partitioned_call(const graph_node *node) {
+  return text_equal(node->op, "PartitionedCall") || text_equal(node->op, "StatefulPartitionedCall");
+}
+
+static bool is_conditional(const graph_node *node) {
+  return node->kind == NODE_IF || node->kind == NODE_CASE;
+}
+
+static const NameAttrList *function_attr(const graph_node *node, const char *name) {
+  return attr_as_func(attr_find(node->attrs, name));
+}
+
+static size_t callee_count(const graph_node *node) {
+  if (node->kind == NODE_CASE) return attr_as_list(attr_find(node->attrs, "branches"))->n_func;
+  if (node->kind == NODE_IF || node->kind == NODE_WHILE) return 2;
+  return node->kind == NODE_CALL || is_partitioned_call(node);
+}
+
+/* A While has its body first. */
+static graph_function *find_callee(const graphferry_graph *graph, const graph_node *node,
+                                   size_t index) {
+  const NameAttrList *named;
+  switch (node->kind) {
+  case NODE_CALL: return node->callee;
+  case NODE_CASE: named = attr_as_list(attr_find(node->attrs, "branches"))->func[index]; break;
+  case NODE_IF: named = function_attr(node, index ? "else_branch" : "then_branch"); break;
+  case NODE_WHILE: named = function_attr(node, index ? "cond" : "body"); break;
+  default: named = function_attr(node, "f");
+  }
+  return named ? graph_find_function(graph, named->name) : NULL;
+}
+
+/* The plan of a callee whose arguments fit the node's inputs, or NULL. */
+static function_plan *callee_plan(const function_run *run, const graph_node *node, size_t index) {
+  const graph_function *callee = find_callee(run->shared->graph, node, index);
+  size_t first = is_conditional(node);
+  if (!callee || callee->polymorphic || callee->arguments.count + first != node->inputs.count) {
+    return NULL;
+  }
+  for (size_t i = 0; i < callee->arguments.count; i++) {
+    DataType given = dtype_base(edge_type(node->inputs.items[first + i]).dtype);
+    if (given != callee->arguments.items[i]->outputs->dtype) return NULL;
+  }
+  return &run->shared->plans[callee->id];
+}
+
+static bool results_fit(const graph_function *callee, const graph_node *node) {
+  if (callee->results.count != node->output_count) return false;
+  for (size_t i = 0; i < node->output_count; i++) {
+    if (result_dtype(&callee->results.items[i]) != node->outputs[i].dtype) return false;
+  }
+  return true;
+}
+
+/* The inputs of the node that its callees receive, or NULL when memory runs out. */
+static fact *passed_inputs(const function_run *run, const graph_node *node) {
+  size_t first = is_conditional(node);
+  fact *inputs = STORE_ARRAY(&run->shared->store, fact, node->inputs.count);
+  for (size_t i = first; inputs && i < node->inputs.count; i++) {
+    inputs[i - first] = operand_fact(run, node, i);
+  }
+  return inputs;
+}
+
+/* The facts of the callee's arguments when it is passed `inputs`, or NULL. */
+static const fact *bind_arguments(inference *shared, const function_plan *callee,
+                                  const fact *inputs) {
+  const node_list *declared = &callee->function->arguments;
+  fact *arguments = inputs ? STORE_ARRAY(&shared->store, fact, declared->count) : NULL;
+  for (size_t i = 0; arguments && i < declared->count; i++) {
+    arguments[i] = fall_back_on(inputs[i], *declared->items[i]->outputs);
+    if (!shared->options.as_tensorflow) continue;
+    arguments[i].type.shape = inputs[i].type.shape;
+    if (inputs[i].value && !inputs[i].value->folded) arguments[i].value = NULL;
+  }
+  return arguments;
+}
+
+static bool facts_equal(const fact *a, const fact *b, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (!fact_equal(a[i], b[i])) return false;
+  }
+  return true;
+}
+
+static const fact *remembered_results(const function_plan *callee, const fact *arguments) {
+  for (size_t i = 0; i < callee->call_count && i < REMEMBERED_CALLS; i++) {
+    const known_call *known = &callee->known_calls[i];
+    if (facts_equal(known->arguments, arguments, callee->function->arguments.count)) {
+      return known->results;
+    }
+  }
+  return NULL;
+}
+
+/* The callee's results, or NULL if they are not worked out. A contradiction within it only leaves
+ * some unknown, since it may be in a branch that is never taken. */
+static const fact *call_results(inference *shared, function_plan *callee, const fact *inputs) {
+  const fact *arguments = bind_arguments(shared, callee, inputs);
+  if (!arguments) return NULL;
+  const fact *known = remembered_results(callee, arguments);
+  if (known) return known;
+  if (callee->is_running || shared->call_depth >= CALL_DEPTH_LIMIT ||
+      shared->call_budget < callee->cost) {
+    return NULL;
+  }
+  shared->call_budget -= callee->cost;
+
+  const graph_function *function = callee->function;
+  if (!callee->call_facts) {
+    callee->call_facts = STORE_ARRAY(&shared->store, fact, plan_fact_count(callee));
+  }
+  fact *results = STORE_ARRAY(&shared->store, fact, function->results.count);
+  if (!callee->call_facts || !results) return NULL;
+  function_run run = {.shared = shared, .plan = callee, .facts = callee->call_facts};
+  callee->is_running = true;
+  shared->call_depth++;
+  run_function(&run, arguments);
+  shared->call_depth--;
+  callee->is_running = false;
+
+  for (size_t i = 0; i < function->results.count; i++) {
+    results[i] = edge_fact(&run, function->results.items[i].source);
+    if (shared->options.as_tensorflow) results[i].value = NULL;
+  }
+  callee->known_calls[callee->call_count++ % REMEMBERED_CALLS] = (known_call){arguments, results};
+  return results;
+}
+
+static const fact *callee_results(const function_run *run, const graph_node *node, size_t index,
+                                  const fact *inputs) {
+  function_plan *callee = callee_plan(run, node, index);
+  if (!callee || !results_fit(callee->function, node)) return NULL;
+  return call_results(run->shared, callee, inputs);
+}
+
+/* What holds of the variables of a While in every iteration, or NULL. */
+static const fact *loop_variables(const function_run *run, const graph_node *node) {
+  if (node->inputs.count != node->output_count) return NULL;
+  fact *variables = passed_inputs(run, node);
+  for (size_t round = 0; round < LOOP_ROUND_LIMIT; round++) {
+    const fact *next = callee_results(run, node, 0, variables);
+    if (!next) break;
+    if (!facts_widen(&run->shared->store, variables, next, node->output_count)) return variables;
+  }
+  return NULL;
+}
+
+/* What holds of the results of every callee, or NULL. */
+static const fact *joined_results(const function_run *run, const graph_node *node) {
+  const fact *inputs = passed_inputs(run, node);
+  fact *joined = STORE_ARRAY(&run->shared->store, fact, node->output_count);
+  for (size_t i = 0, count = callee_count(node); joined && i < count; i++) {
+    const fact *results = callee_results(run, node, i, inputs);
+    if (!results) return NULL;
+    if (i == 0) memcpy(joined, results, node->output_count * sizeof *joined);
+    (void)facts_widen(&run->shared->store, joined, results, node->output_count);
+  }
+  return joined;
+}
+
+/* TensorFlow looks into calls, but for If, Case and While goes by output_shapes. A While without
+ * them keeps the shapes of its inputs. */
+static const fact *results_as_tensorflow(const function_run *run, const graph_node *node) {
+  if (is_conditional(node)) return NULL;
+  if (node->kind != NODE_WHILE) {
+    bool is_opaque = attr_as_bool(attr_find(node->attrs, "_disable_call_shape_inference"), false);
+    return is_opaque ? NULL : joined_results(run, node);
+  }
+  if (attr_as_list(attr_find(node->attrs, "output_shapes"))->n_shape > 0) return NULL;
+  fact *inputs = node->inputs.count == node->output_count ? passed_inputs(run, node) : NULL;
+  for (size_t i = 0; inputs && i < node->output_count; i++) {
+    inputs[i] = (fact){.type.shape = inputs[i].type.shape};
+  }
+  return inputs;
+}
+
+bool infer_call(function_run *run, const graph_node *node) {
+  if (callee_count(node) == 0) return false;
+  const fact *results;
+  if (run->shared->options.as_tensorflow) {
+    results = results_as_tensorflow(run, node);
+  } else {
+    results = node->kind == NODE_WHILE ? loop_variables(run, node) : joined_results(run, node);
+  }
+  fact *outputs = node_facts(run, node);
+  for (size_t i = 0; results && i < node->output_count; i++) {
+    outputs[i] = fall_back_on(results[i], node->outputs[i]);
+  }
+  return true;
+}
+
+void visit_callees(function_run *run, const graph_node *node, callee_visitor *visit, void *user) {
+  size_t count = node->open ? 0 : callee_count(node);
+  if (count == 0) return;
+  bool is_loop = node->kind == NODE_WHILE;
+  if (is_loop && node->inputs.count != node->output_count) return;
+  /* A loop's results are its variables, so their facts hold in every iteration. */
+  const fact *inputs = is_loop ? node_facts(run, node) : passed_inputs(run, node);
+  for (size_t i = 0; i < count; i++) {
+    function_plan *callee = callee_plan(run, node, i);
+    const fact *arguments = callee ? bind_arguments(run->shared, callee, inputs) : NULL;
+    if (arguments) visit(user, callee, arguments, is_loop || is_conditional(node));
+  }
+}

@@ -1,0 +1,96 @@
+/* The state of one inference over a graph, and the steps that share it. */
+#ifndef TRANSFORMS_SHAPES_INFERENCE_H
+#define TRANSFORMS_SHAPES_INFERENCE_H
+
+#include "transforms/shapes.h"
+#include "transforms/shapes/rules.h"
+
+/* A loop whose variables still change after this many rounds has them all made unknown. */
+enum { LOOP_ROUND_LIMIT = 12 };
+
+enum { REMEMBERED_CALLS = 4 };
+
+typedef struct known_call {
+  const fact *arguments, *results;
+} known_call;
+
+/* What is kept for each function. */
+typedef struct function_plan {
+  graph_function *function;
+  node_list order;
+  size_t *first_output; /* By node id, an index into a run's facts. One more gives their number. */
+  bool *reshaped;       /* By node id: a variable that is assigned tensors of any shape. */
+  node_list loop_merges;
+  size_t cost; /* Its nodes, edges and outputs. */
+
+  /* For working out the results of calls. */
+  fact *call_facts;
+  bool is_running;
+  known_call known_calls[REMEMBERED_CALLS];
+  size_t call_count;
+
+  /* For the facts that hold in all calls. */
+  fact *passed;          /* The join of the arguments of the calls seen so far, or NULL. */
+  size_t unseen_callers; /* References to the function that are not in `passed`. */
+  bool always_runs;      /* No condition stands between it and the main function. */
+  fact *settled;         /* Of every output, once inferred. */
+} function_plan;
+
+typedef struct inference {
+  graphferry_graph *graph;
+  shape_options options;
+  fact_store store;
+  string_map rules;
+  function_plan *plans; /* By function id. */
+  size_t call_depth;
+  size_t call_budget; /* How many more nodes and edges may be visited for the results of calls. */
+  VECTOR(fact) operands;
+} inference;
+
+/* One pass over a function, for given arguments. */
+typedef struct function_run {
+  inference *shared;
+  function_plan *plan;
+  fact *facts;
+  bool is_outermost; /* It is not for the sake of a call. */
+
+  /* The first contradiction. */
+  const graph_node *culprit;
+  const char *contradiction;
+} function_run;
+
+static inline fact *node_facts(const function_run *run, const graph_node *node) {
+  return run->facts + run->plan->first_output[node->id];
+}
+
+/* walk.c */
+
+/* Fills in all of `plan` that follows from its function. False when memory runs out. */
+bool plan_function(inference *shared, function_plan *plan);
+size_t plan_fact_count(const function_plan *plan);
+
+/* Works out the facts of every output. NULL `arguments` are the declared ones. */
+void run_function(function_run *run, const fact *arguments);
+
+fact edge_fact(const function_run *run, graph_edge edge);
+
+/* The fact of what `user` reads as input `index`. */
+fact operand_fact(const function_run *run, const graph_node *user, size_t index);
+
+/* `inferred`, with the parts of `declared` of which it says nothing at all. A declared shape may be
+ * stale, so it never sharpens or overrules an inferred one. */
+fact fall_back_on(fact inferred, value_type declared);
+
+/* calls.c */
+
+/* Sets the outputs of a call, an If, a Case or a While. False for any other node. */
+bool infer_call(function_run *run, const graph_node *node);
+
+/* Hears of a function that a node is sure to call only with `arguments`, one for each of its own. */
+typedef void callee_visitor(void *user, function_plan *callee, const fact *arguments,
+                            bool is_conditional);
+
+/* Visits the callees of a node whose facts `run` has. */
+void visit_callees(function_run *run, const graph_node *node, callee_visitor *visit, void *user);
+
+#endif

@@ -1,0 +1,72 @@
+/* Rules for biases, normalization, losses and fused recurrent cells. */
+#include "transforms/shapes/rules.h"
+
+static int64_t channel_axis(const rule_context *c) {
+  return span_starts_with(string_attr(c, "data_format"), "NC") ? 1 : -1;
+}
+
+void infer_bias_add(rule_context *c) {
+  shape from = input_of_least_rank(c, 0, 2);
+  int64_t axis = channel_axis(c);
+  int64_t channels = size_merge(c, dim(from, axis), dim(input_of_rank(c, 1, 1), 0));
+  set_output(c, 0, with_dim(c, from, axis, channels));
+}
+
+void infer_bias_gradient(rule_context *c) {
+  set_output(c, 0, SHAPE(c, dim(input_of_least_rank(c, 0, 2), channel_axis(c))));
+}
+
+static shape normalized_image(rule_context *c, size_t index) {
+  return input_of_rank(c, index, string_attr(c, "data_format").size == 5 ? 5 : 4);
+}
+
+/* Gives output 0 the shape of input 0, whose channels are as many as the vectors from `first` to
+ * `last` have elements. Returns that number. */
+static int64_t normalize(rule_context *c, size_t first, size_t last) {
+  shape image = normalized_image(c, 0);
+  int64_t channels = dim(image, channel_axis(c));
+  for (size_t i = first; i <= last; i++) {
+    channels = size_merge(c, channels, dim(input_of_rank(c, i, 1), 0));
+  }
+  set_output(c, 0, with_dim(c, image, channel_axis(c), channels));
+  return channels;
+}
+
+void infer_batch_norm(rule_context *c) {
+  /* While training, the mean and the variance may be left empty. */
+  shape vector = SHAPE(c, normalize(c, 1, bool_attr(c, "is_training") ? 2 : 4));
+  for (size_t i = 1; i <= 4; i++) set_output(c, i, vector);
+}
+
+void infer_batch_norm_gradient(rule_context *c) {
+  (void)size_merge(c, dim(input(c, 0), channel_axis(c)), dim(input(c, 1), channel_axis(c)));
+  shape vector = SHAPE(c, normalize(c, 2, 4));
+  for (size_t i = 1; i <= 4; i++) set_output(c, i, i <= 2 ? vector : SHAPE(c, 0));
+}
+
+void infer_cross_entropy(rule_context *c) {
+  shape a = input(c, 0);
+  shape b = input(c, 1);
+  /* TensorFlow takes inputs that could be alike to be so, though one may yet be broadcast. */
+  shape both = c->as_tensorflow && shape_compatible(a, b) ? shape_merge(c, a, b)
+                                                          : shape_broadcast(c, a, b);
+  both = shape_merge(c, both, shape_of_rank(c, 2));
+  set_output(c, 0, dims_before(both, 1));
+  set_output(c, 1, both);
+}
+
+void infer_block_lstm(rule_context *c) {
+  shape steps = input_of_rank(c, 1, 3);
+  int64_t cells = size_divide(c, dim(input_of_rank(c, 8, 1), 0), 4); /* One bias for each gate. */
+  set_outputs(c, with_dim(c, steps, 2, cells));
+}
+
+void infer_cudnn_rnn(rule_context *c) {
+  shape state = input_of_rank(c, 1, 3);
+  int64_t directions = span_is(string_attr(c, "direction"), "bidirectional") ? 2 : 1;
+  bool has_cell = span_is(string_attr(c, "rnn_mode"), "lstm");
+  set_output(c, 0, with_dim(c, input_of_rank(c, 0, 3), 2, size_multiply(dim(state, 2), directions)));
+  set_output(c, 1, state);
+  if (has_cell) set_output(c, 2, text_equal(c->node->op, "CudnnRNNV3") ? input(c, 2) : state);
+  if (!has_cell && c->as_tensorflow) set_output(c, 2, SCALAR_SHAPE);
+}

@@ -1,0 +1,110 @@
+/* Rules for tensor lists. Each op that takes a list takes it as input 0. */
+#include "transforms/shapes/rules.h"
+
+static list_fact given_list(const rule_context *c) {
+  const list_fact *list = input_fact(c, 0).list;
+  return list && !c->as_tensorflow ? *list : (list_fact){.length = UNKNOWN_SIZE};
+}
+
+/* Makes output 0 a list whose elements are of shape `held`. */
+static void set_list(rule_context *c, list_fact list, shape held) {
+  set_output(c, 0, SCALAR_SHAPE);
+  set_subtype(c, 0, attr_as_type(node_attr(c->node, "element_dtype")), held);
+  list_fact *copy = STORE_ARRAY(c->store, list_fact, 1);
+  if (!copy || c->node->output_count == 0) return;
+  *copy = list;
+  c->outputs[0].list = copy;
+}
+
+static void make_list(rule_context *c, size_t shape_input, int64_t length) {
+  shape allowed = input_as_shape(c, shape_input);
+  set_list(c, (list_fact){length, allowed}, allowed);
+}
+
+void infer_list_empty(rule_context *c) {
+  make_list(c, 0, 0);
+}
+
+void infer_list_reserve(rule_context *c) {
+  make_list(c, 0, input_as_size(c, 1));
+}
+
+void infer_list_scatter(rule_context *c) {
+  make_list(c, 2, UNKNOWN_SIZE);
+}
+
+void infer_list_from_tensor(rule_context *c) {
+  shape rows = input_of_least_rank(c, 0, 1);
+  shape allowed = input_as_shape(c, 1);
+  shape held = shape_merge(c, allowed, dims_from(rows, 1));
+  set_list(c, (list_fact){dim(rows, 0), allowed}, c->as_tensorflow ? allowed : held);
+}
+
+/* Gives the list one more element of shape `added`. */
+static void add_element(rule_context *c, shape added, int64_t length) {
+  list_fact list = given_list(c);
+  shape held = input_subshape(c, 0, 0);
+  if (!c->as_tensorflow) {
+    held = shape_join(c->store, held, shape_merge(c, list.allowed, added));
+  }
+  set_list(c, (list_fact){length, list.allowed}, held);
+}
+
+void infer_list_push(rule_context *c) {
+  add_element(c, input(c, 1), size_add(given_list(c).length, 1));
+}
+
+void infer_list_set(rule_context *c) {
+  bool may_grow = bool_attr(c, "resize_if_index_out_of_bounds");
+  add_element(c, input(c, 2), may_grow ? UNKNOWN_SIZE : given_list(c).length);
+}
+
+/* New elements are unset, and are read in any shape that the list allows. */
+void infer_list_resize(rule_context *c) {
+  value_type given = input_fact(c, 0).type;
+  set_output(c, 0, SCALAR_SHAPE);
+  if (given.subtype_count != 1) return;
+  shape held = c->as_tensorflow ? given.subtypes->shape : given_list(c).allowed;
+  set_subtype(c, 0, given.subtypes->dtype, held);
+}
+
+/* The shape of an element that is read. An op's own element_shape input applies only to elements
+ * that were never set, but TensorFlow takes it for that of all. */
+static shape element_read(rule_context *c, size_t shape_input) {
+  shape held = input_subshape(c, 0, 0);
+  return c->as_tensorflow ? shape_merge(c, held, input_as_shape(c, shape_input)) : held;
+}
+
+/* Elements that are stacked are all checked against the op's element_shape. */
+static shape stack_elements(rule_context *c, int64_t count, size_t shape_input) {
+  shape element = shape_merge(c, input_subshape(c, 0, 0), input_as_shape(c, shape_input));
+  return shape_concat(c, SHAPE(c, count), element);
+}
+
+void infer_list_get(rule_context *c) {
+  set_output(c, 0, element_read(c, 2));
+}
+
+void infer_list_pop(rule_context *c) {
+  list_fact list = given_list(c);
+  list.length = list.length > 0 ? list.length - 1 : UNKNOWN_SIZE;
+  set_output(c, 0, SCALAR_SHAPE);
+  if (input_fact(c, 0).type.subtype_count > 0) set_list(c, list, input_subshape(c, 0, 0));
+  set_output(c, 1, input_subshape(c, 0, 0));
+}
+
+void infer_list_stack(rule_context *c) {
+  int64_t count = int_attr(c, "num_elements", UNKNOWN_SIZE);
+  set_output(c, 0, stack_elements(c, count < 0 ? given_list(c).length : count, 1));
+}
+
+void infer_list_gather(rule_context *c) {
+  set_output(c, 0, stack_elements(c, element_count(input(c, 1)), 2));
+}
+
+void infer_list_concat(rule_context *c) {
+  shape told = c->node->inputs.count > 1 ? input_as_shape(c, 1) : shape_attr(c, "element_shape", 0);
+  shape row = shape_merge(c, dims_from(input_subshape(c, 0, 0), 1), dims_from(told, 1));
+  set_output(c, 0, shape_concat(c, shape_of_rank(c, 1), row));
+  set_output(c, 1, shape_of_rank(c, 1));
+}

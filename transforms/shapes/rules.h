@@ -1,0 +1,96 @@
+/* The shape rules, and the table that gives each op its own. */
+#ifndef TRANSFORMS_SHAPES_RULES_H
+#define TRANSFORMS_SHAPES_RULES_H
+
+#include "transforms/shapes/rule.h"
+
+typedef void rule(rule_context *c);
+
+/* Ops that are treated alike. Without a `pattern` or a rule to `infer` with, outputs have their declared shapes. */
+typedef struct op_rule {
+  const char *ops; /* Separated by spaces. */
+  const char *pattern;
+  rule *infer;
+  rule *fold; /* Works out the contents of small outputs, once their shapes are set. May be NULL. */
+  bool folds_in_part; /* TensorFlow, too, follows partly known shape vectors through the op. */
+} op_rule;
+
+/* Maps op names to rows. False when memory runs out. */
+bool rules_index(arena *memory, string_map *out);
+
+/* A pattern such as "Bmk,Bkn->Bmn" has one term for each input and each output. Further inputs are
+ * free, and further outputs repeat the last term. In a term:
+ *
+ *   a to z   one size, the same wherever the letter stands     ?   any one size
+ *   A to Z   a run of sizes, likewise                          *   any run
+ *   0 to 9   that size                                             (an empty term is a scalar)
+ *   {name}   in an output, the size or the run in an attribute
+ *
+ * An input's term describes its shape, unless it starts with one of these:
+ *
+ *   $   the shape that the vector holds     #   the size that the scalar holds
+ *   @   the shape of what the handle holds */
+void apply_pattern(rule_context *c, const char *pattern);
+
+/* array_rules.c */
+rule infer_bitcast, infer_broadcast_args, infer_broadcast_to, infer_concat, infer_concat_offset, infer_dynamic_stitch, infer_ensure_shape,
+    infer_expand_dims, infer_one_hot, infer_pack, infer_pad, infer_reshape, infer_shape,
+    infer_squeeze, infer_tile, infer_transpose, infer_where;
+
+/* slice_rules.c */
+rule infer_gather, infer_gather_nd, infer_slice, infer_split, infer_split_sizes,
+    infer_strided_slice, infer_unpack;
+rule fold_gather, fold_reverse, fold_slice, fold_split, fold_strided_slice, fold_transpose;
+
+/* math_rules.c */
+rule infer_arg_reduce, infer_broadcast, infer_equal, infer_range, infer_real_fft, infer_reduce,
+    infer_same, infer_select, infer_same_or_scalar;
+
+/* matrix_rules.c */
+rule infer_batch_matmul, infer_diag_part, infer_einsum, infer_matmul, infer_matrix_diag,
+    infer_matrix_diag_part, infer_qr, infer_eigenvalues, infer_svd, infer_triangular_solve;
+
+/* window_rules.c */
+rule infer_batch_to_space, infer_conv, infer_conv_input_gradient, infer_depth_to_space,
+    infer_depthwise_conv, infer_dilation, infer_patches, infer_pool, infer_space_to_batch,
+    infer_space_to_depth;
+
+/* layer_rules.c */
+rule infer_batch_norm, infer_batch_norm_gradient, infer_bias_add, infer_bias_gradient,
+    infer_block_lstm, infer_cross_entropy, infer_cudnn_rnn;
+
+/* input_rules.c */
+rule infer_decode_image, infer_parse_example, infer_restore;
+
+/* handle_rules.c */
+rule infer_assign, infer_enter, infer_forward, infer_forward_each, infer_optional,
+    infer_resource_gather, infer_switch, infer_table_find, infer_tensor_array,
+    infer_tensor_array_gather, infer_tensor_array_gradient, infer_variable_shape;
+
+/* list_rules.c */
+rule infer_list_concat, infer_list_empty, infer_list_from_tensor, infer_list_gather, infer_list_get,
+    infer_list_pop, infer_list_push, infer_list_reserve, infer_list_resize, infer_list_scatter,
+    infer_list_set, infer_list_stack;
+
+/* array_folds.c */
+rule fold_broadcast_args, fold_broadcast_gradient_args, fold_concat, fold_concat_offset, fold_const, fold_constant_like,
+    fold_copy, fold_copy_each, fold_dynamic_stitch, fold_fill, fold_invert_permutation,
+    fold_list_diff, fold_rank, fold_shape, fold_size, fold_tile;
+
+/* math_folds.c */
+rule fold_elementwise, fold_range, fold_reduce, fold_select;
+
+/* For folds: makes the contents of an output, all unknown. NULL unless `of` is known and small, and
+ * the output is of a type whose contents are followed. */
+small_value *new_value(rule_context *c, size_t index, shape of);
+
+/* The same, for the shape that the output was given. */
+small_value *new_output_value(rule_context *c, size_t index);
+
+/* The inputs that a Concat, ConcatV2 or Pack puts together, and which input has a Concat's axis. */
+typedef struct concat_inputs {
+  size_t first, end, axis;
+} concat_inputs;
+concat_inputs find_concat_inputs(const rule_context *c);
+
+#endif

@@ -1,0 +1,273 @@
+/* Infers a whole graph: each function once, after all its callers, for the join of their calls. */
+#include "graph/order.h"
+#include "transforms/shapes/inference.h"
+
+/* Calls may take this many times the work of one pass over the graph, beyond a fixed allowance. */
+enum { CALL_WORK_FACTOR = 24, CALL_WORK_ALLOWANCE = 200000 };
+
+/* How many inputs a report of a contradiction describes. */
+enum { DESCRIBED_INPUTS = 6 };
+
+typedef struct settlement {
+  inference shared;
+  VECTOR(function_plan *) ready; /* All their callers are settled. */
+  const bool *reached; /* By function id. */
+  const function_plan *caller;
+  function_run contradicted; /* The first run with a culprit, of a function that is reached. */
+} settlement;
+
+static graphferry_status count_reference(void *user, const NameAttrList *named) {
+  inference *shared = user;
+  const graph_function *function = graph_find_function(shared->graph, named->name);
+  if (function) shared->plans[function->id].unseen_callers++;
+  return GRAPHFERRY_OK;
+}
+
+static void count_references_in(inference *shared, attr_map attrs) {
+  for (size_t i = 0; i < attrs.count; i++) {
+    (void)attr_visit_functions(attrs.entries[i]->value, count_reference, shared);
+  }
+}
+
+/* Counts every mention of a function. One that is not a call that we follow stays unseen, and so
+ * keeps the function's arguments as they are declared. */
+static void count_references(inference *shared) {
+  const graphferry_graph *graph = shared->graph;
+  for (size_t f = 0; f < graph->functions.count; f++) {
+    const graph_function *function = graph->functions.items[f];
+    count_references_in(shared, function->attrs);
+    for (size_t id = 0; id < function_size(function); id++) {
+      const graph_node *node = function_node(function, id);
+      if (node->callee) shared->plans[node->callee->id].unseen_callers++;
+      count_references_in(shared, node->attrs);
+    }
+  }
+  for (size_t i = 0; i < graph->gradients.count; i++) {
+    NameAttrList gradient = {.name = graph->gradients.items[i]->gradient_func};
+    (void)count_reference(shared, &gradient);
+  }
+}
+
+static void note_call(void *user, function_plan *callee, const fact *arguments,
+                      bool is_conditional) {
+  settlement *state = user;
+  fact_store *store = &state->shared.store;
+  size_t count = callee->function->arguments.count;
+  if (!callee->passed) {
+    callee->passed = STORE_ARRAY(store, fact, count);
+    if (!callee->passed) return;
+    memcpy(callee->passed, arguments, count * sizeof *arguments);
+  }
+  (void)facts_widen(store, callee->passed, arguments, count);
+  callee->always_runs |= state->caller->always_runs && !is_conditional;
+  if (--callee->unseen_callers == 0 && !VECTOR_PUSH(store->memory, &state->ready, callee)) {
+    store->exhausted = true;
+  }
+}
+
+/* Makes the passed arguments no sharper than the declared ones. */
+static void blunt_arguments(fact_store *store, function_plan *plan) {
+  for (size_t i = 0; i < plan->function->arguments.count; i++) {
+    fact declared = {.type = *plan->function->arguments.items[i]->outputs};
+    plan->passed[i] = fact_join(store, declared, plan->passed[i]);
+  }
+}
+
+static void settle_function(settlement *state, function_plan *plan) {
+  inference *shared = &state->shared;
+  if (plan->settled || plan->function->polymorphic) return;
+  plan->settled = STORE_ARRAY(&shared->store, fact, plan_fact_count(plan));
+  if (!plan->settled) return;
+  function_run run = {.shared = shared, .plan = plan, .facts = plan->settled, .is_outermost = true};
+  const fact *arguments = plan->unseen_callers == 0 ? plan->passed : NULL;
+  run_function(&run, arguments);
+  if (run.culprit && arguments && !plan->always_runs) {
+    /* The condition may be just what keeps these shapes away from the branch. */
+    blunt_arguments(&shared->store, plan);
+    run_function(&run, arguments);
+  }
+  if (run.culprit && state->reached[plan->function->id] && !state->contradicted.culprit) state->contradicted = run;
+  if (shared->options.as_tensorflow) return;
+  state->caller = plan;
+  for (size_t i = 0; i < plan->order.count; i++) {
+    visit_callees(&run, plan->order.items[i], note_call, state);
+  }
+}
+
+static void settle_with_callees(settlement *state, function_plan *plan) {
+  settle_function(state, plan);
+  while (state->ready.count > 0) settle_function(state, state->ready.items[--state->ready.count]);
+}
+
+static bool plan_functions(inference *shared) {
+  size_t count = shared->graph->functions.count;
+  shared->plans = ARENA_ARRAY(shared->store.memory, function_plan, count);
+  if (!shared->plans) return false;
+  shared->call_budget = CALL_WORK_ALLOWANCE;
+  for (size_t i = 0; i < count; i++) {
+    shared->plans[i].function = shared->graph->functions.items[i];
+    if (!plan_function(shared, &shared->plans[i])) return false;
+    shared->call_budget += CALL_WORK_FACTOR * shared->plans[i].cost;
+  }
+  return true;
+}
+
+/* False when memory runs out. */
+static bool settle_graph(settlement *state) {
+  inference *shared = &state->shared;
+  arena *memory = shared->store.memory;
+  if (!memory || !rules_index(memory, &shared->rules) || !plan_functions(shared)) return false;
+  state->reached = graph_reached_functions(memory, shared->graph);
+  if (!state->reached) return false;
+  count_references(shared);
+  shared->plans[0].always_runs = true;
+
+  /* First the functions that nothing calls; then those that are called in ways we do not follow. */
+  size_t count = shared->graph->functions.count;
+  for (size_t pass = 0; pass < 2; pass++) {
+    for (size_t i = 0; i < count; i++) {
+      function_plan *plan = &shared->plans[i];
+      if (pass == 1 || plan->unseen_callers == 0) settle_with_callees(state, plan);
+    }
+  }
+  return !shared->store.exhausted;
+}
+
+static graphferry_status report_contradiction(const function_run *run, graphferry_error *error) {
+  const graph_node *node = run->culprit;
+  writer inputs = {0};
+  for (size_t i = 0; i < node->inputs.count && i < DESCRIBED_INPUTS; i++) {
+    graph_edge edge = node->inputs.items[i];
+    writer_format(&inputs, "%s'%.*s", i ? ", " : "", SPAN_FORMAT(span_of(edge.node->name)));
+    if (edge.port) writer_format(&inputs, ":%u", (unsigned)edge.port);
+    shape given = operand_fact(run, node, i).type.shape;
+    writer_text(&inputs, "' ");
+    shape_write(&inputs, given);
+    if (rank_of(given) == 0) writer_text(&inputs, " (a scalar)");
+  }
+  if (node->inputs.count > DESCRIBED_INPUTS) writer_text(&inputs, " and more");
+  const char *described = writer_take(&inputs, run->shared->store.memory);
+  TRY_ALLOC(error, described);
+  return node_error(error, GRAPHFERRY_INVALID_GRAPH, run->plan->function, node,
+                    "%s; its inputs are %s. Correct the shapes that lead here, or import without "
+                    "shape inference",
+                    run->contradiction, described);
+}
+
+static bool copy_shape(arena *memory, shape *value) {
+  if (value->rank == 0) return true;
+  value->dims = arena_copy(memory, value->dims, value->rank * sizeof *value->dims);
+  return value->dims != NULL;
+}
+
+/* Moves a type from working memory to the graph's. */
+static bool copy_type(arena *memory, value_type *type) {
+  bool is_handle = type->dtype == DT(RESOURCE) || type->dtype == DT(VARIANT);
+  if (!is_handle || type->subtype_count == 0) {
+    *type = (value_type){.dtype = type->dtype, .shape = type->shape};
+    return copy_shape(memory, &type->shape);
+  }
+  value_type *subtypes = ARENA_ARRAY(memory, value_type, type->subtype_count);
+  if (!subtypes) return false;
+  for (uint32_t i = 0; i < type->subtype_count; i++) {
+    subtypes[i] = (value_type){.dtype = type->subtypes[i].dtype, .shape = type->subtypes[i].shape};
+    if (!copy_shape(memory, &subtypes[i].shape)) return false;
+  }
+  type->subtypes = subtypes;
+  return copy_shape(memory, &type->shape);
+}
+
+static bool store_types(arena *memory, const function_plan *plan) {
+  value_type *types = ARENA_ARRAY(memory, value_type, plan_fact_count(plan));
+  if (!types) return false;
+  for (size_t id = 0; id < function_size(plan->function); id++) {
+    graph_node *node = function_node(plan->function, id);
+    size_t first = plan->first_output[id];
+    for (size_t i = 0; i < node->output_count; i++) {
+      types[first + i] = plan->settled[first + i].type;
+      types[first + i].dtype = node->outputs[i].dtype;
+      if (!copy_type(memory, &types[first + i])) return false;
+    }
+    node->outputs = types + first;
+  }
+  return true;
+}
+
+static graphferry_status infer_and_store(settlement *state, graphferry_error *error) {
+  graphferry_graph *graph = state->shared.graph;
+  TRY_ALLOC(error, settle_graph(state));
+  if (state->contradicted.culprit) return report_contradiction(&state->contradicted, error);
+  for (size_t i = 0; i < graph->functions.count; i++) {
+    const function_plan *plan = &state->shared.plans[i];
+    if (plan->settled) TRY_ALLOC(error, store_types(graph->memory, plan));
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status shapes_infer(graphferry_graph *graph, const shape_options *options,
+                               graphferry_error *error) {
+  settlement state = {.shared = {.graph = graph, .options = *options, .store.memory = arena_create()}};
+  graphferry_status status = infer_and_store(&state, error);
+  arena_destroy(state.shared.store.memory);
+  return status;
+}
+
+static const AttrValue *hints_of(const graph_node *node) {
+  return attr_find(node->attrs, "_output_shapes");
+}
+
+static bool has_hints(const graphferry_graph *graph) {
+  for (size_t f = 0; f < graph->functions.count; f++) {
+    const node_list *nodes = &graph->functions.items[f]->nodes;
+    for (size_t i = 0; i < nodes->count; i++) {
+      if (hints_of(nodes->items[i])) return true;
+    }
+  }
+  return false;
+}
+
+/* Sets `*reason` if the node's hints cannot be right. False when memory runs out. */
+static bool judge_hints(arena *memory, const graph_node *node, const fact *outputs,
+                        const char **reason) {
+  const AttrValue__ListValue *hints = attr_as_list(hints_of(node));
+  if (hints->n_shape < node->output_count) {
+    *reason = arena_format(memory, "_output_shapes has %zu shapes, but the node has %zu outputs",
+                           hints->n_shape, node->output_count);
+    return *reason != NULL;
+  }
+  for (size_t i = 0; i < node->output_count; i++) {
+    shape hint;
+    if (!shape_from_proto(memory, hints->shape[i], &hint)) return false;
+    if (shape_compatible(hint, outputs[i].type.shape)) continue;
+    *reason = arena_format(memory, "_output_shapes gives output %zu the shape %s, but it has %s", i,
+                           shape_text(memory, hint), shape_text(memory, outputs[i].type.shape));
+    return *reason != NULL;
+  }
+  return true;
+}
+
+static graphferry_status visit_stale_hints(settlement *state, stale_hint_visitor *visit, void *user,
+                                           graphferry_error *error) {
+  TRY_ALLOC(error, settle_graph(state));
+  for (size_t f = 0; f < state->shared.graph->functions.count; f++) {
+    const function_plan *plan = &state->shared.plans[f];
+    for (size_t i = 0; plan->settled && i < plan->function->nodes.count; i++) {
+      graph_node *node = plan->function->nodes.items[i];
+      if (node->open || !hints_of(node)) continue;
+      const fact *outputs = plan->settled + plan->first_output[node->id];
+      const char *reason = NULL;
+      TRY_ALLOC(error, judge_hints(state->shared.store.memory, node, outputs, &reason));
+      if (reason) TRY(visit(user, plan->function, node, reason));
+    }
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status shapes_find_stale_hints(graphferry_graph *graph, stale_hint_visitor *visit,
+                                          void *user, graphferry_error *error) {
+  if (!has_hints(graph)) return GRAPHFERRY_OK;
+  settlement state = {.shared = {.graph = graph, .store.memory = arena_create()}};
+  graphferry_status status = visit_stale_hints(&state, visit, user, error);
+  arena_destroy(state.shared.store.memory);
+  return status;
+}

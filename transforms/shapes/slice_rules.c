@@ -1,0 +1,284 @@
+/* Rules for ops that take parts of a tensor, and the contents of those parts. */
+#include <inttypes.h>
+
+#include "transforms/shapes/rules.h"
+
+/* Which elements along one axis are taken. */
+typedef struct axis_range {
+  int64_t start, step; /* `start` is UNKNOWN_SIZE if it cannot be told. */
+  int64_t count;
+} axis_range;
+
+static axis_range whole_axis(int64_t size) {
+  return (axis_range){.step = 1, .count = size};
+}
+
+/* Fills an output from input `from`. Its axis i runs over `ranges[i]` of axis `order[i]`, or of
+ * axis i if there is no order. */
+static void fold_ranges(rule_context *c, size_t from, const axis_range *ranges,
+                        const int64_t *order, size_t output) {
+  const small_value *source = input_fact(c, from).value;
+  for (uint32_t i = 0; i < source->shape.rank; i++) {
+    if (ranges[i].start < 0 || ranges[i].count < 0) return;
+  }
+  small_value *result = new_output_value(c, output);
+  for (size_t item = 0; result && item < result->count; item++) {
+    int64_t rest = (int64_t)item;
+    int64_t offset = 0;
+    for (uint32_t i = source->shape.rank; i-- > 0;) {
+      if (ranges[i].count == 0) return;
+      int64_t stride = element_count(dims_from(source->shape, (order ? order[i] : i) + 1));
+      offset += (ranges[i].start + rest % ranges[i].count * ranges[i].step) * stride;
+      rest /= ranges[i].count;
+    }
+    if (offset >= 0 && (size_t)offset < source->count) result->items[item] = source->items[offset];
+  }
+}
+
+/* Sets `ranges` to all of an input, and gives its shape: unranked unless its contents are known. */
+static shape whole_value(const rule_context *c, size_t index, axis_range *ranges) {
+  const small_value *value = input_fact(c, index).value;
+  if (!value) return UNRANKED_SHAPE;
+  for (uint32_t i = 0; i < value->shape.rank; i++) ranges[i] = whole_axis(value->shape.dims[i]);
+  return value->shape;
+}
+
+void fold_transpose(rule_context *c) {
+  axis_range ranges[RANK_LIMIT];
+  int64_t order[RANK_LIMIT];
+  shape from = whole_value(c, 0, ranges);
+  for (uint32_t i = 0; i < from.rank; i++) {
+    if (!input_item(c, 1, i, &order[i]) || !resolve_axis(c, from.rank, &order[i])) return;
+    ranges[i] = whole_axis(from.dims[order[i]]);
+  }
+  if (from.ranked) fold_ranges(c, 0, ranges, order, 0);
+}
+
+void fold_reverse(rule_context *c) {
+  axis_range ranges[RANK_LIMIT];
+  shape from = whole_value(c, 0, ranges);
+  const small_value *axes = input_constant(c, 1);
+  if (!from.ranked || !axes) return;
+  for (size_t i = 0; i < axes->count; i++) {
+    int64_t axis = 0;
+    if (!input_item(c, 1, i, &axis) || !resolve_axis(c, from.rank, &axis)) return;
+    ranges[axis] = (axis_range){from.dims[axis] - 1, -1, from.dims[axis]};
+  }
+  fold_ranges(c, 0, ranges, NULL, 0);
+}
+
+void infer_slice(rule_context *c) {
+  shape begin = input_as_shape(c, 1);
+  shape sizes = input_as_shape(c, 2);
+  shape from = input_of_rank(c, 0, size_merge(c, rank_of(begin), rank_of(sizes)));
+  shape result;
+  int64_t *dims = store_shape(c->store, rank_of(from), &result);
+  for (uint32_t i = 0; i < result.rank; i++) {
+    int64_t size = 0;
+    bool takes_rest = input_item(c, 2, i, &size) && size == -1;
+    dims[i] = takes_rest ? size_subtract(c, from.dims[i], dim(begin, i)) : dim(sizes, i);
+    if (!c->as_tensorflow) (void)size_subtract(c, from.dims[i], size_add(dim(begin, i), dims[i]));
+  }
+  set_output(c, 0, result);
+}
+
+void fold_slice(rule_context *c) {
+  axis_range ranges[RANK_LIMIT];
+  shape from = whole_value(c, 0, ranges);
+  for (uint32_t i = 0; i < from.rank; i++) {
+    if (!input_item(c, 1, i, &ranges[i].start) || ranges[i].start > from.dims[i]) return;
+    ranges[i].count = dim(c->outputs[0].type.shape, i);
+  }
+  if (from.ranked) fold_ranges(c, 0, ranges, NULL, 0);
+}
+
+/* One entry of a strided slice, such as `1:`, `3`, `...` or `None` in Python. */
+static bool has_mask(const rule_context *c, const char *mask, size_t entry) {
+  return entry < 64 && ((uint64_t)int_attr(c, mask, 0) >> entry & 1);
+}
+
+/* Where entry `entry` of input `index` (begin or end) points along an axis, kept within it. */
+static bool slice_bound(const rule_context *c, size_t index, size_t entry, int64_t size,
+                        int64_t step, int64_t *out) {
+  int64_t low = step > 0 ? 0 : -1;
+  int64_t high = step > 0 ? size : size - 1;
+  if (has_mask(c, index == 1 ? "begin_mask" : "end_mask", entry)) {
+    *out = (index == 1) == (step > 0) ? low : high;
+    return true;
+  }
+  if (c->as_tensorflow && !(input_constant(c, 1) && input_constant(c, 2))) return false;
+  if (!input_item(c, index, entry, out)) return false;
+  if (*out < 0) *out += size;
+  if (*out < low) *out = low;
+  if (*out > high) *out = high;
+  return true;
+}
+
+static axis_range sliced_range(const rule_context *c, size_t entry, int64_t size) {
+  int64_t step = 0;
+  int64_t start = 0;
+  int64_t end = 0;
+  if (size < 0 || size >= (int64_t)EXACT_LIMIT || !input_item(c, 3, entry, &step) || step == 0 ||
+      !slice_bound(c, 1, entry, size, step, &start) || !slice_bound(c, 2, entry, size, step, &end)) {
+    return (axis_range){UNKNOWN_SIZE, 1, UNKNOWN_SIZE};
+  }
+  int64_t distance = step > 0 ? end - start : start - end;
+  if (distance <= 0) return whole_axis(0);
+  return (axis_range){start, step, (distance - 1) / (step > 0 ? step : -step) + 1};
+}
+
+static axis_range picked_range(rule_context *c, size_t entry, int64_t size) {
+  axis_range range = {UNKNOWN_SIZE, 1, 1};
+  int64_t index = 0;
+  if (size == UNKNOWN_SIZE || !input_item(c, 1, entry, &index)) return range;
+  if (index < -size || index >= size) {
+    contradict(c, "index %" PRId64 " is outside an axis of size %" PRId64, index, size);
+  } else {
+    range.start = index < 0 ? index + size : index;
+  }
+  return range;
+}
+
+/* Gives the result's shape, and fills in one range for each axis of `from`. */
+static shape plan_strided_slice(rule_context *c, shape from, axis_range *ranges) {
+  int64_t entries = element_count(input(c, 3));
+  if (!from.ranked || entries < 0 || entries > VALUE_LIMIT) return UNRANKED_SHAPE;
+  if (c->as_tensorflow && !input_constant(c, 3)) return UNRANKED_SHAPE;
+  int64_t spanned = from.rank; /* By the ellipsis, which is implied at the end. */
+  for (size_t entry = 0; entry < (size_t)entries; entry++) {
+    spanned -= !has_mask(c, "ellipsis_mask", entry) && !has_mask(c, "new_axis_mask", entry);
+  }
+  if (spanned < 0) {
+    contradict(c, "the slice has more indices than input 0 has axes");
+    return UNRANKED_SHAPE;
+  }
+  int64_t sizes[RANK_LIMIT + VALUE_LIMIT];
+  size_t rank = 0;
+  size_t axis = 0;
+  for (size_t entry = 0; entry <= (size_t)entries; entry++) {
+    if (entry == (size_t)entries || has_mask(c, "ellipsis_mask", entry)) {
+      for (; spanned > 0; spanned--, axis++) {
+        ranges[axis] = whole_axis(from.dims[axis]);
+        sizes[rank++] = from.dims[axis];
+      }
+    } else if (has_mask(c, "new_axis_mask", entry)) {
+      sizes[rank++] = 1;
+    } else if (has_mask(c, "shrink_axis_mask", entry)) {
+      ranges[axis] = picked_range(c, entry, from.dims[axis]);
+      axis++;
+    } else {
+      ranges[axis] = sliced_range(c, entry, from.dims[axis]);
+      sizes[rank++] = ranges[axis++].count;
+    }
+  }
+  return shape_of_sizes(c, sizes, rank);
+}
+
+void infer_strided_slice(rule_context *c) {
+  axis_range ranges[RANK_LIMIT];
+  set_output(c, 0, plan_strided_slice(c, input(c, 0), ranges));
+}
+
+void fold_strided_slice(rule_context *c) {
+  axis_range ranges[RANK_LIMIT];
+  if (plan_strided_slice(c, whole_value(c, 0, ranges), ranges).ranked) {
+    fold_ranges(c, 0, ranges, NULL, 0);
+  }
+}
+
+void infer_unpack(rule_context *c) {
+  shape from = input(c, 0);
+  int64_t axis = int_attr(c, "axis", 0);
+  if (!resolve_axis(c, rank_of(from), &axis)) return;
+  (void)size_merge(c, from.dims[axis], (int64_t)c->node->output_count);
+  set_outputs(c, shape_splice(c, from, axis, 1, SCALAR_SHAPE));
+}
+
+void infer_split(rule_context *c) {
+  shape from = input(c, 1);
+  int64_t axis = 0;
+  if (input_as_axis(c, 0, from, &axis)) {
+    int64_t size = size_divide(c, from.dims[axis], (int64_t)c->node->output_count);
+    set_outputs(c, with_dim(c, from, axis, size));
+  } else {
+    set_outputs(c, shape_of_rank(c, rank_of(from)));
+  }
+}
+
+void infer_split_sizes(rule_context *c) {
+  shape from = input(c, 0);
+  int64_t axis = 0;
+  if (!input_as_axis(c, 2, from, &axis)) {
+    set_outputs(c, shape_of_rank(c, rank_of(from)));
+    return;
+  }
+  int64_t total = 0;
+  size_t rest = SIZE_MAX; /* The output that takes what the others leave. */
+  for (size_t i = 0; i < c->node->output_count; i++) {
+    int64_t size = UNKNOWN_SIZE;
+    if (input_item(c, 1, i, &size) && size == -1) {
+      rest = i;
+    } else {
+      total = size_add(total, size);
+    }
+    set_output(c, i, with_dim(c, from, axis, size));
+  }
+  if (rest == SIZE_MAX) {
+    (void)size_merge(c, from.dims[axis], total);
+  } else {
+    set_output(c, rest, with_dim(c, from, axis, size_subtract(c, from.dims[axis], total)));
+  }
+}
+
+/* For Unpack, Split and SplitV. */
+void fold_split(rule_context *c) {
+  bool unpacks = text_equal(c->node->op, "Unpack");
+  size_t source = text_equal(c->node->op, "Split");
+  axis_range ranges[RANK_LIMIT];
+  shape from = whole_value(c, source, ranges);
+  int64_t axis = int_attr(c, "axis", 0);
+  if (!unpacks && !input_item(c, source ? 0 : 2, 0, &axis)) return;
+  if (!resolve_axis(c, rank_of(from), &axis)) return;
+  for (size_t i = 0; i < c->node->output_count; i++) {
+    ranges[axis].count = unpacks ? 1 : dim(c->outputs[i].type.shape, axis);
+    if (ranges[axis].count < 0 || ranges[axis].count > from.dims[axis]) return;
+    fold_ranges(c, source, ranges, NULL, i);
+    ranges[axis].start += ranges[axis].count;
+  }
+}
+
+/* For Gather, which has no axis input, and GatherV2. */
+void infer_gather(rule_context *c) {
+  shape from = input_of_least_rank(c, 0, 1);
+  shape picks = dims_from(input(c, 1), int_attr(c, "batch_dims", 0));
+  int64_t axis = 0;
+  if (c->node->inputs.count < 3 || input_as_axis(c, 2, from, &axis)) {
+    set_output(c, 0, shape_splice(c, from, axis, 1, picks));
+  } else if (from.ranked && picks.ranked) {
+    set_output(c, 0, shape_of_rank(c, (int64_t)from.rank - 1 + picks.rank));
+  }
+}
+
+void fold_gather(rule_context *c) {
+  const small_value *from = input_fact(c, 0).value;
+  int64_t axis = 0;
+  if (!from || int_attr(c, "batch_dims", 0) != 0) return;
+  if (c->node->inputs.count > 2 && !(input_as_axis(c, 2, from->shape, &axis) && axis == 0)) return;
+  int64_t row = element_count(dims_from(from->shape, 1));
+  small_value *result = row > 0 ? new_output_value(c, 0) : NULL;
+  for (size_t i = 0; result && i < result->count; i++) {
+    int64_t index = 0;
+    if (input_item(c, 1, i / (size_t)row, &index) && index >= 0 && index < dim(from->shape, 0)) {
+      result->items[i] = from->items[index * row + (int64_t)i % row];
+    }
+  }
+}
+
+void infer_gather_nd(rule_context *c) {
+  shape from = input_fact(c, 0).type.dtype == DT(RESOURCE) ? input_subshape(c, 0, 0) : input(c, 0);
+  shape indices = input_of_least_rank(c, 1, 1);
+  int64_t depth = dim(indices, -1);
+  if (!from.ranked || depth == UNKNOWN_SIZE) return;
+  if (depth > from.rank) contradict(c, "the indices name more axes than input 0 has");
+  set_output(c, 0, shape_concat(c, dims_before(indices, -1), dims_from(from, depth)));
+}

@@ -1,0 +1,259 @@
+/* Which rule each op follows. An op that is not here has the shapes that op_table.txt records for
+ * it: those that are the same whatever its inputs. */
+#include "transforms/shapes/rules.h"
+
+static const op_rule op_rules[] = {
+    /* Passing a tensor on. */
+    {"Const", .fold = fold_const},
+    {"Identity Snapshot StopGradient PreventGradient GuaranteeConst DeepCopy CheckNumerics "
+     "CheckNumericsV2 DebugIdentity DebugIdentityV2 DebugGradientIdentity Print "
+     "Exit NextIteration LoopCond",
+     .infer = infer_forward, .fold = fold_copy},
+    {"RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable CopyToMesh Relayout "
+     "XlaSharding TPUReplicatedInput",
+     .infer = infer_forward},
+    {"IdentityN", .infer = infer_forward_each, .fold = fold_copy_each},
+    {"XlaOptimizationBarrier", .infer = infer_forward_each},
+    {"Switch RefSwitch _SwitchN", .infer = infer_switch, .fold = fold_copy},
+    {"Enter", .infer = infer_enter, .fold = fold_copy},
+    {"EnsureShape", .infer = infer_ensure_shape, .fold = fold_copy},
+
+    /* Elementwise. */
+    {"Cast", .pattern = "A->A", .fold = fold_elementwise, .folds_in_part = true},
+    {"Abs Ceil Floor LogicalNot Neg Square", .pattern = "A->A", .fold = fold_elementwise},
+    {"ZerosLike OnesLike", .infer = infer_forward, .fold = fold_constant_like},
+    {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e "
+     "BesselJ0 BesselJ1 BesselK0 BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize "
+     "ComplexAbs Conj Cos Cosh Dawsn Digamma Elu Erf Erfc Erfinv Exp Expint Expm1 FresnelCos "
+     "FresnelSin Imag Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p Ndtri "
+     "PopulationCount Real Reciprocal Relu Relu6 Rint Round Rsqrt Selu Sigmoid Sign Sin Sinh "
+     "Softplus Softsign Spence Sqrt Tan Tanh ClipByValue "
+     "DecodeBase64 DecodeCompressed DecodeJSONExample EncodeBase64 RegexFullMatch RegexReplace "
+     "StaticRegexFullMatch StaticRegexReplace StringLength StringLower StringStrip "
+     "StringToHashBucket StringToHashBucketFast StringToHashBucketStrong StringToNumber "
+     "StringUpper UnicodeScript UnicodeTranscode "
+     "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
+     "FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantize QuantizeAndDequantizeV2 "
+     "QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 Dequantize UniformQuantize "
+     "UniformDequantize UniformRequantize",
+     .pattern = "A->A"},
+    {"Add AddV2 Div Greater GreaterEqual FloorDiv FloorMod Less LessEqual LogicalAnd LogicalOr "
+     "Maximum Minimum Mod Mul RealDiv Sub TruncateDiv",
+     .infer = infer_broadcast, .fold = fold_elementwise},
+    {"Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift "
+     "MulNoNan NextAfter Polygamma Pow RandomGammaGrad RightShift SquaredDifference TruncateMod "
+     "Xdivy Xlog1py Xlogy Zeta",
+     .infer = infer_broadcast},
+    {"Equal NotEqual", .infer = infer_equal, .fold = fold_elementwise},
+    {"Select", .infer = infer_select, .fold = fold_select},
+    {"SelectV2", .infer = infer_broadcast, .fold = fold_select},
+    {"AddN ApproximateEqual Cross EluGrad LeakyReluGrad LRNGrad Relu6Grad ReluGrad SeluGrad "
+     "SoftplusGrad SoftsignGrad",
+     .infer = infer_same},
+    {"InvGrad ReciprocalGrad RsqrtGrad SigmoidGrad SqrtGrad TanhGrad", .pattern = "A->A"},
+    {"StringJoin Betainc", .infer = infer_same_or_scalar},
+
+    /* Along axes. */
+    {"All Any Max Min Prod Sum", .infer = infer_reduce, .fold = fold_reduce},
+    {"Mean EuclideanNorm", .infer = infer_reduce},
+    {"ArgMax ArgMin", .infer = infer_arg_reduce},
+    {"Cumprod Cumsum CumulativeLogsumexp Reverse ReverseSequence Roll RandomShuffle", .pattern = "A->A"},
+    {"Softmax LogSoftmax FFT IFFT", .pattern = "Aa->Aa"},
+    {"FFT2D IFFT2D", .pattern = "Aab->Aab"},
+    {"FFT3D IFFT3D", .pattern = "Aabc->Aabc"},
+    {"RFFT RFFT2D RFFT3D IRFFT IRFFT2D IRFFT3D", .infer = infer_real_fft},
+    {"TopK", .pattern = "A?->A{k}"},
+    {"TopKV2", .pattern = "A?,#k->Ak"},
+    {"NthElement", .pattern = "A?->A"},
+    {"InTopK InTopKV2", .pattern = "b?,b->b"},
+    {"LowerBound UpperBound", .pattern = "??,ab->ab"},
+    {"Unique UniqueWithCounts", .pattern = "n->?,n,?"},
+    {"Bincount", .pattern = "*,#n->n"},
+    {"HistogramFixedWidth", .pattern = "*,*,#n->n"},
+    {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean "
+     "SparseSegmentSqrtN SparseSegmentSum",
+     .pattern = "?A->?A"},
+    {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2", .pattern = "?A,?,#n->nA"},
+    {"SparseSegmentMeanGrad SparseSegmentMeanWithNumSegments SparseSegmentSqrtNGrad "
+     "SparseSegmentSqrtNWithNumSegments SparseSegmentSumGrad SparseSegmentSumWithNumSegments",
+     .pattern = "?A,?,?,#n->nA"},
+    {"UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum",
+     .pattern = "AB,A,#n->nB"},
+
+    /* Shapes, and tensors made to a shape. */
+    {"Shape ShapeN", .infer = infer_shape, .fold = fold_shape, .folds_in_part = true},
+    {"Size", .pattern = "->", .fold = fold_size},
+    {"Rank", .pattern = "->", .fold = fold_rank},
+    {"BroadcastArgs", .infer = infer_broadcast_args, .fold = fold_broadcast_args},
+    {"BroadcastGradientArgs", .pattern = "->?", .fold = fold_broadcast_gradient_args},
+    {"ConcatOffset", .infer = infer_concat_offset, .fold = fold_concat_offset},
+    {"InvertPermutation", .pattern = "n->n", .fold = fold_invert_permutation},
+    {"ListDiff", .pattern = "->?", .fold = fold_list_diff},
+    {"DataFormatDimMap DataFormatVecPermute", .pattern = "A->A"},
+    {"Fill", .pattern = "$A->A", .fold = fold_fill},
+    {"Empty ParameterizedTruncatedNormal RandomStandardNormal RandomUniform RandomUniformInt "
+     "StatelessParameterizedTruncatedNormal StatelessRandomBinomial StatelessRandomGammaV2 "
+     "StatelessRandomGammaV3 StatelessRandomNormal StatelessRandomNormalV2 StatelessRandomPoisson "
+     "StatelessRandomUniform StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2 "
+     "StatelessRandomUniformInt StatelessRandomUniformIntV2 StatelessRandomUniformV2 "
+     "StatelessTruncatedNormal StatelessTruncatedNormalV2 TruncatedNormal StridedSliceGrad "
+     "AvgPoolGrad AvgPool3DGrad Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
+     .pattern = "$A->A"},
+    {"SparseToDense Conv2DBackpropFilter Conv3DBackpropFilterV2 "
+     "DepthwiseConv2dNativeBackpropFilter",
+     .pattern = "*,$A->A"},
+    {"ScatterNd StatefulStandardNormalV2 StatefulTruncatedNormal StatefulUniform "
+     "StatefulUniformFullInt StatefulUniformInt",
+     .pattern = "*,*,$A->A"},
+    {"RandomGamma RandomPoisson RandomPoissonV2", .pattern = "$A,B->AB"},
+    {"Multinomial StatelessMultinomial", .pattern = "b?,#n->bn"},
+    {"Range", .infer = infer_range, .fold = fold_range},
+    {"LinSpace", .pattern = "*,*,#n->n"},
+    {"OneHot", .infer = infer_one_hot},
+
+    /* Rearranging. */
+    {"Reshape", .infer = infer_reshape, .fold = fold_copy},
+    {"ExpandDims", .infer = infer_expand_dims, .fold = fold_copy},
+    {"Squeeze", .infer = infer_squeeze, .fold = fold_copy},
+    {"Transpose ConjugateTranspose", .infer = infer_transpose, .fold = fold_transpose},
+    {"ReverseV2", .pattern = "A->A", .fold = fold_reverse},
+    {"Pack", .infer = infer_pack, .fold = fold_concat, .folds_in_part = true},
+    {"Concat ConcatV2", .infer = infer_concat, .fold = fold_concat, .folds_in_part = true},
+    {"Tile", .infer = infer_tile, .fold = fold_tile},
+    {"BroadcastTo", .infer = infer_broadcast_to, .fold = fold_tile},
+    {"Pad PadV2 MirrorPad", .infer = infer_pad},
+    {"Bitcast", .infer = infer_bitcast},
+    {"DynamicStitch ParallelDynamicStitch", .infer = infer_dynamic_stitch,
+     .fold = fold_dynamic_stitch},
+    {"DynamicPartition", .pattern = "AB,A->?B"},
+    {"Where", .infer = infer_where},
+    {"Slice", .infer = infer_slice, .fold = fold_slice},
+    {"StridedSlice", .infer = infer_strided_slice, .fold = fold_strided_slice,
+     .folds_in_part = true},
+    {"Unpack", .infer = infer_unpack, .fold = fold_split},
+    {"Split", .infer = infer_split, .fold = fold_split},
+    {"SplitV", .infer = infer_split_sizes, .fold = fold_split},
+    {"Gather GatherV2", .infer = infer_gather, .fold = fold_gather},
+    {"GatherNd ResourceGatherNd", .infer = infer_gather_nd},
+    {"InplaceAdd InplaceSub InplaceUpdate ScatterNdNonAliasingAdd TensorScatterAdd "
+     "TensorScatterMax TensorScatterMin TensorScatterSub TensorScatterUpdate "
+     "TensorStridedSliceUpdate XlaDynamicUpdateSlice",
+     .pattern = "A->A"},
+
+    /* Matrices. */
+    {"MatMul SparseMatMul _FusedMatMul", .infer = infer_matmul},
+    {"BatchMatMul BatchMatMulV2 BatchMatMulV3", .infer = infer_batch_matmul},
+    {"Einsum XlaEinsum", .infer = infer_einsum},
+    {"Cholesky CholeskyGrad MatrixExponential MatrixInverse MatrixLogarithm MatrixSquareRoot",
+     .pattern = "Ann->Ann"},
+    {"MatrixDeterminant LogMatrixDeterminant", .pattern = "Ann->A"},
+    {"MatrixSolve", .pattern = "Ann,Ank->Ank"},
+    {"MatrixSolveLs", .pattern = "Amn,Amk->Ank"},
+    {"MatrixTriangularSolve", .infer = infer_triangular_solve},
+    {"Lu", .pattern = "Ann->Ann,An"},
+    {"Qr", .infer = infer_qr},
+    {"Svd", .infer = infer_svd},
+    {"Eig SelfAdjointEigV2", .infer = infer_eigenvalues},
+    {"Diag", .pattern = "A->AA"},
+    {"DiagPart", .infer = infer_diag_part},
+    {"MatrixDiag", .pattern = "An->Ann"},
+    {"MatrixDiagV2 MatrixDiagV3", .infer = infer_matrix_diag},
+    {"MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3", .infer = infer_matrix_diag_part},
+    {"MatrixSetDiag", .pattern = "Amn,A?->Amn"},
+    {"MatrixBandPart MatrixSetDiagV2 MatrixSetDiagV3", .pattern = "A->A"},
+
+    /* Layers. */
+    {"Conv2D Conv3D _FusedConv2D", .infer = infer_conv},
+    {"DepthwiseConv2dNative _FusedDepthwiseConv2dNative", .infer = infer_depthwise_conv},
+    {"Conv2DBackpropInput", .infer = infer_conv_input_gradient},
+    {"Dilation2D", .infer = infer_dilation},
+    {"AvgPool AvgPool3D MaxPool MaxPool3D MaxPoolV2 MaxPoolWithArgmax", .infer = infer_pool},
+    {"LRN MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax", .pattern = "abcd->abcd"},
+    {"MaxPool3DGrad", .pattern = "abcde->abcde"},
+    {"Dilation2DBackpropInput", .pattern = "A->A"},
+    {"Dilation2DBackpropFilter", .pattern = "*,A->A"},
+    {"BiasAdd BiasAddV1", .infer = infer_bias_add},
+    {"BiasAddGrad", .infer = infer_bias_gradient},
+    {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", .infer = infer_batch_norm},
+    {"FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3",
+     .infer = infer_batch_norm_gradient},
+    {"BatchNormWithGlobalNormalization", .pattern = "bhwc,c,c,c,c->bhwc"},
+    {"SoftmaxCrossEntropyWithLogits", .infer = infer_cross_entropy},
+    {"SparseSoftmaxCrossEntropyWithLogits", .pattern = "bc,b->b,bc"},
+    {"CTCLoss CTCLossV2", .pattern = "tbc,*,*,b->b,tbc"},
+    {"GRUBlockCell LSTMBlockCell", .pattern = "b?,?h->bh"},
+    {"BlockLSTM BlockLSTMV2", .infer = infer_block_lstm},
+    {"CudnnRNN CudnnRNNV2 CudnnRNNV3", .infer = infer_cudnn_rnn},
+    {"CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", .pattern = "A,B,C,D->A,B,C,D"},
+    {"QuantizedRelu QuantizedRelu6 QuantizeDownAndShrinkRange Requantize", .pattern = "A->A,"},
+
+    /* Images. */
+    {"ExtractImagePatches ExtractVolumePatches", .infer = infer_patches},
+    {"SpaceToDepth", .infer = infer_space_to_depth},
+    {"DepthToSpace", .infer = infer_depth_to_space},
+    {"SpaceToBatch SpaceToBatchND", .infer = infer_space_to_batch},
+    {"BatchToSpace BatchToSpaceND", .infer = infer_batch_to_space},
+    {"ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad "
+     "ScaleAndTranslate",
+     .pattern = "b??c,$hw->bhwc"},
+    {"ImageProjectiveTransformV2 ImageProjectiveTransformV3", .pattern = "b??c,*,$hw->bhwc"},
+    {"ResizeBicubicGrad ResizeBilinearGrad", .pattern = "*,A->A"},
+    {"CropAndResize", .pattern = "???c,n4,n,$hw->nhwc"},
+    {"AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes DrawBoundingBoxesV2", .pattern = "A->A"},
+    {"HSVToRGB RGBToHSV", .pattern = "A3->A3"},
+    {"DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", .infer = infer_decode_image},
+
+    /* Examples, checkpoints and sparse tensors. */
+    {"ParseExample ParseExampleV2 ParseSingleExample", .infer = infer_parse_example},
+    {"DecodeCSV", .pattern = "A->A"},
+    {"DecodeRaw", .pattern = "A->A?"},
+    {"RestoreV2", .infer = infer_restore},
+    {"SparseReorder", .pattern = "nr,?,?->nr,?"},
+    {"SparseReshape", .pattern = "n?,?,r->nr,r"},
+    {"SparseFillEmptyRows", .pattern = "nr,n->?r,?,?,n"},
+    {"SparseTensorDenseAdd", .pattern = "*,*,*,A->A"},
+
+    /* Variables and other resources. */
+    {"Assign", .infer = infer_assign},
+    {"AssignAdd AssignSub", .infer = infer_same},
+    {"ApplyAdaMax ApplyAdadelta ApplyAdagrad ApplyAdagradDA ApplyAdagradV2 ApplyAdam ApplyAddSign "
+     "ApplyCenteredRMSProp ApplyFtrl ApplyFtrlV2 ApplyGradientDescent ApplyMomentum "
+     "ApplyPowerSign ApplyProximalAdagrad ApplyProximalGradientDescent ApplyRMSProp "
+     "SparseApplyAdadelta SparseApplyAdagrad SparseApplyAdagradDA SparseApplyAdagradV2 "
+     "SparseApplyCenteredRMSProp SparseApplyFtrl SparseApplyFtrlV2 SparseApplyMomentum "
+     "SparseApplyProximalAdagrad SparseApplyProximalGradientDescent SparseApplyRMSProp "
+     "ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul ScatterSub ScatterUpdate "
+     "ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub ScatterNdUpdate StridedSliceAssign",
+     .pattern = "A->A"},
+    {"ReadVariableOp TensorArrayReadV3", .pattern = "@A->A"},
+    {"VariableShape", .infer = infer_variable_shape, .fold = fold_shape, .folds_in_part = true},
+    {"ResourceGather", .infer = infer_resource_gather},
+    {"LookupTableFindV2", .infer = infer_table_find},
+    {"OptionalFromValue", .infer = infer_optional},
+    {"TensorArrayV3", .infer = infer_tensor_array},
+    {"TensorArrayGradV3", .infer = infer_tensor_array_gradient},
+    {"TensorArrayGatherV3", .infer = infer_tensor_array_gather},
+
+    /* Tensor lists. */
+    {"EmptyTensorList", .infer = infer_list_empty},
+    {"TensorListReserve", .infer = infer_list_reserve},
+    {"TensorListFromTensor", .infer = infer_list_from_tensor},
+    {"TensorListScatter TensorListScatterV2", .infer = infer_list_scatter},
+    {"TensorListPushBack", .infer = infer_list_push},
+    {"TensorListSetItem", .infer = infer_list_set},
+    {"TensorListResize", .infer = infer_list_resize},
+    {"TensorListGetItem", .infer = infer_list_get},
+    {"TensorListPopBack", .infer = infer_list_pop},
+    {"TensorListStack", .infer = infer_list_stack},
+    {"TensorListGather", .infer = infer_list_gather},
+    {"TensorListConcat TensorListConcatV2", .infer = infer_list_concat},
+};
+
+bool rules_index(arena *memory, string_map *out) {
+  for (size_t i = 0; i < COUNT_OF(op_rules); i++) {
+    for (span names = span_of(op_rules[i].ops); names.size > 0;) {
+      if (!string_map_put(memory, out, take_part(&names, ' '), &op_rules[i])) return false;
+    }
+  }
+  return true;
+}

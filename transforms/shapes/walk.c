@@ -1,0 +1,248 @@
+/* Infers the nodes of one function in order, and again until its v1 loops settle. */
+#include "graph/declared_types.h"
+#include "graph/order.h"
+#include "transforms/shapes/inference.h"
+
+static bool is_back_edge(graph_edge edge) {
+  return edge.node->kind == NODE_NEXT_ITERATION;
+}
+
+static bool closes_loop(const graph_node *node) {
+  if (node->kind != NODE_MERGE || node->output_count == 0) return false;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    if (is_back_edge(node->inputs.items[i])) return true;
+  }
+  return false;
+}
+
+/* The variable that an Assign may give another shape, or NULL. */
+static const graph_node *reshaped_variable(const graph_node *node) {
+  if (!text_equal(node->op, "Assign") || node->inputs.count == 0) return NULL;
+  const graph_node *variable = node->inputs.items[0].node;
+  bool is_checked = attr_as_bool(node_attr(node, "validate_shape"), true);
+  return is_checked || variable->kind != NODE_OP ? NULL : variable;
+}
+
+bool plan_function(inference *shared, function_plan *plan) {
+  arena *memory = shared->store.memory;
+  const graph_function *function = plan->function;
+  size_t size = function_size(function);
+  plan->first_output = ARENA_ARRAY(memory, size_t, size + 1);
+  plan->reshaped = ARENA_ARRAY(memory, bool, size);
+  if (!plan->first_output || !plan->reshaped) return false;
+  for (size_t id = 0; id < size; id++) {
+    graph_node *node = function_node(function, id);
+    plan->first_output[id + 1] = plan->first_output[id] + node->output_count;
+    plan->cost += 1 + node->inputs.count + node->output_count;
+    if (shared->options.as_tensorflow) continue;
+    if (closes_loop(node) && !VECTOR_PUSH(memory, &plan->loop_merges, node)) return false;
+    const graph_node *variable = reshaped_variable(node);
+    if (variable) plan->reshaped[variable->id] = true;
+  }
+  return graph_sort(memory, function, &plan->order, NULL);
+}
+
+size_t plan_fact_count(const function_plan *plan) {
+  return plan->first_output[function_size(plan->function)];
+}
+
+fact edge_fact(const function_run *run, graph_edge edge) {
+  if (edge.node->kind == NODE_MISSING || edge.port >= edge.node->output_count) return (fact){0};
+  return node_facts(run, edge.node)[edge.port];
+}
+
+fact operand_fact(const function_run *run, const graph_node *user, size_t index) {
+  graph_edge edge = user->inputs.items[index];
+  /* A NextIteration may come later in the order. Only a Merge waits for it to settle. */
+  return is_back_edge(edge) ? (fact){.type.dtype = edge_type(edge).dtype} : edge_fact(run, edge);
+}
+
+fact fall_back_on(fact inferred, value_type declared) {
+  value_type *type = &inferred.type;
+  type->dtype = declared.dtype;
+  if (!type->shape.ranked) type->shape = declared.shape;
+  if (type->subtype_count == 0) {
+    type->subtypes = declared.subtypes;
+    type->subtype_count = declared.subtype_count;
+  }
+  return inferred;
+}
+
+static void declare_outputs(const function_run *run, const graph_node *node) {
+  fact *outputs = node_facts(run, node);
+  for (size_t i = 0; i < node->output_count; i++) outputs[i] = (fact){.type = node->outputs[i]};
+}
+
+static void forget_outputs(const function_run *run, const graph_node *node) {
+  fact *outputs = node_facts(run, node);
+  for (size_t i = 0; i < node->output_count; i++) {
+    outputs[i] = (fact){.type.dtype = node->outputs[i].dtype};
+  }
+}
+
+/* A Merge that closes a loop only ever widens, so that the loop settles. */
+static void infer_merge(function_run *run, const graph_node *node, size_t round) {
+  if (node->output_count == 0) return;
+  fact *outputs = node_facts(run, node);
+  bool follows_loop = !run->shared->options.as_tensorflow && closes_loop(node);
+  bool has_start = follows_loop && round > 0;
+  fact joined = has_start ? outputs[0] : (fact){0};
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    if (follows_loop && is_back_edge(node->inputs.items[i])) continue;
+    fact next = operand_fact(run, node, i);
+    joined = has_start ? fact_join(&run->shared->store, joined, next) : next;
+    has_start = true;
+  }
+  if (run->shared->options.as_tensorflow) joined = (fact){.type.shape = joined.type.shape};
+  joined.type.dtype = node->outputs->dtype;
+  outputs[0] = joined;
+  if (node->output_count > 1) outputs[1].type.shape = SCALAR_SHAPE;
+}
+
+/* Widens each loop's Merge by what the loop gives back. False if none changed. */
+static bool widen_loops(function_run *run, bool give_up) {
+  bool changed = false;
+  for (size_t m = 0; m < run->plan->loop_merges.count; m++) {
+    const graph_node *merge = run->plan->loop_merges.items[m];
+    fact *variable = node_facts(run, merge);
+    fact before = *variable;
+    for (size_t i = 0; i < merge->inputs.count; i++) {
+      fact next = give_up ? (fact){0} : edge_fact(run, merge->inputs.items[i]);
+      *variable = fact_join(&run->shared->store, *variable, next);
+    }
+    changed |= !fact_equal(before, *variable);
+  }
+  return changed;
+}
+
+static void apply_shape_rule(rule_context *c, const op_rule *row) {
+  if (row->pattern) apply_pattern(c, row->pattern);
+  if (row->infer) row->infer(c);
+}
+
+/* Whether TensorFlow's importer would work out all the contents of the node's outputs: it runs
+ * stateless ops on constants, and reads sizes off shapes. */
+static bool tensorflow_folds(const rule_context *c, const op_rule *row) {
+  const graph_node *node = c->node;
+  if (row->fold == fold_size || row->fold == fold_rank) return true;
+  if (row->fold == fold_shape) return !text_equal(node->op, "VariableShape");
+  if (node->kind == NODE_ENTER || node->kind == NODE_EXIT) return false;
+  bool picks_size = node->inputs.count > 0 && text_equal(node->inputs.items->node->op, "Shape") &&
+                    (text_equal(node->op, "Unpack") || int_attr(c, "shrink_axis_mask", 0) == 1);
+  for (size_t i = picks_size; i < node->inputs.count; i++) {
+    if (!c->inputs[i].value || !c->inputs[i].value->folded) return false;
+  }
+  return !node->info->def->is_stateful;
+}
+
+/* TensorFlow's importer knows the contents of some tensors without knowing their shapes, so the
+ * folding has its own view of both the inputs and the outputs. */
+static void fold_as_tensorflow(rule_context c, const op_rule *row, fact *inputs) {
+  bool is_folded = tensorflow_folds(&c, row);
+  if (!is_folded && !row->folds_in_part) return;
+  fact *outputs = c.outputs;
+  c.outputs = STORE_ARRAY(c.store, fact, c.node->output_count);
+  if (!c.outputs) return;
+  memcpy(c.outputs, outputs, c.node->output_count * sizeof *outputs);
+  for (size_t i = 0; i < c.node->inputs.count; i++) {
+    if (inputs[i].value) inputs[i].type.shape = inputs[i].value->shape;
+  }
+  apply_shape_rule(&c, row);
+  row->fold(&c);
+  for (size_t i = 0; i < c.node->output_count && !c.contradiction; i++) {
+    small_value *value = (small_value *)c.outputs[i].value; /* It is new. */
+    if (!value) continue;
+    value->folded = is_folded && value_is_complete(value);
+    if (value->folded || (row->folds_in_part && value->shape.rank == 1)) outputs[i].value = value;
+  }
+}
+
+static void fold(rule_context *c, const op_rule *row) {
+  row->fold(c);
+  for (size_t i = 0; i < c->node->output_count; i++) {
+    if (c->outputs[i].value) set_output(c, i, c->outputs[i].value->shape);
+  }
+}
+
+static void take_hints(rule_context *c) {
+  if (attr_as_list(attr_find(c->node->attrs, "_output_shapes"))->n_shape != c->node->output_count) {
+    return;
+  }
+  for (size_t i = 0; i < c->node->output_count; i++) {
+    shape hint = shape_attr(c, "_output_shapes", i);
+    if (!shape_equal(hint, c->outputs[i].type.shape)) c->outputs[i].value = NULL;
+    set_output(c, i, hint);
+  }
+}
+
+static void take_recorded_types(rule_context *c) {
+  for (size_t i = 0; i < c->node->output_count; i++) {
+    if (!declare_recorded_type(c->store->memory, c->node, i, &c->outputs[i].type)) {
+      c->store->exhausted = true;
+    }
+  }
+}
+
+static void infer_op(function_run *run, rule_context *c) {
+  inference *shared = run->shared;
+  const graph_node *node = c->node;
+  const op_rule *row = string_map_get(&shared->rules, span_of(node->op));
+  if (!row) {
+    if (node->info->def->n_input_arg > 0) take_recorded_types(c);
+    return;
+  }
+  if (!VECTOR_RESERVE(shared->store.memory, &shared->operands, node->inputs.count)) {
+    shared->store.exhausted = true;
+    return;
+  }
+  fact *inputs = shared->operands.items;
+  for (size_t i = 0; i < node->inputs.count; i++) inputs[i] = operand_fact(run, node, i);
+  c->inputs = inputs;
+  if (row->pattern || row->infer) forget_outputs(run, node);
+  apply_shape_rule(c, row);
+  if (row->fold && !c->contradiction) {
+    c->as_tensorflow ? fold_as_tensorflow(*c, row, inputs) : fold(c, row);
+  }
+  if (!c->contradiction) return;
+  declare_outputs(run, node);
+  if (run->culprit) return;
+  run->culprit = node;
+  run->contradiction = c->contradiction;
+}
+
+static void infer_node(function_run *run, const graph_node *node, size_t round) {
+  const shape_options *options = &run->shared->options;
+  rule_context c = {.store = &run->shared->store,
+                    .node = node,
+                    .outputs = node_facts(run, node),
+                    .as_tensorflow = options->as_tensorflow};
+  if (node->kind == NODE_MERGE) {
+    infer_merge(run, node, round);
+  } else if (run->plan->reshaped[node->id]) {
+    forget_outputs(run, node);
+  } else {
+    declare_outputs(run, node);
+    if (!node->open && !infer_call(run, node) && node->info && node->info->record) {
+      infer_op(run, &c);
+    }
+  }
+  bool is_trusted =
+      options->trust_hints || (options->as_tensorflow && text_equal(node->op, "ReadVariableOp"));
+  if (is_trusted && run->is_outermost) take_hints(&c);
+}
+
+void run_function(function_run *run, const fact *arguments) {
+  const graph_function *function = run->plan->function;
+  for (size_t id = 0; id < function_size(function); id++) {
+    const graph_node *node = function_node(function, id);
+    declare_outputs(run, node);
+    if (arguments && id < function->arguments.count) *node_facts(run, node) = arguments[id];
+  }
+  size_t round = 0;
+  do {
+    run->culprit = NULL; /* An early round sees only some of the iterations. */
+    for (size_t i = 0; i < run->plan->order.count; i++) {
+      infer_node(run, run->plan->order.items[i], round);
+    }
+  } while (widen_loops(run, ++round >= LOOP_ROUND_LIMIT));
+}
