@@ -105,7 +105,8 @@ bool declare_recorded_type(arena *memory, const graph_node *node, size_t port, v
   const TensorShapeProto *proto = NULL;
   size_t fixed = record->n_result_shape;
   if (fixed) proto = record->result_shape[port < fixed ? port : fixed - 1];
-  if (*record->result_shape_attr) proto = shape_in(node_attr(node, record->result_shape_attr), port);
+  if (*record->result_shape_attr)
+    proto = shape_in(node_attr(node, record->result_shape_attr), port);
   return !proto || shape_from_proto(memory, proto, &type->shape);
 }
 

@@ -192,7 +192,8 @@ void fold_broadcast_args(rule_context *c) {
   if (both.ranked) set_vector(c, 0, both.dims, both.rank);
 }
 
-/* The axes along which each input was broadcast: those where it has size 1, unless both are alike. */
+/* The axes along which each input was broadcast: those where it has size 1, unless both are alike.
+ */
 void fold_broadcast_gradient_args(rule_context *c) {
   shape given[] = {input_as_shape(c, 0), input_as_shape(c, 1)};
   if (element_count(given[0]) < 0 || element_count(given[1]) < 0) return;

@@ -145,7 +145,8 @@ void infer_concat(rule_context *c) {
     for (size_t i = parts.first; i < parts.end; i++) {
       shape part = input_of_rank(c, i, rank);
       for (int64_t k = 0; k < rank; k++) {
-        dims[k] = k == axis ? size_add(dims[k], dim(part, k)) : size_merge(c, dims[k], dim(part, k));
+        dims[k] =
+            k == axis ? size_add(dims[k], dim(part, k)) : size_merge(c, dims[k], dim(part, k));
       }
     }
   }

@@ -86,7 +86,8 @@ fact fall_back_on(fact inferred, value_type declared);
 /* Sets the outputs of a call, an If, a Case or a While. False for any other node. */
 bool infer_call(function_run *run, const graph_node *node);
 
-/* Hears of a function that a node is sure to call only with `arguments`, one for each of its own. */
+/* Hears of a function that a node is sure to call only with `arguments`, one for each of its own.
+ */
 typedef void callee_visitor(void *user, function_plan *callee, const fact *arguments,
                             bool is_conditional);
 

@@ -22,7 +22,8 @@ void infer_parse_example(rule_context *c) {
   shape sparse[] = {SHAPE(c, UNKNOWN_SIZE, sparse_rank), vector, SHAPE(c, sparse_rank)};
   size_t output = 0;
   for (size_t part = 0; part < COUNT_OF(sparse); part++) {
-    for (size_t i = type_count(c, "sparse_types"); i > 0; i--) set_output(c, output++, sparse[part]);
+    for (size_t i = type_count(c, "sparse_types"); i > 0; i--)
+      set_output(c, output++, sparse[part]);
   }
   for (size_t i = 0, count = type_count(c, "Tdense"); i < count; i++) {
     set_output(c, output++, shape_concat(c, batch, shape_attr(c, "dense_shapes", i)));

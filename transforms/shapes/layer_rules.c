@@ -48,8 +48,8 @@ void infer_cross_entropy(rule_context *c) {
   shape a = input(c, 0);
   shape b = input(c, 1);
   /* TensorFlow takes inputs that could be alike to be so, though one may yet be broadcast. */
-  shape both = c->as_tensorflow && shape_compatible(a, b) ? shape_merge(c, a, b)
-                                                          : shape_broadcast(c, a, b);
+  shape both =
+      c->as_tensorflow && shape_compatible(a, b) ? shape_merge(c, a, b) : shape_broadcast(c, a, b);
   both = shape_merge(c, both, shape_of_rank(c, 2));
   set_output(c, 0, dims_before(both, 1));
   set_output(c, 1, both);
@@ -65,7 +65,8 @@ void infer_cudnn_rnn(rule_context *c) {
   shape state = input_of_rank(c, 1, 3);
   int64_t directions = span_is(string_attr(c, "direction"), "bidirectional") ? 2 : 1;
   bool has_cell = span_is(string_attr(c, "rnn_mode"), "lstm");
-  set_output(c, 0, with_dim(c, input_of_rank(c, 0, 3), 2, size_multiply(dim(state, 2), directions)));
+  set_output(c, 0,
+             with_dim(c, input_of_rank(c, 0, 3), 2, size_multiply(dim(state, 2), directions)));
   set_output(c, 1, state);
   if (has_cell) set_output(c, 2, text_equal(c->node->op, "CudnnRNNV3") ? input(c, 2) : state);
   if (!has_cell && c->as_tensorflow) set_output(c, 2, SCALAR_SHAPE);

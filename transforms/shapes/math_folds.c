@@ -8,13 +8,13 @@ typedef double operation(double a, double b);
   X(keep, a)                                                                                       \
   X(absolute, fabs(a))                                                                             \
   X(negate, -a)                                                                                    \
-  X(square, a * a)                                                                                 \
+  X(square, a *a)                                                                                  \
   X(round_down, floor(a))                                                                          \
   X(round_up, ceil(a))                                                                             \
   X(is_zero, a == 0)                                                                               \
   X(add, a + b)                                                                                    \
   X(subtract, a - b)                                                                               \
-  X(multiply, a * b)                                                                               \
+  X(multiply, a *b)                                                                                \
   X(divide, a / b)                                                                                 \
   X(floor_divide, floor(a / b))                                                                    \
   X(floor_modulo, a - floor(a / b) * b)                                                            \

@@ -9,7 +9,8 @@ static shape matrix_product(rule_context *c, shape a, bool a_flipped, shape b, b
 void infer_matmul(rule_context *c) {
   shape a = input_of_rank(c, 0, 2);
   shape b = input_of_rank(c, 1, 2);
-  set_output(c, 0, matrix_product(c, a, bool_attr(c, "transpose_a"), b, bool_attr(c, "transpose_b")));
+  set_output(c, 0,
+             matrix_product(c, a, bool_attr(c, "transpose_a"), b, bool_attr(c, "transpose_b")));
 }
 
 void infer_batch_matmul(rule_context *c) {
@@ -73,7 +74,8 @@ void infer_einsum(rule_context *c) {
 
 void infer_diag_part(rule_context *c) {
   shape from = input(c, 0);
-  set_output(c, 0, shape_merge(c, dims_before(from, from.rank / 2), dims_from(from, from.rank / 2)));
+  set_output(c, 0,
+             shape_merge(c, dims_before(from, from.rank / 2), dims_from(from, from.rank / 2)));
 }
 
 /* The diagonals that input 1 of the later MatrixDiag ops names: one, or the ends of a band. */

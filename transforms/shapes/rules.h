@@ -6,7 +6,8 @@
 
 typedef void rule(rule_context *c);
 
-/* Ops that are treated alike. Without a `pattern` or a rule to `infer` with, outputs have their declared shapes. */
+/* Ops that are treated alike. Without a `pattern` or a rule to `infer` with, outputs have their
+ * declared shapes. */
 typedef struct op_rule {
   const char *ops; /* Separated by spaces. */
   const char *pattern;
@@ -33,9 +34,9 @@ bool rules_index(arena *memory, string_map *out);
 void apply_pattern(rule_context *c, const char *pattern);
 
 /* array_rules.c */
-rule infer_bitcast, infer_broadcast_args, infer_broadcast_to, infer_concat, infer_concat_offset, infer_dynamic_stitch, infer_ensure_shape,
-    infer_expand_dims, infer_one_hot, infer_pack, infer_pad, infer_reshape, infer_shape,
-    infer_squeeze, infer_tile, infer_transpose, infer_where;
+rule infer_bitcast, infer_broadcast_args, infer_broadcast_to, infer_concat, infer_concat_offset,
+    infer_dynamic_stitch, infer_ensure_shape, infer_expand_dims, infer_one_hot, infer_pack,
+    infer_pad, infer_reshape, infer_shape, infer_squeeze, infer_tile, infer_transpose, infer_where;
 
 /* slice_rules.c */
 rule infer_gather, infer_gather_nd, infer_slice, infer_split, infer_split_sizes,
@@ -73,9 +74,9 @@ rule infer_list_concat, infer_list_empty, infer_list_from_tensor, infer_list_gat
     infer_list_set, infer_list_stack;
 
 /* array_folds.c */
-rule fold_broadcast_args, fold_broadcast_gradient_args, fold_concat, fold_concat_offset, fold_const, fold_constant_like,
-    fold_copy, fold_copy_each, fold_dynamic_stitch, fold_fill, fold_invert_permutation,
-    fold_list_diff, fold_rank, fold_shape, fold_size, fold_tile;
+rule fold_broadcast_args, fold_broadcast_gradient_args, fold_concat, fold_concat_offset, fold_const,
+    fold_constant_like, fold_copy, fold_copy_each, fold_dynamic_stitch, fold_fill,
+    fold_invert_permutation, fold_list_diff, fold_rank, fold_shape, fold_size, fold_tile;
 
 /* math_folds.c */
 rule fold_elementwise, fold_range, fold_reduce, fold_select;

@@ -11,7 +11,7 @@ enum { DESCRIBED_INPUTS = 6 };
 typedef struct settlement {
   inference shared;
   VECTOR(function_plan *) ready; /* All their callers are settled. */
-  const bool *reached; /* By function id. */
+  const bool *reached;           /* By function id. */
   const function_plan *caller;
   function_run contradicted; /* The first run with a culprit, of a function that is reached. */
 } settlement;
@@ -86,7 +86,8 @@ static void settle_function(settlement *state, function_plan *plan) {
     blunt_arguments(&shared->store, plan);
     run_function(&run, arguments);
   }
-  if (run.culprit && state->reached[plan->function->id] && !state->contradicted.culprit) state->contradicted = run;
+  if (run.culprit && state->reached[plan->function->id] && !state->contradicted.culprit)
+    state->contradicted = run;
   if (shared->options.as_tensorflow) return;
   state->caller = plan;
   for (size_t i = 0; i < plan->order.count; i++) {
@@ -206,7 +207,8 @@ static graphferry_status infer_and_store(settlement *state, graphferry_error *er
 
 graphferry_status shapes_infer(graphferry_graph *graph, const shape_options *options,
                                graphferry_error *error) {
-  settlement state = {.shared = {.graph = graph, .options = *options, .store.memory = arena_create()}};
+  settlement state = {
+      .shared = {.graph = graph, .options = *options, .store.memory = arena_create()}};
   graphferry_status status = infer_and_store(&state, error);
   arena_destroy(state.shared.store.memory);
   return status;

@@ -119,7 +119,8 @@ static axis_range sliced_range(const rule_context *c, size_t entry, int64_t size
   int64_t start = 0;
   int64_t end = 0;
   if (size < 0 || size >= (int64_t)EXACT_LIMIT || !input_item(c, 3, entry, &step) || step == 0 ||
-      !slice_bound(c, 1, entry, size, step, &start) || !slice_bound(c, 2, entry, size, step, &end)) {
+      !slice_bound(c, 1, entry, size, step, &start) ||
+      !slice_bound(c, 2, entry, size, step, &end)) {
     return (axis_range){UNKNOWN_SIZE, 1, UNKNOWN_SIZE};
   }
   int64_t distance = step > 0 ? end - start : start - end;
