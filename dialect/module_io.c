@@ -16,6 +16,14 @@ void module_prepare_context(MlirContext context) {
   mlirDialectHandleLoadDialect(mlirGetDialectHandle__func__(), context);
 }
 
+MlirContext module_create_context(void) {
+  MlirContext context = mlirContextCreateWithThreading(false);
+  /* Only this call stops the locking, and the second copy of each table that goes with it. */
+  mlirContextEnableMultithreading(context, false);
+  module_prepare_context(context);
+  return context;
+}
+
 bool module_is_bytecode(span input) {
   return span_starts_with(input, "ML\xEFR");
 }

@@ -14,6 +14,9 @@ enum {
 /* Loads the func dialect, and allows the unregistered ones. */
 void module_prepare_context(MlirContext context);
 
+/* A prepared context for one thread, which takes no locks. */
+MlirContext module_create_context(void);
+
 /* Where our reader found each op. Start with `{.memory = arena}`. */
 typedef struct op_positions {
   arena *memory;
@@ -66,6 +69,7 @@ typedef struct module_print_options {
 graphferry_status module_print(MlirModule module, const module_print_options *options, writer *out,
                                graphferry_error *error);
 
+/* For a module without stand-ins or properties, as those are that we build. */
 graphferry_status module_write_bytecode(MlirModule module, writer *out, graphferry_error *error);
 
 #endif

@@ -5,11 +5,20 @@
 #include "dialect/capture.h"
 #include "dialect/op_kind.h"
 
+/* The region of a graph in which MLIR has nothing to check, and a place to keep its body. */
+typedef struct plain_graph {
+  MlirRegion region, aside;
+} plain_graph;
+
 typedef struct verifier {
+  arena *memory;
   const op_positions *positions;
   graphferry_error *error;
   executor_types types;
   size_t depth;
+  MlirOperation isolated; /* The nearest function or module around the op at hand. */
+  size_t sights_for_mlir; /* Registered ops, and what involves several blocks, so far. */
+  VECTOR(plain_graph) plain_graphs;
 } verifier;
 
 /* A location ends with the node's name, if it has one. */
@@ -76,25 +85,27 @@ static graphferry_status check_placement(const verifier *v, MlirOperation op, op
 }
 
 /* MLIR checks this only where it knows the enclosing op. It numbers each block's ops once. */
-static bool is_defined_before(MlirValue value, MlirOperation user) {
+static bool is_defined_before(verifier *v, MlirValue value, MlirOperation user) {
   MlirOperation definer = {NULL};
   if (mlirValueIsAOpResult(value)) definer = mlirOpResultGetOwner(value);
   MlirBlock block = definer.ptr ? mlirOperationGetBlock(definer) : mlirBlockArgumentGetOwner(value);
   if (!block.ptr) return false;
-  for (; user.ptr; user = mlirOperationGetParentOperation(user)) {
-    MlirBlock around = mlirOperationGetBlock(user);
-    if (around.ptr == block.ptr) return !definer.ptr || mlirOperationIsBeforeInBlock(definer, user);
-    /* MLIR does check dominance between the blocks of a region. */
-    if (around.ptr && mlirBlockGetParentRegion(around).ptr == mlirBlockGetParentRegion(block).ptr)
-      return true;
-  }
+  /* Nothing is seen from outside the nearest function or module. */
+  for (MlirOperation op = user; op.ptr != v->isolated.ptr; op = mlirOperationGetParentOperation(op))
+    if (mlirOperationGetBlock(op).ptr == block.ptr)
+      return !definer.ptr || mlirOperationIsBeforeInBlock(definer, op);
+  /* MLIR does check dominance between the blocks of a region. */
+  v->sights_for_mlir++;
+  MlirRegion region = mlirBlockGetParentRegion(block);
+  for (MlirOperation op = user; op.ptr != v->isolated.ptr; op = mlirOperationGetParentOperation(op))
+    if (mlirBlockGetParentRegion(mlirOperationGetBlock(op)).ptr == region.ptr) return true;
   return false;
 }
 
-static graphferry_status check_operands(const verifier *v, MlirOperation op, op_kind kind) {
+static graphferry_status check_operands(verifier *v, MlirOperation op, op_kind kind) {
   for (intptr_t i = 0, count = mlirOperationGetNumOperands(op); i < count; i++) {
     MlirValue value = mlirOperationGetOperand(op, i);
-    if (!is_defined_before(value, op))
+    if (!is_defined_before(v, value, op))
       return fault(v, op,
                    "operand %td does not dominate this use: define it earlier, and close a loop "
                    "only with NextIteration.Source and NextIteration.Sink",
@@ -171,6 +182,7 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
 static graphferry_status check_block(verifier *v, MlirBlock block, MlirOperation owner,
                                      op_kind owner_kind) {
   op_kind last = OP_OTHER;
+  v->sights_for_mlir += mlirBlockGetNextInRegion(block).ptr != NULL;
   for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
        op = mlirOperationGetNextInBlock(op)) {
     last = op_kind_of(op);
@@ -190,18 +202,27 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
   TRY(check_placement(v, op, kind, parent));
   TRY(check_operands(v, op, kind));
   if (kind >= OP_GRAPH) TRY(check_executor_op(v, op, kind));
+  v->sights_for_mlir += mlirOperationGetTypeID(op).ptr || mlirOperationGetNumSuccessors(op);
   intptr_t regions = mlirOperationGetNumRegions(op);
   if (!regions) return GRAPHFERRY_OK;
   if (v->depth == MAX_REGION_DEPTH) {
     (void)fault(v, op, "regions nest more than %d deep", MAX_REGION_DEPTH);
     return GRAPHFERRY_TOO_LARGE;
   }
+  size_t sights = v->sights_for_mlir, inner_graphs = v->plain_graphs.count;
+  MlirOperation isolated = v->isolated;
+  if (kind == OP_FUNCTION || kind == OP_MODULE) v->isolated = op;
   v->depth++;
   for (intptr_t i = 0; i < regions; i++)
     for (MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)); block.ptr;
          block = mlirBlockGetNextInRegion(block))
       TRY(check_block(v, block, op, kind));
   v->depth--;
+  v->isolated = isolated;
+  if (kind != OP_GRAPH || v->sights_for_mlir != sights) return GRAPHFERRY_OK;
+  v->plain_graphs.count = inner_graphs;
+  plain_graph graph = {.region = mlirOperationGetRegion(op, 0)};
+  TRY_ALLOC(v->error, VECTOR_PUSH(v->memory, &v->plain_graphs, graph));
   return GRAPHFERRY_OK;
 }
 
@@ -227,9 +248,32 @@ static graphferry_status check_with_mlir(const verifier *v, MlirOperation module
   return fault(v, culprit, "%s", capture.message);
 }
 
+/* MLIR takes several times as long as we do to walk a graph, and we have checked all that it would.
+ * So it sees the module with those graphs empty. */
+static graphferry_status check_outline_with_mlir(const verifier *v, MlirOperation module) {
+  plain_graph *graphs = v->plain_graphs.items;
+  for (size_t i = 0; i < v->plain_graphs.count; i++) {
+    graphs[i].aside = mlirRegionCreate();
+    mlirRegionTakeBody(graphs[i].aside, graphs[i].region);
+  }
+  graphferry_status status = check_with_mlir(v, module);
+  for (size_t i = 0; i < v->plain_graphs.count; i++) {
+    mlirRegionTakeBody(graphs[i].region, graphs[i].aside);
+    mlirRegionDestroy(graphs[i].aside);
+  }
+  return status;
+}
+
 graphferry_status module_verify(MlirModule module, const op_positions *positions,
                                 graphferry_error *error) {
-  verifier v = {positions, error, executor_types_of(mlirModuleGetContext(module)), 0};
-  TRY(check_op(&v, mlirModuleGetOperation(module), OP_MODULE, OP_OTHER));
-  return check_with_mlir(&v, mlirModuleGetOperation(module));
+  verifier v = {.memory = arena_create(),
+                .positions = positions,
+                .error = error,
+                .types = executor_types_of(mlirModuleGetContext(module))};
+  TRY_ALLOC(error, v.memory);
+  MlirOperation op = v.isolated = mlirModuleGetOperation(module);
+  graphferry_status status = check_op(&v, op, OP_MODULE, OP_OTHER);
+  if (status == GRAPHFERRY_OK) status = check_outline_with_mlir(&v, op);
+  arena_destroy(v.memory);
+  return status;
 }

@@ -25,9 +25,8 @@ static void print_and_keep_spelling(printer *p, const void *handle) {
   writer_span(p->out, text);
   if (text.size > MAX_KEPT_SPELLING) return;
   span *kept = arena_alloc(p->memory, 1, sizeof *kept + text.size);
-  if (!printer_allocated(p, kept && pointer_map_put(p->memory, &p->spellings, handle, kept)))
-    return;
-  *kept = (span){memcpy(kept + 1, text.data, text.size), text.size};
+  if (kept) *kept = (span){memcpy(kept + 1, text.data, text.size), text.size};
+  printer_allocated(p, kept && pointer_map_put(p->memory, &p->spellings, handle, kept));
 }
 
 void print_type(printer *p, MlirType type) {

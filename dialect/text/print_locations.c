@@ -119,7 +119,8 @@ void print_argument_location(printer *p, MlirValue argument) {
 /* Gives `location` and its parts aliases in order of first sight, and returns its depth. */
 static uint32_t visit_location(printer *p, MlirLocation location, bool leads) {
   void **slot = pointer_map_slot(p->memory, &p->alias_indices, location.ptr);
-  if (!printer_allocated(p, slot != NULL)) return 0;
+  printer_allocated(p, slot != NULL);
+  if (!slot) return 0;
   if (!*slot) {
     location_alias added = {.location = location};
     if (!printer_allocated(p, VECTOR_PUSH(p->memory, &p->aliases, added))) return 0;

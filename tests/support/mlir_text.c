@@ -7,10 +7,8 @@ int mlir_test_start(void **state) {
   assert_non_null(memory);
   mlir_test *t = *state = ARENA_NEW(memory, mlir_test);
   assert_non_null(t);
-  *t = (mlir_test){.memory = memory,
-                   .context = mlirContextCreateWithThreading(false),
-                   .weights = {.memory = memory}};
-  module_prepare_context(t->context);
+  *t = (mlir_test){
+      .memory = memory, .context = module_create_context(), .weights = {.memory = memory}};
   return 0;
 }
 

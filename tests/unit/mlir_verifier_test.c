@@ -65,6 +65,9 @@ static void test_each_rule_names_its_place_and_cause(void **state) {
       {"func.func @f() {\n\"tf.A\"() : () -> () }", "1: function 'f': its body must end in func.return"},
       {"func.func @f() -> i1 {\n\nreturn }", "3: function 'f': op 'func.return': "},
       {IN_FUNCTION("") "\n" IN_FUNCTION(""), "redefinition of symbol named 'f'"},
+      {"%g = \"tf.A\"() : () -> " T "\n" IN_GRAPH("%e:2 = tf_executor.Exit %g : " T),
+       "does not dominate"},
+      {IN_GRAPH("tf_executor.island { func.call @g() : () -> () }"), "does not reference a valid"},
       {IN_FUNCTION("call @g() : () -> ()"), "'g' does not reference a valid function"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
