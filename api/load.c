@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "api/recognize.h"
+#include "api/workspace.h"
 #include "graph/graph_def.h"
 #include "models/model.h"
 #include "proto/text.h"
@@ -34,6 +35,7 @@ graphferry_status load_start(arena *memory, const graphferry_read_options *optio
   TRY_ALLOC(error, *out = graph_create(memory));
   if (!options) return GRAPHFERRY_OK;
   (*out)->listener = options->listener;
+  (*out)->defer_cleanup = options->defer_cleanup;
   for (size_t i = 0; i < options->op_files.count; i++) {
     const char *path = options->op_files.items[i];
     graphferry_status status = add_ops(*out, path, error);
@@ -74,7 +76,8 @@ static graphferry_status load_bytes(graphferry_graph *graph, span bytes, const c
                       error);
   case GRAPHFERRY_FORMAT_MLIR_TEXT:
   case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
-    return error_set(error, GRAPHFERRY_UNSUPPORTED, "reading MLIR is not built yet");
+    TRY(load_module(graph, bytes, (export_options){0}, error));
+    break;
   default: TRY(load_graph_def(graph, bytes, input.is_text, error));
   }
   return cut_is_empty(&options->cut) ? GRAPHFERRY_OK : graph_cut(graph, &options->cut, error);

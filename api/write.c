@@ -1,4 +1,5 @@
 /* Writes a graph in any format. */
+#include "api/workspace.h"
 #include "graph/graph_def.h"
 #include "proto/text.h"
 #include "proto/wire.h"
@@ -24,47 +25,44 @@ bool graphferry_format_of_path(const char *path, graphferry_format *out) {
   return false;
 }
 
-static graphferry_status write_graph_def(arena *scratch, graphferry_graph *graph, bool as_text,
-                                         writer *out, graphferry_error *error) {
-  GraphDef *def;
+static graphferry_status write_graph_def(graphferry_graph *graph, bool as_text, writer *out,
+                                         graphferry_error *error) {
   TRY(entry_lower_to_placeholders(graph, error));
-  TRY(graph_to_def(scratch, graph, &def, error));
-  return as_text ? text_encode(&def->base, TEXT_INDENTED, out, error)
-                 : wire_encode(&def->base, out, error);
+  arena *scratch = graph->defer_cleanup ? graph->memory : arena_create();
+  TRY_ALLOC(error, scratch);
+  GraphDef *def;
+  graphferry_status status = graph_to_def(scratch, graph, &def, error);
+  if (status == GRAPHFERRY_OK)
+    status = as_text ? text_encode(&def->base, TEXT_INDENTED, out, error)
+                     : wire_encode(&def->base, out, error);
+  if (!graph->defer_cleanup) arena_destroy(scratch);
+  return status;
 }
 
-static graphferry_status write_format(arena *scratch, graphferry_graph *graph,
-                                      graphferry_format format,
+static graphferry_status write_format(graphferry_graph *graph, graphferry_format format,
                                       const graphferry_write_options *options, writer *out,
                                       graphferry_error *error) {
-  (void)options;
+  import_options importing = {.flat = options->flat};
+  module_print_options printing = {.syntax = options->pretty ? SYNTAX_CUSTOM : SYNTAX_PORTABLE,
+                                   .locations = true,
+                                   .local_scope = options->pretty};
   switch (format) {
-  case GRAPHFERRY_FORMAT_GRAPH_BINARY:
-  case GRAPHFERRY_FORMAT_GRAPH_TEXT:
-    return write_graph_def(scratch, graph, format == GRAPHFERRY_FORMAT_GRAPH_TEXT, out, error);
+  case GRAPHFERRY_FORMAT_GRAPH_BINARY: return write_graph_def(graph, false, out, error);
+  case GRAPHFERRY_FORMAT_GRAPH_TEXT: return write_graph_def(graph, true, out, error);
+  case GRAPHFERRY_FORMAT_MLIR_TEXT: return write_module(graph, importing, &printing, out, error);
+  case GRAPHFERRY_FORMAT_MLIR_BYTECODE: return write_module(graph, importing, NULL, out, error);
   default:
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "a graph can be written only as a GraphDef or as MLIR");
   }
 }
 
-static void release_arena(void *memory) {
-  arena_destroy(memory);
-}
-
 graphferry_status graphferry_graph_write(graphferry_graph *graph, graphferry_format format,
                                          const graphferry_write_options *options,
                                          graphferry_sink sink, graphferry_error *error) {
   static const graphferry_write_options defaults;
-  if (!options) options = &defaults;
   TRY(graphferry_graph_validate(graph, error));
-  arena *scratch = arena_create();
-  TRY_ALLOC(error, scratch);
-  if (options->defer_cleanup)
-    TRY_ALLOC(error, arena_on_destroy(graph->memory, release_arena, scratch));
   writer out = {.sink = sink};
-  graphferry_status status =
-      writer_close(&out, write_format(scratch, graph, format, options, &out, error), error);
-  if (!options->defer_cleanup) arena_destroy(scratch);
-  return status;
+  return writer_close(&out, write_format(graph, format, options ? options : &defaults, &out, error),
+                      error);
 }

@@ -74,8 +74,8 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
   translation *job = user;
   graphferry_read_options reading = cli_read_options(job->arguments, job->input_path);
   graphferry_write_options writing = {.pretty = cli_has(job->arguments, "pretty"),
-                                      .flat = cli_has(job->arguments, "flat"),
-                                      .defer_cleanup = job->is_last_job};
+                                      .flat = cli_has(job->arguments, "flat")};
+  reading.defer_cleanup = job->is_last_job;
   graphferry_status status = graphferry_graph_load(job->input_path, &reading, &job->graph, error);
   if (status == GRAPHFERRY_OK) status = apply_steps(job, error);
   if (status != GRAPHFERRY_OK) return status;

@@ -2,8 +2,7 @@
 
 static const char prefix[] = "loc:@";
 
-/* The node that an entry names; its `data` is NULL for an entry of another kind. */
-static span named_node(ProtobufCBinaryData entry) {
+span colocation_target(ProtobufCBinaryData entry) {
   span text = span_of_bytes(entry);
   return span_starts_with(text, prefix) ? span_after(text, sizeof prefix - 1) : (span){0};
 }
@@ -11,14 +10,14 @@ static span named_node(ProtobufCBinaryData entry) {
 span colocation_find_stale(const graph_node *node, const string_map *names) {
   const AttrValue__ListValue *list = attr_as_list(attr_find(node->attrs, "_class"));
   for (size_t i = 0; i < list->n_s; i++) {
-    span name = named_node(list->s[i]);
+    span name = colocation_target(list->s[i]);
     if (name.data && !string_map_get(names, name)) return name;
   }
   return (span){0};
 }
 
 static bool is_current(ProtobufCBinaryData entry, const string_map *names) {
-  span name = named_node(entry);
+  span name = colocation_target(entry);
   const graph_node *target = name.data ? string_map_get(names, name) : NULL;
   return !name.data || (target && span_is(name, target->name));
 }
@@ -35,7 +34,7 @@ bool colocation_update(arena *memory, graph_node *node, const string_map *names)
   for (size_t i = 0; i < old->n_s; i++) {
     ProtobufCBinaryData entry = old->s[i];
     if (!is_current(entry, names)) {
-      const graph_node *target = string_map_get(names, named_node(entry));
+      const graph_node *target = string_map_get(names, colocation_target(entry));
       if (!target) continue;
       const char *text = arena_format(memory, "%s%s", prefix, target->name);
       if (!text) return false;

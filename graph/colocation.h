@@ -5,6 +5,9 @@
 
 #include "graph/graph.h"
 
+/* The node that an entry names; its `data` is NULL for an entry of another kind. */
+span colocation_target(ProtobufCBinaryData entry);
+
 /* The first name in the node's _class that `names` lacks; its `data` is NULL if there is none. */
 span colocation_find_stale(const graph_node *node, const string_map *names);
 

@@ -282,12 +282,6 @@ static bool all_are_plain(ArgDef *const *args, size_t count) {
   return true;
 }
 
-/* The type of a signature's argument, if it has one whatever the attributes are. */
-static DataType fixed_dtype(const ArgDef *arg) {
-  if (*arg->type_attr || *arg->type_list_attr || !dtype_describe(arg->type)) return DT(INVALID);
-  return arg->is_ref ? dtype_ref(arg->type) : arg->type;
-}
-
 static const OpDef *signature_of(const FunctionDef *def) {
   static const OpDef none = OP_DEF__INIT;
   return def->signature ? def->signature : &none;
@@ -298,7 +292,7 @@ static bool declare_arguments(graphferry_graph *graph, graph_function *function)
   const OpDef *signature = signature_of(def);
   for (size_t i = 0; i < signature->n_input_arg; i++)
     if (!graph_add_argument(graph, function, signature->input_arg[i]->name,
-                            (value_type){.dtype = fixed_dtype(signature->input_arg[i])}))
+                            (value_type){.dtype = signature_fixed_dtype(signature->input_arg[i])}))
       return false;
   for (size_t i = 0; i < def->n_arg_attr; i++) {
     const FunctionDef__ArgAttrEntry *entry = def->arg_attr[i];
@@ -323,7 +317,7 @@ static graphferry_status declare_function(linker *link, const FunctionDef *def) 
                           !all_are_plain(signature->output_arg, signature->n_output_arg);
   for (size_t i = 0; i < signature->n_output_arg; i++) {
     const ArgDef *arg = signature->output_arg[i];
-    graph_result result = {.name = arg->name, .dtype = fixed_dtype(arg)};
+    graph_result result = {.name = arg->name, .dtype = signature_fixed_dtype(arg)};
     TRY_ALLOC(link->error, VECTOR_PUSH(link->graph->memory, &function->results, result));
   }
   TRY_ALLOC(link->error, declare_arguments(link->graph, function));

@@ -125,6 +125,7 @@ struct graphferry_graph {
 
   graphferry_format format;
   graphferry_listener listener;
+  bool defer_cleanup;
   const struct model_summary *model; /* For a SavedModel or MetaGraph: what else it holds. */
   bool validated;                    /* It had no fatal problem, and every transform keeps it so. */
 

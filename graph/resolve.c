@@ -59,8 +59,9 @@ static graphferry_status bind_call_outputs(graphferry_graph *graph, graph_node *
 static graphferry_status bind_outputs(graphferry_graph *graph, graph_node *node,
                                       graphferry_error *error) {
   const OpDef *def = node_binding_signature(node);
-  node->open = !def && !node->callee;
-  if (!def) return node->callee ? bind_call_outputs(graph, node, error) : GRAPHFERRY_OK;
+  node->open = node->port_names.count || (!def && !node->callee);
+  if (node->open) return GRAPHFERRY_OK;
+  if (!def) return bind_call_outputs(graph, node, error);
 
   size_t count = 0, length = 0;
   for (size_t i = 0; i < def->n_output_arg && !node->open; i++, count += length)

@@ -37,6 +37,11 @@ DataType signature_dtype(const OpDef *def, const ArgDef *arg, attr_map attrs, si
   return arg->is_ref ? dtype_ref(dtype) : dtype;
 }
 
+DataType signature_fixed_dtype(const ArgDef *arg) {
+  if (*arg->type_attr || *arg->type_list_attr || !dtype_describe(arg->type)) return DT(INVALID);
+  return arg->is_ref ? dtype_ref(arg->type) : arg->type;
+}
+
 const char *signature_unbound_attr(const OpDef *def, const ArgDef *arg, attr_map attrs) {
   size_t length;
   if (!signature_length(def, arg, attrs, &length))

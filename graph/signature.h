@@ -14,6 +14,9 @@ bool signature_length(const OpDef *def, const ArgDef *arg, attr_map attrs, size_
 /* The type of tensor `index` of `arg`, as a ref if it is one; DT_INVALID if it cannot be told. */
 DataType signature_dtype(const OpDef *def, const ArgDef *arg, attr_map attrs, size_t index);
 
+/* The type of `arg`, if it has one whatever the attributes are; otherwise DT_INVALID. */
+DataType signature_fixed_dtype(const ArgDef *arg);
+
 /* The attribute that keeps `arg` from binding, or NULL if it binds. */
 const char *signature_unbound_attr(const OpDef *def, const ArgDef *arg, attr_map attrs);
 

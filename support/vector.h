@@ -19,7 +19,7 @@
 /* Appends the value that follows `vector`. False when memory runs out. */
 #define VECTOR_PUSH(memory, vector, ...)                                                           \
   (VECTOR_RESERVE(memory, vector, (vector)->count + 1) &&                                          \
-   ((vector)->items[(vector)->count] = (__VA_ARGS__), (vector)->count++, true))
+   ((vector)->items[(vector)->count] = (__VA_ARGS__), (vector)->count += 1, true))
 
 /* For the macros above. `items` is the address of the vector's pointer. */
 bool vector_grow(arena *memory, void *items, size_t *capacity, size_t count, size_t total,

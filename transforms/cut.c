@@ -8,6 +8,7 @@
 #include "support/suggest.h"
 #include "transforms/entry.h"
 #include "transforms/feed_type.h"
+#include "transforms/hints.h"
 
 typedef struct cutter {
   graphferry_graph *graph;
@@ -221,5 +222,6 @@ graphferry_status graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
   for (size_t id = 0; id < function_size(main); id++)
     kept[id] = pointer_map_get(&sinks, function_node(main, id)) != NULL;
   TRY(graph_prune_keeping(graph, main, kept, error));
+  if (cut->input_shapes.count) TRY_ALLOC(error, hints_drop_all(graph, main));
   return graph_prune_library(graph, error);
 }

@@ -46,6 +46,9 @@ typedef struct graphferry_read_options {
   graphferry_model_options model;
   graphferry_cut cut;
   graphferry_listener listener; /* The graph keeps a copy, for later calls on it. */
+  /* Free the working memory of reading and writing with the graph, and not as each call ends. A
+   * program that exits right after then need not spend the time at all. */
+  bool defer_cleanup;
 } graphferry_read_options;
 
 /* Reads a GraphDef, MLIR module, SavedModel or MetaGraph, recognised by content, gzipped or not.
@@ -76,9 +79,6 @@ GRAPHFERRY_API graphferry_status graphferry_graph_validate(graphferry_graph *gra
 typedef struct graphferry_write_options {
   bool pretty; /* MLIR text in TensorFlow's custom syntax, which stock MLIR cannot read. */
   bool flat;   /* MLIR of plain tf ops, with no tf_executor. */
-  /* Free the working memory with the graph rather than now, which a program that is about to exit
-   * need then never do. */
-  bool defer_cleanup;
 } graphferry_write_options;
 
 /* Writes the graph as a GraphDef or as MLIR. For a GraphDef, the arguments of the main function

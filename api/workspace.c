@@ -1,0 +1,71 @@
+#include "api/workspace.h"
+
+static void release(void *object) {
+  workspace *space = object;
+  if (!mlirModuleIsNull(space->module)) mlirModuleDestroy(space->module);
+  mlirContextDestroy(space->context);
+  arena_destroy(space->memory);
+}
+
+graphferry_status workspace_open(graphferry_graph *graph, workspace **out,
+                                 graphferry_error *error) {
+  arena *memory = arena_create();
+  workspace *space = memory ? ARENA_NEW(memory, workspace) : NULL;
+  if (!space) {
+    arena_destroy(memory);
+    return error_no_memory(error);
+  }
+  *space = (workspace){memory, mlirContextCreateWithThreading(false), .weights.memory = memory};
+  module_prepare_context(space->context);
+  if (graph->defer_cleanup) TRY_ALLOC(error, arena_on_destroy(graph->memory, release, space));
+  *out = space;
+  return GRAPHFERRY_OK;
+}
+
+void workspace_close(const graphferry_graph *graph, workspace *space) {
+  if (!graph->defer_cleanup) release(space);
+}
+
+static graphferry_status import_and_write(workspace *space, graphferry_graph *graph,
+                                          import_options importing,
+                                          const module_print_options *printing, writer *out,
+                                          graphferry_error *error) {
+  importing.weights = printing ? &space->weights : NULL;
+  TRY(import_graph(space->context, graph, &importing, &space->module, error));
+  if (!printing) return module_write_bytecode(space->module, out, error);
+  module_print_options options = *printing;
+  options.weights = &space->weights;
+  return module_print(space->module, &options, out, error);
+}
+
+graphferry_status write_module(graphferry_graph *graph, import_options importing,
+                               const module_print_options *printing, writer *out,
+                               graphferry_error *error) {
+  workspace *space;
+  TRY(workspace_open(graph, &space, error));
+  graphferry_status status = import_and_write(space, graph, importing, printing, out, error);
+  workspace_close(graph, space);
+  return status;
+}
+
+static graphferry_status read_and_export(workspace *space, graphferry_graph *graph, span bytes,
+                                         export_options exporting, graphferry_error *error) {
+  op_positions positions = {.memory = space->memory};
+  space->weights.memory = graph->memory; /* The graph borrows the weights that are read. */
+  module_read_options reading = {&space->weights, &positions, 0};
+  TRY(module_read(space->context, bytes, &reading, &space->module, error));
+  exporting.weights = &space->weights;
+  exporting.positions = &positions;
+  if (module_is_bytecode(bytes))
+    TRY_ALLOC(error, exporting.properties = property_reader_create(space->memory, space->module));
+  return export_module(space->module, &exporting, graph, error);
+}
+
+graphferry_status load_module(graphferry_graph *graph, span bytes, export_options exporting,
+                              graphferry_error *error) {
+  workspace *space;
+  TRY(workspace_open(graph, &space, error));
+  graphferry_status status = read_and_export(space, graph, bytes, exporting, error);
+  workspace_close(graph, space);
+  return status;
+}

@@ -1,0 +1,61 @@
+/* What one import or export needs to carry types and attributes between a graph and MLIR. */
+#ifndef DIALECT_BRIDGE_H
+#define DIALECT_BRIDGE_H
+
+#include <mlir-c/BuiltinAttributes.h>
+#include <mlir-c/BuiltinTypes.h>
+
+#include "dialect/capture.h"
+#include "dialect/op_kind.h"
+#include "dialect/weights.h"
+#include "graph/attr.h"
+
+typedef struct bridge {
+  /* Set these, then call bridge_open. */
+  MlirContext context;
+  arena *memory;         /* For what comes from MLIR. It borrows nothing but stand-ins' bytes. */
+  arena *scratch;        /* For what is needed only while the bridge is open. */
+  weight_store *weights; /* May be NULL. */
+  graphferry_error *error;
+  bool as_tensorflow; /* Convert as TensorFlow does, losses included. */
+
+  /* Functions whose name on the far side differs, for the direction in use. */
+  string_map renames;
+
+  MlirType i32, i64, f32;
+  MlirType element_types[2][DTYPE_LIMIT], unranked_types[2][DTYPE_LIMIT]; /* Plain, and ref. */
+  string_map types_by_text, identifiers;
+  pointer_map types_by_handle, attributes_by_handle, notes_by_handle;
+  uint64_t expanded_bytes;
+  writer text; /* Reused for short spellings. */
+} bridge;
+
+void bridge_open(bridge *across);
+void bridge_close(bridge *across);
+
+MlirIdentifier bridge_identifier(bridge *across, span name);
+MlirNamedAttribute bridge_named(bridge *across, const char *name, MlirAttribute value);
+MlirAttribute bridge_string(const bridge *across, span text);
+MlirAttribute bridge_int(const bridge *across, int64_t value);
+
+/* What a function is called on the far side. */
+span bridge_rename(const bridge *across, span name);
+
+static inline MlirStringRef ref_of_text(const char *text) {
+  return ref_of_span(span_of(text));
+}
+
+/* The text of a string attribute; its `data` is NULL for any other attribute, or a null one. */
+span string_of_attribute(MlirAttribute attribute);
+
+/* False unless `attribute` is an integer, and no bool, that fits. It may be null. */
+bool integer_of_attribute(MlirAttribute attribute, int64_t *out);
+
+/* `text` as a string of a message, which cannot hold a NUL. */
+graphferry_status bridge_copy_name(bridge *across, span text, const char **out);
+
+/* Reads a text proto that stands inside an attribute. A fault's position goes into the message. */
+graphferry_status decode_inner_text(bridge *across, const ProtobufCMessageDescriptor *descriptor,
+                                    span text, ProtobufCMessage **out);
+
+#endif

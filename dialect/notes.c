@@ -1,0 +1,141 @@
+#include "dialect/notes.h"
+
+#include "proto/wire.h"
+
+static bool is_integer(MlirAttribute value) {
+  int64_t integer;
+  return integer_of_attribute(value, &integer);
+}
+
+static bool is_array_of(MlirAttribute value, bool (*is_item)(MlirAttribute)) {
+  if (!mlirAttributeIsAArray(value)) return false;
+  for (intptr_t i = 0; i < mlirArrayAttrGetNumElements(value); i++)
+    if (!is_item(mlirArrayAttrGetElement(value, i))) return false;
+  return true;
+}
+
+static bool is_strings(MlirAttribute value) {
+  return is_array_of(value, mlirAttributeIsAString);
+}
+
+static bool is_integers(MlirAttribute value) {
+  return is_array_of(value, is_integer);
+}
+
+static const struct {
+  const char *name;
+  bool (*is_sound)(MlirAttribute value);
+} rows[NOTE_COUNT] = {
+    [NOTE_CONTROL_ORDER] = {"control_order", is_integers},
+    [NOTE_CONTROL_OUTPUTS] = {"control_outputs", is_strings},
+    [NOTE_ENCODINGS] = {"encodings", mlirAttributeIsADictionary},
+    [NOTE_FINGERPRINT] = {"fingerprint", is_integer},
+    [NOTE_FORMAT] = {"graphferry", is_integer},
+    [NOTE_HINTS] = {"hints", mlirAttributeIsAArray},
+    [NOTE_NAME] = {"name", mlirAttributeIsAString},
+    [NOTE_OMITTED] = {"omitted", is_strings},
+    [NOTE_ORIGINALS] = {"originals", mlirAttributeIsADictionary},
+    [NOTE_OUTPUTS] = {"outputs", is_strings},
+    [NOTE_POSITION] = {"position", is_integer},
+    [NOTE_REF] = {"ref", mlirAttributeIsABool},
+    [NOTE_RESPELT] = {"respelt", is_integers},
+    [NOTE_REST] = {"rest", mlirAttributeIsAString},
+    [NOTE_STALE_CLASS] = {"stale_class", mlirAttributeIsAUnit},
+    [NOTE_UNLISTED] = {"unlisted", is_integer},
+    [NOTE_VERBATIM] = {"verbatim", mlirAttributeIsAUnit},
+};
+
+MlirLocation notes_attach(bridge *across, const notes *set, const MlirLocation *members,
+                          size_t count) {
+  MlirNamedAttribute present[NOTE_COUNT];
+  intptr_t note_count = 0;
+  for (size_t key = 0; key < NOTE_COUNT; key++)
+    if (notes_have(set, key))
+      present[note_count++] = bridge_named(across, rows[key].name, set->values[key]);
+  MlirAttribute metadata = {NULL};
+  if (note_count) metadata = mlirDictionaryAttrGet(across->context, note_count, present);
+  return mlirLocationFusedGet(across->context, (intptr_t)count, members, metadata);
+}
+
+graphferry_status notes_read(bridge *across, MlirLocation location, const notes **out) {
+  static const notes none;
+  *out = &none;
+  if (!mlirLocationIsAFused(location)) return GRAPHFERRY_OK;
+  MlirAttribute metadata = mlirLocationFusedGetMetadata(location);
+  if (mlirAttributeIsNull(metadata) || !mlirAttributeIsADictionary(metadata)) return GRAPHFERRY_OK;
+  void **slot = pointer_map_slot(across->scratch, &across->notes_by_handle, metadata.ptr);
+  TRY_ALLOC(across->error, slot);
+  if (!*slot) {
+    notes *set = *slot = ARENA_NEW(across->scratch, notes);
+    TRY_ALLOC(across->error, set);
+    for (intptr_t i = 0; i < mlirDictionaryAttrGetNumElements(metadata); i++) {
+      MlirNamedAttribute note = mlirDictionaryAttrGetElement(metadata, i);
+      span name = identifier_text(note.name);
+      for (size_t key = 0; key < NOTE_COUNT; key++)
+        if (span_is(name, rows[key].name) && rows[key].is_sound(note.attribute))
+          set->values[key] = note.attribute;
+    }
+  }
+  *out = *slot;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status note_of_message(bridge *across, const ProtobufCMessage *message,
+                                  MlirAttribute *out) {
+  if (message_is_empty(message)) return GRAPHFERRY_OK;
+  across->text.size = 0;
+  TRY(wire_encode(message, &across->text, across->error));
+  TRY(writer_finish(&across->text, across->error));
+  *out = bridge_string(across, writer_contents(&across->text));
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status message_of_note(bridge *across, MlirAttribute note,
+                                  const ProtobufCMessageDescriptor *descriptor,
+                                  ProtobufCMessage **out) {
+  span bytes = string_of_attribute(note);
+  *out = NULL;
+  if (!bytes.data) return GRAPHFERRY_OK;
+  TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
+  graphferry_status status = wire_decode(across->memory, descriptor, bytes, out, across->error);
+  if (status == GRAPHFERRY_OK) return status;
+  return error_prefix(across->error, status, "a note in its location is damaged, so delete it");
+}
+
+MlirAttribute note_of_encoding(const bridge *across, tensor_encoding encoding) {
+  if (encoding >= 0) return bridge_int(across, encoding);
+  return bridge_string(across, span_of(encoding == ENCODING_CONTENT ? "content" : "list"));
+}
+
+tensor_encoding encoding_of_note(MlirAttribute note) {
+  int64_t length;
+  if (integer_of_attribute(note, &length) && length >= 0) return length;
+  span name = string_of_attribute(note);
+  if (span_is(name, "content")) return ENCODING_CONTENT;
+  return span_is(name, "list") ? ENCODING_FULL_LIST : ENCODING_DEFAULT;
+}
+
+size_t note_length(const notes *set, note_key key) {
+  return notes_have(set, key) ? (size_t)mlirArrayAttrGetNumElements(set->values[key]) : 0;
+}
+
+span note_string_at(const notes *set, note_key key, size_t index) {
+  return string_of_attribute(mlirArrayAttrGetElement(set->values[key], (intptr_t)index));
+}
+
+int64_t note_integer_at(const notes *set, note_key key, size_t index) {
+  int64_t value = 0;
+  (void)integer_of_attribute(mlirArrayAttrGetElement(set->values[key], (intptr_t)index), &value);
+  return value;
+}
+
+bool note_lists(const notes *set, note_key key, const char *name) {
+  for (size_t i = 0; i < note_length(set, key); i++)
+    if (span_is(note_string_at(set, key, i), name)) return true;
+  return false;
+}
+
+MlirAttribute note_member(const notes *set, note_key key, span name) {
+  if (!notes_have(set, key)) return (MlirAttribute){NULL};
+  return mlirDictionaryAttrGetElementByName(set->values[key], ref_of_span(name));
+}

@@ -1,0 +1,66 @@
+/* Notes: the spelling of a GraphDef that the dialect has no place for, kept in the metadata of
+ * fused locations. They are a stored format, which docs/ir.md describes. */
+#ifndef DIALECT_NOTES_H
+#define DIALECT_NOTES_H
+
+#include "dialect/bridge.h"
+#include "dialect/tensors.h"
+
+enum { NOTES_FORMAT = 1 };
+
+/* In the order of their names, which spares MLIR the sorting. */
+typedef enum note_key {
+  NOTE_CONTROL_ORDER,
+  NOTE_CONTROL_OUTPUTS,
+  NOTE_ENCODINGS,
+  NOTE_FINGERPRINT,
+  NOTE_FORMAT,
+  NOTE_HINTS,
+  NOTE_NAME,
+  NOTE_OMITTED,
+  NOTE_ORIGINALS,
+  NOTE_OUTPUTS,
+  NOTE_POSITION,
+  NOTE_REF,
+  NOTE_RESPELT,
+  NOTE_REST,
+  NOTE_STALE_CLASS,
+  NOTE_UNLISTED,
+  NOTE_VERBATIM,
+  NOTE_COUNT,
+} note_key;
+
+/* A null attribute is an absent note. */
+typedef struct notes {
+  MlirAttribute values[NOTE_COUNT];
+} notes;
+
+static inline bool notes_have(const notes *set, note_key key) {
+  return !mlirAttributeIsNull(set->values[key]);
+}
+
+/* The members fused, with the notes if there are any. */
+MlirLocation notes_attach(bridge *across, const notes *set, const MlirLocation *members,
+                          size_t count);
+
+/* Never NULL on success. Notes of the wrong kind, and unknown ones, are left out. */
+graphferry_status notes_read(bridge *across, MlirLocation location, const notes **out);
+
+/* Stores a message in a note, unless it is empty, and reads it back: NULL if there is none. */
+graphferry_status note_of_message(bridge *across, const ProtobufCMessage *message,
+                                  MlirAttribute *out);
+graphferry_status message_of_note(bridge *across, MlirAttribute note,
+                                  const ProtobufCMessageDescriptor *descriptor,
+                                  ProtobufCMessage **out);
+
+MlirAttribute note_of_encoding(const bridge *across, tensor_encoding encoding);
+tensor_encoding encoding_of_note(MlirAttribute note); /* Null gives the default. */
+
+/* Readers of notes that are lists or dictionaries. An absent note is an empty one. */
+size_t note_length(const notes *set, note_key key);
+span note_string_at(const notes *set, note_key key, size_t index);
+int64_t note_integer_at(const notes *set, note_key key, size_t index);
+bool note_lists(const notes *set, note_key key, const char *name);
+MlirAttribute note_member(const notes *set, note_key key, span name);
+
+#endif

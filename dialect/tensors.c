@@ -1,0 +1,253 @@
+#include "dialect/tensors.h"
+
+#include "dialect/hidden.h"
+#include "dialect/text/hex.h"
+#include "dialect/types.h"
+#include "graph/tensor.h"
+#include "proto/text.h"
+
+/* A dense attribute holds every element, while a proto may list two of a trillion. Such lists are
+ * expanded up to this many bytes in all, and from then on stay as they are, in a text proto. */
+enum { EXPANSION_LIMIT = 256 << 20 };
+
+static const char proto_keyword[] = "tensor_proto", proto_prefix[] = "tftensor$";
+
+static size_t element_cost(DataType dtype) {
+  return dtype == DT(STRING) ? sizeof(MlirStringRef) : dtype_describe(dtype)->size;
+}
+
+static bool may_expand(bridge *across, const tensor_view *tensor) {
+  uint64_t added = tensor->count - tensor->stored;
+  if (!added) return true;
+  size_t cost = element_cost(tensor->dtype);
+  if (tensor->strings) cost += tensor_element(tensor, tensor->count - 1).size;
+  if (added > (EXPANSION_LIMIT - across->expanded_bytes) / cost) return false;
+  across->expanded_bytes += added * cost;
+  return true;
+}
+
+static graphferry_status proto_attribute(bridge *across, const TensorProto *proto, MlirType type,
+                                         MlirAttribute *out) {
+  writer text = {0}, body = {0};
+  writer_text(&text, proto_prefix);
+  graphferry_status status = text_encode(&proto->base, TEXT_ONE_LINE, &text, across->error);
+  writer_format(&body, "%s : \"0x", proto_keyword);
+  hex_write(&body, writer_contents(&text));
+  writer_char(&body, '"');
+  status = writer_close(&text, status, across->error);
+  if (status == GRAPHFERRY_OK && !body.failure)
+    *out = mlirOpaqueAttrGet(across->context, ref_of_text("tf_type"), (intptr_t)body.size,
+                             body.data, type);
+  return writer_close(&body, status, across->error);
+}
+
+/* `tensor` has all its elements, or one for a splat. */
+static graphferry_status dense_attribute(bridge *across, const tensor_view *tensor, MlirType type,
+                                         weight_store *weights, MlirAttribute *out) {
+  size_t count = tensor->count;
+  if (tensor->dtype == DT(STRING)) {
+    MlirStringRef *strings = ARENA_ARRAY(across->scratch, MlirStringRef, count);
+    TRY_ALLOC(across->error, strings);
+    for (size_t i = 0; i < count; i++) strings[i] = ref_of_span(tensor_element(tensor, i));
+    *out = mlirDenseElementsAttrStringGet(type, (intptr_t)count, strings);
+    return GRAPHFERRY_OK;
+  }
+  if (tensor->dtype == DT(BOOL)) {
+    int *values = ARENA_ARRAY(across->scratch, int, count);
+    TRY_ALLOC(across->error, values);
+    for (size_t i = 0; i < count; i++) values[i] = (int)tensor_integer(tensor, i);
+    *out = mlirDenseElementsAttrBoolGet(type, (intptr_t)count, values);
+    return GRAPHFERRY_OK;
+  }
+  span bytes;
+  TRY_ALLOC(across->error, tensor_content(across->memory, tensor, &bytes));
+  *out = weights_attribute(weights, type, bytes);
+  TRY_ALLOC(across->error, !mlirAttributeIsNull(*out));
+  return GRAPHFERRY_OK;
+}
+
+static tensor_encoding default_encoding(const tensor_view *tensor, uint64_t shortest) {
+  if (shortest <= 1) return (tensor_encoding)shortest;
+  return tensor->dtype == DT(STRING) ? (tensor_encoding)tensor->count : ENCODING_CONTENT;
+}
+
+static TensorProto *encode(arena *memory, const tensor_view *tensor, tensor_encoding encoding) {
+  return encoding == ENCODING_CONTENT ? tensor_encode_content(memory, tensor)
+                                      : tensor_encode_list(memory, tensor, (uint64_t)encoding);
+}
+
+/* `implied` is the encoding that the attribute gives with no note. */
+static graphferry_status find_encoding(bridge *across, const TensorProto *proto,
+                                       const tensor_view *tensor, tensor_encoding implied,
+                                       tensor_encoding *out) {
+  uint64_t length = tensor_list_length(proto);
+  tensor_encoding found = proto->tensor_content.len ? ENCODING_CONTENT : (tensor_encoding)length;
+  *out = ENCODING_IRREGULAR;
+  if (length > tensor->count) return GRAPHFERRY_OK;
+  const TensorProto *again = encode(across->scratch, tensor, found);
+  TRY_ALLOC(across->error, again);
+  if (!message_equal(&proto->base, &again->base)) return GRAPHFERRY_OK;
+  if (found == implied || !tensor->count)
+    *out = ENCODING_DEFAULT;
+  else
+    *out = length == tensor->count && length > 1 ? ENCODING_FULL_LIST : found;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status tensor_to_mlir(bridge *across, const TensorProto *proto, MlirAttribute *out,
+                                 tensor_encoding *encoding) {
+  tensor_view tensor;
+  MlirType type;
+  TRY(tensor_decode(across->memory, proto, &tensor, across->error));
+  TRY(type_to_mlir(across, (value_type){.dtype = tensor.dtype, .shape = tensor.shape}, &type));
+  const dtype_info *info = dtype_describe(tensor.dtype);
+  uint64_t shortest = tensor_shortest_list(&tensor);
+  bool is_dense_splat = shortest == 1 && !info->packed_as_proto;
+  if (encoding) *encoding = ENCODING_DEFAULT;
+  if (info->family == DTYPE_HANDLE || (!is_dense_splat && !may_expand(across, &tensor)))
+    return proto_attribute(across, proto, type, out);
+
+  if (encoding)
+    TRY(find_encoding(
+        across, proto, &tensor,
+        info->packed_as_proto ? ENCODING_CONTENT : default_encoding(&tensor, shortest), encoding));
+  if (info->packed_as_proto) {
+    TRY_ALLOC(across->error, proto = tensor_encode_content(across->scratch, &tensor));
+    return proto_attribute(across, proto, type, out);
+  }
+  if (is_dense_splat) tensor.count = tensor.stored = 1;
+  bool may_stand_in = encoding && *encoding != ENCODING_IRREGULAR;
+  return dense_attribute(across, &tensor, type, may_stand_in ? across->weights : NULL, out);
+}
+
+static bool is_proto_attribute(MlirAttribute attribute) {
+  return mlirAttributeIsAOpaque(attribute) &&
+         span_is(span_of_ref(mlirOpaqueAttrGetDialectNamespace(attribute)), "tf_type") &&
+         span_starts_with(span_of_ref(mlirOpaqueAttrGetData(attribute)), proto_keyword);
+}
+
+bool is_tensor_attribute(const bridge *across, MlirAttribute attribute) {
+  span bytes;
+  return weights_find(across->weights, attribute, &bytes) ||
+         mlirAttributeIsADenseElements(attribute) ||
+         mlirAttributeIsADenseResourceElements(attribute) || is_proto_attribute(attribute);
+}
+
+static graphferry_status parse_proto_attribute(bridge *across, MlirAttribute attribute,
+                                               const TensorProto **out) {
+  span digits = span_of_ref(mlirOpaqueAttrGetData(attribute));
+  digits = span_after(digits, span_find(digits, '"'));
+  bool is_hex = span_starts_with(digits, "\"0x");
+  if (is_hex) digits = span_after(digits, strlen("\"0x"));
+  digits.size = span_find(digits, '"');
+  char *bytes = arena_alloc(across->scratch, digits.size / 2, 1);
+  TRY_ALLOC(across->error, bytes);
+  span text = {bytes, digits.size / 2};
+  if (!is_hex || digits.size % 2 || !hex_decode(digits.data, text.size, bytes) ||
+      !span_starts_with(text, proto_prefix))
+    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+                     "a tensor_proto must be \"0x\" and the hex of '%s' and a text proto",
+                     proto_prefix);
+  ProtobufCMessage *proto;
+  TRY(decode_inner_text(across, &tensor_proto__descriptor, span_after(text, strlen(proto_prefix)),
+                        &proto));
+  *out = (const TensorProto *)proto;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status view_strings(bridge *across, MlirAttribute attribute,
+                                      tensor_view *tensor) {
+  ProtobufCBinaryData *strings = ARENA_ARRAY(across->memory, ProtobufCBinaryData, tensor->stored);
+  TRY_ALLOC(across->error, tensor->strings = strings);
+  for (size_t i = 0; i < tensor->stored; i++) {
+    span text = span_of_ref(mlirDenseElementsAttrGetStringValue(attribute, (intptr_t)i));
+    TRY_ALLOC(across->error, text.data = arena_text(across->memory, text));
+    strings[i] = bytes_of_span(text);
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status view_dense(bridge *across, MlirAttribute attribute, tensor_view *tensor) {
+  const dtype_info *info = dtype_describe(tensor->dtype);
+  bool is_splat = tensor->count && mlirDenseElementsAttrIsSplat(attribute);
+  tensor->stored = is_splat ? 1 : tensor->count;
+  if (info->family == DTYPE_STRING) return view_strings(across, attribute, tensor);
+  if (!mlirAttributeIsADenseIntElements(attribute) && !mlirAttributeIsADenseFPElements(attribute) &&
+      info->family != DTYPE_COMPLEX)
+    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+                     "a tensor of %s must be a #tf_type<tensor_proto>, not dense<>", info->name);
+  char *bytes = arena_alloc(across->memory, tensor->stored, info->size);
+  TRY_ALLOC(across->error, tensor->bytes = bytes);
+  for (size_t i = 0; info->family == DTYPE_BOOL && i < tensor->stored; i++)
+    bytes[i] = (char)mlirDenseElementsAttrGetBoolValue(attribute, (intptr_t)i);
+  if (info->family != DTYPE_BOOL && tensor->stored)
+    memcpy(bytes, mlirDenseElementsAttrGetRawData(attribute), tensor->stored * info->size);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status view_elements(bridge *across, MlirAttribute attribute,
+                                       tensor_view *tensor) {
+  value_type type;
+  TRY(tensor_type_from_mlir(across, mlirAttributeGetType(attribute), &type));
+  *tensor = (tensor_view){.dtype = type.dtype, .shape = type.shape};
+  if (dtype_is_ref(type.dtype) || !shape_element_count(type.shape, &tensor->count))
+    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+                     "a tensor value needs a known shape and a type that is no ref");
+  if (mlirAttributeIsADenseElements(attribute)) return view_dense(across, attribute, tensor);
+
+  span bytes;
+  if (!weights_find(across->weights, attribute, &bytes)) {
+    TRY(dense_resource_bytes(attribute, &bytes, across->error));
+    TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
+  }
+  /* A blob is laid out as tensor_content is, so the same checks apply. */
+  TensorProto *proto = tensor_encode_list(across->memory, tensor, 0);
+  TRY_ALLOC(across->error, proto);
+  proto->tensor_content = bytes_of_span(bytes);
+  if (tensor->count && (!bytes.size || !dtype_describe(type.dtype)->size))
+    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+                     "its dense_resource does not hold elements of this type");
+  return tensor_decode(across->memory, proto, tensor, across->error);
+}
+
+/* What TensorFlow's exporter chooses, except that -0.0 is not taken for zero. */
+static tensor_encoding tensorflow_encoding(const tensor_view *tensor, uint64_t shortest) {
+  const dtype_info *info = dtype_describe(tensor->dtype);
+  if (info->family == DTYPE_COMPLEX && tensor->count <= EXPANSION_LIMIT / info->size)
+    return (tensor_encoding)tensor->count;
+  if (shortest <= 1) return shortest && (info->family == DTYPE_STRING || !tensor_is_zero(tensor));
+  bool has_content = info->family == DTYPE_SIGNED || info->family == DTYPE_UNSIGNED ||
+                     (info->family == DTYPE_FLOAT && info->size >= sizeof(float));
+  return has_content ? ENCODING_CONTENT : (tensor_encoding)tensor->count;
+}
+
+static tensor_encoding settle_encoding(const bridge *across, const tensor_view *tensor,
+                                       tensor_encoding noted) {
+  uint64_t shortest = tensor_shortest_list(tensor);
+  if (across->as_tensorflow) return tensorflow_encoding(tensor, shortest);
+  if (noted == ENCODING_FULL_LIST) noted = (tensor_encoding)tensor->count;
+  uint64_t length = noted == ENCODING_CONTENT ? tensor->count : (uint64_t)noted;
+  size_t cost = element_cost(tensor->dtype);
+  if (tensor->strings && tensor->count) cost = 1 + tensor_element(tensor, tensor->count - 1).size;
+  bool fits = length <= tensor->count &&
+              (length <= tensor->stored || length - tensor->stored <= MESSAGE_SIZE_LIMIT / cost);
+  bool holds_all = length >= shortest || (length == 0 && tensor_is_zero(tensor));
+  return fits && holds_all ? noted : default_encoding(tensor, shortest);
+}
+
+graphferry_status tensor_from_mlir(bridge *across, MlirAttribute attribute,
+                                   tensor_encoding encoding, const TensorProto **out) {
+  tensor_view tensor;
+  if (is_proto_attribute(attribute)) {
+    TRY(parse_proto_attribute(across, attribute, out));
+    if (encoding == ENCODING_DEFAULT) return GRAPHFERRY_OK;
+    TRY(tensor_decode(across->memory, *out, &tensor, across->error));
+    if (dtype_describe(tensor.dtype)->family == DTYPE_HANDLE || tensor.stored < tensor.count)
+      return GRAPHFERRY_OK;
+  } else {
+    TRY(view_elements(across, attribute, &tensor));
+  }
+  *out = encode(across->memory, &tensor, settle_encoding(across, &tensor, encoding));
+  TRY_ALLOC(across->error, *out);
+  return GRAPHFERRY_OK;
+}

@@ -1,0 +1,27 @@
+/* Tensor values, to MLIR and from it. */
+#ifndef DIALECT_TENSORS_H
+#define DIALECT_TENSORS_H
+
+#include "dialect/bridge.h"
+
+/* How a TensorProto holds its elements: one of these, or from 0 up the length of its list. */
+typedef int64_t tensor_encoding;
+enum {
+  ENCODING_DEFAULT = -1, /* One value for a splat; else tensor_content, or a list for strings. */
+  ENCODING_CONTENT = -2,
+  ENCODING_FULL_LIST = -3,
+  ENCODING_IRREGULAR = -4, /* None of the others gives the proto back. */
+};
+
+/* Unless `encoding` is NULL, it gets the one with which tensor_from_mlir gives `proto` back, and
+ * the attribute may be a stand-in. */
+graphferry_status tensor_to_mlir(bridge *across, const TensorProto *proto, MlirAttribute *out,
+                                 tensor_encoding *encoding);
+
+bool is_tensor_attribute(const bridge *across, MlirAttribute attribute);
+
+/* An encoding that cannot hold the elements, as after an edit, gives way to the default. */
+graphferry_status tensor_from_mlir(bridge *across, MlirAttribute attribute,
+                                   tensor_encoding encoding, const TensorProto **out);
+
+#endif

@@ -1,0 +1,22 @@
+/* Types and shapes, to MLIR and from it. */
+#ifndef DIALECT_TYPES_H
+#define DIALECT_TYPES_H
+
+#include "dialect/bridge.h"
+
+/* A type that nothing tells becomes !tf_type.variant, which can hold anything. */
+MlirType element_type_to_mlir(bridge *across, DataType dtype);
+graphferry_status type_to_mlir(bridge *across, value_type type, MlirType *out);
+
+/* Reads a tensor type, or a bare element type as a scalar. `*out` lives in the bridge's `memory`.
+ */
+graphferry_status type_from_mlir(bridge *across, MlirType type, const value_type **out);
+
+/* The same, but a bare element type is refused. */
+graphferry_status tensor_type_from_mlir(bridge *across, MlirType type, value_type *out);
+
+/* What stands between the brackets of #tf_type.shape<?x3>. */
+void shape_spell(writer *out, const TensorShapeProto *proto);
+graphferry_status shape_parse(bridge *across, span text, TensorShapeProto **out);
+
+#endif

@@ -1,0 +1,24 @@
+/* Builds the graph model from TensorFlow's IR. */
+#ifndef EXPORTER_EXPORTER_H
+#define EXPORTER_EXPORTER_H
+
+#include "dialect/module_io.h"
+#include "graph/graph.h"
+
+typedef struct export_options {
+  weight_store *weights;         /* Its bytes must live as long as the graph. May be NULL. */
+  const op_positions *positions; /* May be NULL. */
+  property_reader *properties;   /* Needed unless our own reader built the module from text. */
+
+  /* The rest is for graphferry-translate. */
+  bool as_tensorflow;           /* Name, encode and derive as TensorFlow does, and ignore notes. */
+  bool original_function_names; /* Name functions after their tf._original_func_name. */
+} export_options;
+
+/* Verifies the module, and fills an empty graph from it. The main function keeps its arguments and
+ * results, and values keep the module's shapes. The graph is resolved, and may have faults that
+ * a GraphDef can have too. */
+graphferry_status export_module(MlirModule module, const export_options *options,
+                                graphferry_graph *graph, graphferry_error *error);
+
+#endif

@@ -1,0 +1,207 @@
+/* The whole module as a graph: its versions, its functions and their gradients. */
+#include "dialect/attributes.h"
+#include "dialect/verify.h"
+#include "exporter/state.h"
+
+typedef struct module_export {
+  exporter *ex;
+  MlirOperation op;
+  const notes *notes;
+  GraphDef *rest;
+  VECTOR(MlirOperation) functions; /* By function id. */
+  const char **gradients;          /* Likewise. */
+} module_export;
+
+static graphferry_status read_version_number(exporter *ex, MlirAttribute attribute, const char *key,
+                                             int32_t *out) {
+  int64_t value = 0;
+  if (!mlirAttributeIsNull(attribute) &&
+      (!integer_of_attribute(attribute, &value) || value < INT32_MIN || value > INT32_MAX))
+    return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
+                     VERSIONS_ATTR ": %s must hold 32-bit integers", key);
+  *out = (int32_t)value;
+  return GRAPHFERRY_OK;
+}
+
+static MlirAttribute member(MlirAttribute dictionary, const char *key) {
+  return mlirDictionaryAttrGetElementByName(dictionary, ref_of_text(key));
+}
+
+static graphferry_status read_version_numbers(exporter *ex, MlirAttribute stamp, VersionDef *out) {
+  bool is_dictionary = mlirAttributeIsADictionary(stamp);
+  MlirAttribute bad = is_dictionary ? member(stamp, "bad_consumers") : stamp;
+  if (!is_dictionary || (!mlirAttributeIsNull(bad) && !mlirAttributeIsAArray(bad)))
+    return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
+                     VERSIONS_ATTR
+                     " must be like {bad_consumers = [], min_consumer = 0, producer = %d}",
+                     GRAPH_VERSION);
+  TRY(read_version_number(ex, member(stamp, "producer"), "producer", &out->producer));
+  TRY(read_version_number(ex, member(stamp, "min_consumer"), "min_consumer", &out->min_consumer));
+  out->n_bad_consumers = mlirAttributeIsNull(bad) ? 0 : (size_t)mlirArrayAttrGetNumElements(bad);
+  TRY_ALLOC(ex->error, out->bad_consumers = ARENA_ARRAY(ex->memory, int32_t, out->n_bad_consumers));
+  for (size_t i = 0; i < out->n_bad_consumers; i++)
+    TRY(read_version_number(ex, mlirArrayAttrGetElement(bad, (intptr_t)i), "bad_consumers",
+                            &out->bad_consumers[i]));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status read_versions(const module_export *job) {
+  exporter *ex = job->ex;
+  VersionDef *versions = job->rest->versions;
+  if (!versions) TRY_ALLOC(ex->error, versions = message_new(ex->memory, &version_def__descriptor));
+  MlirAttribute stamp = mlirOperationGetAttributeByName(job->op, ref_of_text(VERSIONS_ATTR));
+  if (mlirAttributeIsNull(stamp))
+    versions->producer = GRAPH_VERSION;
+  else
+    TRY(read_version_numbers(ex, stamp, versions));
+  bool is_absent =
+      message_is_empty(&versions->base) && note_lists(job->notes, NOTE_OMITTED, "versions");
+  ex->graph->versions = is_absent ? NULL : versions;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status read_module_notes(module_export *job) {
+  exporter *ex = job->ex;
+  int64_t format = 0;
+  TRY(location_notes(ex, mlirOperationGetLocation(job->op), &job->notes));
+  ex->has_notes = integer_of_attribute(job->notes->values[NOTE_FORMAT], &format);
+  if (format > NOTES_FORMAT)
+    return error_set(
+        ex->error, GRAPHFERRY_UNSUPPORTED,
+        "its notes are of format %lld, and this graphferry reads up to %d; upgrade, or "
+        "strip them with mlir-opt --strip-debuginfo",
+        (long long)format, NOTES_FORMAT);
+  ProtobufCMessage *rest;
+  TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &graph_def__descriptor, &rest));
+  job->rest = rest ? (GraphDef *)rest : message_new(ex->memory, &graph_def__descriptor);
+  TRY_ALLOC(ex->error, ex->graph->rest = job->rest);
+  return read_versions(job);
+}
+
+static span string_attribute(MlirOperation op, const char *name) {
+  return string_of_attribute(mlirOperationGetAttributeByName(op, ref_of_text(name)));
+}
+
+static graphferry_status function_name(exporter *ex, MlirOperation op, span symbol, span *out) {
+  const notes *noted;
+  TRY(location_notes(ex, mlirOperationGetLocation(op), &noted));
+  *out = ex->options->original_function_names ? string_attribute(op, TF_PREFIX ORIGINAL_NAME_KEY)
+                                              : string_of_attribute(noted->values[NOTE_NAME]);
+  /* Import numbered the name to make the symbol, so any other symbol is an edit. */
+  bool is_stale = !ex->options->original_function_names &&
+                  !(out->size < symbol.size && symbol.data[out->size] == '_' &&
+                    span_equal(*out, (span){symbol.data, out->size}));
+  if (!out->size || is_stale) *out = symbol;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status declare_function(module_export *job, MlirOperation op) {
+  exporter *ex = job->ex;
+  span kind = op_name_of(op);
+  if (!span_is(kind, "func.func"))
+    return error_set(ex->error, GRAPHFERRY_UNSUPPORTED,
+                     "'%.*s' cannot be exported: a module may hold only functions",
+                     SPAN_FORMAT(kind));
+  span symbol = string_attribute(op, "sym_name"), wanted;
+  graph_function *function = graph_main(ex->graph);
+  if (span_is(symbol, "main")) {
+    job->functions.items[0] = op;
+  } else {
+    const char *name;
+    TRY(function_name(ex, op, symbol, &wanted));
+    TRY(bridge_copy_name(&ex->across, wanted, &name));
+    TRY_ALLOC(ex->error, (function = graph_add_function(ex->graph, name)) &&
+                             VECTOR_PUSH(ex->scratch, &job->functions, op));
+    if (!span_equal(wanted, symbol))
+      TRY_ALLOC(ex->error, string_map_put(ex->scratch, &ex->across.renames, symbol, name));
+  }
+  function->position = position_of_op(ex, op);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status declare_functions(module_export *job) {
+  exporter *ex = job->ex;
+  TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &job->functions, (MlirOperation){NULL}));
+  MlirBlock body = mlirRegionGetFirstBlock(mlirOperationGetRegion(job->op, 0));
+  for (MlirOperation op = mlirBlockGetFirstOperation(body); !mlirOperationIsNull(op);
+       op = mlirOperationGetNextInBlock(op)) {
+    graphferry_status status = declare_function(job, op);
+    if (status == GRAPHFERRY_OK) continue;
+    error_locate(ex->error, position_of_op(ex, op));
+    return status;
+  }
+  if (!mlirOperationIsNull(job->functions.items[0])) return GRAPHFERRY_OK;
+  return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
+                   "entry function `main` must be present; name the function to export @main");
+}
+
+/* First the noted entries, in their order, unless tf.gradient now says otherwise; then the others.
+ */
+static graphferry_status collect_gradients(const module_export *job) {
+  exporter *ex = job->ex;
+  graphferry_graph *graph = ex->graph;
+  const FunctionDefLibrary *noted = job->rest->library;
+  bool *listed = ARENA_ARRAY(ex->scratch, bool, graph->functions.count);
+  TRY_ALLOC(ex->error, listed);
+  for (size_t i = 0; noted && i < noted->n_gradient; i++) {
+    GradientDef *entry = noted->gradient[i];
+    const graph_function *function = graph_find_function(graph, entry->function_name);
+    if (function && *entry->gradient_func && !listed[function->id]) {
+      const char *current = job->gradients[function->id];
+      if (!current || !text_equal(current, entry->gradient_func)) continue;
+      listed[function->id] = true;
+    }
+    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &graph->gradients, entry));
+  }
+  for (size_t id = 1; id < graph->functions.count; id++) {
+    if (!job->gradients[id] || listed[id]) continue;
+    GradientDef *entry = message_new(ex->memory, &gradient_def__descriptor);
+    TRY_ALLOC(ex->error, entry && VECTOR_PUSH(ex->memory, &graph->gradients, entry));
+    entry->function_name = (char *)graph->functions.items[id]->name;
+    entry->gradient_func = (char *)job->gradients[id];
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status export_all(exporter *ex, MlirModule module) {
+  module_export job = {.ex = ex, .op = mlirModuleGetOperation(module)};
+  TRY(module_verify(module, ex->options->positions, ex->error));
+  graphferry_status status = read_module_notes(&job);
+  if (status != GRAPHFERRY_OK) {
+    error_locate(ex->error, position_of_op(ex, job.op));
+    return status;
+  }
+  if (ex->options->as_tensorflow) TRY(choose_clash_suffix(ex));
+  TRY(declare_functions(&job));
+  TRY_ALLOC(ex->error, job.gradients = ARENA_ARRAY(ex->scratch, const char *, job.functions.count));
+  for (size_t id = 0; id < job.functions.count; id++) {
+    graph_function *function = ex->function = ex->graph->functions.items[id];
+    status = export_function(ex, job.functions.items[id], &job.gradients[id]);
+    if (status != GRAPHFERRY_OK) return graph_blame(ex->error, status, function, NULL);
+  }
+  TRY(collect_gradients(&job));
+  return check_exported_graph(ex, job.notes);
+}
+
+graphferry_status export_module(MlirModule module, const export_options *options,
+                                graphferry_graph *graph, graphferry_error *error) {
+  arena *scratch = arena_create();
+  TRY_ALLOC(error, scratch);
+  exporter ex = {.graph = graph,
+                 .options = options,
+                 .error = error,
+                 .memory = graph->memory,
+                 .scratch = scratch,
+                 .across = {.context = mlirModuleGetContext(module),
+                            .memory = graph->memory,
+                            .scratch = scratch,
+                            .weights = options->weights,
+                            .error = error,
+                            .as_tensorflow = options->as_tensorflow},
+                 .derive.memory = graph->memory};
+  bridge_open(&ex.across);
+  graphferry_status status = export_all(&ex, module);
+  bridge_close(&ex.across);
+  arena_destroy(scratch);
+  return status;
+}

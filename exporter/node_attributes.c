@@ -1,0 +1,185 @@
+/* A node's attributes: transient ones stripped, derived ones recomputed, notes applied. */
+#include "dialect/attributes.h"
+#include "exporter/state.h"
+
+typedef struct node_export {
+  exporter *ex;
+  exported_node *made;
+  graph_node *node;
+  segment_sizes operand_segments, result_segments;
+  const AttrValue *format_template;
+} node_export;
+
+static graphferry_status read_segments(exporter *ex, MlirAttribute attribute, segment_sizes *out) {
+  const AttrValue *value;
+  if (!mlirAttributeIsADenseIntElements(attribute)) {
+    TRY(attribute_from_mlir(&ex->across, attribute, &value));
+    *out = (segment_sizes){attr_as_list(value)->i, attr_as_list(value)->n_i};
+    return GRAPHFERRY_OK;
+  }
+  /* Older releases wrote dense<[1, 2]> : vector<2xi32>. */
+  MlirType element = mlirShapedTypeGetElementType(mlirAttributeGetType(attribute));
+  size_t count = (size_t)mlirElementsAttrGetNumElements(attribute);
+  if (!mlirTypeEqual(element, ex->across.i32) || count > MAX_OP_ATTRIBUTES) return GRAPHFERRY_OK;
+  int64_t *sizes = ARENA_ARRAY(ex->scratch, int64_t, count);
+  TRY_ALLOC(ex->error, sizes);
+  for (size_t i = 0; i < count; i++)
+    sizes[i] = mlirDenseElementsAttrGetInt32Value(attribute, (intptr_t)i);
+  *out = (segment_sizes){sizes, count};
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status read_transient(node_export *job, span name, MlirNamedAttribute attribute) {
+  exporter *ex = job->ex;
+  if (is_operand_segments_attr(name))
+    return read_segments(ex, attribute.attribute, &job->operand_segments);
+  if (is_result_segments_attr(name))
+    return read_segments(ex, attribute.attribute, &job->result_segments);
+  if (span_is(name, "strtemplate")) {
+    TRY(add_entry(ex, job->made->notes, attribute, "strtemplate"));
+    job->format_template = ex->entries.items[--ex->entries.count]->value;
+  }
+  if (!span_is(name, "device")) return GRAPHFERRY_OK;
+  if (!mlirAttributeIsAString(attribute.attribute))
+    return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, "attribute 'device' must be a string");
+  return copy_identifier(ex, (MlirIdentifier){attribute.attribute.ptr}, &job->node->device);
+}
+
+/* The index in `ex->entries` of the function that `a.k` belongs to, or SIZE_MAX. */
+static size_t find_owner(const exporter *ex, span name) {
+  span prefix = {name.data, span_find(name, '.')};
+  for (size_t i = prefix.size < name.size ? ex->entries.count : 0; i-- > 0;)
+    if (span_is(prefix, ex->entries.items[i]->key))
+      return attr_as_func(ex->entries.items[i]->value) ? i : SIZE_MAX;
+  return SIZE_MAX;
+}
+
+/* Moves the last entry into the attributes of the function that is entry `owner`. */
+static graphferry_status fold_into_function(exporter *ex, size_t owner) {
+  const AttrEntry *member = ex->entries.items[--ex->entries.count];
+  AttrEntry *entry = ex->entries.items[owner];
+  AttrValue *value = message_shallow_copy(ex->memory, &entry->value->base);
+  NameAttrList *function = message_shallow_copy(ex->memory, &entry->value->func->base);
+  TRY_ALLOC(ex->error, value && function);
+  attr_map members = {function->attr, function->n_attr};
+  TRY_ALLOC(ex->error, attr_set(ex->memory, &members, member->key, member->value));
+  function->attr = members.entries;
+  function->n_attr = members.count;
+  value->func = function;
+  entry->value = value;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status read_attribute(node_export *job, MlirNamedAttribute attribute) {
+  exporter *ex = job->ex;
+  const notes *noted = job->made->notes;
+  const char *key;
+  TRY(copy_identifier(ex, attribute.name, &key));
+  span name = identifier_text(attribute.name);
+  if (is_transient_attr(job->node, name)) return read_transient(job, name, attribute);
+  if (span_find(name, '.') == name.size) return add_entry(ex, noted, attribute, key);
+
+  if (span_is(name, AS_WRITTEN_ATTR) || span_is(name, OUTPUTS_ATTR)) return GRAPHFERRY_OK;
+  if (span_starts_with(name, ESCAPE_PREFIX))
+    return add_entry(ex, noted, attribute, key + strlen(ESCAPE_PREFIX));
+  if (span_starts_with(name, TF_PREFIX))
+    return add_entry(ex, noted, attribute, key + strlen(TF_PREFIX));
+  size_t owner = find_owner(ex, name);
+  if (owner == SIZE_MAX) return add_entry(ex, noted, attribute, key);
+  TRY(add_entry(ex, noted, attribute, key + span_find(name, '.') + 1));
+  return fold_into_function(ex, owner);
+}
+
+static graphferry_status set_attr(const node_export *job, const char *key, const AttrValue *value) {
+  TRY_ALLOC(job->ex->error, attr_set(job->ex->memory, &job->node->attrs, key, value));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status apply_derived(const node_export *job, derived_attr derived) {
+  exporter *ex = job->ex;
+  const AttrValue *own = attr_find(job->node->attrs, derived.name), *original;
+  if (own && !types_overrule_attr(job->node, derived.name)) {
+    if (ex->options->as_tensorflow) return GRAPHFERRY_OK;
+    bool is_count = derived.value->value_case == ATTR_KIND(I);
+    if (!is_count && !derived_agrees(ex->scratch, own, derived.value))
+      return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
+                       "attribute '%s' contradicts the types of its operands and results; change "
+                       "it too, or delete it",
+                       derived.name);
+  }
+  TRY(noted_original(ex, job->made->notes, span_of(derived.name), &original));
+  bool restores = original && derived_agrees(ex->scratch, original, derived.value);
+  return set_attr(job, derived.name, restores ? original : derived.value);
+}
+
+/* The dialect's StringFormat has its template twice, and passes may set either. */
+static graphferry_status settle_template(const node_export *job) {
+  const AttrValue *own = attr_find(job->node->attrs, "template");
+  if (job->ex->options->as_tensorflow) return set_attr(job, "strtemplate", job->format_template);
+  if (!own) return set_attr(job, "template", job->format_template);
+  if (attr_equal(own, job->format_template)) return GRAPHFERRY_OK;
+  return error_set(job->ex->error, GRAPHFERRY_INVALID_GRAPH,
+                   "attributes 'template' and 'strtemplate' differ; change both, or delete one");
+}
+
+static graphferry_status recompute(const node_export *job) {
+  exporter *ex = job->ex;
+  if (job->format_template) TRY(settle_template(job));
+  /* The dialect leaves out a function without a name, but this op must have the attribute. */
+  if (!ex->has_notes && text_equal(job->node->op, "XlaHostCompute") &&
+      !attr_find(job->node->attrs, "shape_inference_graph"))
+    TRY(set_attr(job, "shape_inference_graph", attr_func(ex->memory, "", (attr_map){0})));
+  if (job->made->as_written) return GRAPHFERRY_OK;
+  TRY_ALLOC(ex->error,
+            derive_node_attrs(&ex->derive, job->node, job->operand_segments, job->result_segments));
+  for (size_t i = 0; i < ex->derive.attrs.count; i++)
+    TRY(apply_derived(job, ex->derive.attrs.items[i]));
+  return GRAPHFERRY_OK;
+}
+
+static bool holds_default(const graph_node *node, const AttrEntry *entry) {
+  if (node->kind == NODE_CALL)
+    return text_equal(entry->key, CALL_SHAPES_KEY) && !attr_as_bool(entry->value, true);
+  const AttrDef *def = node->info ? op_find_attr(node->info->def, entry->key) : NULL;
+  return def && attr_equal(def->default_value, entry->value);
+}
+
+/* The node's map is its own until export ends, so it can shrink in place. */
+static void drop_omitted(const node_export *job) {
+  attr_map *attrs = &job->node->attrs;
+  size_t kept = 0;
+  for (size_t i = 0; i < attrs->count; i++) {
+    AttrEntry *entry = attrs->entries[i];
+    if (!note_lists(job->made->notes, NOTE_OMITTED, entry->key) || !holds_default(job->node, entry))
+      attrs->entries[kept++] = entry;
+  }
+  attrs->count = kept;
+}
+
+static graphferry_status restore_noted(const node_export *job) {
+  exporter *ex = job->ex;
+  const notes *noted = job->made->notes;
+  const NodeDef *rest = job->node->rest;
+  if (notes_have(noted, NOTE_OMITTED)) drop_omitted(job);
+  if (notes_have(noted, NOTE_HINTS) && !attr_find(job->node->attrs, HINTS_KEY)) {
+    const AttrValue *hints;
+    TRY(attribute_from_mlir(&ex->across, noted->values[NOTE_HINTS], &hints));
+    TRY(set_attr(job, HINTS_KEY, hints));
+    ex->read_hints = true;
+  }
+  for (size_t i = 0; rest && i < rest->n_attr && i < MAX_OP_ATTRIBUTES; i++) {
+    if (attr_find(job->node->attrs, rest->attr[i]->key)) continue;
+    TRY(set_attr(job, rest->attr[i]->key, rest->attr[i]->value));
+    ex->read_hints |= text_equal(rest->attr[i]->key, HINTS_KEY);
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status export_node_attributes(exporter *ex, exported_node *made) {
+  node_export job = {.ex = ex, .made = made, .node = &made->node};
+  for (size_t i = 0; i < ex->attributes.count; i++)
+    TRY(read_attribute(&job, ex->attributes.items[i]));
+  TRY(take_entries(ex, &job.node->attrs));
+  if (job.node->info) TRY(recompute(&job));
+  return restore_noted(&job);
+}

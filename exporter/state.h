@@ -1,0 +1,109 @@
+/* What the parts of the exporter share. */
+#ifndef EXPORTER_STATE_H
+#define EXPORTER_STATE_H
+
+#include "dialect/derived.h"
+#include "dialect/notes.h"
+#include "dialect/spelling.h"
+#include "exporter/exporter.h"
+
+/* Every node that the exporter makes is one of these, so that a graph_node pointer leads here. */
+typedef struct exported_node {
+  graph_node node;
+  const notes *notes;
+  span mlir_name;
+  value_type *module_types; /* Its outputs as the module has them. */
+  size_t module_type_count;
+  bool anonymous; /* Its location gives no name, so `name` is only a suggestion so far. */
+  bool as_written;
+} exported_node;
+
+static inline exported_node *exported(const graph_node *node) {
+  return (exported_node *)node;
+}
+
+/* The port of the edge that a control value stands for. */
+#define CONTROL_PORT UINT32_MAX
+
+typedef VECTOR(AttrEntry *) entry_list;
+
+typedef struct exporter {
+  graphferry_graph *graph;
+  const export_options *options;
+  graphferry_error *error;
+  arena *memory, *scratch;
+  bridge across;
+  deriver derive;
+  bool has_notes; /* The module says which format of notes it has. */
+  bool read_hints;
+  pointer_map names;        /* From identifiers to copies of their text. */
+  const char *clash_suffix; /* What TensorFlow puts between a repeated name and its number. */
+
+  graph_function *function;
+  pointer_map edges; /* From the function's values to graph_edge pointers. */
+
+  /* Reused from op to op. */
+  named_attribute_list attributes;
+  entry_list entries;
+} exporter;
+
+/* values.c */
+graphferry_status copy_identifier(exporter *ex, MlirIdentifier identifier, const char **out);
+graphferry_status location_notes(exporter *ex, MlirLocation location, const notes **out);
+graphferry_position position_of_op(const exporter *ex, MlirOperation op);
+
+/* Appends an attribute to `ex->entries` under `key`, spelt as the notes say if they still can. */
+graphferry_status add_entry(exporter *ex, const notes *noted, MlirNamedAttribute attribute,
+                            const char *key);
+
+/* The value that the `originals` note has for the name, or NULL. */
+graphferry_status noted_original(exporter *ex, const notes *noted, span name,
+                                 const AttrValue **out);
+
+/* A sorted copy of `ex->entries`, which is left empty. */
+graphferry_status take_entries(exporter *ex, attr_map *out);
+
+/* The edge behind a value of the current function, and binding one. `edge` must last. */
+graph_edge edge_of_value(const exporter *ex, MlirValue value);
+graphferry_status bind_value(exporter *ex, MlirValue value, const graph_edge *edge);
+
+/* locations.c: sets the node's name and the debug info in `rest`. `*label` is the op that the
+ * location names, or empty. */
+graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,
+                                     NodeDef *rest, span *label);
+
+/* The text of a name location that may have notes around it; its `data` is NULL if there is none.
+ */
+span argument_name(MlirLocation location);
+
+/* node.c: a node with no name, inputs or outputs yet, in no function. NULL without memory. */
+exported_node *node_create(exporter *ex, const char *op);
+
+/* Gives the node outputs for the first `count` results of `op`, and binds those values. */
+graphferry_status node_take_results(exporter *ex, exported_node *made, MlirOperation op,
+                                    size_t count);
+
+/* Fills in the op, name and attributes of a node that has its inputs and outputs, and appends it to
+ * the function. */
+graphferry_status node_finish(exporter *ex, exported_node *made, MlirOperation op);
+
+/* node_attributes.c: the attributes and device, from `ex->attributes`. */
+graphferry_status export_node_attributes(exporter *ex, exported_node *made);
+
+/* body.c: the nodes of `ex->function`, and the sources of its results and control results. */
+graphferry_status export_body(exporter *ex, MlirBlock block);
+
+/* function.c: fills `ex->function`. `*gradient` is the function that tf.gradient names, or NULL. */
+graphferry_status export_function(exporter *ex, MlirOperation op, const char **gradient);
+
+/* naming.c: makes the names in `ex->function` complete and unique, and puts its nodes in order. */
+graphferry_status name_function(exporter *ex, const notes *noted);
+
+/* tensorflow_naming.c: the same as TensorFlow does it. */
+graphferry_status name_function_as_tensorflow(exporter *ex, const char *symbol);
+graphferry_status choose_clash_suffix(exporter *ex);
+
+/* checks.c: resolves the graph, and holds it against the module's types. */
+graphferry_status check_exported_graph(exporter *ex, const notes *module_notes);
+
+#endif

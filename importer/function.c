@@ -1,0 +1,357 @@
+/* A function as a func.func: its signature, attributes and notes. */
+#include "dialect/attributes.h"
+#include "dialect/types.h"
+#include "graph/graph_def.h"
+#include "graph/resolve.h"
+#include "importer/state.h"
+#include "proto/text.h"
+
+typedef struct function_builder {
+  importer *im;
+  const graph_function *function;
+  FunctionDef rest;
+  bool spells_signature; /* Types alone cannot tell it. */
+  MlirBlock block;
+  type_list argument_types;
+  attribute_list argument_attributes;
+} function_builder;
+
+static graphferry_status add_prefixed(importer *im, const char *prefix, const AttrEntry *entry) {
+  const char *name = arena_format(im->scratch, "%s%s", prefix, entry->key);
+  TRY_ALLOC(im->error, name);
+  graphferry_status status = draft_add(im, name, entry->value);
+  if (status == GRAPHFERRY_OK) return status;
+  return error_prefix(im->error, status, "attribute '%s'", entry->key);
+}
+
+static bool is_type_key(const char *key) {
+  return text_equal(key, HINTS_KEY) || text_equal(key, "_handle_dtypes") ||
+         text_equal(key, "_handle_shapes");
+}
+
+/* For an argument or result. What `im->derive` holds is in its type already. */
+static graphferry_status draft_value_attributes(importer *im, attr_map attrs, const char *device) {
+  for (size_t i = 0; i < attrs.count; i++) {
+    const AttrEntry *entry = attrs.entries[i];
+    bool is_internal = *entry->key == '_';
+    bool is_dropped = im->options->as_tensorflow
+                          ? !is_internal || is_type_key(entry->key)
+                          : attr_equal(entry->value, derived_find(&im->derive, entry->key));
+    if (!is_dropped) TRY(add_prefixed(im, is_internal ? TF_PREFIX : ESCAPE_PREFIX, entry));
+  }
+  if (!device || !*device) return GRAPHFERRY_OK;
+  return draft_set(im, DEVICE_ATTR, bridge_string(&im->across, span_of(device)));
+}
+
+static MlirAttribute draft_dictionary(const importer *im) {
+  return mlirDictionaryAttrGet(im->across.context, (intptr_t)im->draft.attributes.count,
+                               im->draft.attributes.items);
+}
+
+/* One attribute stands for both resource_arg_unique_id and the arg_attr that repeats it. `id` is
+ * NULL if the former has no entry for the argument. */
+static graphferry_status draft_resource_id(function_builder *build, const graph_node *argument,
+                                           FunctionDef__ResourceIdEntry *id) {
+  importer *im = build->im;
+  const AttrValue *repeated = attr_find(argument->attrs, RESOURCE_ID_KEY);
+  if (id && !repeated) {
+    TRY(draft_omit(im, RESOURCE_ID_KEY));
+    return draft_set(im, TF_PREFIX RESOURCE_ID_KEY, bridge_int(&im->across, id->value));
+  }
+  if (!repeated || (id && attr_as_int(repeated, -1) == id->value)) return GRAPHFERRY_OK;
+  if (id) build->rest.resource_arg_unique_id[build->rest.n_resource_arg_unique_id++] = id;
+  return draft_omit(im, "resource_arg_unique_id");
+}
+
+static graphferry_status add_argument(function_builder *build, const graph_node *argument,
+                                      FunctionDef__ResourceIdEntry *id) {
+  importer *im = build->im;
+  const graph_function *function = build->function;
+  MlirType type;
+  MlirLocation location = im->unknown;
+  draft_reset(im);
+  TRY(type_to_mlir(&im->across, argument->outputs[0], &type));
+  TRY_ALLOC(im->error, derive_argument_attrs(&im->derive, argument->outputs[0]));
+  TRY(draft_value_attributes(im, argument->attrs, argument->device));
+  TRY(draft_resource_id(build, argument, id));
+  if (function->name && !im->options->as_tensorflow) {
+    for (size_t i = 0; i < im->derive.attrs.count; i++)
+      if (!attr_find(argument->attrs, im->derive.attrs.items[i].name))
+        TRY(draft_omit(im, im->derive.attrs.items[i].name));
+    location = mlirLocationNameGet(im->across.context, ref_of_text(argument->name), location);
+  }
+  if (function->polymorphic && argument->id >= function->rest->signature->n_input_arg)
+    TRY(draft_set(im, ARGUMENT_NAME_ATTR, bridge_string(&im->across, span_of(argument->name))));
+  (void)mlirBlockAddArgument(build->block, type, draft_location(im, &location, 1));
+  TRY_ALLOC(im->error,
+            VECTOR_PUSH(im->scratch, &build->argument_types, type) &&
+                VECTOR_PUSH(im->scratch, &build->argument_attributes, draft_dictionary(im)));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status add_arguments(function_builder *build) {
+  importer *im = build->im;
+  FunctionDef *rest = &build->rest;
+  FunctionDef__ResourceIdEntry *const *ids = rest->resource_arg_unique_id;
+  size_t id_count = rest->n_resource_arg_unique_id, next = 0;
+  rest->resource_arg_unique_id = ARENA_ARRAY(im->scratch, FunctionDef__ResourceIdEntry *, id_count);
+  rest->n_resource_arg_unique_id = 0;
+  TRY_ALLOC(im->error, rest->resource_arg_unique_id);
+  for (size_t i = 0; i < build->function->arguments.count; i++) {
+    const graph_node *argument = build->function->arguments.items[i];
+    bool has_id = next < id_count && ids[next]->key == i;
+    graphferry_status status = add_argument(build, argument, has_id ? ids[next++] : NULL);
+    if (status != GRAPHFERRY_OK) return graph_blame(im->error, status, NULL, argument);
+  }
+  while (next < id_count)
+    rest->resource_arg_unique_id[rest->n_resource_arg_unique_id++] = ids[next++];
+  return GRAPHFERRY_OK;
+}
+
+/* An array of dictionaries, or null if all are empty. */
+static MlirAttribute unless_all_empty(const importer *im, const attribute_list *dictionaries) {
+  for (size_t i = 0; i < dictionaries->count; i++)
+    if (mlirDictionaryAttrGetNumElements(dictionaries->items[i]))
+      return mlirArrayAttrGet(im->across.context, (intptr_t)dictionaries->count,
+                              dictionaries->items);
+  return (MlirAttribute){NULL};
+}
+
+static graphferry_status result_attributes(importer *im, MlirAttribute *out) {
+  attribute_list dictionaries = {0};
+  im->derive.attrs.count = 0;
+  for (size_t i = 0; i < im->function->results.count; i++) {
+    const graph_result *result = &im->function->results.items[i];
+    draft_reset(im);
+    TRY(draft_value_attributes(im, result->attrs, result->device));
+    TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &dictionaries, draft_dictionary(im)));
+  }
+  *out = unless_all_empty(im, &dictionaries);
+  return GRAPHFERRY_OK;
+}
+
+static void append_name(writer *names, size_t index, const char *name) {
+  if (index) writer_char(names, ',');
+  writer_text(names, name);
+}
+
+static graphferry_status take_names(importer *im, const char *key, MlirNamedAttribute *out) {
+  writer *names = &im->across.text;
+  *out = bridge_named(&im->across, key, bridge_string(&im->across, writer_contents(names)));
+  names->size = 0;
+  return writer_finish(names, im->error);
+}
+
+static graphferry_status draft_entry(importer *im) {
+  const graph_function *main = im->function;
+  for (size_t i = 0; i < main->attrs.count; i++) TRY(add_prefixed(im, "", main->attrs.entries[i]));
+  if (!main->arguments.count && !main->results.count && !main->control_results.count &&
+      !im->options->entry_function)
+    return GRAPHFERRY_OK;
+  MlirNamedAttribute members[3];
+  writer *names = &im->across.text;
+  names->size = 0;
+  for (size_t i = 0; i < main->control_results.count; i++)
+    append_name(names, i, main->control_results.items[i].name);
+  TRY(take_names(im, "control_outputs", &members[0]));
+  for (size_t i = 0; i < main->arguments.count; i++)
+    append_name(names, i, main->arguments.items[i]->name);
+  TRY(take_names(im, "inputs", &members[1]));
+  for (size_t i = 0; i < main->results.count; i++)
+    append_name(names, i, main->results.items[i].name);
+  TRY(take_names(im, "outputs", &members[2]));
+  return draft_set(im, ENTRY_ATTR, mlirDictionaryAttrGet(im->across.context, 3, members));
+}
+
+static graphferry_status note_results(importer *im, bool with_names) {
+  const graph_function *function = im->function;
+  attribute_list names = {0};
+  VECTOR(int64_t) respelt = {0};
+  for (size_t i = 0; i < function->results.count; i++) {
+    const graph_result *result = &function->results.items[i];
+    TRY_ALLOC(im->error,
+              VECTOR_PUSH(im->scratch, &names, bridge_string(&im->across, span_of(result->name))));
+    if (result->source.other_spelling)
+      TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &respelt, (int64_t)i));
+  }
+  if (names.count && with_names)
+    im->draft.notes.values[NOTE_OUTPUTS] =
+        mlirArrayAttrGet(im->across.context, (intptr_t)names.count, names.items);
+  return draft_note_integers(im, NOTE_RESPELT, respelt.items, respelt.count);
+}
+
+static graphferry_status note_control_results(importer *im) {
+  attribute_list names = {0};
+  bool named_after_nodes = true;
+  int64_t unlisted = 0;
+  for (size_t i = 0; i < im->function->control_results.count; i++) {
+    const graph_control_result *result = &im->function->control_results.items[i];
+    named_after_nodes &= text_equal(result->name, result->node->name);
+    unlisted += result->unlisted;
+    TRY_ALLOC(im->error,
+              VECTOR_PUSH(im->scratch, &names, bridge_string(&im->across, span_of(result->name))));
+  }
+  if (!named_after_nodes)
+    im->draft.notes.values[NOTE_CONTROL_OUTPUTS] =
+        mlirArrayAttrGet(im->across.context, (intptr_t)names.count, names.items);
+  if (unlisted) im->draft.notes.values[NOTE_UNLISTED] = bridge_int(&im->across, unlisted);
+  return GRAPHFERRY_OK;
+}
+
+/* Replaces the arguments by copies without names, or by none if names and types are all they have.
+ */
+static bool keep_only_details(arena *memory, ArgDef ***args, size_t *count) {
+  ArgDef **copies = ARENA_ARRAY(memory, ArgDef *, *count);
+  size_t detailed = 0;
+  for (size_t i = 0; copies && i < *count; i++) {
+    if (!(copies[i] = message_shallow_copy(memory, &(*args)[i]->base))) return false;
+    copies[i]->name = "";
+    ArgDef details = *copies[i];
+    details.type = DT(INVALID);
+    if (!message_is_empty(&details.base)) detailed = i + 1;
+  }
+  *args = copies;
+  *count = detailed;
+  return copies != NULL;
+}
+
+static graphferry_status draft_signature(function_builder *build) {
+  importer *im = build->im;
+  FunctionDef *rest = &build->rest;
+  if (build->spells_signature) {
+    const FunctionDef *whole = function_to_def(im->scratch, build->function);
+    TRY_ALLOC(im->error, whole);
+    rest->signature = whole->signature;
+  }
+  if (!rest->signature) return GRAPHFERRY_OK;
+  OpDef *signature = rest->signature = message_shallow_copy(im->scratch, &rest->signature->base);
+  TRY_ALLOC(im->error, signature);
+  signature->name = "";
+  signature->is_stateful = false;
+  signature->n_control_output = 0;
+  if (build->spells_signature) {
+    rest->signature = NULL;
+    im->across.text.size = 0;
+    TRY(text_encode(&signature->base, TEXT_ONE_LINE, &im->across.text, im->error));
+    return draft_set(im, SIGNATURE_ATTR,
+                     bridge_string(&im->across, writer_contents(&im->across.text)));
+  }
+  TRY_ALLOC(im->error,
+            keep_only_details(im->scratch, &signature->input_arg, &signature->n_input_arg) &&
+                keep_only_details(im->scratch, &signature->output_arg, &signature->n_output_arg));
+  if (message_is_empty(&signature->base)) rest->signature = NULL;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status note_function_rest(function_builder *build) {
+  importer *im = build->im;
+  FunctionDef *rest = &build->rest;
+  FunctionDef__ArgAttrEntry *const *entries = rest->arg_attr;
+  size_t count = rest->n_arg_attr;
+  TRY_ALLOC(im->error,
+            rest->arg_attr = ARENA_ARRAY(im->scratch, FunctionDef__ArgAttrEntry *, count));
+  rest->n_arg_attr = rest->n_node_def = rest->n_ret = rest->n_control_ret = rest->n_attr = 0;
+  const OpDef *declared = count ? build->function->rest->signature : NULL;
+  for (size_t i = 0; i < count; i++)
+    if (arg_attr_entry_is_idle(entries[i], declared ? declared->n_input_arg : 0))
+      rest->arg_attr[rest->n_arg_attr++] = entries[i];
+  return draft_note_rest(im, &rest->base);
+}
+
+/* For a function whose symbol cannot be its name: "main", or one that the library repeats. */
+static graphferry_status note_true_name(importer *im) {
+  const graph_function *function = im->function;
+  MlirAttribute name = bridge_string(&im->across, span_of(function->name));
+  im->draft.notes.values[NOTE_NAME] = name;
+  if (attr_find(function->attrs, ORIGINAL_NAME_KEY)) return GRAPHFERRY_OK;
+  TRY(draft_omit(im, ORIGINAL_NAME_KEY));
+  return draft_set(im, TF_PREFIX ORIGINAL_NAME_KEY, name);
+}
+
+static bool has_role(const char *key) {
+  size_t prefix = strlen(TF_PREFIX);
+  return text_equal(key, &ENTRY_ATTR[prefix]) || text_equal(key, &GRADIENT_ATTR[prefix]) ||
+         text_equal(key, &STATEFUL_ATTR[prefix]);
+}
+
+static graphferry_status draft_library_function(function_builder *build, const char *gradient) {
+  importer *im = build->im;
+  const graph_function *function = build->function;
+  TRY(draft_set(im, "sym_visibility", bridge_string(&im->across, span_of("private"))));
+  for (size_t i = 0; i < function->attrs.count; i++) {
+    const AttrEntry *entry = function->attrs.entries[i];
+    TRY(add_prefixed(im, has_role(entry->key) ? ESCAPE_PREFIX : TF_PREFIX, entry));
+  }
+  if (function->is_stateful) TRY(draft_set(im, STATEFUL_ATTR, mlirUnitAttrGet(im->across.context)));
+  if (gradient) TRY(draft_set(im, GRADIENT_ATTR, function_symbol(&im->across, gradient)));
+  TRY(draft_signature(build));
+  if (im->options->as_tensorflow) return GRAPHFERRY_OK;
+  if (!text_equal(im->symbols[function->id], function->name)) TRY(note_true_name(im));
+  TRY(note_results(im, !build->spells_signature));
+  TRY(note_control_results(im));
+  return note_function_rest(build);
+}
+
+static bool types_tell_signature(const graph_function *function) {
+  for (size_t i = 0; function->name && i < function->results.count; i++) {
+    const graph_result *result = &function->results.items[i];
+    if (result_dtype(result) != dtype_base(edge_type(result->source).dtype)) return false;
+  }
+  return !function->polymorphic;
+}
+
+/* Fills the block, and leaves the function's own attributes and notes in the draft. */
+static graphferry_status build_function(function_builder *build, const char *gradient) {
+  importer *im = build->im;
+  MlirContext context = im->across.context;
+  value_list results = {0};
+  TRY(add_arguments(build));
+  if (im->options->flat)
+    return error_set(im->error, GRAPHFERRY_UNSUPPORTED, "--flat is not built yet");
+  TRY(import_executor_body(im, build->block, &results));
+  mlirBlockAppendOwnedOperation(build->block,
+                                build_op(&(op_parts){.name = "func.return",
+                                                     .location = im->unknown,
+                                                     .operands = results.items,
+                                                     .operand_count = results.count}));
+  TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, results.count));
+  for (size_t i = 0; i < results.count; i++)
+    im->types.items[i] = mlirValueGetType(results.items[i]);
+  MlirType type =
+      mlirFunctionTypeGet(context, (intptr_t)build->argument_types.count,
+                          build->argument_types.items, (intptr_t)results.count, im->types.items);
+  MlirAttribute of_arguments = unless_all_empty(im, &build->argument_attributes), of_results;
+  TRY(result_attributes(im, &of_results));
+
+  draft_reset(im);
+  TRY(draft_set(im, "sym_name",
+                bridge_string(&im->across, span_of(im->symbols[build->function->id]))));
+  TRY(draft_set(im, "function_type", mlirTypeAttrGet(type)));
+  if (!mlirAttributeIsNull(of_arguments)) TRY(draft_set(im, "arg_attrs", of_arguments));
+  if (!mlirAttributeIsNull(of_results)) TRY(draft_set(im, "res_attrs", of_results));
+  return build->function->name ? draft_library_function(build, gradient) : draft_entry(im);
+}
+
+graphferry_status import_function(importer *im, const graph_function *function,
+                                  const char *gradient, MlirBlock module_body) {
+  im->function = function;
+  function_builder build = {.im = im,
+                            .function = function,
+                            .rest =
+                                function->rest ? *function->rest : (FunctionDef)FUNCTION_DEF__INIT,
+                            .spells_signature = !types_tell_signature(function),
+                            .block = mlirBlockCreate(0, NULL, NULL)};
+  MlirRegion region = mlirRegionCreate();
+  mlirRegionAppendOwnedBlock(region, build.block);
+  graphferry_status status = build_function(&build, gradient);
+  if (status != GRAPHFERRY_OK) {
+    mlirRegionDestroy(region);
+    return graph_blame(im->error, status, function, NULL);
+  }
+  mlirBlockAppendOwnedOperation(module_body,
+                                build_op(&(op_parts){.name = "func.func",
+                                                     .location = draft_location(im, NULL, 0),
+                                                     .attributes = &im->draft.attributes,
+                                                     .region = region}));
+  return GRAPHFERRY_OK;
+}

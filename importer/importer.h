@@ -1,0 +1,25 @@
+/* Builds TensorFlow's IR from the graph model. */
+#ifndef IMPORTER_IMPORTER_H
+#define IMPORTER_IMPORTER_H
+
+#include "dialect/weights.h"
+#include "graph/graph.h"
+
+typedef struct import_options {
+  weight_store *weights; /* If not NULL, large tensors are stand-ins that borrow from the graph. */
+  bool flat;             /* Plain tf ops, with no tf_executor. */
+
+  /* The rest is for graphferry-translate. */
+  bool as_tensorflow;               /* No notes, and drop what TensorFlow's importer drops. */
+  bool entry_function;              /* Write tf.entry_function even with no inputs or outputs. */
+  const char *const *symbols;       /* By function id. By default, functions keep their names. */
+  const GraphDebugInfo *debug_info; /* For nodes that the graph's own debug info leaves out. */
+} import_options;
+
+/* `graph` is valid and resolved, and `context` prepared. Values get the types that their nodes'
+ * `outputs` have. On success the caller destroys `*out`, which has been verified. */
+graphferry_status import_graph(MlirContext context, const graphferry_graph *graph,
+                               const import_options *options, MlirModule *out,
+                               graphferry_error *error);
+
+#endif

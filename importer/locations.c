@@ -1,0 +1,94 @@
+/* Node names and stack traces as locations. */
+#include "importer/state.h"
+
+/* Each frame nests the location one deeper, and MLIR recurses over that. */
+enum { FRAME_LIMIT = 200 };
+
+static span id_key(const uint64_t *id) {
+  return (span){(const char *)id, sizeof *id};
+}
+
+bool index_traces(arena *memory, const GraphDebugInfo *info, trace_index *out) {
+  *out = (trace_index){.info = info};
+  if (!info) return true;
+  string_map by_id = {0};
+  bool indexed = true;
+  for (size_t i = 0; i < info->n_frames_by_id; i++)
+    indexed &= string_map_put(memory, &out->frames_by_id, id_key(&info->frames_by_id[i]->key),
+                              info->frames_by_id[i]->value);
+  for (size_t i = 0; i < info->n_traces_by_id; i++)
+    indexed &= string_map_put(memory, &by_id, id_key(&info->traces_by_id[i]->key),
+                              info->traces_by_id[i]->value);
+  for (size_t i = 0; i < info->n_traces; i++)
+    if (info->traces[i]->key)
+      indexed &= string_map_put(memory, &out->by_name, span_of(info->traces[i]->key),
+                                info->traces[i]->value);
+  for (size_t i = 0; i < info->n_name_to_trace_id; i++) {
+    const GraphDebugInfo__TraceIdEntry *entry = info->name_to_trace_id[i];
+    if (entry->key)
+      indexed &= string_map_put(memory, &out->by_name, span_of(entry->key),
+                                string_map_get(&by_id, id_key(&entry->value)));
+  }
+  return indexed;
+}
+
+static MlirLocation frame_location(const importer *im, const trace_index *traces,
+                                   const GraphDebugInfo__StackTrace *trace, size_t index) {
+  const GraphDebugInfo__FileLineCol *frame =
+      trace->n_frame_id ? string_map_get(&traces->frames_by_id, id_key(&trace->frame_id[index]))
+                        : trace->file_line_cols[index];
+  if (!frame) return im->unknown;
+  bool has_file = frame->file_index >= 0 && (size_t)frame->file_index < traces->info->n_files;
+  const char *file = has_file ? traces->info->files[frame->file_index] : "<UNKNOWN_FILE_NAME>";
+  return mlirLocationFileLineColGet(im->across.context, ref_of_text(file), (unsigned)frame->line,
+                                    1);
+}
+
+/* The innermost frame goes under the name, and the others are its callers. */
+static MlirLocation traced_location(const importer *im, span name, const trace_index *traces,
+                                    const GraphDebugInfo__StackTrace *trace) {
+  size_t count = 0;
+  if (trace) count = trace->n_frame_id ? trace->n_frame_id : trace->n_file_line_cols;
+  MlirLocation named =
+      mlirLocationNameGet(im->across.context, ref_of_span(name),
+                          count ? frame_location(im, traces, trace, count - 1) : im->unknown);
+  if (count < 2) return named;
+  size_t outermost = count > FRAME_LIMIT ? count - FRAME_LIMIT : 0;
+  MlirLocation callers = frame_location(im, traces, trace, outermost);
+  for (size_t i = outermost + 1; i < count - 1; i++)
+    callers = mlirLocationCallSiteGet(frame_location(im, traces, trace, i), callers);
+  return mlirLocationCallSiteGet(named, callers);
+}
+
+/* "name@function", and `*bare` is the same without the "@" if there is no function. */
+static graphferry_status qualify(importer *im, const char *name, const char *function_name,
+                                 span *out, span *bare) {
+  writer *text = &im->across.text;
+  text->size = 0;
+  writer_text(text, name);
+  writer_char(text, '@');
+  writer_text(text, function_name ? function_name : "");
+  *out = *bare = writer_contents(text);
+  TRY(writer_finish(text, im->error));
+  if (!function_name || !*function_name) bare->size--;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status name_location(importer *im, const graph_node *node, const char *name,
+                                const char *function_name, MlirLocation *out) {
+  const trace_index *traces = &im->own_traces;
+  const GraphDebugInfo__StackTrace *trace = NULL;
+  span key, bare;
+  if (traces->by_name.count) {
+    TRY(qualify(im, node->name, im->function->name, &key, &bare));
+    trace = string_map_get(&traces->by_name, bare);
+  }
+  TRY(qualify(im, name, function_name, &key, &bare));
+  if (!trace) {
+    traces = &im->other_traces;
+    trace = string_map_get(&traces->by_name, bare);
+    if (!trace) trace = string_map_get(&traces->by_name, key);
+  }
+  *out = traced_location(im, bare, traces, trace);
+  return GRAPHFERRY_OK;
+}

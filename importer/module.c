@@ -1,0 +1,142 @@
+/* The whole graph as a module: its versions, its symbols and what the library holds beside them. */
+#include "dialect/fingerprint.h"
+#include "dialect/verify.h"
+#include "graph/names.h"
+#include "importer/state.h"
+
+static graphferry_status choose_symbols(importer *im) {
+  const graphferry_graph *graph = im->graph;
+  name_pool taken = {.memory = im->scratch};
+  im->symbols = ARENA_ARRAY(im->scratch, const char *, graph->functions.count);
+  TRY_ALLOC(im->error, im->symbols && name_pool_reserve(&taken, "main") &&
+                           name_pool_reserve_functions(&taken, graph));
+  im->symbols[0] = "main";
+  for (size_t id = 1; id < graph->functions.count; id++) {
+    const char *name = graph->functions.items[id]->name, *symbol = name;
+    bool is_first = graph_find_function(graph, name)->id == id;
+    if (im->options->symbols)
+      symbol = im->options->symbols[id];
+    else if (!is_first || text_equal(name, "main"))
+      symbol = name_pool_take(&taken, name);
+    TRY_ALLOC(im->error, im->symbols[id] = symbol);
+    if (is_first && symbol != name)
+      TRY_ALLOC(im->error, string_map_put(im->scratch, &im->across.renames, span_of(name), symbol));
+  }
+  return GRAPHFERRY_OK;
+}
+
+/* Each function's gradient, by id. `*in_order` says whether listing those gives the graph's list.
+ */
+static const char **assign_gradients(const importer *im, bool *in_order) {
+  const graphferry_graph *graph = im->graph;
+  const char **gradients = ARENA_ARRAY(im->scratch, const char *, graph->functions.count);
+  size_t previous = 0;
+  *in_order = true;
+  for (size_t i = 0; gradients && i < graph->gradients.count; i++) {
+    const GradientDef *entry = graph->gradients.items[i];
+    const graph_function *function = graph_find_function(graph, entry->function_name);
+    if (!function || !*entry->gradient_func) {
+      *in_order = false;
+      continue;
+    }
+    *in_order &= function->id > previous && !entry->base.n_unknown_fields;
+    previous = function->id;
+    if (!gradients[function->id]) gradients[function->id] = entry->gradient_func;
+  }
+  return gradients;
+}
+
+static graphferry_status versions_attribute(importer *im, MlirAttribute *out) {
+  static const VersionDef none = VERSION_DEF__INIT;
+  const VersionDef *versions = im->graph->versions ? im->graph->versions : &none;
+  bridge *across = &im->across;
+  MlirAttribute *bad = ARENA_ARRAY(im->scratch, MlirAttribute, versions->n_bad_consumers);
+  TRY_ALLOC(im->error, bad);
+  for (size_t i = 0; i < versions->n_bad_consumers; i++)
+    bad[i] = mlirIntegerAttrGet(across->i32, versions->bad_consumers[i]);
+  MlirNamedAttribute members[] = {
+      bridge_named(across, "bad_consumers",
+                   mlirArrayAttrGet(across->context, (intptr_t)versions->n_bad_consumers, bad)),
+      bridge_named(across, "min_consumer", mlirIntegerAttrGet(across->i32, versions->min_consumer)),
+      bridge_named(across, "producer", mlirIntegerAttrGet(across->i32, versions->producer)),
+  };
+  *out = mlirDictionaryAttrGet(across->context, COUNT_OF(members), members);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status note_graph_rest(importer *im, bool gradients_in_order) {
+  const graphferry_graph *graph = im->graph;
+  GraphDef rest = graph->rest ? *graph->rest : (GraphDef)GRAPH_DEF__INIT;
+  FunctionDefLibrary library =
+      rest.library ? *rest.library : (FunctionDefLibrary)FUNCTION_DEF_LIBRARY__INIT;
+  VersionDef versions = VERSION_DEF__INIT;
+  rest.n_node = library.n_function = 0;
+  library.gradient = graph->gradients.items;
+  library.n_gradient = gradients_in_order ? 0 : graph->gradients.count;
+  /* An empty library says no more than that it is there, which its functions may say already. */
+  bool is_only_sign = rest.library && graph->functions.count == 1;
+  rest.library = is_only_sign || !message_is_empty(&library.base) ? &library : NULL;
+  if (graph->versions)
+    versions.base = graph->versions->base;
+  else
+    TRY(draft_omit(im, "versions"));
+  rest.versions = versions.base.n_unknown_fields ? &versions : NULL;
+  return draft_note_rest(im, &rest.base);
+}
+
+static graphferry_status fill_module(importer *im, MlirModule module) {
+  const graphferry_graph *graph = im->graph;
+  bool gradients_in_order;
+  const char **gradients = assign_gradients(im, &gradients_in_order);
+  TRY_ALLOC(im->error, gradients &&
+                           index_traces(im->scratch, graph->rest ? graph->rest->debug_info : NULL,
+                                        &im->own_traces) &&
+                           index_traces(im->scratch, im->options->debug_info, &im->other_traces));
+  TRY(choose_symbols(im));
+  for (size_t id = 0; id < graph->functions.count; id++)
+    TRY(import_function(im, graph->functions.items[id], gradients[id], mlirModuleGetBody(module)));
+
+  MlirOperation op = mlirModuleGetOperation(module);
+  MlirAttribute versions;
+  TRY(versions_attribute(im, &versions));
+  mlirOperationSetDiscardableAttributeByName(op, ref_of_text(VERSIONS_ATTR), versions);
+  draft_reset(im);
+  im->draft.notes.values[NOTE_FORMAT] = bridge_int(&im->across, NOTES_FORMAT);
+  if (im->wrote_hints)
+    im->draft.notes.values[NOTE_FINGERPRINT] = bridge_int(&im->across, graph_fingerprint(graph));
+  TRY(note_graph_rest(im, gradients_in_order));
+  mlirOperationSetLocation(op, draft_location(im, NULL, 0));
+  return module_verify(module, NULL, im->error);
+}
+
+graphferry_status import_graph(MlirContext context, const graphferry_graph *graph,
+                               const import_options *options, MlirModule *out,
+                               graphferry_error *error) {
+  *out = (MlirModule){NULL};
+  arena *scratch = arena_create();
+  TRY_ALLOC(error, scratch);
+  /* A stand-in may borrow a tensor that was expanded or narrowed here. */
+  arena *lasting = options->weights ? options->weights->memory : scratch;
+  importer im = {.graph = graph,
+                 .options = options,
+                 .error = error,
+                 .scratch = scratch,
+                 .across = {.context = context,
+                            .memory = lasting,
+                            .scratch = scratch,
+                            .weights = options->weights,
+                            .error = error,
+                            .as_tensorflow = options->as_tensorflow},
+                 .derive.memory = scratch,
+                 .unknown = mlirLocationUnknownGet(context)};
+  bridge_open(&im.across);
+  MlirModule module = mlirModuleCreateEmpty(im.unknown);
+  graphferry_status status = fill_module(&im, module);
+  bridge_close(&im.across);
+  arena_destroy(scratch);
+  if (status == GRAPHFERRY_OK)
+    *out = module;
+  else
+    mlirModuleDestroy(module);
+  return status;
+}

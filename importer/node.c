@@ -1,0 +1,139 @@
+/* One node as an op: its name, result types, location and notes. */
+#include "dialect/types.h"
+#include "graph/colocation.h"
+#include "graph/names.h"
+#include "importer/state.h"
+
+/* What all nodes of one op share. */
+typedef struct op_form {
+  const char *mlir_name;
+  MlirLocation label; /* "Op:" */
+} op_form;
+
+static graphferry_status find_form(importer *im, const graph_node *node, const op_form **out) {
+  void **slot = string_map_slot(im->scratch, &im->op_forms, span_of(node->op));
+  TRY_ALLOC(im->error, slot);
+  *out = *slot;
+  if (*out) return GRAPHFERRY_OK;
+  op_form *form = ARENA_NEW(im->scratch, op_form);
+  const char *label = arena_format(im->scratch, "%s:", node->op);
+  TRY_ALLOC(im->error, form && label);
+  TRY_ALLOC(im->error, form->mlir_name = arena_format(im->scratch, TF_PREFIX "%s", node->op));
+  if (node->kind != NODE_CALL && text_equal(form->mlir_name, CALL_OP))
+    return error_set(im->error, GRAPHFERRY_UNSUPPORTED, "the dialect keeps this op name for calls");
+  form->label = mlirLocationNameGet(im->across.context, ref_of_text(label), im->unknown);
+  *out = *slot = form;
+  return GRAPHFERRY_OK;
+}
+
+bool is_executor_node(const graph_node *node) {
+  const special_op *special = special_op_of_kind(node->kind);
+  return special && special->in_executor && !node->open;
+}
+
+/* Whether the names in a location give the debug info back. Fusing drops repeats. */
+static bool origins_fit_location(const importer *im, const graph_node *node,
+                                 const NodeDef__ExperimentalDebugInfo *origins) {
+  enum { MOST = 32 };
+  size_t count = origins->n_original_node_names, functions = origins->n_original_func_names;
+  if (!count || count > MOST || (functions && functions != count) || origins->base.n_unknown_fields)
+    return false;
+  const char *own_function = im->function->name ? im->function->name : "";
+  for (size_t i = 0; i < count; i++) {
+    const char *name = origins->original_node_names[i];
+    const char *function = functions ? origins->original_func_names[i] : "";
+    if (!name_is_legal(name) || (functions && !*function)) return false;
+    if (text_equal(name, node->name) && text_equal(function, own_function)) return false;
+    for (size_t j = 0; j < i; j++)
+      if (text_equal(name, origins->original_node_names[j])) return false;
+  }
+  return true;
+}
+
+/* The debug info that goes into the location, which is then taken out of `rest`; or NULL. */
+static const NodeDef__ExperimentalDebugInfo *
+take_origins(const importer *im, const graph_node *node, bool verbatim, NodeDef *rest) {
+  const NodeDef__ExperimentalDebugInfo *origins = rest->experimental_debug_info;
+  if (!origins || verbatim || text_equal(node->op, "NextIteration")) return NULL;
+  if (!im->options->as_tensorflow && !origins_fit_location(im, node, origins)) return NULL;
+  rest->experimental_debug_info = NULL;
+  return origins;
+}
+
+static graphferry_status draft_node_location(importer *im, const graph_node *node,
+                                             const op_form *form, NodeDef *rest,
+                                             MlirLocation *out) {
+  bool verbatim = !im->options->as_tensorflow && !name_is_legal(node->name);
+  if (verbatim) im->draft.notes.values[NOTE_VERBATIM] = mlirUnitAttrGet(im->across.context);
+  const NodeDef__ExperimentalDebugInfo *origins = take_origins(im, node, verbatim, rest);
+  size_t count = origins ? origins->n_original_node_names : 0;
+  MlirLocation plain[2];
+  MlirLocation *members = count ? ARENA_ARRAY(im->scratch, MlirLocation, count + 2) : plain;
+  TRY_ALLOC(im->error, members);
+  members[0] = form->label;
+  for (size_t i = 0; i < count; i++)
+    TRY(name_location(im, node, origins->original_node_names[i],
+                      i < origins->n_original_func_names ? origins->original_func_names[i] : NULL,
+                      &members[i + 1]));
+  TRY(name_location(im, node, node->name, verbatim ? NULL : im->function->name,
+                    &members[count + 1]));
+  TRY(draft_note_rest(im, &rest->base));
+  *out = draft_location(im, members, count + 2);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status note_respelt_inputs(importer *im, const graph_node *node) {
+  VECTOR(int64_t) respelt = {0};
+  for (size_t i = 0; i < node->inputs.count; i++)
+    if (node->inputs.items[i].other_spelling)
+      TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &respelt, (int64_t)i));
+  return draft_note_integers(im, NOTE_RESPELT, respelt.items, respelt.count);
+}
+
+/* Export takes an op with a ref result for the Ref variant, which is not always what it was. */
+static void note_ref_variant(importer *im, const graph_node *node, const special_op *special) {
+  if (!special->variant || !node->inputs.count) return;
+  value_type passed =
+      node->kind == NODE_NEXT_ITERATION ? edge_type(node->inputs.items[0]) : node->outputs[0];
+  bool is_variant = text_equal(node->op, special->variant);
+  if (is_variant != dtype_is_ref(passed.dtype))
+    im->draft.notes.values[NOTE_REF] = mlirBoolAttrGet(im->across.context, is_variant);
+}
+
+static graphferry_status note_stale_colocation(importer *im, const graph_node *node) {
+  if (im->function->name || !attr_find(node->attrs, "_class")) return GRAPHFERRY_OK;
+  if (!im->main_names.count)
+    TRY_ALLOC(im->error, function_index_names(im->scratch, im->function, &im->main_names));
+  if (colocation_find_stale(node, &im->main_names).data)
+    im->draft.notes.values[NOTE_STALE_CLASS] = mlirUnitAttrGet(im->across.context);
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out) {
+  const op_form *form;
+  TRY(find_form(im, node, &form));
+  const special_op *special = special_op_of_kind(node->kind);
+  *out = (op_parts){.name = node->kind == NODE_CALL ? CALL_OP : form->mlir_name,
+                    .attributes = &im->draft.attributes};
+  if (special && (!special->in_executor || is_executor_node(node))) out->name = special->mlir;
+  if (special && is_executor_node(node)) note_ref_variant(im, node, special);
+
+  NodeDef rest = NODE_DEF__INIT;
+  if (node->rest) {
+    rest.base = node->rest->base;
+    rest.experimental_debug_info = node->rest->experimental_debug_info;
+    rest.experimental_type = node->rest->experimental_type;
+  }
+  TRY(draft_node_attributes(im, node, &rest));
+  TRY(note_respelt_inputs(im, node));
+  TRY(note_stale_colocation(im, node));
+  TRY(draft_node_location(im, node, form, &rest, &out->location));
+
+  /* With room for the control result of an island or executor op. */
+  TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, node->output_count + 1));
+  for (size_t i = 0; i < node->output_count; i++)
+    TRY(type_to_mlir(&im->across, node->outputs[i], &im->types.items[i]));
+  out->types = im->types.items;
+  out->type_count = node->output_count;
+  return GRAPHFERRY_OK;
+}

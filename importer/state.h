@@ -1,0 +1,104 @@
+/* What the parts of the importer share. */
+#ifndef IMPORTER_STATE_H
+#define IMPORTER_STATE_H
+
+#include "dialect/derived.h"
+#include "dialect/hidden.h"
+#include "dialect/notes.h"
+#include "dialect/spelling.h"
+#include "importer/importer.h"
+
+typedef VECTOR(MlirAttribute) attribute_list;
+typedef VECTOR(MlirType) type_list;
+typedef VECTOR(MlirValue) value_list;
+
+/* The attributes and notes of the op or argument that is being built. */
+typedef struct draft {
+  named_attribute_list attributes, encodings, originals;
+  attribute_list omitted;
+  notes notes;
+} draft;
+
+/* Stack traces by "node" or "node@function". */
+typedef struct trace_index {
+  const GraphDebugInfo *info;
+  string_map by_name, frames_by_id;
+} trace_index;
+
+typedef struct importer {
+  const graphferry_graph *graph;
+  const import_options *options;
+  graphferry_error *error;
+  arena *scratch;
+  bridge across;
+  deriver derive;
+  MlirLocation unknown;
+  const char **symbols; /* By function id. */
+  trace_index own_traces, other_traces;
+  string_map op_forms;
+  bool wrote_hints;
+
+  const graph_function *function;
+  string_map main_names; /* Filled on first use. */
+
+  /* Reused from op to op. */
+  draft draft;
+  type_list types;
+  value_list operands;
+} importer;
+
+/* draft.c. draft_add converts a value, noting whatever the attribute does not show of it. */
+void draft_reset(importer *im);
+graphferry_status draft_set(importer *im, const char *name, MlirAttribute attribute);
+graphferry_status draft_add(importer *im, const char *name, const AttrValue *value);
+graphferry_status draft_omit(importer *im, const char *key);
+graphferry_status draft_keep_original(importer *im, const char *name, const AttrValue *value);
+graphferry_status draft_note_rest(importer *im, const ProtobufCMessage *rest);
+graphferry_status draft_note_integers(importer *im, note_key key, const int64_t *values,
+                                      size_t count);
+
+/* The draft's notes on `members`. */
+MlirLocation draft_location(importer *im, const MlirLocation *members, size_t count);
+
+/* An op that the caller must attach or destroy. `region` may be null. */
+typedef struct op_parts {
+  const char *name;
+  MlirLocation location;
+  const MlirValue *operands;
+  size_t operand_count;
+  const MlirType *types;
+  size_t type_count;
+  const named_attribute_list *attributes; /* May be NULL. */
+  MlirRegion region;
+} op_parts;
+
+MlirOperation build_op(const op_parts *parts);
+
+/* node_attributes.c: fills the draft with the node's attributes. `rest` gains those that the op
+ * cannot hold. */
+graphferry_status draft_node_attributes(importer *im, const graph_node *node, NodeDef *rest);
+
+/* node.c: drafts all of a node but its control inputs and its place in the file, after draft_reset
+ * and any notes on those, and sets the name, location, types and attributes of `out`. The types are
+ * in `im->types`. */
+graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out);
+
+/* Whether the node is an op of the executor's own, which stands in no island. */
+bool is_executor_node(const graph_node *node);
+
+/* locations.c */
+bool index_traces(arena *memory, const GraphDebugInfo *info, trace_index *out);
+
+/* The location of a node's own name or of one that it came from, with its stack trace. */
+graphferry_status name_location(importer *im, const graph_node *node, const char *name,
+                                const char *function_name, MlirLocation *out);
+
+/* body.c: fills the block of `im->function`, up to but not including its return, and gives the
+ * values to return. */
+graphferry_status import_executor_body(importer *im, MlirBlock block, value_list *results);
+
+/* function.c: appends the function to the module. `gradient` may be NULL. */
+graphferry_status import_function(importer *im, const graph_function *function,
+                                  const char *gradient, MlirBlock module_body);
+
+#endif
