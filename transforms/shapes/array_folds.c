@@ -146,6 +146,22 @@ void fold_concat_offset(rule_context *c) {
   }
 }
 
+/* Only that of single elements is followed. */
+void fold_dynamic_partition(rule_context *c) {
+  const small_value *data = input_fact(c, 0).value;
+  const small_value *parts = input_constant(c, 1);
+  if (!data || !parts || !shape_equal(data->shape, parts->shape)) return;
+  for (size_t part = 0; part < c->node->output_count; part++) {
+    double items[VALUE_LIMIT];
+    size_t count = 0;
+    for (size_t i = 0; i < data->count; i++) {
+      if (parts->items[i] == (double)part) items[count++] = data->items[i];
+    }
+    small_value *result = new_value(c, part, SHAPE(c, (int64_t)count));
+    if (result) memcpy(result->items, items, count * sizeof *items);
+  }
+}
+
 void fold_dynamic_stitch(rule_context *c) {
   size_t parts = c->node->inputs.count / 2;
   small_value *result = new_output_value(c, 0);

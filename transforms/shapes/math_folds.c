@@ -154,6 +154,23 @@ void fold_reduce(rule_context *c) {
   }
 }
 
+/* Only that of a vector whose extreme is unique is followed. */
+void fold_arg_reduce(rule_context *c) {
+  const small_value *source = input_constant(c, 0);
+  if (!source || source->shape.rank != 1 || source->count == 0) return;
+  operation *is_beyond = text_equal(c->node->op, "ArgMax") ? is_greater : is_less;
+  size_t best = 0;
+  bool is_tied = false;
+  for (size_t i = 1; i < source->count; i++) {
+    is_tied |= source->items[i] == source->items[best];
+    if (is_beyond(source->items[i], source->items[best]) == 0) continue;
+    best = i;
+    is_tied = false;
+  }
+  small_value *result = is_tied ? NULL : new_value(c, 0, SCALAR_SHAPE);
+  if (result) result->items[0] = (double)best;
+}
+
 void fold_range(rule_context *c) {
   int64_t start = 0;
   int64_t step = 0;

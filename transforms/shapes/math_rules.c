@@ -23,7 +23,7 @@ void infer_equal(rule_context *c) {
     for (int64_t back = 1; back <= a.rank && back <= b.rank; back++) {
       int64_t x = dim(a, -back);
       int64_t y = dim(b, -back);
-      if (x == 1 || y == 1) continue;
+      if (x == 1 || y == 1 || (x == y && c->as_tensorflow)) continue;
       if (x == UNKNOWN_SIZE || y == UNKNOWN_SIZE) return;
       if (x == y) continue;
       set_output(c, 0, SCALAR_SHAPE);
@@ -86,6 +86,13 @@ void infer_arg_reduce(rule_context *c) {
   } else {
     set_output(c, 0, shape_of_rank(c, rank_of(from) - 1));
   }
+}
+
+/* One row of counts for a vector, and one for each row of a matrix. */
+void infer_dense_bincount(rule_context *c) {
+  if (c->as_tensorflow && !input_constant(c, 1) && input(c, 0).rank != 1) return;
+  shape rows = rank_of(input(c, 0)) == 0 ? SCALAR_SHAPE : dims_before(input(c, 0), -1);
+  set_output(c, 0, shape_concat(c, rows, SHAPE(c, input_as_size(c, 1))));
 }
 
 static int64_t range_length(const rule_context *c) {

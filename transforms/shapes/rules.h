@@ -44,7 +44,7 @@ rule infer_gather, infer_gather_nd, infer_slice, infer_split, infer_split_sizes,
 rule fold_gather, fold_reverse, fold_slice, fold_split, fold_strided_slice, fold_transpose;
 
 /* math_rules.c */
-rule infer_arg_reduce, infer_broadcast, infer_equal, infer_range, infer_real_fft, infer_reduce,
+rule infer_arg_reduce, infer_broadcast, infer_dense_bincount, infer_equal, infer_range, infer_real_fft, infer_reduce,
     infer_same, infer_select, infer_same_or_scalar;
 
 /* matrix_rules.c */
@@ -75,11 +75,11 @@ rule infer_list_concat, infer_list_empty, infer_list_from_tensor, infer_list_gat
 
 /* array_folds.c */
 rule fold_broadcast_args, fold_broadcast_gradient_args, fold_concat, fold_concat_offset, fold_const,
-    fold_constant_like, fold_copy, fold_copy_each, fold_dynamic_stitch, fold_fill,
+    fold_constant_like, fold_copy, fold_copy_each, fold_dynamic_partition, fold_dynamic_stitch, fold_fill,
     fold_invert_permutation, fold_list_diff, fold_rank, fold_shape, fold_size, fold_tile;
 
 /* math_folds.c */
-rule fold_elementwise, fold_range, fold_reduce, fold_select;
+rule fold_arg_reduce, fold_elementwise, fold_range, fold_reduce, fold_select;
 
 /* For folds: makes the contents of an output, all unknown. NULL unless `of` is known and small, and
  * the output is of a type whose contents are followed. */

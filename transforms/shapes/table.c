@@ -14,7 +14,7 @@ static const op_rule op_rules[] = {
      .infer = infer_forward},
     {"IdentityN", .infer = infer_forward_each, .fold = fold_copy_each},
     {"XlaOptimizationBarrier", .infer = infer_forward_each},
-    {"Switch RefSwitch _SwitchN", .infer = infer_switch, .fold = fold_copy},
+    {"Switch RefSwitch _SwitchN TPUReplicatedOutput", .infer = infer_switch, .fold = fold_copy},
     {"Enter", .infer = infer_enter, .fold = fold_copy},
     {"EnsureShape", .infer = infer_ensure_shape, .fold = fold_copy},
 
@@ -56,7 +56,7 @@ static const op_rule op_rules[] = {
     /* Along axes. */
     {"All Any Max Min Prod Sum", .infer = infer_reduce, .fold = fold_reduce},
     {"Mean EuclideanNorm", .infer = infer_reduce},
-    {"ArgMax ArgMin", .infer = infer_arg_reduce},
+    {"ArgMax ArgMin", .infer = infer_arg_reduce, .fold = fold_arg_reduce},
     {"Cumprod Cumsum CumulativeLogsumexp Reverse ReverseSequence Roll RandomShuffle",
      .pattern = "A->A"},
     {"Softmax LogSoftmax FFT IFFT", .pattern = "Aa->Aa"},
@@ -68,8 +68,9 @@ static const op_rule op_rules[] = {
     {"NthElement", .pattern = "A?->A"},
     {"InTopK InTopKV2", .pattern = "b?,b->b"},
     {"LowerBound UpperBound", .pattern = "??,ab->ab"},
-    {"Unique UniqueWithCounts", .pattern = "n->?,n,?"},
+    {"Unique UniqueWithCounts", .pattern = "A->?,A,?"},
     {"Bincount", .pattern = "*,#n->n"},
+    {"DenseBincount", .infer = infer_dense_bincount},
     {"HistogramFixedWidth", .pattern = "*,*,#n->n"},
     {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean "
      "SparseSegmentSqrtN SparseSegmentSum",
@@ -97,12 +98,9 @@ static const op_rule op_rules[] = {
      "StatelessRandomGammaV3 StatelessRandomNormal StatelessRandomNormalV2 StatelessRandomPoisson "
      "StatelessRandomUniform StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2 "
      "StatelessRandomUniformInt StatelessRandomUniformIntV2 StatelessRandomUniformV2 "
-     "StatelessTruncatedNormal StatelessTruncatedNormalV2 TruncatedNormal StridedSliceGrad "
-     "AvgPoolGrad AvgPool3DGrad Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
+     "StatelessTruncatedNormal StatelessTruncatedNormalV2 TruncatedNormal StridedSliceGrad",
      .pattern = "$A->A"},
-    {"SparseToDense Conv2DBackpropFilter Conv3DBackpropFilterV2 "
-     "DepthwiseConv2dNativeBackpropFilter",
-     .pattern = "*,$A->A"},
+    {"SparseToDense", .pattern = "*,$A->A"},
     {"ScatterNd StatefulStandardNormalV2 StatefulTruncatedNormal StatefulUniform "
      "StatefulUniformFullInt StatefulUniformInt",
      .pattern = "*,*,$A->A"},
@@ -126,7 +124,8 @@ static const op_rule op_rules[] = {
     {"Bitcast", .infer = infer_bitcast},
     {"DynamicStitch ParallelDynamicStitch", .infer = infer_dynamic_stitch,
      .fold = fold_dynamic_stitch},
-    {"DynamicPartition", .pattern = "AB,A->?B"},
+    {"DynamicPartition", .pattern = "AB,A->?B", .fold = fold_dynamic_partition},
+    {"ParallelConcat", .pattern = "->{shape}"},
     {"Where", .infer = infer_where},
     {"Slice", .infer = infer_slice, .fold = fold_slice},
     {"StridedSlice", .infer = infer_strided_slice, .fold = fold_strided_slice,
@@ -167,6 +166,10 @@ static const op_rule op_rules[] = {
     {"Conv2D Conv3D _FusedConv2D", .infer = infer_conv},
     {"DepthwiseConv2dNative _FusedDepthwiseConv2dNative", .infer = infer_depthwise_conv},
     {"Conv2DBackpropInput", .infer = infer_conv_input_gradient},
+    {"AvgPoolGrad DepthwiseConv2dNativeBackpropInput", .pattern = "$abcd->abcd"},
+    {"AvgPool3DGrad Conv3DBackpropInputV2", .pattern = "$abcde->abcde"},
+    {"Conv2DBackpropFilter DepthwiseConv2dNativeBackpropFilter", .pattern = "*,$abcd->abcd"},
+    {"Conv3DBackpropFilterV2", .pattern = "*,$abcde->abcde"},
     {"Dilation2D", .infer = infer_dilation},
     {"AvgPool AvgPool3D MaxPool MaxPool3D MaxPoolV2 MaxPoolWithArgmax", .infer = infer_pool},
     {"LRN MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax", .pattern = "abcd->abcd"},

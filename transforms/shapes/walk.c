@@ -120,16 +120,23 @@ static void apply_shape_rule(rule_context *c, const op_rule *row) {
   if (row->infer) row->infer(c);
 }
 
+/* Whether the node is `tf.shape(x)[literal]`, or unpacks a shape. */
+static bool picks_one_size(const rule_context *c) {
+  const graph_node *node = c->node;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    if (!text_equal(node->inputs.items[i].node->op, i == 0 ? "Shape" : "Const")) return false;
+  }
+  return text_equal(node->op, "Unpack") || int_attr(c, "shrink_axis_mask", 0) == 1;
+}
+
 /* Whether TensorFlow's importer would work out all the contents of the node's outputs: it runs
  * stateless ops on constants, and reads sizes off shapes. */
 static bool tensorflow_folds(const rule_context *c, const op_rule *row) {
   const graph_node *node = c->node;
   if (row->fold == fold_size || row->fold == fold_rank) return true;
   if (row->fold == fold_shape) return !text_equal(node->op, "VariableShape");
-  if (node->kind == NODE_ENTER || node->kind == NODE_EXIT) return false;
-  bool picks_size = node->inputs.count > 0 && text_equal(node->inputs.items->node->op, "Shape") &&
-                    (text_equal(node->op, "Unpack") || int_attr(c, "shrink_axis_mask", 0) == 1);
-  for (size_t i = picks_size; i < node->inputs.count; i++) {
+  if (node->kind == NODE_ENTER && !bool_attr(c, "is_constant")) return false;
+  for (size_t i = picks_one_size(c); i < node->inputs.count; i++) {
     if (!c->inputs[i].value || !c->inputs[i].value->folded) return false;
   }
   return !node->info->def->is_stateful;

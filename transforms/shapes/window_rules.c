@@ -47,7 +47,8 @@ static int64_t window_count(rule_context *c, int64_t axis, int64_t size, int64_t
   return 0;
 }
 
-/* Slides a window of the leading sizes of `window` over input 0. */
+/* Slides a window of the leading sizes of `window` over input 0. An unranked `window` leaves the
+ * sizes that it slides along unknown. */
 static void slide(rule_context *c, image_layout layout, shape window, int64_t channels) {
   shape image = input_of_rank(c, 0, layout.rank);
   int64_t sizes[IMAGE_RANK_LIMIT] = {dim(image, 0)};
@@ -55,7 +56,8 @@ static void slide(rule_context *c, image_layout layout, shape window, int64_t ch
   for (int64_t i = 0; i < layout.rank - 2; i++) {
     int64_t axis = layout.first_spatial + i;
     int64_t stride = list_item(c, "strides", axis, UNKNOWN_SIZE);
-    sizes[axis] = window_count(c, axis, dim(image, axis), dim(window, i), stride);
+    int64_t size = window.ranked ? dim(image, axis) : UNKNOWN_SIZE;
+    sizes[axis] = window_count(c, axis, size, dim(window, i), stride);
   }
   set_output(c, 0, shape_of_sizes(c, sizes, (size_t)layout.rank));
 }
@@ -76,11 +78,19 @@ void infer_depthwise_conv(rule_context *c) {
   slide(c, layout, filter, size_multiply(channels, dim(filter, 3)));
 }
 
+/* For some ops TensorFlow works out the sizes along all the `axes` of an image, or along none. */
+static shape whole_window(const rule_context *c, shape window, int64_t axes) {
+  bool is_vague = element_count(dims_before(window, axes)) == UNKNOWN_SIZE ||
+                  element_count(dims_before(dims_from(input(c, 0), 1), axes)) == UNKNOWN_SIZE;
+  return is_vague && c->as_tensorflow ? UNRANKED_SHAPE : window;
+}
+
 void infer_dilation(rule_context *c) {
   image_layout layout;
   if (!find_layout(c, &layout)) return;
   shape filter = input_of_rank(c, 1, 3);
-  slide(c, layout, filter, size_merge(c, dim(input(c, 0), 3), dim(filter, 2)));
+  int64_t channels = size_merge(c, dim(input(c, 0), 3), dim(filter, 2));
+  slide(c, layout, whole_window(c, filter, 2), c->as_tensorflow ? dim(filter, 2) : channels);
 }
 
 void infer_patches(rule_context *c) {
@@ -88,7 +98,8 @@ void infer_patches(rule_context *c) {
   const AttrValue__ListValue *sizes = attr_as_list(node_attr(c->node, "ksizes"));
   if (!find_layout(c, &layout) || sizes->n_i != (size_t)layout.rank) return;
   shape window = shape_of_sizes(c, sizes->i + 1, sizes->n_i - 2);
-  slide(c, layout, window, size_multiply(element_count(window), dim(input(c, 0), -1)));
+  int64_t channels = size_multiply(element_count(window), dim(input(c, 0), -1));
+  slide(c, layout, whole_window(c, window, window.rank), channels);
 }
 
 /* The window and the strides are attributes, or inputs 1 and 2. Channels may be pooled too. */
@@ -121,7 +132,8 @@ void infer_conv_input_gradient(rule_context *c) {
     result = shape_splice(c, others, layout.first_spatial, 0, result);
   }
   result = shape_merge(c, result, shape_of_rank(c, 4));
-  int64_t batch = size_merge(c, dim(result, 0), dim(input_of_rank(c, 2, 4), 0));
+  int64_t batch = dim(input_of_rank(c, 2, 4), 0);
+  if (!c->as_tensorflow) batch = size_merge(c, batch, dim(result, 0));
   set_output(c, 0, with_dim(c, result, 0, batch));
 }
 
