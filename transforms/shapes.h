@@ -17,13 +17,18 @@ typedef struct shape_options {
 graphferry_status shapes_infer(graphferry_graph *graph, const shape_options *options,
                                graphferry_error *error);
 
-/* Hears of a node whose _output_shapes cannot be right. `reason` gives both shapes. */
-typedef graphferry_status stale_hint_visitor(void *user, graph_function *function, graph_node *node,
-                                             const char *reason);
+/* Hears of a node whose shapes cannot be right. `reason` gives both shapes. */
+typedef graphferry_status shape_fault_visitor(void *user, graph_function *function,
+                                              graph_node *node, const char *reason);
 
 /* Visits each node of a resolved graph whose _output_shapes contradicts what its op and inputs
  * give. A contradiction between ops is no failure here, and `outputs` are left as they were. */
-graphferry_status shapes_find_stale_hints(graphferry_graph *graph, stale_hint_visitor *visit,
+graphferry_status shapes_find_stale_hints(graphferry_graph *graph, shape_fault_visitor *visit,
                                           void *user, graphferry_error *error);
+
+/* Visits each node of a resolved graph whose inputs TensorFlow's own inference would find unfit for
+ * it. What follows from such a node is unknown. `outputs` are left as they were. */
+graphferry_status shapes_find_contradictions(graphferry_graph *graph, shape_fault_visitor *visit,
+                                             void *user, graphferry_error *error);
 
 #endif

@@ -72,6 +72,9 @@ static const char hinted[] = INPUT("x", DIM(-1) DIM(3))
   NODE("sharper", "Neg", "'x'", FLOAT("T") HINT(DIM(8) DIM(3)))
   NODE("stale", "Neg", "'sharper'", FLOAT("T") HINT(DIM(8) DIM(4)))
   NODE("broken", "MatMul", "'x', 'missing'", FLOAT("T"));
+static const char two_faults[] = INPUT("x", DIM(2)) INPUT("y", DIM(3))
+  NODE("sum", "AddV2", "'x', 'y'", FLOAT("T")) NODE("after", "AddV2", "'sum', 'y'", FLOAT("T"))
+  NODE("product", "MatMul", "'x', 'after'", FLOAT("T"));
 // clang-format on
 
 static graphferry_graph *inferred(const char *text, bool as_tensorflow) {
@@ -139,8 +142,8 @@ static void test_hints_count_only_when_trusted(void **state) {
   graphferry_graph_destroy(graph);
 }
 
-static graphferry_status list_hint(void *user, graph_function *function, graph_node *node,
-                                   const char *reason) {
+static graphferry_status list_fault(void *user, graph_function *function, graph_node *node,
+                                    const char *reason) {
   (void)function;
   writer_format(user, "%s: %s\n", node->name, reason);
   return GRAPHFERRY_OK;
@@ -150,10 +153,21 @@ static void test_only_impossible_hints_are_stale(void **state) {
   (void)state;
   graphferry_graph *graph = test_graph(hinted);
   writer heard = {0};
-  assert_ok(shapes_find_stale_hints(graph, list_hint, &heard, &error));
+  assert_ok(shapes_find_stale_hints(graph, list_fault, &heard, &error));
   assert_string_equal(writer_take(&heard, graph->memory),
                       "stale: _output_shapes gives output 0 the shape [8,4], but it has [?,3]\n");
   assert_string_equal(shape_of(graph, NULL, "stale"), "[*]");
+  graphferry_graph_destroy(graph);
+}
+
+static void test_all_contradictions_are_found_but_not_what_follows_from_them(void **state) {
+  (void)state;
+  graphferry_graph *graph = test_graph(two_faults);
+  writer heard = {0};
+  assert_ok(shapes_find_contradictions(graph, list_fault, &heard, &error));
+  assert_string_equal(writer_take(&heard, graph->memory),
+                      "sum: shapes [2] and [3] do not broadcast; its inputs are 'x' [2], 'y' [3]\n"
+                      "product: input 0 must have rank 2; its inputs are 'x' [2], 'after' [*]\n");
   graphferry_graph_destroy(graph);
 }
 
@@ -184,6 +198,7 @@ int main(void) {
       cmocka_unit_test(test_a_contradiction_names_the_node_and_changes_nothing),
       cmocka_unit_test(test_hints_count_only_when_trusted),
       cmocka_unit_test(test_only_impossible_hints_are_stale),
+      cmocka_unit_test(test_all_contradictions_are_found_but_not_what_follows_from_them),
       cmocka_unit_test(test_work_is_bounded_however_calls_multiply),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -174,7 +174,8 @@ static const fact *results_as_tensorflow(const function_run *run, const graph_no
     bool is_opaque = attr_as_bool(attr_find(node->attrs, "_disable_call_shape_inference"), false);
     const graph_function *callee = find_callee(run->shared->graph, node, 0);
     /* Such a function has other ops for its arguments and results, which the inference misses. */
-    is_opaque |= callee && attr_as_bool(attr_find(callee->attrs, "experimental_ints_on_device"), false);
+    is_opaque |=
+        callee && attr_as_bool(attr_find(callee->attrs, "experimental_ints_on_device"), false);
     return is_opaque ? NULL : joined_results(run, node);
   }
   if (attr_as_list(attr_find(node->attrs, "output_shapes"))->n_shape > 0) return NULL;

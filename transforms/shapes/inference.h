@@ -14,6 +14,11 @@ typedef struct known_call {
   const fact *arguments, *results;
 } known_call;
 
+typedef struct contradiction {
+  graph_node *node;
+  const char *cause;
+} contradiction;
+
 /* What is kept for each function. */
 typedef struct function_plan {
   graph_function *function;
@@ -34,6 +39,7 @@ typedef struct function_plan {
   size_t unseen_callers; /* References to the function that are not in `passed`. */
   bool always_runs;      /* No condition stands between it and the main function. */
   fact *settled;         /* Of every output, once inferred. */
+  VECTOR(contradiction) contradictions; /* Among those. */
 } function_plan;
 
 typedef struct inference {
@@ -52,11 +58,7 @@ typedef struct function_run {
   inference *shared;
   function_plan *plan;
   fact *facts;
-  bool is_outermost; /* It is not for the sake of a call. */
-
-  /* The first contradiction. */
-  const graph_node *culprit;
-  const char *contradiction;
+  bool is_outermost; /* It makes the plan's settled facts, and is not for the sake of a call. */
 } function_run;
 
 static inline fact *node_facts(const function_run *run, const graph_node *node) {

@@ -44,8 +44,8 @@ rule infer_gather, infer_gather_nd, infer_slice, infer_split, infer_split_sizes,
 rule fold_gather, fold_reverse, fold_slice, fold_split, fold_strided_slice, fold_transpose;
 
 /* math_rules.c */
-rule infer_arg_reduce, infer_broadcast, infer_dense_bincount, infer_equal, infer_range, infer_real_fft, infer_reduce,
-    infer_same, infer_select, infer_same_or_scalar;
+rule infer_arg_reduce, infer_broadcast, infer_dense_bincount, infer_equal, infer_range,
+    infer_real_fft, infer_reduce, infer_same, infer_select, infer_same_or_scalar;
 
 /* matrix_rules.c */
 rule infer_batch_matmul, infer_diag_part, infer_einsum, infer_matmul, infer_matrix_diag,
@@ -75,8 +75,8 @@ rule infer_list_concat, infer_list_empty, infer_list_from_tensor, infer_list_gat
 
 /* array_folds.c */
 rule fold_broadcast_args, fold_broadcast_gradient_args, fold_concat, fold_concat_offset, fold_const,
-    fold_constant_like, fold_copy, fold_copy_each, fold_dynamic_partition, fold_dynamic_stitch, fold_fill,
-    fold_invert_permutation, fold_list_diff, fold_rank, fold_shape, fold_size, fold_tile;
+    fold_constant_like, fold_copy, fold_copy_each, fold_dynamic_partition, fold_dynamic_stitch,
+    fold_fill, fold_invert_permutation, fold_list_diff, fold_rank, fold_shape, fold_size, fold_tile;
 
 /* math_folds.c */
 rule fold_arg_reduce, fold_elementwise, fold_range, fold_reduce, fold_select;

@@ -13,7 +13,6 @@ typedef struct settlement {
   VECTOR(function_plan *) ready; /* All their callers are settled. */
   const bool *reached;           /* By function id. */
   const function_plan *caller;
-  function_run contradicted; /* The first run with a culprit, of a function that is reached. */
 } settlement;
 
 static graphferry_status count_reference(void *user, const NameAttrList *named) {
@@ -81,13 +80,11 @@ static void settle_function(settlement *state, function_plan *plan) {
   function_run run = {.shared = shared, .plan = plan, .facts = plan->settled, .is_outermost = true};
   const fact *arguments = plan->unseen_callers == 0 ? plan->passed : NULL;
   run_function(&run, arguments);
-  if (run.culprit && arguments && !plan->always_runs) {
+  if (plan->contradictions.count > 0 && arguments && !plan->always_runs) {
     /* The condition may be just what keeps these shapes away from the branch. */
     blunt_arguments(&shared->store, plan);
     run_function(&run, arguments);
   }
-  if (run.culprit && state->reached[plan->function->id] && !state->contradicted.culprit)
-    state->contradicted = run;
   if (shared->options.as_tensorflow) return;
   state->caller = plan;
   for (size_t i = 0; i < plan->order.count; i++) {
@@ -134,25 +131,56 @@ static bool settle_graph(settlement *state) {
   return !shared->store.exhausted;
 }
 
-static graphferry_status report_contradiction(const function_run *run, graphferry_error *error) {
-  const graph_node *node = run->culprit;
-  writer inputs = {0};
+/* The cause, followed by the node's inputs and their shapes. NULL when memory runs out. */
+static const char *explain(inference *shared, function_plan *plan, contradiction found) {
+  function_run run = {.shared = shared, .plan = plan, .facts = plan->settled};
+  const graph_node *node = found.node;
+  writer text = {0};
+  writer_text(&text, found.cause);
   for (size_t i = 0; i < node->inputs.count && i < DESCRIBED_INPUTS; i++) {
     graph_edge edge = node->inputs.items[i];
-    writer_format(&inputs, "%s'%.*s", i ? ", " : "", SPAN_FORMAT(span_of(edge.node->name)));
-    if (edge.port) writer_format(&inputs, ":%u", (unsigned)edge.port);
-    shape given = operand_fact(run, node, i).type.shape;
-    writer_text(&inputs, "' ");
-    shape_write(&inputs, given);
-    if (rank_of(given) == 0) writer_text(&inputs, " (a scalar)");
+    writer_text(&text, i ? ", " : "; its inputs are ");
+    writer_format(&text, "'%.*s", SPAN_FORMAT(span_of(edge.node->name)));
+    if (edge.port) writer_format(&text, ":%u", (unsigned)edge.port);
+    shape given = operand_fact(&run, node, i).type.shape;
+    writer_text(&text, "' ");
+    shape_write(&text, given);
+    if (rank_of(given) == 0) writer_text(&text, " (a scalar)");
   }
-  if (node->inputs.count > DESCRIBED_INPUTS) writer_text(&inputs, " and more");
-  const char *described = writer_take(&inputs, run->shared->store.memory);
-  TRY_ALLOC(error, described);
-  return node_error(error, GRAPHFERRY_INVALID_GRAPH, run->plan->function, node,
-                    "%s; its inputs are %s. Correct the shapes that lead here, or import without "
-                    "shape inference",
-                    run->contradiction, described);
+  if (node->inputs.count > DESCRIBED_INPUTS) writer_text(&text, " and more");
+  return writer_take(&text, shared->store.memory);
+}
+
+/* One in a function that nothing reaches does no harm. */
+static graphferry_status visit_contradictions(settlement *state, shape_fault_visitor *visit,
+                                              void *user, graphferry_error *error) {
+  TRY_ALLOC(error, settle_graph(state));
+  for (size_t f = 0; f < state->shared.graph->functions.count; f++) {
+    function_plan *plan = &state->shared.plans[f];
+    for (size_t i = 0; state->reached[f] && i < plan->contradictions.count; i++) {
+      contradiction found = plan->contradictions.items[i];
+      const char *reason = explain(&state->shared, plan, found);
+      TRY_ALLOC(error, reason);
+      TRY(visit(user, plan->function, found.node, reason));
+    }
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status shapes_find_contradictions(graphferry_graph *graph, shape_fault_visitor *visit,
+                                             void *user, graphferry_error *error) {
+  settlement state = {
+      .shared = {.graph = graph, .options.as_tensorflow = true, .store.memory = arena_create()}};
+  graphferry_status status = visit_contradictions(&state, visit, user, error);
+  arena_destroy(state.shared.store.memory);
+  return status;
+}
+
+static graphferry_status refuse(void *error, graph_function *function, graph_node *node,
+                                const char *reason) {
+  return node_error(error, GRAPHFERRY_INVALID_GRAPH, function, node,
+                    "%s; correct the shapes that lead here, or import without inferring shapes",
+                    reason);
 }
 
 static bool copy_shape(arena *memory, shape *value) {
@@ -196,8 +224,7 @@ static bool store_types(arena *memory, const function_plan *plan) {
 
 static graphferry_status infer_and_store(settlement *state, graphferry_error *error) {
   graphferry_graph *graph = state->shared.graph;
-  TRY_ALLOC(error, settle_graph(state));
-  if (state->contradicted.culprit) return report_contradiction(&state->contradicted, error);
+  TRY(visit_contradictions(state, refuse, error, error));
   for (size_t i = 0; i < graph->functions.count; i++) {
     const function_plan *plan = &state->shared.plans[i];
     if (plan->settled) TRY_ALLOC(error, store_types(graph->memory, plan));
@@ -248,8 +275,8 @@ static bool judge_hints(arena *memory, const graph_node *node, const fact *outpu
   return true;
 }
 
-static graphferry_status visit_stale_hints(settlement *state, stale_hint_visitor *visit, void *user,
-                                           graphferry_error *error) {
+static graphferry_status visit_stale_hints(settlement *state, shape_fault_visitor *visit,
+                                           void *user, graphferry_error *error) {
   TRY_ALLOC(error, settle_graph(state));
   for (size_t f = 0; f < state->shared.graph->functions.count; f++) {
     const function_plan *plan = &state->shared.plans[f];
@@ -265,7 +292,7 @@ static graphferry_status visit_stale_hints(settlement *state, stale_hint_visitor
   return GRAPHFERRY_OK;
 }
 
-graphferry_status shapes_find_stale_hints(graphferry_graph *graph, stale_hint_visitor *visit,
+graphferry_status shapes_find_stale_hints(graphferry_graph *graph, shape_fault_visitor *visit,
                                           void *user, graphferry_error *error) {
   if (!has_hints(graph)) return GRAPHFERRY_OK;
   settlement state = {.shared = {.graph = graph, .store.memory = arena_create()}};

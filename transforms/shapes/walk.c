@@ -210,14 +210,10 @@ static void infer_op(function_run *run, rule_context *c) {
   if (row->fold && !c->contradiction) {
     c->as_tensorflow ? fold_as_tensorflow(*c, row, inputs) : fold(c, row);
   }
-  if (!c->contradiction) return;
-  declare_outputs(run, node);
-  if (run->culprit) return;
-  run->culprit = node;
-  run->contradiction = c->contradiction;
+  if (c->contradiction) declare_outputs(run, node);
 }
 
-static void infer_node(function_run *run, const graph_node *node, size_t round) {
+static void infer_node(function_run *run, graph_node *node, size_t round) {
   const shape_options *options = &run->shared->options;
   rule_context c = {.store = &run->shared->store,
                     .node = node,
@@ -233,9 +229,14 @@ static void infer_node(function_run *run, const graph_node *node, size_t round) 
       infer_op(run, &c);
     }
   }
+  if (!run->is_outermost) return;
   bool is_trusted =
       options->trust_hints || (options->as_tensorflow && text_equal(node->op, "ReadVariableOp"));
-  if (is_trusted && run->is_outermost) take_hints(&c);
+  if (is_trusted) take_hints(&c);
+  if (c.contradiction && !VECTOR_PUSH(c.store->memory, &run->plan->contradictions,
+                                      (contradiction){node, c.contradiction})) {
+    c.store->exhausted = true;
+  }
 }
 
 void run_function(function_run *run, const fact *arguments) {
@@ -247,7 +248,8 @@ void run_function(function_run *run, const fact *arguments) {
   }
   size_t round = 0;
   do {
-    run->culprit = NULL; /* An early round sees only some of the iterations. */
+    /* An early round sees only some of the iterations. */
+    if (run->is_outermost) run->plan->contradictions.count = 0;
     for (size_t i = 0; i < run->plan->order.count; i++) {
       infer_node(run, run->plan->order.items[i], round);
     }
