@@ -24,7 +24,8 @@ MLIR_LIBS = $(MLIR_ARCHIVES:%=$(call llvm,libdir)/lib%.a)
 
 # Everything that a bare system lacks is linked in, so that what is installed needs no packages.
 PROTOBUF_C = $(shell $(CC) $(LDFLAGS) -print-file-name=libprotobuf-c.a)
-SYSTEM_LIBS := -lz -lstdc++ -lm -pthread
+# Relaxing, ld 2.40 turns a `push` from a newer assembler, as in conda-forge's MLIR, into a `call`.
+SYSTEM_LIBS := -lz -lstdc++ -lm -pthread -Wl,--no-relax
 LIBS = $(MLIR_LIBS) $(PROTOBUF_C) $(SYSTEM_LIBS)
 # Loading libstdc++ would take a third of the time of a small job.
 PROGRAM_LIBS = $(patsubst -lstdc++,-l:libstdc++.a -static-libgcc,$(LIBS))

@@ -20,7 +20,7 @@ _graphferry() {
     read -r name _ <<<"$line"
     [[ $word == -[^-]* && $name == --* ]] && name=${name#-} # One dash serves as well as two.
     [[ $name == "$word"* ]] && COMPREPLY+=("$name")
-  done < <("$program" "${command[@]}" --help 2>/dev/null)
+  done <<<"$("$program" "${command[@]}" --help 2>/dev/null)"
   return 0
 }
 

@@ -32,6 +32,11 @@ static int leave_folder(void **state) {
 
 #define folder_test(function) cmocka_unit_test_setup_teardown(function, enter_folder, leave_folder)
 
+/* A bare chroot has none. */
+static void need_proc(void) {
+  if (access("/proc/self/fd", F_OK) != 0) skip();
+}
+
 static int file_count(void) {
   struct dirent **entries;
   int count = scandir(".", &entries, NULL, NULL);
@@ -75,6 +80,7 @@ static void replaces_a_file_only_on_commit(void **state) {
 
 static void an_unfinished_file_has_no_name(void **state) {
   (void)state;
+  need_proc();
   int probe = open(".", O_TMPFILE | O_WRONLY, 0600);
   if (probe < 0) skip();
   assert_int_equal(close(probe), 0);
@@ -92,6 +98,7 @@ static void writes_through_links(void **state) {
 }
 
 static void appends_to_an_inherited_descriptor(void **state) {
+  need_proc();
   save("log", BYTES("one"));
   int log = open("log", O_WRONLY | O_APPEND);
   save(arena_format(*state, "/dev/fd/%d", log), BYTES(" two"));
@@ -100,6 +107,7 @@ static void appends_to_an_inherited_descriptor(void **state) {
 }
 
 static void pipes_are_written_and_read_directly(void **state) {
+  need_proc();
   int ends[2];
   assert_int_equal(pipe(ends), 0);
   save(arena_format(*state, "/dev/fd/%d", ends[1]), BYTES("piped"));
@@ -109,13 +117,15 @@ static void pipes_are_written_and_read_directly(void **state) {
 }
 
 static void a_closed_pipe_is_an_error_and_no_signal(void **state) {
-  int ends[2];
+  (void)state;
   assert_true(signal(SIGPIPE, SIG_DFL) != SIG_ERR);
-  assert_int_equal(pipe(ends), 0);
-  assert_int_equal(close(ends[0]), 0);
-  graphferry_output *output = start(arena_format(*state, "/dev/fd/%d", ends[1]), BYTES("x"), EPIPE);
+  assert_int_equal(mkfifo("pipe", 0600), 0);
+  int reader = open("pipe", O_RDONLY | O_NONBLOCK);
+  graphferry_output *output = start("pipe", BYTES("heard"), 0);
+  assert_int_equal(close(reader), 0);
+  graphferry_sink sink = graphferry_output_sink(output);
+  assert_int_equal(sink.write(sink.user, "x", 1), EPIPE);
   assert_int_equal(graphferry_output_commit(output, NULL), GRAPHFERRY_IO_FAILED);
-  assert_int_equal(close(ends[1]), 0);
 }
 
 static void a_failed_write_cannot_be_committed(void **state) {
