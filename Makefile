@@ -32,7 +32,7 @@ PROGRAM_LIBS = $(patsubst -lstdc++,-l:libstdc++.a -static-libgcc,$(LIBS))
 LINK = $(CC) $(CFLAGS) -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)
 
 # A folder uses only those before it.
-LAYERS := support proto graph transforms versions models inspect dialect importer exporter api
+LAYERS := support proto graph transforms versions models inspect dialect importer exporter api translate
 sources_in = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
@@ -43,7 +43,7 @@ LIBRARY_OBJECTS := $(call objects_of,$(call sources_in,$(LAYERS))) \
 
 COMMANDS := $(sort $(basename $(notdir $(wildcard cli/commands/*.c))))
 CLI_OBJECTS := $(call objects_of,$(filter-out cli/main.c,$(wildcard cli/*.c)))
-PROGRAMS := $(BUILD)/graphferry
+PROGRAMS := $(BUILD)/graphferry $(BUILD)/graphferry-translate
 LIBRARIES := $(BUILD)/libgraphferry.a $(BUILD)/libgraphferry.so
 
 .PHONY: all clean
@@ -102,6 +102,10 @@ $(BUILD)/libgraphferry.so: $(BUILD)/generated/exports.map $(LIBRARY_OBJECTS)
 	ln -sf $(SONAME) $@
 
 $(BUILD)/graphferry: $(call objects_of,cli/main.c $(COMMANDS:%=cli/commands/%.c)) $(CLI_OBJECTS) \
+    $(BUILD)/internal.a
+	$(LINK) $^ $(PROGRAM_LIBS) -o $@
+
+$(BUILD)/graphferry-translate: $(call objects_of,cli/translate/main.c) $(CLI_OBJECTS) \
     $(BUILD)/internal.a
 	$(LINK) $^ $(PROGRAM_LIBS) -o $@
 

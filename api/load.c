@@ -13,20 +13,25 @@
 
 static const graphferry_read_options default_options;
 
-graphferry_status load_message(arena *memory, const ProtobufCMessageDescriptor *descriptor,
-                               span bytes, bool is_text, pointer_map *positions,
-                               ProtobufCMessage **out, graphferry_error *error) {
+static graphferry_status load_message(arena *memory, const ProtobufCMessageDescriptor *descriptor,
+                                      span bytes, bool is_text, pointer_map *positions,
+                                      ProtobufCMessage **out, graphferry_error *error) {
   return is_text ? text_decode(memory, descriptor, bytes, positions, out, error)
                  : wire_decode(memory, descriptor, bytes, out, error);
 }
 
+graphferry_status load_message_file(arena *memory, const ProtobufCMessageDescriptor *descriptor,
+                                    const char *path, ProtobufCMessage **out,
+                                    graphferry_error *error) {
+  span bytes;
+  TRY(input_read(memory, path, &bytes, error));
+  return load_message(memory, descriptor, bytes, recognize_text(bytes), NULL, out, error);
+}
+
 static graphferry_status add_ops(graphferry_graph *graph, const char *path,
                                  graphferry_error *error) {
-  span bytes;
   ProtobufCMessage *list;
-  TRY(input_read(graph->memory, path, &bytes, error));
-  TRY(load_message(graph->memory, &op_list__descriptor, bytes, recognize_text(bytes), NULL, &list,
-                   error));
+  TRY(load_message_file(graph->memory, &op_list__descriptor, path, &list, error));
   return op_registry_add(&graph->ops, (const OpList *)list, error);
 }
 
@@ -54,17 +59,16 @@ graphferry_status load_finish(graphferry_status status, graphferry_graph **graph
   return status;
 }
 
-graphferry_status load_graph_def(graphferry_graph *graph, span bytes, bool is_text,
-                                 graphferry_error *error) {
+static graphferry_status load_graph_def(graphferry_graph *graph, span bytes, bool is_text,
+                                        graphferry_error *error) {
   pointer_map positions = {0};
   ProtobufCMessage *def;
   TRY(load_message(graph->memory, &graph_def__descriptor, bytes, is_text, &positions, &def, error));
   return graph_from_def(graph, (const GraphDef *)def, &positions, error);
 }
 
-static graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *path,
-                                    const graphferry_read_options *options,
-                                    graphferry_error *error) {
+graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *file,
+                             const graphferry_read_options *options, graphferry_error *error) {
   recognized input;
   TRY(input_inflate(graph->memory, &bytes, error));
   TRY(recognize(bytes, &input, error));
@@ -72,7 +76,7 @@ static graphferry_status load_bytes(graphferry_graph *graph, span bytes, const c
   switch (input.format) {
   case GRAPHFERRY_FORMAT_SAVED_MODEL:
   case GRAPHFERRY_FORMAT_META_GRAPH:
-    return model_load(graph, &(model_source){input.format, input.is_text, bytes, path}, options,
+    return model_load(graph, &(model_source){input.format, input.is_text, bytes, file}, options,
                       error);
   case GRAPHFERRY_FORMAT_MLIR_TEXT:
   case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
@@ -100,14 +104,20 @@ static graphferry_status find_file(arena *memory, const char **path, graphferry_
                    "saved_model.pbtxt; for a checkpoint, name its .meta file");
 }
 
+graphferry_status load_input(arena *memory, const char *path, const char **file, span *bytes,
+                             graphferry_error *error) {
+  *file = text_equal(path, "-") ? NULL : path;
+  if (*file) TRY(find_file(memory, file, error));
+  return input_map(memory, *file ? *file : path, bytes, error);
+}
+
 static graphferry_status load_file(const char *path, const graphferry_read_options *options,
                                    graphferry_graph **out, graphferry_error *error) {
-  bool is_standard_input = text_equal(path, "-");
+  const char *file;
   span bytes;
   TRY(load_start(arena_create(), options, out, error));
-  if (!is_standard_input) TRY(find_file((*out)->memory, &path, error));
-  TRY(input_map((*out)->memory, path, &bytes, error));
-  return load_bytes(*out, bytes, is_standard_input ? NULL : path, options, error);
+  TRY(load_input((*out)->memory, path, &file, &bytes, error));
+  return load_bytes(*out, bytes, file, options, error);
 }
 
 graphferry_status graphferry_graph_load(const char *path, const graphferry_read_options *options,

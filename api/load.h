@@ -12,13 +12,18 @@ graphferry_status load_start(arena *memory, const graphferry_read_options *optio
 /* Hands a graph to the caller if `status` is OK, and otherwise destroys it. Returns `status`. */
 graphferry_status load_finish(graphferry_status status, graphferry_graph **graph);
 
-/* Reads a message from binary or from text. `positions` may be NULL. */
-graphferry_status load_message(arena *memory, const ProtobufCMessageDescriptor *descriptor,
-                               span bytes, bool is_text, pointer_map *positions,
-                               ProtobufCMessage **out, graphferry_error *error);
+/* Maps the file that `path` stands for: itself, standard input, or the model in a folder. `*file`
+ * is its path, or NULL for standard input. */
+graphferry_status load_input(arena *memory, const char *path, const char **file, span *bytes,
+                             graphferry_error *error);
 
-/* Fills an empty graph from the bytes of a GraphDef, which must live as long as it. */
-graphferry_status load_graph_def(graphferry_graph *graph, span bytes, bool is_text,
-                                 graphferry_error *error);
+/* Fills an empty graph from bytes of any format, which must live as long as it. */
+graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *file,
+                             const graphferry_read_options *options, graphferry_error *error);
+
+/* Reads a message from a file, binary or text, gzipped or not. */
+graphferry_status load_message_file(arena *memory, const ProtobufCMessageDescriptor *descriptor,
+                                    const char *path, ProtobufCMessage **out,
+                                    graphferry_error *error);
 
 #endif

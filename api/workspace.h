@@ -22,6 +22,10 @@ graphferry_status write_module(graphferry_graph *graph, import_options importing
                                const module_print_options *printing, writer *out,
                                graphferry_error *error);
 
+/* Writes a valid graph as a GraphDef. */
+graphferry_status write_graph_def(graphferry_graph *graph, bool as_text, writer *out,
+                                  graphferry_error *error);
+
 /* Fills an empty graph from MLIR text or bytecode. It fills in the first three `exporting` options.
  */
 graphferry_status load_module(graphferry_graph *graph, span bytes, export_options exporting,

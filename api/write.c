@@ -25,8 +25,8 @@ bool graphferry_format_of_path(const char *path, graphferry_format *out) {
   return false;
 }
 
-static graphferry_status write_graph_def(graphferry_graph *graph, bool as_text, writer *out,
-                                         graphferry_error *error) {
+graphferry_status write_graph_def(graphferry_graph *graph, bool as_text, writer *out,
+                                  graphferry_error *error) {
   TRY(entry_lower_to_placeholders(graph, error));
   arena *scratch = graph->defer_cleanup ? graph->memory : arena_create();
   TRY_ALLOC(error, scratch);

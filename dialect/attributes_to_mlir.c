@@ -63,11 +63,8 @@ static graphferry_status function_attribute(bridge *across, const NameAttrList *
     TRY(attribute_to_mlir(across, function->attr[i]->value, &member));
     members[count++] = bridge_named(across, function->attr[i]->key, member);
   }
-  MlirAttribute name = bridge_string(across, span_of(""));
-  if (*function->name && across->as_tensorflow)
-    name = mlirFlatSymbolRefAttrGet(across->context, ref_of_text(function->name));
-  else if (*function->name)
-    name = function_symbol(across, function->name);
+  MlirAttribute name = *function->name ? function_symbol(across, function->name)
+                                       : bridge_string(across, span_of(""));
   writer *body = start_opaque(across, "func<");
   mlirAttributePrint(name, capture_text, body);
   writer_text(body, ", ");

@@ -43,7 +43,9 @@ static graphferry_status find_tensor(cutter *cutting, const char *role, const ch
                      role, tensor);
   if (!node) {
     graphferry_status status = fail_to_find(cutting, name);
-    return error_prefix(cutting->error, status, "%s '%s': Graph does not contain node: %.*s", role,
+    if (text_equal(role, "output"))
+      return error_prefix(cutting->error, status, "Output %s was not found in graph", tensor);
+    return error_prefix(cutting->error, status, "input '%s': Graph does not contain node: %.*s",
                         tensor, SPAN_FORMAT(name));
   }
   if (out->port < node->output_count) return GRAPHFERRY_OK;

@@ -27,6 +27,9 @@ graphferry_status graph_prune(graphferry_graph *graph, graph_function *function,
 graphferry_status graph_prune_keeping(graphferry_graph *graph, graph_function *function, bool *kept,
                                       graphferry_error *error);
 
+/* The same, but leaving _class as it is. False when memory runs out. */
+bool function_remove_unneeded(arena *memory, graph_function *function, bool *kept);
+
 /* Removes the functions that the main one does not reach, with their gradient entries. */
 graphferry_status graph_prune_library(graphferry_graph *graph, graphferry_error *error);
 

@@ -8,24 +8,27 @@ static void keep(bool *kept, const graph_node *node) {
   if (node->kind != NODE_MISSING) kept[node->id] = true;
 }
 
-graphferry_status graph_prune_keeping(graphferry_graph *graph, graph_function *function, bool *kept,
-                                      graphferry_error *error) {
+bool function_remove_unneeded(arena *memory, graph_function *function, bool *kept) {
   for (size_t i = 0; i < function->results.count; i++)
     keep(kept, function->results.items[i].source.node);
   for (size_t i = 0; i < function->control_results.count; i++)
     keep(kept, function->control_results.items[i].node);
-  TRY_ALLOC(error, graph_mark_dependencies(graph->memory, function, kept));
-
+  if (!graph_mark_dependencies(memory, function, kept)) return false;
   size_t count = 0;
   for (size_t i = 0; i < function->nodes.count; i++)
     if (kept[function->nodes.items[i]->id])
       function->nodes.items[count++] = function->nodes.items[i];
   function->nodes.count = count;
   function_renumber(function);
+  return true;
+}
 
+graphferry_status graph_prune_keeping(graphferry_graph *graph, graph_function *function, bool *kept,
+                                      graphferry_error *error) {
   string_map names;
-  TRY_ALLOC(error, function_index_names(graph->memory, function, &names));
-  for (size_t i = 0; i < count; i++)
+  TRY_ALLOC(error, function_remove_unneeded(graph->memory, function, kept) &&
+                       function_index_names(graph->memory, function, &names));
+  for (size_t i = 0; i < function->nodes.count; i++)
     TRY_ALLOC(error, colocation_update(graph->memory, function->nodes.items[i], &names));
   return GRAPHFERRY_OK;
 }

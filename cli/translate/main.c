@@ -1,0 +1,156 @@
+/* `graphferry-translate`: the flags of TensorFlow's tf-mlir-translate. */
+#include <string.h>
+
+#include "cli/cli.h"
+
+static const cli_option directions[] = {
+    {"graphdef-to-mlir", NULL, "Import a GraphDef, binary or text."},
+    {"graphdef-to-splatted-mlir", NULL, "The same: TensorFlow's never splats a constant either."},
+    {"mlir-to-graphdef", NULL, "Export MLIR as a text GraphDef."},
+    {"mlir-to-graph", NULL, "Refused, as it needs XLA."},
+    {0},
+};
+
+static const cli_option flags[] = {
+    {"split-input-file", NULL, "Translate each chunk between '// -----' lines on its own."},
+    {"mlir-print-debuginfo", NULL, "Print locations, which hold the names of nodes."},
+    {"mlir-print-op-generic", NULL, "Print generic syntax."},
+    {"mlir-print-local-scope", NULL, "Print locations in place, not as aliases."},
+    {"tf-input-arrays", "A,B:1", "Tensors to feed, which become arguments."},
+    {"tf-input-data-types", "TYPES", "Their types, as in DT_FLOAT,DT_RESOURCE(2,?:DT_INT32)."},
+    {"tf-input-shapes", "SHAPES", "Their shapes, as in '?,2:*:'. Default: scalars."},
+    {"tf-output-arrays", "Y,Z:1", "Tensors to fetch, which become results."},
+    {"tf-control-output-arrays", "N,M", "Nodes that must run."},
+    {"tf-prune-unused-nodes", NULL, "Keep only what the outputs need."},
+    {"tf-convert-legacy-fed-inputs", NULL, "Take a fed LegacyFedInput for a Placeholder."},
+    {"tf-graph-as-function", NULL, "Make _Arg and _Retval nodes the arguments and results."},
+    {"tf-upgrade-legacy", NULL,
+     "Turn Switch and Merge into If and While, and fill in shared names."},
+    {"tf-enable-shape-inference-on-import", NULL, "Infer the shapes of results."},
+    {"tf-enable-unconditionally-use-set-output-shapes-on-import", NULL, "Trust _output_shapes."},
+    {"tf-debug-info", "FILE", "Take stack traces from a GraphDebugInfo."},
+    {"tf-xla-compile-device-type", "TYPE", "With --tf-graph-as-function, put it on @main."},
+    {"tf-enable-soft-placement-on-import", NULL, "With --tf-graph-as-function, put it on @main."},
+    {"tf-set-original-tf-func-name-on-import", NULL, "Add tf._original_func_name to functions."},
+    {"tf-export-original-func-name", NULL, "Name functions after their tf._original_func_name."},
+    {"tf-export-entry-func-to-flib", NULL, "Export @main as a library function."},
+    {"tf-inference-type", "TYPE", "Accepted and unused, as in TensorFlow."},
+    {"tf-input-min-values", "VALUES", "Accepted and unused, as in TensorFlow."},
+    {"tf-input-max-values", "VALUES", "Accepted and unused, as in TensorFlow."},
+    {"print-after-all", NULL, "Accepted and unused, as in TensorFlow."},
+    {"version", NULL, "Show the version."},
+    {0},
+};
+
+static bool is_among(const char *value, const char *const words[4]) {
+  for (size_t i = 0; i < 4; i++)
+    if (strcmp(value, words[i]) == 0) return true;
+  return false;
+}
+
+static const char *const yes[] = {"true", "True", "TRUE", "1"}, *const no[] = {"false", "False",
+                                                                               "FALSE", "0"};
+
+static bool is_on(const cli_arguments *arguments, const char *flag) {
+  const char *value = cli_value(arguments, flag);
+  return value && is_among(value, yes);
+}
+
+static int check_switches(const cli_arguments *arguments, const cli_option *table) {
+  for (const cli_option *flag = table; flag->name; flag++) {
+    const char *value = flag->value ? NULL : cli_value(arguments, flag->name);
+    if (value && !is_among(value, yes) && !is_among(value, no))
+      return cli_fail("--%s takes true or false, not '%s'", flag->name, value);
+  }
+  return EXIT_YES;
+}
+
+/* An empty value is an empty list. */
+static graphferry_strings list_of(const cli_arguments *arguments, const char *flag,
+                                  char separator) {
+  graphferry_strings list = cli_list(arguments, flag, separator);
+  if (list.count == 1 && !*list.items[0]) list.count = 0;
+  return list;
+}
+
+static graphferry_strings names_of(const cli_arguments *arguments, const char *flag) {
+  graphferry_strings list = cli_list(arguments, flag, ',');
+  size_t kept = 0;
+  for (size_t i = 0; i < list.count; i++)
+    if (*list.items[i]) ((const char **)list.items)[kept++] = list.items[i];
+  return (graphferry_strings){list.items, kept};
+}
+
+static const char *input_path(const cli_arguments *arguments) {
+  return cli_operand(arguments, 0) ? cli_operand(arguments, 0) : "-";
+}
+
+static graphferry_status translate(void *user, graphferry_sink sink, graphferry_error *error) {
+  const cli_arguments *arguments = user;
+  graphferry_translate_options options = {
+      .to_graph_def = is_on(arguments, "mlir-to-graphdef"),
+      .split_input = is_on(arguments, "split-input-file"),
+      .cut = {.inputs = names_of(arguments, "tf-input-arrays"),
+              .input_types = list_of(arguments, "tf-input-data-types", ','),
+              .input_shapes = list_of(arguments, "tf-input-shapes", ':'),
+              .outputs = names_of(arguments, "tf-output-arrays"),
+              .control_outputs = names_of(arguments, "tf-control-output-arrays")},
+      .prune = is_on(arguments, "tf-prune-unused-nodes"),
+      .convert_legacy_fed_inputs = is_on(arguments, "tf-convert-legacy-fed-inputs"),
+      .graph_as_function = is_on(arguments, "tf-graph-as-function"),
+      .upgrade_legacy = is_on(arguments, "tf-upgrade-legacy"),
+      .infer_shapes = is_on(arguments, "tf-enable-shape-inference-on-import"),
+      .use_output_shapes =
+          is_on(arguments, "tf-enable-unconditionally-use-set-output-shapes-on-import"),
+      .soft_placement = is_on(arguments, "tf-enable-soft-placement-on-import"),
+      .set_original_names = is_on(arguments, "tf-set-original-tf-func-name-on-import"),
+      .debug_info = cli_value(arguments, "tf-debug-info"),
+      .xla_device_type = cli_value(arguments, "tf-xla-compile-device-type"),
+      .print_locations = is_on(arguments, "mlir-print-debuginfo"),
+      .print_generic = is_on(arguments, "mlir-print-op-generic"),
+      .print_local_scope = is_on(arguments, "mlir-print-local-scope"),
+      .export_original_names = is_on(arguments, "tf-export-original-func-name"),
+      .export_entry_to_library = is_on(arguments, "tf-export-entry-func-to-flib"),
+      .op_files = cli_list(arguments, "ops", '\0'),
+      .listener = cli_listener(input_path(arguments)),
+  };
+  return graphferry_translate(input_path(arguments), &options, sink, error);
+}
+
+static int run(const cli_arguments *arguments) {
+  if (check_switches(arguments, directions) || check_switches(arguments, flags))
+    return EXIT_TROUBLE;
+  if (is_on(arguments, "version")) {
+    printf("graphferry-translate %s\n", graphferry_version());
+    return EXIT_YES;
+  }
+  if (is_on(arguments, "mlir-to-graph"))
+    return cli_fail("--mlir-to-graph compiles the graph with XLA, which graphferry does not have; "
+                    "--mlir-to-graphdef gives the same graph");
+  int chosen = 0;
+  for (const cli_option *direction = directions; direction->name; direction++)
+    chosen += is_on(arguments, direction->name);
+  if (chosen != 1) return cli_fail("give one direction: --graphdef-to-mlir or --mlir-to-graphdef");
+  return cli_write(cli_value(arguments, "o"), input_path(arguments), translate, (void *)arguments);
+}
+
+static const cli_command command = {
+    .name = "graphferry-translate",
+    .operands = "[IN]",
+    .summary = "Translate as TensorFlow's tf-mlir-translate does",
+    .description = "IN defaults to standard input. A flag takes one dash or two, and a switch also "
+                   "takes =true or =false. The output is TensorFlow's, and loses what that loses; "
+                   "`graphferry import` and `graphferry export` lose nothing.",
+    .examples =
+        "graphferry-translate -graphdef-to-mlir -mlir-print-debuginfo model.pb -o model.mlir\n"
+        "graphferry-translate -mlir-to-graphdef model.mlir -o model.pbtxt\n",
+    .options =
+        (const cli_option *const[]){directions, cli_output_options, flags, cli_op_options, NULL},
+    .run = run,
+    .switches_take_values = true,
+};
+
+int main(int argc, char **argv) {
+  cli_start();
+  return cli_finish(cli_run("", &command, argc - 1, argv + 1));
+}

@@ -1,0 +1,42 @@
+/* What TensorFlow's tf-mlir-translate does, output for output. docs/translate.md lists the
+ * differences. New code is better served by graphferry/graph.h, which loses nothing. */
+#ifndef GRAPHFERRY_TRANSLATE_H
+#define GRAPHFERRY_TRANSLATE_H
+
+#include "graphferry/graph.h"
+
+/* Each field stands for the flag in its comment. */
+typedef struct graphferry_translate_options {
+  bool to_graph_def; /* -mlir-to-graphdef; otherwise -graphdef-to-mlir. */
+  bool split_input;  /* -split-input-file */
+
+  graphferry_cut cut; /* -tf-input-arrays and so on. With no shapes, inputs are scalars. */
+  bool prune;         /* -tf-prune-unused-nodes */
+  bool convert_legacy_fed_inputs; /* -tf-convert-legacy-fed-inputs */
+  bool graph_as_function;         /* -tf-graph-as-function */
+  bool upgrade_legacy;            /* -tf-upgrade-legacy */
+  bool infer_shapes;              /* -tf-enable-shape-inference-on-import */
+  bool use_output_shapes;         /* -tf-enable-unconditionally-use-set-output-shapes-on-import */
+  bool soft_placement;            /* -tf-enable-soft-placement-on-import */
+  bool set_original_names;        /* -tf-set-original-tf-func-name-on-import */
+  const char *debug_info;         /* -tf-debug-info */
+  const char *xla_device_type;    /* -tf-xla-compile-device-type */
+  bool print_locations;           /* -mlir-print-debuginfo */
+  bool print_generic;             /* -mlir-print-op-generic */
+  bool print_local_scope;         /* -mlir-print-local-scope */
+
+  bool export_original_names;   /* -tf-export-original-func-name */
+  bool export_entry_to_library; /* -tf-export-entry-func-to-flib */
+
+  graphferry_strings op_files; /* These two are as in graphferry_read_options. */
+  graphferry_listener listener;
+} graphferry_translate_options;
+
+/* `path` "-" is standard input. With `split_input` every chunk is tried, and the listener hears the
+ * error of each that fails. */
+GRAPHFERRY_API graphferry_status graphferry_translate(const char *path,
+                                                      const graphferry_translate_options *options,
+                                                      graphferry_sink sink,
+                                                      graphferry_error *error);
+
+#endif

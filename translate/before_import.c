@@ -1,0 +1,173 @@
+#include "api/load.h"
+#include "dialect/spelling.h"
+#include "graph/declared_types.h"
+#include "graph/graph_def.h"
+#include "graph/resolve.h"
+#include "transforms/cut.h"
+#include "transforms/functionalize.h"
+#include "transforms/shapes.h"
+#include "translate/steps.h"
+
+typedef struct preparation {
+  graphferry_graph *graph;
+  const graphferry_translate_options *options;
+  graphferry_error *error;
+} preparation;
+
+static graphferry_status convert_legacy_fed_inputs(const preparation *job) {
+  graphferry_graph *graph = job->graph;
+  string_map names;
+  TRY_ALLOC(job->error, function_index_names(graph->memory, graph_main(graph), &names));
+  for (size_t i = 0; i < job->options->cut.inputs.count; i++) {
+    span name;
+    uint32_t port;
+    tensor_name_split(span_of(job->options->cut.inputs.items[i]), &name, &port);
+    graph_node *node = string_map_get(&names, name);
+    if (!node || !text_equal(node->op, "LegacyFedInput")) continue;
+    /* The op stays unknown, so that the flags can give its one output any type. */
+    node->inputs.count = node->controls.count = 0;
+    if (node->output_count > 1) node->output_count = 1;
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status feed_and_fetch(const preparation *job) {
+  const graphferry_translate_options *options = job->options;
+  graphferry_graph *graph = job->graph;
+  graphferry_cut cut = options->cut;
+  if (options->graph_as_function && (cut.inputs.count || cut.outputs.count || options->prune))
+    return error_set(
+        job->error, GRAPHFERRY_INVALID_ARGUMENT,
+        "-tf-graph-as-function takes its inputs and outputs from _Arg and _Retval nodes, "
+        "so it goes with no input arrays, output arrays or pruning");
+  if (options->convert_legacy_fed_inputs) TRY(convert_legacy_fed_inputs(job));
+  if (!cut.input_shapes.count) {
+    const char **scalars = ARENA_ARRAY(graph->memory, const char *, cut.inputs.count);
+    TRY_ALLOC(job->error, scalars);
+    for (size_t i = 0; i < cut.inputs.count; i++) scalars[i] = "";
+    cut.input_shapes = (graphferry_strings){scalars, cut.inputs.count};
+  }
+  if (!cut_is_empty(&cut)) TRY(graph_feed_and_fetch(graph, &cut, job->error));
+  if (!options->prune) return GRAPHFERRY_OK;
+  /* Pruning mends colocation hints, which TensorFlow leaves as they were. */
+  graph_function *main = graph_main(graph);
+  bool *kept = ARENA_ARRAY(graph->memory, bool, function_size(main));
+  TRY_ALLOC(job->error, kept && function_remove_unneeded(graph->memory, main, kept));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status normalize_devices(const preparation *job, const graph_function *function,
+                                           string_map *known) {
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    graph_node *node = function->nodes.items[i];
+    if (!*node->device) continue;
+    void **full = string_map_slot(job->graph->memory, known, span_of(node->device));
+    TRY_ALLOC(job->error, full && (*full || normalize_device(job->graph->memory, node->device,
+                                                             (const char **)full)));
+    if (!*full)
+      return node_error(job->error, GRAPHFERRY_INVALID_GRAPH, function, node,
+                        "it has invalid device name '%s'; they are spelt like /device:GPU:0",
+                        node->device);
+    node->device = *full;
+  }
+  return GRAPHFERRY_OK;
+}
+
+static void drop_controls_from_entry(const graph_function *function) {
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    node_list *controls = &function->nodes.items[i]->controls;
+    size_t kept = 0;
+    for (size_t j = 0; j < controls->count; j++) {
+      graph_node *source = controls->items[j];
+      if (source->kind != NODE_MISSING && !text_equal(source->op, "_Arg") &&
+          !text_equal(source->op, "_DeviceArg"))
+        controls->items[kept++] = source;
+    }
+    controls->count = kept;
+  }
+}
+
+/* Without inference TensorFlow heeds fewer attributes than the graph model does, or all hints. */
+static graphferry_status set_uninferred_shapes(const preparation *job,
+                                               const graph_function *function) {
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    const graph_node *node = function->nodes.items[i];
+    bool heeded;
+    bool is_lost = declared_shape_attr(node, &heeded) && !heeded;
+    const AttrValue__ListValue *hints =
+        attr_as_list(job->options->use_output_shapes ? attr_find(node->attrs, HINTS_KEY) : NULL);
+    for (size_t port = 0; port < node->output_count; port++) {
+      if (is_lost) node->outputs[port].shape = UNRANKED_SHAPE;
+      if (port < hints->n_shape)
+        TRY_ALLOC(job->error, shape_from_proto(job->graph->memory, hints->shape[port],
+                                               &node->outputs[port].shape));
+    }
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status add_function_attrs(const preparation *job, graph_function *function) {
+  const graphferry_translate_options *options = job->options;
+  arena *memory = job->graph->memory;
+  attr_map *attrs = &function->attrs;
+  if (function->name && options->set_original_names)
+    TRY_ALLOC(job->error, attr_set(memory, attrs, ORIGINAL_NAME_KEY,
+                                   attr_string(memory, span_of(function->name))));
+  if (function->name || !options->graph_as_function) return GRAPHFERRY_OK;
+  TRY_ALLOC(job->error, attr_set(memory, attrs, "allow_soft_placement",
+                                 attr_bool(memory, options->soft_placement)));
+  if (options->xla_device_type && *options->xla_device_type)
+    TRY_ALLOC(job->error, attr_set(memory, attrs, "_xla_compile_device_type",
+                                   attr_string(memory, span_of(options->xla_device_type))));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status prepare_functions(const preparation *job) {
+  graphferry_graph *graph = job->graph;
+  string_map devices = {0};
+  for (size_t id = 0; id < graph->functions.count; id++) {
+    graph_function *function = graph->functions.items[id];
+    TRY_ALLOC(job->error, sort_nodes_as_tensorflow(graph->memory, function));
+    if (!id && job->options->graph_as_function) TRY(lift_entry_nodes(graph, job->error));
+    drop_controls_from_entry(function);
+    TRY(normalize_devices(job, function, &devices));
+    TRY(add_function_attrs(job, function));
+    if (!job->options->infer_shapes) TRY(set_uninferred_shapes(job, function));
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status read_debug_info(arena *memory, const char *path,
+                                         const GraphDebugInfo **out, graphferry_error *error) {
+  ProtobufCMessage *message;
+  graphferry_status status =
+      load_message_file(memory, &graph_debug_info__descriptor, path, &message, error);
+  if (status == GRAPHFERRY_OK)
+    *out = (const GraphDebugInfo *)message;
+  else
+    error_blame_file(error, "debug info", path);
+  return status;
+}
+
+graphferry_status prepare_import(graphferry_graph *graph,
+                                 const graphferry_translate_options *options, import_options *out,
+                                 graphferry_error *error) {
+  preparation job = {graph, options, error};
+  name_pool library = {.memory = graph->memory};
+  *out = (import_options){.as_tensorflow = true, .entry_function = options->graph_as_function};
+  if (options->debug_info && *options->debug_info)
+    TRY(read_debug_info(graph->memory, options->debug_info, &out->debug_info, error));
+  TRY_ALLOC(error, name_pool_reserve_functions(&library, graph));
+  for (size_t id = 0; id < graph->functions.count; id++)
+    TRY_ALLOC(error, sort_controls_as_tensorflow(graph->memory, graph->functions.items[id]));
+  TRY(feed_and_fetch(&job));
+  TRY(graph_prune_library(graph, error));
+  TRY(graphferry_graph_validate(graph, error));
+  if (options->upgrade_legacy) TRY(graph_functionalize(graph, true, error));
+  TRY(prepare_functions(&job));
+  TRY_ALLOC(error, out->symbols = arrange_library_as_tensorflow(graph, library));
+  if (!options->infer_shapes) return GRAPHFERRY_OK;
+  return shapes_infer(
+      graph, &(shape_options){.as_tensorflow = true, .trust_hints = options->use_output_shapes},
+      error);
+}

@@ -1,0 +1,89 @@
+/* TensorFlow writes the arguments and results of a main function as _Arg and _Retval nodes. */
+#include "graph/resolve.h"
+#include "translate/steps.h"
+
+static bool has_op(const graph_node *node, const char *op, const char *device_op) {
+  return text_equal(node->op, op) || text_equal(node->op, device_op);
+}
+
+/* Takes the nodes with either op out of the main function, and gives them in `index` order. */
+static graphferry_status extract(graphferry_graph *graph, const char *op, const char *device_op,
+                                 node_list *out, graphferry_error *error) {
+  node_list *nodes = &graph_main(graph)->nodes;
+  size_t count = 0, kept = 0;
+  for (size_t i = 0; i < nodes->count; i++) count += has_op(nodes->items[i], op, device_op);
+  *out = (node_list){ARENA_ARRAY(graph->memory, graph_node *, count), count, count};
+  TRY_ALLOC(error, out->items);
+  for (size_t i = 0; i < nodes->count; i++) {
+    graph_node *node = nodes->items[i];
+    if (!has_op(node, op, device_op)) {
+      nodes->items[kept++] = node;
+      continue;
+    }
+    uint64_t index = (uint64_t)attr_as_int(attr_find(node->attrs, "index"), -1);
+    if (index >= count || out->items[index])
+      return node_error(error, GRAPHFERRY_INVALID_GRAPH, NULL, node,
+                        "the %zu %s nodes must have each index from 0 once", count, op);
+    out->items[index] = node;
+  }
+  nodes->count = kept;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status lift_entry_nodes(graphferry_graph *graph, graphferry_error *error) {
+  graph_function *main = graph_main(graph);
+  node_list returns;
+  TRY(extract(graph, "_Arg", "_DeviceArg", &main->arguments, error));
+  TRY(extract(graph, "_Retval", "_DeviceRetval", &returns, error));
+  for (size_t i = 0; i < main->arguments.count; i++) {
+    main->arguments.items[i]->kind = NODE_ARGUMENT;
+    main->arguments.items[i]->controls.count = 0;
+  }
+  for (size_t i = 0; i < returns.count; i++) {
+    graph_node *node = returns.items[i];
+    graph_result result = {.name = node->name,
+                           .source = node->inputs.items[0],
+                           .attrs = node->attrs,
+                           .device = node->device};
+    TRY_ALLOC(error, VECTOR_PUSH(graph->memory, &main->results, result));
+    node->kind = NODE_MISSING;
+  }
+  for (size_t i = 0; i < main->control_results.count; i++) {
+    const graph_node *node = main->control_results.items[i].node;
+    if (node->kind == NODE_MISSING)
+      return node_error(error, GRAPHFERRY_INVALID_ARGUMENT, NULL, node,
+                        "a result cannot be a control output too");
+  }
+  function_renumber(main);
+  return GRAPHFERRY_OK;
+}
+
+static bool mark(arena *memory, graph_node *node, DataType dtype, size_t index) {
+  return attr_set(memory, &node->attrs, "T", attr_type(memory, dtype_base(dtype))) &&
+         attr_set(memory, &node->attrs, "index", attr_int(memory, (int64_t)index));
+}
+
+graphferry_status lower_entry_to_nodes(graphferry_graph *graph, graphferry_error *error) {
+  graph_function *main = graph_main(graph);
+  arena *memory = graph->memory;
+  for (size_t i = 0; i < main->arguments.count; i++) {
+    graph_node *node = main->arguments.items[i];
+    node->kind = NODE_OP;
+    TRY_ALLOC(error, mark(memory, node, node->outputs->dtype, i));
+  }
+  TRY_ALLOC(error, VECTOR_RESERVE(memory, &main->arguments, function_size(main)));
+  for (size_t i = 0; i < main->nodes.count; i++)
+    main->arguments.items[main->arguments.count++] = main->nodes.items[i];
+  main->nodes = main->arguments;
+  main->arguments = (node_list){0};
+  for (size_t i = 0; i < main->results.count; i++) {
+    const graph_result *result = &main->results.items[i];
+    graph_node *node = graph_add_node(graph, main, result->name, "_Retval");
+    TRY_ALLOC(error, node && graph_add_input(graph, node, result->source));
+    node->attrs = result->attrs;
+    if (result->device) node->device = result->device;
+    TRY_ALLOC(error, mark(memory, node, result_dtype(result), i));
+  }
+  main->results.count = main->control_results.count = 0;
+  return GRAPHFERRY_OK;
+}

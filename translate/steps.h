@@ -1,0 +1,42 @@
+/* TensorFlow's habits, as steps on the graph model before import and after export. */
+#ifndef TRANSLATE_STEPS_H
+#define TRANSLATE_STEPS_H
+
+#include "graph/names.h"
+#include "graphferry/translate.h"
+#include "importer/importer.h"
+
+/* before_import.c: makes a loaded graph the one that TensorFlow would import. */
+graphferry_status prepare_import(graphferry_graph *graph,
+                                 const graphferry_translate_options *options, import_options *out,
+                                 graphferry_error *error);
+
+/* after_export.c: makes an exported graph the one that TensorFlow would write. */
+graphferry_status finish_export(graphferry_graph *graph,
+                                const graphferry_translate_options *options,
+                                graphferry_error *error);
+
+/* node_order.c. Each gives false when memory runs out. */
+
+/* Sorts control inputs and a library function's control results as TensorFlow does, by the order in
+ * which it would construct the nodes, and drops repeats. */
+bool sort_controls_as_tensorflow(arena *memory, graph_function *function);
+
+/* Puts the nodes of a valid function in the order in which TensorFlow emits them. */
+bool sort_nodes_as_tensorflow(arena *memory, graph_function *function);
+
+/* library.c: keeps the functions that are used, in TensorFlow's order, and gives their symbols by
+ * function id. `taken` has the names of functions that were pruned. NULL when memory runs out. */
+const char **arrange_library_as_tensorflow(graphferry_graph *graph, name_pool taken);
+
+/* device_name.c: the device in full, or NULL in `*out` if it is no device name. */
+bool normalize_device(arena *memory, const char *device, const char **out);
+
+/* lift.c: _Arg and _Retval nodes of the main function to arguments and results, and back. */
+graphferry_status lift_entry_nodes(graphferry_graph *graph, graphferry_error *error);
+graphferry_status lower_entry_to_nodes(graphferry_graph *graph, graphferry_error *error);
+
+/* full_type.c: the experimental_type that TensorFlow gives the node, or NULL in `*out`. */
+bool infer_full_type(arena *memory, const graph_node *node, FullTypeDef **out);
+
+#endif

@@ -1,0 +1,123 @@
+#include "api/load.h"
+#include "api/workspace.h"
+#include "support/input.h"
+#include "translate/steps.h"
+
+static const char chunk_marker[] = "// -----";
+
+typedef struct translation {
+  const graphferry_translate_options *options;
+  graphferry_read_options reading;
+  const char *path; /* NULL for standard input. */
+  writer out;
+} translation;
+
+static graphferry_status import_chunk(translation *job, graphferry_graph *graph, span chunk,
+                                      graphferry_error *error) {
+  const graphferry_translate_options *options = job->options;
+  import_options importing;
+  TRY(load_bytes(graph, chunk, job->path, &job->reading, error));
+  if (graph->format == GRAPHFERRY_FORMAT_MLIR_TEXT ||
+      graph->format == GRAPHFERRY_FORMAT_MLIR_BYTECODE)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "this is MLIR already; -mlir-to-graphdef exports it");
+  TRY(prepare_import(graph, options, &importing, error));
+  module_print_options printing = {.syntax =
+                                       options->print_generic ? SYNTAX_GENERIC : SYNTAX_CUSTOM,
+                                   .locations = options->print_locations,
+                                   .local_scope = options->print_local_scope,
+                                   .lossy_short_forms = true};
+  return write_module(graph, importing, &printing, &job->out, error);
+}
+
+static graphferry_status export_chunk(translation *job, graphferry_graph *graph, span chunk,
+                                      graphferry_error *error) {
+  export_options exporting = {.as_tensorflow = true,
+                              .original_function_names = job->options->export_original_names};
+  TRY(load_module(graph, chunk, exporting, error));
+  TRY(finish_export(graph, job->options, error));
+  return write_graph_def(graph, true, &job->out, error);
+}
+
+static graphferry_status translate_chunk(translation *job, span chunk, graphferry_error *error) {
+  graphferry_graph *graph = NULL;
+  graphferry_status status = load_start(arena_create(), &job->reading, &graph, error);
+  if (status == GRAPHFERRY_OK)
+    status = (job->options->to_graph_def ? export_chunk : import_chunk)(job, graph, chunk, error);
+  graphferry_graph_destroy(graph);
+  return status;
+}
+
+/* The readers count lines from the start of their chunk. */
+typedef struct chunk_listener {
+  graphferry_listener outer;
+  uint32_t lines_before;
+} chunk_listener;
+
+static void hear_from_chunk(void *user, graphferry_severity severity, graphferry_position position,
+                            const char *text) {
+  const chunk_listener *chunk = user;
+  if (position.line) position.line += chunk->lines_before;
+  listener_tell(&chunk->outer, severity, position, "%s", text);
+}
+
+/* Takes the text up to the next line that starts with the marker, and that line. */
+static span take_chunk(span *rest, uint32_t *lines) {
+  span chunk = {rest->data, 0};
+  while (rest->size) {
+    span line = {rest->data, span_find(*rest, '\n')};
+    *rest = span_after(*rest, line.size + (line.size < rest->size));
+    ++*lines;
+    while (line.size && (line.data[0] == ' ' || line.data[0] == '\t')) line = span_after(line, 1);
+    if (span_starts_with(line, chunk_marker) &&
+        !span_starts_with(span_after(line, strlen(chunk_marker)), "-"))
+      break;
+    chunk.size = (size_t)(rest->data - chunk.data);
+  }
+  return chunk;
+}
+
+static graphferry_status translate_chunks(translation *job, span rest, graphferry_error *error) {
+  chunk_listener listener = {job->options->listener, 0};
+  job->reading.listener = (graphferry_listener){.message = hear_from_chunk, .user = &listener};
+  graphferry_status last_failure = GRAPHFERRY_OK;
+  size_t count = 0, failures = 0;
+  for (uint32_t lines = 0; rest.size || !count; listener.lines_before = lines) {
+    if (count++) writer_format(&job->out, "%s\n", chunk_marker);
+    graphferry_error fault;
+    graphferry_status status = translate_chunk(job, take_chunk(&rest, &lines), &fault);
+    if (status == GRAPHFERRY_OK) continue;
+    hear_from_chunk(&listener, GRAPHFERRY_SEVERITY_ERROR, fault.position, fault.message);
+    last_failure = status;
+    failures++;
+  }
+  job->reading.listener = job->options->listener;
+  if (!failures) return GRAPHFERRY_OK;
+  TRY(writer_finish(&job->out, error)); /* The other chunks' results still stand. */
+  return error_set(error, last_failure, "%zu of its %zu chunks failed", failures, count);
+}
+
+static graphferry_status translate_file(arena *memory, translation *job, const char *path,
+                                        graphferry_error *error) {
+  span bytes;
+  TRY_ALLOC(error, memory);
+  TRY(load_input(memory, path, &job->path, &bytes, error));
+  TRY(input_inflate(memory, &bytes, error));
+  return job->options->split_input ? translate_chunks(job, bytes, error)
+                                   : translate_chunk(job, bytes, error);
+}
+
+graphferry_status graphferry_translate(const char *path,
+                                       const graphferry_translate_options *options,
+                                       graphferry_sink sink, graphferry_error *error) {
+  static const graphferry_translate_options defaults;
+  if (!options) options = &defaults;
+  translation job = {.options = options,
+                     .reading = {.op_files = options->op_files, .listener = options->listener},
+                     .out.sink = sink};
+  arena *memory = arena_create();
+  graphferry_status status =
+      writer_close(&job.out, translate_file(memory, &job, path, error), error);
+  arena_destroy(memory);
+  return status;
+}
