@@ -1,14 +1,20 @@
 /* The types and attributes that MLIR parses for us. It gets a copy of their text, with bounded
  * nesting, no aliases, and tf_type's parts in the one spelling that TensorFlow prints: MLIR
- * compares those as text. */
+ * compares those as text. What is known to crash or stall MLIR's parser is refused here. */
 #include <mlir-c/BuiltinAttributes.h>
+#include <mlir-c/BuiltinTypes.h>
 
 #include "dialect/text/reader.h"
 
 enum {
   MAX_KEPT_TEXT = 4096,
   MAX_AFFINE_TEXT = 4096, /* MLIR recurses on each operator of an affine expression. */
+  MAX_WORD = 4096,        /* It takes quadratic time over the digits of a number. */
+  MAX_WIDTH_DIGITS = 3,   /* A number of type i9999999 takes a megabyte. */
 };
+
+/* Whose brackets the text is in. MLIR looks only inside its own. */
+typedef enum text_owner { OWNER_MLIR, OWNER_TENSORFLOW, OWNER_OTHER } text_owner;
 
 static void copy_up_to(reader *r, const char *end) {
   writer_bytes(&r->text, r->cursor.at, (size_t)(end - r->cursor.at));
@@ -16,12 +22,19 @@ static void copy_up_to(reader *r, const char *end) {
 }
 
 /* Copies a word or number. */
-static void copy_plain(reader *r) {
+static graphferry_status copy_plain(reader *r, text_owner owner) {
   const char *end = r->cursor.at + 1;
   while (end < r->end &&
          (continues_word(*end) || ((*end == '+' || *end == '-') && (end[-1] | 0x20) == 'e')))
     end++;
+  const char *digits = end;
+  while (digits > r->cursor.at && is_digit(digits[-1])) digits--;
+  bool is_wide = digits > r->cursor.at && digits[-1] == 'i' && end - digits > MAX_WIDTH_DIGITS;
+  if (owner == OWNER_MLIR && is_wide) return limit_error(r, "this integer type is too wide");
+  if (owner == OWNER_MLIR && end - r->cursor.at > MAX_WORD)
+    return limit_error(r, "a number or a shape may take at most %d bytes", MAX_WORD);
   copy_up_to(r, end);
+  return GRAPHFERRY_OK;
 }
 
 static graphferry_status copy_string(reader *r, bool respell) {
@@ -38,7 +51,7 @@ static graphferry_status copy_string(reader *r, bool respell) {
   return GRAPHFERRY_OK;
 }
 
-/* The function or the attributes of a #tf_type.func. */
+/* The parts of a #tf_type.func, and tensors within other attributes or types. */
 static graphferry_status respell_attribute(reader *r) {
   MlirAttribute attribute;
   TRY(read_whole_attribute(r, &attribute));
@@ -61,16 +74,23 @@ static bool keeps_blank(const reader *r, bool respell) {
          (continues_word(before) && continues_word(after) && before != 'x' && after != 'x');
 }
 
-static graphferry_status copy_token(reader *r, bool respell) {
+static bool at_tensor_literal(const reader *r) {
+  span word = peek_word(r);
+  return span_is(word, "dense") || span_is(word, "dense_resource") || span_is(word, "sparse") ||
+         span_is(word, "array");
+}
+
+static graphferry_status copy_token(reader *r, text_owner owner) {
+  bool respell = owner == OWNER_TENSORFLOW;
   int next = peek(r);
   span rest = rest_of_input(r);
   if (next == '"') return copy_string(r, respell);
   if (next == '!' || next == '#') return copy_marked(r);
   if (respell && (next == '{' || next == '@')) return respell_attribute(r);
-  if (continues_word(next)) {
-    copy_plain(r);
-  } else if (span_starts_with(rest, "->") || span_starts_with(rest, ">=") ||
-             span_starts_with(rest, "<=")) {
+  if (owner == OWNER_MLIR && at_tensor_literal(r)) return respell_attribute(r);
+  if (continues_word(next)) return copy_plain(r, owner);
+  if (span_starts_with(rest, "->") || span_starts_with(rest, ">=") ||
+      span_starts_with(rest, "<=")) {
     copy_up_to(r, rest.data + 2);
   } else if (respell && (next == ',' || next == ':')) {
     writer_text(&r->text, next == ',' ? ", " : " : ");
@@ -85,15 +105,15 @@ static graphferry_status copy_token(reader *r, bool respell) {
 }
 
 /* Copies the brackets at the cursor and what they hold. */
-static graphferry_status copy_group(reader *r, bool respell) {
+static graphferry_status copy_group(reader *r, text_owner owner) {
   const char *open = r->cursor.at;
   size_t depth = r->value_depth;
   TRY(descend(r));
   copy_up_to(r, open + 1);
   while (r->value_depth > depth) {
     if (peek(r) < 0) return syntax_error(r, open, "this '%c' is never closed", *open);
-    if (keeps_blank(r, respell)) writer_char(&r->text, ' ');
-    TRY(copy_token(r, respell));
+    if (keeps_blank(r, owner == OWNER_TENSORFLOW)) writer_char(&r->text, ' ');
+    TRY(copy_token(r, owner));
   }
   return GRAPHFERRY_OK;
 }
@@ -120,41 +140,81 @@ static graphferry_status copy_marked(reader *r) {
   writer_span(&r->text, is_tensorflow ? span_of("tf_type") : dialect);
   r->cursor.at = dialect.data + dialect.size;
   copy_up_to(r, name.data + name.size);
-  return peek(r) == '<' ? copy_group(r, is_tensorflow) : GRAPHFERRY_OK;
+  if (peek(r) != '<') return GRAPHFERRY_OK;
+  return copy_group(r, is_tensorflow ? OWNER_TENSORFLOW : OWNER_OTHER);
 }
 
 static graphferry_status copy_type(reader *r) {
   if (peek(r) == '!') return copy_marked(r);
   if (!starts_word(peek(r))) return expected(r, "a type");
-  copy_plain(r);
-  return peek(r) == '<' ? copy_group(r, false) : GRAPHFERRY_OK;
+  TRY(copy_plain(r, OWNER_MLIR));
+  return peek(r) == '<' ? copy_group(r, OWNER_MLIR) : GRAPHFERRY_OK;
+}
+
+static bool has_outside_strings(span text, const char *part) {
+  const char *end = text.data + text.size;
+  if (!memmem(text.data, text.size, part, strlen(part))) return false;
+  for (const char *at = text.data; at && at < end;) {
+    if (span_starts_with((span){at, (size_t)(end - at)}, part)) return true;
+    at = *at == '"' ? token_skip_string(at, end) : at + 1;
+  }
+  return false;
+}
+
+static graphferry_status copy_dense(reader *r) {
+  const char *start = r->cursor.at;
+  size_t mark = r->text.size;
+  TRY(copy_plain(r, OWNER_MLIR));
+  if (peek(r) != '<') return expected(r, "'<'");
+  TRY(copy_group(r, OWNER_MLIR));
+  EXPECT(r, ":");
+  MlirType type;
+  TRY(descend(r));
+  TRY(read_type(r, &type));
+  r->value_depth--;
+  int64_t count = weights_element_count(type);
+  span literal = span_after(writer_contents(&r->text), mark);
+  /* MLIR counts the bits of the first, unchecked, and reads past the end of the second. */
+  if (count < 0 || (count > INT64_MAX / 2048 && has_outside_strings(literal, "\"0x")))
+    return syntax_error(r, start, "a dense tensor needs a static shape of a possible size");
+  if (has_outside_strings(literal, "(") && !mlirTypeIsAComplex(mlirShapedTypeGetElementType(type)))
+    return syntax_error(r, start, "pairs in ( ) are for complex numbers only");
+  writer_text(&r->text, " : ");
+  mlirTypePrint(type, capture_text, &r->text);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_array_type(reader *r) {
+  static const char *const types[] = {"i1", "i8", "i16", "i32", "i64", "f32", "f64"};
+  cursor start = r->cursor;
+  accept_word(r, "array");
+  EXPECT(r, "<");
+  for (size_t i = 0; i < COUNT_OF(types); i++) {
+    if (!span_is(peek_word(r), types[i])) continue;
+    r->cursor = start;
+    return GRAPHFERRY_OK;
+  }
+  return expected(r, "i1, i8, i16, i32, i64, f32 or f64");
 }
 
 static graphferry_status copy_attribute(reader *r) {
+  span word = peek_word(r);
+  if (span_is(word, "dense")) return copy_dense(r);
+  if (span_is(word, "array")) TRY(check_array_type(r));
+  if (span_is(word, "sparse"))
+    return syntax_error(r, word.data, "a graph cannot hold a sparse<> tensor; write it as dense<>");
   if (peek(r) == '#') {
     TRY(copy_marked(r));
   } else {
     if (peek(r) == '-') copy_up_to(r, r->cursor.at + 1);
     if (!continues_word(peek(r))) return expected(r, "an attribute");
-    bool is_distinct = span_is(peek_word(r), "distinct");
-    copy_plain(r);
-    if (is_distinct && peek(r) == '[') TRY(copy_group(r, false));
-    if (peek(r) == '<') TRY(copy_group(r, false));
+    TRY(copy_plain(r, OWNER_MLIR));
+    if (span_is(word, "distinct") && peek(r) == '[') TRY(copy_group(r, OWNER_MLIR));
+    if (peek(r) == '<') TRY(copy_group(r, OWNER_MLIR));
   }
   if (!accept_text(r, ":")) return GRAPHFERRY_OK;
   writer_text(&r->text, " : ");
   return copy_type(r);
-}
-
-static bool has_long_affine_expression(span text) {
-  const char *end = text.data + text.size, *word = "affine_";
-  if (text.size <= MAX_AFFINE_TEXT || !memmem(text.data, text.size, word, strlen(word)))
-    return false;
-  for (const char *at = text.data; at && at < end;) {
-    if (span_starts_with((span){at, (size_t)(end - at)}, word)) return true;
-    at = *at == '"' ? token_skip_string(at, end) : at + 1;
-  }
-  return false;
 }
 
 static graphferry_status read_leaf(reader *r, bool is_type, const void **out) {
@@ -170,7 +230,7 @@ static graphferry_status read_leaf(reader *r, bool is_type, const void **out) {
   string_map *known = is_type ? &r->known_types : &r->known_attributes;
   *out = text.size <= MAX_KEPT_TEXT ? string_map_get(known, text) : NULL;
   if (*out) return GRAPHFERRY_OK;
-  if (has_long_affine_expression(text))
+  if (text.size > MAX_AFFINE_TEXT && has_outside_strings(text, "affine_"))
     return limit_error(r, "an affine map may take at most %d bytes", MAX_AFFINE_TEXT);
   *out = is_type ? mlirTypeParseGet(r->context, ref_of_span(text)).ptr
                  : mlirAttributeParseGet(r->context, ref_of_span(text)).ptr;

@@ -57,6 +57,8 @@ static void test_tf_type_text_gets_tensorflows_spelling(void **state) {
   mlir_test *t = *state;
   static const char *const pairs[][2] = {
       {OP_WITH("#tf.shape< ? x 0 x 3 >"), OP_WITH("#tf_type.shape<?x0x3>")},
+      {OP_WITH("#tf_type.full_type<product<array<a>,b>>"),
+       OP_WITH("#tf_type.full_type<product<array<a>, b>>")},
       {OP_WITH("#tf_type<shape<*>>"), OP_WITH("#tf_type.shape<*>")},
       {OP_WITH("#tf.func< @\"f\" ,{z=1,a=#tf.placeholder< \"\\54\" >} >"),
        OP_WITH("#tf_type.func<@f, {a = #tf_type.placeholder<\"T\">, z = 1 : i64}>")},
@@ -111,6 +113,12 @@ static void test_faults_are_named_and_placed(void **state) {
       {"tf.Add %a", "1:1: 'tf.Add' is no op with a known short form"},
       {OP_WITH("\"a\nb\""), "1:14: this string does not end on its line"},
       {OP_WITH("\"\\q\""), "1:15: unknown escape"},
+      {OP_WITH("dense<(1.0, 2.0)> : tensor<3xf32>"), "1:14: pairs in ( ) are for complex"},
+      {OP_WITH("tensor<f32, dense<(1, 2)> : tensor<3xi8>>"), "1:26: pairs in ( )"},
+      {OP_WITH("dense<> : tensor<4294967296x4294967296xi8>"), "1:14: a dense tensor needs"},
+      {OP_WITH("dense<\"0x\"> : tensor<2305843009213693952xi4>"), "1:14: a dense tensor needs"},
+      {OP_WITH("array<index: 1>"), "1:20: expected i1, i8"},
+      {OP_WITH("sparse<> : tensor<2xi8>"), "1:14: a graph cannot hold a sparse<> tensor"},
       {OP_WITH("1 : f32"), "1:14: bad attribute: "},
       {"\"a.b\"() : () -> tensor<2xf33>", "1:17: bad type: "},
       {OP_WITH("dense<\"0x0g\"> : tensor<i8>"), "1:24: expected a hex digit"},
@@ -163,7 +171,7 @@ static void test_large_tensors_are_stand_ins(void **state) {
   assert_contains(mlir_test_print(t, module, (module_print_options){0}), text);
 }
 
-static void test_deep_nesting_is_refused(void **state) {
+static void test_deep_nesting_and_long_numbers_are_refused(void **state) {
   mlir_test *t = *state;
   static const char *const shapes[][5] = {
       {"", "\"a.b\"() ({", "", "}) : () -> ()", ""},
@@ -174,6 +182,10 @@ static void test_deep_nesting_is_refused(void **state) {
       {"#a = dense<", "[", "1", "]", "> : tensor<i8>"},
       {"#a = loc(", "\"n\"(", "unknown", ")", ")"},
       {"#a = affine_map<(d) -> (", "-", "d", "", ")>"},
+      {"#a = ", "1", "", "", " : i8"},
+      {"#a = 1 : i99999", "", "", "", ""},
+      {"#a = ", "dense<1> : tensor<i8, ", "1", ">", ""},
+      {"#a = ", "dense<\"0x01\"> : tensor<i1, ", "1", ">", ""},
       {"!a = ", "tuple<", "i1", ">", ""},
       {"!a = ", "(", "i1", ") -> i1", ""},
   };
@@ -236,7 +248,7 @@ int main(void) {
       MLIR_TEST(test_faults_are_named_and_placed),
       MLIR_TEST(test_lines_are_counted_from_the_start_of_the_file),
       MLIR_TEST(test_large_tensors_are_stand_ins),
-      MLIR_TEST(test_deep_nesting_is_refused),
+      MLIR_TEST(test_deep_nesting_and_long_numbers_are_refused),
       MLIR_TEST(test_aliases_cannot_hide_depth_or_size),
       MLIR_TEST(test_a_file_cut_short_is_refused_with_a_position),
       MLIR_TEST(test_one_attribute_or_type_is_read_alone),
