@@ -135,6 +135,10 @@ static graphferry_status name_function_results(const namer *naming) {
   name_pool outputs = {.memory = naming->ex->scratch}, controls = {.memory = naming->ex->scratch};
   size_t count = function->results.count;
   const char *wanted;
+  for (size_t i = 0; function->rest && i < function->rest->n_ret; i++)
+    TRY_ALLOC(naming->ex->error, name_pool_reserve(&outputs, function->rest->ret[i]->key) &&
+                                     VECTOR_PUSH(naming->ex->memory, &function->stray_returns,
+                                                 function->rest->ret[i]));
   for (size_t i = 0; i < count && !function->polymorphic; i++) {
     TRY(noted_name(naming, NOTE_OUTPUTS, i, count, &wanted));
     TRY(take_name(naming, &outputs, wanted, "output", i, &function->results.items[i].name));

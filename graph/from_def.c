@@ -248,7 +248,8 @@ static graphferry_status link_results(linker *link, const FunctionDef *def) {
   }
   for (size_t i = 0; i < def->n_ret; i++)
     if (string_map_get(&returned, span_of(def->ret[i]->key)))
-      TRY(set_fault(link, "`ret` entry", def->ret[i]->key, "is no output of the signature"));
+      TRY_ALLOC(link->error,
+                VECTOR_PUSH(link->graph->memory, &function->stray_returns, def->ret[i]));
   return GRAPHFERRY_OK;
 }
 

@@ -93,6 +93,7 @@ struct graph_function {
   node_list arguments, nodes;
   VECTOR(graph_result) results;
   VECTOR(graph_control_result) control_results;
+  VECTOR(StringEntry *) stray_returns; /* `ret` entries for no output, which TensorFlow ignores. */
   attr_map attrs;
   bool is_stateful;
   bool flat; /* It came from MLIR that had no tf_executor.graph. */

@@ -169,12 +169,14 @@ static int compare_string_entries(const void *a, const void *b) {
 }
 
 static bool fill_returns(arena *memory, const graph_function *function, FunctionDef *def) {
-  def->n_ret = function->results.count;
+  def->n_ret = function->results.count + function->stray_returns.count;
   def->n_control_ret = function->control_results.count;
   def->ret = ARENA_ARRAY(memory, StringEntry *, def->n_ret);
   def->control_ret = ARENA_ARRAY(memory, StringEntry *, def->n_control_ret);
   if (!def->ret || !def->control_ret) return false;
-  for (size_t i = 0; i < def->n_ret; i++) {
+  for (size_t i = 0; i < function->stray_returns.count; i++)
+    def->ret[function->results.count + i] = function->stray_returns.items[i];
+  for (size_t i = 0; i < function->results.count; i++) {
     const graph_result *result = &function->results.items[i];
     def->ret[i] =
         string_entry(memory, result->name, edge_spelling(memory, function, result->source));

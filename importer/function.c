@@ -250,7 +250,9 @@ static graphferry_status note_function_rest(function_builder *build) {
   size_t count = rest->n_arg_attr;
   TRY_ALLOC(im->error,
             rest->arg_attr = ARENA_ARRAY(im->scratch, FunctionDef__ArgAttrEntry *, count));
-  rest->n_arg_attr = rest->n_node_def = rest->n_ret = rest->n_control_ret = rest->n_attr = 0;
+  rest->n_arg_attr = rest->n_node_def = rest->n_control_ret = rest->n_attr = 0;
+  rest->ret = build->function->stray_returns.items;
+  rest->n_ret = build->function->stray_returns.count;
   const OpDef *declared = count ? build->function->rest->signature : NULL;
   for (size_t i = 0; i < count; i++)
     if (arg_attr_entry_is_idle(entries[i], declared ? declared->n_input_arg : 0))

@@ -115,6 +115,10 @@ static graphferry_status move_main_to_library(graphferry_graph *graph, graphferr
   return GRAPHFERRY_OK;
 }
 
+static int compare_functions(const void *a, const void *b) {
+  return strcmp((*(graph_function *const *)a)->name, (*(graph_function *const *)b)->name);
+}
+
 graphferry_status finish_export(graphferry_graph *graph,
                                 const graphferry_translate_options *options,
                                 graphferry_error *error) {
@@ -122,6 +126,8 @@ graphferry_status finish_export(graphferry_graph *graph,
   if (options->export_entry_to_library) TRY(move_main_to_library(graph, error));
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY(finish_function(graph, graph->functions.items[id], error));
+  qsort((void *)(graph->functions.items + 1), graph->functions.count - 1, sizeof(graph_function *),
+        compare_functions);
   GraphDef *rest = message_new(graph->memory, &graph_def__descriptor);
   TRY_ALLOC(error, rest && (rest->library =
                                 message_new(graph->memory, &function_def_library__descriptor)));

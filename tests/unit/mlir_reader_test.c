@@ -16,7 +16,8 @@ static const char *reprinted(mlir_test *t, const char *text) {
 static void test_spellings_that_mean_the_same(void **state) {
   mlir_test *t = *state;
   static const char *const pairs[][2] = {
-      {"\xEF\xBB\xBF// c\r\nmodule { // c\r\n\t\"a.b\"( ) { // c\r\n v = tensor< // c\r\n2xf32> }\r\n"
+      {"\xEF\xBB\xBF// c\r\nmodule { // c\r\n\t\"a.b\"( ) { // c\r\n v = tensor< // c\r\n2xf32> "
+       "}\r\n"
        ": ( ) -> ( ) }\r\n// c",
        OP_WITH("tensor<2xf32>")},
       {"\"a.b\"() <{z = 1}> {a} : () -> ()", "\"a.b\"() {a = unit, z = 1 : i64} : () -> ()"},
@@ -26,18 +27,23 @@ static void test_spellings_that_mean_the_same(void **state) {
        "\"a.b\"() : () -> () loc(fused[\"a\", \"f\":1:2])"},
       {OP_WITH("opaque<\"tf\", \"0x7a\"> : tensor<!tf.qint8>"),
        OP_WITH("#tf_type<tensor_proto : \"0x7A\"> : tensor<!tf_type.qint8>")},
-      {OP_WITH("dense<\"0x0100ff7F\"> : tensor<2xi16>"), OP_WITH("dense<[1, 32767]> : tensor<2xi16>")},
-      {OP_WITH("dense<\"0x05\"> : tensor<3xi1>"), OP_WITH("dense<[true, false, true]> : tensor<3xi1>")},
+      {OP_WITH("dense<\"0x0100ff7F\"> : tensor<2xi16>"),
+       OP_WITH("dense<[1, 32767]> : tensor<2xi16>")},
+      {OP_WITH("dense<\"0x05\"> : tensor<3xi1>"),
+       OP_WITH("dense<[true, false, true]> : tensor<3xi1>")},
       {OP_WITH("dense<\"0x07\"> : tensor<1000000000000xi8>"),
        OP_WITH("dense<7> : tensor<1000000000000xi8>")},
-      {OP_WITH("[\"{-#\", dense_resource<a> : tensor<2xi8>, dense_resource<\"b c\"> : tensor<3xi1>]")
+      {OP_WITH(
+           "[\"{-#\", dense_resource<a> : tensor<2xi8>, dense_resource<\"b c\"> : tensor<3xi1>]")
            RESOURCES("a: \"0x010000000506\", \"b c\": \"0x01000000010001\""),
-       OP_WITH("[\"{-#\", dense<[5, 6]> : tensor<2xi8>, dense<[true, false, true]> : tensor<3xi1>]")},
+       OP_WITH(
+           "[\"{-#\", dense<[5, 6]> : tensor<2xi8>, dense<[true, false, true]> : tensor<3xi1>]")},
       {OP_WITH("[-0, 0x10, -9223372036854775808, 007]"), OP_WITH("[0, 16, 0x8000000000000000, 7]")},
       {"func @f(%a: i8 {a.b}) -> i8 { %c = constant 1 : i8\n %0 = call @f(%c) : (i8) -> i8\n"
        "return %0 : i8 }",
        "\"module\"() ({ \"func\"() ({ ^bb0(%a: i8): %c = \"std.constant\"() {value = 1 : i8} : () "
-       "-> i8\n %0 = \"std.call\"(%c) {callee = @f} : (i8) -> i8\n \"std.return\"(%0) : (i8) -> ()\n"
+       "-> i8\n %0 = \"std.call\"(%c) {callee = @f} : (i8) -> i8\n \"std.return\"(%0) : (i8) -> "
+       "()\n"
        "}) {arg0 = {a.b}, sym_name = \"f\", type = (i8) -> i8} : () -> ()\n"
        "\"module_terminator\"() : () -> () }) : () -> ()"},
       {"%0 = \"a.b\"() : () -> tensor<f32>\n %1 = tensor.cast %0 : tensor<f32> to tensor<*xf32>",
@@ -65,19 +71,21 @@ static void test_tf_type_text_gets_tensorflows_spelling(void **state) {
       {OP_WITH("tensor<*x!tf.variant< tensor<2 x !tf.string>,tensor<f32> >>"),
        OP_WITH("tensor<*x!tf_type.variant<tensor<2x!tf_type.string>, tensor<f32>>>")},
   };
-  for (size_t i = 0; i < COUNT_OF(pairs); i++) assert_contains(reprinted(t, pairs[i][0]), pairs[i][1]);
+  for (size_t i = 0; i < COUNT_OF(pairs); i++)
+    assert_contains(reprinted(t, pairs[i][0]), pairs[i][1]);
 }
 
 static void test_uses_settle_the_types_that_short_forms_leave_out(void **state) {
   mlir_test *t = *state;
   const char *text = reprinted(
-      t, "func.func @f(%x: tensor<f32>, %p: tensor<1xi1>) {\n tf_executor.graph {\n"
-         "%m:3 = tf_executor.Merge %x, %x : tensor<f32>\n"
-         "%e:2 = tf_executor.Exit %x : tensor<*xf32>\n"
-         "%s:3 = tf_executor.Switch %x, %p : tensor<f32>\n"
-         "%n:3 = tf_executor._SwitchN %x, %m#1 of 2 : tensor<*xf32>\n"
-         "%c = tf_executor.island wraps \"a.b\"(%m#1, %n#1) : (tensor<*xi32>, tensor<?xf32>) -> ()\n"
-         "}\n return }");
+      t,
+      "func.func @f(%x: tensor<f32>, %p: tensor<1xi1>) {\n tf_executor.graph {\n"
+      "%m:3 = tf_executor.Merge %x, %x : tensor<f32>\n"
+      "%e:2 = tf_executor.Exit %x : tensor<*xf32>\n"
+      "%s:3 = tf_executor.Switch %x, %p : tensor<f32>\n"
+      "%n:3 = tf_executor._SwitchN %x, %m#1 of 2 : tensor<*xf32>\n"
+      "%c = tf_executor.island wraps \"a.b\"(%m#1, %n#1) : (tensor<*xi32>, tensor<?xf32>) -> ()\n"
+      "}\n return }");
   assert_contains(text, "(tensor<f32>, tensor<f32>) -> (tensor<f32>, tensor<*xi32>, " CONTROL ")");
   assert_contains(text, "(tensor<f32>) -> (tensor<*xf32>, " CONTROL ")");
   assert_contains(text, "(tensor<f32>, tensor<1xi1>) -> (tensor<f32>, tensor<f32>, " CONTROL ")");
