@@ -51,7 +51,10 @@ static graphferry_status choose_by_tags(arena *memory, const SavedModelPart *mod
   if (!model->n_meta_graphs)
     return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the SavedModel holds no MetaGraph");
   graphferry_strings wanted = asked.count ? asked : (graphferry_strings){serve, 1};
-  if (!asked.count && model->n_meta_graphs == 1) out->meta = model->meta_graphs[0];
+  if (!asked.count && model->n_meta_graphs == 1) {
+    out->meta = model->meta_graphs[0];
+    return GRAPHFERRY_OK;
+  }
   for (size_t i = 0; i < model->n_meta_graphs; i++) {
     const MetaGraphPart *meta = model->meta_graphs[i];
     if (!out->meta && tags_include(tags_of(meta), wanted) && tags_include(wanted, tags_of(meta)))

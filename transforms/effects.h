@@ -14,8 +14,8 @@ bool node_steers(const graph_node *node);
  * does. With `constant`, they may not depend on an argument either. NULL without memory. */
 bool *graph_mark_pure(arena *memory, const graph_function *function, bool constant);
 
-/* Takes out of the resolved main function the control edges that only wait for a value to be
- * passed on, and the Identity nodes among the keys of `dispensable`. Then prunes it. */
+/* Takes out of the resolved main function the control edges that wait for no effect or that
+ * others imply, and the Identity nodes among the keys of `dispensable`. Then prunes it. */
 graphferry_status graph_drop_idle_links(graphferry_graph *graph, arena *scratch,
                                         const pointer_map *dispensable, graphferry_error *error);
 

@@ -133,10 +133,11 @@ static graphferry_status require_values(const freezer *freeze) {
   for (size_t i = 0; i < freeze->variables.count; i++) {
     const variable *needed = freeze->variables.items[i];
     if (needed->fault && freezer_has_node(freeze, needed->node))
-      return error_set(freeze->error, GRAPHFERRY_UNSUPPORTED,
-                       "variable '%s' cannot be frozen: %s; feed it with --inputs, or keep the "
-                       "variables with --whole-graph",
-                       needed->name, needed->fault);
+      return error_set(
+          freeze->error, GRAPHFERRY_UNSUPPORTED,
+          "variable '%s' cannot be frozen: %s; cut after it with --inputs, or keep the "
+          "variables with --whole-graph",
+          needed->name, needed->fault);
   }
   for (size_t id = 1; id < freeze->graph->functions.count; id++) {
     const graph_function *function = freeze->graph->functions.items[id];

@@ -59,8 +59,10 @@ static bool file_step(keeper *keep, graph_node *step, bool gives_data) {
       continue;
     }
     DataType dtype = edge_type(step->inputs.items[k]).dtype;
-    if (dtype != DT(RESOURCE) && !dtype_is_ref(dtype)) continue;
+    bool assigns = k == 0 && text_equal(step->op, "Assign");
+    if (dtype != DT(RESOURCE) && !dtype_is_ref(dtype) && !assigns) continue;
     takes_handle = true;
+    if (origin->kind == NODE_ARGUMENT) continue; /* Whoever feeds it has prepared it. */
     if (!(makes_resource(origin) ? file_under(keep, origin, step) : keep_step(keep, step)))
       return false;
   }

@@ -137,7 +137,6 @@ static graph_node *copy_argument(graphferry_graph *graph, graph_function *functi
 static bool copy_details(arena *memory, const graph_function *original, graph_function *copy,
                          carried arguments) {
   copy->attrs = original->attrs;
-  copy->is_stateful = original->is_stateful;
   copy->position = original->position;
   if (original->rest) {
     FunctionDef *rest = message_shallow_copy(memory, &original->rest->base);

@@ -2,8 +2,10 @@
  * value now goes, so a function that took handles is copied, once for each list of types. Any use
  * that is not known to be a read is refused. */
 #include "graph/order.h"
+#include "graph/resolve.h"
 #include "models/freeze/retype.h"
 #include "models/variables.h"
+#include "transforms/effects.h"
 #include "transforms/inline.h"
 
 enum { NESTING_LIMIT = 200 };
@@ -95,6 +97,10 @@ static graphferry_status make_frozen(rewriter *rewrite, const graph_function *or
     in.function->results.items[i].dtype = returned->type.dtype;
     out->returned[i] = 1 + map_index_of_value(pointer_map_get(&argument_of, returned));
   }
+  TRY(graph_resolve_function(freeze->graph, in.function, freeze->error));
+  in.function->is_stateful = false;
+  for (size_t i = 0; i < in.function->nodes.count; i++)
+    in.function->is_stateful |= node_is_stateful(in.function->nodes.items[i]);
   out->function = in.function;
   return GRAPHFERRY_OK;
 }
@@ -107,6 +113,7 @@ typedef struct call_site {
   carried arguments, outputs;
   size_t argument_count;
   bool outputs_known;
+  bool is_stateful; /* One of its functions still is. */
 } call_site;
 
 static graphferry_status find_frozen(rewriter *rewrite, const call_site *call, const char *name,
@@ -144,6 +151,7 @@ static graphferry_status call_frozen(rewriter *rewrite, call_site *call, bool is
   const frozen_function *frozen;
   TRY(find_frozen(rewrite, call, *name, &frozen));
   *name = frozen->function->name;
+  call->is_stateful |= frozen->function->is_stateful;
   if (is_condition) return GRAPHFERRY_OK;
   for (size_t i = 0; i < call->node->output_count && i < frozen->function->results.count; i++) {
     const variable *returned =
@@ -183,6 +191,17 @@ static graphferry_status rewrite_function_attr(rewriter *rewrite, call_site *cal
   return GRAPHFERRY_OK;
 }
 
+/* What TensorFlow would have chosen, had there been no variables. */
+static const char *stateless_op(const char *op) {
+  static const char *const pairs[][2] = {{"If", "StatelessIf"},
+                                         {"Case", "StatelessCase"},
+                                         {"While", "StatelessWhile"},
+                                         {"StatefulPartitionedCall", "PartitionedCall"}};
+  for (size_t i = 0; i < COUNT_OF(pairs); i++)
+    if (text_equal(op, pairs[i][0])) return pairs[i][1];
+  return op;
+}
+
 static graphferry_status rewrite_call(rewriter *rewrite, call_site *call) {
   graph_node *node = call->node;
   if (node->kind == NODE_CALL) return call_frozen(rewrite, call, false, &node->op);
@@ -193,6 +212,7 @@ static graphferry_status rewrite_call(rewriter *rewrite, call_site *call) {
   attr_map attrs = node->attrs;
   for (size_t i = 0; i < attrs.count; i++)
     TRY(rewrite_function_attr(rewrite, call, attrs.entries[i]));
+  if (!call->is_stateful) node->op = stateless_op(node->op);
   return GRAPHFERRY_OK;
 }
 
@@ -248,8 +268,10 @@ static graphferry_status rewrite_user(rewriter *rewrite, const body *in, graph_n
     forward(node, inputs, first, outputs);
     node->op = use.plain_op;
   } else {
-    TRY(rewrite_call(rewrite, &(call_site){in, node, first, inputs + use.first_passed, outputs,
-                                           node->inputs.count - use.first_passed, false}));
+    call_site call = {.in = in, .node = node, .example = first, .outputs = outputs};
+    call.arguments = inputs + use.first_passed;
+    call.argument_count = node->inputs.count - use.first_passed;
+    TRY(rewrite_call(rewrite, &call));
   }
   in->outputs[node->id] = outputs;
   TRY_ALLOC(freeze->error, retype_node(freeze->graph->memory, node, inputs, outputs));
