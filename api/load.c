@@ -32,7 +32,11 @@ static graphferry_status add_ops(graphferry_graph *graph, const char *path,
                                  graphferry_error *error) {
   ProtobufCMessage *list;
   TRY(load_message_file(graph->memory, &op_list__descriptor, path, &list, error));
-  return op_registry_add(&graph->ops, (const OpList *)list, error);
+  const OpList *ops = (const OpList *)list;
+  for (size_t i = 0; i < ops->n_op; i++)
+    TRY_ALLOC(error, string_map_put(graph->memory, &graph->plugin_ops, span_of(ops->op[i]->name),
+                                    ops->op[i]));
+  return op_registry_add(&graph->ops, ops, error);
 }
 
 graphferry_status load_start(arena *memory, const graphferry_read_options *options,

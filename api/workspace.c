@@ -15,8 +15,7 @@ graphferry_status workspace_open(graphferry_graph *graph, workspace **out,
     arena_destroy(memory);
     return error_no_memory(error);
   }
-  *space = (workspace){memory, mlirContextCreateWithThreading(false), .weights.memory = memory};
-  module_prepare_context(space->context);
+  *space = (workspace){memory, module_create_context(), .weights.memory = memory};
   if (graph->defer_cleanup) TRY_ALLOC(error, arena_on_destroy(graph->memory, release, space));
   *out = space;
   return GRAPHFERRY_OK;

@@ -117,6 +117,7 @@ struct graph_function {
 struct graphferry_graph {
   arena *memory;
   op_registry ops;
+  string_map plugin_ops; /* Those that the user defined, unlike those that a model describes. */
   VECTOR(graph_function *) functions; /* The main one, then the library in file order. */
   VECTOR(GradientDef *) gradients;
   const VersionDef *versions; /* NULL if the file has none. */
