@@ -1,0 +1,44 @@
+#include "cli/cli.h"
+
+static const cli_option options[] = {
+    {"json", NULL, "Write JSON, in which no list is cut short."},
+    {0},
+};
+
+static graphferry_status write_info(void *user, graphferry_sink sink, graphferry_error *error) {
+  const cli_arguments *arguments = user;
+  const char *path = cli_operand(arguments, 0);
+  graphferry_read_options reading = cli_read_options(arguments, path);
+  /* A model is shown as it is, unless an option says how to freeze it. */
+  reading.model.whole_graph |= !reading.model.signature && !reading.cut.outputs.count;
+  graphferry_graph *graph;
+  graphferry_status status = graphferry_graph_load(path, &reading, &graph, error);
+  if (status != GRAPHFERRY_OK) return status;
+  status = graphferry_graph_write_info(
+      graph, cli_has(arguments, "json") ? GRAPHFERRY_REPORT_JSON : GRAPHFERRY_REPORT_TEXT, sink,
+      error);
+  graphferry_graph_destroy(graph);
+  return status;
+}
+
+static int run(const cli_arguments *arguments) {
+  return cli_write(NULL, cli_operand(arguments, 0), write_info, (void *)arguments);
+}
+
+const cli_command info_command = {
+    .name = "info",
+    .operands = "IN",
+    .summary = "Show what is in a graph, and which release wrote it",
+    .description =
+        "IN is a GraphDef, MLIR, SavedModel or MetaGraph; - is standard input. It shows the "
+        "format, "
+        "versions, likely inputs and outputs, ops, functions, devices and weights, also of a graph "
+        "that TensorFlow would refuse. A model is shown whole, with its signatures, unless "
+        "--signature or --outputs asks for it frozen.",
+    .examples = "graphferry info model.pb\n"
+                "graphferry info saved_model/ --json\n",
+    .options = (const cli_option *const[]){options, cli_cut_options, cli_model_options,
+                                           cli_op_options, NULL},
+    .rank = 5,
+    .run = run,
+};

@@ -1,0 +1,186 @@
+/* Compares whole graphs. */
+#include <math.h>
+
+#include "inspect/diff/comparison.h"
+#include "inspect/frames.h"
+#include "inspect/snapshot.h"
+#include "transforms/entry.h"
+
+static void compare_versions(comparison *self) {
+  const VersionDef *versions[2];
+  for (int side = 0; side < 2; side++) {
+    versions[side] = self->graphs[side]->versions;
+    if (self->rules.options.exact) continue;
+    versions[side] = normal_versions(self->rules.memory, self->graphs[side]);
+    if (!comparison_check(self, versions[side])) return;
+  }
+  compare_messages(self, "versions", versions[0], versions[1]);
+}
+
+/* What graph A calls the function, if it has a partner there. */
+static const char *common_name(const comparison *self, int side, const char *name) {
+  const graph_function *function = side ? graph_find_function(self->graphs[1], name) : NULL;
+  size_t partner = function ? self->function_partners[1][function->id] : NO_VERTEX;
+  return partner == NO_VERTEX ? name : self->graphs[0]->functions.items[partner]->name;
+}
+
+static member gradient_member(comparison *self, int side, const char *of, const char *gradient) {
+  arena *memory = self->rules.memory;
+  const char *common = common_name(self, side, of);
+  return (member){
+      .id = strlen(common),
+      .key = arena_format(memory, "%s%s", common, common_name(self, side, gradient)),
+      .text = arena_format(memory, "%s for %s", gradient, of),
+  };
+}
+
+static void compare_gradients(comparison *self) {
+  member_list gradients[2] = {0};
+  member_list registered[2] = {0};
+  for (int side = 0; side < 2; side++) {
+    const graphferry_graph *graph = self->graphs[side];
+    for (size_t i = 0; i < graph->gradients.count; i++) {
+      const GradientDef *entry = graph->gradients.items[i];
+      add_member(self, &gradients[side],
+                 gradient_member(self, side, entry->function_name, entry->gradient_func));
+    }
+    for (size_t i = 0; i < registered_gradient_count(graph); i++) {
+      const RegisteredGradient *entry = graph->rest->library->registered_gradients[i];
+      add_member(self, &registered[side],
+                 gradient_member(self, side, entry->registered_op_type, entry->gradient_func));
+    }
+  }
+  compare_sets(self, "gradient", gradients);
+  compare_sets(self, "registered gradient", registered);
+}
+
+static void report_lone_functions(comparison *self, int side) {
+  const graphferry_graph *graph = self->graphs[side];
+  for (size_t id = 1; id < graph->functions.count; id++) {
+    const graph_function *function = graph->functions.items[id];
+    if (self->function_partners[side][id] != NO_VERTEX) continue;
+    comparison_enter_functions(self, side ? NULL : function, side ? function : NULL);
+    describe_count(&self->texts[side], function->nodes.count, "node");
+    (void)report(self, "function");
+  }
+}
+
+static void compare_function_order(comparison *self) {
+  size_t counts[2] = {self->graphs[0]->functions.count, self->graphs[1]->functions.count};
+  size_t ids[2];
+  if (!find_disorder(self->function_partners, (size_t[]){1, 1}, counts, ids)) return;
+  comparison_enter_functions(self, self->graphs[0]->functions.items[ids[0]],
+                             self->graphs[1]->functions.items[ids[1]]);
+  for (int side = 0; side < 2; side++) writer_uint(&self->texts[side], ids[side] - 1);
+  (void)report(self, "position");
+}
+
+/* Comparing one pair may add others. */
+static void compare_paired_functions(comparison *self, size_t *done) {
+  for (; *done < self->paired.count && !self->rules.out_of_memory; ++*done) {
+    size_t id = self->paired.items[*done];
+    compare_functions(self, self->graphs[0]->functions.items[id],
+                      self->graphs[1]->functions.items[self->function_partners[0][id]]);
+  }
+}
+
+static void compare_graphs(comparison *self) {
+  const graphferry_diff_options *options = &self->rules.options;
+  if (!options->ignore_versions) compare_versions(self);
+  const GraphDef *frames[2] = {graph_frame(self->rules.memory, self->graphs[0], options),
+                               graph_frame(self->rules.memory, self->graphs[1], options)};
+  if (!comparison_check(self, frames[0] && frames[1])) return;
+  compare_messages(self, "other fields", frames[0], frames[1]);
+
+  size_t done = 0;
+  pair_main_functions(self);
+  compare_paired_functions(self, &done);
+  if (self->rules.out_of_memory) return;
+  pair_remaining_functions(self);
+  compare_paired_functions(self, &done);
+  for (int side = 0; side < 2; side++) report_lone_functions(self, side);
+  if (options->exact) compare_function_order(self);
+  comparison_enter_functions(self, NULL, NULL);
+  compare_gradients(self);
+}
+
+static bool is_module(const graphferry_graph *graph) {
+  return graph->format == GRAPHFERRY_FORMAT_MLIR_TEXT ||
+         graph->format == GRAPHFERRY_FORMAT_MLIR_BYTECODE;
+}
+
+static bool has_entry(const graphferry_graph *graph) {
+  const graph_function *main = graph_main(graph);
+  return main->arguments.count || main->results.count || main->control_results.count;
+}
+
+/* Beside a plain GraphDef, a graph with arguments or results stands for what it exports to. */
+static graphferry_status choose_graphs(comparison *self, graphferry_graph *graphs[2],
+                                       graphferry_error *error) {
+  bool both_are_modules = is_module(graphs[0]) && is_module(graphs[1]);
+  self->compares_types = both_are_modules && !self->rules.options.ignore_types;
+  for (int side = 0; side < 2; side++) {
+    self->graphs[side] = graphs[side];
+    if (both_are_modules || has_entry(graphs[!side]) ||
+        !(has_entry(graphs[side]) || is_module(graphs[side])))
+      continue;
+    graphferry_graph *lowered = graph_snapshot(self->rules.memory, graphs[side]);
+    TRY_ALLOC(error, lowered);
+    TRY(entry_lower_to_placeholders(lowered, error));
+    graph_main(lowered)->attrs = (attr_map){0};
+    graph_main(lowered)->is_stateful = false;
+    self->graphs[side] = lowered;
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status fill_diff(graphferry_diff *diff, graphferry_graph *graphs[2],
+                                   graphferry_diff_options options, graphferry_error *error) {
+  comparison self = {
+      .rules = {arena_create(), options, pair_at_call_site, &self},
+      .diff = diff,
+  };
+  TRY_ALLOC(error, self.rules.memory);
+  graphferry_status status = choose_graphs(&self, graphs, error);
+  if (status == GRAPHFERRY_OK) compare_graphs(&self);
+  if (self.rules.out_of_memory) status = error_no_memory(error);
+  for (int side = 0; side < 2; side++) status = writer_close(&self.texts[side], status, error);
+  arena_destroy(self.rules.memory);
+  return status;
+}
+
+static bool is_tolerance(double value) {
+  return isfinite(value) && value >= 0;
+}
+
+graphferry_status graphferry_graph_diff(graphferry_graph *a, graphferry_graph *b,
+                                        const graphferry_diff_options *options,
+                                        graphferry_diff **out, graphferry_error *error) {
+  *out = NULL;
+  graphferry_diff_options chosen = options ? *options : (graphferry_diff_options){0};
+  if (!is_tolerance(chosen.absolute_tolerance) || !is_tolerance(chosen.relative_tolerance))
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "a tolerance must be finite and not negative");
+  arena *memory = arena_create();
+  graphferry_diff *diff = memory ? ARENA_NEW(memory, graphferry_diff) : NULL;
+  if (diff) diff->memory = memory;
+  graphferry_status status =
+      diff ? fill_diff(diff, (graphferry_graph *[]){a, b}, chosen, error) : error_no_memory(error);
+  if (status == GRAPHFERRY_OK)
+    *out = diff;
+  else
+    arena_destroy(memory);
+  return status;
+}
+
+size_t graphferry_diff_count(const graphferry_diff *diff) {
+  return diff->items.count;
+}
+
+const graphferry_difference *graphferry_diff_item(const graphferry_diff *diff, size_t index) {
+  return index < diff->items.count ? &diff->items.items[index] : NULL;
+}
+
+void graphferry_diff_destroy(graphferry_diff *diff) {
+  if (diff) arena_destroy(diff->memory);
+}

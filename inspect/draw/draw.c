@@ -1,0 +1,65 @@
+/* Picks the function and the depth to draw. */
+#include "graphferry/inspect.h"
+#include "inspect/draw/picture.h"
+#include "inspect/references.h"
+#include "inspect/snapshot.h"
+#include "support/suggest.h"
+
+static graphferry_status find_function(arena *memory, const graphferry_graph *graph,
+                                       const char *name, const graph_function **out,
+                                       graphferry_error *error) {
+  *out = name ? graph_find_function(graph, name) : graph_main(graph);
+  if (*out) return GRAPHFERRY_OK;
+  suggestion search = {.typed = span_of(name)};
+  for (size_t id = 1; id < graph->functions.count; id++) {
+    const graph_function *function = graph->functions.items[id];
+    const char *stem = function_stem(memory, function->name);
+    TRY_ALLOC(error, stem);
+    suggestion_offer(&search, function->name);
+    suggestion_offer(&search, stem);
+    if (!text_equal(stem, name)) continue;
+    if (*out)
+      return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                       "'%s' could be function '%s' or '%s'; give the whole name", name,
+                       (*out)->name, function->name);
+    *out = function;
+  }
+  if (!*out && text_equal(name, "main")) *out = graph_main(graph);
+  if (*out) return GRAPHFERRY_OK;
+  if (search.best)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "no function is named '%s'; did you mean '%s'?", name, search.best);
+  return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                   "no function is named '%s'; `graphferry info` lists them", name);
+}
+
+static graphferry_status draw(arena *memory, graphferry_graph *graph,
+                              graphferry_draw_options options, graphferry_sink sink,
+                              graphferry_error *error) {
+  shaped_graph shaped;
+  const graph_function *function;
+  picture drawing;
+  TRY(graph_with_shapes(memory, graph, &shaped, error));
+  TRY(find_function(memory, shaped.graph, options.function, &function, error));
+  TRY_ALLOC(error, picture_start(memory, function, &drawing));
+  if (!options.depth) {
+    TRY_ALLOC(error, picture_choose_depth(memory, &drawing, &options.depth));
+    if (options.depth != GRAPHFERRY_DRAW_UNFOLDED)
+      listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+                    "%zu nodes are drawn folded, as with --depth %zu; --depth all draws each",
+                    function->nodes.count, options.depth);
+  }
+  TRY_ALLOC(error, picture_fold(memory, &drawing, options.depth));
+  return picture_write_dot(memory, &drawing, sink, error);
+}
+
+graphferry_status graphferry_graph_draw(graphferry_graph *graph,
+                                        const graphferry_draw_options *options,
+                                        graphferry_sink sink, graphferry_error *error) {
+  arena *memory = arena_create();
+  TRY_ALLOC(error, memory);
+  graphferry_status status =
+      draw(memory, graph, options ? *options : (graphferry_draw_options){0}, sink, error);
+  arena_destroy(memory);
+  return status;
+}

@@ -1,0 +1,101 @@
+#include "inspect/frames.h"
+
+#include <stdlib.h>
+
+#include "graph/graph_def.h"
+
+NodeDef node_frame(const graph_node *node, const graphferry_diff_options *options) {
+  NodeDef frame = NODE_DEF__INIT;
+  if (!node->rest) return frame;
+  frame.base = node->rest->base;
+  frame.experimental_type = node->rest->experimental_type;
+  if (options->exact) frame.experimental_debug_info = node->rest->experimental_debug_info;
+  return frame;
+}
+
+bool drop_empty_arg_attrs(arena *memory, FunctionDef *def) {
+  FunctionDef__ArgAttrEntry **kept =
+      ARENA_ARRAY(memory, FunctionDef__ArgAttrEntry *, def->n_arg_attr);
+  if (!kept) return false;
+  size_t count = 0;
+  for (size_t i = 0; i < def->n_arg_attr; i++)
+    if (!message_is_empty(&def->arg_attr[i]->value->base)) kept[count++] = def->arg_attr[i];
+  def->arg_attr = kept;
+  def->n_arg_attr = count;
+  return true;
+}
+
+/* The arguments of a signature that is not polymorphic were made for this frame. Empty ones at the
+ * end go, so that one argument more is not reported twice. */
+static void strip_args(ArgDef **args, size_t *count) {
+  for (size_t i = 0; i < *count; i++) {
+    args[i]->name = (char *)protobuf_c_empty_string;
+    args[i]->type = DT(INVALID);
+  }
+  while (*count && message_is_empty(&args[*count - 1]->base)) --*count;
+}
+
+const FunctionDef *function_frame(arena *memory, const graph_function *function,
+                                  const graphferry_diff_options *options) {
+  if (!function->name) return message_new(memory, &function_def__descriptor);
+  graph_function hollow = *function;
+  hollow.nodes.count = 0;
+  FunctionDef *frame = function_to_def(memory, &hollow);
+  if (!frame) return NULL;
+
+  OpDef *signature = frame->signature;
+  size_t idle = 0;
+  for (size_t i = 0; i < frame->n_arg_attr; i++)
+    if (arg_attr_entry_is_idle(frame->arg_attr[i], signature->n_input_arg))
+      frame->arg_attr[idle++] = frame->arg_attr[i];
+  frame->n_arg_attr = idle;
+  frame->n_attr = frame->n_ret = frame->n_control_ret = 0;
+
+  signature->name = (char *)protobuf_c_empty_string;
+  signature->is_stateful = false;
+  signature->n_control_output = 0;
+  if (!function->polymorphic) {
+    strip_args(signature->input_arg, &signature->n_input_arg);
+    strip_args(signature->output_arg, &signature->n_output_arg);
+  }
+  if (message_is_empty(&signature->base)) frame->signature = NULL;
+  return options->exact || drop_empty_arg_attrs(memory, frame) ? frame : NULL;
+}
+
+GraphDef *graph_frame(arena *memory, const graphferry_graph *graph,
+                      const graphferry_diff_options *options) {
+  GraphDef *frame = message_new(memory, &graph_def__descriptor);
+  const GraphDef *rest = graph->rest;
+  if (!frame || !rest) return frame;
+  frame->base = rest->base;
+  if (!options->ignore_versions) frame->version = rest->version;
+  if (options->exact) frame->debug_info = rest->debug_info;
+  if (!rest->library) return frame;
+
+  FunctionDefLibrary *library = message_new(memory, &function_def_library__descriptor);
+  if (!library) return NULL;
+  library->base = rest->library->base;
+  bool is_spelt_empty = graph->functions.count == 1 && !graph->gradients.count &&
+                        !rest->library->n_registered_gradients;
+  if (!message_is_empty(&library->base) || (options->exact && is_spelt_empty))
+    frame->library = library;
+  return frame;
+}
+
+static int compare_versions(const void *a, const void *b) {
+  return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
+}
+
+VersionDef *normal_versions(arena *memory, const graphferry_graph *graph) {
+  if (!graph->versions) return message_new(memory, &version_def__descriptor);
+  size_t count = graph->versions->n_bad_consumers;
+  VersionDef *versions = message_shallow_copy(memory, &graph->versions->base);
+  int32_t *bad = arena_copy(memory, graph->versions->bad_consumers, count * sizeof *bad);
+  if (!versions || !bad) return NULL;
+  qsort(bad, count, sizeof *bad, compare_versions);
+  versions->bad_consumers = bad;
+  versions->n_bad_consumers = 0;
+  for (size_t i = 0; i < count; i++)
+    if (!i || bad[i] != bad[i - 1]) bad[versions->n_bad_consumers++] = bad[i];
+  return versions;
+}
