@@ -112,20 +112,41 @@ static graphferry_status add_properties(arena *memory, property_reader *reader, 
                    SPAN_FORMAT(op_name_of(op)));
 }
 
+/* The attributes that a registered op keeps apart. Fetching those by index builds and sorts the
+ * whole list each time, so try the names that modules, functions and calls use first. */
+static graphferry_status add_inherent(arena *memory, MlirOperation op, named_attribute_list *out,
+                                      graphferry_error *error) {
+  static const char *const names[] = {"arg_attrs", "callee",   "function_type",
+                                      "res_attrs", "sym_name", "sym_visibility"};
+  intptr_t total = mlirOperationGetNumAttributes(op);
+  size_t inherent = (size_t)(total - mlirOperationGetNumDiscardableAttributes(op));
+  for (size_t i = 0; i < COUNT_OF(names) && out->count < inherent; i++) {
+    MlirStringRef name = mlirStringRefCreateFromCString(names[i]);
+    MlirNamedAttribute entry = {.attribute = mlirOperationGetInherentAttributeByName(op, name)};
+    if (!entry.attribute.ptr) continue;
+    entry.name = mlirIdentifierGet(mlirOperationGetContext(op), name);
+    TRY_ALLOC(error, VECTOR_PUSH(memory, out, entry));
+  }
+  if (out->count == inherent) return GRAPHFERRY_OK;
+  out->count = 0;
+  for (intptr_t i = 0; i < total; i++)
+    TRY_ALLOC(error, VECTOR_PUSH(memory, out, mlirOperationGetAttribute(op, i)));
+  return GRAPHFERRY_OK;
+}
+
 graphferry_status op_attributes(arena *memory, property_reader *reader, MlirOperation op,
                                 named_attribute_list *out, graphferry_error *error) {
   out->count = 0;
-  bool registered = mlirOperationGetTypeID(op).ptr != NULL;
-  if (reader && !registered) TRY(add_properties(memory, reader, op, out, error));
-  size_t properties = out->count;
-  /* For an unregistered op both calls give the same, but the first copies the list each time. */
-  intptr_t count =
-      registered ? mlirOperationGetNumAttributes(op) : mlirOperationGetNumDiscardableAttributes(op);
+  intptr_t count = mlirOperationGetNumDiscardableAttributes(op);
   if (count > MAX_OP_ATTRIBUTES) return too_many_attributes(error);
+  if (mlirOperationGetTypeID(op).ptr)
+    TRY(add_inherent(memory, op, out, error));
+  else if (reader)
+    TRY(add_properties(memory, reader, op, out, error));
+  size_t properties = out->count;
   TRY_ALLOC(error, VECTOR_RESERVE(memory, out, properties + (size_t)count));
   for (intptr_t i = 0; i < count; i++) {
-    MlirNamedAttribute entry =
-        registered ? mlirOperationGetAttribute(op, i) : mlirOperationGetDiscardableAttribute(op, i);
+    MlirNamedAttribute entry = mlirOperationGetDiscardableAttribute(op, i);
     if (!properties || !bsearch(&entry, out->items, properties, sizeof entry, compare_names))
       out->items[out->count++] = entry;
   }

@@ -15,9 +15,13 @@ typedef struct position_index {
 
 enum { STEPS_PER_OP = 16 };
 
-bool op_positions_add(op_positions *positions, MlirOperation op, graphferry_position position) {
+bool op_positions_reserve(op_positions *positions, size_t ops) {
   if (!positions->index) positions->index = ARENA_NEW(positions->memory, position_index);
-  return positions->index &&
+  return positions->index && VECTOR_RESERVE(positions->memory, &positions->index->ops, ops);
+}
+
+bool op_positions_add(op_positions *positions, MlirOperation op, graphferry_position position) {
+  return op_positions_reserve(positions, 0) &&
          VECTOR_PUSH(positions->memory, &positions->index->ops, (placed_op){op.ptr, position});
 }
 

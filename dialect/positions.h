@@ -4,7 +4,8 @@
 
 #include "dialect/module_io.h"
 
-/* False when memory runs out. */
+/* These return false when memory runs out. */
+bool op_positions_reserve(op_positions *positions, size_t ops);
 bool op_positions_add(op_positions *positions, MlirOperation op, graphferry_position position);
 
 #endif

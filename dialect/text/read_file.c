@@ -1,6 +1,7 @@
 /* The reader's entry points, and what lies outside any op. */
 #include <mlir-c/BuiltinTypes.h>
 
+#include "dialect/positions.h"
 #include "dialect/text/read_file.h"
 #include "dialect/text/reader.h"
 #include "support/escape.h"
@@ -58,8 +59,19 @@ static MlirModule take_module(reader *r, const region_scope *file) {
   return mlirModuleFromOperation(mlirOperationCreate(&state));
 }
 
+/* Room that is never touched costs nothing, while growing leaves a trail of copies. */
+static graphferry_status reserve_for_ops(reader *r) {
+  enum { BYTES_PER_OP = 100, MOST_RESERVED = 1 << 20 };
+  size_t ops = r->input.size / BYTES_PER_OP;
+  if (ops > MOST_RESERVED) ops = MOST_RESERVED;
+  TRY_ALLOC(r->error, !r->positions || op_positions_reserve(r->positions, ops));
+  TRY_ALLOC(r->error, VECTOR_RESERVE(r->memory, &r->values.bindings, ops / 2));
+  return GRAPHFERRY_OK;
+}
+
 static graphferry_status read_file(reader *r, MlirModule *out) {
   region_scope file;
+  TRY(reserve_for_ops(r));
   TRY(open_region(r, &file));
   TRY(start_block(r));
   while (peek(r) >= 0) {

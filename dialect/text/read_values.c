@@ -4,13 +4,6 @@
 #include "dialect/text/reader.h"
 #include "support/hash.h"
 
-typedef struct binding {
-  span name;
-  MlirValue first;
-  uint32_t count, hash;
-  uint32_t shadowed; /* The binding before it in its bucket, counted from 1. */
-} binding;
-
 typedef struct early_use {
   value_name use;
   MlirType type;

@@ -72,8 +72,15 @@ typedef struct block_argument {
   trailing_location location;
 } block_argument;
 
+typedef struct binding {
+  span name;
+  MlirValue first;
+  uint32_t count, hash;
+  uint32_t shadowed; /* The binding before it in its bucket, counted from 1. */
+} binding;
+
 typedef struct value_table {
-  VECTOR(struct binding) bindings; /* A stack of those in scope. */
+  VECTOR(binding) bindings; /* A stack of those in scope. */
   uint32_t *buckets;
   size_t bucket_count;
   MlirBlock

@@ -73,7 +73,7 @@ static graphferry_status read_escaped_string(reader *r, span *out) {
 graphferry_status read_string(reader *r, span *out) {
   if (peek(r) != '"') return expected(r, "a string");
   const char *first = r->cursor.at + 1, *at = first;
-  while (at < r->end && *at != '"' && *at != '\\' && *at != '\n') at++;
+  at += token_plain_length((span){first, (size_t)(r->end - first)});
   if (at == r->end || *at != '"') return read_escaped_string(r, out);
   *out = (span){first, (size_t)(at - first)};
   advance_to(r, at + 1);

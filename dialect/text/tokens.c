@@ -1,16 +1,33 @@
 #include "dialect/text/tokens.h"
 
+#include <endian.h>
+
 #include "dialect/text/hex.h"
 
 static bool needs_escape(char character) {
   return (unsigned char)(character - ' ') > '~' - ' ' || character == '"' || character == '\\';
 }
 
+size_t token_plain_length(span text) {
+  typedef signed char bytes __attribute__((vector_size(16)));
+  size_t length = 0;
+  for (; text.size - length >= sizeof(bytes); length += sizeof(bytes)) {
+    bytes some;
+    memcpy(&some, text.data + length, sizeof some);
+    bytes special = (some < ' ') | (some > '~') | (some == '"') | (some == '\\');
+    uint64_t halves[2];
+    memcpy(halves, &special, sizeof halves);
+    if (halves[0]) return length + (size_t)__builtin_ctzll(le64toh(halves[0])) / 8;
+    if (halves[1]) return length + 8 + (size_t)__builtin_ctzll(le64toh(halves[1])) / 8;
+  }
+  while (length < text.size && !needs_escape(text.data[length])) length++;
+  return length;
+}
+
 void token_write_string(writer *out, span text) {
   writer_char(out, '"');
   for (;;) {
-    size_t plain = 0;
-    while (plain < text.size && !needs_escape(text.data[plain])) plain++;
+    size_t plain = token_plain_length(text);
     writer_bytes(out, text.data, plain);
     if (plain == text.size) break;
     writer_char(out, '\\');

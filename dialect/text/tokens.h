@@ -16,6 +16,9 @@ static inline bool continues_word(int character) {
   return starts_word(character) || is_digit(character) || character == '.' || character == '$';
 }
 
+/* The number of bytes at the start of `text` that stand for themselves in a string. */
+size_t token_plain_length(span text);
+
 /* `text` in quotes, escaped. */
 void token_write_string(writer *out, span text);
 

@@ -44,6 +44,11 @@ static void test_properties_in_bytecode_are_found(void **state) {
   assert_has_all_properties(printed(t, module));
 }
 
+static void test_a_registered_op_shows_attributes_of_every_kind(void **state) {
+  MlirModule module = parse_as_a_host(*state, "func.func private @f() attributes {a.b, no_inline}");
+  assert_contains(printed(*state, module), "private @f() attributes {a.b, no_inline}");
+}
+
 static void test_properties_without_names_are_refused(void **state) {
   mlir_test *t = *state;
   MlirModule module = parse_as_a_host(t, "\"a.b\"() <5> : () -> ()");
@@ -87,6 +92,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       MLIR_TEST(test_properties_of_a_hosts_module_are_found),
       MLIR_TEST(test_properties_in_bytecode_are_found),
+      MLIR_TEST(test_a_registered_op_shows_attributes_of_every_kind),
       MLIR_TEST(test_properties_without_names_are_refused),
       MLIR_TEST(test_the_blob_of_a_resource_is_found_with_its_true_size),
       MLIR_TEST(test_a_resource_prints_as_a_dense_tensor),
