@@ -19,7 +19,8 @@ typedef struct property_reader property_reader;
 property_reader *property_reader_create(arena *memory, MlirModule module);
 
 /* Replaces `out`, which grows in `memory`, by all attributes of `op`, sorted by name. A property
- * hides a plain attribute of its name. `reader` may be NULL for a module that we built, which has none. */
+ * hides a plain attribute of its name. `reader` may be NULL for a module that we built, which has
+ * none. */
 graphferry_status op_attributes(arena *memory, property_reader *reader, MlirOperation op,
                                 named_attribute_list *out, graphferry_error *error);
 

@@ -59,8 +59,8 @@ graphferry_status module_write_bytecode(MlirModule module, writer *out, graphfer
   mlirBytecodeWriterConfigDesiredEmitVersion(config, BYTECODE_VERSION);
   diagnostic_capture capture;
   diagnostics_start(&capture, mlirModuleGetContext(module));
-  MlirLogicalResult result =
-      mlirOperationWriteBytecodeWithConfig(mlirModuleGetOperation(module), config, capture_text, out);
+  MlirLogicalResult result = mlirOperationWriteBytecodeWithConfig(mlirModuleGetOperation(module),
+                                                                  config, capture_text, out);
   diagnostics_stop(&capture);
   mlirBytecodeWriterConfigDestroy(config);
   if (mlirLogicalResultIsSuccess(result)) return GRAPHFERRY_OK;

@@ -56,8 +56,9 @@ static graphferry_status blame(const verifier *v, MlirOperation op) {
     error_add_place(v->error, "op '%.*s'", SPAN_FORMAT(name));
   error_locate(v->error, position_of(v, op));
   while (op.ptr && op_kind_of(op) != OP_FUNCTION) op = mlirOperationGetParentOperation(op);
-  MlirAttribute symbol = op.ptr ? mlirOperationGetAttributeByName(op, ref_of_span(span_of("sym_name")))
-                                : mlirAttributeGetNull();
+  MlirAttribute symbol = op.ptr
+                             ? mlirOperationGetAttributeByName(op, ref_of_span(span_of("sym_name")))
+                             : mlirAttributeGetNull();
   if (symbol.ptr && mlirAttributeIsAString(symbol)) {
     span function = span_of_ref(mlirStringAttrGetValue(symbol));
     error_add_place(v->error, "function '%.*s'", SPAN_FORMAT(function));

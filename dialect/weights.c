@@ -20,7 +20,7 @@ size_t weights_element_size(MlirType type) {
 }
 
 int64_t weights_element_count(MlirType type) {
-  if (!mlirTypeIsARankedTensor(type)) return -1;
+  if (!mlirTypeIsARankedTensor(type) && !mlirTypeIsAVector(type)) return -1;
   int64_t count = 1, rank = mlirShapedTypeGetRank(type);
   bool overflows = false, empty = false;
   for (int64_t i = 0; i < rank; i++) {

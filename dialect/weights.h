@@ -32,7 +32,7 @@ MlirAttribute weights_from_blob(weight_store *store, MlirType type, span blob);
  * 4 or 8 bytes, or a complex pair of those. */
 size_t weights_element_size(MlirType type);
 
-/* The elements of `type`, or -1 unless it is a ranked tensor with a static shape that fits. */
+/* The elements of `type`, or -1 unless it is a tensor or vector with a static shape that fits. */
 int64_t weights_element_count(MlirType type);
 
 /* Whether `attribute` is a stand-in, and if so its bytes. `store` may be NULL. */

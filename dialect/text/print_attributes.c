@@ -3,6 +3,7 @@
 #include <mlir-c/BuiltinTypes.h>
 
 #include "dialect/capture.h"
+#include "dialect/text/decimal.h"
 #include "dialect/text/hex.h"
 #include "dialect/text/printer.h"
 #include "dialect/text/tokens.h"
@@ -80,6 +81,50 @@ static bool find_hex_bytes(const printer *p, MlirAttribute attribute, span *byte
   return true;
 }
 
+static void print_bare_float(printer *p, MlirAttribute number) {
+  mlirAttributePrint(number, capture_text, &p->spelling);
+  span text = writer_contents(&p->spelling);
+  p->spelling.size = 0;
+  if (printer_allocated(p, !p->spelling.failure))
+    writer_bytes(p->out, text.data, span_find(text, ' '));
+}
+
+static bool is_f32_list(MlirAttribute attribute) {
+  if (!mlirAttributeIsADenseFPElements(attribute) || mlirDenseElementsAttrIsSplat(attribute))
+    return false;
+  MlirType type = mlirAttributeGetType(attribute);
+  return mlirTypeIsAF32(mlirShapedTypeGetElementType(type)) && weights_element_count(type) > 0;
+}
+
+/* One for each dimension that starts at element `index`, or ends before it. */
+static void print_brackets(printer *p, MlirType type, int64_t index, char bracket) {
+  int64_t stride = 1;
+  for (int64_t i = mlirShapedTypeGetRank(type); i--;) {
+    stride *= mlirShapedTypeGetDimSize(type, i);
+    if (index % stride) break;
+    writer_char(p->out, bracket);
+  }
+}
+
+static void print_f32_list(printer *p, MlirAttribute tensor) {
+  MlirType type = mlirAttributeGetType(tensor);
+  MlirType scalar =
+      mlirRankedTensorTypeGet(0, NULL, mlirShapedTypeGetElementType(type), mlirAttributeGetNull());
+  const float *values = mlirDenseElementsAttrGetRawData(tensor);
+  print_text(p, "dense<");
+  for (int64_t i = 0, count = weights_element_count(type); i < count; i++) {
+    print_comma(p, i);
+    print_brackets(p, type, i, '[');
+    /* A double would not keep every NaN. */
+    if (!decimal_write(p->out, values[i]))
+      print_bare_float(p, mlirDenseElementsAttrGetSplatValue(mlirDenseElementsAttrRawBufferGet(
+                              scalar, sizeof *values, &values[i])));
+    print_brackets(p, type, i + 1, ']');
+  }
+  print_text(p, "> : ");
+  print_type(p, type);
+}
+
 static void print_resource_as_dense(printer *p, MlirAttribute resource) {
   span blob;
   p->status = dense_resource_bytes(resource, &blob, p->error);
@@ -150,6 +195,8 @@ static void print_new_attribute(printer *p, MlirAttribute attribute) {
     token_write_name(p->out, span_of_ref(mlirFlatSymbolRefAttrGetValue(attribute)));
   } else if (find_hex_bytes(p, attribute, &bytes)) {
     print_hex_tensor(p, attribute, bytes);
+  } else if (is_f32_list(attribute)) {
+    print_f32_list(p, attribute);
   } else if (mlirAttributeIsADenseResourceElements(attribute)) {
     print_resource_as_dense(p, attribute);
   } else {

@@ -141,7 +141,7 @@ static graphferry_status read_worded_attribute(reader *r, MlirAttribute *out) {
   if (accept_word(r, "dense_resource")) return read_resource_tensor(r, out);
   if (accept_word(r, "opaque")) return read_opaque_tensor(r, out);
   *out = mlirAttributeGetNull();
-  if (span_is(word, "dense")) TRY(read_hex_tensor(r, out));
+  if (span_is(word, "dense")) TRY(read_weights(r, out));
   return out->ptr ? GRAPHFERRY_OK : read_leaf_attribute(r, out);
 }
 

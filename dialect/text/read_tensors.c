@@ -1,7 +1,8 @@
-/* Tensors given in hex: in place, as resources at the end of the file, or in the old opaque form.
- */
+/* Tensors that can be large: in hex or decimals, as resources, or in the old opaque form. */
 #include <mlir-c/BuiltinAttributes.h>
+#include <mlir-c/BuiltinTypes.h>
 
+#include "dialect/text/decimal.h"
 #include "dialect/text/hex.h"
 #include "dialect/text/reader.h"
 
@@ -48,27 +49,68 @@ static graphferry_status make_tensor(reader *r, arena *memory, MlirType type, sp
   return GRAPHFERRY_OK;
 }
 
-graphferry_status read_hex_tensor(reader *r, MlirAttribute *out) {
-  cursor start = r->cursor;
+static graphferry_status read_hex_tensor(reader *r, MlirAttribute *out) {
   span digits;
-  MlirType type = {NULL};
-  if (accept_word(r, "dense") && accept_text(r, "<") &&
-      span_starts_with(rest_of_input(r), "\"0x")) {
-    TRY(read_raw_string(r, &digits));
-    TRY(read_closing_type(r, &type));
-  }
-  if (!type.ptr || weights_element_count(type) < 0 || !weights_element_size(type)) {
-    /* The type is read again, so nested ones must not double the work without bound. */
-    TRY(count_expansion(r, type.ptr ? (uint64_t)(r->cursor.at - start.at) : 0));
-    r->cursor = start;
-    return GRAPHFERRY_OK;
-  }
+  MlirType type;
+  TRY(read_raw_string(r, &digits));
+  TRY(read_closing_type(r, &type));
+  if (weights_element_count(type) < 0 || !weights_element_size(type)) return GRAPHFERRY_OK;
   if (r->weights) return make_tensor(r, r->weights->memory, type, digits, out);
   arena *scratch = arena_create();
   TRY_ALLOC(r->error, scratch);
   graphferry_status status = make_tensor(r, scratch, type, digits, out);
   arena_destroy(scratch);
   return status;
+}
+
+enum { MAX_LIST_RANK = 8 };
+
+/* What nested lists have shown so far; 0 where they have shown nothing. */
+typedef struct list_shape {
+  int64_t rank, sizes[MAX_LIST_RANK];
+} list_shape;
+
+/* Pushes the values on `r->floats`. False for anything out of the ordinary. */
+static bool accept_floats(reader *r, list_shape *shape, int64_t depth) {
+  if (!accept_text(r, "[")) {
+    float value;
+    size_t length = decimal_read(rest_of_input(r), &value);
+    if (!shape->rank) shape->rank = depth;
+    advance_to(r, r->cursor.at + length);
+    return length && shape->rank == depth && VECTOR_PUSH(r->memory, &r->floats, value);
+  }
+  int64_t size = 0;
+  for (bool more = true; more; more = accept_text(r, ","), size++)
+    if (depth == MAX_LIST_RANK || !accept_floats(r, shape, depth + 1)) return false;
+  if (!shape->sizes[depth]) shape->sizes[depth] = size;
+  return shape->sizes[depth] == size && accept_text(r, "]");
+}
+
+static graphferry_status read_f32_tensor(reader *r, MlirAttribute *out) {
+  list_shape shape = {0};
+  r->floats.count = 0;
+  if (!accept_floats(r, &shape, 0)) return GRAPHFERRY_OK;
+  MlirType type, fitting = mlirRankedTensorTypeGet(
+                     shape.rank, shape.sizes, mlirF32TypeGet(r->context), mlirAttributeGetNull());
+  TRY(read_closing_type(r, &type));
+  if (type.ptr == fitting.ptr)
+    *out = mlirDenseElementsAttrFloatGet(type, (intptr_t)r->floats.count, r->floats.items);
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status read_weights(reader *r, MlirAttribute *out) {
+  cursor start = r->cursor;
+  if (accept_word(r, "dense") && accept_text(r, "<")) {
+    if (peek(r) == '[')
+      TRY(read_f32_tensor(r, out));
+    else if (span_starts_with(rest_of_input(r), "\"0x"))
+      TRY(read_hex_tensor(r, out));
+  }
+  if (out->ptr) return GRAPHFERRY_OK;
+  /* The type is read again, so tensors nested in types must not double the work without bound. */
+  TRY(count_expansion(r, (uint64_t)(r->cursor.at - start.at)));
+  r->cursor = start;
+  return GRAPHFERRY_OK;
 }
 
 graphferry_status read_opaque_tensor(reader *r, MlirAttribute *out) {

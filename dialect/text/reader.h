@@ -142,6 +142,7 @@ typedef struct reader {
   VECTOR(block_argument) arguments;
   VECTOR(MlirValue) operands;
   VECTOR(MlirType) results;
+  VECTOR(float) floats; /* Of the tensor being read. */
 } reader;
 
 #define syntax_error(r, place, ...)                                                                \
@@ -233,8 +234,9 @@ graphferry_status sort_entries(reader *r, size_t first, const char *place);
 graphferry_status read_symbol_name(reader *r, span *out);
 graphferry_status read_leaf_type(reader *r, MlirType *out);
 graphferry_status read_leaf_attribute(reader *r, MlirAttribute *out);
-/* Leaves `*out` null and the cursor in place unless it is at a tensor of numbers in hex. */
-graphferry_status read_hex_tensor(reader *r, MlirAttribute *out);
+/* Leaves `*out` null and the cursor in place unless it is at a dense tensor of numbers in hex, or
+ * at a list of everyday f32 values. */
+graphferry_status read_weights(reader *r, MlirAttribute *out);
 graphferry_status read_resource_tensor(reader *r, MlirAttribute *out);
 graphferry_status read_opaque_tensor(reader *r, MlirAttribute *out);
 graphferry_status read_file_metadata(reader *r);

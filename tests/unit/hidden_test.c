@@ -63,11 +63,12 @@ static void test_properties_without_names_are_refused(void **state) {
 static void test_the_blob_of_a_resource_is_found_with_its_true_size(void **state) {
   mlir_test *t = *state;
   MlirModule module = parse_as_a_host(
-      t, "\"a.b\"() {a = dense_resource<whole> : tensor<3xi16>, b = dense_resource<short> : "
-         "tensor<3xi16>, c = dense_resource<__elided__> : tensor<3xi16>, d = dense_resource<absent> "
-         ": tensor<3xi16>} : () -> ()\n"
-         "{-# dialect_resources: {builtin: {whole: \"0x40000000010002000300\", short: "
-         "\"0x020000000100\"}} #-}");
+      t,
+      "\"a.b\"() {a = dense_resource<whole> : tensor<3xi16>, b = dense_resource<short> : "
+      "tensor<3xi16>, c = dense_resource<__elided__> : tensor<3xi16>, d = dense_resource<absent> "
+      ": tensor<3xi16>} : () -> ()\n"
+      "{-# dialect_resources: {builtin: {whole: \"0x40000000010002000300\", short: "
+      "\"0x020000000100\"}} #-}");
   const char *const faults[] = {NULL, "too short", "elided or missing", "elided or missing"};
   for (intptr_t i = 0; i < 4; i++) {
     span bytes;

@@ -9,7 +9,8 @@ static const module_print_options generic = {.syntax = SYNTAX_GENERIC, .location
 
 static const char *sample(mlir_test *t, const char *name) {
   span text;
-  assert_ok(input_read(t->memory, arena_format(t->memory, "testdata/syntax/%s", name), &text, &error));
+  assert_ok(
+      input_read(t->memory, arena_format(t->memory, "testdata/syntax/%s", name), &text, &error));
   return arena_text(t->memory, text);
 }
 
@@ -108,9 +109,10 @@ static void test_malformed_ops_print_in_generic_syntax(void **state) {
 
 static const char *counting_tensor(mlir_test *t, size_t count, const char *element, bool is_float) {
   writer out = {0};
-  for (size_t i = 0; i < count; i++) writer_format(&out, "%s%zu%s", i ? ", " : "", i, is_float ? ".0" : "");
-  return arena_format(t->memory, "dense<[%s]> : tensor<%zux%s>", writer_take(&out, t->memory), count,
-                      element);
+  for (size_t i = 0; i < count; i++)
+    writer_format(&out, "%s%zu%s", i ? ", " : "", i, is_float ? ".0" : "");
+  return arena_format(t->memory, "dense<[%s]> : tensor<%zux%s>", writer_take(&out, t->memory),
+                      count, element);
 }
 
 static void test_attributes_print_as_mlir_prints_them(void **state) {
@@ -119,6 +121,9 @@ static void test_attributes_print_as_mlir_prints_them(void **state) {
       "[1, -2 : i32, 3 : index, 4 : si64, 1.5, 0x7FF0000000000000 : f64, 1.5 : f32, true, unit]",
       "{\"a b\", b = \"\\\"\\\\\\0A\\7F\\FF~ \", c = \"typed\" : i32, d = @\"a-b\"::@c, e = {}}",
       "dense<[\"0x00\", \"b\"]> : tensor<2x!tf_type.string>",
+      "dense<[[[1.5, -0.0, 0x7F812345]], [[1.0e-30, 0.123456789, 16777216.0]]]> : "
+      "tensor<2x1x3xf32>",
+      "dense<[1, 2]> : vector<2xi32>",
       counting_tensor(t, 100, "f32", true),
       counting_tensor(t, 101, "f32", true),
       counting_tensor(t, 101, "bf16", true),
@@ -127,8 +132,9 @@ static void test_attributes_print_as_mlir_prints_them(void **state) {
   };
   for (size_t i = 0; i < COUNT_OF(attributes); i++) {
     writer theirs = {0};
-    mlirAttributePrint(mlirAttributeParseGet(t->context, mlirStringRefCreateFromCString(attributes[i])),
-                       capture_text, &theirs);
+    mlirAttributePrint(
+        mlirAttributeParseGet(t->context, mlirStringRefCreateFromCString(attributes[i])),
+        capture_text, &theirs);
     const char *op =
         arena_format(t->memory, "\"a.b\"() {v = %s} : () -> ()", writer_take(&theirs, t->memory));
     assert_contains(mlir_test_print(t, mlir_test_read(t, op), generic), op);
@@ -137,10 +143,10 @@ static void test_attributes_print_as_mlir_prints_them(void **state) {
 
 static void test_portable_syntax_has_hex_for_more_than_16_floats(void **state) {
   mlir_test *t = *state;
-  const char *text = arena_format(t->memory, "\"a.b\"() {a = %s, b = %s, c = %s} : () -> ()",
-                                  counting_tensor(t, 16, "f32", true),
-                                  counting_tensor(t, 17, "f32", true),
-                                  counting_tensor(t, 17, "i32", false));
+  const char *text =
+      arena_format(t->memory, "\"a.b\"() {a = %s, b = %s, c = %s} : () -> ()",
+                   counting_tensor(t, 16, "f32", true), counting_tensor(t, 17, "f32", true),
+                   counting_tensor(t, 17, "i32", false));
   const char *printed = mlir_test_print(t, mlir_test_read(t, text), portable);
   assert_contains(printed, "a = dense<[0.000000e+00, 1.000000e+00");
   assert_contains(printed, "b = dense<\"0x000000000000803F");
@@ -161,7 +167,8 @@ static void test_blocks_and_early_uses_survive_every_syntax(void **state) {
   assert_contains(expected, "\"a.br\"(%2)[^bb2, ^bb1]");
   assert_contains(expected, "^bb1(%1: i8 loc(\"b\":1:2 to 3:4)):");
   for (module_syntax syntax = SYNTAX_PORTABLE; syntax <= SYNTAX_GENERIC; syntax++) {
-    const char *text = mlir_test_print(t, module, (module_print_options){syntax, .locations = true});
+    const char *text =
+        mlir_test_print(t, module, (module_print_options){syntax, .locations = true});
     assert_string_equal(mlir_test_print(t, mlir_test_read(t, text), generic), expected);
   }
 }
