@@ -4,6 +4,47 @@
 
 #include "graphferry/graph.h"
 
+/* Where a finding applies. */
+typedef struct graphferry_place {
+  const char *function;  /* NULL for the main graph. */
+  const char *node, *op; /* NULL for a function as a whole. */
+  graphferry_position position;
+} graphferry_place;
+
+/* One problem, with all the places that have it. */
+typedef struct graphferry_finding {
+  const char *cause; /* One of a few fixed words, such as "missing-op". */
+  const char *message;
+  const char *remedy;   /* May be NULL. */
+  const char *releases; /* Those that it concerns, such as "1.10 to 1.14, 2.0". */
+  bool blocks;          /* They refuse the graph. Otherwise this is a warning. */
+  const graphferry_place *places;
+  size_t place_count; /* 0 for a problem of the whole graph. */
+} graphferry_finding;
+
+typedef struct graphferry_check {
+  const char *target; /* NULL if every release was considered. */
+  bool loads;         /* In the target or, without one, in some release. */
+  /* The releases, of those considered, that load the graph: one by one, and as a range. */
+  graphferry_strings releases;
+  const char *range;
+  graphferry_strings notes; /* What the answer rests on, where a release has no list of ops. */
+  const graphferry_finding *findings; /* Those of one cause are together. */
+  size_t finding_count;
+} graphferry_check;
+
+/* Finds all that keeps `release`, or with NULL any release, from loading the graph, which may have
+ * faults. A graph that none loads is no failure here. `*out` lives as long as the graph. */
+GRAPHFERRY_API graphferry_status graphferry_graph_check(graphferry_graph *graph,
+                                                        const char *release,
+                                                        const graphferry_check **out,
+                                                        graphferry_error *error);
+
+/* Writes the result for a terminal, or as JSON. */
+GRAPHFERRY_API graphferry_status graphferry_check_write(const graphferry_check *check, bool as_json,
+                                                        graphferry_sink sink,
+                                                        graphferry_error *error);
+
 /* Rewrites the graph so that `release`, such as "1.14", loads it and computes the same. When that
  * cannot be done, the listener hears every blocker and the status is GRAPHFERRY_INCOMPATIBLE. */
 GRAPHFERRY_API graphferry_status graphferry_graph_retarget(graphferry_graph *graph,

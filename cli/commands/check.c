@@ -1,0 +1,50 @@
+#include "cli/cli.h"
+
+static const cli_option options[] = {
+    {"target", "RELEASE", "Ask about this TensorFlow release alone, such as 1.14."},
+    {"json", NULL, "Print the result as JSON."},
+    {0},
+};
+
+typedef struct check_job {
+  const cli_arguments *arguments;
+  bool loads;
+} check_job;
+
+static graphferry_status check(void *user, graphferry_sink sink, graphferry_error *error) {
+  check_job *job = user;
+  const char *path = cli_operand(job->arguments, 0);
+  graphferry_read_options reading = cli_read_options(job->arguments, path);
+  graphferry_graph *graph = NULL;
+  const graphferry_check *result = NULL;
+  graphferry_status status = graphferry_graph_load(path, &reading, &graph, error);
+  if (status == GRAPHFERRY_OK)
+    status = graphferry_graph_check(graph, cli_value(job->arguments, "target"), &result, error);
+  if (status == GRAPHFERRY_OK) {
+    job->loads = result->loads;
+    status = graphferry_check_write(result, cli_has(job->arguments, "json"), sink, error);
+  }
+  graphferry_graph_destroy(graph);
+  return status;
+}
+
+static int run(const cli_arguments *arguments) {
+  check_job job = {.arguments = arguments};
+  int exit_status = cli_write(NULL, cli_operand(arguments, 0), check, &job);
+  return exit_status == EXIT_YES && !job.loads ? EXIT_NO : exit_status;
+}
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): main.c lists it.
+const cli_command check_command = {
+    .name = "check",
+    .operands = "IN",
+    .summary = "List everything that would stop TensorFlow loading a graph",
+    .description = "IN is a GraphDef, SavedModel, MetaGraph or MLIR; - is standard input. Without "
+                   "--target, it gives the releases that can load the graph. The exit status is 1 "
+                   "if the target, or else every release, refuses it.",
+    .examples = "graphferry check frozen.pb\n"
+                "graphferry check frozen.pb --target 1.15 --json\n",
+    .options = (const cli_option *const[]){options, cli_model_options, cli_op_options, NULL},
+    .rank = 4,
+    .run = run,
+};

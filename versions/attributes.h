@@ -1,0 +1,14 @@
+/* Fitting a node's attributes to another release's definition of its op. */
+#ifndef VERSIONS_ATTRIBUTES_H
+#define VERSIONS_ATTRIBUTES_H
+
+#include "versions/history.h"
+
+/* Whether the node computes the same without it: it holds the default, or is only a hint. */
+bool attribute_is_idle(const graph_node *node, const era_list *eras, const AttrEntry *entry);
+
+/* Drops the idle attributes that `target` lacks, and spells out those whose default it does not
+ * share. False when memory runs out. */
+bool attributes_adapt(arena *memory, graph_node *node, const era_list *eras, release_id target);
+
+#endif

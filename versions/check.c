@@ -1,0 +1,267 @@
+#include "versions/check.h"
+
+#include <strings.h>
+
+#include "graph/graph_def.h"
+#include "graph/names.h"
+#include "graph/order.h"
+#include "graph/validate.h"
+#include "transforms/shapes.h"
+#include "versions/node_rules.h"
+
+/* The first release that allows '>' in a node's name. */
+static const char first_with_namespaces[] = "2.1";
+
+typedef struct checker {
+  graphferry_graph *graph;
+  arena *scratch;
+  graphferry_error *error;
+  node_rules rules;
+  op_history history;
+  findings found;
+  const bool *reached;
+} checker;
+
+/* CAUSE_COUNT stands for a problem that depends on the release, and so is judged here. */
+static const finding_cause problem_causes[PROBLEM_KIND_COUNT] = {
+    [PROBLEM_VERSION] = CAUSE_COUNT,
+    [PROBLEM_DUPLICATE_NAME] = CAUSE_STRUCTURE,
+    [PROBLEM_BAD_INPUT] = CAUSE_STRUCTURE,
+    [PROBLEM_INPUT_COUNT] = CAUSE_STRUCTURE,
+    [PROBLEM_CYCLE] = CAUSE_STRUCTURE,
+    [PROBLEM_BAD_RESULTS] = CAUSE_STRUCTURE,
+    [PROBLEM_MISSING_FUNCTION] = CAUSE_MISSING_FUNCTION,
+    [PROBLEM_MISSING_ATTR] = CAUSE_MISSING_ATTR,
+    [PROBLEM_BAD_ATTR] = CAUSE_ATTR_VALUE,
+    [PROBLEM_UNKNOWN_OP] = CAUSE_COUNT,
+    [PROBLEM_RETIRED_OP] = CAUSE_COUNT,
+    [PROBLEM_UNKNOWN_ATTR] = CAUSE_COUNT,
+    [PROBLEM_TYPE_MISMATCH] = CAUSE_TYPE,
+    [PROBLEM_REF_MISMATCH] = CAUSE_REF,
+    [PROBLEM_ILLEGAL_NAME] = CAUSE_NAME,
+    [PROBLEM_STALE_COLOCATION] = CAUSE_STALE_HINT,
+    [PROBLEM_STALE_SHAPES] = CAUSE_STALE_HINT,
+};
+
+static findings *at(checker *check, const graph_function *function, const graph_node *node) {
+  check->found.function = function;
+  check->found.node = node;
+  check->found.is_unreached = function && !check->reached[function->id];
+  return &check->found;
+}
+
+static void check_stamp(checker *check, const VersionDef *stamp) {
+  findings *found = at(check, NULL, NULL);
+  objection too_old = {CAUSE_VERSION, .is_exact = true};
+  for (release_id id = 0; id < release_count; id++)
+    if (release_table[id].producer < stamp->min_consumer) too_old.releases |= release_bit(id);
+  const release_info *newest = release_newest(too_old.releases & found->considered);
+  findings_add(found, too_old,
+               "min_consumer asks for a reader of GraphDef version %d or later (TensorFlow %s is "
+               "%d)",
+               stamp->min_consumer, newest->name, newest->producer);
+  for (size_t i = 0; i < stamp->n_bad_consumers; i++) {
+    objection barred = {CAUSE_VERSION, .is_exact = true};
+    for (release_id id = 0; id < release_count; id++)
+      if (release_table[id].producer == stamp->bad_consumers[i]) barred.releases |= release_bit(id);
+    findings_add(found, barred, "bad_consumers bars readers of GraphDef version %d",
+                 stamp->bad_consumers[i]);
+  }
+  if (stamp->producer < 0)
+    findings_add(found, (objection){CAUSE_VERSION, .releases = release_all()},
+                 "the producer version, %d, is negative", stamp->producer);
+}
+
+/* Leaves out the releases in which the op has other inputs than in the newest. */
+static graphferry_status narrow_to_same_inputs(checker *check, const graph_node *node,
+                                               release_set *releases) {
+  const era_list *eras;
+  TRY(history_find(&check->history, node->op, &eras, check->error));
+  *releases = 0;
+  for (size_t i = 0; i < eras->count; i++)
+    if (!eras->items[i].def || eras->items[i].def->n_input_arg == node->info->def->n_input_arg)
+      *releases |= eras->items[i].releases;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status add_problem(checker *check, const graph_problem *problem) {
+  objection what = {problem_causes[problem->kind], .releases = release_all()};
+  if (what.cause == CAUSE_COUNT) return GRAPHFERRY_OK;
+  if (problem->kind == PROBLEM_INPUT_COUNT && problem->node->info)
+    TRY(narrow_to_same_inputs(check, problem->node, &what.releases));
+  /* A gradient is not looked up until it is wanted. */
+  what.is_warning = problem->kind == PROBLEM_MISSING_FUNCTION && !problem->fatal;
+  findings *found = at(check, problem->function, problem->node);
+  /* The library is indexed by name whether or not its functions are called. */
+  if (!problem->node && (what.cause == CAUSE_NAME || problem->kind == PROBLEM_DUPLICATE_NAME))
+    found->is_unreached = false;
+  findings_add(found, what, "%s", problem->message);
+  return GRAPHFERRY_OK;
+}
+
+/* The rules for names beyond name_is_legal, which describes the newest release's functions. */
+static void check_name(findings *found, span name) {
+  if (!found->function->name && span_starts_with(name, "_"))
+    findings_add(found,
+                 (objection){CAUSE_NAME, release_all(), .remedy = "`convert --repair` renames it"},
+                 "a name in the main graph may not start with '_'");
+  if (span_find(name, '>') < name.size)
+    findings_add(found, (objection){CAUSE_NAME, .releases = releases_before(first_with_namespaces)},
+                 "a name may not contain '>'");
+}
+
+static void check_device(findings *found, const char *device) {
+  static const char *const words[] = {"job", "replica", "task", "device", "cpu", "gpu", "tpu"};
+  for (const char *part = device; *(part += strspn(part, "/")); part += strcspn(part, "/")) {
+    size_t size = strcspn(part, ":/");
+    bool is_known = size == 0;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+      is_known |= size == strlen(words[i]) && strncasecmp(part, words[i], size) == 0;
+    if (is_known) continue;
+    findings_add(found, (objection){CAUSE_NAME, .releases = release_all()},
+                 "'%.200s' is not the name of a device, such as /device:CPU:0", device);
+    return;
+  }
+}
+
+/* In a GraphDef, the arguments and results of the main function are nodes with their names. */
+static graphferry_status check_entry(checker *check) {
+  const graph_function *main = graph_main(check->graph);
+  for (size_t i = 0; i < main->arguments.count; i++) {
+    const graph_node *argument = main->arguments.items[i];
+    findings *found = at(check, main, argument);
+    span name;
+    uint32_t port;
+    tensor_name_split(span_of(argument->name), &name, &port);
+    const char *text = arena_text(check->scratch, name);
+    TRY_ALLOC(check->error, text);
+    if (!port && !name_is_legal(text))
+      findings_add(
+          found, (objection){CAUSE_NAME, release_all(), .remedy = "`convert --repair` renames it"},
+          "the input's name has a character other than letters, digits and . _ / - >");
+    check_name(found, name);
+    node_rules_check_dtype(found, argument->outputs[0].dtype);
+  }
+  for (size_t i = 0; i < main->results.count; i++) {
+    const graph_result *result = &main->results.items[i];
+    check_name(at(check, main, result->source.node), span_of(result->name));
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_nodes(checker *check, const graph_function *function) {
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    const graph_node *node = function->nodes.items[i];
+    findings *found = at(check, function, node);
+    check_name(found, span_of(node->name));
+    if (!function->name) check_device(found, node->device);
+    if (node->callee) continue;
+    const era_list *eras;
+    TRY(history_find(&check->history, node->op, &eras, check->error));
+    node_rules_check(found, check->rules, eras);
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status add_stale_hint(void *user, graph_function *function, graph_node *node,
+                                        const char *reason) {
+  objection what = {CAUSE_STALE_HINT, release_all(), "`convert --repair` drops the hint",
+                    .is_warning = function->name != NULL};
+  findings_add(at(user, function, node), what, "%s", reason);
+  return GRAPHFERRY_OK;
+}
+
+/* TensorFlow infers shapes as it loads a graph. */
+static graphferry_status add_contradiction(void *user, graph_function *function, graph_node *node,
+                                           const char *reason) {
+  findings_add(at(user, function, node), (objection){CAUSE_SHAPE, .releases = release_all()}, "%s",
+               reason);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_all(checker *check) {
+  graphferry_graph *graph = check->graph;
+  problem_list problems = {0};
+  TRY_ALLOC(check->error, check->reached = graph_reached_functions(check->scratch, graph));
+  TRY(graph_find_problems(check->scratch, graph, &problems, check->error));
+  for (size_t i = 0; i < problems.count; i++) TRY(add_problem(check, &problems.items[i]));
+  if (graph->versions) check_stamp(check, graph->versions);
+  TRY(shapes_find_stale_hints(graph, add_stale_hint, check, check->error));
+  TRY(shapes_find_contradictions(graph, add_contradiction, check, check->error));
+  TRY(check_entry(check));
+  for (size_t id = 0; id < graph->functions.count; id++)
+    TRY(check_nodes(check, graph->functions.items[id]));
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status check_releases(graphferry_graph *graph, release_set considered, bool retargeting,
+                                 graphferry_check *out, release_set *loading,
+                                 graphferry_error *error) {
+  arena *scratch = arena_create();
+  TRY_ALLOC(error, scratch);
+  checker check = {
+      .graph = graph,
+      .scratch = scratch,
+      .error = error,
+      .rules = {graph_producer(graph), retargeting},
+      .history = {.memory = scratch, .registry = &graph->ops},
+      .found = {.memory = graph->memory, .considered = considered},
+  };
+  graphferry_status status = check_all(&check);
+  arena_destroy(scratch);
+  TRY(status);
+  TRY_ALLOC(error, findings_publish(&check.found, out));
+  *loading = considered & ~check.found.refusing;
+  return GRAPHFERRY_OK;
+}
+
+/* Whether the answer for a release is a guess: it has no list, and its judges disagree. */
+static bool is_in_doubt(release_id id, release_set loading) {
+  const release_id *judges = release_table[id].judges;
+  return !(loading & release_bit(judges[0])) != !(loading & release_bit(judges[1]));
+}
+
+static bool describe_releases(arena *memory, release_set loading, release_set considered,
+                              graphferry_check *check) {
+  const char **names = ARENA_ARRAY(memory, const char *, release_count);
+  const char **notes = ARENA_ARRAY(memory, const char *, release_count);
+  check->releases.items = names;
+  check->notes.items = notes;
+  check->range = release_set_text(memory, loading);
+  if (!names || !notes || !check->range) return false;
+  release_set assumed = 0;
+  for (release_id id = 0; id < release_count; id++) {
+    if (loading & release_bit(id)) names[check->releases.count++] = release_table[id].name;
+    if (release_is_listed(id) || !(considered & release_bit(id))) continue;
+    if (check->target || is_in_doubt(id, loading))
+      notes[check->notes.count++] = release_judgement(memory, id);
+    else
+      assumed |= loading & release_bit(id);
+  }
+  const char *others = release_set_text(memory, assumed);
+  if (others && assumed)
+    notes[check->notes.count++] = arena_format(
+        memory, "having no op lists, %s are judged by the releases on both sides", others);
+  for (size_t i = 0; i < check->notes.count; i++)
+    if (!notes[i]) return false;
+  return others != NULL;
+}
+
+graphferry_status graphferry_graph_check(graphferry_graph *graph, const char *release,
+                                         const graphferry_check **out, graphferry_error *error) {
+  *out = NULL;
+  graphferry_check *check = ARENA_NEW(graph->memory, graphferry_check);
+  TRY_ALLOC(error, check);
+  release_set considered = release_all(), loading;
+  if (release) {
+    release_id target;
+    TRY(release_parse(release, &target, error));
+    check->target = release_table[target].name;
+    considered = release_bit(target);
+  }
+  TRY(check_releases(graph, considered, false, check, &loading, error));
+  check->loads = loading != 0;
+  TRY_ALLOC(error, describe_releases(graph->memory, loading, considered, check));
+  *out = check;
+  return GRAPHFERRY_OK;
+}

@@ -1,0 +1,14 @@
+/* Judging a whole graph. */
+#ifndef VERSIONS_CHECK_H
+#define VERSIONS_CHECK_H
+
+#include "graphferry/versions.h"
+#include "versions/release.h"
+
+/* Fills in the findings of `out`, in the graph's arena, and gives those of the `considered`
+ * releases that load the graph. See node_rules for `retargeting`. */
+graphferry_status check_releases(graphferry_graph *graph, release_set considered, bool retargeting,
+                                 graphferry_check *out, release_set *loading,
+                                 graphferry_error *error);
+
+#endif

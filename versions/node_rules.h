@@ -1,0 +1,23 @@
+/* The rules for a node that differ from release to release. */
+#ifndef VERSIONS_NODE_RULES_H
+#define VERSIONS_NODE_RULES_H
+
+#include "versions/findings.h"
+#include "versions/history.h"
+
+typedef struct node_rules {
+  int32_t producer; /* The GraphDef version that the graph has, or will have. */
+  /* The graph is being retargeted: it must also compute the same, and rewriting is no remedy. */
+  bool retargeting;
+} node_rules;
+
+/* Judges `found->node`, whose op has these eras. */
+void node_rules_check(findings *found, node_rules rules, const era_list *eras);
+
+/* Judges a type that `found->node` names. */
+void node_rules_check_dtype(findings *found, DataType dtype);
+
+/* How many data inputs `def` takes with these attributes. False if they do not tell. */
+bool count_op_inputs(const OpDef *def, attr_map attrs, size_t *out);
+
+#endif

@@ -1,0 +1,168 @@
+/* Mends what careless freezing, renaming and pruning leave behind. */
+#include "graph/colocation.h"
+#include "graph/graph_def.h"
+#include "graph/order.h"
+#include "graph/resolve.h"
+#include "graph/signature.h"
+#include "graphferry/versions.h"
+#include "versions/rewriter.h"
+#include "versions/stale_hints.h"
+
+typedef struct thaw_rule {
+  const char *from, *to;
+  bool stored; /* The op changed its variable. */
+} thaw_rule;
+
+/* For an op whose first input was a variable and is now a plain value: the op that gives the same
+ * output. Assign and its like become a NoOp or an Identity of the new value. */
+static const thaw_rule thaw_rules[] = {
+    {"RefSwitch", "Switch", false},
+    {"RefMerge", "Merge", false},
+    {"RefEnter", "Enter", false},
+    {"RefExit", "Exit", false},
+    {"RefNextIteration", "NextIteration", false},
+    {"RefIdentity", "Identity", false},
+    {"ReadVariableOp", "Identity", false},
+    {"Assign", "Identity", true},
+    {"AssignAdd", "Add", true},
+    {"AssignSub", "Sub", true},
+    {"ScatterNdUpdate", "TensorScatterUpdate", true},
+    {"ScatterNdAdd", "TensorScatterAdd", true},
+    {"ScatterNdSub", "TensorScatterSub", true},
+    {"AssignVariableOp", "NoOp", true},
+    {"AssignAddVariableOp", "NoOp", true},
+    {"AssignSubVariableOp", "NoOp", true},
+};
+
+static bool lost_its_variable(const graph_node *node) {
+  input_cursor cursor = node_expected_inputs(node);
+  DataType expected;
+  size_t count = 0;
+  bool is_lost = false;
+  for (; input_cursor_next(&cursor, &expected); count++) {
+    if (count == node->inputs.count) return false;
+    DataType actual = edge_type(node->inputs.items[count]).dtype;
+    if (actual == DT(INVALID)) continue;
+    is_lost |= dtype_is_ref(expected) && !dtype_is_ref(actual);
+    is_lost |= expected == DT(RESOURCE) && dtype_base(actual) != DT(RESOURCE);
+  }
+  return is_lost && count == node->inputs.count;
+}
+
+static const thaw_rule *find_thaw_rule(const graph_node *node) {
+  if (!node->info || node->open || !lost_its_variable(node)) return NULL;
+  for (size_t i = 0; i < COUNT_OF(thaw_rules); i++)
+    if (text_equal(thaw_rules[i].from, node->op)) return &thaw_rules[i];
+  return NULL;
+}
+
+/* The node still waits for an input that it no longer reads. Only the right output of a Switch, and
+ * not the Switch itself, says whether the branch is taken. */
+static void demote_to_control(rewriter *rewrite, graph_edge input) {
+  if (input.node->kind == NODE_SWITCH) input = rewrite_emit(rewrite, "Identity", EDGES(input));
+  rewrite_require(rewrite, graph_add_control(rewrite->graph, rewrite->node, input.node));
+}
+
+static graphferry_status thaw_node(rewriter *rewrite, const thaw_rule *rule) {
+  graph_node *node = rewrite->node;
+  tell_change(rewrite->graph, rewrite->function, node, "became %s, as its variable was frozen%s",
+              rule->to, rule->stored ? "; it no longer stores the new value" : "");
+  if (text_equal(rule->to, "NoOp")) {
+    for (size_t i = 0; i < node->inputs.count; i++)
+      demote_to_control(rewrite, rewrite_input(rewrite, i));
+    rewrite_become(rewrite, rule->to, (edge_list){0});
+  } else if (text_equal(rule->to, "Identity")) {
+    if (rule->stored) demote_to_control(rewrite, rewrite_input(rewrite, 0));
+    rewrite_become(rewrite, rule->to, EDGES(rewrite_input(rewrite, node->inputs.count - 1)));
+  } else {
+    rewrite_rename(rewrite, rule->to);
+  }
+  TRY(rewrite->status);
+  return graph_resolve_node(rewrite->graph, rewrite->function, node, rewrite->error);
+}
+
+/* In order, since a node that stops giving a ref leaves its readers without one. */
+static graphferry_status thaw(arena *scratch, graphferry_graph *graph, graph_function *function,
+                              graphferry_error *error) {
+  rewriter rewrite = {.graph = graph, .function = function, .error = error, .scratch = scratch};
+  node_list sorted;
+  TRY_ALLOC(error, graph_sort(scratch, function, &sorted, NULL));
+  for (size_t i = 0; i < sorted.count; i++) {
+    const thaw_rule *rule = find_thaw_rule(rewrite.node = sorted.items[i]);
+    if (rule) TRY(thaw_node(&rewrite, rule));
+  }
+  return GRAPHFERRY_OK;
+}
+
+typedef struct renaming {
+  graphferry_graph *graph;
+  graph_function *function;
+  name_pool taken;
+  string_map new_names;
+} renaming;
+
+/* In the main function, the name of an argument or a result may end in a port. */
+static bool mend_name(renaming *state, const graph_node *node, const char **name, bool has_port) {
+  arena *memory = state->graph->memory;
+  span old = span_of(*name);
+  uint32_t port;
+  if (has_port) tensor_name_split(old, &old, &port);
+  const char *mended = string_map_get(&state->new_names, old);
+  if (!mended) {
+    const char *text = has_port ? arena_text(memory, old) : *name;
+    if (!text) return false;
+    bool is_reserved = *text == '_' && !state->function->name;
+    if (!*text || (name_is_legal(text) && !is_reserved)) return true;
+    char *legal = name_legalize(memory, old);
+    if (!legal) return false;
+    if (is_reserved) *legal = '.';
+    for (size_t i = 0; i < old.size; i++)
+      if (legal[i] == '.' && old.data[i] != '.' && i) legal[i] = '_';
+    mended = name_pool_take(&state->taken, legal);
+    if (!mended || !string_map_put(memory, &state->new_names, old, mended)) return false;
+    tell_change(state->graph, state->function, node, "renamed '%.*s' to '%s'", SPAN_FORMAT(old),
+                mended);
+  }
+  *name = arena_format(memory, "%s%s", mended, *name + old.size);
+  return *name != NULL;
+}
+
+static bool mend_names(arena *scratch, graphferry_graph *graph, graph_function *function) {
+  renaming state = {graph, function, .taken.memory = graph->memory};
+  string_map old_names = {0};
+  if (!function_index_names(scratch, function, &old_names) ||
+      !name_pool_reserve_nodes(&state.taken, function))
+    return false;
+  for (size_t i = 0; i < function->nodes.count; i++)
+    if (!mend_name(&state, function->nodes.items[i], &function->nodes.items[i]->name, false))
+      return false;
+  for (size_t i = 0; !function->name && i < function->arguments.count; i++)
+    if (!mend_name(&state, NULL, &function->arguments.items[i]->name, true)) return false;
+  for (size_t i = 0; !function->name && i < function->results.count; i++)
+    if (!mend_name(&state, NULL, &function->results.items[i].name, true)) return false;
+  for (size_t i = 0; !function->name && i < function->control_results.count; i++) {
+    graph_control_result *result = &function->control_results.items[i];
+    if (result->name && !mend_name(&state, NULL, &result->name, false)) return false;
+  }
+  for (size_t id = 0; state.new_names.count && id < function_size(function); id++)
+    if (!colocation_update(graph->memory, function_node(function, id), &old_names)) return false;
+  return true;
+}
+
+static graphferry_status repair(arena *scratch, graphferry_graph *graph, graphferry_error *error) {
+  for (size_t id = 0; id < graph->functions.count; id++)
+    TRY(thaw(scratch, graph, graph->functions.items[id], error));
+  TRY(graph_resolve(graph, error));
+  TRY(stale_hints_drop(scratch, graph, error));
+  for (size_t id = 0; id < graph->functions.count; id++)
+    TRY_ALLOC(error, mend_names(scratch, graph, graph->functions.items[id]));
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status graphferry_graph_repair(graphferry_graph *graph, graphferry_error *error) {
+  arena *scratch = arena_create();
+  TRY_ALLOC(error, scratch);
+  graphferry_status status = repair(scratch, graph, error);
+  arena_destroy(scratch);
+  return status;
+}

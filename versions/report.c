@@ -1,0 +1,100 @@
+/* Writes the result of a check. */
+#include "graphferry/versions.h"
+#include "support/escape.h"
+#include "support/json.h"
+
+/* For each finding, in text. JSON has them all. */
+enum { SHOWN_PLACE_LIMIT = 5 };
+
+static void write_escaped(writer *out, const char *before, const char *text, const char *after) {
+  writer_text(out, before);
+  escape_for_terminal(out, span_of(text));
+  writer_text(out, after);
+}
+
+static void write_place(writer *out, const graphferry_place *place) {
+  writer_text(out, "    ");
+  if (place->position.line) writer_format(out, "line %u: ", place->position.line);
+  if (place->function) write_escaped(out, "function '", place->function, place->node ? "': " : "'");
+  if (place->node) write_escaped(out, "node '", place->node, "'");
+  if (place->node && *place->op) write_escaped(out, " (", place->op, ")");
+  writer_char(out, '\n');
+}
+
+static void write_finding(writer *out, const graphferry_finding *finding) {
+  writer_format(out, "  %s in %s: ", finding->blocks ? "error" : "warning", finding->releases);
+  write_escaped(out, "", finding->message, "");
+  if (finding->remedy) writer_format(out, "; %s", finding->remedy);
+  writer_char(out, '\n');
+  for (size_t i = 0; i < finding->place_count && i < SHOWN_PLACE_LIMIT; i++)
+    write_place(out, &finding->places[i]);
+  if (finding->place_count > SHOWN_PLACE_LIMIT)
+    writer_format(out, "    and %zu more, which --json lists\n",
+                  finding->place_count - SHOWN_PLACE_LIMIT);
+}
+
+static void write_text(writer *out, const graphferry_check *check) {
+  for (size_t i = 0; i < check->finding_count; i++) {
+    const graphferry_finding *finding = &check->findings[i];
+    if (!i || !text_equal(finding[-1].cause, finding->cause))
+      writer_format(out, "%s%s\n", i ? "\n" : "", finding->cause);
+    write_finding(out, finding);
+  }
+  if (check->finding_count) writer_char(out, '\n');
+  if (check->loads)
+    writer_format(out, "TensorFlow %s can load the graph.\n", check->range);
+  else if (check->target)
+    writer_format(out, "TensorFlow %s cannot load the graph.\n", check->target);
+  else
+    writer_text(out, "No TensorFlow release that we know can load the graph.\n");
+  for (size_t i = 0; i < check->notes.count; i++)
+    writer_format(out, "note: %s\n", check->notes.items[i]);
+}
+
+static void write_json_strings(json_writer *json, const char *key, graphferry_strings strings) {
+  json_open(json, key, '[');
+  for (size_t i = 0; i < strings.count; i++) json_text(json, NULL, strings.items[i]);
+  json_close(json, ']');
+}
+
+static void write_json_finding(json_writer *json, const graphferry_finding *finding) {
+  json_open(json, NULL, '{');
+  json_text(json, "cause", finding->cause);
+  json_bool(json, "blocks", finding->blocks);
+  json_text(json, "releases", finding->releases);
+  json_text(json, "message", finding->message);
+  json_text(json, "remedy", finding->remedy);
+  json_open(json, "places", '[');
+  for (size_t i = 0; i < finding->place_count; i++) {
+    const graphferry_place *place = &finding->places[i];
+    json_open(json, NULL, '{');
+    json_text(json, "function", place->function);
+    json_text(json, "node", place->node);
+    json_text(json, "op", place->op);
+    if (place->position.line) json_int(json, "line", place->position.line);
+    json_close(json, '}');
+  }
+  json_close(json, ']');
+  json_close(json, '}');
+}
+
+static void write_json(writer *out, const graphferry_check *check) {
+  json_writer json = {.out = out};
+  json_open(&json, NULL, '{');
+  json_text(&json, "target", check->target);
+  json_bool(&json, "loads", check->loads);
+  json_text(&json, "range", check->loads ? check->range : NULL);
+  write_json_strings(&json, "releases", check->releases);
+  write_json_strings(&json, "notes", check->notes);
+  json_open(&json, "findings", '[');
+  for (size_t i = 0; i < check->finding_count; i++) write_json_finding(&json, &check->findings[i]);
+  json_close(&json, ']');
+  json_close(&json, '}');
+}
+
+graphferry_status graphferry_check_write(const graphferry_check *check, bool as_json,
+                                         graphferry_sink sink, graphferry_error *error) {
+  writer out = {.sink = sink};
+  (as_json ? write_json : write_text)(&out, check);
+  return writer_close(&out, GRAPHFERRY_OK, error);
+}

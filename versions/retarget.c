@@ -1,0 +1,239 @@
+/* Rewrites a graph for one release, then has the checker judge the result. */
+#include "graph/resolve.h"
+#include "graph/signature.h"
+#include "graph/validate.h"
+#include "transforms/shapes.h"
+#include "versions/attributes.h"
+#include "versions/check.h"
+#include "versions/node_rules.h"
+#include "versions/rewrites.h"
+#include "versions/schema.h"
+#include "versions/stale_hints.h"
+
+enum {
+  FIRST_VERSION_WITH_SCALAR_PLACEHOLDERS = 22,
+  FIRST_VERSION_WITH_FUNCTION_BODIES = 12,
+  NAMED_BLOCKER_LIMIT = 10, /* For each finding. */
+};
+
+typedef struct rule_use {
+  const rewrite_rule *rule;
+  size_t count;
+} rule_use;
+
+typedef struct retargeting {
+  graphferry_graph *graph;
+  release_id target;
+  arena *scratch;
+  graphferry_error *error;
+  op_history history;
+  VECTOR(rule_use) uses;
+  const char *retired_op; /* One that remains, and so holds the version stamp back. */
+} retargeting;
+
+static graphferry_status reject_meaningless(retargeting *job) {
+  problem_list problems = {0};
+  if (!job->graph->validated)
+    TRY(graph_find_problems(job->scratch, job->graph, &problems, job->error));
+  for (size_t i = 0; i < problems.count; i++)
+    if (problems.items[i].fatal && problems.items[i].kind != PROBLEM_VERSION)
+      return problem_to_error(&problems.items[i], job->error);
+  return GRAPHFERRY_OK;
+}
+
+/* Without the shapes, some rewrites are longer or refused. The checker reports a contradiction. */
+static graphferry_status infer_shapes(retargeting *job) {
+  graphferry_status status = shapes_infer(job->graph, &(shape_options){0}, job->error);
+  return status == GRAPHFERRY_INVALID_GRAPH ? GRAPHFERRY_OK : status;
+}
+
+static bool renew_placeholder(graphferry_graph *graph, const graph_function *function,
+                              graph_node *node) {
+  if (graph_producer(graph) >= FIRST_VERSION_WITH_SCALAR_PLACEHOLDERS ||
+      !text_equal(node->op, "Placeholder"))
+    return true;
+  const TensorShapeProto *declared = attr_as_shape(attr_find(node->attrs, "shape"));
+  if (!declared || declared->n_dim || declared->unknown_rank) return true;
+  tell_change(graph, function, node,
+              "wrote its empty shape as unknown, which it means before "
+              "GraphDef version 22");
+  return attr_set(graph->memory, &node->attrs, "shape", attr_shape(graph->memory, UNRANKED_SHAPE));
+}
+
+static bool is_refused(const retargeting *job, const graph_node *node, const era_list *eras) {
+  findings found = {.considered = release_bit(job->target), .node = node};
+  node_rules_check(&found, (node_rules){release_table[job->target].producer, true}, eras);
+  return found.refusing != 0;
+}
+
+/* These load where they are replaced all the same. Releases that never write AddV2 have no gradient
+ * for it, and their tools do not know it. Inv was retired, and later let back in. */
+static bool is_out_of_place(const retargeting *job, const char *op) {
+  if (text_equal(op, "AddV2")) return releases_before("1.15") >> job->target != 0;
+  return text_equal(op, "Inv") || text_equal(op, "InvGrad");
+}
+
+static bool count_use(retargeting *job, const rewrite_rule *rule) {
+  for (size_t i = 0; i < job->uses.count; i++)
+    if (job->uses.items[i].rule == rule) return ++job->uses.items[i].count;
+  return VECTOR_PUSH(job->scratch, &job->uses, (rule_use){rule, 1});
+}
+
+static bool binds_its_types(const graph_node *node) {
+  const OpDef *def = node->info->def;
+  for (size_t i = 0; i < def->n_input_arg; i++)
+    if (signature_unbound_attr(def, def->input_arg[i], node->attrs)) return false;
+  return true;
+}
+
+/* A step trusts the node to have the inputs of its op, and their types to be known. */
+static bool is_sound(const graph_node *node) {
+  for (size_t i = 0; i < node->inputs.count; i++)
+    if (edge_type(node->inputs.items[i]).dtype == DT(INVALID)) return false;
+  size_t expected;
+  return !node->open && count_op_inputs(node->info->def, node->attrs, &expected) &&
+         expected == node->inputs.count && binds_its_types(node);
+}
+
+static bool apply_rule(rewriter *rewrite, const rewrite_rule *rule) {
+  if (rule->apply) return is_sound(rewrite->node) && rule->apply(rewrite, rule->to);
+  rewrite_rename(rewrite, rule->to);
+  return true;
+}
+
+static void note_retirement(retargeting *job, const graph_node *node, const era_list *eras) {
+  for (size_t i = 0; i < eras->count; i++) {
+    const op_era *era = &eras->items[i];
+    if (era->def && era->def->deprecation &&
+        era->def->deprecation->version <= release_table[job->target].producer &&
+        (releases_judged_by(era->releases) & release_bit(job->target)))
+      job->retired_op = node->op;
+  }
+}
+
+/* One rewrite may lead to another. None leads back. */
+static graphferry_status fit_node(retargeting *job, rewriter *rewrite) {
+  graph_node *node = rewrite->node;
+  for (;;) {
+    const era_list *eras;
+    TRY(history_find(&job->history, node->op, &eras, job->error));
+    TRY_ALLOC(job->error, attributes_adapt(job->graph->memory, node, eras, job->target));
+    if (!is_refused(job, node, eras) && !is_out_of_place(job, node->op)) return GRAPHFERRY_OK;
+    const rewrite_rule *rule = rewrite_find(node->op);
+    if (!rule || !apply_rule(rewrite, rule)) {
+      note_retirement(job, node, eras);
+      return rewrite->status;
+    }
+    TRY(rewrite->status);
+    TRY_ALLOC(job->error, count_use(job, rule));
+  }
+}
+
+/* The nodes that rewrites append get their turn too. */
+static graphferry_status fit_function(retargeting *job, graph_function *function) {
+  rewriter rewrite = {
+      .graph = job->graph, .function = function, .error = job->error, .scratch = job->scratch};
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    rewrite.node = function->nodes.items[i];
+    if (rewrite.node->callee) continue;
+    TRY_ALLOC(job->error, renew_placeholder(job->graph, function, rewrite.node));
+    TRY(fit_node(job, &rewrite));
+  }
+  return GRAPHFERRY_OK;
+}
+
+/* What the writer asked of readers stays, since we cannot tell why it asked. */
+static graphferry_status stamp(retargeting *job) {
+  graphferry_graph *graph = job->graph;
+  VersionDef *versions = graph->versions
+                             ? message_shallow_copy(graph->memory, &graph->versions->base)
+                             : message_new(graph->memory, &version_def__descriptor);
+  TRY_ALLOC(job->error, versions);
+  int32_t current = release_table[job->target].producer;
+  if (!job->retired_op || versions->producer > current) versions->producer = current;
+  if (graph->functions.count > 1 && versions->min_consumer < FIRST_VERSION_WITH_FUNCTION_BODIES)
+    versions->min_consumer = FIRST_VERSION_WITH_FUNCTION_BODIES;
+  graph->versions = versions;
+  return GRAPHFERRY_OK;
+}
+
+static void tell_finding(const graphferry_graph *graph, const graphferry_finding *finding) {
+  graphferry_severity severity =
+      finding->blocks ? GRAPHFERRY_SEVERITY_ERROR : GRAPHFERRY_SEVERITY_WARNING;
+  size_t count = finding->place_count;
+  for (size_t i = 0; i < (count ? count : 1) && i < NAMED_BLOCKER_LIMIT; i++) {
+    graphferry_place place = count ? finding->places[i] : (graphferry_place){0};
+    graphferry_error line;
+    error_describe(&line, "%s%s%s", finding->message, finding->remedy ? "; " : "",
+                   finding->remedy ? finding->remedy : "");
+    if (place.node) error_add_place(&line, "node '%s' (%s)", place.node, place.op);
+    if (place.function) error_add_place(&line, "function '%s'", place.function);
+    listener_tell(&graph->listener, severity, place.position, "%s", line.message);
+  }
+  if (count > NAMED_BLOCKER_LIMIT)
+    listener_tell(&graph->listener, severity, NO_POSITION, "likewise %zu more nodes: %s",
+                  count - NAMED_BLOCKER_LIMIT, finding->message);
+}
+
+static graphferry_status judge_result(retargeting *job) {
+  graphferry_check check = {0};
+  release_set loading;
+  TRY(check_releases(job->graph, release_bit(job->target), true, &check, &loading, job->error));
+  size_t blockers = 0;
+  for (size_t i = 0; i < check.finding_count; i++) {
+    const graphferry_finding *finding = &check.findings[i];
+    tell_finding(job->graph, finding);
+    if (finding->blocks) blockers += finding->place_count ? finding->place_count : 1;
+  }
+  if (loading) return GRAPHFERRY_OK;
+  return error_set(job->error, GRAPHFERRY_INCOMPATIBLE,
+                   "the graph cannot be written for TensorFlow %s: %zu blocker%s",
+                   release_table[job->target].name, blockers, blockers == 1 ? "" : "s");
+}
+
+static void tell_changes(const retargeting *job) {
+  const graphferry_listener *listener = &job->graph->listener;
+  for (size_t i = 0; i < job->uses.count; i++) {
+    rule_use use = job->uses.items[i];
+    listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION, "rewrote %zu %s node%s with %s",
+                  use.count, use.rule->from, use.count == 1 ? "" : "s", use.rule->to);
+  }
+  if (job->retired_op)
+    listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+                  "the graph stays at GraphDef version %d, because the retired op %s has no exact "
+                  "replacement",
+                  graph_producer(job->graph), job->retired_op);
+}
+
+static graphferry_status retarget(retargeting *job) {
+  graphferry_graph *graph = job->graph;
+  TRY(reject_meaningless(job));
+  if (!release_is_listed(job->target)) {
+    const char *judgement = release_judgement(job->scratch, job->target);
+    TRY_ALLOC(job->error, judgement);
+    listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION, "%s", judgement);
+  }
+  TRY(stale_hints_drop(job->scratch, graph, job->error));
+  TRY(infer_shapes(job));
+  for (size_t id = 0; id < graph->functions.count; id++)
+    TRY(fit_function(job, graph->functions.items[id]));
+  TRY(schema_fit(graph, job->target, job->error));
+  TRY(stamp(job));
+  TRY(graph_resolve(graph, job->error));
+  TRY(judge_result(job));
+  tell_changes(job);
+  /* Warnings by the newest release's rules would mislead now. */
+  graph->validated = true;
+  return graph_resolve(graph, job->error);
+}
+
+graphferry_status graphferry_graph_retarget(graphferry_graph *graph, const char *release,
+                                            graphferry_error *error) {
+  retargeting job = {.graph = graph, .error = error};
+  TRY(release_parse(release ? release : "", &job.target, error));
+  TRY_ALLOC(error, job.scratch = arena_create());
+  job.history = (op_history){.memory = job.scratch, .registry = &graph->ops};
+  graphferry_status status = retarget(&job);
+  arena_destroy(job.scratch);
+  return status;
+}

@@ -1,0 +1,85 @@
+/* Retired ops in terms of those that replaced them. */
+#include "versions/rewrite_steps.h"
+
+/* The value of a float attribute as a constant of the type. False if there is none. */
+static bool constant_of_attr(rewriter *rewrite, const char *key, DataType dtype, graph_edge *out) {
+  const AttrValue *value = node_attr(rewrite->node, key);
+  if (!value || value->value_case != ATTR_KIND(F)) return false;
+  *out = rewrite_number(rewrite, value->f, dtype);
+  return true;
+}
+
+/* In the order of the old kernel's own steps, so that the rounding is the same. */
+bool renew_batch_norm(rewriter *rewrite, const char *to) {
+  enum { X, MEAN, VARIANCE, BETA, GAMMA };
+  const graph_node *node = rewrite->node;
+  const AttrValue *has_gamma = node_attr(node, "scale_after_normalization");
+  graph_edge epsilon;
+  if (!has_gamma ||
+      !constant_of_attr(rewrite, "variance_epsilon", attr_as_type(node_attr(node, "T")), &epsilon))
+    return false;
+  const graph_edge *in = node->inputs.items;
+  graph_edge scale = rewrite_emit(rewrite, "Add", EDGES(in[VARIANCE], epsilon));
+  scale = rewrite_emit(rewrite, to, EDGES(scale));
+  if (attr_as_bool(has_gamma, false)) scale = rewrite_emit(rewrite, "Mul", EDGES(scale, in[GAMMA]));
+  graph_edge centred = rewrite_emit(rewrite, "Sub", EDGES(in[X], in[MEAN]));
+  graph_edge scaled = rewrite_emit(rewrite, "Mul", EDGES(centred, scale));
+  rewrite_become(rewrite, "Add", EDGES(scaled, in[BETA]));
+  return true;
+}
+
+bool renew_top_k(rewriter *rewrite, const char *to) {
+  int64_t k = attr_as_int(node_attr(rewrite->node, "k"), -1);
+  if (k < 0 || k > INT32_MAX) return false;
+  graph_edge count = rewrite_int(rewrite, k);
+  rewrite_become(rewrite, to, EDGES(rewrite_input(rewrite, 0), count));
+  return true;
+}
+
+/* The old op gives one matrix: a row of eigenvalues above the eigenvectors. */
+bool renew_eigenvectors(rewriter *rewrite, const char *to) {
+  graph_edge values = rewrite_emit(rewrite, to, EDGES(rewrite_input(rewrite, 0)));
+  graph_edge row_axis = rewrite_int(rewrite, -2);
+  graph_edge row = rewrite_emit(rewrite, "ExpandDims", EDGES(values, row_axis));
+  rewrite_become(rewrite, "ConcatV2", EDGES(row, sibling_output(values, 1), row_axis));
+  return true;
+}
+
+/* The new ops take the shape of an input that the old ones took whole. */
+static bool pass_shape_of_input(rewriter *rewrite, const char *to, size_t index) {
+  rewrite->node->inputs.items[index] =
+      rewrite_emit(rewrite, "Shape", EDGES(rewrite_input(rewrite, index)));
+  rewrite_rename(rewrite, to);
+  return true;
+}
+
+bool renew_conv3d_input_gradient(rewriter *rewrite, const char *to) {
+  return pass_shape_of_input(rewrite, to, 0);
+}
+
+bool renew_conv3d_filter_gradient(rewriter *rewrite, const char *to) {
+  return pass_shape_of_input(rewrite, to, 1);
+}
+
+bool renew_quantize_and_dequantize(rewriter *rewrite, const char *to) {
+  DataType dtype = attr_as_type(node_attr(rewrite->node, "T"));
+  graph_edge low, high;
+  if (!constant_of_attr(rewrite, "input_min", dtype, &low) ||
+      !constant_of_attr(rewrite, "input_max", dtype, &high))
+    return false;
+  rewrite_become(rewrite, to, EDGES(rewrite_input(rewrite, 0), low, high));
+  return true;
+}
+
+bool renew_audio_summary(rewriter *rewrite, const char *to) {
+  graph_edge rate;
+  if (!constant_of_attr(rewrite, "sample_rate", DT(FLOAT), &rate)) return false;
+  rewrite_become(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1), rate));
+  return true;
+}
+
+/* The new op has a type of its own for the rate. */
+bool renew_random_poisson(rewriter *rewrite, const char *to) {
+  rewrite_become(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)));
+  return true;
+}

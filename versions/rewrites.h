@@ -1,0 +1,20 @@
+/* The table of exact rewrites from one op to others. tests/interop/rewrite_cases.py holds each
+ * against TensorFlow. */
+#ifndef VERSIONS_REWRITES_H
+#define VERSIONS_REWRITES_H
+
+#include "versions/rewriter.h"
+
+typedef struct rewrite_rule {
+  const char *from;
+  const char *to; /* The op that does the work afterwards. */
+  /* Rewrites `rewrite->node`, or returns false, having changed nothing, where that would not be
+   * exact. NULL if a change of name is all it takes. */
+  bool (*apply)(rewriter *rewrite, const char *to);
+  const char *condition; /* What `apply` asks of the node, as a remedy for users; or NULL. */
+} rewrite_rule;
+
+/* NULL if the op has none. */
+const rewrite_rule *rewrite_find(const char *op);
+
+#endif

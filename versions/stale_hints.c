@@ -1,0 +1,57 @@
+#include "versions/stale_hints.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "graph/colocation.h"
+#include "graph/resolve.h"
+#include "transforms/shapes.h"
+
+void tell_change(const graphferry_graph *graph, const graph_function *function,
+                 const graph_node *node, const char *format, ...) {
+  graphferry_error note = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(note.message, sizeof note.message, format, arguments);
+  va_end(arguments);
+  (void)graph_blame(&note, GRAPHFERRY_OK, function, node);
+  listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_NOTE, note.position, "%s", note.message);
+}
+
+typedef struct sweep {
+  graphferry_graph *graph;
+  graphferry_error *error;
+  bool dropped_shapes;
+} sweep;
+
+static graphferry_status drop_shapes(void *user, graph_function *function, graph_node *node,
+                                     const char *reason) {
+  sweep *state = user;
+  state->dropped_shapes = true;
+  tell_change(state->graph, function, node, "dropped a stale hint: %s", reason);
+  TRY_ALLOC(state->error, attr_remove(state->graph->memory, &node->attrs, "_output_shapes"));
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
+                                   graphferry_error *error) {
+  graph_function *main = graph_main(graph);
+  sweep state = {.graph = graph, .error = error};
+  string_map names = {0};
+  TRY_ALLOC(error, function_index_names(scratch, main, &names));
+  for (size_t id = 0; id < function_size(main); id++) {
+    graph_node *node = function_node(main, id);
+    span gone = colocation_find_stale(node, &names);
+    if (gone.data) {
+      tell_change(graph, main, node, "dropped a stale hint: _class names '%.*s', which is gone",
+                  SPAN_FORMAT(gone));
+      TRY_ALLOC(error, colocation_update(graph->memory, node, &names));
+    }
+    const AttrValue *shapes = attr_find(node->attrs, "_output_shapes");
+    if (shapes && !node->open && attr_as_list(shapes)->n_shape < node->output_count)
+      TRY(drop_shapes(&state, main, node,
+                      "_output_shapes has fewer shapes than there are outputs"));
+  }
+  TRY(shapes_find_stale_hints(graph, drop_shapes, &state, error));
+  return state.dropped_shapes ? graph_resolve(graph, error) : GRAPHFERRY_OK;
+}
