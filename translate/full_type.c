@@ -81,7 +81,8 @@ static FullTypeDef *substitute(arena *memory, const FullTypeDef *pattern, bindin
 
 bool infer_full_type(arena *memory, const graph_node *node, FullTypeDef **out) {
   const OpDef *def = node->info->def;
-  bool declares_any = false;
+  /* Its type constructor, which no OpDef shows, says that it has no outputs. */
+  bool declares_any = text_equal(def->name, "MakeIterator");
   for (size_t i = 0; i < def->n_output_arg; i++)
     declares_any |= def->output_arg[i]->experimental_full_type != NULL;
   *out = declares_any ? new_type(memory, TFT(PRODUCT), def->n_output_arg) : NULL;
