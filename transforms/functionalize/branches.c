@@ -1,0 +1,209 @@
+/* Moves the nodes of branches into the functions of an If or Case. */
+#include "transforms/functionalize/state.h"
+
+/* What moving some values into the conditional's latest If would take. */
+typedef struct survey {
+  size_t last_input; /* The latest position among the nodes that stay outside. */
+  bool shares;       /* It needs a node that is in that If already. */
+  bool has_effects;
+} survey;
+
+static bool is_port_of(const flow *f, graph_edge edge, const scope *branch) {
+  return is_switch(edge.node) && scope_of(f, edge) == branch;
+}
+
+static void note_input(const flow *f, survey *found, graph_node *node) {
+  size_t position = flow_of(f, flow_holder(f, node, NULL))->position;
+  if (found->last_input < position) found->last_input = position;
+}
+
+/* Adds the source of `edge` to the cone, if it belongs to the branch and has not moved yet. */
+static bool follow(flow *f, graph_edge edge, const scope *branch, const region *latest,
+                   survey *found) {
+  if (is_port_of(f, edge, branch)) {
+    note_input(f, found, edge.node->inputs.items[0].node);
+    for (size_t i = 0; i < edge.node->controls.count; i++)
+      note_input(f, found, edge.node->controls.items[i]);
+    return true;
+  }
+  flow_node *source = flow_of(f, flow_holder(f, edge.node, latest));
+  if (source->home) {
+    found->shares = true;
+  } else if (source->scope != branch || is_switch(source->node)) {
+    note_input(f, found, source->node);
+  } else if (source->seen != f->search) {
+    source->seen = f->search;
+    found->has_effects |= source->has_effects;
+    return VECTOR_PUSH(f->scratch, &f->cone, source->node);
+  }
+  return true;
+}
+
+static bool gather(flow *f, graph_edge value, const scope *branch, const region *latest,
+                   survey *found) {
+  size_t next = f->cone.count;
+  if (!follow(f, value, branch, latest, found)) return false;
+  for (; next < f->cone.count; next++) {
+    const graph_node *node = f->cone.items[next];
+    for (size_t i = 0; i < node->inputs.count; i++)
+      if (!follow(f, node->inputs.items[i], branch, latest, found)) return false;
+    for (size_t i = 0; i < node->controls.count; i++)
+      if (!follow(f, output_of(node->controls.items[i], CONTROL_PORT), branch, latest, found))
+        return false;
+  }
+  return true;
+}
+
+/* Joining an If cannot make a cycle if all new inputs come before it. But an If runs whole, so
+ * where a Session could fetch one Merge alone, it takes on no unrelated work and no effects. */
+static bool may_join(const flow *f, const construct *latest, const survey *found) {
+  const flow_node *record = flow_of(f, latest->node);
+  if (found->last_input >= record->position) return false;
+  const scope *where = latest->choice->parent;
+  bool fetched_alone =
+      !f->as_tensorflow && !f->function->name && scope_contains(&f->root.header, where);
+  return !fetched_alone || (found->shares && !found->has_effects);
+}
+
+static graphferry_status pass_as_argument(flow *f, region *self, graph_edge *edge) {
+  construct *owner = self->owner;
+  void **slot = flow_memo(f, MEMO_ARGUMENT, owner, *edge);
+  TRY_ALLOC(f->error, slot);
+  if (!*slot) {
+    *slot = map_value_of_index(self->function->arguments.count);
+    DataType dtype = flow_dtype(f, *edge);
+    if (dtype == DT(INVALID))
+      return flow_refuse(f, edge->node, "the type of its output %u is unknown; define its op "
+                                        "with --ops", edge->port);
+    TRY_ALLOC(f->error, graph_add_input(f->graph, owner->node, *edge));
+    graph_node *argument;
+    for (size_t i = 0; i < owner->count; i++)
+      TRY(region_add_argument(f, &owner->regions[i], dtype, &argument));
+  }
+  *edge = output_of(self->function->arguments.items[map_index_of_value(*slot)], 0);
+  return GRAPHFERRY_OK;
+}
+
+/* The edge as the branch sees it. What it waited for outside, the If now waits for. */
+static graphferry_status map_into_branch(flow *f, region *self, graph_node *reader,
+                                         graph_edge *edge) {
+  graph_node *variable = flow_variable(f, *edge);
+  graph_node *copy = pointer_map_get(&self->copies, edge->node);
+  if (copy) {
+    edge->node = copy;
+    return GRAPHFERRY_OK;
+  }
+  if (flow_of(f, edge->node)->home == self) return GRAPHFERRY_OK;
+  if (is_port_of(f, *edge, self->scope)) {
+    const graph_node *gate = edge->node;
+    for (size_t i = 0; i < gate->controls.count; i++)
+      TRY(construct_wait_for(f, self->owner, gate->controls.items[i]));
+    *edge = gate->inputs.items[0];
+  }
+  if (variable) {
+    graph_node *updater = flow_holder(f, edge->node, self);
+    if (flow_of(f, updater)->home != self) {
+      if (updater != variable) TRY(construct_wait_for(f, self->owner, updater));
+    } else if (reader) {
+      TRY_ALLOC(f->error, graph_add_control(f->graph, reader, updater));
+    } else {
+      TRY(region_add_result(f, self, output_of(updater, CONTROL_PORT)));
+    }
+    return region_variable(f, self, variable, edge);
+  }
+  TRY(flow_reach(f, edge, self));
+  if (flow_of(f, edge->node)->home == self) return GRAPHFERRY_OK;
+  if (edge->port != CONTROL_PORT) return pass_as_argument(f, self, edge);
+  TRY(construct_wait_for(f, self->owner, edge->node));
+  edge->node = NULL;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status move_cone(flow *f, construct *self) {
+  size_t moved = 0;
+  for (size_t i = 0; i < f->cone.count; i++) {
+    graph_node *node = f->cone.items[i];
+    region *home = &self->regions[flow_of(f, node)->scope->branch];
+    if (flow_of(f, node)->floats) {
+      if (pointer_map_get(&home->copies, node)) continue;
+      TRY_ALLOC(f->error, node = flow_copy_node(f, node, home));
+    }
+    flow_of(f, node)->home = home;
+    f->cone.items[moved++] = node;
+  }
+  for (size_t i = 0; i < moved; i++)
+    TRY(region_rewire(f, flow_of(f, f->cone.items[i])->home, f->cone.items[i], map_into_branch));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status add_construct(flow *f, conditional *choice, const char *name) {
+  graph_node *node =
+      flow_add_node(f, arena_format(f->scratch, "%s_%s", name, choice->indexed ? "case" : "if"),
+                    choice->indexed ? "Case" : "If", choice->parent);
+  TRY_ALLOC(f->error, node && graph_add_input(f->graph, node, choice->predicate));
+  TRY(flow_inherit_cluster(f, node, choice->predicate.node));
+  return construct_create(f, node, choice, name, &choice->latest);
+}
+
+static graphferry_status return_values(flow *f, construct *self, const graph_edge *values,
+                                       graph_edge *out) {
+  const graph_edge *model = values;
+  while (!model->node) model++;
+  bool is_data = model->port != CONTROL_PORT;
+  value_type type = {.dtype = is_data ? dtype_base(flow_dtype(f, *model)) : DT(INVALID)};
+  /* All are mapped first, since mapping one may itself add a result. */
+  graph_edge *mapped = ARENA_ARRAY(f->scratch, graph_edge, self->count);
+  TRY_ALLOC(f->error, mapped);
+  for (size_t i = 0; i < self->count; i++)
+    if ((mapped[i] = values[i]).node) TRY(map_into_branch(f, &self->regions[i], NULL, &mapped[i]));
+  for (size_t i = 0; i < self->count; i++) {
+    if (mapped[i].node)
+      TRY(region_add_result(f, &self->regions[i], mapped[i]));
+    else if (is_data)
+      TRY(region_add_dummy_result(f, &self->regions[i], type.dtype));
+  }
+  *out = output_of(self->node, is_data ? (uint32_t)self->results.count : CONTROL_PORT);
+  TRY_ALLOC(f->error, !is_data || VECTOR_PUSH(f->scratch, &self->results, type));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status survey_cone(flow *f, const conditional *choice, const graph_edge *values,
+                                     const construct *latest, survey *found) {
+  f->search++;
+  f->cone.count = 0;
+  for (uint32_t i = 0; i < choice->count; i++)
+    TRY_ALLOC(f->error, !values[i].node || gather(f, values[i], &choice->branches[i],
+                                                  latest ? &latest->regions[i] : NULL, found));
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status branches_enclose(flow *f, conditional *choice, const graph_edge *values,
+                                   const char *name, graph_edge *out) {
+  TRY(branches_lift(f, &choice->predicate, choice->parent));
+  construct *latest = choice->latest;
+  if (latest && flow_of(f, latest->node)->home) latest = NULL;
+  survey found = {0};
+  TRY(survey_cone(f, choice, values, latest, &found));
+  if (!latest || !may_join(f, latest, &found)) TRY(add_construct(f, choice, name));
+  TRY(move_cone(f, choice->latest));
+  return return_values(f, choice->latest, values, out);
+}
+
+graphferry_status branches_lift(flow *f, graph_edge *edge, const scope *target) {
+  if (scope_contains(scope_of(f, *edge), target)) return GRAPHFERRY_OK;
+  const char *name = edge->node->name;
+  if (is_switch(edge->node) || flow_of(f, edge->node)->floats) {
+    graph_node *relay;
+    TRY(flow_add_relay(f, name, *edge, &relay));
+    *edge = output_of(relay, edge->port == CONTROL_PORT ? CONTROL_PORT : 0);
+  }
+  for (;;) {
+    graph_node *holder = flow_holder(f, edge->node, NULL);
+    const scope *where = flow_of(f, holder)->scope;
+    if (scope_contains(where, target)) return GRAPHFERRY_OK;
+    graph_edge *values = ARENA_ARRAY(f->scratch, graph_edge, where->choice->count), done;
+    TRY_ALLOC(f->error, values);
+    values[where->branch] = output_of(holder, CONTROL_PORT);
+    TRY(branches_enclose(f, where->choice, values, name, &done));
+  }
+}

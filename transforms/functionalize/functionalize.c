@@ -1,0 +1,103 @@
+#include "transforms/functionalize.h"
+
+#include "graph/order.h"
+#include "transforms/effects.h"
+#include "transforms/functionalize/state.h"
+
+static const graph_node *first_v1_node(const graph_function *function) {
+  for (size_t i = 0; i < function->nodes.count; i++)
+    if (node_steers(function->nodes.items[i])) return function->nodes.items[i];
+  return NULL;
+}
+
+static void note_read(flow *f, graph_edge edge) {
+  flow_of(f, edge.node)->is_read = true;
+  if (edge.node->kind == NODE_MERGE && edge.port == 1) flow_of(f, edge.node)->index_is_read = true;
+}
+
+static graphferry_status survey_nodes(flow *f) {
+  const graph_function *function = f->function;
+  TRY_ALLOC(f->error, name_pool_reserve_nodes(&f->node_names, function));
+  for (size_t id = 0; id < function_size(function); id++)
+    TRY_ALLOC(f->error, flow_track(f, function_node(function, id)));
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    const graph_node *node = function->nodes.items[i];
+    if (!node_steers(node)) {
+      flow_of(f, node)->has_effects = node->callee || node_is_stateful(node);
+      flow_of(f, node)->takes_refs = node_gets_its_refs(node);
+    }
+    for (size_t j = 0; j < node->inputs.count; j++) note_read(f, node->inputs.items[j]);
+    for (size_t j = 0; j < node->controls.count; j++)
+      note_read(f, output_of(node->controls.items[j], CONTROL_PORT));
+  }
+  for (size_t i = 0; i < function->results.count; i++)
+    note_read(f, function->results.items[i].source);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status rewrite(flow *f) {
+  node_list order;
+  TRY(survey_nodes(f));
+  TRY(flow_find_frames(f, &order));
+  for (size_t i = 0; i < order.count; i++) {
+    graph_node *node = order.items[i];
+    /* A NextIteration is visited with its loop. */
+    if (flow_of(f, node)->needed && node->kind != NODE_NEXT_ITERATION) TRY(flow_visit(f, node));
+  }
+  TRY(flow_tie_loose_ends(f, &order));
+  return flow_finish(f);
+}
+
+/* `common` holds what all functions share. */
+static graphferry_status functionalize_function(const flow *common, graph_function *function) {
+  const graph_node *example = first_v1_node(function);
+  if (!example) return GRAPHFERRY_OK;
+  flow f = *common;
+  f.function = function;
+  if (function->polymorphic)
+    return flow_refuse(&f, example, "its function's types depend on attributes");
+  TRY_ALLOC(f.error, f.scratch = f.node_names.memory = arena_create());
+  frame_init(&f.root);
+  graphferry_status status = rewrite(&f);
+  arena_destroy(f.scratch);
+  return status;
+}
+
+/* A resource without a shared_name goes by its node's name, which MLIR does not promise to keep. */
+static bool share_by_name(arena *memory, const graph_function *function, graph_node *node) {
+  const OpDef *def = node->info ? node->info->def : NULL;
+  if (!def || !op_find_attr(def, "shared_name") ||
+      attr_as_string(node_attr(node, "shared_name")).size)
+    return true;
+  const char *name = node->name;
+  if (op_find_attr(def, "use_node_name_sharing")) {
+    if (function->name) name = arena_format(memory, "%s@%s", name, function->name);
+  } else if (!text_equal(node->op, "Variable") && !text_equal(node->op, "VariableV2") &&
+             !text_equal(node->op, "BatchFunction")) {
+    return true;
+  }
+  return name && attr_set(memory, &node->attrs, "shared_name", attr_string(memory, span_of(name)));
+}
+
+graphferry_status graph_functionalize(graphferry_graph *graph, bool as_tensorflow,
+                                      graphferry_error *error) {
+  size_t loop_count = 0, branch_count = 0, count = graph->functions.count;
+  name_pool function_names = {.memory = graph->memory};
+  const flow common = {.graph = graph,
+                       .as_tensorflow = as_tensorflow,
+                       .error = error,
+                       .function_names = &function_names,
+                       .loop_count = &loop_count,
+                       .branch_count = &branch_count};
+  const bool *reached = as_tensorflow ? graph_reached_functions(graph->memory, graph) : NULL;
+  TRY_ALLOC(error,
+            (reached || !as_tensorflow) && name_pool_reserve_functions(&function_names, graph));
+  for (size_t id = 0; id < count; id++) {
+    graph_function *function = graph->functions.items[id];
+    if (reached && !reached[id]) continue;
+    for (size_t i = 0; as_tensorflow && i < function->nodes.count; i++)
+      TRY_ALLOC(error, share_by_name(graph->memory, function, function->nodes.items[i]));
+    TRY(functionalize_function(&common, function));
+  }
+  return GRAPHFERRY_OK;
+}

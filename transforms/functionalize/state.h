@@ -1,0 +1,236 @@
+/* What the parts of functionalizing share.
+ *
+ * One pass visits the nodes in order, and gives each a scope: the loop and the branches in which it
+ * has a value. At a Merge, the nodes of each branch that it needs move into the functions of an If;
+ * once a loop has been seen whole, its nodes move into those of a While. The new node then belongs
+ * to the scope outside, like any other, so nesting needs no recursion. A node that stays behind
+ * may still read one that moved, as gradients do: the If then returns that value too. */
+#ifndef TRANSFORMS_FUNCTIONALIZE_STATE_H
+#define TRANSFORMS_FUNCTIONALIZE_STATE_H
+
+#include "graph/names.h"
+
+typedef struct conditional conditional;
+typedef struct construct construct;
+typedef struct frame frame;
+
+/* An edge with this port asks only that its node has run. */
+#define CONTROL_PORT UINT32_MAX
+
+/* The scopes of a frame form a tree, in which a child has a value only if its parent has. */
+typedef struct scope {
+  struct scope *parent;
+  struct scope *jump; /* A skew-binary shortcut, which finds any ancestor in logarithmic time. */
+  size_t depth;
+  conditional *choice; /* NULL for a frame's header and body. */
+  uint32_t branch;
+  bool in_body;
+} scope;
+
+/* All the Switches of one scope on one predicate. */
+struct conditional {
+  scope *parent, *branches;
+  uint32_t count;
+  graph_edge predicate;
+  bool indexed; /* Made of _SwitchN. */
+  bool merged;
+  construct *latest;
+  graph_edge *offered; /* For the Merge at hand, the value of each branch. */
+  uint32_t offered_count;
+};
+
+/* A loop, or the function outside any loop. */
+struct frame {
+  const char *name;
+  frame *parent;
+  string_map children;
+  scope header; /* Runs whenever the condition is tested. */
+  scope body;   /* Runs when it holds. */
+  node_list members;
+  graph_node *loop; /* The While to be. */
+  graph_node *condition;
+  bool has_exit;
+};
+
+/* A function of a construct. */
+typedef struct region {
+  construct *owner;
+  graph_function *function;
+  scope *scope;
+  pointer_map copies; /* From nodes outside to their copies or arguments here. */
+} region;
+
+/* An If, Case or While in the making. A While's regions are its body, then its condition. */
+struct construct {
+  graph_node *node;
+  conditional *choice; /* NULL for a While. */
+  region *regions;
+  size_t count;
+  VECTOR(value_type) results;
+};
+
+typedef struct flow_node {
+  graph_node *node;
+  frame *frame; /* That of its outputs. */
+  scope *scope;
+  size_t position; /* Later than that of all its inputs. */
+  region *home;    /* Where it moved to. */
+  construct *construct;
+  conditional *choice; /* For a Switch, other than a loop's. */
+
+  graph_edge origin; /* The value that it only passes on, or its own first output. */
+  bool waits;        /* A control edge lies between the origin and it. */
+
+  graph_node *variable; /* The variable that its ref output stands for, if that can be told. */
+  graph_node *stand_in; /* For a Switch, the NoOp that control edges leave from. */
+  graph_node *next;     /* For a loop's Merge, its NextIteration. */
+  graph_edge forward;   /* For a node that is gone, what its readers read. */
+  size_t seen;
+
+  bool needed, is_read, has_effects, index_is_read, takes_refs;
+  bool floats; /* So cheap that each function that needs it gets a copy. */
+} flow_node;
+
+typedef struct flow {
+  graphferry_graph *graph;
+  graph_function *function;
+  bool as_tensorflow;
+  graphferry_error *error;
+  arena *scratch;
+  name_pool *function_names, node_names;
+  size_t *loop_count, *branch_count; /* For TensorFlow's function names. */
+
+  VECTOR(flow_node *) nodes; /* By node id. */
+  VECTOR(construct *) constructs;
+  frame root;
+  string_map memo; /* See flow_memo. */
+  size_t clock, search;
+  node_list cone, pending;
+} flow;
+
+static inline flow_node *flow_of(const flow *f, const graph_node *node) {
+  return f->nodes.items[node->id];
+}
+
+static inline bool is_switch(const graph_node *node) {
+  return node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N;
+}
+
+static inline graph_edge output_of(graph_node *node, uint32_t port) {
+  return (graph_edge){.node = node, .port = port};
+}
+
+static inline bool edge_equal(graph_edge a, graph_edge b) {
+  return a.node == b.node && a.port == b.port;
+}
+
+/* Refuses the function on account of `node`. */
+#define flow_refuse(f, node, ...)                                                                  \
+  node_error((f)->error, GRAPHFERRY_UNSUPPORTED, (f)->function, node,                              \
+             "cannot be functionalized: " __VA_ARGS__)
+
+/* nodes.c */
+
+typedef enum memo_topic {
+  MEMO_CONDITIONAL,
+  MEMO_INVARIANT,
+  MEMO_LITERAL,
+  MEMO_ARGUMENT,
+  MEMO_RESULT,
+  MEMO_WAIT,
+} memo_topic;
+
+/* The place for what `owner` knows of `edge`, valid until the next call. NULL without memory. */
+void **flow_memo(flow *f, memo_topic topic, const void *owner, graph_edge edge);
+
+bool flow_track(flow *f, graph_node *node);
+
+/* A new node, named `name` or much like it. These three give NULL when memory runs out. */
+graph_node *flow_add_node(flow *f, const char *name, const char *op, scope *where);
+graph_node *flow_add_flag(flow *f, const char *name, DataType dtype, int32_t value, scope *where);
+graph_node *flow_copy_node(flow *f, const graph_node *original, region *home);
+
+/* Makes `node` an Identity of `value`, or a NoOp that waits for a control edge. */
+graphferry_status flow_make_relay(flow *f, graph_node *node, graph_edge value);
+graphferry_status flow_add_relay(flow *f, const char *name, graph_edge value, graph_node **out);
+
+DataType flow_dtype(const flow *f, graph_edge edge);
+graph_node *flow_variable(const flow *f, graph_edge edge);
+
+/* scopes.c */
+
+void frame_init(frame *self);
+scope *scope_of(const flow *f, graph_edge edge);
+bool scope_contains(const scope *outer, const scope *inner);
+graphferry_status scope_branch(flow *f, scope *parent, graph_edge predicate, uint32_t count,
+                               bool indexed, conditional **out);
+
+/* Narrows `*into` to where `other` has a value too. */
+graphferry_status scope_join(flow *f, scope **into, scope *other);
+
+/* Such as "when 'p' is true". */
+const char *scope_text(const flow *f, const scope *where);
+
+/* frames.c: sets `frame` and `needed`, and lists the nodes so that each loop's While comes after
+ * its members and before its Exits. */
+graphferry_status flow_find_frames(flow *f, node_list *order);
+
+/* regions.c */
+
+graphferry_status construct_create(flow *f, graph_node *node, conditional *choice, const char *stem,
+                                   construct **out);
+graphferry_status construct_wait_for(flow *f, construct *self, graph_node *control);
+graphferry_status region_add_argument(flow *f, region *self, DataType dtype, graph_node **out);
+graphferry_status region_add_result(flow *f, region *self, graph_edge value);
+graphferry_status region_add_dummy_result(flow *f, region *self, DataType dtype);
+
+/* The variable as `self` sees it. */
+graphferry_status region_variable(flow *f, region *self, graph_node *variable, graph_edge *out);
+
+/* `node`, or the construct that holds it by now, looking no further out than `limit`. */
+graph_node *flow_holder(const flow *f, graph_node *node, const region *limit);
+
+/* The same for an edge, making each If on the way return the value. */
+graphferry_status flow_reach(flow *f, graph_edge *edge, const region *limit);
+
+/* Replaces each input of `node` by what `map` makes of it. It drops a control edge by setting
+ * no node. `reader` is NULL for a result. */
+typedef graphferry_status edge_mapper(flow *f, region *self, graph_node *reader, graph_edge *edge);
+graphferry_status region_rewire(flow *f, region *self, graph_node *node, edge_mapper *map);
+
+/* branches.c */
+
+/* Builds or extends an If whose branch k computes `values[k]`: all data or all control edges, or
+ * no node where any value will do. */
+graphferry_status branches_enclose(flow *f, conditional *choice, const graph_edge *values,
+                                   const char *name, graph_edge *out);
+
+/* Builds Ifs around the source of `*edge` until `target` can read it. */
+graphferry_status branches_lift(flow *f, graph_edge *edge, const scope *target);
+
+/* place.c */
+
+/* Gives a node the scope that its inputs call for. */
+graphferry_status flow_place(flow *f, graph_node *node);
+graphferry_status flow_lift_controls(flow *f, graph_node *node, const scope *target);
+graphferry_status flow_visit(flow *f, graph_node *node);
+
+/* merges.c */
+graphferry_status flow_visit_merge(flow *f, graph_node *merge);
+
+/* loops.c */
+graphferry_status flow_close_loop(flow *f, frame *loop);
+
+/* loose_ends.c: deals with results and side effects that no Merge takes out of their branch. */
+graphferry_status flow_tie_loose_ends(flow *f, const node_list *order);
+
+/* finish.c: hands each node to its function, and resolves them all. */
+graphferry_status flow_finish(flow *f);
+
+/* Puts a new If or While in the compilation cluster of `model`. */
+graphferry_status flow_inherit_cluster(flow *f, graph_node *node, const graph_node *model);
+
+/* Whether the node takes some input as a ref, and gets a ref for each such input. */
+bool node_gets_its_refs(const graph_node *node);
+
+#endif
