@@ -3,12 +3,14 @@
 #include "api/load.h"
 #include "exporter/exporter.h"
 #include "importer/importer.h"
+#include "transforms/flatten.h"
 
 graphferry_status graphferry_import(MlirContext context, graphferry_graph *graph,
                                     const graphferry_import_options *options, MlirModule *out,
                                     graphferry_error *error) {
   *out = (MlirModule){NULL};
   TRY(graphferry_graph_validate(graph, error));
+  if (options && options->flat) TRY(graph_flatten(graph, error));
   module_prepare_context(context);
   return import_graph(context, graph, &(import_options){.flat = options && options->flat}, out,
                       error);

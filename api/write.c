@@ -4,6 +4,7 @@
 #include "proto/text.h"
 #include "proto/wire.h"
 #include "transforms/entry.h"
+#include "transforms/flatten.h"
 
 bool graphferry_format_of_path(const char *path, graphferry_format *out) {
   static const struct {
@@ -46,6 +47,9 @@ static graphferry_status write_format(graphferry_graph *graph, graphferry_format
   module_print_options printing = {.syntax = options->pretty ? SYNTAX_CUSTOM : SYNTAX_PORTABLE,
                                    .locations = true,
                                    .local_scope = options->pretty};
+  if (options->flat &&
+      (format == GRAPHFERRY_FORMAT_MLIR_TEXT || format == GRAPHFERRY_FORMAT_MLIR_BYTECODE))
+    TRY(graph_flatten(graph, error));
   switch (format) {
   case GRAPHFERRY_FORMAT_GRAPH_BINARY: return write_graph_def(graph, false, out, error);
   case GRAPHFERRY_FORMAT_GRAPH_TEXT: return write_graph_def(graph, true, out, error);

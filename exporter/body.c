@@ -1,14 +1,13 @@
 /* The ops of a tf_executor.graph as nodes and edges. The module has been verified. */
-#include "exporter/state.h"
+#include "exporter/body.h"
 
-static graphferry_status refuse_op(const exporter *ex, MlirOperation op, const char *reason) {
+graphferry_status refuse_op(const exporter *ex, MlirOperation op, const char *reason) {
   error_describe(ex->error, "'%.*s' cannot be exported: %s", SPAN_FORMAT(op_name_of(op)), reason);
   error_locate(ex->error, position_of_op(ex, op));
   return GRAPHFERRY_UNSUPPORTED;
 }
 
-/* Adds the operands of `op` from `first` on, each as a data or a control input. */
-static graphferry_status take_operands(exporter *ex, exported_node *made, MlirOperation op,
+graphferry_status take_operands(exporter *ex, exported_node *made, MlirOperation op,
                                        intptr_t first) {
   for (intptr_t i = first, count = mlirOperationGetNumOperands(op); i < count; i++) {
     graph_edge edge = edge_of_value(ex, mlirOperationGetOperand(op, i));
@@ -26,8 +25,7 @@ static graphferry_status bind_control(exporter *ex, MlirOperation op, exported_n
                     arena_copy(ex->scratch, &edge, sizeof edge));
 }
 
-/* A node with the data results of `op`. */
-static graphferry_status start_node(exporter *ex, MlirOperation op, intptr_t data_results,
+graphferry_status start_node(exporter *ex, MlirOperation op, intptr_t data_results,
                                     exported_node **out) {
   TRY_ALLOC(ex->error, *out = node_create(ex, ""));
   graphferry_status status = node_take_results(ex, *out, op, (size_t)data_results);
@@ -39,9 +37,9 @@ static graphferry_status start_node(exporter *ex, MlirOperation op, intptr_t dat
 static graphferry_status export_island(exporter *ex, MlirOperation island) {
   MlirOperation op = mlirBlockGetFirstOperation(op_only_block(island));
   MlirOperation yield = mlirOperationGetNextInBlock(op);
-  if (mlirOperationIsNull(yield) || !mlirOperationIsNull(mlirOperationGetNextInBlock(yield)))
-    return refuse_op(ex, island, "functions must be of a single Graph with single op Islands");
-  if (mlirOperationGetNumRegions(op)) return refuse_op(ex, op, "it has a region");
+  if (mlirOperationIsNull(yield) || !mlirOperationIsNull(mlirOperationGetNextInBlock(yield)) ||
+      mlirOperationGetNumRegions(op) || !span_starts_with(op_name_of(op), TF_PREFIX))
+    return export_long_island(ex, island);
   exported_node *made;
   TRY(start_node(ex, op, mlirOperationGetNumResults(op), &made));
   TRY(take_operands(ex, made, op, 0));
@@ -79,7 +77,7 @@ static graphferry_status export_graph_op(exporter *ex, MlirOperation op) {
   return node_finish(ex, made, op);
 }
 
-static graphferry_status export_graph(exporter *ex, MlirOperation graph) {
+graphferry_status export_graph(exporter *ex, MlirOperation graph) {
   MlirOperation op = mlirBlockGetFirstOperation(op_only_block(graph));
   for (MlirOperation next; !mlirOperationIsNull(next = mlirOperationGetNextInBlock(op)); op = next)
     TRY(export_graph_op(ex, op));
@@ -90,22 +88,6 @@ static graphferry_status export_graph(exporter *ex, MlirOperation graph) {
     else
       TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &ex->function->control_results,
                                        (graph_control_result){.node = edge->node}));
-  }
-  return GRAPHFERRY_OK;
-}
-
-graphferry_status export_body(exporter *ex, MlirBlock block) {
-  MlirOperation op = mlirBlockGetFirstOperation(block);
-  if (op_kind_of(op) == OP_GRAPH) {
-    TRY(export_graph(ex, op));
-    op = mlirOperationGetNextInBlock(op);
-  }
-  if (op_kind_of(op) != OP_RETURN)
-    return refuse_op(ex, op, "functions must be of a single Graph with single op Islands");
-  for (intptr_t i = 0; i < mlirOperationGetNumOperands(op); i++) {
-    graph_result result = {.source = edge_of_value(ex, mlirOperationGetOperand(op, i))};
-    result.dtype = dtype_base(edge_type(result.source).dtype);
-    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &ex->function->results, result));
   }
   return GRAPHFERRY_OK;
 }

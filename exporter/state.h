@@ -16,6 +16,7 @@ typedef struct exported_node {
   size_t module_type_count;
   bool anonymous; /* Its location gives no name, so `name` is only a suggestion so far. */
   bool as_written;
+  size_t step; /* The latest step of a sequence that it is known to follow: see body.h. */
 } exported_node;
 
 static inline exported_node *exported(const graph_node *node) {
@@ -38,6 +39,8 @@ typedef struct exporter {
   bool read_hints;
   pointer_map names;        /* From identifiers to copies of their text. */
   const char *clash_suffix; /* What TensorFlow puts between a repeated name and its number. */
+
+  size_t steps, regions; /* How many have been numbered. */
 
   graph_function *function;
   pointer_map edges; /* From the function's values to graph_edge pointers. */
@@ -90,7 +93,7 @@ graphferry_status node_finish(exporter *ex, exported_node *made, MlirOperation o
 /* node_attributes.c: the attributes and device, from `ex->attributes`. */
 graphferry_status export_node_attributes(exporter *ex, exported_node *made);
 
-/* body.c: the nodes of `ex->function`, and the sources of its results and control results. */
+/* sequence.c: the nodes of `ex->function`, and the sources of its results and control results. */
 graphferry_status export_body(exporter *ex, MlirBlock block);
 
 /* function.c: fills `ex->function`. `*gradient` is the function that tf.gradient names, or NULL. */

@@ -308,9 +308,7 @@ static graphferry_status build_function(function_builder *build, const char *gra
   MlirContext context = im->across.context;
   value_list results = {0};
   TRY(add_arguments(build));
-  if (im->options->flat)
-    return error_set(im->error, GRAPHFERRY_UNSUPPORTED, "--flat is not built yet");
-  TRY(import_executor_body(im, build->block, &results));
+  TRY((im->options->flat ? import_flat_body : import_executor_body)(im, build->block, &results));
   mlirBlockAppendOwnedOperation(build->block,
                                 build_op(&(op_parts){.name = "func.return",
                                                      .location = im->unknown,

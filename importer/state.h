@@ -97,6 +97,9 @@ graphferry_status name_location(importer *im, const graph_node *node, const char
  * values to return. */
 graphferry_status import_executor_body(importer *im, MlirBlock block, value_list *results);
 
+/* flat_body.c: the same with no tf_executor, for a function that has been functionalized. */
+graphferry_status import_flat_body(importer *im, MlirBlock block, value_list *results);
+
 /* function.c: appends the function to the module. `gradient` may be NULL. */
 graphferry_status import_function(importer *im, const graph_function *function,
                                   const char *gradient, MlirBlock module_body);

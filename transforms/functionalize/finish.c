@@ -4,6 +4,7 @@
 #include "graph/colocation.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
+#include "transforms/cut.h"
 #include "transforms/functionalize/state.h"
 
 bool node_gets_its_refs(const graph_node *node) {
@@ -152,6 +153,18 @@ static graphferry_status settle_function(flow *f, graph_function *function) {
   return GRAPHFERRY_OK;
 }
 
+/* tf.cond puts an Identity of this name between its predicate and its Switches, for no other use. */
+static graphferry_status drop_idle_predicates(flow *f) {
+  graph_function *function = f->function;
+  bool *kept = ARENA_ARRAY(f->scratch, bool, function_size(function));
+  TRY_ALLOC(f->error, kept);
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    const graph_node *node = function->nodes.items[i];
+    kept[node->id] = !text_equal(node->op, "Identity") || !span_ends_with(span_of(node->name), "/pred_id");
+  }
+  return graph_prune_keeping(f->graph, function, kept, f->error);
+}
+
 graphferry_status flow_finish(flow *f) {
   TRY(distribute_nodes(f));
   for (size_t i = 0; i < f->constructs.count; i++) {
@@ -169,5 +182,5 @@ graphferry_status flow_finish(flow *f) {
       return flow_refuse(f, record->node, "it needs a ref from across a loop or branch, and which "
                                           "variable that is cannot be told; use resource variables");
   }
-  return GRAPHFERRY_OK;
+  return f->as_tensorflow ? GRAPHFERRY_OK : drop_idle_predicates(f);
 }

@@ -212,6 +212,7 @@ static graphferry_status place_loop(flow *f, frame *loop) {
 
 static graphferry_status replace_exit(flow *f, construct *self, graph_node *exit) {
   graph_edge input = exit->inputs.items[0];
+  if (flow_of(f, input.node)->forward.node) input = flow_of(f, input.node)->forward;
   graph_node *source = input.node->kind == NODE_SWITCH && !flow_of(f, input.node)->choice && !input.port
                            ? input.node->inputs.items[0].node
                            : NULL;

@@ -57,9 +57,18 @@ static graphferry_status find_stand_in(flow *f, graph_node *gate, graph_node **o
   return GRAPHFERRY_OK;
 }
 
+static bool is_identity(const graph_node *node) {
+  return (text_equal(node->op, "Identity") || text_equal(node->op, "RefIdentity")) &&
+         node->inputs.count == 1;
+}
+
+static bool is_final_value(const flow *f, graph_edge edge) {
+  return is_loop_switch(f, edge.node) && edge.port == 0;
+}
+
 static graphferry_status check_source(const flow *f, const graph_node *node, graph_edge edge) {
   const graph_node *source = edge.node;
-  if (is_loop_switch(f, source) && edge.port == 0 && node->kind != NODE_EXIT)
+  if (is_final_value(f, edge) && !is_identity(node))
     return flow_refuse(f, node, "it reads the false output of the loop's Switch '%s', which only "
                                 "an Exit may do", source->name);
   if (source->kind == NODE_ENTER && !attr_as_bool(node_attr(source, "is_constant"), false) &&
@@ -77,7 +86,11 @@ static graphferry_status update_sources(flow *f, graph_node *node) {
   }
   for (size_t i = 0; i < node->controls.count; i++) {
     graph_node **control = &node->controls.items[i];
-    if (flow_of(f, *control)->forward.node) *control = flow_of(f, *control)->forward.node;
+    graph_edge forward = flow_of(f, *control)->forward;
+    if (forward.node && is_final_value(f, forward))
+      return flow_refuse(f, node, "it waits for '%s', which runs only as its loop ends",
+                         (*control)->name);
+    if (forward.node) *control = forward.node;
     TRY(check_source(f, node, output_of(*control, CONTROL_PORT)));
     if (is_switch(*control)) TRY(find_stand_in(f, *control, control));
   }
@@ -191,6 +204,11 @@ static bool is_cheap(const graph_node *node) {
 static graphferry_status visit_plain(flow *f, graph_node *node) {
   flow_node *record = flow_of(f, node);
   TRY(flow_place(f, node));
+  if (is_identity(node) && is_final_value(f, node->inputs.items[0])) {
+    /* Optimizers put one before each Exit of a gradient. The While ends after all it waits for. */
+    record->forward = node->inputs.items[0];
+    return GRAPHFERRY_OK;
+  }
   bool is_fed = text_equal(node->op, "Placeholder") || text_equal(node->op, "PlaceholderV2");
   if (is_fed && record->scope->choice && record->frame == &f->root) {
     /* A feed replaces the node, control edges and all. */
@@ -198,7 +216,7 @@ static graphferry_status visit_plain(flow *f, graph_node *node) {
     record->scope = &f->root.header;
   }
   record->floats = record->scope->choice && is_cheap(node);
-  if (text_equal(node->op, "Identity") && node->inputs.count == 1) pass_on(f, node);
+  if (is_identity(node)) pass_on(f, node);
   return GRAPHFERRY_OK;
 }
 

@@ -1,0 +1,50 @@
+/* What the files that export the ops of a function share. */
+#ifndef EXPORTER_BODY_H
+#define EXPORTER_BODY_H
+
+#include "exporter/state.h"
+
+/* Ops that run in the order written: those of a flat function, a region or an island. Nodes that
+ * others must follow are numbered as they come, from 1, across the whole module. */
+typedef struct sequence {
+  graph_node *gate; /* What every op waits for, or NULL. */
+  graph_node *last; /* The latest op with effects, or else the gate. */
+  size_t gate_step, last_step;
+  const char *device; /* That of the enclosing tf_device.launch, or NULL. */
+  bool takes_graph;   /* A tf_executor.graph may stand here. */
+  bool has_graph;
+} sequence;
+
+/* body.c */
+
+graphferry_status refuse_op(const exporter *ex, MlirOperation op, const char *reason);
+
+/* A node with the first `data_results` results of `op`. */
+graphferry_status start_node(exporter *ex, MlirOperation op, intptr_t data_results,
+                             exported_node **out);
+
+/* Adds the operands of `op` from `first` on, each as a data or a control input. */
+graphferry_status take_operands(exporter *ex, exported_node *made, MlirOperation op,
+                                intptr_t first);
+
+graphferry_status export_graph(exporter *ex, MlirOperation graph);
+
+/* sequence.c */
+
+/* Exports the ops of `block`, and gives its last one, which must be named `terminator`. */
+graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
+                                  const char *terminator, MlirOperation *out);
+
+/* An island that is more than the wrapping of one op. */
+graphferry_status export_long_island(exporter *ex, MlirOperation island);
+
+/* Exports `block` as the body of `ex->function`. The first `limit` operands of its terminator, or
+ * all if there are fewer, are the results. */
+graphferry_status export_block(exporter *ex, MlirBlock block, const char *terminator, size_t limit);
+
+/* lowering.c */
+
+/* The node for one op that is no tf_executor op and no launch, with its data inputs. */
+graphferry_status export_plain_op(exporter *ex, MlirOperation op, exported_node **out);
+
+#endif

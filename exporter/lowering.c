@@ -1,0 +1,203 @@
+/* Ops that compilers use in place of TensorFlow's own: func.call, arith.constant, and the region
+ * forms of If, Case and While, whose regions become functions. */
+#include "dialect/attributes.h"
+#include "dialect/types.h"
+#include "exporter/body.h"
+
+typedef struct region_form {
+  const char *op, *functional_op;
+  const char *roles[2]; /* The attribute for each region; none where "branches" lists them. */
+} region_form;
+
+static const region_form region_forms[] = {
+    {"tf.IfRegion", "tf.If", {"then_branch", "else_branch"}},
+    {"tf.CaseRegion", "tf.Case", {NULL, NULL}},
+    {"tf.WhileRegion", "tf.While", {"cond", "body"}},
+};
+
+typedef struct outliner {
+  exporter *ex;
+  MlirOperation op;
+  bool is_loop;
+  VECTOR(MlirValue) captured; /* What the regions read from outside, in order of first use. */
+  pointer_map seen;
+  bool out_of_memory;
+} outliner;
+
+/* Finishes the node as if its op were `name`, with `added` in place of the attribute `dropped`. */
+static graphferry_status finish_as(exporter *ex, exported_node *made, MlirOperation op,
+                                   const char *name, const named_attribute_list *added,
+                                   const char *dropped) {
+  const export_options *options = ex->options;
+  TRY(op_attributes(ex->scratch, options->properties, op, &ex->attributes, ex->error));
+  MlirOperationState state = mlirOperationStateGet(ref_of_text(name), mlirOperationGetLocation(op));
+  for (size_t i = 0; i < ex->attributes.count; i++) {
+    span key = identifier_text(ex->attributes.items[i].name);
+    bool is_replaced = span_is(key, dropped) || span_is(key, "_then_func_name") ||
+                       span_is(key, "_else_func_name");
+    for (size_t j = 0; j < added->count; j++)
+      is_replaced |= span_equal(key, identifier_text(added->items[j].name));
+    if (!is_replaced) mlirOperationStateAddAttributes(&state, 1, &ex->attributes.items[i]);
+  }
+  mlirOperationStateAddAttributes(&state, (intptr_t)added->count, added->items);
+  MlirOperation stand_in = mlirOperationCreate(&state);
+  export_options plain = *options;
+  plain.properties = NULL;
+  ex->options = &plain;
+  graphferry_status status = node_finish(ex, made, stand_in);
+  ex->options = options;
+  mlirOperationDestroy(stand_in);
+  made->node.position = position_of_op(ex, op);
+  if (status != GRAPHFERRY_OK) error_locate(ex->error, made->node.position);
+  return status;
+}
+
+/* Values that the regions define have no edge yet. */
+static MlirWalkResult note_captures(MlirOperation op, void *user) {
+  outliner *job = user;
+  for (intptr_t i = 0; op.ptr != job->op.ptr && i < mlirOperationGetNumOperands(op); i++) {
+    MlirValue value = mlirOperationGetOperand(op, i);
+    if (!pointer_map_get(&job->ex->edges, value.ptr) || pointer_map_get(&job->seen, value.ptr))
+      continue;
+    job->out_of_memory |= !pointer_map_put(job->ex->scratch, &job->seen, value.ptr, value.ptr) ||
+                          !VECTOR_PUSH(job->ex->scratch, &job->captured, value);
+  }
+  return MlirWalkResultAdvance;
+}
+
+static graphferry_status add_argument(exporter *ex, MlirValue value) {
+  value_type type;
+  TRY(tensor_type_from_mlir(&ex->across, mlirValueGetType(value), &type));
+  graph_edge edge = {.node = graph_add_argument(ex->graph, ex->function, "", type)};
+  TRY_ALLOC(ex->error, edge.node);
+  return bind_value(ex, value, arena_copy(ex->scratch, &edge, sizeof edge));
+}
+
+/* A condition may hand its arguments on to the body, which a While does by itself. */
+static bool yields_fit(const outliner *job, MlirBlock block, bool is_condition) {
+  MlirOperation yield = block_last_op(block);
+  intptr_t count = mlirOperationGetNumOperands(yield);
+  intptr_t results = mlirOperationGetNumResults(job->op);
+  if (!is_condition) return count == results;
+  for (intptr_t i = 1; i < count && count == 1 + results; i++)
+    if (mlirOperationGetOperand(yield, i).ptr != mlirBlockGetArgument(block, i - 1).ptr)
+      return false;
+  return count == 1 || count == 1 + results;
+}
+
+static graphferry_status fill_function(const outliner *job, MlirBlock block, bool is_condition) {
+  exporter *ex = job->ex;
+  graph_function *function = ex->function;
+  size_t own = (size_t)mlirBlockGetNumArguments(block);
+  for (size_t i = 0; i < own; i++) TRY(add_argument(ex, mlirBlockGetArgument(block, (intptr_t)i)));
+  for (size_t i = 0; i < job->captured.count; i++) TRY(add_argument(ex, job->captured.items[i]));
+  TRY(export_block(ex, block, "tf.Yield", is_condition ? 1 : SIZE_MAX));
+  if (!yields_fit(job, block, is_condition))
+    return refuse_op(ex, block_last_op(block), is_condition
+                         ? "it must yield a predicate, and then at most its block's arguments"
+                         : "its operands are not the results of the op around it");
+  for (size_t i = own; job->is_loop && !is_condition && i < function->arguments.count; i++)
+    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &function->results,
+                                     (graph_result){.source.node = function->arguments.items[i]}));
+  return name_function(ex, &(notes){0});
+}
+
+static graphferry_status outline_region(const outliner *job, intptr_t index, const char *role,
+                                        MlirAttribute *symbol) {
+  exporter *ex = job->ex;
+  MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(job->op, index));
+  intptr_t arguments = job->is_loop ? mlirOperationGetNumOperands(job->op) : 0;
+  if (mlirBlockIsNull(block) || !mlirBlockIsNull(mlirBlockGetNextInRegion(block)) ||
+      mlirBlockGetNumArguments(block) != arguments)
+    return refuse_op(ex, job->op, job->is_loop
+                                      ? "each region must be one block that takes its operands"
+                                      : "each region must be one block without arguments");
+  const char *name;
+  do {
+    TRY_ALLOC(ex->error, name = arena_format(ex->memory, "region_%s_%zu", role, ex->regions++));
+  } while (graph_find_function(ex->graph, name) || string_map_get(&ex->across.renames, span_of(name)));
+  *symbol = mlirFlatSymbolRefAttrGet(ex->across.context, ref_of_text(name));
+
+  graph_function *outer = ex->function, *function = graph_add_function(ex->graph, name);
+  TRY_ALLOC(ex->error, function);
+  function->position = position_of_op(ex, job->op);
+  pointer_map outer_edges = ex->edges;
+  ex->function = function;
+  ex->edges = (pointer_map){0};
+  graphferry_status status = fill_function(job, block, job->is_loop && index == 0);
+  ex->function = outer;
+  ex->edges = outer_edges;
+  if (status != GRAPHFERRY_OK) error_locate(ex->error, function->position);
+  return status;
+}
+
+/* A loop carries what it captures, so it gains an output for each. */
+static graphferry_status pass_captured(const outliner *job, exported_node *made) {
+  exporter *ex = job->ex;
+  graph_node *node = &made->node;
+  value_type *types = ARENA_ARRAY(ex->memory, value_type, node->output_count + job->captured.count);
+  TRY_ALLOC(ex->error, types);
+  memcpy(types, node->outputs, node->output_count * sizeof *types);
+  node->outputs = made->module_types = types;
+  for (size_t i = 0; i < job->captured.count; i++) {
+    graph_edge edge = edge_of_value(ex, job->captured.items[i]);
+    if (edge.port == CONTROL_PORT || dtype_is_ref(edge_type(edge).dtype))
+      return refuse_op(ex, job->op, "its regions use a ref or a control from outside, which no "
+                                    "function can take");
+    TRY_ALLOC(ex->error, graph_add_input(ex->graph, node, edge));
+    if (job->is_loop) types[node->output_count++] = edge_type(edge);
+  }
+  made->module_type_count = node->output_count;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status outline(exporter *ex, exported_node *made, MlirOperation op,
+                                 const region_form *form) {
+  outliner job = {.ex = ex, .op = op, .is_loop = text_equal(form->functional_op, "tf.While")};
+  intptr_t count = mlirOperationGetNumRegions(op);
+  if ((form->roles[0] ? count != 2 : count == 0) ||
+      mlirOperationGetNumOperands(op) != (job.is_loop ? mlirOperationGetNumResults(op) : 1))
+    return refuse_op(ex, op, "it has the wrong number of regions or operands");
+  mlirOperationWalk(op, note_captures, &job, MlirWalkPreOrder);
+  MlirAttribute *symbols = ARENA_ARRAY(ex->scratch, MlirAttribute, (size_t)count);
+  TRY_ALLOC(ex->error, symbols && !job.out_of_memory);
+  TRY(pass_captured(&job, made));
+  for (intptr_t i = 0; i < count; i++)
+    TRY(outline_region(&job, i, form->roles[0] ? form->roles[i] : "branch", &symbols[i]));
+
+  MlirNamedAttribute functions[2];
+  named_attribute_list added = {.items = functions};
+  for (; form->roles[0] && added.count < COUNT_OF(functions); added.count++)
+    functions[added.count] =
+        bridge_named(&ex->across, form->roles[added.count], symbols[added.count]);
+  if (!form->roles[0])
+    functions[added.count++] =
+        bridge_named(&ex->across, "branches", mlirArrayAttrGet(ex->across.context, count, symbols));
+  return finish_as(ex, made, op, form->functional_op, &added, "");
+}
+
+static graphferry_status finish_call(exporter *ex, exported_node *made, MlirOperation call) {
+  MlirAttribute callee = mlirOperationGetAttributeByName(call, ref_of_text("callee"));
+  MlirNamedAttribute function = bridge_named(&ex->across, "f", callee);
+  return finish_as(ex, made, call, CALL_OP, &(named_attribute_list){.items = &function, .count = 1},
+                   "callee");
+}
+
+graphferry_status export_plain_op(exporter *ex, MlirOperation op, exported_node **out) {
+  span name = op_name_of(op);
+  op_kind kind = op_kind_named(name);
+  const region_form *form = NULL;
+  for (size_t i = 0; i < COUNT_OF(region_forms); i++)
+    if (span_is(name, region_forms[i].op)) form = &region_forms[i];
+  if (kind != OP_CALL && kind != OP_CONSTANT && !span_starts_with(name, TF_PREFIX))
+    return refuse_op(ex, op, "a GraphDef has no such op; lower it to the tf dialect");
+  if (!form && mlirOperationGetNumRegions(op))
+    return refuse_op(ex, op, "a GraphDef has no such op with a region");
+  if (span_is(name, "tf.Yield")) return refuse_op(ex, op, "it can only end a region");
+  TRY(start_node(ex, op, mlirOperationGetNumResults(op), out));
+  TRY(take_operands(ex, *out, op, 0));
+  if (form) return outline(ex, *out, op, form);
+  if (kind == OP_CALL) return finish_call(ex, *out, op);
+  if (kind == OP_CONSTANT) return finish_as(ex, *out, op, "tf.Const", &(named_attribute_list){0}, "");
+  return node_finish(ex, *out, op);
+}

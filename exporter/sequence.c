@@ -1,0 +1,205 @@
+/* Ops that run in the order written, as nodes with the control edges that keep that order. */
+#include "dialect/attributes.h"
+#include "exporter/body.h"
+#include "graph/resolve.h"
+#include "transforms/effects.h"
+
+static size_t step_of(const graph_node *node) {
+  return node->kind == NODE_ARGUMENT ? 0 : exported(node)->step;
+}
+
+/* A callee may not have been seen yet, so every call counts. Reading a ref reads the variable;
+ * naming a variable, table or queue does nothing yet. */
+static bool has_effects(const graph_node *node) {
+  if (node->kind == NODE_CALL) return true;
+  for (size_t i = 0; i < node->inputs.count; i++)
+    if (dtype_is_ref(edge_type(node->inputs.items[i]).dtype)) return true;
+  if (!node->inputs.count && node->info && op_find_attr(node->info->def, "shared_name"))
+    return false;
+  return node_is_stateful(node);
+}
+
+static graphferry_status wait_for(exporter *ex, graph_node *node, graph_node *earlier, size_t step) {
+  if (!earlier || step_of(node) >= step) return GRAPHFERRY_OK;
+  exported(node)->step = step;
+  TRY_ALLOC(ex->error, graph_add_control(ex->graph, node, earlier));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status append_node(exporter *ex, sequence *order, MlirOperation op) {
+  exported_node *made;
+  TRY(export_plain_op(ex, op, &made));
+  graph_node *node = &made->node;
+  if (order->device && *node->device && !text_equal(node->device, order->device))
+    return refuse_op(ex, op, "its device is not that of the tf_device.launch around it");
+  if (order->device) node->device = order->device;
+  for (size_t i = 0; i < node->inputs.count; i++)
+    if (made->step < step_of(node->inputs.items[i].node))
+      made->step = step_of(node->inputs.items[i].node);
+  bool acts = has_effects(node);
+  if (acts && order->has_graph)
+    return refuse_op(ex, op, "it has side effects and follows a tf_executor.graph; move it inside");
+  /* A NoOp is there to be run by name, for the effects before it. */
+  if (acts || text_equal(node->op, "NoOp")) TRY(wait_for(ex, node, order->last, order->last_step));
+  TRY(wait_for(ex, node, order->gate, order->gate_step));
+  if (!acts) return GRAPHFERRY_OK;
+  order->last = node;
+  order->last_step = made->step = ++ex->steps;
+  ex->function->is_stateful |= ex->function->name != NULL;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status append_launch(exporter *ex, sequence *order, MlirOperation launch) {
+  span device = string_of_attribute(mlirOperationGetAttributeByName(launch, ref_of_text("device")));
+  MlirBlock block = op_only_block(launch);
+  if (!device.data || mlirBlockIsNull(block) || mlirBlockGetNumArguments(block))
+    return refuse_op(ex, launch, "it needs a string 'device', and one block without arguments");
+  sequence inner = *order;
+  MlirOperation end;
+  inner.takes_graph = false;
+  if (device.size) TRY(bridge_copy_name(&ex->across, device, &inner.device));
+  TRY(export_sequence(ex, &inner, block, "tf_device.return", &end));
+  order->last = inner.last;
+  order->last_step = inner.last_step;
+  if (mlirOperationGetNumOperands(end) != mlirOperationGetNumResults(launch))
+    return refuse_op(ex, end, "its operands are not the results of its tf_device.launch");
+  for (intptr_t i = 0; i < mlirOperationGetNumOperands(end); i++)
+    TRY(bind_value(ex, mlirOperationGetResult(launch, i),
+                   pointer_map_get(&ex->edges, mlirOperationGetOperand(end, i).ptr)));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status append_op(exporter *ex, sequence *order, MlirOperation op) {
+  if (span_is(op_name_of(op), "tf_device.launch")) return append_launch(ex, order, op);
+  if (op_kind_of(op) != OP_GRAPH) return append_node(ex, order, op);
+  if (!order->takes_graph || order->last || order->has_graph)
+    return refuse_op(ex, op, "it must be directly in a function or region, with no other graph "
+                             "and no side effects beside it");
+  order->has_graph = true;
+  return export_graph(ex, op);
+}
+
+graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
+                                  const char *terminator, MlirOperation *out) {
+  MlirOperation op = mlirBlockGetFirstOperation(block);
+  if (mlirOperationIsNull(op))
+    return refuse_op(ex, mlirBlockGetParentOperation(block), "it has an empty region");
+  for (MlirOperation next; !mlirOperationIsNull(next = mlirOperationGetNextInBlock(op)); op = next)
+    TRY(append_op(ex, order, op));
+  *out = op;
+  if (span_is(op_name_of(op), terminator)) return GRAPHFERRY_OK;
+  const char *reason = arena_format(ex->scratch, "its block must end in '%s'", terminator);
+  TRY_ALLOC(ex->error, reason);
+  return refuse_op(ex, op, reason);
+}
+
+static graphferry_status add_node(exporter *ex, const char *op, graph_node **out) {
+  exported_node *made = node_create(ex, op);
+  TRY_ALLOC(ex->error, made && VECTOR_PUSH(ex->memory, &ex->function->nodes, &made->node));
+  *out = &made->node;
+  return GRAPHFERRY_OK;
+}
+
+/* Makes whoever reads `*value` wait for all that the sequence does. */
+static graphferry_status delay_value(exporter *ex, const sequence *order, graph_edge *value) {
+  if (!order->last || step_of(value->node) >= order->last_step) return GRAPHFERRY_OK;
+  value_type type = edge_type(*value);
+  graph_node *node;
+  TRY(add_node(ex, dtype_is_ref(type.dtype) ? "RefIdentity" : "Identity", &node));
+  node->outputs = exported(node)->module_types = arena_copy(ex->memory, &type, sizeof type);
+  node->output_count = exported(node)->module_type_count = 1;
+  TRY_ALLOC(ex->error,
+            node->outputs && graph_add_input(ex->graph, node, *value) &&
+                attr_set(ex->memory, &node->attrs, "T", attr_type(ex->memory, dtype_base(type.dtype))));
+  *value = (graph_edge){.node = node};
+  return wait_for(ex, node, order->last, order->last_step);
+}
+
+static graphferry_status keep_running(exporter *ex, const sequence *order) {
+  if (order->last == order->gate) return GRAPHFERRY_OK;
+  TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &ex->function->control_results,
+                                   (graph_control_result){.node = order->last}));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status open_gate(exporter *ex, sequence *order, MlirOperation island) {
+  intptr_t count = mlirOperationGetNumOperands(island);
+  if (!count) return GRAPHFERRY_OK;
+  if (count == 1) {
+    order->gate = edge_of_value(ex, mlirOperationGetOperand(island, 0)).node;
+  } else {
+    TRY(add_node(ex, "NoOp", &order->gate));
+    TRY(take_operands(ex, exported(order->gate), island, 0));
+  }
+  order->last = order->gate;
+  order->last_step = order->gate_step = ++ex->steps;
+  return GRAPHFERRY_OK;
+}
+
+/* The node whose end is that of the island, whose nodes are those from `first` on. */
+static graphferry_status close_island(exporter *ex, const sequence *order, size_t first,
+                                      graph_node **out) {
+  const node_list *nodes = &ex->function->nodes;
+  size_t end = nodes->count;
+  if (end == first + 1) {
+    *out = nodes->items[first];
+    return GRAPHFERRY_OK;
+  }
+  pointer_map read = {0};
+  TRY(add_node(ex, "NoOp", out));
+  for (size_t i = end; i-- > first;) {
+    graph_node *node = nodes->items[i];
+    TRY_ALLOC(ex->error, pointer_map_get(&read, node) || graph_add_control(ex->graph, *out, node));
+    for (size_t j = 0; j < node->inputs.count; j++)
+      TRY_ALLOC(ex->error, pointer_map_put(ex->scratch, &read, node->inputs.items[j].node, node));
+  }
+  return end == first ? wait_for(ex, *out, order->gate, order->gate_step) : GRAPHFERRY_OK;
+}
+
+static bool is_used(MlirValue value) {
+  return !mlirOpOperandIsNull(mlirValueGetFirstUse(value));
+}
+
+graphferry_status export_long_island(exporter *ex, MlirOperation island) {
+  sequence order = {0};
+  MlirOperation yield;
+  TRY(open_gate(ex, &order, island));
+  size_t first = ex->function->nodes.count;
+  TRY(export_sequence(ex, &order, op_only_block(island), "tf_executor.yield", &yield));
+  intptr_t count = mlirOperationGetNumOperands(yield);
+  bool is_needed = is_used(mlirOperationGetResult(island, count));
+  if (is_needed) {
+    graph_edge done = {.port = CONTROL_PORT};
+    TRY(close_island(ex, &order, first, &done.node));
+    TRY(bind_value(ex, mlirOperationGetResult(island, count),
+                   arena_copy(ex->scratch, &done, sizeof done)));
+  }
+  for (intptr_t i = 0; i < count; i++) {
+    if (!is_used(mlirOperationGetResult(island, i))) continue;
+    is_needed = true;
+    graph_edge value = edge_of_value(ex, mlirOperationGetOperand(yield, i));
+    TRY(delay_value(ex, &order, &value));
+    TRY(bind_value(ex, mlirOperationGetResult(island, i),
+                   arena_copy(ex->scratch, &value, sizeof value)));
+  }
+  return is_needed ? GRAPHFERRY_OK : keep_running(ex, &order);
+}
+
+graphferry_status export_block(exporter *ex, MlirBlock block, const char *terminator, size_t limit) {
+  sequence order = {.takes_graph = true};
+  MlirOperation end;
+  TRY(export_sequence(ex, &order, block, terminator, &end));
+  ex->function->flat = !order.has_graph;
+  for (intptr_t i = 0; i < mlirOperationGetNumOperands(end) && (size_t)i < limit; i++) {
+    graph_result result = {.source = edge_of_value(ex, mlirOperationGetOperand(end, i))};
+    result.dtype = dtype_base(edge_type(result.source).dtype);
+    /* A Session runs only what the fetched tensors need. */
+    if (!ex->function->name) TRY(delay_value(ex, &order, &result.source));
+    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &ex->function->results, result));
+  }
+  return keep_running(ex, &order);
+}
+
+graphferry_status export_body(exporter *ex, MlirBlock block) {
+  return export_block(ex, block, "func.return", SIZE_MAX);
+}
