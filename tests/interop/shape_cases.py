@@ -164,7 +164,7 @@ def branches(x):
     return [
         tf.cond(choice, lambda: x[:1], lambda: x),
         tf.cond(~choice, lambda: x[0], lambda: x),
-        tf.switch_case(1, [lambda: x, lambda: tf.transpose(x), lambda: -x]),
+        tf.switch_case(tf.cast(choice, tf.int32), [lambda: x, lambda: tf.transpose(x), lambda: -x]),
     ]
 
 
