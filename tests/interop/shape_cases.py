@@ -178,7 +178,7 @@ def guarded_by_rank(x):
 
     @tf.function(input_signature=[tf.TensorSpec(None)])
     def square(y):
-        return tf.cond(tf.rank(y) == 3, lambda: y[:, :, 0], lambda: y * y)
+        return tf.cond(tf.equal(tf.rank(y), 3), lambda: y[:, :, 0], lambda: y * y)
 
     return square(x)
 

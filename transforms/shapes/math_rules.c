@@ -79,7 +79,7 @@ void infer_reduce(rule_context *c) {
 void infer_arg_reduce(rule_context *c) {
   shape from = input(c, 0);
   int64_t axis = 0;
-  if (rank_of(from) == 0) {
+  if (from.ranked && from.rank <= 1) {
     set_output(c, 0, SCALAR_SHAPE);
   } else if (input_as_axis(c, 1, from, &axis)) {
     set_output(c, 0, shape_splice(c, from, axis, 1, SCALAR_SHAPE));

@@ -7,7 +7,7 @@ static const op_rule op_rules[] = {
     {"Const", .fold = fold_const},
     {"Identity Snapshot StopGradient PreventGradient GuaranteeConst DeepCopy CheckNumerics "
      "CheckNumericsV2 DebugIdentity DebugIdentityV2 DebugGradientIdentity Print "
-     "Exit NextIteration LoopCond",
+     "Exit NextIteration",
      .infer = infer_forward, .fold = fold_copy},
     {"RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable CopyToMesh Relayout "
      "XlaSharding TPUReplicatedInput",
@@ -15,6 +15,7 @@ static const op_rule op_rules[] = {
     {"IdentityN", .infer = infer_forward_each, .fold = fold_copy_each},
     {"XlaOptimizationBarrier", .infer = infer_forward_each},
     {"Switch RefSwitch _SwitchN TPUReplicatedOutput", .infer = infer_switch, .fold = fold_copy},
+    {"LoopCond", .pattern = "->"},
     {"Enter", .infer = infer_enter, .fold = fold_copy},
     {"EnsureShape", .infer = infer_ensure_shape, .fold = fold_copy},
 
