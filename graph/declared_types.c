@@ -121,7 +121,7 @@ static bool declare_source_types(const graphferry_graph *graph, const graph_func
                                  graph_node *node) {
   arena *memory = graph->memory;
   value_type *first = node->outputs;
-  if (text_equal(node->op, "Const") || text_equal(node->op, "HostConst")) {
+  if (text_equal(node->op, "Const")) {
     const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
     if (value && first->dtype == DT(INVALID) && dtype_describe(value->dtype))
       first->dtype = value->dtype;

@@ -20,12 +20,13 @@ SEGMENT_FIELDS = {"operandSegmentSizes": "operand_segments", "resultSegmentSizes
 # The dialect has these too, but their header is not installed.
 UNDECLARED_OPS = ["CalibrationStatisticsSaver", "CustomAggregator", "DumpTensor"]
 
-# No field of a record can say where these get their shapes: from a tensor, or from a configuration.
+# No field of a record can say where these get their shapes: a tensor, an equation or a configuration.
 SHAPED_BY_HAND = [
     "Const",
-    "HostConst",
+    "Einsum",
     "RecvTPUEmbeddingActivations",
     "RetrieveAllTPUEmbeddingParameters",
+    "XlaEinsum",
 ]
 
 # Only TensorFlow's optimizer makes these, and some crash its importer when given guessed values.

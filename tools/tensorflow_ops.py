@@ -1,6 +1,7 @@
 """The ops of the installed TensorFlow, and a small valid graph for each."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -28,6 +29,12 @@ library.TF_GetAllOpList.restype = ctypes.POINTER(ctypes.c_size_t * 2)
 sys.stdout.buffer.write(ctypes.string_at(*library.TF_GetAllOpList().contents))
 """
 
+# Attributes with one item for each axis of an image.
+WINDOW_ATTRIBUTES = ("ksize", "ksizes", "rates", "strides")
+
+# Their functions take two elements.
+COMBINING_OPS = ("XlaReduce", "XlaReduceWindow", "XlaScatter", "XlaSelectAndScatter")
+
 PREFERRED_TYPES = [types_pb2.DT_FLOAT, types_pb2.DT_INT32, types_pb2.DT_INT64]
 
 # Text protos for the attributes, as NAME or OP.NAME, that a guess from the type does not satisfy.
@@ -35,6 +42,11 @@ ATTRIBUTE_VALUES: dict[str, str] = {
     "config": 's: ""',
     "ExecuteTPUEmbeddingPartitioner.config": r's: "\020\001"',  # The mode is INFERENCE.
     "table_id": "i: 0",
+    "Einsum.equation": 's: "ab,bc->ac"',
+    "XlaEinsum.equation": 's: "ab,bc->ac"',
+    "StringFormat.template": 's: "%s %s"',
+    "TPUExecuteAndUpdateVariables.device_var_reads_indices": "list {}",
+    "TPUExecuteAndUpdateVariables.device_var_updates_indices": "list {}",
 }
 
 
@@ -97,6 +109,8 @@ def set_attributes(node: NodeDef, op: OpDef) -> None:
         value = ATTRIBUTE_VALUES.get(f"{op.name}.{attr.name}", ATTRIBUTE_VALUES.get(attr.name))
         if value is not None:
             text_format.Parse(value, node.attr[attr.name])
+        elif attr.name in WINDOW_ATTRIBUTES and attr.type == "list(int)":
+            node.attr[attr.name].list.i.extend([1] * (5 if re.search("3D|Volume", op.name) else 4))
         elif not attr.HasField("default_value") or "shape" in attr.type:
             text_format.Parse(guess_value(attr), node.attr[attr.name])
         elif attr.name in structural:
@@ -124,10 +138,13 @@ def add_function(graph: GraphDef, name: str, inputs: list[int], outputs: list[in
 
 
 def add_functions(graph: GraphDef, op: OpDef, node: NodeDef) -> None:
-    """Each takes the op's lists of inputs and gives its outputs, or a truth value for a `cond`."""
+    """Each takes the op's lists of inputs and gives its outputs, or else a truth value."""
     inputs = argument_types([arg for arg in op.input_arg if arg.type_list_attr], node)
+    if op.name in COMBINING_OPS:
+        inputs = [node.attr["T"].type] * 2
+    results = argument_types(op.output_arg, node)
     for key, value in sorted(node.attr.items()):
-        outputs = [types_pb2.DT_BOOL] if key == "cond" else argument_types(op.output_arg, node)
+        outputs = [types_pb2.DT_BOOL] if key in ("cond", "select") else results
         for name in sorted({function.name for function in (value.func, *value.list.func)} - {""}):
             add_function(graph, name, inputs, outputs)
 

@@ -67,7 +67,6 @@ SINGLE_OPS = [
     (lambda x, y: [x + y, x > y, tf.where(x > y, x, y), tf.pow(x, y)], (2, 1, 3), (4, 1)),
     (lambda x, y: [tf.add_n([x, y]), v1.where(x[:, 0] > 0, x, y), tf.stack([x, y], -1)],
      (2, 3), (2, 3)),
-    (lambda x, y: raw.Equal(x=x, y=y, incompatible_shape_error=False), (2, 3), (4, 3)),
     (lambda x: [tf.reduce_sum(x, [0, -1]), tf.reduce_max(x, 1, True), tf.reduce_mean(x),
                 tf.argmax(x, -2), tf.cumsum(x, 1), tf.nn.softmax(x), tf.nn.top_k(x, 2)], (2, 3, 4)),
     (lambda x: [tf.reshape(x, [-1, 4]), tf.reshape(x, [tf.shape(x)[0], -1]),
@@ -106,7 +105,7 @@ SINGLE_OPS = [
      (2, 3, 4), (4, 5)),
     (lambda x: [tf.linalg.qr(x), tf.linalg.qr(x, True), tf.linalg.svd(x), tf.linalg.diag_part(x),
                 tf.linalg.svd(x, compute_uv=False), tf.linalg.diag_part(x, k=(-1, 1)),
-                tf.linalg.diag(x), tf.linalg.diag(x, k=1),
+                tf.linalg.diag(x),
                 tf.linalg.tensor_diag_part(tf.linalg.tensor_diag(x[0])),
                 tf.linalg.cholesky(definite(x)), tf.linalg.det(definite(x)),
                 tf.linalg.solve(definite(x), x), tf.linalg.triangular_solve(definite(x), x),
@@ -138,6 +137,12 @@ SINGLE_OPS = [
     (with_gradients(lambda x: tf.reduce_prod(tf.transpose(tf.tile(x, [2, 2]), [1, 0]), 1)), (2, 3)),
 ]
 # fmt: on
+
+# TensorFlow infers wrong shapes for these when some sizes are unknown, and we do not follow it.
+MISJUDGED_OPS = [
+    (lambda x, y: raw.Equal(x=x, y=y, incompatible_shape_error=False), (2, 3), (4, 3)),
+    (lambda x: tf.linalg.diag(x, k=1), (2, 3, 4)),
+]
 
 
 def growing_loop(x):
@@ -173,6 +178,12 @@ def shared_function(x):
     return double(double(x)), double(x[0])
 
 
+def without_static_shape(x):
+    """TensorFlow does not follow a shape through a loop, as we do."""
+    invariants = (tf.TensorShape([]), tf.TensorShape(None))
+    return tf.while_loop(lambda i, _: i < 1, lambda i, y: (i + 1, -y), (0, x), invariants)[1]
+
+
 def guarded_by_rank(x):
     """The branch that is not taken would be wrong for this input."""
 
@@ -180,7 +191,7 @@ def guarded_by_rank(x):
     def square(y):
         return tf.cond(tf.equal(tf.rank(y), 3), lambda: y[:, :, 0], lambda: y * y)
 
-    return square(x)
+    return square(x), square.python_function(without_static_shape(x))
 
 
 CONTROL_FLOW = [

@@ -137,7 +137,7 @@ class ShapesTest(InteropTest):
                 self.assertGreater(run_with_checks(graph_def, types, feeds, fetches), len(fetches))
 
     def test_single_ops_produce_what_is_inferred(self):
-        self.assert_sound(shape_cases.SINGLE_OPS)
+        self.assert_sound(shape_cases.SINGLE_OPS + shape_cases.MISJUDGED_OPS)
 
     def test_functional_control_flow_produces_what_is_inferred(self):
         self.assert_sound(shape_cases.CONTROL_FLOW)
@@ -182,8 +182,7 @@ class ShapesTest(InteropTest):
 
     def assert_all_ranked(self, types):
         self.assertGreater(len(types), 20)
-        # The last output of a batch normalization is scratch space whose shape the device picks.
-        unranked = [name for name, each in types.items() if None in map(sizes_of, each[:5])]
+        unranked = [name for name, each in types.items() if None in map(sizes_of, each)]
         self.assertEqual(unranked, [])
 
     def test_image_models_have_no_unranked_result(self):

@@ -60,6 +60,9 @@ static const char growing_while[] = INPUT("x", DIM(2) DIM(3))
     ATTR("output_shapes", "list { shape { " DIM(2) DIM(3) " } }")) LIBRARY(GO_ON DOUBLE);
 static const char two_branches[] = INPUT("x", DIM(2) DIM(3)) CHOICE("same", "double") LIBRARY(SAME DOUBLE);
 static const char unfit_branch[] = INPUT("x", DIM(2) DIM(3)) CHOICE("same", "square") LIBRARY(SAME SQUARE);
+static const char unfit_v1_branch[] = INPUT("x", DIM(2) DIM(3)) FLAG
+  NODE("switch", "Switch", "'x', 'flag'", FLOAT("T"))
+  NODE("product", "MatMul", "'switch:1', 'switch:1'", FLOAT("T"));
 static const char unfit_call[] = INPUT("x", DIM(2) DIM(3)) CALL("y", "'x'", "square") LIBRARY(SQUARE);
 static const char recursion[] = INPUT("x", DIM(2)) CALL("y", "'x'", "again")
   LIBRARY(FUNCTION("again", "DT_FLOAT", INNER("grown", "double", "'a'", "")
@@ -134,6 +137,14 @@ static void test_a_contradiction_names_the_node_and_changes_nothing(void **state
   graphferry_graph_destroy(graph);
 }
 
+static void test_a_v1_branch_may_be_unfit_for_what_its_condition_keeps_away(void **state) {
+  (void)state;
+  graphferry_graph *graph = inferred(unfit_v1_branch, false);
+  assert_string_equal(shape_of(graph, NULL, "switch"), "[*]");
+  assert_string_equal(shape_of(graph, NULL, "product"), "[?,?]");
+  graphferry_graph_destroy(graph);
+}
+
 static void test_hints_count_only_when_trusted(void **state) {
   (void)state;
   graphferry_graph *graph = test_graph(hinted);
@@ -196,6 +207,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_facts_flow),
       cmocka_unit_test(test_a_contradiction_names_the_node_and_changes_nothing),
+      cmocka_unit_test(test_a_v1_branch_may_be_unfit_for_what_its_condition_keeps_away),
       cmocka_unit_test(test_hints_count_only_when_trusted),
       cmocka_unit_test(test_only_impossible_hints_are_stale),
       cmocka_unit_test(test_all_contradictions_are_found_but_not_what_follows_from_them),

@@ -5,6 +5,10 @@
 /* Calls nested deeper than this have unknown results. It bounds the recursion. */
 enum { CALL_DEPTH_LIMIT = 48 };
 
+/* A Case with more branches than this, and also more values, is not followed: the work would be
+ * their product. */
+enum { CASE_WIDTH_LIMIT = 64 };
+
 static bool is_partitioned_call(const graph_node *node) {
   return text_equal(node->op, "PartitionedCall") || text_equal(node->op, "StatefulPartitionedCall");
 }
@@ -18,7 +22,11 @@ static const NameAttrList *function_attr(const graph_node *node, const char *nam
 }
 
 static size_t callee_count(const graph_node *node) {
-  if (node->kind == NODE_CASE) return attr_as_list(attr_find(node->attrs, "branches"))->n_func;
+  if (node->kind == NODE_CASE) {
+    size_t branches = attr_as_list(attr_find(node->attrs, "branches"))->n_func;
+    size_t values = node->inputs.count + node->output_count;
+    return branches > CASE_WIDTH_LIMIT && values > CASE_WIDTH_LIMIT ? 0 : branches;
+  }
   if (node->kind == NODE_IF || node->kind == NODE_WHILE) return 2;
   return node->kind == NODE_CALL || is_partitioned_call(node);
 }

@@ -17,12 +17,13 @@ int64_t *store_shape(fact_store *store, int64_t rank, shape *out) {
 
 small_value *store_value(fact_store *store, shape of) {
   uint64_t count = 0;
-  if (!shape_element_count(of, &count) || count > VALUE_LIMIT) return NULL;
+  if (of.rank > VALUE_RANK_LIMIT || !shape_element_count(of, &count) || count > VALUE_LIMIT) {
+    return NULL;
+  }
   for (uint32_t i = 0; i < of.rank; i++) {
     /* An empty tensor may have huge sizes beside its zero, which folding would loop over. */
     if (of.dims[i] == UNKNOWN_SIZE || of.dims[i] > VALUE_LIMIT) return NULL;
   }
-  if (count == 0 && of.rank > 2) return NULL;
   small_value *value = store_alloc(store, 1, sizeof *value + count * sizeof *value->items);
   if (!value) return NULL;
   value->shape = of;

@@ -6,8 +6,8 @@
 
 #include "graph/shape.h"
 
-/* The most elements of a tensor whose contents are followed. */
-enum { VALUE_LIMIT = 64 };
+/* The most elements and axes of a tensor whose contents are followed. */
+enum { VALUE_LIMIT = 64, VALUE_RANK_LIMIT = 8 };
 
 /* From here on a double no longer tells neighbouring integers apart. */
 #define EXACT_LIMIT 0x1p53

@@ -24,7 +24,7 @@ typedef struct function_plan {
   graph_function *function;
   node_list order;
   size_t *first_output; /* By node id, an index into a run's facts. One more gives their number. */
-  bool *reshaped;       /* By node id: a variable that is assigned tensors of any shape. */
+  bool *opaque;         /* By node id: nothing is assumed of its outputs. */
   node_list loop_merges;
   size_t cost; /* Its nodes, edges and outputs. */
 
@@ -73,6 +73,11 @@ size_t plan_fact_count(const function_plan *plan);
 
 /* Works out the facts of every output. NULL `arguments` are the declared ones. */
 void run_function(function_run *run, const fact *arguments);
+
+/* Makes opaque the Switch nodes of v1 conditionals that lead to the plan's contradictions, since
+ * the condition may be just what keeps these shapes away from the branch. False if there are none.
+ */
+bool hide_guarded_inputs(inference *shared, function_plan *plan);
 
 fact edge_fact(const function_run *run, graph_edge edge);
 

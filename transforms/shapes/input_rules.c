@@ -1,4 +1,4 @@
-/* Rules for ops that decode examples, images and checkpoints. */
+/* Rules for ops that decode examples, images and checkpoints, and for ragged tensors. */
 #include "graph/tensor.h"
 #include "transforms/shapes/rules.h"
 
@@ -31,6 +31,14 @@ void infer_parse_example(rule_context *c) {
   size_t ragged = type_count(c, "ragged_value_types");
   shape splits = SHAPE(c, size_add(dim(batch, 0), 1));
   for (size_t i = 0; i < 2 * ragged; i++) set_output(c, output++, i < ragged ? vector : splits);
+}
+
+/* The splits are followed by the values, both among the inputs and among the outputs. */
+void infer_ragged_gather(rule_context *c) {
+  shape vector = shape_of_rank(c, 1);
+  shape row = dims_from(input(c, c->node->inputs.count - 2), 1);
+  set_outputs(c, vector);
+  set_output(c, c->node->output_count - 1, shape_concat(c, vector, row));
 }
 
 /* Reads a size from the front of `*text`, and skips one separator. */

@@ -23,6 +23,13 @@ void infer_batch_matmul(rule_context *c) {
   set_output(c, 0, shape_concat(c, batch, product));
 }
 
+/* Input 2 holds the shape of the sparse matrix. */
+void infer_sparse_matmul(rule_context *c) {
+  shape a = shape_merge(c, input_as_shape(c, 2), shape_of_rank(c, 2));
+  shape b = input_of_rank(c, 3, 2);
+  set_output(c, 0, matrix_product(c, a, bool_attr(c, "adjoint_a"), b, bool_attr(c, "adjoint_b")));
+}
+
 void infer_triangular_solve(rule_context *c) {
   shape matrix = input_of_least_rank(c, 0, 2);
   shape sides = input_of_least_rank(c, 1, 2);

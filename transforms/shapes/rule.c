@@ -16,7 +16,8 @@ void contradict(rule_context *c, const char *format, ...) {
 }
 
 fact input_fact(const rule_context *c, size_t index) {
-  return index < c->node->inputs.count ? c->inputs[index] : (fact){0};
+  bool is_usable = index < c->node->inputs.count && c->inputs[index].type.shape.rank <= RANK_LIMIT;
+  return is_usable ? c->inputs[index] : (fact){0};
 }
 
 shape input_of_rank(rule_context *c, size_t index, int64_t rank) {

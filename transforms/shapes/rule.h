@@ -23,6 +23,7 @@ void contradict(rule_context *c, const char *format, ...) __attribute__((format(
 
 /* Inputs. */
 
+/* Its rank is at most RANK_LIMIT. */
 fact input_fact(const rule_context *c, size_t index);
 
 static inline shape input(const rule_context *c, size_t index) {

@@ -49,7 +49,8 @@ rule infer_arg_reduce, infer_broadcast, infer_dense_bincount, infer_equal, infer
 
 /* matrix_rules.c */
 rule infer_batch_matmul, infer_diag_part, infer_einsum, infer_matmul, infer_matrix_diag,
-    infer_matrix_diag_part, infer_qr, infer_eigenvalues, infer_svd, infer_triangular_solve;
+    infer_matrix_diag_part, infer_qr, infer_eigenvalues, infer_sparse_matmul, infer_svd,
+    infer_triangular_solve;
 
 /* window_rules.c */
 rule infer_batch_to_space, infer_conv, infer_conv_input_gradient, infer_depth_to_space,
@@ -60,8 +61,12 @@ rule infer_batch_to_space, infer_conv, infer_conv_input_gradient, infer_depth_to
 rule infer_batch_norm, infer_batch_norm_gradient, infer_bias_add, infer_bias_gradient,
     infer_block_lstm, infer_cross_entropy, infer_cudnn_rnn;
 
+/* quantized_rules.c */
+rule infer_quantize, infer_quantized_broadcast, infer_quantized_conv, infer_quantized_matmul,
+    infer_quantized_pool, infer_quantized_reshape;
+
 /* input_rules.c */
-rule infer_decode_image, infer_parse_example, infer_restore;
+rule infer_ragged_gather, infer_decode_image, infer_parse_example, infer_restore;
 
 /* handle_rules.c */
 rule infer_assign, infer_enter, infer_forward, infer_forward_each, infer_optional,

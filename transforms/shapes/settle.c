@@ -80,12 +80,15 @@ static void settle_function(settlement *state, function_plan *plan) {
   function_run run = {.shared = shared, .plan = plan, .facts = plan->settled, .is_outermost = true};
   const fact *arguments = plan->unseen_callers == 0 ? plan->passed : NULL;
   run_function(&run, arguments);
+  if (shared->options.as_tensorflow) return;
+  if (plan->contradictions.count > 0 && hide_guarded_inputs(shared, plan)) {
+    run_function(&run, arguments);
+  }
   if (plan->contradictions.count > 0 && arguments && !plan->always_runs) {
     /* The condition may be just what keeps these shapes away from the branch. */
     blunt_arguments(&shared->store, plan);
     run_function(&run, arguments);
   }
-  if (shared->options.as_tensorflow) return;
   state->caller = plan;
   for (size_t i = 0; i < plan->order.count; i++) {
     visit_callees(&run, plan->order.items[i], note_call, state);

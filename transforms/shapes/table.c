@@ -10,6 +10,7 @@ static const op_rule op_rules[] = {
      "Exit NextIteration",
      .infer = infer_forward, .fold = fold_copy},
     {"RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable CopyToMesh Relayout "
+     "RelayoutLike Copy CopyHost DebugIdentityV3 CrossReplicaSum DTensorAllReduce "
      "XlaSharding TPUReplicatedInput",
      .infer = infer_forward},
     {"IdentityN", .infer = infer_forward_each, .fold = fold_copy_each},
@@ -56,9 +57,10 @@ static const op_rule op_rules[] = {
 
     /* Along axes. */
     {"All Any Max Min Prod Sum", .infer = infer_reduce, .fold = fold_reduce},
-    {"Mean EuclideanNorm", .infer = infer_reduce},
+    {"Mean EuclideanNorm ReduceJoin", .infer = infer_reduce},
     {"ArgMax ArgMin", .infer = infer_arg_reduce, .fold = fold_arg_reduce},
-    {"Cumprod Cumsum CumulativeLogsumexp Reverse ReverseSequence Roll RandomShuffle",
+    {"Cumprod Cumsum CumulativeLogsumexp IsotonicRegression RandomShuffle Reverse ReverseSequence "
+     "Roll StatelessShuffle",
      .pattern = "A->A"},
     {"Softmax LogSoftmax FFT IFFT", .pattern = "Aa->Aa"},
     {"FFT2D IFFT2D", .pattern = "Aab->Aab"},
@@ -76,7 +78,7 @@ static const op_rule op_rules[] = {
     {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean "
      "SparseSegmentSqrtN SparseSegmentSum",
      .pattern = "?A->?A"},
-    {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2", .pattern = "?A,?,#n->nA"},
+    {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2", .pattern = "?A,*,#n->nA"},
     {"SparseSegmentMeanGrad SparseSegmentMeanWithNumSegments SparseSegmentSqrtNGrad "
      "SparseSegmentSqrtNWithNumSegments SparseSegmentSumGrad SparseSegmentSumWithNumSegments",
      .pattern = "?A,?,?,#n->nA"},
@@ -94,7 +96,8 @@ static const op_rule op_rules[] = {
     {"ListDiff", .pattern = "->?", .fold = fold_list_diff},
     {"DataFormatDimMap DataFormatVecPermute", .pattern = "A->A"},
     {"Fill", .pattern = "$A->A", .fold = fold_fill},
-    {"Empty ParameterizedTruncatedNormal RandomStandardNormal RandomUniform RandomUniformInt "
+    {"Empty NonDeterministicInts ParameterizedTruncatedNormal RandomStandardNormal RandomUniform "
+     "RandomUniformInt "
      "StatelessParameterizedTruncatedNormal StatelessRandomBinomial StatelessRandomGammaV2 "
      "StatelessRandomGammaV3 StatelessRandomNormal StatelessRandomNormalV2 StatelessRandomPoisson "
      "StatelessRandomUniform StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2 "
@@ -187,10 +190,21 @@ static const op_rule op_rules[] = {
     {"SparseSoftmaxCrossEntropyWithLogits", .pattern = "bc,b->b,bc"},
     {"CTCLoss CTCLossV2", .pattern = "tbc,*,*,b->b,tbc"},
     {"GRUBlockCell LSTMBlockCell", .pattern = "b?,?h->bh"},
+    {"GRUBlockCellGrad", .pattern = "bi,?h,?u->bi,bh,bh,bu"},
     {"BlockLSTM BlockLSTMV2", .infer = infer_block_lstm},
     {"CudnnRNN CudnnRNNV2 CudnnRNNV3", .infer = infer_cudnn_rnn},
     {"CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", .pattern = "A,B,C,D->A,B,C,D"},
-    {"QuantizedRelu QuantizedRelu6 QuantizeDownAndShrinkRange Requantize", .pattern = "A->A,"},
+    {"QuantizeV2", .infer = infer_quantize},
+    {"QuantizedAdd QuantizedMul", .infer = infer_quantized_broadcast},
+    {"QuantizedAvgPool QuantizedMaxPool", .infer = infer_quantized_pool},
+    {"QuantizedBiasAdd", .pattern = "Ac,c->Ac,"},
+    {"QuantizedConv2D", .infer = infer_quantized_conv},
+    {"QuantizedMatMul", .infer = infer_quantized_matmul},
+    {"QuantizedReshape", .infer = infer_quantized_reshape},
+    {"QuantizedResizeBilinear", .pattern = "b??c,$hw->bhwc,"},
+    {"QuantizedRelu QuantizedRelu6 QuantizedReluX QuantizeDownAndShrinkRange Requantize "
+     "FakeQuantWithMinMaxVarsGradient",
+     .pattern = "A->A,"},
 
     /* Images. */
     {"ExtractImagePatches ExtractVolumePatches", .infer = infer_patches},
@@ -204,7 +218,8 @@ static const op_rule op_rules[] = {
     {"ImageProjectiveTransformV2 ImageProjectiveTransformV3", .pattern = "b??c,*,$hw->bhwc"},
     {"ResizeBicubicGrad ResizeBilinearGrad", .pattern = "*,A->A"},
     {"CropAndResize", .pattern = "???c,n4,n,$hw->nhwc"},
-    {"AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes DrawBoundingBoxesV2",
+    {"AdjustContrast AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes "
+     "DrawBoundingBoxesV2",
      .pattern = "A->A"},
     {"HSVToRGB RGBToHSV", .pattern = "A3->A3"},
     {"DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", .infer = infer_decode_image},
@@ -212,11 +227,16 @@ static const op_rule op_rules[] = {
     /* Examples, checkpoints and sparse tensors. */
     {"ParseExample ParseExampleV2 ParseSingleExample", .infer = infer_parse_example},
     {"DecodeCSV", .pattern = "A->A"},
+    {"DecodeWav", .pattern = "->{desired_samples}{desired_channels},"},
     {"DecodeRaw", .pattern = "A->A?"},
     {"RestoreV2", .infer = infer_restore},
     {"SparseReorder", .pattern = "nr,?,?->nr,?"},
     {"SparseReshape", .pattern = "n?,?,r->nr,r"},
-    {"SparseFillEmptyRows", .pattern = "nr,n->?r,?,?,n"},
+    {"SparseFillEmptyRows", .pattern = "nr,n,r->?r,?,?,n"},
+    {"SparseDenseCwiseAdd SparseDenseCwiseDiv SparseDenseCwiseMul", .pattern = "n?->n"},
+    {"SparseSoftmax", .pattern = "*,n->n"},
+    {"SparseTensorDenseMatMul", .infer = infer_sparse_matmul},
+    {"RaggedGather", .infer = infer_ragged_gather},
     {"SparseTensorDenseAdd", .pattern = "*,*,*,A->A"},
 
     /* Variables and other resources. */
@@ -233,6 +253,7 @@ static const op_rule op_rules[] = {
      .pattern = "A->A"},
     {"ReadVariableOp TensorArrayReadV3", .pattern = "@A->A"},
     {"VariableShape", .infer = infer_variable_shape, .fold = fold_shape, .folds_in_part = true},
+    {"StackPush StackPushV2", .pattern = "*,A->A"},
     {"ResourceGather", .infer = infer_resource_gather},
     {"LookupTableFindV2", .infer = infer_table_find},
     {"OptionalFromValue", .infer = infer_optional},

@@ -28,8 +28,8 @@ bool plan_function(inference *shared, function_plan *plan) {
   const graph_function *function = plan->function;
   size_t size = function_size(function);
   plan->first_output = ARENA_ARRAY(memory, size_t, size + 1);
-  plan->reshaped = ARENA_ARRAY(memory, bool, size);
-  if (!plan->first_output || !plan->reshaped) return false;
+  plan->opaque = ARENA_ARRAY(memory, bool, size);
+  if (!plan->first_output || !plan->opaque) return false;
   for (size_t id = 0; id < size; id++) {
     graph_node *node = function_node(function, id);
     plan->first_output[id + 1] = plan->first_output[id] + node->output_count;
@@ -37,9 +37,37 @@ bool plan_function(inference *shared, function_plan *plan) {
     if (shared->options.as_tensorflow) continue;
     if (closes_loop(node) && !VECTOR_PUSH(memory, &plan->loop_merges, node)) return false;
     const graph_node *variable = reshaped_variable(node);
-    if (variable) plan->reshaped[variable->id] = true;
+    if (variable) plan->opaque[variable->id] = true;
   }
   return graph_sort(memory, function, &plan->order, NULL);
+}
+
+static bool is_conditional_switch(const graph_node *node) {
+  if (node->kind == NODE_SWITCH_N) return true;
+  return node->kind == NODE_SWITCH && node->inputs.count == 2 &&
+         node->inputs.items[1].node->kind != NODE_LOOP_COND;
+}
+
+bool hide_guarded_inputs(inference *shared, function_plan *plan) {
+  bool *leads_there = STORE_ARRAY(&shared->store, bool, function_size(plan->function));
+  if (!leads_there) return false;
+  for (size_t i = 0; i < plan->contradictions.count; i++) {
+    leads_there[plan->contradictions.items[i].node->id] = true;
+  }
+  bool found = false;
+  for (size_t i = plan->order.count; i-- > 0;) {
+    const graph_node *node = plan->order.items[i];
+    if (!leads_there[node->id] || node->kind == NODE_MERGE) continue;
+    if (is_conditional_switch(node)) {
+      plan->opaque[node->id] = found = true;
+      continue;
+    }
+    for (size_t k = 0; k < node->inputs.count; k++) {
+      const graph_node *source = node->inputs.items[k].node;
+      if (source->kind != NODE_MISSING) leads_there[source->id] = true;
+    }
+  }
+  return found;
 }
 
 size_t plan_fact_count(const function_plan *plan) {
@@ -221,7 +249,7 @@ static void infer_node(function_run *run, graph_node *node, size_t round) {
                     .as_tensorflow = options->as_tensorflow};
   if (node->kind == NODE_MERGE) {
     infer_merge(run, node, round);
-  } else if (run->plan->reshaped[node->id]) {
+  } else if (run->plan->opaque[node->id]) {
     forget_outputs(run, node);
   } else {
     declare_outputs(run, node);

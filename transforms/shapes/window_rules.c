@@ -106,17 +106,17 @@ void infer_patches(rule_context *c) {
 void infer_pool(rule_context *c) {
   image_layout layout;
   if (!find_layout(c, &layout)) return;
-  if (c->as_tensorflow && c->node->inputs.count > 1 &&
-      !(input_constant(c, 1) && input_constant(c, 2))) {
-    return;
-  }
+  bool by_inputs = text_equal(c->node->op, "MaxPoolV2");
+  if (by_inputs && c->as_tensorflow && !(input_constant(c, 1) && input_constant(c, 2))) return;
   shape image = input_of_rank(c, 0, layout.rank);
   int64_t sizes[IMAGE_RANK_LIMIT] = {dim(image, 0)};
   for (int64_t axis = 1; axis < layout.rank; axis++) {
     int64_t window = list_item(c, "ksize", axis, UNKNOWN_SIZE);
     int64_t stride = list_item(c, "strides", axis, UNKNOWN_SIZE);
-    (void)input_item(c, 1, (size_t)axis, &window);
-    (void)input_item(c, 2, (size_t)axis, &stride);
+    if (by_inputs) {
+      (void)input_item(c, 1, (size_t)axis, &window);
+      (void)input_item(c, 2, (size_t)axis, &stride);
+    }
     sizes[axis] = window_count(c, axis, dim(image, axis), window, stride);
   }
   set_outputs(c, shape_of_sizes(c, sizes, (size_t)layout.rank));
