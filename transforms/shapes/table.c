@@ -44,7 +44,7 @@ static const op_rule op_rules[] = {
      .infer = infer_broadcast, .fold = fold_elementwise},
     {"Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift "
      "MulNoNan NextAfter Polygamma Pow RandomGammaGrad RightShift SquaredDifference TruncateMod "
-     "Xdivy Xlog1py Xlogy Zeta",
+     "Substr Xdivy Xlog1py Xlogy Zeta",
      .infer = infer_broadcast},
     {"Equal NotEqual", .infer = infer_equal, .fold = fold_elementwise},
     {"Select", .infer = infer_select, .fold = fold_select},
