@@ -168,7 +168,9 @@ static void compare_types(comparison *self, const graph_node *a, const graph_nod
   bool is_argument = a->kind == NODE_ARGUMENT && b->kind == NODE_ARGUMENT;
   bool with_shapes = self->compares_types || !self->functions[0]->name;
   if (!is_argument && (!self->compares_types || a->port_names.count || b->port_names.count)) return;
-  for (size_t port = 0; port < a->output_count && port < b->output_count; port++) {
+  /* A Merge's second output is a scalar, which TensorFlow's two syntaxes spell differently. */
+  size_t count = a->kind == NODE_MERGE && a->output_count ? 1 : a->output_count;
+  for (size_t port = 0; port < count && port < b->output_count; port++) {
     for (int side = 0; side < 2; side++) {
       value_type type = self->nodes[side]->outputs[port];
       if (with_shapes)

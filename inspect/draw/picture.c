@@ -151,7 +151,7 @@ static bool add_arrow(folder *self, graph_edge edge, const graph_node *user, boo
   if (!is_control) note_leaving(from, edge);
 
   arrow made = {from, to, edge, is_control, edge.node->kind == NODE_NEXT_ITERATION};
-  size_t ends[2] = {from->id, to->id};
+  size_t ends[3] = {from->id, to->id, is_control && to->nodes.count == 1};
   void **slot =
       string_map_slot_copying(self->memory, &self->arrows, (span){(const char *)ends, sizeof ends});
   if (!slot) return false;
