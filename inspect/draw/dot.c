@@ -237,7 +237,9 @@ static void write_scope(painter *self, const scope *group, size_t prefix, size_t
 static void write_arrow(painter *self, const arrow *item, char kind, size_t to) {
   writer *out = &self->out;
   const char *separator = " [";
-  writer_format(out, "  n%zu -> %c%zu", item->from->id, kind, to);
+  /* Given backwards, an edge that closes a loop leaves the layout without a cycle. */
+  writer_format(out, "  n%zu -> %c%zu", item->closes_loop ? to : item->from->id, kind,
+                item->closes_loop ? item->from->id : to);
   if (item->is_control) {
     writer_text(out, " [style=dashed");
     separator = ", ";
@@ -255,7 +257,7 @@ static void write_arrow(painter *self, const arrow *item, char kind, size_t to) 
     separator = ", ";
   }
   if (item->closes_loop) {
-    writer_format(out, "%sconstraint=false, color=\"#d97706\"", separator);
+    writer_format(out, "%sdir=back, weight=0, color=\"#d97706\"", separator);
     separator = ", ";
   }
   writer_text(out, *separator == ',' ? "];\n" : ";\n");
