@@ -76,7 +76,8 @@ def main() -> None:
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
     count = int(sys.argv[2]) if len(sys.argv) == 3 else 100_000
-    print("| Graph | equal | changed | equal, no names | changed, no names | canonical | info | draw |")
+    names = "equal, no names | changed, no names"
+    print(f"| Graph | equal | changed | {names} | canonical | info | draw |")
     print("|---" * 8 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for shape in (chain, star, calls):

@@ -18,12 +18,11 @@ static bool has_nan(const tensor_view *tensor, uint64_t length) {
   return false;
 }
 
-/* It depends on the elements alone, and no tensor more than doubles in size, short ones aside. */
+/* It depends on the elements alone, and no tensor doubles in size. A list in a text file could not
+ * hold the payload of a NaN. */
 static bool suits_content(const tensor_view *tensor, uint64_t length) {
-  if (tensor->strings || !tensor->count) return false;
-  if (length > READABLE_LIST && length >= tensor->count - length) return true;
-  /* A list in a text file would lose the payload of a NaN. */
-  return tensor->count <= 2 * READABLE_LIST && has_nan(tensor, length);
+  return !tensor->strings && length > tensor->count - length &&
+         (length > READABLE_LIST || has_nan(tensor, length));
 }
 
 static bool respell_tensor(arena *memory, TensorProto **proto) {

@@ -53,6 +53,7 @@ static int run(const cli_arguments *arguments) {
   return exit_status;
 }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): main.c lists it.
 const cli_command diff_command = {
     .name = "diff",
     .operands = "A B",

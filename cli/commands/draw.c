@@ -56,6 +56,7 @@ static int run(const cli_arguments *arguments) {
   return cli_write(output, cli_operand(arguments, 0), draw, &self);
 }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): main.c lists it.
 const cli_command draw_command = {
     .name = "draw",
     .operands = "IN",

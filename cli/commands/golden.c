@@ -35,6 +35,7 @@ static int run(const cli_arguments *arguments) {
   return exit_status;
 }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): main.c lists it.
 const cli_command golden_command = {
     .name = "golden",
     .operands = "DIR",

@@ -25,6 +25,7 @@ static int run(const cli_arguments *arguments) {
   return cli_write(NULL, cli_operand(arguments, 0), write_info, (void *)arguments);
 }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): main.c lists it.
 const cli_command info_command = {
     .name = "info",
     .operands = "IN",

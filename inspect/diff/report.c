@@ -45,7 +45,8 @@ static void keep_node_names(comparison *self) {
 }
 
 static void keep_values(comparison *self, const char *values[2]) {
-  span texts[2] = {writer_contents(&self->texts[0]), writer_contents(&self->texts[1])};
+  span texts[2] = {{self->texts[0].data, self->texts[0].size},
+                   {self->texts[1].data, self->texts[1].size}};
   size_t common = 0;
   while (common < texts[0].size && common < texts[1].size &&
          texts[0].data[common] == texts[1].data[common])

@@ -8,6 +8,9 @@
 
 enum { LINE_LIMIT = 56, TOOLTIP_LIMIT = 400, DETAIL_LIMIT = 4 };
 
+/* With this many more arrows than boxes, Graphviz is told to settle for a rougher layout. */
+enum { TANGLED_SURPLUS = 100 };
+
 #define INPUT_COLOR "#cdeccd"
 #define OUTPUT_COLOR "#cfe2ff"
 #define DATA_COLOR "#eeeeee"
@@ -30,7 +33,8 @@ typedef struct painter {
 static void write_text(painter *self, span text) {
   self->escaped.size = 0;
   escape_for_terminal(&self->escaped, text);
-  for (span rest = writer_contents(&self->escaped); rest.size; rest = span_after(rest, 1)) {
+  for (span rest = {self->escaped.data, self->escaped.size}; rest.size;
+       rest = span_after(rest, 1)) {
     char character = rest.data[0];
     if (span_starts_with(rest, "\xEF\xBF\xBE") || span_starts_with(rest, "\xEF\xBF\xBF")) {
       writer_char(&self->out, '?'); /* XML forbids these two characters. */
@@ -68,7 +72,8 @@ static void start_box(painter *self, char kind, size_t id) {
 
 static void end_box(painter *self, span full_name, const char *color, const char *more) {
   writer_text(&self->out, ">, tooltip=\"");
-  writer_span(&self->line, full_name);
+  /* Graphviz expands the backslashes of a tooltip twice, so that no escape is safe there. */
+  if (span_find(full_name, '\\') == full_name.size) writer_span(&self->line, full_name);
   write_line(self, TOOLTIP_LIMIT);
   writer_format(&self->out, "\", fillcolor=\"%s\"%s];\n", color, more);
 }
@@ -290,6 +295,8 @@ static void write_picture(painter *self) {
               "  node [fontname=Helvetica, fontsize=12, shape=box, style=\"rounded,filled\", "
               "color=\"#55626d\", height=0.3];\n"
               "  edge [fontname=Helvetica, fontsize=10, color=\"#55626d\", arrowsize=0.7];\n");
+  if (drawing->arrows.count > drawing->box_count + TANGLED_SURPLUS)
+    writer_text(&self->out, "  graph [nslimit=3, mclimit=0.3];\n");
   write_scope(self, &drawing->root, 0, 1);
   for (size_t i = 0; i < drawing->arrows.count; i++)
     write_arrow(self, &drawing->arrows.items[i], 'n', drawing->arrows.items[i].to->id);

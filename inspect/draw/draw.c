@@ -8,8 +8,7 @@
 static graphferry_status find_function(arena *memory, const graphferry_graph *graph,
                                        const char *name, const graph_function **out,
                                        graphferry_error *error) {
-  *out = name ? graph_find_function(graph, name) : graph_main(graph);
-  if (*out) return GRAPHFERRY_OK;
+  if ((*out = graph_find_function(graph, name))) return GRAPHFERRY_OK;
   suggestion search = {.typed = span_of(name)};
   for (size_t id = 1; id < graph->functions.count; id++) {
     const graph_function *function = graph->functions.items[id];
@@ -37,10 +36,11 @@ static graphferry_status draw(arena *memory, graphferry_graph *graph,
                               graphferry_draw_options options, graphferry_sink sink,
                               graphferry_error *error) {
   shaped_graph shaped;
-  const graph_function *function;
   picture drawing;
   TRY(graph_with_shapes(memory, graph, &shaped, error));
-  TRY(find_function(memory, shaped.graph, options.function, &function, error));
+  const graph_function *function = graph_main(shaped.graph);
+  if (options.function)
+    TRY(find_function(memory, shaped.graph, options.function, &function, error));
   TRY_ALLOC(error, picture_start(memory, function, &drawing));
   if (!options.depth) {
     TRY_ALLOC(error, picture_choose_depth(memory, &drawing, &options.depth));

@@ -2,10 +2,23 @@
 
 from harness import InteropTest, graphferry, np, read_graph, run_graph, tf
 
-DTYPES = (
-    "float16 bfloat16 float32 float64 complex64 complex128 bool "
-    "int8 int16 int32 int64 uint8 uint16 uint32 uint64"
-).split()
+DTYPES = [
+    "float16",
+    "bfloat16",
+    "float32",
+    "float64",
+    "complex64",
+    "complex128",
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+]
 
 
 def traced(scale):
@@ -55,7 +68,14 @@ class ComparingTest(InteropTest):
         self.assert_same_values(run_graph(normal, feeds, ["y"]), run_graph(original, feeds, ["y"]))
 
     def test_the_normal_form_keeps_every_tensor(self):
-        patterns = [[], [1], [0, 0, 0], [1, 0] + [1] * 200, list(range(100)), [*range(70), *[0] * 30]]
+        patterns = [
+            [],
+            [1],
+            [0, 0, 0],
+            [1, 0] + [1] * 200,
+            list(range(100)),
+            [*range(70), *[0] * 30],
+        ]
         with tf.Graph().as_default() as graph:
             for pattern in patterns:
                 tf.constant([str(number) for number in pattern], tf.string)

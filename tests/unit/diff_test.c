@@ -77,12 +77,14 @@ static void test_all_outside_nodes_counts_too(void **state) {
       {FUNCTION(X Y, ""), FUNCTION(Y X, "")},
       {FUNCTION(X, ""), FUNCTION(X Y, "")},
       {FUNCTION(X, ""), FUNCTION("input_arg { name: 'x' type: DT_HALF }", "")},
-      {FUNCTION(X Y R, "ret { key: 'r' value: 'x' }"), FUNCTION(X Y R, "ret { key: 'r' value: 'y' }")},
+      {FUNCTION(X Y R, "ret { key: 'r' value: 'x' }"),
+       FUNCTION(X Y R, "ret { key: 'r' value: 'y' }")},
       {FUNCTION("", ""), FUNCTION("is_stateful: true", "")},
       {FUNCTION("", ""), FUNCTION("description: 'd'", "")},
       {FUNCTION("", ""), FUNCTION("attr { name: 'T' type: 'type' }", "")},
       {FUNCTION("", ""), FUNCTION("", "attr { key: '_noinline' value { b: true } }")},
-      {FUNCTION(X, ""), FUNCTION(X, "arg_attr { key: 0 value { attr { key: '_a' value { i: 1 } } } }")},
+      {FUNCTION(X, ""),
+       FUNCTION(X, "arg_attr { key: 0 value { attr { key: '_a' value { i: 1 } } } }")},
       {FUNCTION(X, ""), FUNCTION(X, "resource_arg_unique_id { key: 0 value: 1 }")},
       {FUNCTION("", "node_def { name: 'n' op: 'NoOp' }"),
        FUNCTION("", "node_def { name: 'n' op: 'NoOp' } control_ret { key: 'c' value: 'n' }")},
@@ -120,10 +122,11 @@ static void test_stems_drop_only_counters(void **state) {
 
 static void test_normal_names_do_not_capture_ops(void **state) {
   (void)state;
-  graphferry_graph *graph = test_graph("node { name: 'a' op: 'NoOp_7' } node { name: 'b' op: 'Mine_7' } "
-                                       "node { name: 'c' op: 'Mine' } library { "
-                                       "function { signature { name: 'NoOp_7' } } "
-                                       "function { signature { name: 'Mine_7' } } }");
+  graphferry_graph *graph =
+      test_graph("node { name: 'a' op: 'NoOp_7' } node { name: 'b' op: 'Mine_7' } "
+                 "node { name: 'c' op: 'Mine' } library { "
+                 "function { signature { name: 'NoOp_7' } } "
+                 "function { signature { name: 'Mine_7' } } }");
   assert_ok(graphferry_graph_canonicalize(graph, &error));
   assert_string_equal(test_node(graph_main(graph), "a")->callee->name, "NoOp_1");
   assert_string_equal(test_node(graph_main(graph), "b")->callee->name, "Mine_1");
@@ -156,9 +159,11 @@ static void test_colors_mark_each_side(void **state) {
   graphferry_diff *diff = diff_texts("versions { producer: 1 }", "versions { producer: 2 }",
                                      (graphferry_diff_options){0});
   writer out = {0};
-  assert_ok(graphferry_diff_write(diff, "a", "b", GRAPHFERRY_REPORT_COLORED_TEXT, test_sink(&out), &error));
+  assert_ok(graphferry_diff_write(diff, "a", "b", GRAPHFERRY_REPORT_COLORED_TEXT, test_sink(&out),
+                                  &error));
   writer_char(&out, '\0');
-  assert_contains(out.data, "\033[31m- versions: producer: 1\033[0m\n\033[32m+ versions: producer: 2");
+  assert_contains(out.data,
+                  "\033[31m- versions: producer: 1\033[0m\n\033[32m+ versions: producer: 2");
   writer_release(&out);
   graphferry_diff_destroy(diff);
 }
