@@ -1,6 +1,7 @@
 #include "dialect/verify.h"
 
 #include <mlir-c/BuiltinAttributes.h>
+#include <mlir-c/BuiltinTypes.h>
 
 #include "dialect/capture.h"
 #include "dialect/op_kind.h"
@@ -178,6 +179,14 @@ static graphferry_status check_executor_op(const verifier *v, MlirOperation op, 
   }
 }
 
+/* MLIR's check of a return crashes without this, unless it has checked the function first. */
+static graphferry_status check_function(const verifier *v, MlirOperation op) {
+  MlirAttribute type = mlirOperationGetAttributeByName(op, ref_of_span(span_of("function_type")));
+  if (!type.ptr || !mlirAttributeIsAType(type) || !mlirTypeIsAFunction(mlirTypeAttrGetValue(type)))
+    return fault(v, op, "it needs the attribute function_type = (arguments) -> (results)");
+  return GRAPHFERRY_OK;
+}
+
 static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, op_kind parent);
 
 static graphferry_status check_block(verifier *v, MlirBlock block, MlirOperation owner,
@@ -202,6 +211,7 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
     return fault(v, op, "the tf_executor dialect has no such op");
   TRY(check_placement(v, op, kind, parent));
   TRY(check_operands(v, op, kind));
+  if (kind == OP_FUNCTION) TRY(check_function(v, op));
   if (kind >= OP_GRAPH) TRY(check_executor_op(v, op, kind));
   v->sights_for_mlir += mlirOperationGetTypeID(op).ptr || mlirOperationGetNumSuccessors(op);
   intptr_t regions = mlirOperationGetNumRegions(op);

@@ -1,6 +1,7 @@
 #include "dialect/text/decimal.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "dialect/text/tokens.h"
 
@@ -12,7 +13,6 @@ static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                               1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 enum {
-  MAX_TEN = COUNT_OF(tens) - 1,
   MAX_EXACT_DIGITS = 15,
   MAX_FIVE = 44, /* 24 bits times this power of five fit in 128. */
   SHORT_DIGITS = 6,
@@ -26,10 +26,10 @@ typedef struct decimal {
 } decimal;
 
 static bool nearest_float(decimal number, float *out) {
-  if (number.exponent < -MAX_TEN || number.exponent > MAX_TEN) return false;
+  unsigned scale = (unsigned)abs(number.exponent);
+  if (scale >= COUNT_OF(tens)) return false;
   double digits = (double)(uint64_t)number.digits;
-  *out = (float)(number.exponent < 0 ? digits / tens[-number.exponent]
-                                     : digits * tens[number.exponent]);
+  *out = (float)(number.exponent < 0 ? digits / tens[scale] : digits * tens[scale]);
   return true;
 }
 

@@ -121,8 +121,7 @@ static void test_attributes_print_as_mlir_prints_them(void **state) {
       "[1, -2 : i32, 3 : index, 4 : si64, 1.5, 0x7FF0000000000000 : f64, 1.5 : f32, true, unit]",
       "{\"a b\", b = \"\\\"\\\\\\0A\\7F\\FF~ \", c = \"typed\" : i32, d = @\"a-b\"::@c, e = {}}",
       "dense<[\"0x00\", \"b\"]> : tensor<2x!tf_type.string>",
-      "dense<[[[1.5, -0.0, 0x7F812345]], [[1.0e-30, 0.123456789, 16777216.0]]]> : "
-      "tensor<2x1x3xf32>",
+      "dense<[[[1.5, -0.0, 0x7F812345]], [[1.0e-30, 0.12345678, 1.0e9]]]> : tensor<2x1x3xf32>",
       "dense<[1, 2]> : vector<2xi32>",
       counting_tensor(t, 100, "f32", true),
       counting_tensor(t, 101, "f32", true),
