@@ -13,7 +13,7 @@ static void write_escaped(writer *out, const char *before, const char *text, con
 }
 
 static void write_type(writer *out, value_type type) {
-  writer_format(out, "%s ", type_name(type.dtype));
+  writer_text(out, type_name(type.dtype));
   shape_write(out, type.shape);
 }
 

@@ -84,8 +84,8 @@ graphferry_status graph_drop_idle_links(graphferry_graph *graph, arena *scratch,
     for (size_t k = 0; k < node->inputs.count; k++) bypass(bypassed, &node->inputs.items[k]);
     thin_controls(node, idle, last_user);
     idle[node->id] &= is_idle(node, idle);
-    bypassed[node->id] = !node->controls.count && text_equal(node->op, "Identity") &&
-                         pointer_map_get(dispensable, node) &&
+    bypassed[node->id] = !node->controls.count && node->inputs.count == 1 &&
+                         text_equal(node->op, "Identity") && pointer_map_get(dispensable, node) &&
                          !dtype_is_ref(edge_type(node->inputs.items[0]).dtype);
   }
   for (size_t i = 0; i < main->results.count; i++) bypass(bypassed, &main->results.items[i].source);

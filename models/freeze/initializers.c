@@ -66,7 +66,9 @@ static bool file_step(keeper *keep, graph_node *step, bool gives_data) {
     if (!(makes_resource(origin) ? file_under(keep, origin, step) : keep_step(keep, step)))
       return false;
   }
-  if (takes_handle || gives_data || !step->inputs.count) return true;
+  /* A call that was not inlined may open a table by its name. */
+  bool calls = step->callee || step->kind != NODE_OP || attr_find(step->attrs, "f");
+  if (takes_handle || (!calls && (gives_data || makes_resource(step)))) return true;
   return !keep->trace->runs[STAGE_INIT][step->id] || keep_step(keep, step);
 }
 

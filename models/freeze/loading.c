@@ -82,7 +82,8 @@ static bool note_use(freezer *freeze, const load_trace *trace, graph_node *user,
     return true;
   load_stage stage = trace->runs[STAGE_INIT][user->id] ? STAGE_INIT : STAGE_RESTORE;
   bool assigns = (text_equal(user->op, "Assign") || text_equal(user->op, "AssignVariableOp")) &&
-                 input == 0 && !trace->steered[user->inputs.items[0].node->id];
+                 input == 0 && user->inputs.count == 2 &&
+                 !trace->steered[user->inputs.items[0].node->id];
   if (assigns && (!used->assignment || stage > used->stage)) {
     used->assignment = user;
     used->stage = stage;
