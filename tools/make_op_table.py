@@ -12,10 +12,21 @@ from pathlib import Path
 from google.protobuf import text_format
 from tensorflow.python import _pywrap_mlir
 from tensorflow.python.framework import errors
-from tensorflow_ops import MARKED_SIZES, PACKAGE, GraphDef, OpDef, one_node_graph, registered_ops, varied_graphs
+from tensorflow_ops import (
+    MARKED_SIZES,
+    PACKAGE,
+    GraphDef,
+    OpDef,
+    one_node_graph,
+    registered_ops,
+    varied_graphs,
+)
 
 HEADERS = PACKAGE / "include/tensorflow/compiler/mlir/tensorflow/ir"
-SEGMENT_FIELDS = {"operandSegmentSizes": "operand_segments", "resultSegmentSizes": "result_segments"}
+SEGMENT_FIELDS = {
+    "operandSegmentSizes": "operand_segments",
+    "resultSegmentSizes": "result_segments",
+}
 
 # The dialect has these too, but their header is not installed.
 UNDECLARED_OPS = ["CalibrationStatisticsSaver", "CustomAggregator", "DumpTensor"]

@@ -30,7 +30,9 @@ def lists(x):
         raw.TensorListGetItem(input_handle=longer, index=2, **typed),
         raw.TensorListPopBack(input_handle=longer, **typed)[1],
         raw.TensorListStack(input_handle=filled, **typed),
-        raw.TensorListStack(input_handle=raw.TensorListResize(input_handle=filled, size=5), **typed),
+        raw.TensorListStack(
+            input_handle=raw.TensorListResize(input_handle=filled, size=5), **typed
+        ),
         raw.TensorListGather(input_handle=scattered, indices=[0], **typed),
         raw.TensorListConcatV2(input_handle=rows, leading_dims=tf.zeros(0, tf.int64), **typed),
     ]
