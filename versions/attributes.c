@@ -83,3 +83,15 @@ bool attributes_adapt(arena *memory, graph_node *node, const era_list *eras, rel
   }
   return true;
 }
+
+bool attributes_adapt_call(arena *memory, graph_node *node, release_id target) {
+  if (node->callee->polymorphic ||
+      !(releases_judged_by(releases_strict_on_attrs()) & release_bit(target)))
+    return true;
+  attr_map kept = {.entries = ARENA_ARRAY(memory, AttrEntry *, node->attrs.count)};
+  if (!kept.entries) return false;
+  for (size_t i = 0; i < node->attrs.count; i++)
+    if (*node->attrs.entries[i]->key == '_') kept.entries[kept.count++] = node->attrs.entries[i];
+  node->attrs = kept;
+  return true;
+}

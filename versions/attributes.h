@@ -11,4 +11,12 @@ bool attribute_is_idle(const graph_node *node, const era_list *eras, const AttrE
  * share. False when memory runs out. */
 bool attributes_adapt(arena *memory, graph_node *node, const era_list *eras, release_id target);
 
+/* Drops the attributes of a call that its function does not declare, and so cannot read. */
+bool attributes_adapt_call(arena *memory, graph_node *node, release_id target);
+
+/* The listed releases that refuse an attribute that they do not know. The others only log it. */
+static inline release_set releases_strict_on_attrs(void) {
+  return releases_before("2.6");
+}
+
 #endif

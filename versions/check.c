@@ -8,9 +8,10 @@
 #include "graph/validate.h"
 #include "transforms/shapes.h"
 #include "versions/node_rules.h"
+#include "versions/quirks.h"
 
-/* The first release that allows '>' in a node's name. */
-static const char first_with_namespaces[] = "2.1";
+/* The first release known to allow '>' in a node's name. */
+static const char first_with_namespaces[] = "2.4";
 
 typedef struct checker {
   graphferry_graph *graph;
@@ -155,18 +156,22 @@ static graphferry_status check_nodes(checker *check, const graph_function *funct
     findings *found = at(check, function, node);
     check_name(found, span_of(node->name));
     if (!function->name) check_device(found, node->device);
-    if (node->callee) continue;
+    if (node->callee) {
+      node_rules_check_call(found);
+      continue;
+    }
     const era_list *eras;
     TRY(history_find(&check->history, node->op, &eras, check->error));
     node_rules_check(found, check->rules, eras);
+    quirks_check(found);
   }
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status add_stale_hint(void *user, graph_function *function, graph_node *node,
                                         const char *reason) {
-  objection what = {CAUSE_STALE_HINT, release_all(), "`convert --repair` drops the hint",
-                    .is_warning = function->name != NULL};
+  objection what = {CAUSE_STALE_HINT, releases_listed() & ~quirks_of_shapes(node),
+                    "`convert --repair` drops the hint", .is_warning = function->name != NULL};
   findings_add(at(user, function, node), what, "%s", reason);
   return GRAPHFERRY_OK;
 }
@@ -204,7 +209,7 @@ graphferry_status check_releases(graphferry_graph *graph, release_set considered
       .scratch = scratch,
       .error = error,
       .rules = {graph_producer(graph), retargeting},
-      .history = {.memory = scratch, .registry = &graph->ops},
+      .history = {.memory = scratch, .registry = &graph->ops, .plugins = &graph->plugin_ops},
       .found = {.memory = graph->memory, .considered = considered},
   };
   graphferry_status status = check_all(&check);

@@ -64,7 +64,9 @@ static graphferry_status read_eras(op_history *history, span name, era_list *era
                                    graphferry_error *error) {
   const op_info *op;
   TRY(op_registry_find(history->registry, name, &op, error));
-  const OpDef *def = op && op->record ? op->def : NULL, *added = op && !op->record ? op->def : NULL;
+  const OpDef *def = op && op->record ? op->def : NULL;
+  bool is_plugin = op && !def && history->plugins && string_map_get(history->plugins, name);
+  const OpDef *added = is_plugin ? op->def : NULL;
   const char *line = string_map_get(&history->lines, name);
   ProtobufCMessage *message;
   TRY(text_decode(history->memory, &op_history__descriptor,

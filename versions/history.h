@@ -12,14 +12,14 @@ typedef struct op_era {
 /* Newest first. Together the eras cover every listed release. */
 typedef VECTOR(op_era) era_list;
 
-/* Start with `{.memory = arena, .registry = &graph->ops}`. */
+/* Start with the first three fields set. */
 typedef struct op_history {
   arena *memory;
   op_registry *registry;
+  const string_map *plugins; /* Ops of the registry that any release is taken to have; or NULL. */
   string_map lines, eras;
 } op_history;
 
-/* An op that was added to the registry counts as present wherever no release defines it. */
 graphferry_status history_find(op_history *history, const char *op, const era_list **out,
                                graphferry_error *error);
 

@@ -224,3 +224,23 @@ bool lower_parse_example(rewriter *rewrite, const char *to) {
   rewrite_set(rewrite, "Ndense", attr_int(memory, counts[1]));
   return true;
 }
+
+/* The older ops take as inputs what these have as attributes. */
+bool lower_static_regex(rewriter *rewrite, const char *to) {
+  static const char *const keys[] = {"pattern", "rewrite"};
+  graph_edge inputs[3] = {rewrite_input(rewrite, 0)};
+  size_t count = text_equal(to, "RegexReplace") ? 2 : 1;
+  for (size_t i = 0; i < count; i++)
+    if (!node_attr(rewrite->node, keys[i])) return false;
+  for (size_t i = 0; i < count; i++)
+    inputs[i + 1] = rewrite_string(rewrite, attr_as_string(node_attr(rewrite->node, keys[i])));
+  rewrite_become(rewrite, to, (edge_list){inputs, count + 1});
+  return true;
+}
+
+/* For an op that only saves memory. */
+bool lower_to_nothing(rewriter *rewrite, const char *to) {
+  (void)to;
+  rewrite_become_idle(rewrite);
+  return true;
+}

@@ -4,9 +4,6 @@
 #include "versions/attributes.h"
 #include "versions/rewrites.h"
 
-/* From here on, TensorFlow logs an attribute that it does not know and carries on. */
-static const char first_to_ignore_attrs[] = "2.6";
-
 static const struct {
   DataType first, last;
   const char *since;
@@ -15,6 +12,8 @@ static const struct {
     {DT(INT4), DT(UINT4), "2.15"},
     {DT(FLOAT8_E4M3FNUZ), DT(FLOAT8_E5M2FNUZ), "2.19"},
 };
+
+static const char drops_it[] = "`convert --target` drops it, as it changes nothing here";
 
 /* One node before one era of its op. */
 typedef struct hearing {
@@ -105,10 +104,10 @@ static void check_unknown_attr(const hearing *heard, const AttrEntry *entry) {
   const graph_node *node = heard->node;
   objection what = objection_of(heard, CAUSE_UNKNOWN_ATTR);
   bool is_idle = attribute_is_idle(node, heard->eras, entry);
-  if (is_idle) what.remedy = "`convert --target` drops it, as it changes nothing here";
+  if (is_idle) what.remedy = drops_it;
   bool sets_types = node->info && signature_uses_attr(node->info->def, entry->key);
   bool must_be_heeded = !is_idle && (sets_types || heard->rules.retargeting);
-  if (!must_be_heeded) what.releases &= releases_before(first_to_ignore_attrs);
+  if (!must_be_heeded) what.releases &= releases_strict_on_attrs();
   findings_add(heard->found, what, "%s has no attribute '%.200s'%s", node->op, entry->key,
                is_idle                                      ? ""
                : history_find_attr(heard->eras, entry->key) ? ", and its value here may matter"
@@ -167,5 +166,15 @@ void node_rules_check(findings *found, node_rules rules, const era_list *eras) {
     objection what = curable_objection(&heard, CAUSE_MISSING_OP);
     if (eras->count == 1) what.remedy = "if a plug-in provides it, give its definition with --ops";
     findings_add(found, what, "op '%.200s' is not registered", heard.node->op);
+  }
+}
+
+void node_rules_check_call(findings *found) {
+  const graph_node *node = found->node;
+  for (size_t i = 0; !node->callee->polymorphic && i < node->attrs.count; i++) {
+    const char *key = node->attrs.entries[i]->key;
+    if (*key == '_') continue;
+    objection what = {CAUSE_UNKNOWN_ATTR, releases_strict_on_attrs(), .remedy = drops_it};
+    findings_add(found, what, "function '%.200s' has no attribute '%.200s'", node->op, key);
   }
 }

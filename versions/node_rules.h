@@ -14,6 +14,9 @@ typedef struct node_rules {
 /* Judges `found->node`, whose op has these eras. */
 void node_rules_check(findings *found, node_rules rules, const era_list *eras);
 
+/* The same for a node whose op is a function. */
+void node_rules_check_call(findings *found);
+
 /* Judges a type that `found->node` names. */
 void node_rules_check_dtype(findings *found, DataType dtype);
 

@@ -28,6 +28,10 @@ release_set releases_before(const char *name) {
   return set;
 }
 
+release_set releases_listed(void) {
+  return releases_before(release_table[release_count - 1].name) | release_bit(release_count - 1);
+}
+
 release_set releases_judged_by(release_set listed) {
   release_set set = listed;
   for (release_id id = 0; listed && id < release_count; id++) {

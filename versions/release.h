@@ -41,6 +41,8 @@ static inline const release_info *release_newest(release_set set) {
 /* Reads "1.14", or "1.14.0" for the same. */
 graphferry_status release_parse(const char *name, release_id *out, graphferry_error *error);
 
+release_set releases_listed(void);
+
 /* The listed releases that are older than `name`, which is in the table. */
 release_set releases_before(const char *name);
 

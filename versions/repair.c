@@ -56,23 +56,14 @@ static const thaw_rule *find_thaw_rule(const graph_node *node) {
   return NULL;
 }
 
-/* The node still waits for an input that it no longer reads. Only the right output of a Switch, and
- * not the Switch itself, says whether the branch is taken. */
-static void demote_to_control(rewriter *rewrite, graph_edge input) {
-  if (input.node->kind == NODE_SWITCH) input = rewrite_emit(rewrite, "Identity", EDGES(input));
-  rewrite_require(rewrite, graph_add_control(rewrite->graph, rewrite->node, input.node));
-}
-
 static graphferry_status thaw_node(rewriter *rewrite, const thaw_rule *rule) {
   graph_node *node = rewrite->node;
   tell_change(rewrite->graph, rewrite->function, node, "became %s, as its variable was frozen%s",
               rule->to, rule->stored ? "; it no longer stores the new value" : "");
   if (text_equal(rule->to, "NoOp")) {
-    for (size_t i = 0; i < node->inputs.count; i++)
-      demote_to_control(rewrite, rewrite_input(rewrite, i));
-    rewrite_become(rewrite, rule->to, (edge_list){0});
+    rewrite_become_idle(rewrite);
   } else if (text_equal(rule->to, "Identity")) {
-    if (rule->stored) demote_to_control(rewrite, rewrite_input(rewrite, 0));
+    if (rule->stored) rewrite_wait_for(rewrite, rewrite_input(rewrite, 0));
     rewrite_become(rewrite, rule->to, EDGES(rewrite_input(rewrite, node->inputs.count - 1)));
   } else {
     rewrite_rename(rewrite, rule->to);

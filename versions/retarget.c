@@ -6,6 +6,7 @@
 #include "versions/attributes.h"
 #include "versions/check.h"
 #include "versions/node_rules.h"
+#include "versions/quirks.h"
 #include "versions/rewrites.h"
 #include "versions/schema.h"
 #include "versions/stale_hints.h"
@@ -66,13 +67,6 @@ static bool is_refused(const retargeting *job, const graph_node *node, const era
   return found.refusing != 0;
 }
 
-/* These load where they are replaced all the same. Releases that never write AddV2 have no gradient
- * for it, and their tools do not know it. Inv was retired, and later let back in. */
-static bool is_out_of_place(const retargeting *job, const char *op) {
-  if (text_equal(op, "AddV2")) return releases_before("1.15") >> job->target != 0;
-  return text_equal(op, "Inv") || text_equal(op, "InvGrad");
-}
-
 static bool count_use(retargeting *job, const rewrite_rule *rule) {
   for (size_t i = 0; i < job->uses.count; i++)
     if (job->uses.items[i].rule == rule) return ++job->uses.items[i].count;
@@ -114,11 +108,14 @@ static void note_retirement(retargeting *job, const graph_node *node, const era_
 /* One rewrite may lead to another. None leads back. */
 static graphferry_status fit_node(retargeting *job, rewriter *rewrite) {
   graph_node *node = rewrite->node;
+  if (node->info && node->info->record && is_sound(node)) quirks_apply(rewrite, job->target);
+  TRY(rewrite->status);
   for (;;) {
     const era_list *eras;
     TRY(history_find(&job->history, node->op, &eras, job->error));
     TRY_ALLOC(job->error, attributes_adapt(job->graph->memory, node, eras, job->target));
-    if (!is_refused(job, node, eras) && !is_out_of_place(job, node->op)) return GRAPHFERRY_OK;
+    if (!is_refused(job, node, eras) && !quirks_want_rewrite(node->op, job->target))
+      return GRAPHFERRY_OK;
     const rewrite_rule *rule = rewrite_find(node->op);
     if (!rule || !apply_rule(rewrite, rule)) {
       note_retirement(job, node, eras);
@@ -135,7 +132,10 @@ static graphferry_status fit_function(retargeting *job, graph_function *function
       .graph = job->graph, .function = function, .error = job->error, .scratch = job->scratch};
   for (size_t i = 0; i < function->nodes.count; i++) {
     rewrite.node = function->nodes.items[i];
-    if (rewrite.node->callee) continue;
+    if (rewrite.node->callee) {
+      TRY_ALLOC(job->error, attributes_adapt_call(job->graph->memory, rewrite.node, job->target));
+      continue;
+    }
     TRY_ALLOC(job->error, renew_placeholder(job->graph, function, rewrite.node));
     TRY(fit_node(job, &rewrite));
   }
@@ -232,7 +232,8 @@ graphferry_status graphferry_graph_retarget(graphferry_graph *graph, const char 
   retargeting job = {.graph = graph, .error = error};
   TRY(release_parse(release ? release : "", &job.target, error));
   TRY_ALLOC(error, job.scratch = arena_create());
-  job.history = (op_history){.memory = job.scratch, .registry = &graph->ops};
+  job.history =
+      (op_history){.memory = job.scratch, .registry = &graph->ops, .plugins = &graph->plugin_ops};
   graphferry_status status = retarget(&job);
   arena_destroy(job.scratch);
   return status;

@@ -90,7 +90,11 @@ graph_edge rewrite_emit(rewriter *rewrite, const char *op, edge_list inputs) {
 /* `bytes` are in the graph's arena, or NULL if that had no room. */
 static graph_edge emit_constant(rewriter *rewrite, DataType dtype, shape dims, const void *bytes) {
   arena *memory = rewrite->graph->memory;
-  tensor_view view = {.dtype = dtype, .shape = dims, .bytes = bytes};
+  tensor_view view = {.dtype = dtype, .shape = dims};
+  if (dtype == DT(STRING))
+    view.strings = bytes;
+  else
+    view.bytes = bytes;
   (void)shape_element_count(dims, &view.count);
   view.stored = view.count;
   const TensorProto *tensor = bytes ? tensor_encode_list(memory, &view, view.count) : NULL;
@@ -111,6 +115,12 @@ graph_edge rewrite_int(rewriter *rewrite, int64_t value) {
 
 graph_edge rewrite_vector(rewriter *rewrite, const int64_t *values, size_t count) {
   return rewrite_ints(rewrite, values, (shape){true, 1, (int64_t[]){(int64_t)count}});
+}
+
+graph_edge rewrite_string(rewriter *rewrite, span value) {
+  ProtobufCBinaryData bytes = bytes_of_span(value);
+  return emit_constant(rewrite, DT(STRING), SCALAR_SHAPE,
+                       arena_copy(rewrite->graph->memory, &bytes, sizeof bytes));
 }
 
 graph_edge rewrite_number(rewriter *rewrite, float value, DataType dtype) {
@@ -146,4 +156,16 @@ void rewrite_become(rewriter *rewrite, const char *op, edge_list inputs) {
   graph_node *node = rewrite->node;
   if (rewrite->status == GRAPHFERRY_OK)
     rewrite_require(rewrite, connect(rewrite->graph->memory, node, node->info->def, inputs));
+}
+
+/* Only an output of a Switch, and not the Switch itself, says whether the branch is taken. */
+void rewrite_wait_for(rewriter *rewrite, graph_edge value) {
+  if (value.node->kind == NODE_SWITCH) value = rewrite_emit(rewrite, "Identity", EDGES(value));
+  rewrite_require(rewrite, graph_add_control(rewrite->graph, rewrite->node, value.node));
+}
+
+void rewrite_become_idle(rewriter *rewrite) {
+  for (size_t i = 0; i < rewrite->node->inputs.count; i++)
+    rewrite_wait_for(rewrite, rewrite_input(rewrite, i));
+  rewrite_become(rewrite, "NoOp", (edge_list){0});
 }

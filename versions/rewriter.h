@@ -49,6 +49,7 @@ graph_edge rewrite_emit_with(rewriter *rewrite, const char *op, const char *key,
 graph_edge rewrite_int(rewriter *rewrite, int64_t value);
 graph_edge rewrite_ints(rewriter *rewrite, const int64_t *values, shape dims);
 graph_edge rewrite_vector(rewriter *rewrite, const int64_t *values, size_t count);
+graph_edge rewrite_string(rewriter *rewrite, span value); /* Borrows the text. */
 graph_edge rewrite_number(rewriter *rewrite, float value, DataType dtype);
 
 /* Changes the node's op, and drops the attributes that the new one lacks. */
@@ -56,6 +57,12 @@ void rewrite_rename(rewriter *rewrite, const char *op);
 
 /* The same, with new inputs. */
 void rewrite_become(rewriter *rewrite, const char *op, edge_list inputs);
+
+/* Makes the node a NoOp that still waits for its inputs. */
+void rewrite_become_idle(rewriter *rewrite);
+
+/* Has the node wait for a value that it no longer reads. */
+void rewrite_wait_for(rewriter *rewrite, graph_edge value);
 
 void rewrite_set(rewriter *rewrite, const char *key, const AttrValue *value);
 void rewrite_unset(rewriter *rewrite, const char *key);

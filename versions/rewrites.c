@@ -42,6 +42,9 @@ static const rewrite_rule rules[] = {
     {"Xdivy", "RealDiv", lower_unless_x_is_zero, is_real},
     {"Xlogy", "Log", lower_xlogy, is_real},
     {"Xlog1py", "Log1p", lower_xlogy, is_real},
+    {"StaticRegexFullMatch", "RegexFullMatch", lower_static_regex, NULL},
+    {"StaticRegexReplace", "RegexReplace", lower_static_regex, NULL},
+    {"DisableCopyOnRead", "NoOp", lower_to_nothing, NULL},
     {"ParseExampleV2", "ParseExample", lower_parse_example,
      IF "it parses a vector of examples, and no ragged feature"},
 

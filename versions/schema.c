@@ -5,17 +5,16 @@
 
 /* Each is true where the target may lack the fields. */
 typedef struct gaps {
-  bool node_origins, control_results, function_origins, aliasing, handle_data, registered_gradients,
-      full_types, stack_traces;
+  bool control_results, function_origins, aliasing, handle_data, registered_gradients, full_types,
+      stack_traces;
 } gaps;
 
 static gaps gaps_of(release_id target) {
   const release_id oldest_judge = release_table[target].judges[0];
 #define BEFORE(name) ((releases_before(name) & release_bit(oldest_judge)) != 0)
   return (gaps){
-      .node_origins = BEFORE("1.13"),
-      .control_results = BEFORE("1.14"),
-      .function_origins = BEFORE("1.15"),
+      .control_results = BEFORE("1.14"), /* And argument attributes, and the origins of nodes. */
+      .function_origins = BEFORE("2.4"),
       .aliasing = BEFORE("2.4"),
       .handle_data = BEFORE("2.6"),
       .registered_gradients = BEFORE("2.6"),
@@ -33,7 +32,7 @@ static bool fit_node(arena *memory, gaps lacks, graph_node *node) {
   if (!rest) return false;
   node->rest = rest;
   rest->experimental_type = NULL;
-  if (lacks.node_origins) rest->experimental_debug_info = NULL;
+  if (lacks.control_results) rest->experimental_debug_info = NULL;
   if (!lacks.function_origins || !rest->experimental_debug_info) return true;
   rest->experimental_debug_info = message_shallow_copy(memory, &old->experimental_debug_info->base);
   if (rest->experimental_debug_info) rest->experimental_debug_info->n_original_func_names = 0;
@@ -109,7 +108,6 @@ graphferry_status schema_fit(graphferry_graph *graph, release_id target, graphfe
       TRY_ALLOC(error, fit_node(graph->memory, lacks, function->nodes.items[i]));
     TRY_ALLOC(error, fit_signature(graph->memory, lacks, function));
     if (!function->name || !lacks.control_results) continue;
-    /* arg_attr came with control_ret. */
     for (size_t i = 0; i < function->arguments.count; i++)
       function->arguments.items[i]->attrs = (attr_map){0};
     TRY(fold_control_results(graph, function, error));

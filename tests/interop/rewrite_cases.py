@@ -39,11 +39,13 @@ class Case:
     attrs: dict = field(default_factory=dict)
     outputs: int = 1
     producer: int = tf.version.GRAPH_DEF_VERSION
-    expected: list | None = None  # For an op that no release can run on a CPU.
+    expected: list | None = None  # For an op that the newest release cannot run on a CPU.
 
     def node_inputs(self, value, feeds):
         if isinstance(value, list):
             return [self.node_inputs(item, feeds) for item in value]
+        if callable(value):
+            return value()
         if isinstance(value, Known):
             return tf.constant(value.value)
         name = f"x{len(feeds)}"
@@ -62,11 +64,15 @@ class Case:
             defaults = {attr.name for attr in op.attr if attr.HasField("default_value")} - inferred
             attrs = dict.fromkeys(defaults) | self.attrs
             op_def_library.apply_op(self.op, name="y", **arguments, **attrs)
+            fetches = [f"y:{port}" for port in range(self.outputs)]
+            if not fetches:  # The op acts on a variable.
+                with tf.control_dependencies([graph.get_operation_by_name("y")]):
+                    fetches = [tf.raw_ops.ReadVariableOp(resource=inputs[0], dtype=tf.float32).name]
         graph_def = graph.as_graph_def()
         graph_def.versions.producer = self.producer
         for function in self.functions():
             graph_def.library.function.append(function.function_def)
-        return graph_def, feeds, [f"y:{port}" for port in range(self.outputs)]
+        return graph_def, feeds, fetches
 
     def functions(self):
         values = [*self.attrs.values(), *self.attrs.get("branches", [])]
@@ -97,6 +103,12 @@ def example(size, tags):
     return tf.train.Example(features={"feature": feature}).SerializeToString()
 
 
+def variable():
+    handle = tf.raw_ops.VarHandleOp(dtype=tf.float32, shape=[2], shared_name="v", debug_name="v")
+    with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=handle, value=real(2))]):
+        return tf.identity(handle)
+
+
 def parse_example():
     examples, nothing = Known([example(1.5, [1, 2]), example(2.5, [3])]), Known(np.array([], "S"))
     inputs = [examples, nothing, Known(["tags"]), Known(["size", "age"]), nothing]
@@ -110,6 +122,7 @@ def newer_ops():
     is_small, one = function(lambda x: x < 100), np.float32(1)
     edges = np.array([0, -0.0, 1, 2, np.inf, np.nan, -1], np.float32)
     mask, zero, unset = real(3) > 0, Known(0), Known(-1)
+    words = Known(["aha", "baa"])
     gradient = [real(2, 3, 3, 4), real(2, 3, 3, 4), real(4), real(4), positive(4), real(0)]
     branches = {"Tout": [tf.float32], "output_shapes": [[]]}
     return [
@@ -158,6 +171,11 @@ def newer_ops():
         Case("LeakyRelu", [real(5, dtype=np.float64)]),
         *(Case(op, [edges[:, None], edges]) for op in ("MulNoNan", "Xdivy", "Xlogy", "Xlog1py")),
         Case("DivNoNan", [edges[:, None], edges]),
+        Case("StaticRegexFullMatch", [words], {"pattern": "a.*"}),
+        Case(
+            "StaticRegexReplace", [words], {"pattern": "a", "rewrite": "o", "replace_global": False}
+        ),
+        Case("DisableCopyOnRead", [variable], outputs=0),
         parse_example(),
     ]
 
@@ -177,6 +195,8 @@ def retired_ops():
         op = f"Batch{way}{rank}D".removesuffix("1D")
         return Case(op, [x], producer=1, expected=[y.astype(np.complex64)])
 
+    scores = np.float32([[3, 9, 1, 7, 5]])
+    best = [np.float32([[9, 7, 5]]), np.int32([[1, 3, 4]])]
     volumes = real(1, 3, 3, 3, 2), real(2, 2, 2, 2, 3), real(1, 2, 2, 2, 3)
     window = {"strides": [1] * 5, "padding": "VALID"}
     return [
@@ -201,7 +221,7 @@ def retired_ops():
         old("BatchSelfAdjointEig", definite(2)),
         normalization(True),
         normalization(False),
-        old("TopK", real(2, 5), k=3, outputs=2),
+        Case("TopK", [scores], {"k": 3}, 2, producer=1, expected=best),
         old("Conv3DBackpropInput", *volumes, **window),
         old("Conv3DBackpropFilter", *volumes, **window),
         old("QuantizeAndDequantize", real(9), range_given=True, input_min=-1.0, input_max=1.0),

@@ -126,7 +126,7 @@ class VersionsTest(InteropTest):
             actual = run_in(release, [job(each, feeds, fetches) for each in paths])
             self.assert_results([f"text {release}", f"cut {release}"], actual, expected, 1e-5)
 
-    def hold_rewrites(self, cases, target, reference, runner):
+    def hold_rewrites(self, cases, target, runner):
         before, after = [], []
         for index, case in enumerate(cases):
             graph, *io = case.build()
@@ -139,15 +139,15 @@ class VersionsTest(InteropTest):
             before.append(job(path, *io))
             after.append(job(result, *io))
         names = [f"{index} {case.op}" for index, case in enumerate(cases)]
-        originals = zip(cases, run_in(reference, before), strict=True)
+        originals = zip(cases, run_in(CURRENT, before), strict=True)
         expected = [case.expected or values for case, values in originals]
         self.assert_results(names, run_in(runner, after), expected, 1e-5)
 
     def test_rewrites_for_older_releases_are_exact(self):
-        self.hold_rewrites(newer_ops(), target="1.10", reference=CURRENT, runner="1.14")
+        self.hold_rewrites(newer_ops(), target="1.10", runner="1.14")
 
     def test_rewrites_of_retired_ops_are_exact(self):
-        self.hold_rewrites(retired_ops(), target=CURRENT, reference="1.14", runner=CURRENT)
+        self.hold_rewrites(retired_ops(), target=CURRENT, runner=CURRENT)
 
     def test_every_rewrite_has_a_case(self):
         rows = re.findall(r'(?m)^    \{"(\w+)", "', (ROOT / "versions/rewrites.c").read_text())
