@@ -12,7 +12,7 @@ static const graph_node *first_v1_node(const graph_function *function) {
 
 static void note_read(flow *f, graph_edge edge) {
   flow_of(f, edge.node)->is_read = true;
-  if (edge.node->kind == NODE_MERGE && edge.port == 1) flow_of(f, edge.node)->index_is_read = true;
+  if (edge.port < 2) flow_of(f, edge.node)->ports_read |= 1U << edge.port;
 }
 
 static graphferry_status survey_nodes(flow *f) {

@@ -90,7 +90,7 @@ graphferry_status flow_visit_merge(flow *f, graph_node *merge) {
   graph_edge *values = ARENA_ARRAY(f->scratch, graph_edge, merge->inputs.count), value, index = {0};
   TRY_ALLOC(f->error, values);
   TRY(join_values(f, merge, values, &value));
-  if (record->index_is_read) TRY(join_indexes(f, merge, values, &index));
+  if (index_is_read(f, merge)) TRY(join_indexes(f, merge, values, &index));
   /* A Merge waits for its control inputs, but does not care whether they ran. */
   bool is_header = !record->scope->in_body;
   for (size_t i = 0; i < merge->controls.count; i++)

@@ -102,12 +102,21 @@ static graph_edge origin_of(const flow *f, graph_edge edge) {
   return edge.port && !is_switch(edge.node) ? edge : flow_of(f, edge.node)->origin;
 }
 
+static uint8_t known_value(const flow *f, graph_edge edge) {
+  const flow_node *source = flow_of(f, edge.node);
+  if (edge.node->kind == NODE_SWITCH && source->choice &&
+      edge_equal(source->origin, source->choice->predicate))
+    return (uint8_t)(1U << edge.port);
+  return edge.port && !is_switch(edge.node) ? 0 : source->known;
+}
+
 /* A ref may change between two reads, so each read is a value of its own. */
 static void pass_on(flow *f, graph_node *node) {
   graph_edge input = node->inputs.items[0];
   flow_node *record = flow_of(f, node);
   if (dtype_is_ref(edge_type(input).dtype) && !is_switch(node)) return;
   record->origin = origin_of(f, input);
+  record->known = known_value(f, input);
   record->waits = node->controls.count || flow_of(f, input.node)->waits;
 }
 
@@ -120,8 +129,20 @@ static void track_variable(flow *f, graph_node *node) {
     record->variable = node;
 }
 
+/* The gradient of a loop in a branch guards each stack by that branch's predicate once more. */
+static bool is_always_open(const flow *f, const graph_node *gate) {
+  const graph_node *data = gate->inputs.items[0].node, *asked = gate->inputs.items[1].node;
+  return gate->kind == NODE_SWITCH && data->kind == NODE_ENTER && asked->kind == NODE_ENTER &&
+         flow_of(f, asked)->known && flow_of(f, asked)->known == flow_of(f, gate)->ports_read;
+}
+
 static graphferry_status visit_switch(flow *f, graph_node *gate) {
   flow_node *record = flow_of(f, gate);
+  if (is_always_open(f, gate)) {
+    record->forward = output_of(gate, 0);
+    TRY(flow_make_relay(f, gate, gate->inputs.items[0]));
+    return flow_place(f, gate);
+  }
   graph_edge asked = gate->inputs.items[1], predicate = origin_of(f, asked);
   if (predicate.node->kind != NODE_LOOP_COND && flow_of(f, asked.node)->waits) {
     graph_node *source = asked.node;
@@ -149,6 +170,7 @@ static graphferry_status visit_enter(flow *f, graph_node *enter) {
   TRY_ALLOC(f->error, first);
   if (!*first) *first = enter;
   record->origin = output_of(*first, 0);
+  record->known = known_value(f, input);
   return GRAPHFERRY_OK;
 }
 
@@ -164,7 +186,7 @@ static graphferry_status visit_loop_merge(flow *f, graph_node *merge) {
       flow_of(f, record->next)->frame != record->frame)
     return flow_refuse(f, merge, "a loop's Merge must read one Enter that is not constant, one "
                                  "NextIteration of the same loop, and nothing else");
-  if (record->index_is_read) return flow_refuse(f, merge, "the index of a loop's Merge is read");
+  if (index_is_read(f, merge)) return flow_refuse(f, merge, "the index of a loop's Merge is read");
   record->scope = &record->frame->header;
   track_variable(f, merge);
   return GRAPHFERRY_OK;

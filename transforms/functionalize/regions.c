@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "graph/resolve.h"
+#include "transforms/effects.h"
 #include "transforms/functionalize/state.h"
 
 /* `stem` is a node's name, whose last part says nothing about the construct: "a/cond/Merge". */
@@ -60,6 +61,15 @@ graphferry_status region_add_argument(flow *f, region *self, DataType dtype, gra
   return GRAPHFERRY_OK;
 }
 
+/* The dialect's If and While take no ref from their functions. */
+static graphferry_status read_ref(flow *f, region *self, graph_edge *value) {
+  graph_node *read = flow_add_node(f, "read", "Identity", self->scope);
+  TRY_ALLOC(f->error, read && node_become_identity(f->graph, read, *value, edge_type(*value).dtype));
+  flow_of(f, read)->home = self;
+  *value = output_of(read, 0);
+  return GRAPHFERRY_OK;
+}
+
 graphferry_status region_add_result(flow *f, region *self, graph_edge value) {
   arena *memory = f->graph->memory;
   if (value.port == CONTROL_PORT) {
@@ -75,6 +85,7 @@ graphferry_status region_add_result(flow *f, region *self, graph_edge value) {
     return flow_refuse(f, value.node, "the type of its output %u is unknown; define its op with "
                                       "--ops", value.port);
   value.other_spelling = false;
+  if (dtype_is_ref(edge_type(value).dtype)) TRY(read_ref(f, self, &value));
   TRY_ALLOC(f->error, VECTOR_PUSH(memory, &self->function->results,
                                   (graph_result){.source = value, .dtype = dtype, .device = ""}));
   return GRAPHFERRY_OK;

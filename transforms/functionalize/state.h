@@ -79,6 +79,7 @@ typedef struct flow_node {
   conditional *choice; /* For a Switch, other than a loop's. */
 
   graph_edge origin; /* The value that it only passes on, or its own first output. */
+  uint8_t known;     /* Of a predicate that came through a Switch on itself: 1 << its value. */
   bool waits;        /* A control edge lies between the origin and it. */
 
   graph_node *variable; /* The variable that its ref output stands for, if that can be told. */
@@ -87,7 +88,8 @@ typedef struct flow_node {
   graph_edge forward;   /* For a node that is gone, what its readers read. */
   size_t seen;
 
-  bool needed, is_read, has_effects, index_is_read, takes_refs;
+  bool needed, is_read, has_effects, takes_refs;
+  uint8_t ports_read; /* 1 << port, for the first two. */
   bool floats; /* So cheap that each function that needs it gets a copy. */
 } flow_node;
 
@@ -122,6 +124,10 @@ static inline graph_edge output_of(graph_node *node, uint32_t port) {
 
 static inline bool edge_equal(graph_edge a, graph_edge b) {
   return a.node == b.node && a.port == b.port;
+}
+
+static inline bool index_is_read(const flow *f, const graph_node *merge) {
+  return flow_of(f, merge)->ports_read >> 1;
 }
 
 /* Refuses the function on account of `node`. */
