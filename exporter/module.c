@@ -146,14 +146,15 @@ static graphferry_status collect_gradients(const module_export *job) {
   for (size_t i = 0; noted && i < noted->n_gradient; i++) {
     GradientDef *entry = noted->gradient[i];
     const graph_function *function = graph_find_function(graph, entry->function_name);
-    if (function && *entry->gradient_func && !listed[function->id]) {
+    if (function && function->id < job->functions.count && *entry->gradient_func &&
+        !listed[function->id]) {
       const char *current = job->gradients[function->id];
       if (!current || !text_equal(current, entry->gradient_func)) continue;
       listed[function->id] = true;
     }
     TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &graph->gradients, entry));
   }
-  for (size_t id = 1; id < graph->functions.count; id++) {
+  for (size_t id = 1; id < job->functions.count; id++) { /* Not those made from regions. */
     if (!job->gradients[id] || listed[id]) continue;
     GradientDef *entry = message_new(ex->memory, &gradient_def__descriptor);
     TRY_ALLOC(ex->error, entry && VECTOR_PUSH(ex->memory, &graph->gradients, entry));

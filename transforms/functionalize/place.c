@@ -102,21 +102,12 @@ static graph_edge origin_of(const flow *f, graph_edge edge) {
   return edge.port && !is_switch(edge.node) ? edge : flow_of(f, edge.node)->origin;
 }
 
-static uint8_t known_value(const flow *f, graph_edge edge) {
-  const flow_node *source = flow_of(f, edge.node);
-  if (edge.node->kind == NODE_SWITCH && source->choice &&
-      edge_equal(source->origin, source->choice->predicate))
-    return (uint8_t)(1U << edge.port);
-  return edge.port && !is_switch(edge.node) ? 0 : source->known;
-}
-
 /* A ref may change between two reads, so each read is a value of its own. */
 static void pass_on(flow *f, graph_node *node) {
   graph_edge input = node->inputs.items[0];
   flow_node *record = flow_of(f, node);
   if (dtype_is_ref(edge_type(input).dtype) && !is_switch(node)) return;
   record->origin = origin_of(f, input);
-  record->known = known_value(f, input);
   record->waits = node->controls.count || flow_of(f, input.node)->waits;
 }
 
@@ -131,9 +122,15 @@ static void track_variable(flow *f, graph_node *node) {
 
 /* The gradient of a loop in a branch guards each stack by that branch's predicate once more. */
 static bool is_always_open(const flow *f, const graph_node *gate) {
-  const graph_node *data = gate->inputs.items[0].node, *asked = gate->inputs.items[1].node;
-  return gate->kind == NODE_SWITCH && data->kind == NODE_ENTER && asked->kind == NODE_ENTER &&
-         flow_of(f, asked)->known && flow_of(f, asked)->known == flow_of(f, gate)->ports_read;
+  graph_edge data = gate->inputs.items[0], asked = gate->inputs.items[1];
+  if (gate->kind != NODE_SWITCH || data.node->kind != NODE_ENTER) return false;
+  while (data.node->kind == NODE_ENTER && asked.node->kind == NODE_ENTER) {
+    data = data.node->inputs.items[0];
+    asked = asked.node->inputs.items[0];
+  }
+  const scope *outside = scope_of(f, data);
+  return outside->choice && edge_equal(outside->choice->predicate, origin_of(f, asked)) &&
+         flow_of(f, gate)->ports_read == 1U << outside->branch;
 }
 
 static graphferry_status visit_switch(flow *f, graph_node *gate) {
@@ -170,7 +167,6 @@ static graphferry_status visit_enter(flow *f, graph_node *enter) {
   TRY_ALLOC(f->error, first);
   if (!*first) *first = enter;
   record->origin = output_of(*first, 0);
-  record->known = known_value(f, input);
   return GRAPHFERRY_OK;
 }
 

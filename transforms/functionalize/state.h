@@ -79,7 +79,6 @@ typedef struct flow_node {
   conditional *choice; /* For a Switch, other than a loop's. */
 
   graph_edge origin; /* The value that it only passes on, or its own first output. */
-  uint8_t known;     /* Of a predicate that came through a Switch on itself: 1 << its value. */
   bool waits;        /* A control edge lies between the origin and it. */
 
   graph_node *variable; /* The variable that its ref output stands for, if that can be told. */
