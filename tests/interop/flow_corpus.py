@@ -39,20 +39,15 @@ def seed(graph):
 
 
 def evaluate(graph, feeds, fetches, first):
-    """The value of each fetch that can be computed, each in a run of its own."""
-    values, present = {}, {node.name for node in graph.node}
+    """One run, since a random op gives other values the more often it has run."""
+    present = {node.name for node in graph.node}
     fed = {tensor_name(name): value for name, value in feeds.items() if name in present}
     config = tf.compat.v1.ConfigProto(allow_soft_placement=True)
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
         tf.import_graph_def(graph, name="")
         session.run(first, fed)
-        for name in fetches:
-            try:
-                values[name] = session.run(tensor_name(name), fed)
-            except (tf.errors.OpError, ValueError):
-                continue
-    return values
+        return session.run({name: tensor_name(name) for name in fetches}, fed)
 
 
 def choose_fetches(graph, kept):
@@ -65,7 +60,7 @@ def differences(actual, expected):
     return [
         name
         for name, value in expected.items()
-        if name not in actual or not np.allclose(actual[name], value, 1e-4, 1e-5, equal_nan=True)
+        if not np.allclose(actual[name], value, 1e-4, 1e-5, equal_nan=True)
     ]
 
 
@@ -130,7 +125,8 @@ def main(folder):
             try:
                 outcome = check(graph, Path(scratch))
             except AssertionError as refusal:
-                outcome = "refused: " + str(refusal).rpartition("error: ")[2].strip()
+                verdict = "refused" if "exited 2:" in str(refusal) else "FAILS"
+                outcome = f"{verdict}: {str(refusal).rpartition('error: ')[2].strip()}"
         failures += outcome.startswith("FAILS")
         print(f"{path.name}: {outcome}", flush=True)
     return int(failures > 0)

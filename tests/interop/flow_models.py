@@ -86,7 +86,7 @@ def counter(use_resource):
 
         def step(i):
             with tf.control_dependencies([v1.assign_add(count, 1.0)]):
-                doubled = v1.cond(p, lambda: v1.assign(count, count * 2.0), lambda: tf.constant(0.0))
+                doubled = v1.cond(p, lambda: v1.assign(count, count.read_value() * 2.0), lambda: tf.constant(0.0))
             with tf.control_dependencies([doubled]):
                 return i + 1
 

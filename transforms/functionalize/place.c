@@ -123,14 +123,17 @@ static void track_variable(flow *f, graph_node *node) {
 /* The gradient of a loop in a branch guards each stack by that branch's predicate once more. */
 static bool is_always_open(const flow *f, const graph_node *gate) {
   graph_edge data = gate->inputs.items[0], asked = gate->inputs.items[1];
-  if (gate->kind != NODE_SWITCH || data.node->kind != NODE_ENTER) return false;
-  while (data.node->kind == NODE_ENTER && asked.node->kind == NODE_ENTER) {
-    data = data.node->inputs.items[0];
+  if (gate->kind != NODE_SWITCH || data.node->kind != NODE_ENTER ||
+      edge_type(data).dtype != DT(RESOURCE))
+    return false;
+  while (asked.node->kind == NODE_ENTER) {
+    const scope *outside = flow_of(f, asked.node)->frame->outside;
     asked = asked.node->inputs.items[0];
+    for (; outside->choice; outside = outside->parent)
+      if (edge_equal(outside->choice->predicate, origin_of(f, asked)))
+        return flow_of(f, gate)->ports_read == 1U << outside->branch;
   }
-  const scope *outside = scope_of(f, data);
-  return outside->choice && edge_equal(outside->choice->predicate, origin_of(f, asked)) &&
-         flow_of(f, gate)->ports_read == 1U << outside->branch;
+  return false;
 }
 
 static graphferry_status visit_switch(flow *f, graph_node *gate) {
@@ -161,6 +164,8 @@ static graphferry_status visit_enter(flow *f, graph_node *enter) {
   flow_node *record = flow_of(f, enter);
   graph_edge input = enter->inputs.items[0];
   record->scope = &record->frame->header;
+  const scope **outside = &record->frame->outside;
+  if (!*outside || (*outside)->depth < scope_of(f, input)->depth) *outside = scope_of(f, input);
   if (!attr_as_bool(node_attr(enter, "is_constant"), false) || flow_variable(f, input))
     return GRAPHFERRY_OK;
   void **first = flow_memo(f, MEMO_INVARIANT, record->frame, origin_of(f, input));

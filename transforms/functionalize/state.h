@@ -46,6 +46,7 @@ struct frame {
   string_map children;
   scope header; /* Runs whenever the condition is tested. */
   scope body;   /* Runs when it holds. */
+  const scope *outside; /* The deepest that one of its Enters has come from so far. */
   node_list members;
   graph_node *loop; /* The While to be. */
   graph_node *condition;
