@@ -191,8 +191,10 @@ static graphferry_status add_dialect_attributes(const node_import *import) {
   const graph_node *node = import->node;
   MlirContext context = im->across.context;
   const special_op *special = special_op_of_kind(node->kind);
-  TRY(draft_set(im, "device",
-                (MlirAttribute){bridge_identifier(&im->across, span_of(node->device)).ptr}));
+  /* Placement passes take even an empty device for a choice that was made. */
+  if (*node->device || !im->options->flat)
+    TRY(draft_set(im, "device",
+                  (MlirAttribute){bridge_identifier(&im->across, span_of(node->device)).ptr}));
   if (special && !special->in_executor)
     TRY(draft_set(im, "is_stateless",
                   mlirBoolAttrGet(context, text_equal(node->op, special->variant))));
