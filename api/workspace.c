@@ -15,7 +15,8 @@ graphferry_status workspace_open(graphferry_graph *graph, workspace **out,
     arena_destroy(memory);
     return error_no_memory(error);
   }
-  *space = (workspace){memory, module_create_context(), .weights.memory = memory};
+  *space = (workspace){memory, module_create_context(), .weights.memory = memory,
+                       .ledger.memory = memory};
   if (graph->defer_cleanup) TRY_ALLOC(error, arena_on_destroy(graph->memory, release, space));
   *out = space;
   return GRAPHFERRY_OK;
@@ -30,10 +31,15 @@ static graphferry_status import_and_write(workspace *space, graphferry_graph *gr
                                           const module_print_options *printing, writer *out,
                                           graphferry_error *error) {
   importing.weights = printing ? &space->weights : NULL;
+  if (printing && !module_print_has_aliases(printing)) {
+    ledger_hold_names(&space->ledger, space->context);
+    importing.ledger = &space->ledger;
+  }
   TRY(import_graph(space->context, graph, &importing, &space->module, error));
   if (!printing) return module_write_bytecode(space->module, out, error);
   module_print_options options = *printing;
   options.weights = &space->weights;
+  options.ledger = importing.ledger;
   return module_print(space->module, &options, out, error);
 }
 
@@ -49,12 +55,12 @@ graphferry_status write_module(graphferry_graph *graph, import_options importing
 
 static graphferry_status read_and_export(workspace *space, graphferry_graph *graph, span bytes,
                                          export_options exporting, graphferry_error *error) {
-  op_positions positions = {.memory = space->memory};
+  ledger_hold_names(&space->ledger, space->context);
   space->weights.memory = graph->memory; /* The graph borrows the weights that are read. */
-  module_read_options reading = {&space->weights, &positions, 0};
+  module_read_options reading = {&space->weights, &space->ledger, 0};
   TRY(module_read(space->context, bytes, &reading, &space->module, error));
   exporting.weights = &space->weights;
-  exporting.positions = &positions;
+  exporting.ledger = &space->ledger;
   if (module_is_bytecode(bytes))
     TRY_ALLOC(error, exporting.properties = property_reader_create(space->memory, space->module));
   return export_module(space->module, &exporting, graph, error);

@@ -10,6 +10,7 @@ typedef struct workspace {
   MlirContext context;
   MlirModule module; /* Null at first. It is destroyed with the workspace. */
   weight_store weights;
+  op_ledger ledger;
 } workspace;
 
 /* `*out` lasts until workspace_close, or with the graph's `defer_cleanup` until the graph's end. */

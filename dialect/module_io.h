@@ -3,6 +3,7 @@
 #define DIALECT_MODULE_IO_H
 
 #include "dialect/hidden.h"
+#include "dialect/ledger.h"
 #include "dialect/weights.h"
 #include "support/writer.h"
 
@@ -17,19 +18,10 @@ void module_prepare_context(MlirContext context);
 /* A prepared context for one thread, which takes no locks. */
 MlirContext module_create_context(void);
 
-/* Where our reader found each op. Start with `{.memory = arena}`. */
-typedef struct op_positions {
-  arena *memory;
-  struct position_index *index;
-} op_positions;
-
-/* `positions` may be NULL. Gives line 0 for an op that was not read from text. */
-graphferry_position op_position(const op_positions *positions, MlirOperation op);
-
 typedef struct module_read_options {
-  weight_store *weights;   /* May be NULL. */
-  op_positions *positions; /* May be NULL. */
-  uint32_t lines_before;   /* For a chunk of a file: added to every line number. */
+  weight_store *weights; /* May be NULL. */
+  op_ledger *ledger;     /* May be NULL. It gets every op of a text, and borrows from that. */
+  uint32_t lines_before; /* For a chunk of a file: added to every line number. */
 } module_read_options;
 
 bool module_is_bytecode(span input);
@@ -63,8 +55,13 @@ typedef struct module_print_options {
   /* Use TensorFlow's short forms wherever it does, even those that leave a type out. */
   bool lossy_short_forms;
   const weight_store *weights; /* May be NULL. */
+  op_ledger *ledger; /* May be NULL. Otherwise the importer's, and there are no aliases. */
   property_reader *properties; /* Needed for a module from bytecode or a host. */
 } module_print_options;
+
+static inline bool module_print_has_aliases(const module_print_options *options) {
+  return options->syntax != SYNTAX_PORTABLE && options->locations && !options->local_scope;
+}
 
 graphferry_status module_print(MlirModule module, const module_print_options *options, writer *out,
                                graphferry_error *error);

@@ -13,7 +13,7 @@ typedef struct plain_graph {
 
 typedef struct verifier {
   arena *memory;
-  const op_positions *positions;
+  op_ledger *ledger;
   graphferry_error *error;
   executor_types types;
   size_t depth;
@@ -23,10 +23,10 @@ typedef struct verifier {
 } verifier;
 
 /* A location ends with the node's name, if it has one. */
-static span node_name_in(MlirLocation location) {
-  MlirLocation parts[16];
+static span node_name_of(const verifier *v, MlirOperation op) {
+  MlirLocation location = mlirOperationGetLocation(op), parts[16];
   for (size_t depth = 0; depth < MAX_VALUE_DEPTH; depth++) {
-    if (mlirLocationIsAName(location)) return identifier_text(mlirLocationNameGetName(location));
+    if (mlirLocationIsAName(location)) return ledger_name(v->ledger, op, location);
     if (mlirLocationIsACallSite(location)) {
       location = mlirLocationCallSiteGetCallee(location);
       continue;
@@ -40,7 +40,7 @@ static span node_name_in(MlirLocation location) {
 }
 
 static graphferry_position position_of(const verifier *v, MlirOperation op) {
-  graphferry_position position = op_position(v->positions, op);
+  graphferry_position position = ledger_find(v->ledger, op).position;
   MlirLocation location = mlirOperationGetLocation(op);
   if (position.line || !mlirLocationIsAFileLineColRange(location)) return position;
   return (graphferry_position){(uint32_t)mlirLocationFileLineColRangeGetStartLine(location),
@@ -49,7 +49,7 @@ static graphferry_position position_of(const verifier *v, MlirOperation op) {
 
 /* Puts the function, the node and the op in front of the cause. */
 static graphferry_status blame(const verifier *v, MlirOperation op) {
-  span node = node_name_in(mlirOperationGetLocation(op)), name = op_name_of(op);
+  span node = node_name_of(v, op), name = op_name_of(op);
   node.size = span_find(node, '@');
   if (node.size)
     error_add_place(v->error, "node '%.*s' (%.*s)", SPAN_FORMAT(node), SPAN_FORMAT(name));
@@ -275,10 +275,9 @@ static graphferry_status check_outline_with_mlir(const verifier *v, MlirOperatio
   return status;
 }
 
-graphferry_status module_verify(MlirModule module, const op_positions *positions,
-                                graphferry_error *error) {
+graphferry_status module_verify(MlirModule module, op_ledger *ledger, graphferry_error *error) {
   verifier v = {.memory = arena_create(),
-                .positions = positions,
+                .ledger = ledger,
                 .error = error,
                 .types = executor_types_of(mlirModuleGetContext(module))};
   TRY_ALLOC(error, v.memory);

@@ -8,7 +8,7 @@ graphferry_status refuse_op(const exporter *ex, MlirOperation op, const char *re
 }
 
 graphferry_status take_operands(exporter *ex, exported_node *made, MlirOperation op,
-                                       intptr_t first) {
+                                intptr_t first) {
   for (intptr_t i = first, count = mlirOperationGetNumOperands(op); i < count; i++) {
     graph_edge edge = edge_of_value(ex, mlirOperationGetOperand(op, i));
     TRY_ALLOC(ex->error, edge.port == CONTROL_PORT
@@ -18,20 +18,37 @@ graphferry_status take_operands(exporter *ex, exported_node *made, MlirOperation
   return GRAPHFERRY_OK;
 }
 
-/* Binds the last result of `op`, which is a control value, to the node. */
+/* Binds the last result of `op`, which is a control value, to the node. Few are ever used. */
 static graphferry_status bind_control(exporter *ex, MlirOperation op, exported_node *made) {
+  MlirValue control = mlirOperationGetResult(op, mlirOperationGetNumResults(op) - 1);
+  if (!value_is_used(control)) return GRAPHFERRY_OK;
   graph_edge edge = {.node = &made->node, .port = CONTROL_PORT};
-  return bind_value(ex, mlirOperationGetResult(op, mlirOperationGetNumResults(op) - 1),
-                    arena_copy(ex->scratch, &edge, sizeof edge));
+  return bind_value(ex, control, arena_copy(ex->scratch, &edge, sizeof edge));
 }
 
-graphferry_status start_node(exporter *ex, MlirOperation op, intptr_t data_results,
-                                    exported_node **out) {
+/* Whether the island's data results are those of `op`, in order. */
+static bool yields_results_of(MlirOperation yield, MlirOperation op) {
+  intptr_t count = mlirOperationGetNumResults(op);
+  if (mlirOperationGetNumOperands(yield) != count) return false;
+  for (intptr_t i = 0; i < count; i++)
+    if (!mlirValueEqual(mlirOperationGetOperand(yield, i), mlirOperationGetResult(op, i)))
+      return false;
+  return true;
+}
+
+/* The values that the node gives are the results of `giver`. */
+static graphferry_status start_node_for(exporter *ex, MlirOperation op, MlirOperation giver,
+                                        intptr_t data_results, exported_node **out) {
   TRY_ALLOC(ex->error, *out = node_create(ex, ""));
-  graphferry_status status = node_take_results(ex, *out, op, (size_t)data_results);
+  graphferry_status status = node_take_results(ex, *out, giver, (size_t)data_results);
   if (status == GRAPHFERRY_OK) return status;
   error_locate(ex->error, position_of_op(ex, op));
   return error_prefix(ex->error, status, "'%.*s'", SPAN_FORMAT(op_name_of(op)));
+}
+
+graphferry_status start_node(exporter *ex, MlirOperation op, intptr_t data_results,
+                             exported_node **out) {
+  return start_node_for(ex, op, op, data_results, out);
 }
 
 static graphferry_status export_island(exporter *ex, MlirOperation island) {
@@ -41,11 +58,14 @@ static graphferry_status export_island(exporter *ex, MlirOperation island) {
       mlirOperationGetNumRegions(op) || !span_starts_with(op_name_of(op), TF_PREFIX))
     return export_long_island(ex, island);
   exported_node *made;
-  TRY(start_node(ex, op, mlirOperationGetNumResults(op), &made));
+  bool only_wraps = yields_results_of(yield, op);
+  TRY(start_node_for(ex, op, only_wraps ? island : op, mlirOperationGetNumResults(op), &made));
+  TRY_ALLOC(ex->error, VECTOR_RESERVE(ex->memory, &made->node.inputs,
+                                      (size_t)mlirOperationGetNumOperands(op)));
   TRY(take_operands(ex, made, op, 0));
   TRY(take_operands(ex, made, island, 0));
   TRY(node_finish(ex, made, op));
-  for (intptr_t i = 0; i < mlirOperationGetNumOperands(yield); i++)
+  for (intptr_t i = 0; !only_wraps && i < mlirOperationGetNumOperands(yield); i++)
     TRY(bind_value(ex, mlirOperationGetResult(island, i),
                    pointer_map_get(&ex->edges, mlirOperationGetOperand(yield, i).ptr)));
   return bind_control(ex, island, made);

@@ -15,6 +15,10 @@ typedef struct sequence {
   bool has_graph;
 } sequence;
 
+static inline bool value_is_used(MlirValue value) {
+  return !mlirOpOperandIsNull(mlirValueGetFirstUse(value));
+}
+
 /* body.c */
 
 graphferry_status refuse_op(const exporter *ex, MlirOperation op, const char *reason);

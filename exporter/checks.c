@@ -81,6 +81,8 @@ graphferry_status check_exported_graph(exporter *ex, const notes *module_notes) 
   graphferry_graph *graph = ex->graph;
   bool has_fatal = false;
   TRY(graph_resolve(graph, ex->error));
+  for (size_t id = 0; id < graph->functions.count; id++)
+    graph->functions.items[id]->has_unique_names = !ex->options->as_tensorflow;
   TRY(find_problems(ex, &has_fatal));
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY(check_function(ex, graph->functions.items[id]));

@@ -6,9 +6,9 @@
 #include "graph/graph.h"
 
 typedef struct export_options {
-  weight_store *weights;         /* Its bytes must live as long as the graph. May be NULL. */
-  const op_positions *positions; /* May be NULL. */
-  property_reader *properties;   /* Needed unless our own reader built the module from text. */
+  weight_store *weights;       /* Its bytes must live as long as the graph. May be NULL. */
+  op_ledger *ledger;           /* May be NULL. */
+  property_reader *properties; /* Needed unless our own reader built the module from text. */
 
   /* The rest is for graphferry-translate. */
   bool as_tensorflow;           /* Name, encode and derive as TensorFlow does, and ignore notes. */

@@ -7,19 +7,16 @@ enum { NAME_PART_LIMIT = 1024 };
 
 typedef VECTOR(MlirLocation) location_list;
 
-static span name_text(MlirLocation location) {
-  return identifier_text(mlirLocationNameGetName(location));
-}
-
 static MlirLocation without_callers(MlirLocation location) {
   while (mlirLocationIsACallSite(location)) location = mlirLocationCallSiteGetCallee(location);
   return location;
 }
 
 /* The whole text of a name location, or of the one that is called; `data` is NULL for others. */
-static span member_text(MlirLocation location) {
+static span member_text(const exporter *ex, MlirLocation location) {
   location = without_callers(location);
-  return mlirLocationIsAName(location) ? name_text(location) : (span){0};
+  if (!mlirLocationIsAName(location)) return (span){0};
+  return ledger_name(ex->options->ledger, ex->op, location);
 }
 
 /* "node" of "node@function". */
@@ -34,7 +31,8 @@ static bool is_label(span text) {
 span argument_name(MlirLocation location) {
   if (mlirLocationIsAFused(location) && mlirLocationFusedGetNumLocations(location) == 1)
     mlirLocationFusedGetLocations(location, &location);
-  return mlirLocationIsAName(location) ? name_text(location) : (span){0};
+  return mlirLocationIsAName(location) ? identifier_text(mlirLocationNameGetName(location))
+                                       : (span){0};
 }
 
 static bool append_members(arena *memory, MlirLocation fused, location_list *list) {
@@ -64,7 +62,7 @@ static graphferry_status join_names(exporter *ex, MlirLocation location, span *o
       }
       continue;
     }
-    span text = member_text(location);
+    span text = member_text(ex, location);
     if (is_label(text)) continue;
     if (parts++) writer_char(joined, ';');
     writer_span(joined, node_part(text));
@@ -75,10 +73,10 @@ static graphferry_status join_names(exporter *ex, MlirLocation location, span *o
 }
 
 /* Whether the members are a label and then names, as import writes them. */
-static bool is_imported_form(const MlirLocation *members, size_t count) {
-  if (count < 2 || !is_label(member_text(members[0]))) return false;
+static bool is_imported_form(const exporter *ex, const MlirLocation *members, size_t count) {
+  if (count < 2 || !is_label(member_text(ex, members[0]))) return false;
   for (size_t i = 1; i < count; i++) {
-    span text = member_text(members[i]);
+    span text = member_text(ex, members[i]);
     if (!node_part(text).size || is_label(text)) return false;
   }
   return true;
@@ -97,7 +95,7 @@ static graphferry_status read_origins(exporter *ex, const MlirLocation *members,
   origins->original_func_names = ARENA_ARRAY(ex->memory, char *, count);
   TRY_ALLOC(ex->error, origins->original_node_names && origins->original_func_names);
   for (size_t i = 0; i < count; i++) {
-    span text = member_text(members[i]), node = node_part(text);
+    span text = member_text(ex, members[i]), node = node_part(text);
     TRY(append_text(ex, node, origins->original_node_names, &origins->n_original_node_names));
     if (node.size < text.size)
       TRY(append_text(ex, span_after(text, node.size + 1), origins->original_func_names,
@@ -113,7 +111,7 @@ static graphferry_status read_origins_as_tensorflow(exporter *ex, const MlirLoca
                                                     const graph_node *node, NodeDef *rest) {
   location_list called = {0};
   for (size_t i = 0; i + is_fused < count; i++) {
-    span text = member_text(members[i]);
+    span text = member_text(ex, members[i]);
     if (mlirLocationIsACallSite(members[i]) && text.data && !span_is(text, node->name))
       TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &called, members[i]));
   }
@@ -140,12 +138,12 @@ graphferry_status read_node_location(exporter *ex, MlirLocation location, export
   TRY_ALLOC(ex->error, members);
   if (is_fused) mlirLocationFusedGetLocations(location, members);
 
-  span first = count ? member_text(members[0]) : (span){0};
-  span name = count ? member_text(members[count - 1]) : first;
+  span first = count ? member_text(ex, members[0]) : (span){0};
+  span name = count ? member_text(ex, members[count - 1]) : first;
   *label = span_ends_with(first, ":") ? (span){first.data, first.size - 1} : span_of("");
   if (notes_have(made->notes, NOTE_VERBATIM) && name.size)
     return bridge_copy_name(&ex->across, name, &made->node.name);
-  if (!ex->options->as_tensorflow && is_imported_form(members, count)) {
+  if (!ex->options->as_tensorflow && is_imported_form(ex, members, count)) {
     if (count > 2) TRY(read_origins(ex, members + 1, count - 2, rest));
     return set_name(ex, made, node_part(name));
   }

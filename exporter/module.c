@@ -166,7 +166,7 @@ static graphferry_status collect_gradients(const module_export *job) {
 
 static graphferry_status export_all(exporter *ex, MlirModule module) {
   module_export job = {.ex = ex, .op = mlirModuleGetOperation(module)};
-  TRY(module_verify(module, ex->options->positions, ex->error));
+  TRY(module_verify(module, ex->options->ledger, ex->error));
   graphferry_status status = read_module_notes(&job);
   if (status != GRAPHFERRY_OK) {
     error_locate(ex->error, position_of_op(ex, job.op));

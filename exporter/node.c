@@ -30,7 +30,7 @@ graphferry_status node_take_results(exporter *ex, exported_node *made, MlirOpera
   return GRAPHFERRY_OK;
 }
 
-static MlirAttribute find_attribute(const exporter *ex, const char *name) {
+MlirAttribute find_attribute(const exporter *ex, const char *name) {
   for (size_t i = 0; i < ex->attributes.count; i++)
     if (span_is(identifier_text(ex->attributes.items[i].name), name))
       return ex->attributes.items[i].attribute;
@@ -145,18 +145,31 @@ static graphferry_status fill_node(exporter *ex, exported_node *made, MlirOperat
   made->node.op = mlir_name;
   TRY(location_notes(ex, location, &made->notes));
   TRY(op_attributes(ex->scratch, ex->options->properties, op, &ex->attributes, ex->error));
+  respell_inputs(made);
+  TRY(restore_control_order(ex, made));
+
+  exported_op *place;
+  const graph_node *twin;
+  TRY(find_twin(ex, made, &place, &twin));
+  if (twin) {
+    made->node.op = twin->op;
+    made->node.info = twin->info;
+    made->node.device = twin->device;
+    made->node.attrs = twin->attrs;
+    return read_location(ex, made, location);
+  }
   graphferry_status identified = identify(ex, made, mlir_name);
   TRY(read_location(ex, made, location)); /* Even then, so that an error has the node's name. */
   TRY(identified);
   made->as_written = !mlirAttributeIsNull(find_attribute(ex, AS_WRITTEN_ATTR));
-  respell_inputs(made);
-  TRY(restore_control_order(ex, made));
   TRY(read_port_names(ex, &made->node));
-  return export_node_attributes(ex, made);
+  TRY(export_node_attributes(ex, made));
+  return keep_for_twins(ex, made, place);
 }
 
 graphferry_status node_finish(exporter *ex, exported_node *made, MlirOperation op) {
   made->node.position = position_of_op(ex, op);
+  ex->op = op;
   graphferry_status status = fill_node(ex, made, op);
   if (status != GRAPHFERRY_OK) return graph_blame(ex->error, status, NULL, &made->node);
   TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &ex->function->nodes, &made->node));

@@ -144,7 +144,7 @@ static bool holds_default(const graph_node *node, const AttrEntry *entry) {
   return def && attr_equal(def->default_value, entry->value);
 }
 
-/* The node's map is its own until export ends, so it can shrink in place. */
+/* The node's map is not shared yet, so it can shrink in place. */
 static void drop_omitted(const node_export *job) {
   attr_map *attrs = &job->node->attrs;
   size_t kept = 0;

@@ -156,10 +156,6 @@ static graphferry_status close_island(exporter *ex, const sequence *order, size_
   return end == first ? wait_for(ex, *out, order->gate, order->gate_step) : GRAPHFERRY_OK;
 }
 
-static bool is_used(MlirValue value) {
-  return !mlirOpOperandIsNull(mlirValueGetFirstUse(value));
-}
-
 graphferry_status export_long_island(exporter *ex, MlirOperation island) {
   sequence order = {0};
   MlirOperation yield;
@@ -167,7 +163,7 @@ graphferry_status export_long_island(exporter *ex, MlirOperation island) {
   size_t first = ex->function->nodes.count;
   TRY(export_sequence(ex, &order, op_only_block(island), "tf_executor.yield", &yield));
   intptr_t count = mlirOperationGetNumOperands(yield);
-  bool is_needed = is_used(mlirOperationGetResult(island, count));
+  bool is_needed = value_is_used(mlirOperationGetResult(island, count));
   if (is_needed) {
     graph_edge done = {.port = CONTROL_PORT};
     TRY(close_island(ex, &order, first, &done.node));
@@ -175,7 +171,7 @@ graphferry_status export_long_island(exporter *ex, MlirOperation island) {
                    arena_copy(ex->scratch, &done, sizeof done)));
   }
   for (intptr_t i = 0; i < count; i++) {
-    if (!is_used(mlirOperationGetResult(island, i))) continue;
+    if (!value_is_used(mlirOperationGetResult(island, i))) continue;
     is_needed = true;
     graph_edge value = edge_of_value(ex, mlirOperationGetOperand(yield, i));
     TRY(delay_value(ex, &order, &value));

@@ -45,6 +45,9 @@ typedef struct exporter {
   graph_function *function;
   pointer_map edges; /* From the function's values to graph_edge pointers. */
 
+  struct exported_op **twins; /* Of TWIN_SLOTS. */
+  MlirOperation op;           /* The one that is becoming a node. */
+
   /* Reused from op to op. */
   named_attribute_list attributes;
   entry_list entries;
@@ -82,6 +85,9 @@ span argument_name(MlirLocation location);
 /* node.c: a node with no name, inputs or outputs yet, in no function. NULL without memory. */
 exported_node *node_create(exporter *ex, const char *op);
 
+/* One of `ex->attributes`, or a null attribute. */
+MlirAttribute find_attribute(const exporter *ex, const char *name);
+
 /* Gives the node outputs for the first `count` results of `op`, and binds those values. */
 graphferry_status node_take_results(exporter *ex, exported_node *made, MlirOperation op,
                                     size_t count);
@@ -89,6 +95,13 @@ graphferry_status node_take_results(exporter *ex, exported_node *made, MlirOpera
 /* Fills in the op, name and attributes of a node that has its inputs and outputs, and appends it to
  * the function. */
 graphferry_status node_finish(exporter *ex, exported_node *made, MlirOperation op);
+
+/* twins.c: for the op whose attributes are in `ex->attributes`, the place to keep the node that it
+ * gives. `*earlier` is the node of an op that was the same in all but its name, or NULL. */
+typedef struct exported_op exported_op;
+graphferry_status find_twin(exporter *ex, const exported_node *made, exported_op **place,
+                            const graph_node **earlier);
+graphferry_status keep_for_twins(exporter *ex, const exported_node *made, exported_op *place);
 
 /* node_attributes.c: the attributes and device, from `ex->attributes`. */
 graphferry_status export_node_attributes(exporter *ex, exported_node *made);

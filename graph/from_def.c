@@ -172,6 +172,8 @@ static graphferry_status find_data(linker *link, const char *spelling, edge_run 
 static graphferry_status link_node(linker *link, graph_node *node) {
   graphferry_graph *graph = link->graph;
   const NodeDef *def = node->rest;
+  if (def->n_input && def->input[def->n_input - 1][0] != '^')
+    TRY_ALLOC(link->error, VECTOR_RESERVE(graph->memory, &node->inputs, def->n_input));
   for (size_t i = 0; i < def->n_input; i++) {
     if (def->input[i][0] == '^') {
       graph_node *control = find_control(link, def->input[i] + 1);
@@ -204,6 +206,8 @@ static graphferry_status link_body(linker *link, graph_function *function, NodeD
     TRY(graph_resolve_node(graph, function, node, link->error));
   }
   TRY_ALLOC(link->error, function_index_names(link->scratch, function, &link->nodes));
+  function->has_unique_names =
+      link->nodes.count == function_size(function) && !function->polymorphic;
   for (size_t i = 0; i < count; i++) TRY(link_node(link, function->nodes.items[i]));
   return GRAPHFERRY_OK;
 }

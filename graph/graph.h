@@ -111,7 +111,8 @@ struct graph_function {
   const char *fault; /* Why its results do not match its signature, or NULL. */
 
   /* Resolved. */
-  size_t id; /* Its index in `functions`. */
+  size_t id;             /* Its index in `functions`. */
+  bool has_unique_names; /* Whoever made it saw that, which spares validation an index. */
 };
 
 struct graphferry_graph {

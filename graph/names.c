@@ -9,14 +9,18 @@ static bool may_start_name(char c) {
 }
 
 static bool may_continue_name(char c) {
-  return may_start_name(c) || c == '/' || c == '-';
+  __extension__ static const bool allowed[256] = {
+      ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true, ['.'] = true,
+      ['_'] = true,         ['/'] = true,         ['-'] = true};
+  return allowed[(unsigned char)c];
 }
 
 bool name_is_legal(const char *node_name) {
   if (!may_start_name(*node_name)) return false;
-  for (const char *c = node_name + 1; *c; c++)
-    if (!may_continue_name(*c) && !(*c == '>' && is_letter_digit_or_dot(c[1]))) return false;
-  return true;
+  for (const char *c = node_name;; c++) {
+    while (may_continue_name(*c)) c++;
+    if (*c != '>' || !is_letter_digit_or_dot(c[1])) return !*c;
+  }
 }
 
 char *name_legalize(arena *memory, span name) {

@@ -97,6 +97,7 @@ void function_renumber(graph_function *function) {
 graphferry_status graph_resolve_function(graphferry_graph *graph, graph_function *function,
                                          graphferry_error *error) {
   function_renumber(function);
+  function->has_unique_names = false;
   for (size_t i = 0; i < function->nodes.count; i++)
     TRY(graph_resolve_node(graph, function, function->nodes.items[i], error));
   return resolve_open_nodes(graph, function, error);

@@ -9,6 +9,7 @@
 #include "graph/order.h"
 #include "graph/signature.h"
 #include "graph/tensor.h"
+#include "graph/twins.h"
 #include "support/suggest.h"
 
 /* Each suggestion scans all names, so only the first few problems get one. */
@@ -21,9 +22,11 @@ typedef struct checker {
   bool out_of_memory;
   size_t suggestions;
   const bool *reached;
+  const graph_node *
+      *sound_nodes; /* By twin_slot: their ops, attributes and types have no problem. */
 
   const graph_function *function;
-  string_map names;
+  string_map names; /* Filled on first use. */
   const graph_node *node;
   const char *attr;
 } checker;
@@ -39,6 +42,12 @@ __attribute__((format(printf, 4, 5))) static void report(checker *check, problem
                            arena_text(check->memory, span_of(text))};
   if (!problem.message || !VECTOR_PUSH(check->memory, check->problems, problem))
     check->out_of_memory = true;
+}
+
+static const string_map *names_of_function(checker *check) {
+  if (!check->names.count && !function_index_names(check->memory, check->function, &check->names))
+    check->out_of_memory = true;
+  return &check->names;
 }
 
 static void check_versions(checker *check, const VersionDef *versions) {
@@ -64,7 +73,7 @@ static void report_missing_source(checker *check, const char *place, const char 
     name.size = span_find(name, ':');
   else
     tensor_name_split(name, &name, &port);
-  if (string_map_get(&check->names, name)) {
+  if (string_map_get(names_of_function(check), name)) {
     report(check, PROBLEM_BAD_INPUT, true, "%s: '%s' is no output of node '%.*s'%s", place,
            spelling, SPAN_FORMAT(name),
            check->function->name ? "; in a function, say node:output:index" : "");
@@ -164,10 +173,10 @@ static bool may_read_whole_list(const checker *check, const graph_node *node) {
   return false;
 }
 
-static void check_inputs(checker *check) {
+static void check_inputs(checker *check, bool has_sound_twin) {
   const graph_node *node = check->node;
-  size_t expected, actual = node->inputs.count;
-  bool counted = count_expected_inputs(check, &expected);
+  size_t expected = 0, actual = node->inputs.count;
+  bool counted = !has_sound_twin && count_expected_inputs(check, &expected);
   bool fits = counted && expected == actual;
   if (counted && !fits && !may_read_whole_list(check, node)) {
     if (actual > expected)
@@ -306,7 +315,9 @@ static void check_op(checker *check) {
 /* TensorFlow checks these in the main graph only. */
 static void check_hints(checker *check) {
   const graph_node *node = check->node;
-  span stale = colocation_find_stale(node, &check->names);
+  span stale = attr_find(node->attrs, "_class")
+                   ? colocation_find_stale(node, names_of_function(check))
+                   : (span){0};
   if (stale.data)
     report(check, PROBLEM_STALE_COLOCATION, false,
            "_class asks for the device of '%.*s', which is not in the graph; `convert --repair` "
@@ -319,21 +330,32 @@ static void check_hints(checker *check) {
            attr_as_list(shapes)->n_shape, node->output_count);
 }
 
+static void check_name_is_unique(checker *check) {
+  const graph_node *node = check->node;
+  if (check->function->has_unique_names || (node->kind == NODE_ARGUMENT && !check->function->name))
+    return;
+  const string_map *names = names_of_function(check);
+  if (names->count < function_size(check->function) &&
+      string_map_get(names, span_of(node->name)) != node)
+    report(check, PROBLEM_DUPLICATE_NAME, true, "its name is not unique");
+}
+
 static void check_node(checker *check, const graph_node *node) {
   check->node = node;
-  bool has_repeats = check->names.count < function_size(check->function);
-  bool is_fed_tensor = node->kind == NODE_ARGUMENT && !check->function->name;
-  if (has_repeats && !is_fed_tensor && string_map_get(&check->names, span_of(node->name)) != node)
-    report(check, PROBLEM_DUPLICATE_NAME, true, "its name is not unique");
-  check_values(check, node->attrs);
+  check_name_is_unique(check);
+  size_t earlier_problems = check->problems->count;
+  const graph_node **twin = &check->sound_nodes[twin_slot(node)];
+  bool has_sound_twin = nodes_are_twins(node, *twin);
+  if (!has_sound_twin) check_values(check, node->attrs);
   if (node->kind == NODE_ARGUMENT) return;
   if (!name_is_legal(node->name))
     report(check, PROBLEM_ILLEGAL_NAME, !*node->name,
            "TensorFlow will refuse this name, as it allows only letters, digits and . _ / - >; "
            "`convert --repair` renames the node");
-  check_op(check);
-  check_inputs(check);
+  if (!has_sound_twin) check_op(check);
+  check_inputs(check, has_sound_twin);
   if (!check->function->name) check_hints(check);
+  if (check->problems->count == earlier_problems && !may_read_whole_list(check, node)) *twin = node;
 }
 
 static void check_function_name(checker *check) {
@@ -360,8 +382,8 @@ static void check_function(checker *check, const graph_function *function) {
   check->node = NULL;
   node_list sorted;
   const graph_node *in_cycle;
-  if (!function_index_names(check->memory, function, &check->names) ||
-      !graph_sort(check->memory, function, &sorted, &in_cycle)) {
+  check->names = (string_map){0};
+  if (!graph_sort(check->memory, function, &sorted, &in_cycle)) {
     check->out_of_memory = true;
     return;
   }
@@ -397,6 +419,7 @@ graphferry_status graph_find_problems(arena *memory, graphferry_graph *graph, pr
                                       graphferry_error *error) {
   checker check = {.memory = memory, .graph = graph, .problems = out};
   TRY_ALLOC(error, check.reached = graph_reached_functions(memory, graph));
+  TRY_ALLOC(error, check.sound_nodes = ARENA_ARRAY(memory, const graph_node *, TWIN_SLOTS));
   if (graph->versions) check_versions(&check, graph->versions);
   for (size_t id = 0; id < graph->functions.count; id++)
     check_function(&check, graph->functions.items[id]);

@@ -54,25 +54,28 @@ static graphferry_status collect_controls(body_builder *body, const graph_node *
 
 static void append_island(body_builder *body, const graph_node *node, op_parts parts) {
   importer *im = body->im;
-  MlirOperation inner = build_op(&parts);
+  MlirOperation inner = build_op(im, &parts);
   MlirBlock block = mlirBlockCreate(0, NULL, NULL);
   MlirRegion region = mlirRegionCreate();
   mlirRegionAppendOwnedBlock(region, block);
   mlirBlockAppendOwnedOperation(block, inner);
   for (size_t i = 0; i < parts.type_count; i++)
     im->operands.items[i] = mlirOperationGetResult(inner, (intptr_t)i);
-  mlirBlockAppendOwnedOperation(block, build_op(&(op_parts){.name = "tf_executor.yield",
-                                                            .location = parts.location,
-                                                            .operands = im->operands.items,
-                                                            .operand_count = parts.type_count}));
+  mlirBlockAppendOwnedOperation(block,
+                                build_op(im, &(op_parts){.name = "tf_executor.yield",
+                                                         .location = parts.location,
+                                                         .held_name = parts.held_name,
+                                                         .operands = im->operands.items,
+                                                         .operand_count = parts.type_count}));
   im->types.items[parts.type_count] = body->types.control;
-  MlirOperation island = build_op(&(op_parts){.name = "tf_executor.island",
-                                              .location = parts.location,
-                                              .operands = body->controls.items,
-                                              .operand_count = body->controls.count,
-                                              .types = im->types.items,
-                                              .type_count = parts.type_count + 1,
-                                              .region = region});
+  MlirOperation island = build_op(im, &(op_parts){.name = "tf_executor.island",
+                                                  .location = parts.location,
+                                                  .held_name = parts.held_name,
+                                                  .operands = body->controls.items,
+                                                  .operand_count = body->controls.count,
+                                                  .types = im->types.items,
+                                                  .type_count = parts.type_count + 1,
+                                                  .region = region});
   mlirBlockAppendOwnedOperation(body->block, island);
   body->built[node->id].op = island;
 }
@@ -85,11 +88,11 @@ static void append_executor_op(body_builder *body, const graph_node *node, op_pa
   if (node->kind == NODE_NEXT_ITERATION) {
     parts.type_count = 0;
     mlirOperationSetLocation(built->op, parts.location);
-    mlirBlockAppendOwnedOperation(body->block, build_op(&parts));
+    mlirBlockAppendOwnedOperation(body->block, build_op(im, &parts));
     return;
   }
   im->types.items[parts.type_count++] = body->types.control;
-  built->op = build_op(&parts);
+  built->op = build_op(im, &parts);
   mlirBlockAppendOwnedOperation(body->block, built->op);
 }
 
@@ -133,7 +136,7 @@ static graphferry_status append_loop_source(body_builder *body, const graph_node
   parts.name = "tf_executor.NextIteration.Source";
   parts.types = types;
   parts.type_count = COUNT_OF(types);
-  body->built[node->id].op = build_op(&parts);
+  body->built[node->id].op = build_op(im, &parts);
   mlirBlockAppendOwnedOperation(body->block, body->built[node->id].op);
   return GRAPHFERRY_OK;
 }
@@ -176,10 +179,11 @@ static graphferry_status append_fetch(body_builder *body) {
                        "control output '%s' is an argument, which never runs", node->name);
     im->operands.items[i] = control_value(body, node);
   }
-  mlirBlockAppendOwnedOperation(body->block, build_op(&(op_parts){.name = "tf_executor.fetch",
-                                                                  .location = im->unknown,
-                                                                  .operands = im->operands.items,
-                                                                  .operand_count = count}));
+  mlirBlockAppendOwnedOperation(body->block,
+                                build_op(im, &(op_parts){.name = "tf_executor.fetch",
+                                                         .location = im->unknown,
+                                                         .operands = im->operands.items,
+                                                         .operand_count = count}));
   return GRAPHFERRY_OK;
 }
 
@@ -199,11 +203,11 @@ graphferry_status import_executor_body(importer *im, MlirBlock block, value_list
     mlirRegionDestroy(region);
     return status;
   }
-  MlirOperation graph = build_op(&(op_parts){.name = "tf_executor.graph",
-                                             .location = im->unknown,
-                                             .types = im->types.items,
-                                             .type_count = count,
-                                             .region = region});
+  MlirOperation graph = build_op(im, &(op_parts){.name = "tf_executor.graph",
+                                                 .location = im->unknown,
+                                                 .types = im->types.items,
+                                                 .type_count = count,
+                                                 .region = region});
   mlirBlockAppendOwnedOperation(block, graph);
   for (size_t i = 0; i < count; i++)
     results->items[results->count++] = mlirOperationGetResult(graph, (intptr_t)i);

@@ -89,7 +89,7 @@ MlirLocation draft_location(importer *im, const MlirLocation *members, size_t co
   return notes_attach(&im->across, &current->notes, members, count);
 }
 
-MlirOperation build_op(const op_parts *parts) {
+MlirOperation build_op(const importer *im, const op_parts *parts) {
   MlirOperationState state = mlirOperationStateGet(ref_of_text(parts->name), parts->location);
   if (parts->operand_count)
     mlirOperationStateAddOperands(&state, (intptr_t)parts->operand_count, parts->operands);
@@ -100,5 +100,9 @@ MlirOperation build_op(const op_parts *parts) {
                                     parts->attributes->items);
   if (!mlirRegionIsNull(parts->region))
     mlirOperationStateAddOwnedRegions(&state, 1, &parts->region);
-  return mlirOperationCreate(&state);
+  MlirOperation op = mlirOperationCreate(&state);
+  /* import_graph has made room. */
+  if (parts->held_name.data)
+    (void)ledger_add(im->options->ledger, (ledger_entry){.op = op, .name = parts->held_name});
+  return op;
 }

@@ -17,7 +17,7 @@ static graphferry_status append_op(importer *im, MlirBlock block, MlirOperation 
     im->operands.items[i] = value_of(block, ops, node->inputs.items[i]);
   parts.operands = im->operands.items;
   parts.operand_count = node->inputs.count;
-  ops[node->id] = build_op(&parts);
+  ops[node->id] = build_op(im, &parts);
   mlirBlockAppendOwnedOperation(block, ops[node->id]);
   return GRAPHFERRY_OK;
 }

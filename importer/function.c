@@ -310,10 +310,10 @@ static graphferry_status build_function(function_builder *build, const char *gra
   TRY(add_arguments(build));
   TRY((im->options->flat ? import_flat_body : import_executor_body)(im, build->block, &results));
   mlirBlockAppendOwnedOperation(build->block,
-                                build_op(&(op_parts){.name = "func.return",
-                                                     .location = im->unknown,
-                                                     .operands = results.items,
-                                                     .operand_count = results.count}));
+                                build_op(im, &(op_parts){.name = "func.return",
+                                                         .location = im->unknown,
+                                                         .operands = results.items,
+                                                         .operand_count = results.count}));
   TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, results.count));
   for (size_t i = 0; i < results.count; i++)
     im->types.items[i] = mlirValueGetType(results.items[i]);
@@ -349,9 +349,9 @@ graphferry_status import_function(importer *im, const graph_function *function,
     return graph_blame(im->error, status, function, NULL);
   }
   mlirBlockAppendOwnedOperation(module_body,
-                                build_op(&(op_parts){.name = "func.func",
-                                                     .location = draft_location(im, NULL, 0),
-                                                     .attributes = &im->draft.attributes,
-                                                     .region = region}));
+                                build_op(im, &(op_parts){.name = "func.func",
+                                                         .location = draft_location(im, NULL, 0),
+                                                         .attributes = &im->draft.attributes,
+                                                         .region = region}));
   return GRAPHFERRY_OK;
 }

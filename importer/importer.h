@@ -2,11 +2,13 @@
 #ifndef IMPORTER_IMPORTER_H
 #define IMPORTER_IMPORTER_H
 
+#include "dialect/ledger.h"
 #include "dialect/weights.h"
 #include "graph/graph.h"
 
 typedef struct import_options {
   weight_store *weights; /* If not NULL, large tensors are stand-ins that borrow from the graph. */
+  op_ledger *ledger;     /* If not NULL, it holds the names of nodes, borrowed from the graph. */
   bool flat;             /* Plain tf ops, with no tf_executor. */
 
   /* The rest is for graphferry-translate. */

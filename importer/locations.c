@@ -74,21 +74,45 @@ static graphferry_status qualify(importer *im, const char *name, const char *fun
   return GRAPHFERRY_OK;
 }
 
+/* A name in a node's location, which lasts until the next is spelt, and its trace or NULL. */
+typedef struct named_trace {
+  span name;
+  const trace_index *traces;
+  const GraphDebugInfo__StackTrace *trace;
+} named_trace;
+
+static graphferry_status find_trace(importer *im, const graph_node *node, const char *name,
+                                    const char *function_name, named_trace *out) {
+  span key;
+  *out = (named_trace){.traces = &im->own_traces};
+  if (out->traces->by_name.count) {
+    TRY(qualify(im, node->name, im->function->name, &key, &out->name));
+    out->trace = string_map_get(&out->traces->by_name, out->name);
+  }
+  TRY(qualify(im, name, function_name, &key, &out->name));
+  if (out->trace) return GRAPHFERRY_OK;
+  out->traces = &im->other_traces;
+  out->trace = string_map_get(&out->traces->by_name, out->name);
+  if (!out->trace) out->trace = string_map_get(&out->traces->by_name, key);
+  return GRAPHFERRY_OK;
+}
+
 graphferry_status name_location(importer *im, const graph_node *node, const char *name,
                                 const char *function_name, MlirLocation *out) {
-  const trace_index *traces = &im->own_traces;
-  const GraphDebugInfo__StackTrace *trace = NULL;
-  span key, bare;
-  if (traces->by_name.count) {
-    TRY(qualify(im, node->name, im->function->name, &key, &bare));
-    trace = string_map_get(&traces->by_name, bare);
-  }
-  TRY(qualify(im, name, function_name, &key, &bare));
-  if (!trace) {
-    traces = &im->other_traces;
-    trace = string_map_get(&traces->by_name, bare);
-    if (!trace) trace = string_map_get(&traces->by_name, key);
-  }
-  *out = traced_location(im, bare, traces, trace);
+  named_trace found;
+  TRY(find_trace(im, node, name, function_name, &found));
+  *out = traced_location(im, found.name, found.traces, found.trace);
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status hold_name(importer *im, const graph_node *node, op_parts *out) {
+  op_ledger *ledger = im->options->ledger;
+  if (!ledger) return GRAPHFERRY_OK;
+  named_trace found;
+  TRY(find_trace(im, node, node->name, im->function->name, &found));
+  if (found.trace) return GRAPHFERRY_OK;
+  out->held_name = found.name;
+  out->held_name.data = im->function->name ? arena_text(ledger->memory, found.name) : node->name;
+  TRY_ALLOC(im->error, out->held_name.data);
   return GRAPHFERRY_OK;
 }

@@ -2,6 +2,7 @@
 #include "dialect/fingerprint.h"
 #include "dialect/verify.h"
 #include "graph/names.h"
+#include "graph/twins.h"
 #include "importer/state.h"
 
 static graphferry_status choose_symbols(importer *im) {
@@ -84,11 +85,21 @@ static graphferry_status note_graph_rest(importer *im, bool gradients_in_order) 
   return draft_note_rest(im, &rest.base);
 }
 
+static bool reserve_tables(importer *im) {
+  enum { MOST_OPS_PER_NODE = 4 };
+  size_t nodes = 0;
+  for (size_t id = 0; id < im->graph->functions.count; id++)
+    nodes += im->graph->functions.items[id]->nodes.count;
+  im->twins = ARENA_ARRAY(im->scratch, struct drafted_node *, TWIN_SLOTS);
+  op_ledger *ledger = im->options->ledger;
+  return im->twins && (!ledger || ledger_reserve(ledger, MOST_OPS_PER_NODE * nodes));
+}
+
 static graphferry_status fill_module(importer *im, MlirModule module) {
   const graphferry_graph *graph = im->graph;
   bool gradients_in_order;
   const char **gradients = assign_gradients(im, &gradients_in_order);
-  TRY_ALLOC(im->error, gradients &&
+  TRY_ALLOC(im->error, gradients && reserve_tables(im) &&
                            index_traces(im->scratch, graph->rest ? graph->rest->debug_info : NULL,
                                         &im->own_traces) &&
                            index_traces(im->scratch, im->options->debug_info, &im->other_traces));
@@ -106,7 +117,7 @@ static graphferry_status fill_module(importer *im, MlirModule module) {
     im->draft.notes.values[NOTE_FINGERPRINT] = bridge_int(&im->across, graph_fingerprint(graph));
   TRY(note_graph_rest(im, gradients_in_order));
   mlirOperationSetLocation(op, draft_location(im, NULL, 0));
-  return module_verify(module, NULL, im->error);
+  return module_verify(module, im->options->ledger, im->error);
 }
 
 graphferry_status import_graph(MlirContext context, const graphferry_graph *graph,

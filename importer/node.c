@@ -2,6 +2,7 @@
 #include "dialect/types.h"
 #include "graph/colocation.h"
 #include "graph/names.h"
+#include "graph/twins.h"
 #include "importer/state.h"
 
 /* What all nodes of one op share. */
@@ -61,9 +62,8 @@ take_origins(const importer *im, const graph_node *node, bool verbatim, NodeDef 
 }
 
 static graphferry_status draft_node_location(importer *im, const graph_node *node,
-                                             const op_form *form, NodeDef *rest,
-                                             MlirLocation *out) {
-  bool verbatim = !im->options->as_tensorflow && !name_is_legal(node->name);
+                                             const op_form *form, NodeDef *rest, bool verbatim,
+                                             op_parts *out) {
   if (verbatim) im->draft.notes.values[NOTE_VERBATIM] = mlirUnitAttrGet(im->across.context);
   const NodeDef__ExperimentalDebugInfo *origins = take_origins(im, node, verbatim, rest);
   size_t count = origins ? origins->n_original_node_names : 0;
@@ -75,10 +75,13 @@ static graphferry_status draft_node_location(importer *im, const graph_node *nod
     TRY(name_location(im, node, origins->original_node_names[i],
                       i < origins->n_original_func_names ? origins->original_func_names[i] : NULL,
                       &members[i + 1]));
-  TRY(name_location(im, node, node->name, verbatim ? NULL : im->function->name,
-                    &members[count + 1]));
+  if (out->held_name.data)
+    members[count + 1] = im->options->ledger->held_name;
+  else
+    TRY(name_location(im, node, node->name, verbatim ? NULL : im->function->name,
+                      &members[count + 1]));
   TRY(draft_note_rest(im, &rest->base));
-  *out = draft_location(im, members, count + 2);
+  out->location = draft_location(im, members, count + 2);
   return GRAPHFERRY_OK;
 }
 
@@ -109,12 +112,13 @@ static graphferry_status note_stale_colocation(importer *im, const graph_node *n
   return GRAPHFERRY_OK;
 }
 
-graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out) {
+static graphferry_status draft_afresh(importer *im, const graph_node *node, bool verbatim,
+                                      op_parts *out) {
   const op_form *form;
   TRY(find_form(im, node, &form));
   const special_op *special = special_op_of_kind(node->kind);
-  *out = (op_parts){.name = node->kind == NODE_CALL ? CALL_OP : form->mlir_name,
-                    .attributes = &im->draft.attributes};
+  out->name = node->kind == NODE_CALL ? CALL_OP : form->mlir_name;
+  out->attributes = &im->draft.attributes;
   if (special && (!special->in_executor || is_executor_node(node))) out->name = special->mlir;
   if (special && is_executor_node(node)) note_ref_variant(im, node, special);
 
@@ -127,13 +131,73 @@ graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out
   TRY(draft_node_attributes(im, node, &rest));
   TRY(note_respelt_inputs(im, node));
   TRY(note_stale_colocation(im, node));
-  TRY(draft_node_location(im, node, form, &rest, &out->location));
-
-  /* With room for the control result of an island or executor op. */
-  TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, node->output_count + 1));
+  TRY(draft_node_location(im, node, form, &rest, verbatim, out));
   for (size_t i = 0; i < node->output_count; i++)
     TRY(type_to_mlir(&im->across, node->outputs[i], &im->types.items[i]));
-  out->types = im->types.items;
-  out->type_count = node->output_count;
   return GRAPHFERRY_OK;
+}
+
+/* What was drafted for a node, for its twins. */
+typedef struct drafted_node {
+  const graph_node *node;
+  const graph_function *function;
+  op_parts parts;
+  named_attribute_list attributes;
+  type_list types;
+} drafted_node;
+
+/* Whether only its op, attributes, device and types decide what is drafted for the node. */
+static bool is_ordinary(const importer *im, const graph_node *node) {
+  const NodeDef *rest = node->rest;
+  if (!node->info || !node->info->record || node->kind != NODE_OP ||
+      notes_have(&im->draft.notes, NOTE_POSITION) ||
+      notes_have(&im->draft.notes, NOTE_CONTROL_ORDER) ||
+      (rest && (rest->experimental_type || rest->base.n_unknown_fields)))
+    return false;
+  for (size_t i = 0; i < node->inputs.count; i++)
+    if (node->inputs.items[i].other_spelling) return false;
+  return true;
+}
+
+static graphferry_status remember(importer *im, const graph_node *node, const op_parts *parts,
+                                  drafted_node **slot) {
+  if (!*slot) TRY_ALLOC(im->error, *slot = ARENA_NEW(im->scratch, drafted_node));
+  drafted_node *kept = *slot;
+  kept->attributes.count = kept->types.count = 0;
+  for (size_t i = 0; i < parts->attributes->count; i++)
+    TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &kept->attributes, parts->attributes->items[i]));
+  for (size_t i = 0; i < parts->type_count; i++)
+    TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &kept->types, parts->types[i]));
+  named_attributes_sort(kept->attributes.items,
+                        kept->attributes.count); /* Or MLIR does, each time. */
+  kept->node = node;
+  kept->function = im->function;
+  kept->parts = *parts;
+  return GRAPHFERRY_OK;
+}
+
+static bool recall(importer *im, const graph_node *node, const drafted_node *kept, op_parts *out) {
+  if (!kept || !nodes_are_twins(node, kept->node) ||
+      !text_equal(node->device, kept->node->device) || !im->function->name != !kept->function->name)
+    return false;
+  out->name = kept->parts.name;
+  out->location = kept->parts.location;
+  out->attributes = &kept->attributes;
+  for (size_t i = 0; i < kept->types.count; i++) im->types.items[i] = kept->types.items[i];
+  return true;
+}
+
+graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out) {
+  /* With room for the control result of an island or executor op. */
+  TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, node->output_count + 1));
+  *out = (op_parts){.types = im->types.items, .type_count = node->output_count};
+  bool is_legal = name_is_legal(node->name);
+  if (is_legal && !(node->rest && node->rest->experimental_debug_info))
+    TRY(hold_name(im, node, out));
+  if (!out->held_name.data || !is_ordinary(im, node))
+    return draft_afresh(im, node, !is_legal && !im->options->as_tensorflow, out);
+  drafted_node **slot = &im->twins[twin_slot(node)];
+  if (recall(im, node, *slot, out)) return GRAPHFERRY_OK;
+  TRY(draft_afresh(im, node, false, out));
+  return remember(im, node, out, slot);
 }

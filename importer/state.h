@@ -36,6 +36,7 @@ typedef struct importer {
   const char **symbols; /* By function id. */
   trace_index own_traces, other_traces;
   string_map op_forms;
+  struct drafted_node **twins; /* By twin_slot. */
   bool wrote_hints;
 
   const graph_function *function;
@@ -64,6 +65,7 @@ MlirLocation draft_location(importer *im, const MlirLocation *members, size_t co
 typedef struct op_parts {
   const char *name;
   MlirLocation location;
+  span held_name; /* For the ledger. */
   const MlirValue *operands;
   size_t operand_count;
   const MlirType *types;
@@ -72,7 +74,7 @@ typedef struct op_parts {
   MlirRegion region;
 } op_parts;
 
-MlirOperation build_op(const op_parts *parts);
+MlirOperation build_op(const importer *im, const op_parts *parts);
 
 /* node_attributes.c: fills the draft with the node's attributes. `rest` gains those that the op
  * cannot hold. */
@@ -92,6 +94,9 @@ bool index_traces(arena *memory, const GraphDebugInfo *info, trace_index *out);
 /* The location of a node's own name or of one that it came from, with its stack trace. */
 graphferry_status name_location(importer *im, const graph_node *node, const char *name,
                                 const char *function_name, MlirLocation *out);
+
+/* Sets `out->held_name` if the ledger may hold the node's own name, which has no stack trace. */
+graphferry_status hold_name(importer *im, const graph_node *node, op_parts *out);
 
 /* body.c: fills the block of `im->function`, up to but not including its return, and gives the
  * values to return. */

@@ -1,7 +1,7 @@
 /* Operations on any protobuf-c message, driven by its descriptor.
  *
  * Messages live in arenas. In one that our readers made, each map is sorted by key and holds a key
- * once, and no entry's message value is NULL.
+ * once, and no entry's message value is NULL. Messages may share a map, so never write to one.
  *
  * The name of a message in our schemas can give it a role:
  *   ...Entry  with two fields, a key and a value: a repeated field of these is a map.

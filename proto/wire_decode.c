@@ -5,6 +5,15 @@
 #include "support/map.h"
 #include "support/vector.h"
 
+/* Most nodes have the very attributes of an earlier one. A short map that lies no deeper than those
+ * of a SavedModel's functions is decoded once, and shared. */
+enum { SHARED_MAP_SIZE = 1024, SHARED_MAP_DEPTH = 6 };
+
+typedef struct shared_map {
+  const proto_field *field;
+  const ProtobufCMessage *owner;
+} shared_map;
+
 typedef struct decoder {
   arena *memory;
   span input;
@@ -13,10 +22,17 @@ typedef struct decoder {
   /* Messages that came in several parts. Sorting their maps after each part would be quadratic. */
   VECTOR(ProtobufCMessage *) merged;
   pointer_map is_merged;
+  string_map shared_maps[SHARED_MAP_DEPTH]; /* By their bytes. */
 } decoder;
 
+typedef enum arrival {
+  ARRIVES_WHOLE, /* As an item of a list. */
+  ARRIVES_FIRST, /* More may be merged into it. */
+  ARRIVES_AGAIN,
+} arrival;
+
 static graphferry_status decode_message(decoder *d, ProtobufCMessage *message, span rest,
-                                        bool is_merging);
+                                        arrival how);
 
 static size_t offset_of(const decoder *d, const char *at) {
   return (size_t)(at - d->input.data);
@@ -125,10 +141,10 @@ static graphferry_status decode_child(decoder *d, const ProtobufCMessage *parent
                                       ProtobufCMessage **child) {
   if (d->depth == MESSAGE_DEPTH_LIMIT)
     return error_set(d->error, GRAPHFERRY_TOO_LARGE, TOO_DEEP_FORMAT, MESSAGE_DEPTH_LIMIT);
-  bool is_merging = *child != NULL;
-  if (!is_merging) TRY_ALLOC(d->error, *child = message_new(d->memory, field->descriptor));
+  arrival how = *child ? ARRIVES_AGAIN : field_is_repeated(field) ? ARRIVES_WHOLE : ARRIVES_FIRST;
+  if (!*child) TRY_ALLOC(d->error, *child = message_new(d->memory, field->descriptor));
   d->depth++;
-  graphferry_status status = decode_message(d, *child, bytes, is_merging);
+  graphferry_status status = decode_message(d, *child, bytes, how);
   if (status != GRAPHFERRY_OK)
     error_add_field(d->error, field, field_get(parent, field, false).count - 1, *child, d->depth);
   d->depth--;
@@ -154,16 +170,53 @@ static bool settle_later(decoder *d, ProtobufCMessage *message) {
           VECTOR_PUSH(d->memory, &d->merged, message));
 }
 
+/* The bytes of all entries of the map `field`, which start `rest`, if they are few and together. */
+static span whole_map(const proto_field *field, span rest) {
+  span run = {rest.data, 0};
+  for (wire_field met; rest.size;) {
+    bool is_adjacent = rest.data == run.data + run.size;
+    if (wire_next(&rest, &met) != WIRE_FOUND) return (span){0};
+    if (met.number != field->id) continue;
+    run.size = (size_t)(rest.data - run.data);
+    if (!is_adjacent || met.type != WIRE_BYTES || run.size > SHARED_MAP_SIZE) return (span){0};
+  }
+  return run;
+}
+
+/* If an earlier message had the map that starts `*rest`, takes that and moves past it. */
+static graphferry_status share_map(decoder *d, ProtobufCMessage *message, const proto_field *field,
+                                   span *rest) {
+  span run = whole_map(field, *rest);
+  if (!run.size) return GRAPHFERRY_OK;
+  void **slot = string_map_slot(d->memory, &d->shared_maps[d->depth], run);
+  TRY_ALLOC(d->error, slot);
+  const shared_map *earlier = *slot;
+  if (!earlier) {
+    TRY_ALLOC(d->error,
+              *slot = arena_copy(d->memory, &(shared_map){field, message}, sizeof *earlier));
+  } else if (earlier->field == field) {
+    field_values entries = field_get(earlier->owner, field, false);
+    *(const char **)member_at(message, field->offset) = entries.items;
+    *(size_t *)member_at(message, field->quantifier_offset) = entries.count;
+    *rest = span_after(*rest, run.size);
+  }
+  return GRAPHFERRY_OK;
+}
+
 static graphferry_status decode_message(decoder *d, ProtobufCMessage *message, span rest,
-                                        bool is_merging) {
-  bool may_have_maps = false;
+                                        arrival how) {
+  bool may_have_maps = false, may_share = how == ARRIVES_WHOLE && d->depth < SHARED_MAP_DEPTH;
   while (rest.size) {
     const char *start = rest.data;
     wire_field met;
     wire_outcome outcome = wire_next(&rest, &met);
     if (outcome != WIRE_FOUND) return refuse_field(d, message, outcome, start, met);
     const proto_field *field = find_field(message->descriptor, met.number);
-    if (field && met.type == field_wire_type(field)) {
+    if (may_share && field && field_is_map(field)) {
+      may_share = false;
+      rest = (span){start, (size_t)(rest.data + rest.size - start)};
+      TRY(share_map(d, message, field, &rest));
+    } else if (field && met.type == field_wire_type(field)) {
       TRY(decode_value(d, message, field, &met));
       may_have_maps |= field->type == PROTOBUF_C_TYPE_MESSAGE && field_is_repeated(field);
     } else if (field && met.type == WIRE_BYTES && field_is_repeated(field)) {
@@ -173,8 +226,8 @@ static graphferry_status decode_message(decoder *d, ProtobufCMessage *message, s
     }
   }
   if (may_have_maps)
-    TRY_ALLOC(d->error,
-              is_merging ? settle_later(d, message) : message_settle_maps(d->memory, message));
+    TRY_ALLOC(d->error, how == ARRIVES_AGAIN ? settle_later(d, message)
+                                             : message_settle_maps(d->memory, message));
   return GRAPHFERRY_OK;
 }
 
@@ -187,7 +240,7 @@ graphferry_status wire_decode(arena *memory, const ProtobufCMessageDescriptor *d
   decoder d = {.memory = memory, .input = input, .error = error};
   ProtobufCMessage *message = message_new(memory, descriptor);
   TRY_ALLOC(error, message);
-  TRY(decode_message(&d, message, input, false));
+  TRY(decode_message(&d, message, input, ARRIVES_FIRST));
   for (size_t i = 0; i < d.merged.count; i++)
     TRY_ALLOC(error, message_settle_maps(memory, d.merged.items[i]));
   *out = message;

@@ -3,9 +3,20 @@
  * it, and its other writer copies the weights. */
 #include "proto/wire.h"
 #include "proto/wire_scan.h"
+#include "support/hash.h"
 #include "support/vector.h"
 
 enum { FIRST_CHUNK = 2 << 10, LARGEST_CHUNK = 256 << 10, LONGEST_COPY = 1 << 10, LONG_LIST = 32 };
+
+/* Many nodes share one attribute map, whose bytes need only be copied. */
+enum { WRITTEN_MAP_SLOTS = 1024 };
+
+typedef struct written_map {
+  field_values entries;
+  const proto_field *field;
+  size_t depth;
+  span bytes;
+} written_map;
 
 typedef struct encoder {
   arena *scratch;
@@ -13,6 +24,7 @@ typedef struct encoder {
   size_t pieces_size;
   char *chunk, *front, *back; /* The piece being filled is [front, back), within `chunk`. */
   size_t chunk_size, depth;
+  written_map *written_maps; /* NULL while the output is short. */
   bool out_of_memory;
   graphferry_error *error;
 } encoder;
@@ -39,6 +51,7 @@ static void next_chunk(encoder *e) {
     char *chunk = arena_alloc(e->scratch, size, 1);
     e->out_of_memory = !chunk;
     if (chunk) e->chunk = chunk, e->chunk_size = size;
+    if (!e->written_maps) e->written_maps = ARENA_ARRAY(e->scratch, written_map, WRITTEN_MAP_SLOTS);
   }
   e->front = e->back = e->chunk + e->chunk_size;
 }
@@ -53,7 +66,7 @@ static inline void put_bytes(encoder *e, span bytes) {
     close_piece(e);
     add_piece(e, bytes);
   } else if (bytes.size) {
-    memcpy(make_room(e, bytes.size), bytes.data, bytes.size);
+    memmove(make_room(e, bytes.size), bytes.data, bytes.size);
   }
 }
 
@@ -96,10 +109,10 @@ static inline void prefetch_message(const ProtobufCMessage *message) {
   for (size_t i = 0; i < LINES; i++) __builtin_prefetch((const char *)message + i * CACHE_LINE);
 }
 
-static graphferry_status put_children(encoder *e, const proto_field *field, field_values values) {
+static graphferry_status put_children(encoder *e, const proto_field *field, field_values values,
+                                      bool is_map) {
   if (e->depth == MESSAGE_DEPTH_LIMIT)
     return error_set(e->error, GRAPHFERRY_TOO_LARGE, TOO_DEEP_FORMAT, MESSAGE_DEPTH_LIMIT);
-  bool is_map = field_is_map(field);
   e->depth++;
   for (size_t i = values.count; i--;) {
     const ProtobufCMessage *child = item_message(values.items + i * sizeof child);
@@ -114,6 +127,22 @@ static graphferry_status put_children(encoder *e, const proto_field *field, fiel
     put_tag(e, field->id, WIRE_BYTES);
   }
   e->depth--;
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status put_map(encoder *e, const proto_field *field, field_values entries) {
+  if (!e->written_maps) return put_children(e, field, entries, true);
+  written_map *last = &e->written_maps[hash_word(0, (uintptr_t)entries.items) % WRITTEN_MAP_SLOTS];
+  if (last->entries.items == entries.items && last->entries.count == entries.count &&
+      last->field == field && last->depth == e->depth) {
+    put_bytes(e, last->bytes);
+    return GRAPHFERRY_OK;
+  }
+  size_t closed = e->pieces_size;
+  const char *end = e->front, *chunk = e->chunk;
+  TRY(put_children(e, field, entries, true));
+  if (e->pieces_size == closed && e->chunk == chunk && e->front < end)
+    *last = (written_map){entries, field, e->depth, {e->front, (size_t)(end - e->front)}};
   return GRAPHFERRY_OK;
 }
 
@@ -150,7 +179,7 @@ static graphferry_status put_message(encoder *e, const ProtobufCMessage *message
     field_values values = field_get(message, --field, is_entry);
     if (!values.count) continue;
     if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
-      TRY(put_children(e, field, values));
+      TRY(field_is_map(field) ? put_map(e, field, values) : put_children(e, field, values, false));
     } else {
       put_scalars(e, field, values);
     }

@@ -2,7 +2,7 @@
 
 bool vector_grow(arena *memory, void *items, size_t *capacity, size_t count, size_t total,
                  size_t item_size) {
-  size_t doubled = count < 2 ? 4 : 2 * count;
+  size_t doubled = count == 1 ? 4 : 2 * count;
   size_t grown_capacity = total > doubled ? total : doubled;
   void *grown = arena_alloc(memory, grown_capacity, item_size);
   if (!grown) return false;

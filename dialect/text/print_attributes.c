@@ -206,10 +206,10 @@ static void print_new_attribute(printer *p, MlirAttribute attribute) {
 }
 
 void print_attribute(printer *p, MlirAttribute attribute) {
+  if (print_known(p, attribute.ptr)) return;
   if (mlirAttributeIsAString(attribute) && mlirTypeIsANone(mlirAttributeGetType(attribute))) {
     token_write_string(p->out, span_of_ref(mlirStringAttrGetValue(attribute)));
-  } else if (!print_known(p, attribute.ptr) &&
-             printer_descend(p, &p->value_depth, MAX_VALUE_DEPTH)) {
+  } else if (printer_descend(p, &p->value_depth, MAX_VALUE_DEPTH)) {
     print_new_attribute(p, attribute);
     p->value_depth--;
   }

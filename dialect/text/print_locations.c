@@ -68,19 +68,22 @@ static void print_parts(printer *p, MlirLocation location, const char *before, c
   p->fused_parts.count = first;
 }
 
+static void print_fused_start(printer *p, MlirLocation location) {
+  MlirAttribute metadata = mlirLocationFusedGetMetadata(location);
+  print_text(p, "fused");
+  if (!metadata.ptr) return;
+  print_text(p, "<");
+  print_attribute(p, metadata);
+  print_text(p, ">");
+}
+
 static void print_in_full(printer *p, MlirLocation location) {
   if (!printer_descend(p, &p->value_depth, MAX_VALUE_DEPTH)) return;
   if (mlirLocationIsAName(location)) {
     token_write_string(p->out, identifier_text(mlirLocationNameGetName(location)));
     print_parts(p, location, "(", "", ")");
   } else if (mlirLocationIsAFused(location)) {
-    MlirAttribute metadata = mlirLocationFusedGetMetadata(location);
-    print_text(p, "fused");
-    if (metadata.ptr) {
-      print_text(p, "<");
-      print_attribute(p, metadata);
-      print_text(p, ">");
-    }
+    print_fused_start(p, location);
     print_parts(p, location, "[", ", ", "]");
   } else if (mlirLocationIsACallSite(location)) {
     print_parts(p, location, "callsite(", " at ", ")");
@@ -100,10 +103,42 @@ static void print_location(printer *p, MlirLocation location) {
     print_in_full(p, location);
 }
 
-void print_op_location(printer *p, MlirLocation location) {
+/* If the location ends in a held name, gives all that is printed before that name. */
+static const span *shared_opening(printer *p, MlirLocation location) {
+  const span *known = pointer_map_get(&p->location_openings, location.ptr);
+  MlirLocation parts[2];
+  if (known || !p->options.ledger || !mlirLocationIsAFused(location) ||
+      mlirLocationFusedGetNumLocations(location) != COUNT_OF(parts))
+    return known;
+  mlirLocationFusedGetLocations(location, parts);
+  if (parts[1].ptr != p->options.ledger->held_name.ptr) return NULL;
+  writer text = {0}, *out = p->out;
+  p->out = &text;
+  print_fused_start(p, location);
+  print_text(p, "[");
+  print_location(p, parts[0]);
+  print_text(p, ", ");
+  p->out = out;
+  span opening = {.size = text.size};
+  opening.data = writer_take(&text, p->memory);
+  known = opening.data ? arena_copy(p->memory, &opening, sizeof opening) : NULL;
+  printer_allocated(p, known &&
+                           pointer_map_put(p->memory, &p->location_openings, location.ptr, known));
+  return known;
+}
+
+void print_op_location(printer *p, MlirOperation op) {
   if (!p->options.locations) return;
+  MlirLocation location = mlirOperationGetLocation(op);
+  const span *opening = shared_opening(p, location);
   print_text(p, " loc(");
-  print_location(p, location);
+  if (opening) {
+    writer_span(p->out, *opening);
+    token_write_string(p->out, ledger_find(p->options.ledger, op).name);
+    print_text(p, "]");
+  } else {
+    print_location(p, location);
+  }
   print_text(p, ")");
 }
 

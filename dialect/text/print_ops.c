@@ -153,8 +153,7 @@ static bool print_portable_island(printer *p, MlirOperation island) {
   print_indent(p, p->region_depth + 1);
   print_result_names(p, inner);
   print_generic_op(p, inner);
-  MlirLocation location = mlirOperationGetLocation(inner);
-  if (location.ptr != p->unknown.ptr) print_op_location(p, location);
+  if (mlirOperationGetLocation(inner).ptr != p->unknown.ptr) print_op_location(p, inner);
   print_text(p, "\n");
   print_indent(p, p->region_depth + 1);
   print_text(p, "\"tf_executor.yield\"(");
@@ -185,7 +184,7 @@ static void print_op(printer *p, MlirOperation op) {
   MlirLocation location = mlirOperationGetLocation(op);
   bool is_implied =
       portable && location.ptr == p->unknown.ptr && kind != OP_ISLAND && kind != OP_YIELD;
-  if (!is_implied) print_op_location(p, location);
+  if (!is_implied) print_op_location(p, op);
 }
 
 static void print_block_head(printer *p, MlirBlock block) {
@@ -225,10 +224,8 @@ void print_region(printer *p, MlirRegion region, op_kind parent, bool with_entry
 }
 
 static void print_module(printer *p, MlirOperation module) {
-  if (p->options.syntax != SYNTAX_PORTABLE) {
-    assign_names(p, module);
-    if (p->options.locations && !p->options.local_scope) assign_location_aliases(p, module);
-  }
+  if (p->options.syntax != SYNTAX_PORTABLE) assign_names(p, module);
+  if (module_print_has_aliases(&p->options)) assign_location_aliases(p, module);
   print_location_aliases(p, true);
   print_op(p, module);
   if (p->options.syntax == SYNTAX_PORTABLE || !p->options.local_scope) print_text(p, "\n");

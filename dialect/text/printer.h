@@ -43,6 +43,7 @@ typedef struct printer {
   named_attribute_list attributes; /* Of the op that was last loaded. */
   op_registry registry;
 
+  pointer_map location_openings;    /* Of those that ops share. */
   VECTOR(MlirLocation) fused_parts; /* A stack. */
   VECTOR(location_alias) aliases;
   pointer_map alias_indices;
@@ -88,7 +89,7 @@ void print_operand_types(printer *p, MlirOperation op);
 void print_signature(printer *p, MlirOperation op);
 
 /* print_locations.c */
-void print_op_location(printer *p, MlirLocation location);
+void print_op_location(printer *p, MlirOperation op);
 void print_argument_location(printer *p, MlirValue argument);
 void assign_location_aliases(printer *p, MlirOperation module);
 void print_location_aliases(printer *p, bool leading);

@@ -1,7 +1,6 @@
 /* The reader's entry points, and what lies outside any op. */
 #include <mlir-c/BuiltinTypes.h>
 
-#include "dialect/positions.h"
 #include "dialect/text/read_file.h"
 #include "dialect/text/reader.h"
 #include "support/escape.h"
@@ -64,7 +63,7 @@ static graphferry_status reserve_for_ops(reader *r) {
   enum { BYTES_PER_OP = 100, MOST_RESERVED = 1 << 20 };
   size_t ops = r->input.size / BYTES_PER_OP;
   if (ops > MOST_RESERVED) ops = MOST_RESERVED;
-  TRY_ALLOC(r->error, !r->positions || op_positions_reserve(r->positions, ops));
+  TRY_ALLOC(r->error, !r->ledger || ledger_reserve(r->ledger, ops));
   TRY_ALLOC(r->error, VECTOR_RESERVE(r->memory, &r->values.bindings, ops / 2));
   return GRAPHFERRY_OK;
 }
@@ -93,7 +92,7 @@ graphferry_status module_read_text(MlirContext context, span input,
   reader r;
   TRY(start_reader(&r, context, without_byte_order_mark(input), error));
   r.store = r.weights = options->weights;
-  r.positions = options->positions;
+  r.ledger = options->ledger;
   r.cursor.line += options->lines_before;
   r.executor = executor_types_of(context);
   graphferry_status status = read_file(&r, out);

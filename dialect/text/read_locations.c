@@ -2,7 +2,7 @@
 
 #include "dialect/text/reader.h"
 
-static graphferry_status read_inner_location(reader *r, op_memo *memo, MlirLocation *out);
+static graphferry_status read_inner_location(reader *r, MlirLocation *out);
 
 static graphferry_status location_of_alias(reader *r, span name, MlirLocation *out) {
   const meaning *alias;
@@ -38,7 +38,7 @@ static graphferry_status read_named_location(reader *r, MlirLocation *out) {
   MlirLocation child = r->unknown;
   if (accept_text(r, "(")) {
     name = identifier_text(mlirIdentifierGet(r->context, ref_of_span(name))); /* A lasting copy. */
-    TRY(read_inner_location(r, NULL, &child));
+    TRY(read_inner_location(r, &child));
     EXPECT(r, ")");
   }
   *out = mlirLocationNameGet(r->context, ref_of_span(name), child);
@@ -48,9 +48,9 @@ static graphferry_status read_named_location(reader *r, MlirLocation *out) {
 static graphferry_status read_call_site(reader *r, MlirLocation *out) {
   MlirLocation callee, caller;
   EXPECT(r, "(");
-  TRY(read_inner_location(r, NULL, &callee));
+  TRY(read_inner_location(r, &callee));
   if (!accept_word(r, "at")) return expected(r, "'at'");
-  TRY(read_inner_location(r, NULL, &caller));
+  TRY(read_inner_location(r, &caller));
   EXPECT(r, ")");
   *out = mlirLocationCallSiteGet(callee, caller);
   return GRAPHFERRY_OK;
@@ -63,37 +63,12 @@ static graphferry_status read_metadata(reader *r, meaning *out) {
   return GRAPHFERRY_OK;
 }
 
-/* Ops of one name start their locations alike. */
-static graphferry_status read_first_part(reader *r, meaning *last, MlirLocation *out) {
-  span rest = rest_of_input(r), text = last->text;
-  if (text.size && rest.size > text.size && rest.data[text.size] == ',' &&
-      memcmp(rest.data, text.data, text.size) == 0) {
-    *out = last->location;
-    advance_to(r, rest.data + text.size);
-    return GRAPHFERRY_OK;
-  }
-  TRY(read_inner_location(r, NULL, out));
-  if (token_skip_string(rest.data, r->end) == r->cursor.token_end)
-    *last =
-        (meaning){.text = {rest.data, (size_t)(r->cursor.token_end - rest.data)}, .location = *out};
-  return GRAPHFERRY_OK;
-}
-
-static graphferry_status read_fused_location(reader *r, op_memo *memo, MlirLocation *out) {
-  meaning metadata = {.attribute = mlirAttributeGetNull()};
-  if (peek(r) == '<' && memo) {
-    TRY(read_remembered(r, &r->known_metadata, read_metadata, &memo->metadata));
-    metadata.attribute = memo->metadata->attribute;
-  } else if (peek(r) == '<') {
-    TRY(read_metadata(r, &metadata));
-  }
+/* What follows the `[`. */
+static graphferry_status read_fused_parts(reader *r, MlirAttribute metadata, MlirLocation *out) {
   size_t first = r->locations.count;
-  EXPECT(r, "[");
   for (bool more = peek(r) != ']'; more; more = accept_text(r, ",")) {
     MlirLocation part;
-    bool is_first_name = memo && r->locations.count == first && peek(r) == '"';
-    TRY(is_first_name ? read_first_part(r, &memo->first_name, &part)
-                      : read_inner_location(r, NULL, &part));
+    TRY(read_inner_location(r, &part));
     /* MLIR copies the parts of a fused part. */
     if (r->in_alias && mlirLocationIsAFused(part))
       TRY(count_expansion(r, sizeof part * mlirLocationFusedGetNumLocations(part)));
@@ -102,12 +77,19 @@ static graphferry_status read_fused_location(reader *r, op_memo *memo, MlirLocat
   if (!accept_text(r, "]")) return expected(r, "',' or ']'");
   size_t count = r->locations.count - first;
   *out = mlirLocationFusedGet(r->context, (intptr_t)count,
-                              count ? r->locations.items + first : NULL, metadata.attribute);
+                              count ? r->locations.items + first : NULL, metadata);
   r->locations.count = first;
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_inner_location(reader *r, op_memo *memo, MlirLocation *out) {
+static graphferry_status read_fused_location(reader *r, MlirLocation *out) {
+  meaning metadata = {.attribute = mlirAttributeGetNull()};
+  if (peek(r) == '<') TRY(read_metadata(r, &metadata));
+  EXPECT(r, "[");
+  return read_fused_parts(r, metadata.attribute, out);
+}
+
+static graphferry_status read_inner_location(reader *r, MlirLocation *out) {
   if (peek(r) == '#') {
     span name = peek_marked_name(r);
     advance_to(r, name.data + name.size);
@@ -117,7 +99,7 @@ static graphferry_status read_inner_location(reader *r, op_memo *memo, MlirLocat
   if (peek(r) == '"')
     TRY(read_named_location(r, out));
   else if (accept_word(r, "fused"))
-    TRY(read_fused_location(r, memo, out));
+    TRY(read_fused_location(r, out));
   else if (accept_word(r, "callsite"))
     TRY(read_call_site(r, out));
   else if (accept_word(r, "unknown"))
@@ -130,8 +112,56 @@ static graphferry_status read_inner_location(reader *r, op_memo *memo, MlirLocat
 
 graphferry_status read_location(reader *r, MlirLocation *out) {
   EXPECT(r, "(");
-  TRY(read_inner_location(r, NULL, out));
+  TRY(read_inner_location(r, out));
   EXPECT(r, ")");
+  return GRAPHFERRY_OK;
+}
+
+/* The length of the string without escapes at the start of `text`, quotes included; or 0. */
+static size_t plain_string_length(span text) {
+  if (!span_starts_with(text, "\"")) return 0;
+  size_t length = 1 + token_plain_length(span_after(text, 1));
+  return length < text.size && text.data[length] == '"' ? length + 1 : 0;
+}
+
+/* Takes `"Op:", "name"]`, which is how most nodes' locations end, and leaves the name to the
+ * ledger. */
+static bool accept_label_and_name(reader *r, op_memo *memo, MlirAttribute metadata,
+                                  trailing_location *out) {
+  span rest = rest_of_input(r), label = {rest.data, plain_string_length(rest)};
+  rest = span_after(rest, label.size);
+  if (!span_ends_with(label, ":\"") || !span_starts_with(rest, ", ")) return false;
+  rest = span_after(rest, strlen(", "));
+  span name = {rest.data, plain_string_length(rest)};
+  if (!name.size || !span_starts_with(span_after(rest, name.size), "]") || span_equal(name, label))
+    return false;
+  if (!span_equal(label, memo->shared.label) || metadata.ptr != memo->shared.metadata.ptr) {
+    MlirLocation parts[] = {mlirLocationNameGet(r->context,
+                                                (MlirStringRef){label.data + 1, label.size - 2},
+                                                r->unknown),
+                            r->ledger->held_name};
+    memo->shared.label = label;
+    memo->shared.metadata = metadata;
+    memo->shared.location = mlirLocationFusedGet(r->context, COUNT_OF(parts), parts, metadata);
+  }
+  out->known = memo->shared.location;
+  out->held_name = (span){name.data + 1, name.size - 2};
+  advance_to(r, name.data + name.size + 1);
+  return true;
+}
+
+/* What follows the word `fused`, for a node: like ones have the same notes. */
+static graphferry_status read_node_location(reader *r, op_memo *memo, trailing_location *out) {
+  MlirAttribute metadata = mlirAttributeGetNull();
+  TRY(descend(r));
+  if (peek(r) == '<') {
+    TRY(read_remembered(r, &r->known_metadata, read_metadata, &memo->metadata));
+    metadata = memo->metadata->attribute;
+  }
+  EXPECT(r, "[");
+  if (!r->ledger || !r->ledger->held_name.ptr || !accept_label_and_name(r, memo, metadata, out))
+    TRY(read_fused_parts(r, metadata, &out->known));
+  r->value_depth--;
   return GRAPHFERRY_OK;
 }
 
@@ -142,8 +172,10 @@ graphferry_status read_trailing_location(reader *r, op_memo *memo, trailing_loca
   if (peek(r) == '#') {
     out->alias = peek_marked_name(r);
     advance_to(r, out->alias.data + out->alias.size);
+  } else if (memo && accept_word(r, "fused")) {
+    TRY(read_node_location(r, memo, out));
   } else {
-    TRY(read_inner_location(r, memo, &out->known));
+    TRY(read_inner_location(r, &out->known));
   }
   EXPECT(r, ")");
   return GRAPHFERRY_OK;

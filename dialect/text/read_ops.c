@@ -1,5 +1,4 @@
 /* Ops: their results, generic syntax, and the making of an op from any syntax. */
-#include "dialect/positions.h"
 #include "dialect/text/reader.h"
 
 /* Names without their dialect, and names from before 2022. */
@@ -131,7 +130,9 @@ graphferry_status finish_op(reader *r, op_draft *draft) {
     TRY(leave_unsettled(r, mlirOperationGetResult(op, (intptr_t)(draft->first_unsettled + i))));
   graphferry_position position = {draft->start.line,
                                   (uint32_t)(draft->start.at - draft->start.line_start) + 1};
-  TRY_ALLOC(r->error, !r->positions || op_positions_add(r->positions, op, position));
+  TRY_ALLOC(r->error,
+            !r->ledger ||
+                ledger_add(r->ledger, (ledger_entry){op, position, draft->location.held_name}));
   return GRAPHFERRY_OK;
 }
 
@@ -181,7 +182,9 @@ graphferry_status read_unnamed_op(reader *r) {
   else
     TRY(draft.memo->kind < OP_GRAPH ? read_builtin_form(r, &draft) : read_executor_form(r, &draft));
   if (draft.memo->kind == OP_FUNCTION) TRY(check_early_uses(r, early_uses));
-  TRY(read_trailing_location(r, draft.memo, &draft.location));
+  bool is_node = r->regions.count == draft.first_region &&
+                 (draft.memo->kind == OP_OTHER || draft.memo->kind > OP_GRAPH);
+  TRY(read_trailing_location(r, is_node ? draft.memo : NULL, &draft.location));
   /* Modules had a terminator until 2021. */
   if (span_is(draft.memo->name, "module_terminator") && !r->operands.count && !r->results.count &&
       r->regions.count == draft.first_region) {

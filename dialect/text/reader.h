@@ -44,13 +44,18 @@ typedef struct op_memo {
   span name;
   op_kind kind;
   const meaning *properties, *attributes, *signature, *metadata;
-  meaning first_name; /* In a fused location, such as "Neg:". */
+  struct {
+    MlirAttribute metadata;
+    span label;
+    MlirLocation location;
+  } shared; /* The last location whose name went into the ledger. */
 } op_memo;
 
 /* A location, or the name of an alias that is defined further on, or neither. */
 typedef struct trailing_location {
   MlirLocation known;
   span alias;
+  span held_name; /* For the ledger. */
 } trailing_location;
 
 typedef struct late_location {
@@ -111,7 +116,7 @@ typedef struct reader {
   graphferry_error *error;
   weight_store *store;
   weight_store *weights; /* The store, or NULL where a stand-in will not do. */
-  op_positions *positions;
+  op_ledger *ledger;
   diagnostic_capture diagnostics;
   MlirLocation unknown;
   MlirType i64;
@@ -245,7 +250,8 @@ graphferry_status read_file_metadata(reader *r);
 
 /* What follows the word `loc`. */
 graphferry_status read_location(reader *r, MlirLocation *out);
-/* Leaves `*out` alone if there is no loc(...). `memo` may be NULL. */
+/* Leaves `*out` alone if there is no loc(...). `memo` is that of an op which stands for a node, or
+ * NULL. */
 graphferry_status read_trailing_location(reader *r, op_memo *memo, trailing_location *out);
 graphferry_status resolve_late_locations(reader *r);
 

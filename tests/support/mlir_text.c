@@ -33,8 +33,8 @@ graphferry_status mlir_test_try(mlir_test *t, span input, MlirModule *out) {
   char *copy = malloc(input.size ? input.size : 1);
   assert_non_null(copy);
   memcpy(copy, input.data, input.size);
-  t->positions = (op_positions){.memory = t->memory};
-  module_read_options options = {.weights = &t->weights, .positions = &t->positions};
+  t->ledger = (op_ledger){.memory = t->memory};
+  module_read_options options = {.weights = &t->weights, .ledger = &t->ledger};
   graphferry_status status =
       module_read(t->context, (span){copy, input.size}, &options, out, &t->error);
   free(copy);

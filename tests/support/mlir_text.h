@@ -10,7 +10,7 @@ typedef struct mlir_test {
   arena *memory;
   MlirContext context;
   weight_store weights;
-  op_positions positions;
+  op_ledger ledger;
   graphferry_error error;
 } mlir_test;
 

@@ -1,9 +1,23 @@
 #include "tests/support/variations.h"
 
 #include "graph/tensor.h"
+#include "proto/field.h"
 #include "proto/wire.h"
 
 enum { LARGEST_EXPANDED = 1 << 16 };
+
+/* The decoder lets messages share their maps, and a variation writes to them. */
+static void unshare(arena *memory, ProtobufCMessage *message) {
+  for (size_t i = 0; i < message->descriptor->n_fields; i++) {
+    const proto_field *field = &message->descriptor->fields[i];
+    field_values values = field_get(message, field, false);
+    void **items = member_at(message, field->offset);
+    if (field_is_repeated(field) && values.count)
+      items = *items = arena_copy(memory, values.items, values.count * field_item_size(field));
+    for (size_t j = 0; field->type == PROTOBUF_C_TYPE_MESSAGE && j < values.count; j++)
+      unshare(memory, items[j] = message_shallow_copy(memory, items[j]));
+  }
+}
 
 variation variation_start(span binary_graph, uint64_t *random) {
   variation self = {.memory = arena_create(), .random = random};
@@ -11,6 +25,7 @@ variation variation_start(span binary_graph, uint64_t *random) {
   binary_graph.data = arena_text(self.memory, binary_graph);
   assert_ok(wire_decode(self.memory, &graph_def__descriptor, binary_graph,
                         (ProtobufCMessage **)&self.def, &error));
+  unshare(self.memory, &self.def->base);
   return self;
 }
 

@@ -151,8 +151,8 @@ static void test_faults_are_named_and_placed(void **state) {
 
 static void test_lines_are_counted_from_the_start_of_the_file(void **state) {
   mlir_test *t = *state;
-  op_positions positions = {.memory = t->memory};
-  module_read_options options = {.positions = &positions, .lines_before = 10};
+  op_ledger ledger = {.memory = t->memory};
+  module_read_options options = {.ledger = &ledger, .lines_before = 10};
   MlirModule module;
   assert_int_not_equal(module_read(t->context, span_of("\n ?"), &options, &module, &t->error), 0);
   assert_int_equal(t->error.position.line, 12);
@@ -163,10 +163,10 @@ static void test_lines_are_counted_from_the_start_of_the_file(void **state) {
   mlir_test_keep(t, module);
   MlirOperation first = mlirBlockGetFirstOperation(mlirModuleGetBody(module)), op = first;
   for (uint32_t i = 0; i < OPS; i++, op = mlirOperationGetNextInBlock(op)) {
-    assert_int_equal(op_position(&positions, op).line, 11 + 2 * i);
-    assert_int_equal(op_position(&positions, first).column, 3);
+    assert_int_equal(ledger_find(&ledger, op).position.line, 11 + 2 * i);
+    assert_int_equal(ledger_find(&ledger, first).position.column, 3);
   }
-  assert_int_equal(op_position(&positions, mlirModuleGetOperation(module)).line, 0);
+  assert_int_equal(ledger_find(&ledger, mlirModuleGetOperation(module)).position.line, 0);
 }
 
 static void test_large_tensors_are_stand_ins(void **state) {

@@ -1,0 +1,31 @@
+#include "graph/twins.h"
+
+#include "support/hash.h"
+
+size_t twin_slot(const graph_node *node) {
+  return hash_word((uintptr_t)node->info << 20, (uintptr_t)node->attrs.entries) % TWIN_SLOTS;
+}
+
+static bool types_match(const value_type *a, const value_type *b) {
+  return a->dtype == b->dtype && a->subtype_count == b->subtype_count &&
+         a->subtypes == b->subtypes && shape_equal(a->shape, b->shape);
+}
+
+static DataType input_dtype(const graph_node *node, size_t index) {
+  graph_edge edge = node->inputs.items[index];
+  return edge.port < edge.node->output_count ? edge.node->outputs[edge.port].dtype : DT(INVALID);
+}
+
+bool node_types_match(const graph_node *a, const graph_node *b) {
+  if (a->inputs.count != b->inputs.count || a->output_count != b->output_count) return false;
+  for (size_t i = 0; i < a->inputs.count; i++)
+    if (input_dtype(a, i) != input_dtype(b, i)) return false;
+  for (size_t i = 0; i < a->output_count; i++)
+    if (!types_match(&a->outputs[i], &b->outputs[i])) return false;
+  return true;
+}
+
+bool nodes_are_twins(const graph_node *a, const graph_node *b) {
+  return b && a->info && a->info == b->info && a->attrs.entries == b->attrs.entries &&
+         a->attrs.count == b->attrs.count && !a->open && !b->open && node_types_match(a, b);
+}
