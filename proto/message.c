@@ -18,7 +18,8 @@ static bool items_equal(const proto_field *field, const void *a, const void *b) 
   if (field_is_number(field)) return item_bits(field, a) == item_bits(field, b);
   if (field->type == PROTOBUF_C_TYPE_MESSAGE)
     return message_equal(item_message(a), item_message(b));
-  return span_equal(item_span(field, a), item_span(field, b));
+  span left = item_span(field, a), right = item_span(field, b);
+  return (left.data == right.data && left.size == right.size) || span_equal(left, right);
 }
 
 static bool unknown_fields_equal(const ProtobufCMessage *a, const ProtobufCMessage *b) {

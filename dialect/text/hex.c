@@ -74,11 +74,11 @@ void hex_write(writer *out, span bytes) {
   }
 }
 
-bool hex_decode(const char *digits, size_t size, char *bytes) {
+size_t hex_decode_some(const char *digits, size_t size, char *bytes) {
   for (size_t i = WIDE(decode, digits, size, bytes); i < size; i++) {
     int high = hex_digit_value(digits[2 * i]), low = hex_digit_value(digits[2 * i + 1]);
-    if (high < 0 || low < 0) return false;
+    if (high < 0 || low < 0) return i;
     bytes[i] = (char)(high << 4 | low);
   }
-  return true;
+  return size;
 }

@@ -14,7 +14,12 @@ static inline int hex_digit_value(char digit) {
 /* In upper case, as MLIR does. */
 void hex_write(writer *out, span bytes);
 
-/* Fills `size` bytes from twice as many digits. False if one of those is no hex digit. */
-bool hex_decode(const char *digits, size_t size, char *bytes);
+/* Fills up to `size` bytes from twice as many digits, and says how many came before anything that
+ * is no hex digit. */
+size_t hex_decode_some(const char *digits, size_t size, char *bytes);
+
+static inline bool hex_decode(const char *digits, size_t size, char *bytes) {
+  return hex_decode_some(digits, size, bytes) == size;
+}
 
 #endif

@@ -36,30 +36,51 @@ static graphferry_status read_closing_type(reader *r, MlirType *out) {
   return read_type(r, out);
 }
 
-static graphferry_status make_tensor(reader *r, arena *memory, MlirType type, span digits,
+/* Decodes the string at the cursor while it looks for its end, which saves a pass over the digits.
+ * Room that is never touched costs nothing, so the first call takes enough for the whole input.
+ * Leaves `*out` alone unless the string is well-formed. */
+static graphferry_status decode_in_passing(reader *r, span *out) {
+  enum { ALIGNMENT = 8 };
+  span rest = span_after(rest_of_input(r), strlen("\"0x"));
+  if (!r->weight_room) {
+    r->weight_room_size = rest.size / 2;
+    TRY_ALLOC(r->error, r->weight_room = arena_alloc(r->weights->memory, r->weight_room_size, 1));
+  }
+  size_t most = rest.size / 2 < r->weight_room_size ? rest.size / 2 : r->weight_room_size;
+  size_t size = hex_decode_some(rest.data, most, r->weight_room);
+  if (!span_starts_with(span_after(rest, 2 * size), "\"")) return GRAPHFERRY_OK;
+  *out = (span){r->weight_room, size};
+  size_t taken = size + -size % ALIGNMENT < most ? size + -size % ALIGNMENT : most;
+  r->weight_room += taken;
+  r->weight_room_size = taken == most ? 0 : r->weight_room_size - taken;
+  advance_to(r, rest.data + 2 * size + 1);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status make_tensor(reader *r, MlirType type, const char *place, span bytes,
                                      MlirAttribute *out) {
-  span bytes;
-  TRY(decode(r, memory, digits, &bytes));
   size_t size = weights_element_size(type), count = (size_t)weights_element_count(type);
   if (bytes.size != size && (bytes.size % size || bytes.size / size != count))
-    return syntax_error(r, digits.data, "these are %zu bytes, but %s has %zu elements of %zu",
-                        bytes.size, type_label_of(type).text, count, size);
+    return syntax_error(r, place, "these are %zu bytes, but %s has %zu elements of %zu", bytes.size,
+                        type_label_of(type).text, count, size);
   *out = weights_attribute(r->weights, type, bytes);
   TRY_ALLOC(r->error, out->ptr);
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status read_hex_tensor(reader *r, MlirAttribute *out) {
-  span digits;
+  span digits = {r->cursor.at + 1, 0}, bytes = {0};
   MlirType type;
-  TRY(read_raw_string(r, &digits));
+  if (r->weights) TRY(decode_in_passing(r, &bytes));
+  if (!bytes.data) TRY(read_raw_string(r, &digits));
   TRY(read_closing_type(r, &type));
   if (weights_element_count(type) < 0 || !weights_element_size(type)) return GRAPHFERRY_OK;
-  if (r->weights) return make_tensor(r, r->weights->memory, type, digits, out);
-  arena *scratch = arena_create();
-  TRY_ALLOC(r->error, scratch);
-  graphferry_status status = make_tensor(r, scratch, type, digits, out);
-  arena_destroy(scratch);
+  if (bytes.data) return make_tensor(r, type, digits.data, bytes, out);
+  arena *memory = r->weights ? r->weights->memory : arena_create();
+  TRY_ALLOC(r->error, memory);
+  graphferry_status status = decode(r, memory, digits, &bytes);
+  if (status == GRAPHFERRY_OK) status = make_tensor(r, type, digits.data, bytes, out);
+  if (!r->weights) arena_destroy(memory);
   return status;
 }
 

@@ -116,6 +116,8 @@ typedef struct reader {
   graphferry_error *error;
   weight_store *store;
   weight_store *weights; /* The store, or NULL where a stand-in will not do. */
+  char *weight_room;     /* In the store's memory, for the tensors that are still to come. */
+  size_t weight_room_size;
   op_ledger *ledger;
   diagnostic_capture diagnostics;
   MlirLocation unknown;
