@@ -71,6 +71,11 @@ static const char reshaped_variable[] = INPUT("x", DIM(5))
   NODE("v", "VariableV2", "", FLOAT("dtype") ATTR("shape", "shape { " DIM(2) " }"))
   NODE("assign", "Assign", "'v', 'x'", FLOAT("T") ATTR("validate_shape", "b: false"))
   NODE("read", "Identity", "'v'", FLOAT("T"));
+#define SHARED_VARIABLE(name) NODE(name, "VariableV2", "", \
+  FLOAT("dtype") ATTR("shape", "shape { " DIM(2) " }") ATTR("shared_name", "s: 'both'"))
+static const char reshaped_in_branch[] = INPUT("x", DIM(5)) FLAG
+  SHARED_VARIABLE("v") SHARED_VARIABLE("twin") NODE("switch", "RefSwitch", "'v', 'flag'", FLOAT("T"))
+  NODE("assign", "Assign", "'switch:1', 'x'", FLOAT("T") ATTR("validate_shape", "b: false"));
 static const char hinted[] = INPUT("x", DIM(-1) DIM(3))
   NODE("sharper", "Neg", "'x'", FLOAT("T") HINT(DIM(8) DIM(3)))
   NODE("stale", "Neg", "'sharper'", FLOAT("T") HINT(DIM(8) DIM(4)))
@@ -113,6 +118,7 @@ static void test_facts_flow(void **state) {
       {recursion, "again", "a", "[*]", "[*]"},
       {recursion, "double", "a", "[*]", "[*]"},
       {reshaped_variable, NULL, "read", "[*]", "[2]"},
+      {reshaped_in_branch, NULL, "twin", "[*]", "[2]"},
       {hinted, NULL, "stale", "[?,3]", "[?,3]"},
   };
   for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {

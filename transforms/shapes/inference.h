@@ -88,6 +88,9 @@ fact operand_fact(const function_run *run, const graph_node *user, size_t index)
  * stale, so it never sharpens or overrules an inferred one. */
 fact fall_back_on(fact inferred, value_type declared);
 
+/* reshaped.c: makes opaque the variables whose shape may change. False when memory runs out. */
+bool hide_reshaped_variables(inference *shared);
+
 /* calls.c */
 
 /* Sets the outputs of a call, an If, a Case or a While. False for any other node. */

@@ -110,7 +110,7 @@ static bool plan_functions(inference *shared) {
     if (!plan_function(shared, &shared->plans[i])) return false;
     shared->call_budget += CALL_WORK_FACTOR * shared->plans[i].cost;
   }
-  return true;
+  return shared->options.as_tensorflow || hide_reshaped_variables(shared);
 }
 
 /* False when memory runs out. */

@@ -15,14 +15,6 @@ static bool closes_loop(const graph_node *node) {
   return false;
 }
 
-/* The variable that an Assign may give another shape, or NULL. */
-static const graph_node *reshaped_variable(const graph_node *node) {
-  if (!text_equal(node->op, "Assign") || node->inputs.count == 0) return NULL;
-  const graph_node *variable = node->inputs.items[0].node;
-  bool is_checked = attr_as_bool(node_attr(node, "validate_shape"), true);
-  return is_checked || variable->kind != NODE_OP ? NULL : variable;
-}
-
 bool plan_function(inference *shared, function_plan *plan) {
   arena *memory = shared->store.memory;
   const graph_function *function = plan->function;
@@ -36,8 +28,6 @@ bool plan_function(inference *shared, function_plan *plan) {
     plan->cost += 1 + node->inputs.count + node->output_count;
     if (shared->options.as_tensorflow) continue;
     if (closes_loop(node) && !VECTOR_PUSH(memory, &plan->loop_merges, node)) return false;
-    const graph_node *variable = reshaped_variable(node);
-    if (variable) plan->opaque[variable->id] = true;
   }
   return graph_sort(memory, function, &plan->order, NULL);
 }
