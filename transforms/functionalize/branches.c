@@ -84,6 +84,14 @@ static graphferry_status pass_as_argument(flow *f, region *self, graph_edge *edg
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status pass_through_switch(flow *f, region *self, graph_edge *edge) {
+  const graph_node *gate = edge->node;
+  for (size_t i = 0; i < gate->controls.count; i++)
+    TRY(construct_wait_for(f, self->owner, gate->controls.items[i]));
+  *edge = gate->inputs.items[0];
+  return GRAPHFERRY_OK;
+}
+
 /* The edge as the branch sees it. What it waited for outside, the If now waits for. */
 static graphferry_status map_into_branch(flow *f, region *self, graph_node *reader,
                                          graph_edge *edge) {
@@ -94,13 +102,9 @@ static graphferry_status map_into_branch(flow *f, region *self, graph_node *read
     return GRAPHFERRY_OK;
   }
   if (flow_of(f, edge->node)->home == self) return GRAPHFERRY_OK;
-  if (is_port_of(f, *edge, self->scope)) {
-    const graph_node *gate = edge->node;
-    for (size_t i = 0; i < gate->controls.count; i++)
-      TRY(construct_wait_for(f, self->owner, gate->controls.items[i]));
-    *edge = gate->inputs.items[0];
-  }
+  if (is_port_of(f, *edge, self->scope)) TRY(pass_through_switch(f, self, edge));
   if (variable) {
+    while (flow_of(f, edge->node)->choice) TRY(pass_through_switch(f, self, edge));
     graph_node *updater = flow_holder(f, edge->node, self);
     if (flow_of(f, updater)->home != self) {
       if (updater != variable) TRY(construct_wait_for(f, self->owner, updater));

@@ -133,6 +133,15 @@ static graphferry_status name_signature(flow *f, graph_function *function) {
   return GRAPHFERRY_OK;
 }
 
+/* Refuses, rather than writes, a graph in which `source` was left out or moved elsewhere. */
+static graphferry_status check_present(const flow *f, const graph_function *function,
+                                       const graph_node *node, const graph_node *source) {
+  if (source->id < function_size(function) && function_node(function, source->id) == source)
+    return GRAPHFERRY_OK;
+  return flow_refuse(f, node, "it depends on '%s' across the border of a loop or branch",
+                     source->name);
+}
+
 /* Also drops repeated control edges, which arise where several nodes moved into one. */
 static graphferry_status settle_function(flow *f, graph_function *function) {
   string_map names;
@@ -142,9 +151,12 @@ static graphferry_status settle_function(flow *f, graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++) {
     graph_node *node = function->nodes.items[i];
     TRY_ALLOC(f->error, colocation_update(f->graph->memory, node, &names));
+    for (size_t j = 0; j < node->inputs.count; j++)
+      TRY(check_present(f, function, node, node->inputs.items[j].node));
     size_t kept = 0;
     for (size_t j = 0; j < node->controls.count; j++) {
       graph_node *control = node->controls.items[j];
+      TRY(check_present(f, function, node, control));
       if (last_reader[control->id] != node) node->controls.items[kept++] = control;
       last_reader[control->id] = node;
     }

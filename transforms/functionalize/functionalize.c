@@ -4,6 +4,11 @@
 #include "transforms/effects.h"
 #include "transforms/functionalize/state.h"
 
+/* A value is passed through every level between it and its reader, and each effect that a Session
+ * could run alone gets a nest of its own. So the result could be quadratic in the graph; it may
+ * have this many functions, arguments and results for each node and output, beyond an allowance. */
+enum { GROWTH_FACTOR = 16, GROWTH_ALLOWANCE = 200000 };
+
 static const graph_node *first_v1_node(const graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++)
     if (node_steers(function->nodes.items[i])) return function->nodes.items[i];
@@ -22,6 +27,7 @@ static graphferry_status survey_nodes(flow *f) {
     TRY_ALLOC(f->error, flow_track(f, function_node(function, id)));
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
+    *f->growth_left += GROWTH_FACTOR * (1 + node->output_count);
     if (!node_steers(node)) {
       flow_of(f, node)->has_effects = node->callee || node_is_stateful(node);
       flow_of(f, node)->takes_refs = node_gets_its_refs(node);
@@ -81,14 +87,16 @@ static bool share_by_name(arena *memory, const graph_function *function, graph_n
 
 graphferry_status graph_functionalize(graphferry_graph *graph, bool as_tensorflow,
                                       graphferry_error *error) {
-  size_t loop_count = 0, branch_count = 0, count = graph->functions.count;
+  size_t loop_count = 0, branch_count = 0, growth_left = GROWTH_ALLOWANCE;
+  size_t count = graph->functions.count;
   name_pool function_names = {.memory = graph->memory};
   const flow common = {.graph = graph,
                        .as_tensorflow = as_tensorflow,
                        .error = error,
                        .function_names = &function_names,
                        .loop_count = &loop_count,
-                       .branch_count = &branch_count};
+                       .branch_count = &branch_count,
+                       .growth_left = &growth_left};
   const bool *reached = as_tensorflow ? graph_reached_functions(graph->memory, graph) : NULL;
   TRY_ALLOC(error,
             (reached || !as_tensorflow) && name_pool_reserve_functions(&function_names, graph));

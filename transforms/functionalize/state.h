@@ -101,6 +101,7 @@ typedef struct flow {
   arena *scratch;
   name_pool *function_names, node_names;
   size_t *loop_count, *branch_count; /* For TensorFlow's function names. */
+  size_t *growth_left;               /* In functions, arguments and results. */
 
   VECTOR(flow_node *) nodes; /* By node id. */
   VECTOR(construct *) constructs;
