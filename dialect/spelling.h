@@ -12,8 +12,10 @@
 #define GRADIENT_ATTR "tf.gradient"
 #define STATEFUL_ATTR "tf.signature.is_stateful"
 #define DEVICE_ATTR "tf.device"
+#define ALIASING_ATTR "tf.aliasing_output"
 
 /* Keys of a GraphDef's own attributes. */
+#define ALIASING_KEY "_aliasing_output" /* TensorFlow has no key for it, and ignores this one. */
 #define CALL_SHAPES_KEY "_disable_call_shape_inference"
 #define HINTS_KEY "_output_shapes"
 #define ORIGINAL_NAME_KEY "_original_func_name"

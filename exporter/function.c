@@ -39,6 +39,8 @@ static graphferry_status read_value_attributes(exporter *ex, const notes *noted,
       TRY(add_entry(ex, noted, attribute, name + strlen(TF_PREFIX)));
     else if (span_starts_with(span_of(name), ESCAPE_PREFIX))
       TRY(add_entry(ex, noted, attribute, name + strlen(ESCAPE_PREFIX)));
+    else if (text_equal(name, ALIASING_ATTR) && !ex->options->as_tensorflow)
+      TRY(add_entry(ex, noted, attribute, ALIASING_KEY));
     else if (text_equal(name, DEVICE_ATTR) && text.data && !ex->function->name)
       TRY(bridge_copy_name(&ex->across, text, device));
   }
@@ -173,46 +175,64 @@ static graphferry_status read_function_attributes(const function_export *job,
   return take_entries(ex, &job->function->attrs);
 }
 
-/* The comma-separated names under `key` of tf.entry_function: `expected` of them, or none. */
+typedef VECTOR(const char *) entry_names;
+
+/* The comma-separated names under `key` of tf.entry_function. */
 static graphferry_status read_entry_names(const function_export *job, const char *key,
-                                          size_t expected, const char ***out) {
+                                          entry_names *out) {
   exporter *ex = job->ex;
   MlirAttribute entry = function_attribute(job, ENTRY_ATTR);
-  *out = NULL;
+  *out = (entry_names){0};
   if (mlirAttributeIsNull(entry)) return GRAPHFERRY_OK;
   if (!mlirAttributeIsADictionary(entry))
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, ENTRY_ATTR " must be a dictionary");
   span rest = string_of_attribute(mlirDictionaryAttrGetElementByName(entry, ref_of_text(key)));
-  VECTOR(const char *) names = {0};
   while (rest.size) {
     span name = {rest.data, span_find(rest, ',')};
     const char *copy;
     rest = span_after(rest, name.size + (name.size < rest.size));
     if (!name.size) continue;
     TRY(bridge_copy_name(&ex->across, name, &copy));
-    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &names, copy));
+    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, out, copy));
   }
-  if (names.count == expected) *out = names.items;
-  /* Passes add and merge control fetches freely, and names that no longer fit are no loss. */
-  if (*out || !names.count || text_equal(key, "control_outputs")) return GRAPHFERRY_OK;
-  return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
-                   ENTRY_ATTR " names %zu %s, but the function has %zu", names.count, key,
-                   expected);
+  return GRAPHFERRY_OK;
+}
+
+/* The same, where there must be `expected` of them, or none. */
+static graphferry_status read_value_names(const function_export *job, const char *key,
+                                          size_t expected, entry_names *out) {
+  TRY(read_entry_names(job, key, out));
+  if (!out->count || out->count == expected) return GRAPHFERRY_OK;
+  return error_set(job->ex->error, GRAPHFERRY_INVALID_GRAPH,
+                   ENTRY_ATTR " names %zu %s, but the function has %zu", out->count, key, expected);
+}
+
+/* Passes add and merge control fetches freely, and names that no longer fit are no loss. But a
+ * sequence ends in one node for all its effects, and running any of the names must run those. */
+static graphferry_status name_control_results(const function_export *job) {
+  graph_function *main = job->function;
+  entry_names names;
+  TRY(read_entry_names(job, "control_outputs", &names));
+  graph_node *only = main->control_results.count == 1 ? main->control_results.items->node : NULL;
+  bool ends_sequence = only && only->kind != NODE_ARGUMENT && exported(only)->step;
+  while (ends_sequence && main->control_results.count < names.count)
+    TRY_ALLOC(job->ex->error, VECTOR_PUSH(job->ex->memory, &main->control_results,
+                                          (graph_control_result){.node = only}));
+  for (size_t i = 0; names.count == main->control_results.count && i < names.count; i++)
+    main->control_results.items[i].name = names.items[i];
+  return GRAPHFERRY_OK;
 }
 
 static graphferry_status read_entry(const function_export *job) {
   graph_function *main = job->function;
-  const char **inputs, **outputs, **controls;
-  TRY(read_entry_names(job, "inputs", main->arguments.count, &inputs));
-  TRY(read_entry_names(job, "outputs", main->results.count, &outputs));
-  TRY(read_entry_names(job, "control_outputs", main->control_results.count, &controls));
-  for (size_t i = 0; inputs && i < main->arguments.count; i++)
-    main->arguments.items[i]->name = inputs[i];
-  for (size_t i = 0; controls && i < main->control_results.count; i++)
-    main->control_results.items[i].name = controls[i];
+  entry_names inputs, outputs;
+  TRY(read_value_names(job, "inputs", main->arguments.count, &inputs));
+  TRY(read_value_names(job, "outputs", main->results.count, &outputs));
+  TRY(name_control_results(job));
+  for (size_t i = 0; i < inputs.count; i++) main->arguments.items[i]->name = inputs.items[i];
   for (size_t i = 0; i < main->results.count; i++) {
     graph_result *result = &main->results.items[i];
-    if (outputs) result->name = outputs[i];
+    if (i < outputs.count) result->name = outputs.items[i];
     TRY(read_value_attributes(job->ex, &(notes){0}, value_attributes(job, "res_attrs", i),
                               &result->attrs, &result->device));
   }
@@ -253,8 +273,9 @@ graphferry_status export_function(exporter *ex, MlirOperation op, const char **g
   MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, 0));
   if (mlirBlockIsNull(block) || !mlirBlockIsNull(mlirBlockGetNextInRegion(block)))
     return error_set(ex->error, GRAPHFERRY_UNSUPPORTED,
-                     "it has %s, but functions must be of a single Graph with single op Islands",
-                     mlirBlockIsNull(block) ? "no body" : "several blocks");
+                     "it has %s, but functions must be of a single %s",
+                     mlirBlockIsNull(block) ? "no body" : "several blocks",
+                     ex->options->as_tensorflow ? "Graph with single op Islands" : "block");
   ex->edges = (pointer_map){0};
   TRY(location_notes(ex, mlirOperationGetLocation(op), &job.notes));
   TRY(read_signature(&job));

@@ -18,6 +18,7 @@ static const region_form region_forms[] = {
 typedef struct outliner {
   exporter *ex;
   MlirOperation op;
+  const graph_node *node;
   bool is_loop;
   VECTOR(MlirValue) captured; /* What the regions read from outside, in order of first use. */
   pointer_map seen;
@@ -78,7 +79,12 @@ static bool yields_fit(const outliner *job, MlirBlock block, bool is_condition) 
   MlirOperation yield = block_last_op(block);
   intptr_t count = mlirOperationGetNumOperands(yield);
   intptr_t results = mlirOperationGetNumResults(job->op);
-  if (!is_condition) return count == results;
+  if (!is_condition) {
+    const graph_result *yielded = job->ex->function->results.items;
+    for (intptr_t i = 0; i < count && count == results; i++)
+      if (yielded[i].dtype != dtype_base(job->node->outputs[i].dtype)) return false;
+    return count == results;
+  }
   for (intptr_t i = 1; i < count && count == 1 + results; i++)
     if (mlirOperationGetOperand(yield, i).ptr != mlirBlockGetArgument(block, i - 1).ptr)
       return false;
@@ -153,7 +159,7 @@ static graphferry_status pass_captured(const outliner *job, exported_node *made)
 
 static graphferry_status outline(exporter *ex, exported_node *made, MlirOperation op,
                                  const region_form *form) {
-  outliner job = {.ex = ex, .op = op, .is_loop = text_equal(form->functional_op, "tf.While")};
+  outliner job = {.ex = ex, .op = op, .node = &made->node, .is_loop = text_equal(form->functional_op, "tf.While")};
   intptr_t count = mlirOperationGetNumRegions(op);
   if ((form->roles[0] ? count != 2 : count == 0) ||
       mlirOperationGetNumOperands(op) != (job.is_loop ? mlirOperationGetNumResults(op) : 1))

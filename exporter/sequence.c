@@ -30,9 +30,9 @@ static graphferry_status append_node(exporter *ex, sequence *order, MlirOperatio
   exported_node *made;
   TRY(export_plain_op(ex, op, &made));
   graph_node *node = &made->node;
-  if (order->device && *node->device && !text_equal(node->device, order->device))
+  if (ex->launch_device && *node->device && !text_equal(node->device, ex->launch_device))
     return refuse_op(ex, op, "its device is not that of the tf_device.launch around it");
-  if (order->device) node->device = order->device;
+  if (ex->launch_device) node->device = ex->launch_device;
   for (size_t i = 0; i < node->inputs.count; i++)
     if (made->step < step_of(node->inputs.items[i].node))
       made->step = step_of(node->inputs.items[i].node);
@@ -57,8 +57,10 @@ static graphferry_status append_launch(exporter *ex, sequence *order, MlirOperat
   sequence inner = *order;
   MlirOperation end;
   inner.takes_graph = false;
-  if (device.size) TRY(bridge_copy_name(&ex->across, device, &inner.device));
+  const char *outer_device = ex->launch_device;
+  if (device.size) TRY(bridge_copy_name(&ex->across, device, &ex->launch_device));
   TRY(export_sequence(ex, &inner, block, "tf_device.return", &end));
+  ex->launch_device = outer_device;
   order->last = inner.last;
   order->last_step = inner.last_step;
   if (mlirOperationGetNumOperands(end) != mlirOperationGetNumResults(launch))
@@ -147,6 +149,7 @@ static graphferry_status close_island(exporter *ex, const sequence *order, size_
   }
   pointer_map read = {0};
   TRY(add_node(ex, "NoOp", out));
+  if (end > first) exported(*out)->step = order->last_step;
   for (size_t i = end; i-- > first;) {
     graph_node *node = nodes->items[i];
     TRY_ALLOC(ex->error, pointer_map_get(&read, node) || graph_add_control(ex->graph, *out, node));

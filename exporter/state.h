@@ -40,7 +40,8 @@ typedef struct exporter {
   pointer_map names;        /* From identifiers to copies of their text. */
   const char *clash_suffix; /* What TensorFlow puts between a repeated name and its number. */
 
-  size_t steps, regions; /* How many have been numbered. */
+  size_t steps, regions;     /* How many have been numbered. */
+  const char *launch_device; /* That of the enclosing tf_device.launch, or NULL. */
 
   graph_function *function;
   pointer_map edges; /* From the function's values to graph_edge pointers. */

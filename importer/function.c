@@ -37,7 +37,10 @@ static graphferry_status draft_value_attributes(importer *im, attr_map attrs, co
     bool is_dropped = im->options->as_tensorflow
                           ? !is_internal || is_type_key(entry->key)
                           : attr_equal(entry->value, derived_find(&im->derive, entry->key));
-    if (!is_dropped) TRY(add_prefixed(im, is_internal ? TF_PREFIX : ESCAPE_PREFIX, entry));
+    if (text_equal(entry->key, ALIASING_KEY) && !im->options->as_tensorflow)
+      TRY(draft_add(im, ALIASING_ATTR, entry->value));
+    else if (!is_dropped)
+      TRY(add_prefixed(im, is_internal ? TF_PREFIX : ESCAPE_PREFIX, entry));
   }
   if (!device || !*device) return GRAPHFERRY_OK;
   return draft_set(im, DEVICE_ATTR, bridge_string(&im->across, span_of(device)));

@@ -3,6 +3,7 @@
 #include "graph/graph_def.h"
 #include "graph/resolve.h"
 #include "transforms/functionalize.h"
+#include "transforms/lift.h"
 
 /* Flags, by id, the nodes that something reads or waits for. NULL without memory. */
 static bool *mark_used(arena *memory, const graph_function *function) {
@@ -31,7 +32,8 @@ static bool return_sinks(arena *memory, graph_function *main) {
 }
 
 static bool is_placeholder(const graph_node *node) {
-  return (text_equal(node->op, "Placeholder") || text_equal(node->op, "PlaceholderV2")) &&
+  return (text_equal(node->op, "Placeholder") || text_equal(node->op, "PlaceholderV2") ||
+          text_equal(node->op, "_Arg")) &&
          node->output_count == 1;
 }
 
@@ -61,7 +63,9 @@ static bool lift_placeholders(arena *memory, graph_function *main) {
 graphferry_status graph_flatten(graphferry_graph *graph, graphferry_error *error) {
   graph_function *main = graph_main(graph);
   TRY(graph_functionalize(graph, false, error));
-  if (!main->arguments.count) TRY_ALLOC(error, lift_placeholders(graph->memory, main));
+  bool is_whole = !main->arguments.count && !main->results.count && !main->control_results.count;
+  if (is_whole) TRY(lift_entry_nodes(graph, error));
+  TRY_ALLOC(error, lift_placeholders(graph->memory, main));
   if (!main->results.count && !main->control_results.count)
     TRY_ALLOC(error, return_sinks(graph->memory, main));
   return GRAPHFERRY_OK;

@@ -4,8 +4,9 @@
 
 #include "graph/graph.h"
 
-/* Functionalizes a valid graph. A main function without arguments then takes its Placeholders as
- * arguments, and one without results or control results returns the outputs of its sinks. */
+/* Functionalizes a valid graph. The Placeholders and _Arg nodes of the main function then become
+ * further arguments. If it has no results or control results, it returns what its _Retval nodes
+ * read, or else the outputs of its sinks. */
 graphferry_status graph_flatten(graphferry_graph *graph, graphferry_error *error);
 
 #endif

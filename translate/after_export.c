@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "dialect/spelling.h"
+#include "transforms/lift.h"
 #include "translate/steps.h"
 
 static bool add_defaults(arena *memory, graph_node *node) {

@@ -5,6 +5,7 @@
 #include "graph/resolve.h"
 #include "transforms/cut.h"
 #include "transforms/functionalize.h"
+#include "transforms/lift.h"
 #include "transforms/shapes.h"
 #include "translate/steps.h"
 

@@ -32,10 +32,6 @@ const char **arrange_library_as_tensorflow(graphferry_graph *graph, name_pool ta
 /* device_name.c: the device in full, or NULL in `*out` if it is no device name. */
 bool normalize_device(arena *memory, const char *device, const char **out);
 
-/* lift.c: _Arg and _Retval nodes of the main function to arguments and results, and back. */
-graphferry_status lift_entry_nodes(graphferry_graph *graph, graphferry_error *error);
-graphferry_status lower_entry_to_nodes(graphferry_graph *graph, graphferry_error *error);
-
 /* full_type.c: the experimental_type that TensorFlow gives the node, or NULL in `*out`. */
 bool infer_full_type(arena *memory, const graph_node *node, FullTypeDef **out);
 

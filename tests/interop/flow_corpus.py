@@ -1,4 +1,4 @@
-"""Runs every graph with v1 control flow in a folder against its functionalized and flat exports.
+"""Runs every graph with v1 control flow in a folder against its structured exports.
 
 Usage, with TensorFlow's Python and after `make`: flow_corpus.py FOLDER
 """
@@ -32,8 +32,10 @@ def make_feeds(graph):
     return feeds
 
 
-def seed(graph):
+def make_runnable(graph):
+    """Seeds the random ops, and drops shape hints that TensorFlow may no longer agree with."""
     for index, node in enumerate(graph.node):
+        node.attr.pop("_output_shapes", None)
         if "seed2" in node.attr or node.op in ("RandomUniform", "TruncatedNormal"):
             node.attr["seed"].i, node.attr["seed2"].i = 1, index
 
@@ -79,7 +81,7 @@ def check(graph, scratch):
             return False
         return True
 
-    seed(graph)
+    make_runnable(graph)
     source.write_bytes(graph.SerializeToString())
     round_trip()
     verified = verifies()
@@ -102,14 +104,15 @@ def check(graph, scratch):
     round_trip("--flat")
     if verified and not verifies():
         return "FAILS to verify when flat"
-    if expected and not first:
-        flat = round_trip("--flat", "--outputs", ",".join(expected))
+    if expected:
+        # Initializers come first in the file, and so in the flat function.
+        targets = ["--control-outputs", ",".join(first)] if first else []
+        flat = round_trip("--flat", "--infer-shapes", "--outputs", ",".join(expected), *targets)
         if wrong := differences(evaluate(flat, feeds, expected, []), expected):
             return f"FAILS to compute {wrong} when flat"
     return (
         f"{'verifies' if verified else 'not valid for TensorFlow even as it is'}; "
         f"{len(expected)} of {len(fetches)} tensors run and are equal"
-        f"{'' if first or not expected else ', flat too'}"
     )
 
 

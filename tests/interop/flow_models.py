@@ -1,5 +1,7 @@
 """Graphs with v1 control flow. Each builder takes the placeholders x, n and p, and gives tensors."""
 
+import random
+
 from harness import np, tf
 from tensorflow.python.framework import function
 
@@ -9,7 +11,9 @@ v1 = tf.compat.v1
 def nested(x, n, p):
     def outer(i, total):
         def twice():
-            return v1.while_loop(lambda j, _: j < i, lambda j, t: (j + 1, t * 1.5 + x), (0, total))[1]
+            return v1.while_loop(lambda j, _: j < i, lambda j, t: (j + 1, t * 1.5 + x), (0, total))[
+                1
+            ]
 
         def once():
             return v1.cond(p, lambda: total - x, lambda: v1.cond(p, lambda: x, lambda: total * 0.5))
@@ -86,7 +90,9 @@ def counter(use_resource):
 
         def step(i):
             with tf.control_dependencies([v1.assign_add(count, 1.0)]):
-                doubled = v1.cond(p, lambda: v1.assign(count, count.read_value() * 2.0), lambda: tf.constant(0.0))
+                doubled = v1.cond(
+                    p, lambda: v1.assign(count, count.read_value() * 2.0), lambda: tf.constant(0.0)
+                )
             with tf.control_dependencies([doubled]):
                 return i + 1
 
@@ -97,6 +103,16 @@ def counter(use_resource):
 
     effects.__name__ = "resource_effects" if use_resource else "ref_effects"
     return effects
+
+
+def ref_in_nested_branches(x, n, p):
+    count = v1.Variable(0.0, name="count", use_resource=False)
+    ref = v1.assign(count, x[0])
+
+    def inner():
+        return v1.cond(n < 3, lambda: v1.assign_add(ref, 1.0) + 0.0, lambda: x[1])
+
+    return [v1.cond(p, inner, lambda: x[2])]
 
 
 def index_and_two_predicates(x, n, p):
@@ -114,12 +130,77 @@ def in_function(x, n, p):
     return [inner(x, n, p)]
 
 
+class RandomNest:
+    """Branches, loops and scans nested by chance, which read values from any level outside."""
+
+    def __init__(self, seed, variable, p):
+        self.chance, self.variable, self.p = random.Random(seed), variable, p
+
+    def block(self, t, floats, ints, depth):
+        kinds = [self.compute]
+        if depth:
+            kinds += [self.branch, self.branch, self.loop, self.loop, self.scan]
+        if self.variable is not None:
+            kinds.append(self.update)
+        elif depth:  # Its branches are functions, in which an update could not wait for `t`.
+            kinds.append(self.switch)
+        for _ in range(self.chance.randint(1, 2)):
+            floats = [*floats, t]
+            t = self.chance.choice(kinds)(t, floats, ints, depth - 1)
+        return t
+
+    def compute(self, t, floats, *_):
+        return tf.sin(t * self.chance.uniform(0.5, 1.5) + self.chance.choice(floats))
+
+    def update(self, t, *_):
+        with tf.control_dependencies([t]):
+            written = self.variable.assign(tf.sin(self.variable.read_value() + t[0]))
+        with tf.control_dependencies([written]):
+            return t + self.variable.read_value()
+
+    def branch(self, t, floats, ints, depth):
+        def arm():
+            return self.block(t, floats, ints, depth), self.chance.choice(floats)
+
+        tests = [self.p, self.chance.choice(ints) < 2, self.chance.choice(floats)[0] > 0]
+        return tf.add(*v1.cond(self.chance.choice(tests), arm, arm))
+
+    def switch(self, t, floats, ints, depth):
+        arms = [lambda: self.block(t, floats, ints, depth)] * 3
+        return tf.switch_case(self.chance.choice(ints) % 3, arms)
+
+    def loop(self, t, floats, ints, depth):
+        def body(i, a, b):
+            return i + 1, self.block(a, [*floats, b], [*ints, i], depth), self.chance.choice([a, b])
+
+        limit, start = self.chance.choice(ints) % 3, (0, t, self.chance.choice(floats))
+        return tf.add(*v1.while_loop(lambda i, *_: i < limit, body, start)[1:])
+
+    def scan(self, t, floats, ints, depth):
+        rows = tf.stack([t, self.chance.choice(floats)])
+        return tf.scan(lambda a, row: self.block(a, [*floats, row], ints, depth), rows, t)[-1]
+
+
+def random_nest(seed):
+    """With an odd seed, it has effects whose order decides the result."""
+
+    def nest(x, n, p):
+        variable = v1.Variable(0.0, use_resource=True) if seed % 2 else None
+        with tf.control_dependencies([variable.assign(0.25)] if seed % 2 else []):
+            start = tf.identity(x)
+        return [RandomNest(seed, variable, p).block(start, [], [n], depth=2)]
+
+    nest.__name__ = f"random_nest_{seed}"
+    return nest
+
+
 PURE = [nested, loop_in_branch, branch_in_condition, growing, case, scan, shared_branch, recurrent]
 BUILDERS = [
     *PURE,
     *map(gradient_of, [nested, loop_in_branch, case, scan, shared_branch, recurrent]),
     counter(use_resource=True),
     counter(use_resource=False),
+    ref_in_nested_branches,
     index_and_two_predicates,
     in_function,
 ]

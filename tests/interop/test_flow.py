@@ -1,6 +1,6 @@
 """Functionalized and flat modules verify in TensorFlow, and their exports compute the same."""
 
-from flow_models import BUILDERS, FEEDS, build_v1, v1
+from flow_models import BUILDERS, FEEDS, build_v1, random_nest, v1
 from harness import InteropTest, graphferry, np, read_graph, run_graph, tf
 from tensorflow.python import _pywrap_mlir
 
@@ -52,6 +52,11 @@ class Functionalizing(FlowTest):
     def test_flat(self):
         self.check_each_model("--flat", "--infer-shapes", cut=True)
 
+    def test_random_nests(self):
+        builders = [random_nest(seed) for seed in range(8)]
+        self.check_each_model("--functionalize", builders=builders)
+        self.check_each_model("--flat", "--infer-shapes", cut=True, builders=builders)
+
     def test_fetching_one_merge_runs_no_other_effect(self):
         def build(x, _, p):
             count = v1.Variable(0.0, name="count", use_resource=True)
@@ -84,7 +89,7 @@ class Functionalizing(FlowTest):
 
 class Pipelines(FlowTest):
     # TensorFlow's passes take a read of a ref variable for a pure op.
-    builders = tuple(build for build in BUILDERS if build.__name__ != "ref_effects")
+    builders = tuple(build for build in BUILDERS if not build.__name__.startswith("ref_"))
 
     def check_pipeline(self, pipeline, option):
         self.check_each_model(option, cut=True, pipeline=pipeline, builders=self.builders)
@@ -115,10 +120,7 @@ class Pipelines(FlowTest):
         return back
 
     def test_compile_and_replicate_attributes(self):
-        graph = self.placed(_XlaMustCompile=v1.AttrValue(b=False))
-        text = self.imported(graph, "--flat")
         pipeline = "func.func(tf-canonicalize-compile-and-replicate-attributes)"
-        self.through(graph, text, pipeline)
         for attributes, expected in [
             ({"_XlaMustCompile": v1.AttrValue(b=True)}, {"_xla_compile_device_type": b"CPU"}),
             ({"_tpu_replicate": v1.AttrValue(s=b"c")}, {"_replication_info": b"c"}),
@@ -127,6 +129,22 @@ class Pipelines(FlowTest):
             back = self.exported(run_passes(text, pipeline))
             mul = next(node for node in back.node if node.name == "mul")
             self.assertEqual({key: mul.attr[key].s for key in expected}, expected)
+            self.assert_computes(back, self.placed(), ["y"], [{"x": np.float32([1, 2, 3])}])
+
+    def test_aliasing_does_not_trouble_tensorflow(self):
+        text = """
+        func.func @main(%x: tensor<3xf32> {tf.aliasing_output = 0 : i64}) -> tensor<3xf32>
+            attributes {tf.entry_function = {inputs = "x", outputs = "y"}} {
+          %y = call @step(%x) : (tensor<3xf32>) -> tensor<3xf32>
+          return %y : tensor<3xf32>
+        }
+        func.func private @step(%x: tensor<3xf32> {tf.aliasing_output = 0 : i64}) -> tensor<3xf32> {
+          %one = arith.constant dense<1.0> : tensor<3xf32>
+          %y = "tf.AddN"(%x, %x, %one) : (tensor<3xf32>, tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32>
+          return %y : tensor<3xf32>
+        }"""
+        back = self.through(self.placed(), text, "")
+        self.assertIn("tf.aliasing_output = 0 : i64", run_passes(self.imported(back, "--flat")))
 
     def test_constants_follow_their_users(self):
         graph = self.placed()

@@ -1,6 +1,6 @@
-/* TensorFlow writes the arguments and results of a main function as _Arg and _Retval nodes. */
+#include "transforms/lift.h"
+
 #include "graph/resolve.h"
-#include "translate/steps.h"
 
 static bool has_op(const graph_node *node, const char *op, const char *device_op) {
   return text_equal(node->op, op) || text_equal(node->op, device_op);
@@ -30,17 +30,24 @@ static graphferry_status extract(graphferry_graph *graph, const char *op, const 
   return GRAPHFERRY_OK;
 }
 
+static bool unmark(arena *memory, graph_node *node) {
+  return attr_remove(memory, &node->attrs, "T") && attr_remove(memory, &node->attrs, "index");
+}
+
 graphferry_status lift_entry_nodes(graphferry_graph *graph, graphferry_error *error) {
   graph_function *main = graph_main(graph);
   node_list returns;
   TRY(extract(graph, "_Arg", "_DeviceArg", &main->arguments, error));
   TRY(extract(graph, "_Retval", "_DeviceRetval", &returns, error));
   for (size_t i = 0; i < main->arguments.count; i++) {
-    main->arguments.items[i]->kind = NODE_ARGUMENT;
-    main->arguments.items[i]->controls.count = 0;
+    graph_node *argument = main->arguments.items[i];
+    argument->kind = NODE_ARGUMENT;
+    argument->controls.count = 0;
+    TRY_ALLOC(error, unmark(graph->memory, argument));
   }
   for (size_t i = 0; i < returns.count; i++) {
     graph_node *node = returns.items[i];
+    TRY_ALLOC(error, unmark(graph->memory, node));
     graph_result result = {.name = node->name,
                            .source = node->inputs.items[0],
                            .attrs = node->attrs,
