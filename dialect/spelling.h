@@ -26,8 +26,9 @@
 #define OUTPUTS_ATTR "graphferry.outputs"
 #define SIGNATURE_ATTR "graphferry.signature"
 #define ARGUMENT_NAME_ATTR "graphferry.name"
-#define ESCAPE_PREFIX "graphferry.attr." /* Before a key that would be taken for something else.   \
-                                          */
+#define ESCAPE_PREFIX                                                                              \
+  "graphferry.attr." /* Before a key that would be taken for something else.                       \
+                      */
 
 /* A kind of node that is not simply "tf." and its op. */
 typedef struct special_op {

@@ -10,7 +10,7 @@ typedef struct sequence {
   graph_node *gate; /* What every op waits for, or NULL. */
   graph_node *last; /* The latest op with effects, or else the gate. */
   size_t gate_step, last_step;
-  bool takes_graph;   /* A tf_executor.graph may stand here. */
+  bool takes_graph; /* A tf_executor.graph may stand here. */
   bool has_graph;
 } sequence;
 

@@ -34,8 +34,8 @@ static graphferry_status finish_as(exporter *ex, exported_node *made, MlirOperat
   MlirOperationState state = mlirOperationStateGet(ref_of_text(name), mlirOperationGetLocation(op));
   for (size_t i = 0; i < ex->attributes.count; i++) {
     span key = identifier_text(ex->attributes.items[i].name);
-    bool is_replaced = span_is(key, dropped) || span_is(key, "_then_func_name") ||
-                       span_is(key, "_else_func_name");
+    bool is_replaced =
+        span_is(key, dropped) || span_is(key, "_then_func_name") || span_is(key, "_else_func_name");
     for (size_t j = 0; j < added->count; j++)
       is_replaced |= span_equal(key, identifier_text(added->items[j].name));
     if (!is_replaced) mlirOperationStateAddAttributes(&state, 1, &ex->attributes.items[i]);
@@ -99,7 +99,8 @@ static graphferry_status fill_function(const outliner *job, MlirBlock block, boo
   for (size_t i = 0; i < job->captured.count; i++) TRY(add_argument(ex, job->captured.items[i]));
   TRY(export_block(ex, block, "tf.Yield", is_condition ? 1 : SIZE_MAX));
   if (!yields_fit(job, block, is_condition))
-    return refuse_op(ex, block_last_op(block), is_condition
+    return refuse_op(ex, block_last_op(block),
+                     is_condition
                          ? "it must yield a predicate, and then at most its block's arguments"
                          : "its operands are not the results of the op around it");
   for (size_t i = own; job->is_loop && !is_condition && i < function->arguments.count; i++)
@@ -115,13 +116,14 @@ static graphferry_status outline_region(const outliner *job, intptr_t index, con
   intptr_t arguments = job->is_loop ? mlirOperationGetNumOperands(job->op) : 0;
   if (mlirBlockIsNull(block) || !mlirBlockIsNull(mlirBlockGetNextInRegion(block)) ||
       mlirBlockGetNumArguments(block) != arguments)
-    return refuse_op(ex, job->op, job->is_loop
-                                      ? "each region must be one block that takes its operands"
-                                      : "each region must be one block without arguments");
+    return refuse_op(ex, job->op,
+                     job->is_loop ? "each region must be one block that takes its operands"
+                                  : "each region must be one block without arguments");
   const char *name;
   do {
     TRY_ALLOC(ex->error, name = arena_format(ex->memory, "region_%s_%zu", role, ex->regions++));
-  } while (graph_find_function(ex->graph, name) || string_map_get(&ex->across.renames, span_of(name)));
+  } while (graph_find_function(ex->graph, name) ||
+           string_map_get(&ex->across.renames, span_of(name)));
   *symbol = mlirFlatSymbolRefAttrGet(ex->across.context, ref_of_text(name));
 
   graph_function *outer = ex->function, *function = graph_add_function(ex->graph, name);
@@ -148,8 +150,9 @@ static graphferry_status pass_captured(const outliner *job, exported_node *made)
   for (size_t i = 0; i < job->captured.count; i++) {
     graph_edge edge = edge_of_value(ex, job->captured.items[i]);
     if (edge.port == CONTROL_PORT || dtype_is_ref(edge_type(edge).dtype))
-      return refuse_op(ex, job->op, "its regions use a ref or a control from outside, which no "
-                                    "function can take");
+      return refuse_op(ex, job->op,
+                       "its regions use a ref or a control from outside, which no "
+                       "function can take");
     TRY_ALLOC(ex->error, graph_add_input(ex->graph, node, edge));
     if (job->is_loop) types[node->output_count++] = edge_type(edge);
   }
@@ -159,7 +162,10 @@ static graphferry_status pass_captured(const outliner *job, exported_node *made)
 
 static graphferry_status outline(exporter *ex, exported_node *made, MlirOperation op,
                                  const region_form *form) {
-  outliner job = {.ex = ex, .op = op, .node = &made->node, .is_loop = text_equal(form->functional_op, "tf.While")};
+  outliner job = {.ex = ex,
+                  .op = op,
+                  .node = &made->node,
+                  .is_loop = text_equal(form->functional_op, "tf.While")};
   intptr_t count = mlirOperationGetNumRegions(op);
   if ((form->roles[0] ? count != 2 : count == 0) ||
       mlirOperationGetNumOperands(op) != (job.is_loop ? mlirOperationGetNumResults(op) : 1))
@@ -204,6 +210,7 @@ graphferry_status export_plain_op(exporter *ex, MlirOperation op, exported_node 
   TRY(take_operands(ex, *out, op, 0));
   if (form) return outline(ex, *out, op, form);
   if (kind == OP_CALL) return finish_call(ex, *out, op);
-  if (kind == OP_CONSTANT) return finish_as(ex, *out, op, "tf.Const", &(named_attribute_list){0}, "");
+  if (kind == OP_CONSTANT)
+    return finish_as(ex, *out, op, "tf.Const", &(named_attribute_list){0}, "");
   return node_finish(ex, *out, op);
 }

@@ -19,7 +19,8 @@ static bool has_effects(const graph_node *node) {
   return node_is_stateful(node);
 }
 
-static graphferry_status wait_for(exporter *ex, graph_node *node, graph_node *earlier, size_t step) {
+static graphferry_status wait_for(exporter *ex, graph_node *node, graph_node *earlier,
+                                  size_t step) {
   if (!earlier || step_of(node) >= step) return GRAPHFERRY_OK;
   exported(node)->step = step;
   TRY_ALLOC(ex->error, graph_add_control(ex->graph, node, earlier));
@@ -75,8 +76,9 @@ static graphferry_status append_op(exporter *ex, sequence *order, MlirOperation 
   if (span_is(op_name_of(op), "tf_device.launch")) return append_launch(ex, order, op);
   if (op_kind_of(op) != OP_GRAPH) return append_node(ex, order, op);
   if (!order->takes_graph || order->last || order->has_graph)
-    return refuse_op(ex, op, "it must be directly in a function or region, with no other graph "
-                             "and no side effects beside it");
+    return refuse_op(ex, op,
+                     "it must be directly in a function or region, with no other graph "
+                     "and no side effects beside it");
   order->has_graph = true;
   return export_graph(ex, op);
 }
@@ -110,9 +112,9 @@ static graphferry_status delay_value(exporter *ex, const sequence *order, graph_
   TRY(add_node(ex, dtype_is_ref(type.dtype) ? "RefIdentity" : "Identity", &node));
   node->outputs = exported(node)->module_types = arena_copy(ex->memory, &type, sizeof type);
   node->output_count = exported(node)->module_type_count = 1;
-  TRY_ALLOC(ex->error,
-            node->outputs && graph_add_input(ex->graph, node, *value) &&
-                attr_set(ex->memory, &node->attrs, "T", attr_type(ex->memory, dtype_base(type.dtype))));
+  TRY_ALLOC(ex->error, node->outputs && graph_add_input(ex->graph, node, *value) &&
+                           attr_set(ex->memory, &node->attrs, "T",
+                                    attr_type(ex->memory, dtype_base(type.dtype))));
   *value = (graph_edge){.node = node};
   return wait_for(ex, node, order->last, order->last_step);
 }
@@ -184,7 +186,8 @@ graphferry_status export_long_island(exporter *ex, MlirOperation island) {
   return is_needed ? GRAPHFERRY_OK : keep_running(ex, &order);
 }
 
-graphferry_status export_block(exporter *ex, MlirBlock block, const char *terminator, size_t limit) {
+graphferry_status export_block(exporter *ex, MlirBlock block, const char *terminator,
+                               size_t limit) {
   sequence order = {.takes_graph = true};
   MlirOperation end;
   TRY(export_sequence(ex, &order, block, terminator, &end));

@@ -73,8 +73,10 @@ static graphferry_status pass_as_argument(flow *f, region *self, graph_edge *edg
     *slot = map_value_of_index(self->function->arguments.count);
     DataType dtype = flow_dtype(f, *edge);
     if (dtype == DT(INVALID))
-      return flow_refuse(f, edge->node, "the type of its output %u is unknown; define its op "
-                                        "with --ops", edge->port);
+      return flow_refuse(f, edge->node,
+                         "the type of its output %u is unknown; define its op "
+                         "with --ops",
+                         edge->port);
     TRY_ALLOC(f->error, graph_add_input(f->graph, owner->node, *edge));
     graph_node *argument;
     for (size_t i = 0; i < owner->count; i++)

@@ -35,7 +35,8 @@ static AttrValue *function_attr(arena *memory, const region *part) {
 
 static AttrValue *branches_attr(arena *memory, const construct *self) {
   AttrValue *value = attr_new(memory, ATTR_KIND(LIST));
-  if (!value || !(value->list->func = ARENA_ARRAY(memory, NameAttrList *, self->count))) return NULL;
+  if (!value || !(value->list->func = ARENA_ARRAY(memory, NameAttrList *, self->count)))
+    return NULL;
   for (size_t i = 0; i < self->count; i++) {
     const AttrValue *branch = function_attr(memory, &self->regions[i]);
     if (!branch) return NULL;
@@ -66,7 +67,8 @@ static bool describe_construct(const flow *f, graph_node *node, const construct 
   if (!attr_set(memory, attrs, "Tin", argument_types(memory, &parts->function->arguments)) ||
       !attr_set(memory, attrs, "Tout", results))
     return false;
-  if (self->choice->indexed) return attr_set(memory, attrs, "branches", branches_attr(memory, self));
+  if (self->choice->indexed)
+    return attr_set(memory, attrs, "branches", branches_attr(memory, self));
   return attr_set(memory, attrs, "Tcond", attr_type(memory, DT(BOOL))) &&
          attr_set(memory, attrs, "else_branch", function_attr(memory, &parts[0])) &&
          attr_set(memory, attrs, "then_branch", function_attr(memory, &parts[1]));
@@ -93,8 +95,9 @@ static int compare_positions(const void *left, const void *right) {
 /* In a function an input names its output, as "x:y:0", which takes the op's definition. */
 static graphferry_status check_spellable(const flow *f, graph_edge edge) {
   if (!edge.node->open || f->function->name) return GRAPHFERRY_OK;
-  return flow_refuse(f, edge.node, "the names of its outputs are unknown, and a function needs "
-                                   "them; define its op with --ops");
+  return flow_refuse(f, edge.node,
+                     "the names of its outputs are unknown, and a function needs "
+                     "them; define its op with --ops");
 }
 
 static graphferry_status distribute_nodes(flow *f) {
@@ -146,7 +149,8 @@ static graphferry_status check_present(const flow *f, const graph_function *func
 static graphferry_status settle_function(flow *f, graph_function *function) {
   string_map names;
   TRY(graph_resolve_function(f->graph, function, f->error));
-  const graph_node **last_reader = ARENA_ARRAY(f->scratch, const graph_node *, function_size(function));
+  const graph_node **last_reader =
+      ARENA_ARRAY(f->scratch, const graph_node *, function_size(function));
   TRY_ALLOC(f->error, last_reader && function_index_names(f->scratch, function, &names));
   for (size_t i = 0; i < function->nodes.count; i++) {
     graph_node *node = function->nodes.items[i];
@@ -165,14 +169,16 @@ static graphferry_status settle_function(flow *f, graph_function *function) {
   return GRAPHFERRY_OK;
 }
 
-/* tf.cond puts an Identity of this name between its predicate and its Switches, for no other use. */
+/* tf.cond puts an Identity of this name between its predicate and its Switches, for no other use.
+ */
 static graphferry_status drop_idle_predicates(flow *f) {
   graph_function *function = f->function;
   bool *kept = ARENA_ARRAY(f->scratch, bool, function_size(function));
   TRY_ALLOC(f->error, kept);
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
-    kept[node->id] = !text_equal(node->op, "Identity") || !span_ends_with(span_of(node->name), "/pred_id");
+    kept[node->id] =
+        !text_equal(node->op, "Identity") || !span_ends_with(span_of(node->name), "/pred_id");
   }
   return graph_prune_keeping(f->graph, function, kept, f->error);
 }
@@ -191,8 +197,9 @@ graphferry_status flow_finish(flow *f) {
     const flow_node *record = f->nodes.items[i];
     bool is_kept = record->home || stays(f, record);
     if (is_kept && record->takes_refs && !node_gets_its_refs(record->node))
-      return flow_refuse(f, record->node, "it needs a ref from across a loop or branch, and which "
-                                          "variable that is cannot be told; use resource variables");
+      return flow_refuse(f, record->node,
+                         "it needs a ref from across a loop or branch, and which "
+                         "variable that is cannot be told; use resource variables");
   }
   return f->as_tensorflow ? GRAPHFERRY_OK : drop_idle_predicates(f);
 }

@@ -123,7 +123,8 @@ static graphferry_status add_loop_node(flow *f, frame *self) {
   loop->kind = NODE_WHILE;
   flow_of(f, loop)->frame = self;
   flow_of(f, loop)->needed = true;
-  if (self->parent->loop) TRY_ALLOC(f->error, graph_add_control(f->graph, self->parent->loop, loop));
+  if (self->parent->loop)
+    TRY_ALLOC(f->error, graph_add_control(f->graph, self->parent->loop, loop));
   for (size_t i = 0; i < self->members.count; i++) {
     graph_node *member = self->members.items[i];
     if (member->kind == NODE_EXIT) {

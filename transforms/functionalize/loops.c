@@ -31,7 +31,8 @@ static graphferry_status list_carried(flow *f, const frame *loop, carried_list *
   for (size_t i = 0; i < loop->members.count; i++) {
     graph_node *node = loop->members.items[i];
     if (!is_carrier(f, node) || flow_of(f, node)->variable) continue;
-    carried value = {.enter = node, .is_resource = flow_dtype(f, output_of(node, 0)) == DT(RESOURCE)};
+    carried value = {.enter = node,
+                     .is_resource = flow_dtype(f, output_of(node, 0)) == DT(RESOURCE)};
     if (node->kind == NODE_MERGE) {
       value.enter = node->inputs.items[0].node;
       value.merge = node;
@@ -73,8 +74,9 @@ static graphferry_status take_node(flow *f, region *self, graph_node **node) {
   if (record->scope == self->scope)
     record->home = self;
   else if (record->has_effects)
-    return flow_refuse(f, *node, "it has side effects and runs with its loop's condition, but the "
-                                 "loop's body reads its value");
+    return flow_refuse(f, *node,
+                       "it has side effects and runs with its loop's condition, but the "
+                       "loop's body reads its value");
   else
     TRY_ALLOC(f->error, *node = flow_copy_node(f, *node, self));
   TRY_ALLOC(f->error, VECTOR_PUSH(f->scratch, &f->pending, *node));
@@ -170,8 +172,9 @@ static graphferry_status prepare_members(flow *f, frame *loop, node_list *effect
 static graphferry_status fill_body(flow *f, frame *loop, region *body, const carried_list *values) {
   for (size_t i = 0; i < values->count; i++) {
     const carried *value = &values->items[i];
-    TRY(produce(f, body, value->merge ? flow_of(f, value->merge)->next->inputs.items[0]
-                                      : output_of(value->enter, 0)));
+    TRY(produce(f, body,
+                value->merge ? flow_of(f, value->merge)->next->inputs.items[0]
+                             : output_of(value->enter, 0)));
   }
   for (size_t i = 0; i < loop->members.count; i++) {
     const graph_node *node = loop->members.items[i];
@@ -205,23 +208,28 @@ static graphferry_status place_loop(flow *f, frame *loop) {
   TRY(flow_place(f, node));
   const scope *where = flow_of(f, node)->scope;
   if (where->choice && where->depth > runs->depth + (where->in_body && !runs->in_body))
-    return flow_refuse(f, loop->condition, "its loop runs %s, but one of its Enters has a value "
-                                           "only %s", scope_text(f, runs), scope_text(f, where));
+    return flow_refuse(f, loop->condition,
+                       "its loop runs %s, but one of its Enters has a value "
+                       "only %s",
+                       scope_text(f, runs), scope_text(f, where));
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status replace_exit(flow *f, construct *self, graph_node *exit) {
   graph_edge input = exit->inputs.items[0];
   if (flow_of(f, input.node)->forward.node) input = flow_of(f, input.node)->forward;
-  graph_node *source = input.node->kind == NODE_SWITCH && !flow_of(f, input.node)->choice && !input.port
-                           ? input.node->inputs.items[0].node
-                           : NULL;
+  graph_node *source =
+      input.node->kind == NODE_SWITCH && !flow_of(f, input.node)->choice && !input.port
+          ? input.node->inputs.items[0].node
+          : NULL;
   if (!source || !is_carrier(f, source))
-    return flow_refuse(f, exit, "it does not read the false output of a Switch that a loop "
-                                "variable and the LoopCond feed");
+    return flow_refuse(f, exit,
+                       "it does not read the false output of a Switch that a loop "
+                       "variable and the LoopCond feed");
   graph_node *variable = flow_of(f, source)->variable;
   const graph_node *argument = pointer_map_get(&self->regions[BODY].copies, source);
-  graph_edge value = variable ? output_of(variable, 0) : output_of(self->node, (uint32_t)argument->id);
+  graph_edge value =
+      variable ? output_of(variable, 0) : output_of(self->node, (uint32_t)argument->id);
   exit->controls.count = 0;
   if (variable) TRY_ALLOC(f->error, graph_add_control(f->graph, exit, self->node));
   if (f->as_tensorflow && !variable) flow_of(f, exit)->forward = value;
@@ -268,6 +276,7 @@ graphferry_status flow_close_loop(flow *f, frame *loop) {
   if (loop->parent->loop && flow_of(f, loop->loop)->has_effects)
     TRY_ALLOC(f->error, VECTOR_PUSH(f->scratch, &loop->parent->members, loop->loop));
   for (size_t i = 0; i < loop->members.count; i++)
-    if (loop->members.items[i]->kind == NODE_EXIT) TRY(replace_exit(f, self, loop->members.items[i]));
+    if (loop->members.items[i]->kind == NODE_EXIT)
+      TRY(replace_exit(f, self, loop->members.items[i]));
   return GRAPHFERRY_OK;
 }

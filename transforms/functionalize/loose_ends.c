@@ -91,8 +91,8 @@ static bool is_pivot(const flow *f, const graph_node *node) {
 static bool is_unmerged_output(const flow *f, const flow_node *record) {
   const graph_function *function = f->function;
   return !function->name && !f->as_tensorflow && !function->results.count &&
-         !function->control_results.count && !record->scope->choice->merged &&
-         !record->is_read && record->node->output_count && !is_pivot(f, record->node);
+         !function->control_results.count && !record->scope->choice->merged && !record->is_read &&
+         record->node->output_count && !is_pivot(f, record->node);
 }
 
 static graphferry_status tie_leftover(flow *f, flow_node *record) {
@@ -109,8 +109,9 @@ static graphferry_status tie_leftover(flow *f, flow_node *record) {
   void **listed = flow_memo(f, MEMO_WAIT, f, output_of(outside, CONTROL_PORT));
   TRY_ALLOC(f->error, listed);
   if (f->function->name && !*listed)
-    TRY_ALLOC(f->error, VECTOR_PUSH(f->graph->memory, &f->function->control_results,
-                                    (graph_control_result){.name = outside->name, .node = outside}));
+    TRY_ALLOC(f->error,
+              VECTOR_PUSH(f->graph->memory, &f->function->control_results,
+                          (graph_control_result){.name = outside->name, .node = outside}));
   *listed = outside;
   return GRAPHFERRY_OK;
 }
@@ -130,7 +131,8 @@ static void report_dropped(const flow *f, const node_list *order) {
   if (example && !f->as_tensorflow)
     listener_tell(&f->graph->listener, GRAPHFERRY_SEVERITY_NOTE, example->position,
                   "left out %zu node%s in loops or branches that no Exit or Merge needs, such as "
-                  "'%s' (%s)", count, count == 1 ? "" : "s", example->name, example->op);
+                  "'%s' (%s)",
+                  count, count == 1 ? "" : "s", example->name, example->op);
 }
 
 graphferry_status flow_tie_loose_ends(flow *f, const node_list *order) {

@@ -10,11 +10,13 @@ static graphferry_status refuse_merge(const flow *f, const graph_node *merge) {
          scope_of(f, inputs[other])->choice == first->choice)
     other++;
   if (other == merge->inputs.count)
-    return flow_refuse(f, merge, "it has inputs from only %zu of the %u branches that '%s' chooses "
-                                 "among", other, first->choice->count,
-                       first->choice->predicate.node->name);
-  return flow_refuse(f, merge, "its input '%.150s' has a value %s, and '%.150s' %s; the inputs of "
-                               "a Merge must be the branches of one predicate",
+    return flow_refuse(f, merge,
+                       "it has inputs from only %zu of the %u branches that '%s' chooses "
+                       "among",
+                       other, first->choice->count, first->choice->predicate.node->name);
+  return flow_refuse(f, merge,
+                     "its input '%.150s' has a value %s, and '%.150s' %s; the inputs of "
+                     "a Merge must be the branches of one predicate",
                      inputs[0].node->name, scope_text(f, first), inputs[other].node->name,
                      scope_text(f, scope_of(f, inputs[other])));
 }

@@ -102,7 +102,8 @@ graphferry_status flow_add_relay(flow *f, const char *name, graph_edge value, gr
 }
 
 DataType flow_dtype(const flow *f, graph_edge edge) {
-  const construct *made = edge.node->kind == NODE_ARGUMENT ? NULL : flow_of(f, edge.node)->construct;
+  const construct *made =
+      edge.node->kind == NODE_ARGUMENT ? NULL : flow_of(f, edge.node)->construct;
   if (made) return made->results.items[edge.port].dtype;
   DataType dtype = edge_type(edge).dtype;
   if (dtype == DT(INVALID) && is_switch(edge.node))

@@ -69,12 +69,16 @@ static bool is_final_value(const flow *f, graph_edge edge) {
 static graphferry_status check_source(const flow *f, const graph_node *node, graph_edge edge) {
   const graph_node *source = edge.node;
   if (is_final_value(f, edge) && !is_identity(node))
-    return flow_refuse(f, node, "it reads the false output of the loop's Switch '%s', which only "
-                                "an Exit may do", source->name);
+    return flow_refuse(f, node,
+                       "it reads the false output of the loop's Switch '%s', which only "
+                       "an Exit may do",
+                       source->name);
   if (source->kind == NODE_ENTER && !attr_as_bool(node_attr(source, "is_constant"), false) &&
       !flow_of(f, node)->next)
-    return flow_refuse(f, node, "it depends on the Enter '%s', which has a value in the first "
-                                "iteration only and no NextIteration", source->name);
+    return flow_refuse(f, node,
+                       "it depends on the Enter '%s', which has a value in the first "
+                       "iteration only and no NextIteration",
+                       source->name);
   return GRAPHFERRY_OK;
 }
 
@@ -185,8 +189,9 @@ static graphferry_status visit_loop_merge(flow *f, graph_node *merge) {
   if (merge->inputs.count != 2 || merge->controls.count || inputs[0].node->kind != NODE_ENTER ||
       attr_as_bool(node_attr(inputs[0].node, "is_constant"), false) ||
       flow_of(f, record->next)->frame != record->frame)
-    return flow_refuse(f, merge, "a loop's Merge must read one Enter that is not constant, one "
-                                 "NextIteration of the same loop, and nothing else");
+    return flow_refuse(f, merge,
+                       "a loop's Merge must read one Enter that is not constant, one "
+                       "NextIteration of the same loop, and nothing else");
   if (index_is_read(f, merge)) return flow_refuse(f, merge, "the index of a loop's Merge is read");
   record->scope = &record->frame->header;
   track_variable(f, merge);
@@ -218,7 +223,8 @@ static graphferry_status visit_trigger(flow *f, graph_node *node) {
 /* The pivots and small constants of a branch. */
 static bool is_cheap(const graph_node *node) {
   if (text_equal(node->op, "Identity"))
-    return !node->controls.count && node->inputs.count == 1 && is_switch(node->inputs.items[0].node);
+    return !node->controls.count && node->inputs.count == 1 &&
+           is_switch(node->inputs.items[0].node);
   const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
   return text_equal(node->op, "Const") && value && node->controls.count == 1 &&
          protobuf_c_message_get_packed_size(&value->base) <= COPIED_CONSTANT_LIMIT;

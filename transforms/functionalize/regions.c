@@ -73,7 +73,8 @@ graphferry_status region_add_argument(flow *f, region *self, DataType dtype, gra
 /* The dialect's If and While take no ref from their functions. */
 static graphferry_status read_ref(flow *f, region *self, graph_edge *value) {
   graph_node *read = flow_add_node(f, "read", "Identity", self->scope);
-  TRY_ALLOC(f->error, read && node_become_identity(f->graph, read, *value, edge_type(*value).dtype));
+  TRY_ALLOC(f->error,
+            read && node_become_identity(f->graph, read, *value, edge_type(*value).dtype));
   flow_of(f, read)->home = self;
   *value = output_of(read, 0);
   return GRAPHFERRY_OK;
@@ -92,8 +93,10 @@ graphferry_status region_add_result(flow *f, region *self, graph_edge value) {
   }
   DataType dtype = dtype_base(flow_dtype(f, value));
   if (dtype == DT(INVALID))
-    return flow_refuse(f, value.node, "the type of its output %u is unknown; define its op with "
-                                      "--ops", value.port);
+    return flow_refuse(f, value.node,
+                       "the type of its output %u is unknown; define its op with "
+                       "--ops",
+                       value.port);
   value.other_spelling = false;
   if (dtype_is_ref(edge_type(value).dtype)) TRY(read_ref(f, self, &value));
   TRY_ALLOC(f->error, VECTOR_PUSH(memory, &self->function->results,

@@ -44,8 +44,8 @@ struct frame {
   const char *name;
   frame *parent;
   string_map children;
-  scope header; /* Runs whenever the condition is tested. */
-  scope body;   /* Runs when it holds. */
+  scope header;         /* Runs whenever the condition is tested. */
+  scope body;           /* Runs when it holds. */
   const scope *outside; /* The deepest that one of its Enters has come from so far. */
   node_list members;
   graph_node *loop; /* The While to be. */
@@ -90,7 +90,7 @@ typedef struct flow_node {
 
   bool needed, is_read, has_effects, takes_refs;
   uint8_t ports_read; /* 1 << port, for the first two. */
-  bool floats; /* So cheap that each function that needs it gets a copy. */
+  bool floats;        /* So cheap that each function that needs it gets a copy. */
 } flow_node;
 
 typedef struct flow {
