@@ -17,7 +17,7 @@ OpDef = Any
 ROOT = Path(__file__).resolve().parents[1]
 
 # The GraphDef versions of the releases that may have no list. A list that is given wins.
-UNLISTED = {"1.11": 26, "1.12": 27, "1.13": 27, "2.0": 119, "2.2": 175, "2.3": 440}
+UNLISTED = {"1.11": 26, "1.12": 27, "2.0": 119, "2.2": 175, "2.3": 440}
 
 
 @dataclass

@@ -46,7 +46,7 @@ static void assert_bound(const char *text, const char *release, const char *reas
 static void test_ops_and_attributes_bound_the_writer(void **state) {
   (void)state;
   assert_bound(PLACEHOLDER FLOAT_NODE("Acme", "input: 'x'"), "none", "none");
-  assert_bound(PLACEHOLDER FLOAT_NODE("SelectV2", ""), "1.11", "op SelectV2");
+  assert_bound(PLACEHOLDER FLOAT_NODE("SelectV2", ""), "1.14", "op SelectV2");
   /* 2.4 has the first list with it, but 2.2 and 2.3 have no lists. */
   assert_bound(PLACEHOLDER FLOAT_NODE("Xlog1py", ""), "2.2", "op Xlog1py");
   assert_bound(FLOAT_NODE("Cast", "attr { key: 'Truncate' value { b: false } }"), "1.11",
