@@ -1,17 +1,13 @@
 #include "versions/check.h"
 
-#include <strings.h>
-
 #include "graph/graph_def.h"
-#include "graph/names.h"
 #include "graph/order.h"
 #include "graph/validate.h"
 #include "transforms/shapes.h"
+#include "versions/name_rules.h"
 #include "versions/node_rules.h"
 #include "versions/quirks.h"
-
-/* The first release known to allow '>' in a node's name. */
-static const char first_with_namespaces[] = "2.4";
+#include "versions/value_rules.h"
 
 typedef struct checker {
   graphferry_graph *graph;
@@ -90,39 +86,13 @@ static graphferry_status add_problem(checker *check, const graph_problem *proble
   if (what.cause == CAUSE_COUNT) return GRAPHFERRY_OK;
   if (problem->kind == PROBLEM_INPUT_COUNT && problem->node->info)
     TRY(narrow_to_same_inputs(check, problem->node, &what.releases));
-  /* A gradient is not looked up until it is wanted. */
-  what.is_warning = problem->kind == PROBLEM_MISSING_FUNCTION && !problem->fatal;
   findings *found = at(check, problem->function, problem->node);
-  /* The library is indexed by name whether or not its functions are called. */
-  if (!problem->node && (what.cause == CAUSE_NAME || problem->kind == PROBLEM_DUPLICATE_NAME))
+  /* The library is indexed by name, with its gradients, whether or not its functions are called. */
+  if (!problem->node && (what.cause == CAUSE_NAME || what.cause == CAUSE_MISSING_FUNCTION ||
+                         problem->kind == PROBLEM_DUPLICATE_NAME))
     found->is_unreached = false;
   findings_add(found, what, "%s", problem->message);
   return GRAPHFERRY_OK;
-}
-
-/* The rules for names beyond name_is_legal, which describes the newest release's functions. */
-static void check_name(findings *found, span name) {
-  if (!found->function->name && span_starts_with(name, "_"))
-    findings_add(found,
-                 (objection){CAUSE_NAME, release_all(), .remedy = "`convert --repair` renames it"},
-                 "a name in the main graph may not start with '_'");
-  if (span_find(name, '>') < name.size)
-    findings_add(found, (objection){CAUSE_NAME, .releases = releases_before(first_with_namespaces)},
-                 "a name may not contain '>'");
-}
-
-static void check_device(findings *found, const char *device) {
-  static const char *const words[] = {"job", "replica", "task", "device", "cpu", "gpu", "tpu"};
-  for (const char *part = device; *(part += strspn(part, "/")); part += strcspn(part, "/")) {
-    size_t size = strcspn(part, ":/");
-    bool is_known = size == 0;
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-      is_known |= size == strlen(words[i]) && strncasecmp(part, words[i], size) == 0;
-    if (is_known) continue;
-    findings_add(found, (objection){CAUSE_NAME, .releases = release_all()},
-                 "'%.200s' is not the name of a device, such as /device:CPU:0", device);
-    return;
-  }
 }
 
 /* In a GraphDef, the arguments and results of the main function are nodes with their names. */
@@ -136,26 +106,31 @@ static graphferry_status check_entry(checker *check) {
     tensor_name_split(span_of(argument->name), &name, &port);
     const char *text = arena_text(check->scratch, name);
     TRY_ALLOC(check->error, text);
-    if (!port && !name_is_legal(text))
-      findings_add(
-          found, (objection){CAUSE_NAME, release_all(), .remedy = "`convert --repair` renames it"},
-          "the input's name has a character other than letters, digits and . _ / - >");
-    check_name(found, name);
+    if (port)
+      name_rules_check(found, name);
+    else
+      name_rules_check_argument(found, text);
     node_rules_check_dtype(found, argument->outputs[0].dtype);
   }
   for (size_t i = 0; i < main->results.count; i++) {
     const graph_result *result = &main->results.items[i];
-    check_name(at(check, main, result->source.node), span_of(result->name));
+    name_rules_check(at(check, main, result->source.node), span_of(result->name));
   }
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status check_nodes(checker *check, const graph_function *function) {
+  for (size_t i = 0; function->name && !function->polymorphic && i < function->arguments.count;
+       i++) {
+    const graph_node *argument = function->arguments.items[i];
+    name_rules_check_argument(at(check, function, argument), argument->name);
+  }
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
     findings *found = at(check, function, node);
-    check_name(found, span_of(node->name));
-    if (!function->name) check_device(found, node->device);
+    name_rules_check(found, span_of(node->name));
+    if (!function->name) name_rules_check_device(found, node->device);
+    value_rules_check(found);
     if (node->callee) {
       node_rules_check_call(found);
       continue;
@@ -163,7 +138,7 @@ static graphferry_status check_nodes(checker *check, const graph_function *funct
     const era_list *eras;
     TRY(history_find(&check->history, node->op, &eras, check->error));
     node_rules_check(found, check->rules, eras);
-    quirks_check(found);
+    if (!check->rules.retargeting) quirks_check(found);
   }
   return GRAPHFERRY_OK;
 }

@@ -17,6 +17,7 @@ static const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_NAME] = "illegal-name",
     [CAUSE_SHAPE] = "shape",
     [CAUSE_STALE_HINT] = "stale-hint",
+    [CAUSE_QUIRK] = "quirk",
 };
 
 static merged_finding *find_or_make(findings *found, objection what, const char *message) {

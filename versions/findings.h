@@ -20,6 +20,7 @@ typedef enum finding_cause {
   CAUSE_NAME,
   CAUSE_SHAPE,
   CAUSE_STALE_HINT,
+  CAUSE_QUIRK,
   CAUSE_COUNT,
 } finding_cause;
 

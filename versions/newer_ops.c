@@ -67,21 +67,25 @@ static bool surely_alike(graph_edge left, graph_edge right, uint32_t ignored) {
   return true;
 }
 
+/* Not by SplitV, which 1.10 refuses when a part is empty. */
+static graph_edge slice_of(rewriter *rewrite, graph_edge vector, int64_t start, int64_t end) {
+  graph_edge from = rewrite_vector(rewrite, &start, 1), until = rewrite_vector(rewrite, &end, 1);
+  graph_edge step = rewrite_vector(rewrite, (int64_t[]){1}, 1);
+  return rewrite_emit(rewrite, "StridedSlice", EDGES(vector, from, until, step));
+}
+
 bool lower_broadcasting_matmul(rewriter *rewrite, const char *to) {
   graph_edge operands[2] = {rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)};
   if (!surely_alike(operands[0], operands[1], 2)) {
-    graph_edge axis = rewrite_int(rewrite, 0), batches[2];
-    graph_edge parts = rewrite_vector(rewrite, (int64_t[]){-1, 2}, 2);
+    graph_edge axis = rewrite_int(rewrite, 0), batches[2], matrices[2];
     for (int i = 0; i < 2; i++) {
       graph_edge sizes = rewrite_emit(rewrite, "Shape", EDGES(operands[i]));
-      batches[i] =
-          rewrite_emit_with(rewrite, "SplitV", "num_split", attr_int(rewrite->graph->memory, 2),
-                            EDGES(sizes, parts, axis));
+      batches[i] = slice_of(rewrite, sizes, 0, -2);
+      matrices[i] = slice_of(rewrite, sizes, -2, RANK_LIMIT);
     }
     graph_edge batch = rewrite_emit(rewrite, "BroadcastArgs", EDGES(batches[0], batches[1]));
     for (int i = 0; i < 2; i++) {
-      graph_edge sizes =
-          rewrite_emit(rewrite, "ConcatV2", EDGES(batch, sibling_output(batches[i], 1), axis));
+      graph_edge sizes = rewrite_emit(rewrite, "ConcatV2", EDGES(batch, matrices[i], axis));
       operands[i] = rewrite_emit(rewrite, "BroadcastTo", EDGES(operands[i], sizes));
     }
   }
@@ -108,8 +112,8 @@ bool lower_select(rewriter *rewrite, const char *to) {
   return true;
 }
 
-static bool is_real(const rewriter *rewrite) {
-  const dtype_info *type = dtype_describe(element_type(rewrite));
+bool has_real_type(const graph_node *node) {
+  const dtype_info *type = dtype_describe(attr_as_type(node_attr(node, "T")));
   return type && type->family == DTYPE_FLOAT;
 }
 
@@ -119,7 +123,7 @@ bool lower_explicit_padding(rewriter *rewrite, const char *to) {
   const AttrValue__ListValue *sizes = attr_as_list(node_attr(node, "explicit_paddings"));
   bool is_maximum = text_equal(to, "PadV2");
   if (!span_is(attr_as_string(node_attr(node, "padding")), "EXPLICIT") || sizes->n_i != 8 ||
-      (is_maximum && !is_real(rewrite)))
+      (is_maximum && !has_real_type(rewrite->node)))
     return false;
   for (size_t i = 0; i < sizes->n_i; i++)
     if (sizes->i[i] < 0 || sizes->i[i] > INT32_MAX) return false;
@@ -154,6 +158,8 @@ bool lower_diagonal(rewriter *rewrite, const char *to) {
   if (text_equal(to, "MatrixDiag") &&
       !(input_is(rewrite, 2, -1) && input_is(rewrite, 3, -1) && input_is(rewrite, 4, 0)))
     return false;
+  /* In a loop of Enter nodes, k may be all that stops the node after the last round. */
+  rewrite_wait_for(rewrite, rewrite_input(rewrite, kept));
   rewrite->node->inputs.count = kept;
   rewrite_rename(rewrite, to);
   return true;
@@ -181,17 +187,52 @@ static bool apply_unless_zero(rewriter *rewrite, const char *op, graph_edge y, s
 }
 
 bool lower_unless_x_is_zero(rewriter *rewrite, const char *to) {
-  return is_real(rewrite) && apply_unless_zero(rewrite, to, rewrite_input(rewrite, 1), 0);
+  return has_real_type(rewrite->node) &&
+         apply_unless_zero(rewrite, to, rewrite_input(rewrite, 1), 0);
 }
 
 bool lower_unless_y_is_zero(rewriter *rewrite, const char *to) {
-  return is_real(rewrite) && apply_unless_zero(rewrite, to, rewrite_input(rewrite, 1), 1);
+  return has_real_type(rewrite->node) &&
+         apply_unless_zero(rewrite, to, rewrite_input(rewrite, 1), 1);
 }
 
 bool lower_xlogy(rewriter *rewrite, const char *to) {
-  if (!is_real(rewrite)) return false;
+  if (!has_real_type(rewrite->node)) return false;
   graph_edge logarithm = rewrite_emit(rewrite, to, EDGES(rewrite_input(rewrite, 1)));
   return apply_unless_zero(rewrite, "Mul", logarithm, 0);
+}
+
+bool lower_truncating_division(rewriter *rewrite, const char *to) {
+  if (!has_real_type(rewrite->node)) return false;
+  graph_edge quotient =
+      rewrite_emit(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)));
+  graph_edge zero = rewrite_number(rewrite, 0, element_type(rewrite));
+  graph_edge is_negative = rewrite_emit(rewrite, "Less", EDGES(quotient, zero));
+  graph_edge above = rewrite_emit(rewrite, "Ceil", EDGES(quotient));
+  graph_edge below = rewrite_emit(rewrite, "Floor", EDGES(quotient));
+  rewrite_become(rewrite, "Select", EDGES(is_negative, above, below));
+  return true;
+}
+
+bool lower_growing_list(rewriter *rewrite, const char *to) {
+  static const char key[] = "resize_if_index_out_of_bounds";
+  if (!attr_as_bool(node_attr(rewrite->node, key), false)) return false;
+  graph_edge list = rewrite_input(rewrite, 0), one = rewrite_int(rewrite, 1);
+  graph_edge needed = rewrite_emit(rewrite, "Add", EDGES(rewrite_input(rewrite, 1), one));
+  graph_edge length = rewrite_emit(rewrite, "TensorListLength", EDGES(list));
+  length = rewrite_emit(rewrite, "Maximum", EDGES(length, needed));
+  rewrite->node->inputs.items[0] = rewrite_emit(rewrite, to, EDGES(list, length));
+  rewrite_unset(rewrite, key);
+  return true;
+}
+
+bool lower_bincount(rewriter *rewrite, const char *to) {
+  value_type values = edge_type(rewrite_input(rewrite, 0));
+  if (values.shape.rank != 1 || dtype_base(values.dtype) != DT(INT32) ||
+      attr_as_bool(node_attr(rewrite->node, "binary_output"), false))
+    return false;
+  rewrite_rename(rewrite, to);
+  return true;
 }
 
 /* The older op takes each key as a scalar of its own. */

@@ -1,38 +1,19 @@
 #include "versions/quirks.h"
 
-static bool is_before(release_id target, const char *name) {
-  return releases_judged_by(releases_before(name)) & release_bit(target);
+#include "versions/rewrite_steps.h"
+
+static const char lowering_key[] = "_lower_using_switch_merge";
+
+static bool asks_for_lowering(const graph_node *node) {
+  return attr_as_bool(attr_find(node->attrs, lowering_key), false);
 }
 
-static bool is_stateless_flow(const char *op) {
-  return text_equal(op, "StatelessIf") || text_equal(op, "StatelessWhile");
+static void forgo_lowering(rewriter *rewrite) {
+  rewrite_unset(rewrite, lowering_key);
 }
 
-/* Before 1.15, AddV2 has no gradient. Inv was retired, and only later let back in. */
-bool quirks_want_rewrite(const char *op, release_id target) {
-  if (text_equal(op, "AddV2") || is_stateless_flow(op)) return is_before(target, "1.15");
-  return text_equal(op, "Inv") || text_equal(op, "InvGrad");
-}
-
-void quirks_check(findings *found) {
-  const graph_node *node = found->node;
-  if (!is_stateless_flow(node->op) ||
-      !attr_as_bool(attr_find(node->attrs, "_lower_using_switch_merge"), false))
-    return;
-  objection what = {CAUSE_ATTR_VALUE, releases_before("1.15"), "`convert --target` rewrites it",
-                    .is_warning = true};
-  findings_add(found, what, "%s loads, but a session cannot lower it as its attribute asks",
-               node->op);
-}
-
-static bool is_batch_norm(const graph_node *node, bool gradient, bool training) {
-  return span_starts_with(span_of(node->op), "FusedBatchNorm") &&
-         (strstr(node->op, "Grad") != NULL) == gradient &&
-         attr_as_bool(node_attr(node, "is_training"), true) == training;
-}
-
-release_set quirks_of_shapes(const graph_node *node) {
-  return is_batch_norm(node, true, false) ? releases_before("2.4") : 0;
+static bool is_training(const graph_node *node) {
+  return attr_as_bool(node_attr(node, "is_training"), true);
 }
 
 /* Until they had a running average to update, these ops took no statistics in training. */
@@ -48,9 +29,120 @@ static void clear_statistics(rewriter *rewrite) {
   }
 }
 
+static bool is_steep(const graph_node *node) {
+  const AttrValue *slope = node_attr(node, "alpha");
+  return slope && slope->value_case == ATTR_KIND(F) && slope->f > 1;
+}
+
+static bool batches_surely_differ(const graph_node *node) {
+  if (node->inputs.count != 2) return false;
+  shape batches[2];
+  for (int i = 0; i < 2; i++) {
+    batches[i] = edge_type(node->inputs.items[i]).shape;
+    if (batches[i].rank < 2) return false;
+    batches[i].rank -= 2;
+  }
+  return !shape_compatible(batches[0], batches[1]);
+}
+
+static void broadcast_batches(rewriter *rewrite) {
+  (void)lower_broadcasting_matmul(rewrite, rewrite->node->op);
+}
+
+static bool is_grouped(const graph_node *node) {
+  if (node->inputs.count != 2) return false;
+  shape image = edge_type(node->inputs.items[0]).shape;
+  shape filter = edge_type(node->inputs.items[1]).shape;
+  if (image.rank != 4 || filter.rank != 4) return false;
+  bool channels_first = span_is(attr_as_string(node_attr(node, "data_format")), "NCHW");
+  return filter.dims[2] != UNKNOWN_SIZE && image.dims[channels_first ? 1 : 3] > filter.dims[2];
+}
+
+typedef struct quirk {
+  const char *op;
+  const char *free_of_it;                   /* The oldest release that is known to be. */
+  bool (*concerns)(const graph_node *node); /* NULL for every node. */
+  const char *effect;                       /* What `check` says, or NULL. */
+  void (*mend)(rewriter *rewrite);          /* NULL for the op's row in rewrites.c. */
+  bool is_incurable;
+  bool blocks;       /* The graph does not even load. */
+  bool may_be_meant; /* A graph that is no newer than the target keeps what it does there. */
+} quirk;
+
+static const char cannot_lower[] = "loads, but a session cannot lower it as its attribute asks";
+
+/* The first row that concerns a node counts. */
+static const quirk quirks[] = {
+    {"AddV2", "1.15", .concerns = NULL}, /* It has no gradient. */
+    {"StatelessIf", "1.15", asks_for_lowering, .effect = cannot_lower},
+    {"StatelessWhile", "1.15", asks_for_lowering, .effect = cannot_lower},
+    {"Case", "1.15", asks_for_lowering, cannot_lower, .mend = forgo_lowering},
+    {"StatelessCase", "1.15", asks_for_lowering, .mend = forgo_lowering},
+    {"FusedBatchNorm", "2.4", is_training, .mend = clear_statistics},
+    {"FusedBatchNormV2", "2.4", is_training, .mend = clear_statistics},
+    {"FusedBatchNormV3", "2.4", is_training, .mend = clear_statistics},
+    {"MatrixTriangularSolve", "2.4", batches_surely_differ, "does not broadcast", broadcast_batches,
+     .blocks = true},
+    {"MatrixTriangularSolve", "2.4", .mend = broadcast_batches, .may_be_meant = true},
+    {"Conv2D", "1.14", is_grouped, "takes no groups of channels", .is_incurable = true,
+     .blocks = true},
+    {"MaxPoolWithArgmax", "1.14", NULL, "counts the batch in its indices on a CPU",
+     .is_incurable = true, .may_be_meant = true},
+    {"LeakyRelu", "2.4", is_steep, "may give max(x, alpha * x), which differs for alpha above 1",
+     .may_be_meant = true},
+    {"TruncateDiv", "2.19", has_real_type, "may not truncate a real quotient",
+     .may_be_meant = true},
+};
+
+static const quirk *find_quirk(const graph_node *node) {
+  for (size_t i = 0; i < COUNT_OF(quirks); i++)
+    if (text_equal(quirks[i].op, node->op) && (!quirks[i].concerns || quirks[i].concerns(node)))
+      return &quirks[i];
+  return NULL;
+}
+
+static const quirk *find_quirk_to_avoid(const rewriter *rewrite, release_id target) {
+  const quirk *row = find_quirk(rewrite->node);
+  if (!row || !(releases_judged_by(releases_before(row->free_of_it)) & release_bit(target)))
+    return NULL;
+  bool is_newer = graph_producer(rewrite->graph) > release_table[target].producer;
+  return is_newer || !row->may_be_meant ? row : NULL;
+}
+
+bool quirks_want_rewrite(const rewriter *rewrite, release_id target) {
+  const char *op = rewrite->node->op;
+  /* These were retired, and only later let back in. */
+  if (text_equal(op, "Inv") || text_equal(op, "InvGrad")) return true;
+  const quirk *row = find_quirk_to_avoid(rewrite, target);
+  return row && !row->mend;
+}
+
+static void report(findings *found, const quirk *row, bool blocks, const char *remedy) {
+  objection what = {CAUSE_QUIRK, releases_before(row->free_of_it), remedy, .is_warning = !blocks};
+  if (row->effect) findings_add(found, what, "%s %s", row->op, row->effect);
+}
+
+void quirks_refuse(findings *found, const rewriter *rewrite, release_id target) {
+  const quirk *row = find_quirk_to_avoid(rewrite, target);
+  if (row && !row->mend) report(found, row, true, NULL);
+}
+
+void quirks_check(findings *found) {
+  const quirk *row = find_quirk(found->node);
+  if (!row) return;
+  const char *remedy = row->may_be_meant ? "`convert --target` rewrites it in a newer graph"
+                                         : "`convert --target` rewrites it";
+  report(found, row, row->blocks, row->is_incurable ? NULL : remedy);
+}
+
+release_set quirks_of_shapes(const graph_node *node) {
+  bool is_gradient = span_starts_with(span_of(node->op), "FusedBatchNormGrad");
+  return is_gradient && !is_training(node) ? releases_before("2.4") : 0;
+}
+
 void quirks_apply(rewriter *rewrite, release_id target) {
   if (releases_judged_by(quirks_of_shapes(rewrite->node)) & release_bit(target))
     rewrite_unset(rewrite, "_output_shapes");
-  if (is_batch_norm(rewrite->node, false, true) && is_before(target, "2.4"))
-    clear_statistics(rewrite);
+  const quirk *row = find_quirk_to_avoid(rewrite, target);
+  if (row && row->mend) row->mend(rewrite);
 }

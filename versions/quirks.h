@@ -5,13 +5,16 @@
 #include "versions/findings.h"
 #include "versions/rewriter.h"
 
-/* Whether the op is to be rewritten for `target` although its op list has it. */
-bool quirks_want_rewrite(const char *op, release_id target);
+/* Whether `rewrite->node` is to be rewritten for `target` although its op list allows the node. */
+bool quirks_want_rewrite(const rewriter *rewrite, release_id target);
 
-/* Changes `rewrite->node`, which is sound, where `target` would load it and then fail. */
+/* Changes `rewrite->node`, which is sound, where `target` would fail on it. */
 void quirks_apply(rewriter *rewrite, release_id target);
 
-/* Warns of what `found->node` would meet when it runs. */
+/* Reports, as a blocker, the quirk of a node whose wanted rewrite could not be made. */
+void quirks_refuse(findings *found, const rewriter *rewrite, release_id target);
+
+/* Reports what `found->node` would meet. */
 void quirks_check(findings *found);
 
 /* The listed releases that give the node's outputs other shapes than the newest does. */

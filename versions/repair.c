@@ -127,8 +127,9 @@ static bool mend_names(arena *scratch, graphferry_graph *graph, graph_function *
   for (size_t i = 0; i < function->nodes.count; i++)
     if (!mend_name(&state, function->nodes.items[i], &function->nodes.items[i]->name, false))
       return false;
-  for (size_t i = 0; !function->name && i < function->arguments.count; i++)
-    if (!mend_name(&state, NULL, &function->arguments.items[i]->name, true)) return false;
+  for (size_t i = 0; !function->polymorphic && i < function->arguments.count; i++)
+    if (!mend_name(&state, NULL, &function->arguments.items[i]->name, !function->name))
+      return false;
   for (size_t i = 0; !function->name && i < function->results.count; i++)
     if (!mend_name(&state, NULL, &function->results.items[i].name, true)) return false;
   for (size_t i = 0; !function->name && i < function->control_results.count; i++) {

@@ -1,4 +1,5 @@
 /* Rewrites a graph for one release, then has the checker judge the result. */
+#include "graph/order.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
 #include "graph/validate.h"
@@ -29,6 +30,7 @@ typedef struct retargeting {
   graphferry_error *error;
   op_history history;
   VECTOR(rule_use) uses;
+  findings quirks;        /* Found while the shapes and the old version are still at hand. */
   const char *retired_op; /* One that remains, and so holds the version stamp back. */
 } retargeting;
 
@@ -114,11 +116,13 @@ static graphferry_status fit_node(retargeting *job, rewriter *rewrite) {
     const era_list *eras;
     TRY(history_find(&job->history, node->op, &eras, job->error));
     TRY_ALLOC(job->error, attributes_adapt(job->graph->memory, node, eras, job->target));
-    if (!is_refused(job, node, eras) && !quirks_want_rewrite(node->op, job->target))
+    if (!is_refused(job, node, eras) && !quirks_want_rewrite(rewrite, job->target))
       return GRAPHFERRY_OK;
     const rewrite_rule *rule = rewrite_find(node->op);
     if (!rule || !apply_rule(rewrite, rule)) {
       note_retirement(job, node, eras);
+      job->quirks.node = node;
+      quirks_refuse(&job->quirks, rewrite, job->target);
       return rewrite->status;
     }
     TRY(rewrite->status);
@@ -175,17 +179,25 @@ static void tell_finding(const graphferry_graph *graph, const graphferry_finding
                   count - NAMED_BLOCKER_LIMIT, finding->message);
 }
 
-static graphferry_status judge_result(retargeting *job) {
-  graphferry_check check = {0};
-  release_set loading;
-  TRY(check_releases(job->graph, release_bit(job->target), true, &check, &loading, job->error));
+/* Gives the number of blockers. */
+static size_t tell_findings(const graphferry_graph *graph, const graphferry_check *check) {
   size_t blockers = 0;
-  for (size_t i = 0; i < check.finding_count; i++) {
-    const graphferry_finding *finding = &check.findings[i];
-    tell_finding(job->graph, finding);
+  for (size_t i = 0; i < check->finding_count; i++) {
+    const graphferry_finding *finding = &check->findings[i];
+    tell_finding(graph, finding);
     if (finding->blocks) blockers += finding->place_count ? finding->place_count : 1;
   }
-  if (loading) return GRAPHFERRY_OK;
+  return blockers;
+}
+
+static graphferry_status judge_result(retargeting *job) {
+  graphferry_check check = {0}, quirks = {0};
+  release_set loading;
+  TRY(check_releases(job->graph, release_bit(job->target), true, &check, &loading, job->error));
+  TRY_ALLOC(job->error, findings_publish(&job->quirks, &quirks));
+  size_t blockers = tell_findings(job->graph, &check);
+  blockers += tell_findings(job->graph, &quirks);
+  if (!blockers) return GRAPHFERRY_OK;
   return error_set(job->error, GRAPHFERRY_INCOMPATIBLE,
                    "the graph cannot be written for TensorFlow %s: %zu blocker%s",
                    release_table[job->target].name, blockers, blockers == 1 ? "" : "s");
@@ -215,8 +227,13 @@ static graphferry_status retarget(retargeting *job) {
   }
   TRY(stale_hints_drop(job->scratch, graph, job->error));
   TRY(infer_shapes(job));
-  for (size_t id = 0; id < graph->functions.count; id++)
+  const bool *reached = graph_reached_functions(job->scratch, graph);
+  TRY_ALLOC(job->error, reached);
+  for (size_t id = 0; id < graph->functions.count; id++) {
+    job->quirks.function = graph->functions.items[id];
+    job->quirks.is_unreached = !reached[id];
     TRY(fit_function(job, graph->functions.items[id]));
+  }
   TRY(schema_fit(graph, job->target, job->error));
   TRY(stamp(job));
   TRY(graph_resolve(graph, job->error));
@@ -234,6 +251,7 @@ graphferry_status graphferry_graph_retarget(graphferry_graph *graph, const char 
   TRY_ALLOC(error, job.scratch = arena_create());
   job.history =
       (op_history){.memory = job.scratch, .registry = &graph->ops, .plugins = &graph->plugin_ops};
+  job.quirks = (findings){.memory = job.scratch, .considered = release_bit(job.target)};
   graphferry_status status = retarget(&job);
   arena_destroy(job.scratch);
   return status;

@@ -10,7 +10,9 @@ typedef bool rewrite_step(rewriter *rewrite, const char *to);
 rewrite_step lower_batch_norm, lower_batch_norm_gradient, lower_mixed_matmul,
     lower_broadcasting_matmul, lower_select, lower_explicit_padding, lower_diagonal,
     lower_leaky_relu, lower_unless_x_is_zero, lower_unless_y_is_zero, lower_xlogy,
-    lower_parse_example, lower_static_regex, lower_to_nothing;
+    lower_parse_example, lower_static_regex, lower_to_nothing, lower_truncating_division,
+    lower_growing_list, lower_bincount;
+bool has_real_type(const graph_node *node);
 
 /* einsum.c */
 rewrite_step lower_einsum;

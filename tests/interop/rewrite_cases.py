@@ -1,5 +1,6 @@
 """For each row of versions/rewrites.c, graphs in which a node named "y" has the row's op."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from harness import np, tf
@@ -40,6 +41,7 @@ class Case:
     outputs: int = 1
     producer: int = tf.version.GRAPH_DEF_VERSION
     expected: list | None = None  # For an op that the newest release cannot run on a CPU.
+    read: Callable | None = None  # Makes the fetch, for an op whose effect is no plain tensor.
 
     def node_inputs(self, value, feeds):
         if isinstance(value, list):
@@ -65,9 +67,8 @@ class Case:
             attrs = dict.fromkeys(defaults) | self.attrs
             op_def_library.apply_op(self.op, name="y", **arguments, **attrs)
             fetches = [f"y:{port}" for port in range(self.outputs)]
-            if not fetches:  # The op acts on a variable.
-                with tf.control_dependencies([graph.get_operation_by_name("y")]):
-                    fetches = [tf.raw_ops.ReadVariableOp(resource=inputs[0], dtype=tf.float32).name]
+            if self.read:
+                fetches = [self.read(graph.get_operation_by_name("y")).name]
         graph_def = graph.as_graph_def()
         graph_def.versions.producer = self.producer
         for function in self.functions():
@@ -115,6 +116,24 @@ def parse_example():
     attrs = {"num_sparse": 1, "sparse_types": [tf.int64], "dense_shapes": [[], []]}
     attrs |= {"ragged_value_types": [], "ragged_split_types": []}
     return Case("ParseExampleV2", [*inputs, [Known(0.0), Known(7.0)]], attrs, outputs=5)
+
+
+def growing_list(index):
+    def items():
+        return tf.raw_ops.TensorListFromTensor(tensor=real(2, 3), element_shape=[3])
+
+    def stack(y):
+        return tf.raw_ops.TensorListStack(
+            input_handle=y.outputs[0], element_shape=[3], element_dtype=tf.float32
+        )
+
+    inputs = [items, np.int32(index), real(3)]
+    return Case("TensorListSetItem", inputs, {"resize_if_index_out_of_bounds": True}, read=stack)
+
+
+def read_variable(y):
+    with tf.control_dependencies([y]):
+        return tf.raw_ops.ReadVariableOp(resource=y.inputs[0], dtype=tf.float32)
 
 
 def newer_ops():
@@ -171,11 +190,14 @@ def newer_ops():
         Case("LeakyRelu", [real(5, dtype=np.float64)]),
         *(Case(op, [edges[:, None], edges]) for op in ("MulNoNan", "Xdivy", "Xlogy", "Xlog1py")),
         Case("DivNoNan", [edges[:, None], edges]),
+        Case("TruncateDiv", [np.float32([[-7], [-0.5], [7]]), np.float32([2, -3.5])]),
+        Case("DenseBincount", [Known([1, 9, 1, 0]), Known(3), real(4)]),
+        *(growing_list(index) for index in (0, 4)),
         Case("StaticRegexFullMatch", [words], {"pattern": "a.*"}),
         Case(
             "StaticRegexReplace", [words], {"pattern": "a", "rewrite": "o", "replace_global": False}
         ),
-        Case("DisableCopyOnRead", [variable], outputs=0),
+        Case("DisableCopyOnRead", [variable], read=read_variable),
         parse_example(),
     ]
 

@@ -9,6 +9,15 @@ from rewrite_cases import newer_ops, real, retired_ops
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 CASES = ROOT / "testdata/versions"
+NOT_BEFORE_1_14 = {"StatelessCase", "TensorListSetItem"}
+
+# The ops that stay in their rewrites, each with the op that is put before it.
+HELPER_OPS = {
+    "Conv2D": "Pad",
+    "DepthwiseConv2dNative": "Pad",
+    "MaxPool": "PadV2",
+    "TensorListSetItem": "TensorListResize",
+}
 
 
 def traced(body, *inputs, freeze=False):
@@ -66,16 +75,26 @@ def loops_and_calls(x):
 
 def frames_loop():
     """A loop of Enter and Exit nodes, in whose frame a rewrite has to put its constants."""
+
+    def body(i, value, _):
+        return i + 1, tf.einsum("ab,bc->ac", value, x), tf.linalg.diag(row)
+
     tf.compat.v1.disable_control_flow_v2()
     try:
         with tf.Graph().as_default() as graph:
             x = tf.compat.v1.placeholder(tf.float32, name="x")
-            y = tf.while_loop(
-                lambda i, _: i < 3, lambda i, v: (i + 1, tf.einsum("ab,bc->ac", v, x)), [0, x]
-            )
+            row = x[0]
+            y = tf.while_loop(lambda i, *_: i < 3, body, [0, x, x])
     finally:
         tf.compat.v1.enable_control_flow_v2()
-    return graph.as_graph_def(), {"x": real(2, 2)}, [y[1].name]
+    return graph.as_graph_def(), {"x": real(2, 2)}, [y[1].name, y[2].name]
+
+
+def quirks(x):
+    """Ops that old releases have, but run in another way."""
+    triangle = tf.constant(np.tril(real(3, 3)) + 4 * np.eye(3, dtype=np.float32))
+    solved = tf.linalg.triangular_solve(triangle, x)
+    return tf.nn.leaky_relu(x, 1.5), tf.truncatediv(x, 0.3), solved
 
 
 def all_ops(graph_def):
@@ -104,6 +123,7 @@ class VersionsTest(InteropTest):
             "attention": network(attention, real(2, 5, 8)),
             "control": traced(loops_and_calls, real(2, 3)),
             "frames": frames_loop(),
+            "quirks": traced(quirks, real(2, 3, 2)),
         }
         saved = [(self.save(graph, f"{name}.pb"), *io) for name, (graph, *io) in models.items()]
         expected = run_in(CURRENT, [job(*model) for model in saved])
@@ -131,11 +151,12 @@ class VersionsTest(InteropTest):
         for index, case in enumerate(cases):
             graph, *io = case.build()
             path = self.save(graph, f"{index}-{case.op}.pb")
-            result = self.retarget(path, "1.14" if case.op == "StatelessCase" else target)
-            if "explicit_paddings" in case.attrs:
-                self.assertTrue({"Pad", "PadV2"} & all_ops(read_graph(result)))
+            result = self.retarget(path, "1.14" if case.op in NOT_BEFORE_1_14 else target)
+            ops = all_ops(read_graph(result))
+            if case.op in HELPER_OPS:
+                self.assertIn(HELPER_OPS[case.op], ops)
             else:
-                self.assertNotIn(case.op, all_ops(read_graph(result)))
+                self.assertNotIn(case.op, ops)
             before.append(job(path, *io))
             after.append(job(result, *io))
         names = [f"{index} {case.op}" for index, case in enumerate(cases)]
