@@ -64,9 +64,12 @@ void shape_write(writer *out, shape value) {
   writer_char(out, ']');
 }
 
-const char *shape_text(arena *memory, shape value) {
-  writer out = {0};
+shape_label shape_label_of(shape value) {
+  shape_label label = {""};
+  bool is_cut = value.rank > LABEL_RANK_LIMIT;
+  if (is_cut) value.rank = LABEL_RANK_LIMIT;
+  writer out = {.data = label.text, .capacity = sizeof label.text}; /* It never has to grow. */
   shape_write(&out, value);
-  const char *text = writer_take(&out, memory);
-  return text ? text : "[...]";
+  if (is_cut) memcpy(label.text + out.size - 1, ",...]", sizeof ",...]");
+  return label;
 }

@@ -38,6 +38,12 @@ bool shape_element_count(shape of, uint64_t *out);
 
 /* For messages: "[?,3]", "[]" or "[*]". */
 void shape_write(writer *out, shape value);
-const char *shape_text(arena *memory, shape value); /* Never NULL: "[...]" without memory. */
+
+/* The same for a message, without allocating: shape_label_of(value).text. */
+enum { LABEL_RANK_LIMIT = 12 };
+typedef struct shape_label {
+  char text[(LABEL_RANK_LIMIT + 1) * sizeof "-9223372036854775808"];
+} shape_label;
+shape_label shape_label_of(shape value);
 
 #endif

@@ -121,7 +121,7 @@ static graphferry_status view_content(arena *memory, span content, tensor_view *
   if (content.size % type->size || content.size / type->size != out->count)
     return error_set(error, GRAPHFERRY_INVALID_GRAPH,
                      "its tensor_content has %zu bytes, which is not %s of shape %s", content.size,
-                     type->name, shape_text(memory, out->shape));
+                     type->name, shape_label_of(out->shape).text);
   for (size_t i = 0; type->family == DTYPE_BOOL && i < content.size; i++)
     if (content.data[i] & ~1)
       return error_set(error, GRAPHFERRY_INVALID_GRAPH, "bool element %zu is neither 0 nor 1", i);
@@ -144,7 +144,7 @@ graphferry_status tensor_decode(arena *memory, const TensorProto *proto, tensor_
     return error_set(error, GRAPHFERRY_INVALID_GRAPH,
                      "a tensor has shape %s, but its sizes must be known, not negative, and "
                      "multiply to less than 2^63",
-                     shape_text(memory, out->shape));
+                     shape_label_of(out->shape).text);
   if (type->family == DTYPE_HANDLE) return GRAPHFERRY_OK;
   if (proto->tensor_content.len)
     return view_content(memory, span_of_bytes(proto->tensor_content), out, error);

@@ -39,7 +39,7 @@ graphferry_status slice_from_proto(arena *memory, const CheckpointSlice *proto, 
   }
   if (fits) return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_MALFORMED, "a slice lies outside the shape %s",
-                   shape_text(memory, tensor));
+                   shape_label_of(tensor).text);
 }
 
 static bool take_character(span *text, char wanted) {
@@ -78,7 +78,7 @@ graphferry_status slice_parse(arena *memory, span text, shape tensor, slice *out
   if (!text.size || parse_box(text, tensor, out, lengths)) return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_MALFORMED,
                    "the model asks for the shape and slice '%.*s', but the saved shape is %s",
-                   SPAN_FORMAT(text), shape_text(memory, tensor));
+                   SPAN_FORMAT(text), shape_label_of(tensor).text);
 }
 
 /* Big-endian in the fewest bytes that leave room for as many leading ones, which a negative

@@ -11,26 +11,29 @@ bool freezer_add_saved(freezer *freeze, saved_value value) {
          pointer_map_put(freeze->scratch, &freeze->saved_of, value.node, kept);
 }
 
-/* Views an input of `restore`, if it is a constant with a string for each output. */
-static bool view_strings(const freezer *freeze, const load_trace *trace, const graph_node *restore,
-                         size_t input, tensor_view *out) {
-  if (input >= restore->inputs.count) return false;
+/* Views an input of `restore`, which must be a constant with a string for each output. */
+static graphferry_status view_strings(const freezer *freeze, const load_trace *trace,
+                                      const graph_node *restore, size_t input, tensor_view *out) {
+  if (input >= restore->inputs.count) return GRAPHFERRY_UNSUPPORTED;
   const graph_node *source = load_trace_origin(trace, restore->inputs.items[input]).node;
   const TensorProto *value =
       text_equal(source->op, "Const") ? attr_as_tensor(node_attr(source, "value")) : NULL;
-  graphferry_error ignored = {0};
-  return value && tensor_decode(freeze->scratch, value, out, &ignored) == GRAPHFERRY_OK &&
-         out->dtype == DT(STRING) && out->count == restore->output_count;
+  if (!value) return GRAPHFERRY_UNSUPPORTED;
+  TRY(tensor_decode(freeze->scratch, value, out, NULL));
+  bool fits = out->dtype == DT(STRING) && out->count == restore->output_count;
+  return fits ? GRAPHFERRY_OK : GRAPHFERRY_UNSUPPORTED;
 }
 
 /* A constant for each output of `restore`, or NULL when memory runs out. */
 static graph_node **make_constants(freezer *freeze, const load_trace *trace, graph_node *restore) {
   tensor_view keys = {0}, slices = {0};
+  graphferry_status status = view_strings(freeze, trace, restore, 1, &keys);
+  if (status == GRAPHFERRY_OK) status = view_strings(freeze, trace, restore, 2, &slices);
+  if (status == GRAPHFERRY_NO_MEMORY) return NULL;
   const char *fault = NULL;
   if (!text_equal(restore->op, "RestoreV2"))
     fault = "the model restores it from " CHECKPOINT_V1_REFUSAL;
-  else if (!view_strings(freeze, trace, restore, 1, &keys) ||
-           !view_strings(freeze, trace, restore, 2, &slices))
+  else if (status != GRAPHFERRY_OK)
     fault = "its key in the checkpoint is computed when the model is loaded";
   graph_node **constants = ARENA_ARRAY(freeze->scratch, graph_node *, restore->output_count);
   for (size_t i = 0; constants && i < restore->output_count; i++) {
@@ -92,9 +95,9 @@ static graphferry_status read_value(freezer *freeze, checkpoint **from, const sa
     return error_set(error, GRAPHFERRY_INVALID_GRAPH,
                      "the model wants %s %s, but '%.*s' in the checkpoint is %s %s; is the "
                      "checkpoint of another model?",
-                     dtype_enum_name(value->dtype), shape_text(freeze->scratch, wanted),
+                     dtype_enum_name(value->dtype), shape_label_of(wanted).text,
                      SPAN_FORMAT(value->key), dtype_enum_name(tensor->dtype),
-                     shape_text(freeze->scratch, found));
+                     shape_label_of(found).text);
   TRY_ALLOC(error, attr_set(memory, &value->node->attrs, "value", attr_tensor(memory, tensor)));
   return GRAPHFERRY_OK;
 }

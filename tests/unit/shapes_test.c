@@ -94,7 +94,8 @@ static graphferry_graph *inferred(const char *text, bool as_tensorflow) {
 /* Of a node of the main function if `function` is NULL. */
 static const char *shape_of(graphferry_graph *graph, const char *function, const char *node) {
   const graph_function *home = function ? graph_find_function(graph, function) : graph_main(graph);
-  return shape_text(graph->memory, test_node(home, node)->outputs->shape);
+  return arena_format(graph->memory, "%s",
+                      shape_label_of(test_node(home, node)->outputs->shape).text);
 }
 
 static void test_facts_flow(void **state) {

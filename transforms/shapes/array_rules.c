@@ -55,8 +55,7 @@ void infer_reshape(rule_context *c) {
   if (to.ranked && count != UNKNOWN_SIZE && target.product != UNKNOWN_SIZE) {
     bool fills = target.unknown_count == 1 && target.product > 0;
     if (fills ? count % target.product != 0 : !target.unknown_count && count != target.product) {
-      contradict(c, "cannot reshape %s to %s", shape_text(c->store->memory, from),
-                 shape_text(c->store->memory, to));
+      contradict(c, "cannot reshape %s to %s", shape_label_of(from).text, shape_label_of(to).text);
     }
     if (fills) to = with_dim(c, to, target.unknown_axis, count / target.product);
   }

@@ -48,7 +48,7 @@ static bool match_term(rule_context *c, bindings *bound, size_t index, span term
   if (open_runs > 1) return false;
   if (subject.rank < fixed || (open_runs == 0 && subject.rank != fixed)) {
     contradict(c, "input %zu must give %srank %d, not %s", index, open_runs ? "at least " : "",
-               (int)fixed, shape_text(c->store->memory, subject));
+               (int)fixed, shape_label_of(subject).text);
     return true;
   }
   int64_t open_length = subject.rank - fixed;

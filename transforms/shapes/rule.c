@@ -236,8 +236,7 @@ shape with_dim(rule_context *c, shape of, int64_t axis, int64_t size) {
 }
 
 static void contradict_shapes(rule_context *c, shape a, shape b, const char *complaint) {
-  arena *memory = c->store->memory;
-  contradict(c, "shapes %s and %s %s", shape_text(memory, a), shape_text(memory, b), complaint);
+  contradict(c, "shapes %s and %s %s", shape_label_of(a).text, shape_label_of(b).text, complaint);
 }
 
 shape shape_merge(rule_context *c, shape a, shape b) {

@@ -272,7 +272,7 @@ static bool judge_hints(arena *memory, const graph_node *node, const fact *outpu
     if (!shape_from_proto(memory, hints->shape[i], &hint)) return false;
     if (shape_compatible(hint, outputs[i].type.shape)) continue;
     *reason = arena_format(memory, "_output_shapes gives output %zu the shape %s, but it has %s", i,
-                           shape_text(memory, hint), shape_text(memory, outputs[i].type.shape));
+                           shape_label_of(hint).text, shape_label_of(outputs[i].type.shape).text);
     return *reason != NULL;
   }
   return true;
