@@ -29,6 +29,8 @@ SYSTEM_LIBS := -lz -lstdc++ -lm -pthread -Wl,--no-relax
 LIBS = $(MLIR_LIBS) $(PROTOBUF_C) $(SYSTEM_LIBS)
 # Loading libstdc++ would take a third of the time of a small job.
 PROGRAM_LIBS = $(patsubst -lstdc++,-l:libstdc++.a -static-libgcc,$(LIBS))
+# For cli/guard.c.
+PROGRAM_LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
 LINK = $(CC) $(CFLAGS) -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)
 
 # A folder uses only those before it.

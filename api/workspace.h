@@ -11,11 +11,14 @@ typedef struct workspace {
   MlirModule module; /* Null at first. It is destroyed with the workspace. */
   weight_store weights;
   op_ledger ledger;
+  bool lasts; /* Until the graph is destroyed. */
 } workspace;
 
-/* `*out` lasts until workspace_close, or with the graph's `defer_cleanup` until the graph's end. */
-graphferry_status workspace_open(graphferry_graph *graph, workspace **out, graphferry_error *error);
-void workspace_close(const graphferry_graph *graph, workspace *space);
+/* `*out` lasts until workspace_close, or with `lasts` or the graph's `defer_cleanup` until the
+ * graph's end. */
+graphferry_status workspace_open(graphferry_graph *graph, bool lasts, workspace **out,
+                                 graphferry_error *error);
+void workspace_close(workspace *space);
 
 /* Imports a valid graph and prints it; or writes bytecode, if `printing` is NULL. It fills in the
  * `weights` of both options. */

@@ -54,6 +54,12 @@ static inline const char *cli_dashes(const char *option) {
 void cli_start(void);
 int cli_finish(int exit_status);
 
+/* See guard.c. The output is the one to remove if the process is ended, or NULL; the last of these
+ * is a listener's `bytecode`. */
+void cli_guard_process(void);
+void cli_guard_output(const graphferry_output *output);
+void cli_guard_bytecode(void *path, unsigned seconds);
+
 /* Shows the command's help, or parses the words and runs it. Gives the exit status. */
 int cli_run(const char *program, const cli_command *command, int count, char *const *words);
 

@@ -70,7 +70,9 @@ int cli_write(const char *output_path, const char *input_path, cli_producer *pro
   if (status != GRAPHFERRY_OK) return cli_report(shown_path, status, &error);
 
   watched_sink watched = {graphferry_output_sink(output), false};
+  cli_guard_output(output);
   status = produce(user, (graphferry_sink){write_watched, &watched}, &error);
+  cli_guard_output(NULL);
   if (status == GRAPHFERRY_OK)
     return cli_report(shown_path, graphferry_output_commit(output, &error), &error);
   graphferry_output_discard(output);

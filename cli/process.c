@@ -9,6 +9,7 @@ void cli_start(void) {
   /* A closed pipe or a file size limit is then a failed write like any other. */
   (void)signal(SIGPIPE, SIG_IGN);
   (void)signal(SIGXFSZ, SIG_IGN);
+  cli_guard_process();
   (void)setvbuf(stderr, NULL, _IOLBF, 0);
 }
 

@@ -13,11 +13,12 @@
 typedef struct bridge {
   /* Set these, then call bridge_open. */
   MlirContext context;
-  arena *memory;         /* For what comes from MLIR. It borrows nothing but stand-ins' bytes. */
+  arena *memory;         /* For what comes from MLIR. It borrows nothing but weights. */
   arena *scratch;        /* For what is needed only while the bridge is open. */
   weight_store *weights; /* May be NULL. */
   graphferry_error *error;
-  bool as_tensorflow; /* Convert as TensorFlow does, losses included. */
+  bool borrows_weights; /* From the context too, and not only from `weights`. */
+  bool as_tensorflow;   /* Convert as TensorFlow does, losses included. */
 
   /* Functions whose name on the far side differs, for the direction in use. */
   string_map renames;

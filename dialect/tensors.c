@@ -176,6 +176,10 @@ static graphferry_status view_dense(bridge *across, MlirAttribute attribute, ten
       info->family != DTYPE_COMPLEX)
     return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
                      "a tensor of %s must be a #tf_type<tensor_proto>, not dense<>", info->name);
+  if (across->borrows_weights && info->family != DTYPE_BOOL && tensor->stored) {
+    tensor->bytes = mlirDenseElementsAttrGetRawData(attribute);
+    return GRAPHFERRY_OK;
+  }
   char *bytes = arena_alloc(across->memory, tensor->stored, info->size);
   TRY_ALLOC(across->error, tensor->bytes = bytes);
   for (size_t i = 0; info->family == DTYPE_BOOL && i < tensor->stored; i++)
@@ -198,7 +202,8 @@ static graphferry_status view_elements(bridge *across, MlirAttribute attribute,
   span bytes;
   if (!weights_find(across->weights, attribute, &bytes)) {
     TRY(dense_resource_bytes(attribute, &bytes, across->error));
-    TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
+    if (!across->borrows_weights)
+      TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
   }
   /* A blob is laid out as tensor_content is, so the same checks apply. */
   TensorProto *proto = tensor_encode_list(across->memory, tensor, 0);
@@ -211,9 +216,10 @@ static graphferry_status view_elements(bridge *across, MlirAttribute attribute,
 }
 
 /* What TensorFlow's exporter chooses, except that -0.0 is not taken for zero. */
-static tensor_encoding tensorflow_encoding(const tensor_view *tensor, uint64_t shortest) {
+static tensor_encoding tensorflow_encoding(bridge *across, const tensor_view *tensor,
+                                           uint64_t shortest) {
   const dtype_info *info = dtype_describe(tensor->dtype);
-  if (info->family == DTYPE_COMPLEX && tensor->count <= EXPANSION_LIMIT / info->size)
+  if (info->family == DTYPE_COMPLEX && may_expand(across, tensor))
     return (tensor_encoding)tensor->count;
   if (shortest <= 1) return shortest && (info->family == DTYPE_STRING || !tensor_is_zero(tensor));
   bool has_content = info->family == DTYPE_SIGNED || info->family == DTYPE_UNSIGNED ||
@@ -221,18 +227,22 @@ static tensor_encoding tensorflow_encoding(const tensor_view *tensor, uint64_t s
   return has_content ? ENCODING_CONTENT : (tensor_encoding)tensor->count;
 }
 
-static tensor_encoding settle_encoding(const bridge *across, const tensor_view *tensor,
+static tensor_encoding settle_encoding(bridge *across, const tensor_view *tensor,
                                        tensor_encoding noted) {
   uint64_t shortest = tensor_shortest_list(tensor);
-  if (across->as_tensorflow) return tensorflow_encoding(tensor, shortest);
+  if (across->as_tensorflow) return tensorflow_encoding(across, tensor, shortest);
   if (noted == ENCODING_FULL_LIST) noted = (tensor_encoding)tensor->count;
   uint64_t length = noted == ENCODING_CONTENT ? tensor->count : (uint64_t)noted;
   size_t cost = element_cost(tensor->dtype);
   if (tensor->strings && tensor->count) cost = 1 + tensor_element(tensor, tensor->count - 1).size;
-  bool fits = length <= tensor->count &&
-              (length <= tensor->stored || length - tensor->stored <= MESSAGE_SIZE_LIMIT / cost);
+  /* What notes have spelt out in all stays within what one GraphDef can hold. */
+  uint64_t added = length > tensor->stored ? length - tensor->stored : 0;
+  bool fits =
+      length <= tensor->count && added <= (MESSAGE_SIZE_LIMIT - across->expanded_bytes) / cost;
   bool holds_all = length >= shortest || (length == 0 && tensor_is_zero(tensor));
-  return fits && holds_all ? noted : default_encoding(tensor, shortest);
+  if (!fits || !holds_all) return default_encoding(tensor, shortest);
+  across->expanded_bytes += added * cost;
+  return noted;
 }
 
 graphferry_status tensor_from_mlir(bridge *across, MlirAttribute attribute,

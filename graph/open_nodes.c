@@ -3,7 +3,7 @@
 #include "graph/signature.h"
 
 /* A few bytes can ask for a million outputs, so those of wide nodes are rationed. */
-enum { WIDE_NODE = 64, WIDE_OUTPUT_LIMIT = 8 << 20 };
+enum { WIDE_NODE = 64, WIDE_OUTPUT_LIMIT = 4 << 20 };
 
 graphferry_status ration_edges(graphferry_graph *graph, size_t count, graphferry_error *error) {
   if (count > WIDE_NODE) graph->wide_outputs += count;

@@ -89,3 +89,7 @@ void graphferry_output_discard(graphferry_output *output) {
   output_file_close(&output->file);
   free(output);
 }
+
+void graphferry_output_abandon(const graphferry_output *output) {
+  if (output) output_file_abandon(&output->file);
+}

@@ -166,5 +166,9 @@ int output_file_commit(output_file *file) {
 
 void output_file_close(output_file *file) {
   if (file->descriptor >= 0) (void)close(file->descriptor);
+  output_file_abandon(file);
+}
+
+void output_file_abandon(const output_file *file) {
   if (file->draft[0]) (void)unlink(file->draft);
 }

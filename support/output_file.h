@@ -24,4 +24,7 @@ int output_file_commit(output_file *file);
 /* Removes the file, unless it was committed. */
 void output_file_close(output_file *file);
 
+/* Only removes it, which is safe in a signal handler. */
+void output_file_abandon(const output_file *file);
+
 #endif

@@ -49,12 +49,15 @@ typedef enum graphferry_severity {
   GRAPHFERRY_SEVERITY_ERROR,   /* One of several reasons for the failure that follows. */
 } graphferry_severity;
 
-/* Hears what a call has to say beside its result. Either callback may be NULL. */
+/* Hears what a call has to say beside its result. Any callback may be NULL. */
 typedef struct graphferry_listener {
   void (*message)(void *user, graphferry_severity severity, graphferry_position position,
                   const char *text);
   void (*progress)(void *user, const char *task, uint64_t done, uint64_t total);
   void *user;
+  /* Damaged bytecode can crash or hang MLIR. This is called before each step that is open to that,
+   * with processor time that is ample for a sound file, and after the last one with 0. */
+  void (*bytecode)(void *user, unsigned seconds);
 } graphferry_listener;
 
 /* Takes output, in pieces. `write` returns 0, or an errno value that ends the call. */
@@ -85,5 +88,9 @@ GRAPHFERRY_API graphferry_status graphferry_output_commit(graphferry_output *out
 
 /* Frees `output`, which may be NULL, and leaves any earlier file as it was. */
 GRAPHFERRY_API void graphferry_output_discard(graphferry_output *output);
+
+/* For a signal handler that is about to end the process: removes what `output`, which may be NULL,
+ * would leave behind, and frees nothing. */
+GRAPHFERRY_API void graphferry_output_abandon(const graphferry_output *output);
 
 #endif

@@ -25,3 +25,7 @@ config.substitutions += [
     # "%exits 2 command" holds only for that very status, so a crash never passes for a refusal.
     ("%exits", """bash -c '"${@:2}"; test $? -eq "$1"' exits"""),
 ]
+
+library = Path(parameters["build"], "libgraphferry.a").read_bytes()
+if any(mark in library for mark in (b"__asan_", b"__tsan_", b"__ubsan_", b"__gcov_")):
+    config.available_features.add("instrumented")

@@ -1,0 +1,96 @@
+"""Writes small hostile files into the current folder."""
+
+from pathlib import Path
+
+DEPTH = 20000
+
+
+def field(number: int, content: bytes) -> bytes:
+    header, size = [number << 3 | 2], len(content)
+    while size > 127:
+        header.append(size & 127 | 128)
+        size >>= 7
+    return bytes([*header, size]) + content
+
+
+def deep_binary() -> bytes:
+    value = b""
+    for _ in range(3000):
+        value = field(10, field(2, field(2, value)))
+    return field(1, field(1, b"n") + field(2, b"NoOp") + field(5, field(2, value)))
+
+
+def node(name: str, op: str, rest: str = "", **attributes: str) -> str:
+    for key, value in attributes.items():
+        rest += f' attr {{ key: "{key}" value {{ {value} }} }}'
+    return f'node {{ name: "{name}" op: "{op}" {rest} }}\n'
+
+
+def constant(size: int) -> str:
+    tensor = f"dtype: DT_FLOAT float_val: [1, 2] tensor_shape {{ dim {{ size: {size} }} }}"
+    return node("k", "Const", dtype="type: DT_FLOAT", value=f"tensor {{ {tensor} }}")
+
+
+def flat_constant(value: str, shape: str) -> str:
+    tensor = f"tensor<{shape}xf32>"
+    return (
+        f'func.func @main() {{ %0 = "tf.Const"() {{value = {value} : {tensor}}} : () -> {tensor}\n'
+        "return }"
+    )
+
+
+def bytecode(string_count: int) -> bytes:
+    """A module whose location is a call site that calls itself. It has 2 strings."""
+
+    def integers(*values: int) -> bytes:
+        return b"".join(
+            bytes([value << 1 | 1]) if value < 128 else b"\0" + value.to_bytes(8, "little")
+            for value in values
+        )
+
+    sections = [
+        integers(string_count, 7, 8) + b"builtin\0module\0",
+        integers(1, 0, 0, 1, 1),  # One dialect, with one op.
+        integers(10, 0, 0),  # Attribute 0.
+        integers(1, 0, 0, 1, 7),  # Its size.
+        integers(2, 0) + b"\0" + integers(0),  # The op.
+    ]
+    return b"ML\xefR\x01test\0" + b"".join(
+        bytes([index]) + integers(len(section)) + section for index, section in enumerate(sections)
+    )
+
+
+FLOAT = "type: DT_FLOAT"
+NEXT = node("x", "Placeholder", dtype=FLOAT) + node("n", "NextIteration", 'input: "x"', T=FLOAT)
+FILES: dict[str, str | bytes] = {
+    "deep.pb": deep_binary(),
+    "deep.pbtxt": node("n", "NoOp", "experimental_type {" + "args {" * DEPTH + "}" * DEPTH + "}"),
+    "deep-attribute.mlir": "module attributes {tf.a = " + "[" * DEPTH + "]" * DEPTH + "} {}",
+    "deep-region.mlir": '"a.b"() ({' * DEPTH + "}) : () -> ()" * DEPTH,
+    "doubling.mlir": "#a0 = [1]\n"
+    + "".join(f"#a{i + 1} = [#a{i}, #a{i}]\n" for i in range(60))
+    + "module attributes {tf.a = #a60} {}",
+    "short-list.pbtxt": constant(10**12),
+    "splat.mlir": flat_constant("dense<1.0>", "1000000x1000000"),
+    "missing-resource.mlir": flat_constant("dense_resource<gone>", "4"),
+    "truncated.pb": field(1, field(1, b"n") + field(2, b"NoOp"))[:-1],
+    "negative-size.pbtxt": constant(-5),
+    "next-as-data.pbtxt": NEXT + node("y", "Neg", 'input: "n"', T=FLOAT),
+    "next-as-control.pbtxt": NEXT + node("y", "NoOp", 'input: "^n"'),
+    "few-shapes.pbtxt": node("x", "Placeholder", dtype="type: DT_RESOURCE")
+    + node(
+        "y",
+        "IteratorGetNext",
+        'input: "x"',
+        output_types="list { type: [DT_FLOAT, DT_INT32] }",
+        output_shapes="list { shape {} }",
+    ),
+    "empty-entry.mlir": "func.func @main() attributes {tf.entry_function = {}} {\n"
+    "tf_executor.graph { tf_executor.fetch }\nreturn }",
+    "loops.mlirbc": bytecode(2),
+    "crashes.mlirbc": bytecode(1 << 60),
+    "greedy.mlirbc": bytecode(1 << 31),
+}
+
+for name, content in FILES.items():
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
