@@ -3,7 +3,7 @@
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 TEST_SUPPORT := $(call objects_of,$(wildcard tests/support/*.c))
 
-.PHONY: test unit-test lit-test
+.PHONY: test unit-test lit-test tsan-test
 test: unit-test lit-test
 
 $(BUILD)/tests/support.a: $(TEST_SUPPORT)
@@ -13,7 +13,13 @@ $(BUILD)/tests/support.a: $(TEST_SUPPORT)
 
 $(BUILD)/tests/%_test: $(BUILD)/objects/tests/unit/%_test.o $(BUILD)/tests/support.a \
     $(BUILD)/internal.a
-	$(LINK) $^ $(LIBS) -lcmocka -o $@
+	$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(LIBS) -lcmocka -o $@
+
+# The library with its allocations sent to the test, which fails them.
+FALLIBLE := malloc calloc realloc arena_create arena_alloc arena_copy arena_text arena_format
+$(BUILD)/tests/failure_test: $(BUILD)/objects/fallible.o
+$(BUILD)/objects/fallible.o: $(LIBRARY_OBJECTS)
+	$(LD) -r $(FALLIBLE:%=--wrap=%) $^ -o $@
 
 unit-test: $(UNIT_TESTS)
 	@failed=0; for test in $^; do $$test || failed=1; done; exit $$failed
@@ -21,3 +27,9 @@ unit-test: $(UNIT_TESTS)
 lit-test: all
 	$(call llvm,bindir)/lit --succinct --verbose --no-progress-bar -Dbuild=$(abspath $(BUILD)) \
 	  -Dllvm=$(call llvm,bindir) $(or $(LIT_TESTS),tests/lit)
+
+# Unoptimised, since the build takes far longer than the run.
+tsan-test:
+	$(MAKE) BUILD=$(BUILD)/tsan CC=$(call llvm,bindir)/clang CFLAGS='-O0 -g1 -fsanitize=thread' \
+	  $(BUILD)/tsan/tests/threads_test
+	$(BUILD)/tsan/tests/threads_test

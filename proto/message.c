@@ -4,7 +4,7 @@
 
 void *message_new(arena *memory, const ProtobufCMessageDescriptor *descriptor) {
   ProtobufCMessage *message = arena_alloc(memory, 1, descriptor->sizeof_message);
-  if (message) descriptor->message_init(message);
+  if (message) protobuf_c_message_init(descriptor, message);
   return message;
 }
 

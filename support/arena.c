@@ -9,6 +9,13 @@
 
 enum { ALIGNMENT = 8, FIRST_BLOCK = 4 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 16 << 20 };
 
+/* AddressSanitizer sees an overrun only if poisoned bytes follow each allocation. */
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+enum { GAP = 32 };
+#else
+enum { GAP = 0 };
+#endif
+
 typedef struct block {
   struct block *previous;
 } block;
@@ -76,6 +83,7 @@ void *arena_alloc(arena *memory, size_t count, size_t item_size) {
   size_t size;
   if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX / 2) return NULL;
   size_t padded = size ? (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT;
+  padded += GAP;
   char *room = memory->free;
   if (padded <= memory->free_size) {
     memory->free += padded;

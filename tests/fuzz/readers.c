@@ -1,0 +1,108 @@
+/* The targets for one reader each. */
+#include "api/recognize.h"
+#include "dialect/verify.h"
+#include "models/checkpoint/checkpoint.h"
+#include "models/checkpoint/table.h"
+#include "proto/model.pb-c.h"
+#include "proto/text.h"
+#include "proto/wire.h"
+#include "tests/fuzz/targets.h"
+
+static const ProtobufCMessageDescriptor *const file_types[] = {
+    &graph_def__descriptor, &meta_graph_part__descriptor, &op_list__descriptor};
+
+static void write_and_read_message(arena *memory, const ProtobufCMessage *message) {
+  graphferry_error error = {0};
+  writer binary = {0}, text = {0};
+  ProtobufCMessage *again;
+  require_ok(wire_encode(message, &binary, &error), &error, "what was read can be written");
+  require_ok(wire_decode(memory, message->descriptor, writer_contents(&binary), &again, &error),
+             &error, "our binary reads back");
+  require(message_equal(message, again), "binary keeps the message");
+  if (accepted(text_encode(message, TEXT_INDENTED, &text, &error), &error)) {
+    require_ok(
+        text_decode(memory, message->descriptor, writer_contents(&text), NULL, &again, &error),
+        &error, "our text reads back");
+    require(message_equal(message, again), "text keeps the message");
+  }
+  writer_release(&binary);
+  writer_release(&text);
+}
+
+static void fuzz_messages(span input, bool is_text) {
+  arena *memory = arena_create();
+  graphferry_error error = {0};
+  (void)accepted(recognize(input, &(recognized){0}, &error), &error);
+  for (size_t i = 0; i < COUNT_OF(file_types); i++) {
+    ProtobufCMessage *message;
+    pointer_map positions = {0};
+    graphferry_status status =
+        is_text ? text_decode(memory, file_types[i], input, &positions, &message, &error)
+                : wire_decode(memory, file_types[i], input, &message, &error);
+    if (!accepted(status, &error)) continue;
+    write_and_read_message(memory, message);
+    if (file_types[i] == &op_list__descriptor)
+      (void)accepted(op_registry_add(&(op_registry){memory, {0}}, (OpList *)message, &error),
+                     &error);
+  }
+  arena_destroy(memory);
+}
+
+void fuzz_wire(span input) {
+  fuzz_messages(input, false);
+}
+
+void fuzz_text(span input) {
+  fuzz_messages(input, true);
+}
+
+static void print_module(MlirModule module, module_syntax syntax) {
+  graphferry_error error = {0};
+  writer text = {0}, out = {.sink = bounded_sink(&text)};
+  module_print_options options = {.syntax = syntax, .locations = true};
+  (void)accepted(writer_close(&out, module_print(module, &options, &out, &error), &error), &error);
+  writer_release(&text);
+}
+
+/* As a host does it, with no stand-ins for weights. */
+static void read_and_print_module(span input) {
+  graphferry_error error = {0};
+  MlirContext context = module_create_context();
+  MlirModule module;
+  if (accepted(module_read(context, input, &(module_read_options){0}, &module, &error), &error)) {
+    if (accepted(module_verify(module, NULL, &error), &error))
+      print_module(module, (module_syntax)(input.size % 3));
+    mlirModuleDestroy(module);
+  }
+  mlirContextDestroy(context);
+}
+
+void fuzz_mlir(span input) {
+  if (module_is_bytecode(input)) return; /* Its reader is MLIR's own. */
+  read_and_print_module(input);
+  fuzz_steps(input);
+}
+
+/* The data files are those of a real checkpoint, from the project's root. */
+void fuzz_checkpoint(span input) {
+  static const char *const slices[] = {"", "2 150 -:0,75", "2 150 1,1:70,10", "2 -"};
+  arena *memory = arena_create();
+  graphferry_error error = {0};
+  checkpoint *from;
+  if (accepted(
+          checkpoint_decode(memory, input, "testdata/models/session/model", NULL, &from, &error),
+          &error)) {
+    crc32c_engine crc;
+    table_rows rows = {0};
+    crc32c_prepare(&crc);
+    require_ok(table_read(memory, &crc, input, &rows, &error), &error, "an index is a table");
+    for (size_t i = 0; i < rows.count; i++)
+      for (size_t j = 0; j < COUNT_OF(slices); j++) {
+        TensorProto *tensor;
+        if (accepted(checkpoint_read(from, rows.items[i].key, span_of(slices[j]), &tensor, &error),
+                     &error))
+          write_and_read_message(memory, &tensor->base);
+      }
+  }
+  arena_destroy(memory);
+}
