@@ -49,7 +49,9 @@ const FunctionDef *function_frame(arena *memory, const graph_function *function,
     if (arg_attr_entry_is_idle(frame->arg_attr[i], signature->n_input_arg))
       frame->arg_attr[idle++] = frame->arg_attr[i];
   frame->n_arg_attr = idle;
-  frame->n_attr = frame->n_ret = frame->n_control_ret = 0;
+  frame->n_attr = frame->n_control_ret = 0;
+  frame->ret = function->stray_returns.items;
+  frame->n_ret = function->stray_returns.count;
 
   signature->name = (char *)protobuf_c_empty_string;
   signature->is_stateful = false;

@@ -7,6 +7,9 @@
 /* The length of the UTF-8 character that starts `text`, or 0 if it is not one. */
 size_t utf8_length(span text);
 
+/* Whether one whole character steers a display, as by breaking or reversing the line. */
+bool utf8_is_control(span character, uint32_t *code);
+
 /* For a terminal: control characters and bytes that are not UTF-8 become \xNN. */
 void escape_for_terminal(writer *out, span text);
 

@@ -10,12 +10,13 @@ static void write_quoted(writer *out, span text) {
   while (text.size) {
     unsigned char first = (unsigned char)text.data[0];
     size_t length = utf8_length(text);
+    uint32_t code;
     if (!length)
       writer_format(out, "\\\\x%02X", first);
     else if (first == '"' || first == '\\')
       writer_format(out, "\\%c", first);
-    else if (first < ' ' || first == 0x7F)
-      writer_format(out, "\\u%04x", first);
+    else if (utf8_is_control((span){text.data, length}, &code))
+      writer_format(out, "\\u%04x", (unsigned)code);
     else
       writer_bytes(out, text.data, length);
     text = span_after(text, length ? length : 1);

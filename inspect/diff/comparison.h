@@ -20,8 +20,9 @@ typedef struct comparison {
   structure libraries[2];
   size_t *function_partners[2]; /* By function id. */
   bool *is_unchanged[2];        /* By function id: both libraries have as many with its body. */
-  const char **callers;         /* By the id of A's function: the first node seen to name it. */
-  VECTOR(size_t) paired;        /* Ids of A's functions, in the order in which they are compared. */
+  bool *is_missed[2];    /* By function id: the other graph names it, but has none of that name. */
+  const char **callers;  /* By the id of A's function: the first node seen to name it. */
+  VECTOR(size_t) paired; /* Ids of A's functions, in the order in which they are compared. */
 
   /* Only if names are ignored and the graphs are alike as wholes: see whole_structure. */
   size_t *whole_partners[2], *body_starts[2];

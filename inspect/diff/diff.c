@@ -17,19 +17,21 @@ static void compare_versions(comparison *self) {
   compare_messages(self, "versions", versions[0], versions[1]);
 }
 
-/* What graph A calls the function, if it has a partner there. */
+/* What graph A calls the function, marked so that no name without a partner reads the same. */
 static const char *common_name(const comparison *self, int side, const char *name) {
-  const graph_function *function = side ? graph_find_function(self->graphs[1], name) : NULL;
-  size_t partner = function ? self->function_partners[1][function->id] : NO_VERTEX;
-  return partner == NO_VERTEX ? name : self->graphs[0]->functions.items[partner]->name;
+  const graph_function *function = graph_find_function(self->graphs[side], name);
+  size_t partner = function ? self->function_partners[side][function->id] : NO_VERTEX;
+  if (side && partner != NO_VERTEX) name = self->graphs[0]->functions.items[partner]->name;
+  return arena_format(self->rules.memory, "%c%s", partner == NO_VERTEX ? '-' : '+', name);
 }
 
 static member gradient_member(comparison *self, int side, const char *of, const char *gradient) {
   arena *memory = self->rules.memory;
-  const char *common = common_name(self, side, of);
+  const char *names[2] = {common_name(self, side, of), common_name(self, side, gradient)};
+  if (!names[0] || !names[1]) return (member){0};
   return (member){
-      .id = strlen(common),
-      .key = arena_format(memory, "%s%s", common, common_name(self, side, gradient)),
+      .id = strlen(names[0]),
+      .key = arena_format(memory, "%s%s", names[0], names[1]),
       .text = arena_format(memory, "%s for %s", gradient, of),
   };
 }
@@ -58,7 +60,7 @@ static void report_lone_functions(comparison *self, int side) {
   const graphferry_graph *graph = self->graphs[side];
   for (size_t id = 1; id < graph->functions.count; id++) {
     const graph_function *function = graph->functions.items[id];
-    if (self->function_partners[side][id] != NO_VERTEX) continue;
+    if (self->function_partners[side][id] != NO_VERTEX && !self->is_missed[side][id]) continue;
     comparison_enter_functions(self, side ? NULL : function, side ? function : NULL);
     describe_count(&self->texts[side], function->nodes.count, "node");
     (void)report(self, "function");

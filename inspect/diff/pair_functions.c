@@ -56,9 +56,12 @@ bool pair_at_call_site(void *user, function_reference a, function_reference b) {
   const graph_function *first = referenced_function(self->graphs[0], a.name);
   const graph_function *second = referenced_function(self->graphs[1], b.name);
   /* A function that one library lacks is reported once, and not at each call site too. */
-  if (!first || !second)
-    return span_equal(a.name, b.name) ||
-           (a.is_note && !first && !second && stems_agree(self, a.name, b.name));
+  if ((!first || !second) && span_equal(a.name, b.name)) {
+    if (first) self->is_missed[0][first->id] = true;
+    if (second) self->is_missed[1][second->id] = true;
+    return true;
+  }
+  if (!first || !second) return a.is_note && !first && !second && stems_agree(self, a.name, b.name);
   pair_if_free(self, first->id, second->id);
   if (self->function_partners[0][first->id] != second->id) return false;
   if (!self->callers[first->id] && self->nodes[0]) self->callers[first->id] = self->nodes[0]->name;
@@ -116,7 +119,8 @@ void pair_main_functions(comparison *self) {
   for (int side = 0; side < 2; side++) {
     const graphferry_graph *graph = self->graphs[side];
     self->is_unchanged[side] = ARENA_ARRAY(self->rules.memory, bool, graph->functions.count);
-    if (!comparison_check(self, self->is_unchanged[side] &&
+    self->is_missed[side] = ARENA_ARRAY(self->rules.memory, bool, graph->functions.count);
+    if (!comparison_check(self, self->is_unchanged[side] && self->is_missed[side] &&
                                     library_structure(&self->rules, graph, &self->libraries[side])))
       return;
   }

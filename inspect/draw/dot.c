@@ -111,18 +111,9 @@ static bool fits(size_t *count) {
   return ++*count <= DETAIL_LIMIT;
 }
 
-static void add_operands_and_callees(painter *self, const graph_node *node) {
+/* Callees go first, since no edge leads to them. */
+static void add_callees_and_operands(painter *self, const graph_node *node) {
   size_t count = 0;
-  for (size_t i = 0; i < node->inputs.count; i++) {
-    const graph_node *source = node->inputs.items[i].node;
-    if (source->kind == NODE_MISSING || self->drawing->hosts[source->id] == source || !fits(&count))
-      continue;
-    while (source->inputs.count) source = source->inputs.items[0].node;
-    put_name(self, relative_name(source->name, node->name), LINE_LIMIT / 2);
-    writer_text(&self->line, " = ");
-    put_stored_value(self, source);
-    add_detail(self);
-  }
   for (size_t i = 0; i < node->attrs.count; i++) {
     const AttrEntry *entry = node->attrs.entries[i];
     const AttrValue__ListValue *list = attr_as_list(entry->value);
@@ -132,6 +123,16 @@ static void add_operands_and_callees(painter *self, const graph_node *node) {
       writer_format(&self->line, "%s: @%s", entry->key, (single ? single : list->func[j])->name);
       add_detail(self);
     }
+  }
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    const graph_node *source = node->inputs.items[i].node;
+    if (source->kind == NODE_MISSING || self->drawing->hosts[source->id] == source || !fits(&count))
+      continue;
+    while (source->inputs.count) source = source->inputs.items[0].node;
+    put_name(self, relative_name(source->name, node->name), LINE_LIMIT / 2);
+    writer_text(&self->line, " = ");
+    put_stored_value(self, source);
+    add_detail(self);
   }
   if (count <= DETAIL_LIMIT) return;
   writer_format(&self->line, "and %zu more", count - DETAIL_LIMIT);
@@ -183,7 +184,7 @@ static void write_node_box(painter *self, const box *item, size_t prefix) {
     put_name(self, name, LINE_LIMIT);
     add_detail(self);
   }
-  add_operands_and_callees(self, node);
+  add_callees_and_operands(self, node);
   add_undrawn_controls(self, item);
   if (role == ROLE_CONSTANT || role == ROLE_VARIABLE) {
     put_stored_value(self, node);

@@ -67,6 +67,8 @@ static void test_tensors_give_count_first_and_error(void **state) {
 
 #define FUNCTION(signature, rest)                                                                  \
   "library { function { signature { name: 'f' " signature " } " rest " } }"
+#define CALL_OF_F1                                                                                 \
+  "node { name: 'n' op: 'PartitionedCall' attr { key: 'f' value { func { name: 'f1' } } } }"
 #define X "input_arg { name: 'x' type: DT_FLOAT } "
 #define Y "input_arg { name: 'y' type: DT_FLOAT } "
 #define R "output_arg { name: 'r' type: DT_FLOAT } "
@@ -88,7 +90,10 @@ static void test_all_outside_nodes_counts_too(void **state) {
       {FUNCTION(X, ""), FUNCTION(X, "resource_arg_unique_id { key: 0 value: 1 }")},
       {FUNCTION("", "node_def { name: 'n' op: 'NoOp' }"),
        FUNCTION("", "node_def { name: 'n' op: 'NoOp' } control_ret { key: 'c' value: 'n' }")},
+      {FUNCTION(X, ""), FUNCTION(X, "ret { key: 'stray' value: 'x' }")},
       {"library { }", FUNCTION("", "")},
+      {CALL_OF_F1 "library { function { signature { name: 'f1' } } }",
+       CALL_OF_F1 "library { function { signature { name: 'f2' } } }"},
       {"library { }", "library { gradient { function_name: 'f' gradient_func: 'g' } }"},
       {"library { }", "library { registered_gradients { gradient_func: 'g' } }"},
       {"versions { }", "versions { bad_consumers: 3 }"},
@@ -101,6 +106,15 @@ static void test_all_outside_nodes_counts_too(void **state) {
     for (int side = 0; side < 2; side++)
       if (count_differences(pairs[i][side], pairs[i][!side], (graphferry_diff_options){0}) != 1)
         fail_msg("not one difference between\n%s\n%s", pairs[i][0], pairs[i][1]);
+}
+
+static void test_a_gradient_that_lost_its_function_differs(void **state) {
+  (void)state;
+#define GRADIENT "registered_gradients { gradient_func: 'g1' registered_op_type: 'Op' } }"
+  assert_int_not_equal(count_differences("library { function { signature { name: 'g1' } }" GRADIENT,
+                                         "library { function { signature { name: 'g2' } }" GRADIENT,
+                                         (graphferry_diff_options){0}),
+                       0);
 }
 
 static void test_stems_drop_only_counters(void **state) {
@@ -172,6 +186,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_tensors_give_count_first_and_error),
       cmocka_unit_test(test_all_outside_nodes_counts_too),
+      cmocka_unit_test(test_a_gradient_that_lost_its_function_differs),
       cmocka_unit_test(test_stems_drop_only_counters),
       cmocka_unit_test(test_normal_names_do_not_capture_ops),
       cmocka_unit_test(test_looking_leaves_a_graph_as_it_was),
