@@ -25,6 +25,8 @@ graphferry_status load_message_file(arena *memory, const ProtobufCMessageDescrip
                                     graphferry_error *error) {
   span bytes;
   TRY(input_read(memory, path, &bytes, error));
+  /* Tools write empty debug info, but nobody means to add no ops. */
+  if (bytes.size || descriptor == &op_list__descriptor) TRY(recognize_foreign(bytes, error));
   return load_message(memory, descriptor, bytes, recognize_text(bytes), NULL, out, error);
 }
 

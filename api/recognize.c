@@ -1,6 +1,7 @@
 #include "api/recognize.h"
 
 #include "api/foreign.h"
+#include "dialect/module_io.h"
 #include "proto/text_scan.h"
 #include "proto/wire_scan.h"
 #include "support/escape.h"
@@ -8,7 +9,8 @@
 /* How much is looked at, so that the cost does not grow with the file. */
 enum { FIELDS_SAMPLED = 32, BYTES_SAMPLED = 1024 };
 
-#define OP_LIST_REFUSAL "this is a list of op definitions, not a graph; pass it with --ops"
+static const char op_list_refusal[] =
+    "this is a list of op definitions, not a graph; pass it with --ops";
 
 /* A format, or else why the input is refused. A zeroed one means "cannot tell". */
 typedef struct verdict {
@@ -96,7 +98,7 @@ static verdict classify_binary(span input) {
   /* A MetaGraph starts with its ops, and seldom with a name. */
   if (child(first, 2).size && (second.data || !has(first, 1, WIRE_BYTES)))
     return (verdict)FORMAT(META_GRAPH);
-  if (lists_ops(input)) return (verdict)REFUSAL(OP_LIST_REFUSAL);
+  if (lists_ops(input)) return (verdict)REFUSAL(op_list_refusal);
   /* What is left are graphs without nodes, and those whose first node is broken. */
   if (is_sound(input) || is_one_of(input, "\n\x12")) return (verdict)FORMAT(GRAPH_BINARY);
   return (verdict){0};
@@ -138,7 +140,7 @@ static const struct {
     {"signature_def", FORMAT(META_GRAPH)},
     {"asset_file_def", FORMAT(META_GRAPH)},
     {"object_graph_def", FORMAT(META_GRAPH)},
-    {"op", REFUSAL(OP_LIST_REFUSAL)},
+    {"op", REFUSAL(op_list_refusal)},
     {"ir_version", REFUSAL(ONNX_REFUSAL)},
     {"model_checkpoint_path",
      REFUSAL("this is a list of TensorFlow checkpoints; name the .meta file of one of them")},
@@ -228,19 +230,29 @@ static verdict classify_text(span input) {
   return by_field.is_known ? by_field : classify_other_text(start);
 }
 
-graphferry_status recognize(span input, recognized *out, graphferry_error *error) {
+static graphferry_status classify(span input, bool is_text, verdict *out, graphferry_error *error) {
   if (!input.size) return error_set(error, GRAPHFERRY_MALFORMED, "the file is empty");
-  if (span_starts_with(input, "ML\xEFR")) {
+  *out = is_text ? classify_text(input) : classify_binary(input);
+  /* A signature can turn up by chance in a name or a tensor, so a plain graph wins. */
+  bool is_plain = out->is_known && (is_text ? !has_control_bytes(input) : is_sound(input));
+  return is_plain ? GRAPHFERRY_OK : foreign_refuse(input, error);
+}
+
+graphferry_status recognize_foreign(span input, graphferry_error *error) {
+  verdict found = {0};
+  if (!module_is_bytecode(input)) TRY(classify(input, recognize_text(input), &found, error));
+  if (!found.refusal || found.refusal == op_list_refusal) return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_MALFORMED, "%s", found.refusal);
+}
+
+graphferry_status recognize(span input, recognized *out, graphferry_error *error) {
+  if (module_is_bytecode(input)) {
     *out = (recognized){GRAPHFERRY_FORMAT_MLIR_BYTECODE, false};
     return GRAPHFERRY_OK;
   }
   bool is_text = recognize_text(input);
-  verdict found = is_text ? classify_text(input) : classify_binary(input);
-  /* A signature can turn up by chance in a name or a tensor, so a graph that is plainly one wins.
-   */
-  bool is_plain =
-      is_text ? found.is_known && !has_control_bytes(input) : is_sound(input) && found.is_known;
-  if (!is_plain) TRY(foreign_refuse(input, error));
+  verdict found;
+  TRY(classify(input, is_text, &found, error));
   if (!found.is_known)
     return error_set(error, GRAPHFERRY_MALFORMED,
                      "this is not a GraphDef, SavedModel, MetaGraph or MLIR module%s",

@@ -14,6 +14,9 @@ typedef struct recognized {
  * still counts as the format that it starts like, so that its reader can say what is wrong. */
 graphferry_status recognize(span input, recognized *out, graphferry_error *error);
 
+/* Only the refusals by name, for an input whose format is given. It lets a list of ops pass. */
+graphferry_status recognize_foreign(span input, graphferry_error *error);
+
 /* Whether a protobuf message, such as an OpList, is in text format. */
 bool recognize_text(span input);
 

@@ -98,6 +98,8 @@ static bool check_operands(const cli_command *command, const cli_arguments *argu
   }
   if (arguments->operand_count < least)
     cli_fail("%s needs %s; --help shows how to use it", command->name, command->operands);
+  else if (arguments->operand_count && !most)
+    cli_fail("'%s' is neither an option nor the value of one", arguments->operands[0]);
   else if (arguments->operand_count > most)
     cli_fail("%s takes %s, so '%s' is one too many", command->name, command->operands,
              arguments->operands[most]);

@@ -27,9 +27,30 @@ void error_add_place(graphferry_error *error, const char *format, ...) {
   if (strlen(joined) < sizeof error->message) memcpy(error->message, joined, sizeof error->message);
 }
 
+/* An excerpt does not show these, or shows them as something harmless. */
+static void name_hidden_character(graphferry_error *error, span rest) {
+  static const struct {
+    span bytes;
+    const char *name;
+  } hidden[] = {
+      {{"\0", 1}, "a NUL byte"},
+      {{"\x1B[", 2}, "a terminal's colour code"},
+      {{"\xC2\xA0", 2}, "a no-break space"},
+      {{"\xE2\x80\x8B", 3}, "a zero-width space"},
+      {{"\xEF\xBB\xBF", 3}, "a byte-order mark"},
+  };
+  size_t used = strlen(error->message);
+  for (size_t i = 0; i < COUNT_OF(hidden); i++)
+    if (rest.size >= hidden[i].bytes.size &&
+        span_equal((span){rest.data, hidden[i].bytes.size}, hidden[i].bytes))
+      (void)snprintf(error->message + used, sizeof error->message - used, "; there is %s here",
+                     hidden[i].name);
+}
+
 void error_point_at(graphferry_error *error, span text, size_t offset) {
   if (!error) return;
   if (offset > text.size) offset = text.size;
+  name_hidden_character(error, span_after(text, offset));
   size_t line = 1, start = 0;
   for (;;) {
     size_t newline = start + span_find((span){text.data + start, offset - start}, '\n');

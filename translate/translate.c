@@ -1,4 +1,5 @@
 #include "api/load.h"
+#include "api/recognize.h"
 #include "api/workspace.h"
 #include "support/input.h"
 #include "translate/steps.h"
@@ -108,6 +109,7 @@ static graphferry_status translate_file(arena *memory, translation *job, const c
   TRY_ALLOC(error, memory);
   TRY(load_input(memory, path, &job->path, &bytes, error));
   TRY(input_inflate(memory, &bytes, error));
+  if (job->options->to_graph_def) TRY(recognize_foreign(bytes, error));
   return job->options->split_input ? translate_chunks(job, bytes, error)
                                    : translate_chunk(job, bytes, error);
 }

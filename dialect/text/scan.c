@@ -13,7 +13,7 @@ void skip_blanks(reader *r) {
       r->cursor.line++;
       r->cursor.line_start = ++at;
     } else if (*at == '/' && at + 1 < r->end && at[1] == '/') {
-      at += span_find((span){at, (size_t)(r->end - at)}, '\n');
+      while (at < r->end && *at != '\n' && *at != '\r') at++;
     } else {
       break;
     }
