@@ -1,4 +1,4 @@
-"""Graphs with v1 control flow. Each builder takes the placeholders x, n and p, and gives tensors."""
+"""Graphs with v1 control flow. Each builder makes tensors of the placeholders x, n and p."""
 
 import random
 

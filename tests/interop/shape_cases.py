@@ -48,6 +48,68 @@ def examples(x):
     return tf.nest.flatten(tf.io.parse_example(empty, features), expand_composites=True)
 
 
+def sequence_examples(x):
+    ragged = tf.io.RaggedFeature(tf.int64)
+    context = {"dense": tf.io.FixedLenFeature([2], tf.float32, [0.0, 0.0]), "ragged": ragged}
+    steps = {
+        "dense_steps": tf.io.FixedLenSequenceFeature([3], tf.float32, allow_missing=True),
+        "sparse_steps": tf.io.VarLenFeature(tf.int64),
+        "ragged_steps": ragged,
+    }
+    empty = tf.strings.regex_replace(tf.as_string(x), ".", "")
+    parsed = tf.io.parse_sequence_example(empty, context, steps)
+    return tf.nest.flatten(parsed, expand_composites=True)
+
+
+def sparse_and_ragged(x):
+    sparse, whole = tf.sparse.from_dense(x), tf.sparse.from_dense(indices(x))
+    ragged = tf.RaggedTensor.from_row_splits(x, [0, 0, 2])
+    results = [
+        tf.sparse.concat(0, [sparse, sparse]),
+        tf.sparse.add(sparse, sparse),
+        tf.sparse.slice(sparse, [0, 0], [1, 2]),
+        tf.sparse.fill_empty_rows(sparse, 0.0),
+        tf.sets.union(indices(x), indices(x)),
+        tf.sets.union(indices(x), whole),
+        tf.sets.union(whole, whole),
+        ragged.to_tensor(),
+        ragged.to_tensor(shape=[4, 5, 3]),
+        tf.RaggedTensor.from_value_rowids(x, [0, 1]).to_tensor(),
+    ]
+    return tf.nest.flatten(results, expand_composites=True)
+
+
+def decoders(logits):
+    paths = [
+        tf.nn.ctc_greedy_decoder(logits, [5, 4]),
+        tf.nn.ctc_beam_search_decoder(logits, [5, 4], top_paths=2),
+    ]
+    return tf.nest.flatten(paths, expand_composites=True)
+
+
+def detections(boxes, scores):
+    padded = {"boxes": boxes, "scores": scores, "max_output_size": 7}
+    padded |= {"iou_threshold": 0.5, "score_threshold": 0.0, "pad_to_max_output_size": True}
+    batch = boxes[None, :, None], scores[None, :, None]
+    return [
+        raw.NonMaxSuppressionV4(**padded),
+        raw.NonMaxSuppressionV5(soft_nms_sigma=0.0, **padded),
+        tf.image.combined_non_max_suppression(*batch, 2, 3),
+        tf.image.combined_non_max_suppression(*batch, 2, 3, pad_per_class=True),
+    ]
+
+
+def padded_convolutions(x, w):
+    fused = {"input": x, "filter": w, "paddings": [[0, 0], [1, 2], [1, 0], [0, 0]]}
+    fused |= {"mode": "REFLECT", "strides": [1, 2, 2, 1], "padding": "VALID"}
+    return raw.FusedPadConv2D(**fused), raw.FusedResizeAndPadConv2D(size=[7, 5], **fused)
+
+
+def sound(x):
+    spectrogram = raw.AudioSpectrogram(input=x, window_size=10, stride=4)
+    return spectrogram, raw.Mfcc(spectrogram=spectrogram, sample_rate=16000)
+
+
 def block_lstm(x, state, weights, peephole, bias):
     cell = {"cs_prev": state, "h_prev": state, "w": weights, "b": bias}
     cell |= {"wci": peephole, "wcf": peephole, "wco": peephole}
@@ -133,6 +195,19 @@ SINGLE_OPS = [
     (block_lstm, (5, 2, 3), (2, 4), (7, 16), (4,), (16,)),
     (lists, (2, 3)),
     (examples, (3,)),
+    (sequence_examples, (3,)),
+    (sparse_and_ragged, (2, 3)),
+    (decoders, (5, 2, 3)),
+    (detections, (5, 4), (5,)),
+    (padded_convolutions, IMAGE, (3, 2, 4, 5)),
+    (sound, (40, 2)),
+    (lambda x: [tf.random.log_uniform_candidate_sampler(tf.cast(x, tf.int64), 3, 4, True, 9),
+                tf.unravel_index(indices(x[0]), [2, 2]), tf.fingerprint(x),
+                tf.zeros(tf.shape_n([x, x])[0][:1])], (2, 3)),
+    (lambda x: [tf.image.extract_glimpse(x, [2, 3], x[:, 0, 0, :2]),
+                tf.io.decode_image(raw.EncodePng(image=tf.cast(x, tf.uint8))[0], 3,
+                                   expand_animations=False)], IMAGE),
+    (with_gradients(lambda x: tf.pad(x, [[0, 1], [2, 0]], "REFLECT")), (2, 3)),
     (with_gradients(lambda x, w: tf.nn.max_pool2d(tf.nn.conv2d(x, w, 1, "SAME"), 2, 2, "VALID")),
      IMAGE, (3, 2, 4, 5)),
     (with_gradients(lambda x, y: tf.reduce_mean(tf.concat([x * y, x], 1), 0)[1:]), (2, 3), (3,)),

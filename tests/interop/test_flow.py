@@ -140,7 +140,8 @@ class Pipelines(FlowTest):
         }
         func.func private @step(%x: tensor<3xf32> {tf.aliasing_output = 0 : i64}) -> tensor<3xf32> {
           %one = arith.constant dense<1.0> : tensor<3xf32>
-          %y = "tf.AddN"(%x, %x, %one) : (tensor<3xf32>, tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32>
+          %twice = "tf.AddV2"(%x, %x) : (tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32>
+          %y = "tf.AddV2"(%twice, %one) : (tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32>
           return %y : tensor<3xf32>
         }"""
         back = self.through(self.placed(), text, "")

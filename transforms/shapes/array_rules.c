@@ -174,18 +174,30 @@ void infer_broadcast_to(rule_context *c) {
   set_output(c, 0, to);
 }
 
-void infer_pad(rule_context *c) {
-  shape from = input_of_rank(c, 0, dim(input_of_rank(c, 1, 2), 0));
+shape change_margins(rule_context *c, shape from, size_t margins, bool adds) {
   shape result;
   int64_t *dims = store_shape(c->store, rank_of(from), &result);
   for (size_t i = 0; i < result.rank; i++) {
     int64_t before = 0;
     int64_t after = 0;
-    if (input_item(c, 1, 2 * i, &before) && input_item(c, 1, 2 * i + 1, &after)) {
-      dims[i] = size_add(from.dims[i], size_add(before, after));
+    if (input_item(c, margins, 2 * i, &before) && input_item(c, margins, 2 * i + 1, &after)) {
+      int64_t both = size_add(before, after);
+      dims[i] = adds ? size_add(from.dims[i], both) : size_subtract(c, from.dims[i], both);
     }
   }
-  set_output(c, 0, result);
+  return result;
+}
+
+static shape padded_input(rule_context *c) {
+  return input_of_rank(c, 0, dim(input_of_rank(c, 1, 2), 0));
+}
+
+void infer_pad(rule_context *c) {
+  set_output(c, 0, change_margins(c, padded_input(c), 1, true));
+}
+
+void infer_pad_gradient(rule_context *c) {
+  set_output(c, 0, change_margins(c, padded_input(c), 1, false));
 }
 
 void infer_bitcast(rule_context *c) {

@@ -35,7 +35,20 @@ void infer_resource_gather(rule_context *c) {
   set_output(c, 0, shape_splice(c, held, batch_axes, 1, dims_from(input(c, 1), batch_axes)));
 }
 
-/* A table's subtypes are one key and one value. */
+/* A table's subtypes are one key and one value. Input 0 is a key that marks empty slots. */
+void infer_dense_table(rule_context *c) {
+  value_type *subtypes = STORE_ARRAY(c->store, value_type, 2);
+  if (!subtypes || c->node->output_count == 0) return;
+  set_output(c, 0, SCALAR_SHAPE);
+  subtypes[0].dtype = attr_as_type(node_attr(c->node, "key_dtype"));
+  subtypes[0].shape = input(c, 0);
+  subtypes[1].dtype = attr_as_type(node_attr(c->node, "value_dtype"));
+  subtypes[1].shape = shape_attr(c, "value_shape", 0);
+  if (!dtype_describe(subtypes[0].dtype) || !dtype_describe(subtypes[1].dtype)) return;
+  c->outputs[0].type.subtypes = subtypes;
+  c->outputs[0].type.subtype_count = 2;
+}
+
 void infer_table_find(rule_context *c) {
   shape key = input_subshape(c, 0, 0);
   shape keys = input(c, 1);

@@ -1,8 +1,9 @@
-/* Rules for ops that decode examples, images and checkpoints, and for ragged tensors. */
+/* Rules for ops that decode examples, images, sound and checkpoints. */
 #include "graph/tensor.h"
 #include "transforms/shapes/rules.h"
 
 void infer_decode_image(rule_context *c) {
+  if (bool_attr(c, "expand_animations")) return; /* A GIF has a further axis. */
   int64_t channels = int_attr(c, "channels", 0); /* 0 leaves it to the file. */
   set_output(c, 0, SHAPE(c, UNKNOWN_SIZE, UNKNOWN_SIZE, channels ? channels : UNKNOWN_SIZE));
 }
@@ -11,34 +12,69 @@ static size_t type_count(const rule_context *c, const char *name) {
   return attr_as_list(node_attr(c->node, name))->n_type;
 }
 
-/* The outputs are the indices, the values and the shapes of the sparse features, the dense
- * features, and then the values and the splits of the ragged ones. */
+/* The attributes that list the types and shapes of some features. */
+typedef struct feature_attrs {
+  const char *sparse_types, *dense_types, *dense_shapes;
+} feature_attrs;
+
+/* From `*output` on come the indices, the values and the shapes of the sparse features, and then
+ * the dense features. Each feature has the axes `leading` in front of its own. */
+static void set_features(rule_context *c, size_t *output, feature_attrs attrs, shape leading) {
+  int64_t rank = size_add(rank_of(leading), 1);
+  shape sparse[] = {SHAPE(c, UNKNOWN_SIZE, rank), shape_of_rank(c, 1), SHAPE(c, rank)};
+  for (size_t part = 0; part < COUNT_OF(sparse); part++) {
+    for (size_t i = type_count(c, attrs.sparse_types); i > 0; i--) {
+      set_output(c, (*output)++, sparse[part]);
+    }
+  }
+  for (size_t i = 0, count = type_count(c, attrs.dense_types); i < count; i++) {
+    set_output(c, (*output)++, shape_concat(c, leading, shape_attr(c, attrs.dense_shapes, i)));
+  }
+}
+
+/* The last outputs are the values and the splits of the ragged features. */
 void infer_parse_example(rule_context *c) {
   shape batch = input(c, 0);
   if (text_equal(c->node->op, "ParseExample")) batch = input_of_rank(c, 0, 1);
   if (text_equal(c->node->op, "ParseSingleExample")) batch = input_of_rank(c, 0, 0);
-  int64_t sparse_rank = size_add(rank_of(batch), 1);
-  shape vector = shape_of_rank(c, 1);
-  shape sparse[] = {SHAPE(c, UNKNOWN_SIZE, sparse_rank), vector, SHAPE(c, sparse_rank)};
   size_t output = 0;
-  for (size_t part = 0; part < COUNT_OF(sparse); part++) {
-    for (size_t i = type_count(c, "sparse_types"); i > 0; i--)
-      set_output(c, output++, sparse[part]);
-  }
-  for (size_t i = 0, count = type_count(c, "Tdense"); i < count; i++) {
-    set_output(c, output++, shape_concat(c, batch, shape_attr(c, "dense_shapes", i)));
-  }
+  set_features(c, &output, (feature_attrs){"sparse_types", "Tdense", "dense_shapes"}, batch);
   size_t ragged = type_count(c, "ragged_value_types");
+  shape vector = shape_of_rank(c, 1);
   shape splits = SHAPE(c, size_add(dim(batch, 0), 1));
   for (size_t i = 0; i < 2 * ragged; i++) set_output(c, output++, i < ragged ? vector : splits);
 }
 
-/* The splits are followed by the values, both among the inputs and among the outputs. */
-void infer_ragged_gather(rule_context *c) {
+/* The context's features, its ragged ones, the features of each step, the lengths of the dense ones
+ * among those, and their ragged ones. What is ragged comes as vectors. */
+void infer_parse_sequence(rule_context *c) {
+  static const feature_attrs context = {"context_sparse_types", "Tcontext_dense",
+                                        "context_dense_shapes"};
+  static const feature_attrs steps = {"feature_list_sparse_types", "feature_list_dense_types",
+                                      "feature_list_dense_shapes"};
+  shape batch = input(c, 0);
+  if (text_equal(c->node->op, "ParseSequenceExample")) batch = input_of_rank(c, 0, 1);
+  if (text_equal(c->node->op, "ParseSingleSequenceExample")) batch = input_of_rank(c, 0, 0);
   shape vector = shape_of_rank(c, 1);
-  shape row = dims_from(input(c, c->node->inputs.count - 2), 1);
   set_outputs(c, vector);
-  set_output(c, c->node->output_count - 1, shape_concat(c, vector, row));
+  size_t output = 0;
+  set_features(c, &output, context, batch);
+  output += 2 * type_count(c, "context_ragged_value_types");
+  set_features(c, &output, steps, shape_concat(c, batch, vector));
+  for (size_t i = type_count(c, steps.dense_types); i > 0; i--) set_output(c, output++, batch);
+}
+
+/* Each window is padded to a power of two, and half of its spectrum is kept. */
+void infer_spectrogram(rule_context *c) {
+  shape sound = input_of_rank(c, 0, 2);
+  int64_t window = int_attr(c, "window_size", 0);
+  int64_t stride = int_attr(c, "stride", 0);
+  if (window <= 1 || window > INT32_MAX || stride <= 0) return;
+  int64_t length = dim(sound, 0);
+  int64_t slices = length < window ? 0 : (length - window) / stride + 1;
+  int64_t padded = 1;
+  while (padded < window) padded *= 2;
+  set_output(c, 0, SHAPE(c, dim(sound, 1), length < 0 ? UNKNOWN_SIZE : slices, padded / 2 + 1));
 }
 
 /* Reads a size from the front of `*text`, and skips one separator. */

@@ -1,4 +1,4 @@
-/* Rules for biases, normalization, losses and fused recurrent cells. */
+/* Rules for biases, normalization, losses, fused recurrent cells, decoders and detectors. */
 #include "transforms/shapes/rules.h"
 
 static int64_t channel_axis(const rule_context *c) {
@@ -70,4 +70,32 @@ void infer_cudnn_rnn(rule_context *c) {
   set_output(c, 1, state);
   if (has_cell) set_output(c, 2, text_equal(c->node->op, "CudnnRNNV3") ? input(c, 2) : state);
   if (!has_cell && c->as_tensorflow) set_output(c, 2, SCALAR_SHAPE);
+}
+
+/* The indices, the values and the shapes of some sparse paths, and then their scores. */
+void infer_beam_search(rule_context *c) {
+  size_t paths = c->node->output_count / 3;
+  shape sparse[] = {SHAPE(c, UNKNOWN_SIZE, 2), shape_of_rank(c, 1), SHAPE(c, 2)};
+  for (size_t i = 0; i < 3 * paths; i++) set_output(c, i, sparse[i / paths]);
+  int64_t batch = size_merge(c, dim(input_of_rank(c, 0, 3), 1), dim(input_of_rank(c, 1, 1), 0));
+  set_output(c, 3 * paths, SHAPE(c, batch, (int64_t)paths));
+}
+
+/* Vectors with one element for each box that is kept, and then how many those are. */
+void infer_suppression(rule_context *c) {
+  bool is_padded = bool_attr(c, "pad_to_max_output_size");
+  set_outputs(c, SHAPE(c, is_padded ? input_as_size(c, 2) : UNKNOWN_SIZE));
+  set_output(c, c->node->output_count - 1, SCALAR_SHAPE);
+}
+
+void infer_combined_suppression(rule_context *c) {
+  shape scores = input_of_rank(c, 1, 3);
+  int64_t batch = size_merge(c, dim(input_of_rank(c, 0, 4), 0), dim(scores, 0));
+  int64_t kept = input_as_size(c, 3);
+  if (bool_attr(c, "pad_per_class")) {
+    kept = size_least(kept, size_multiply(input_as_size(c, 2), dim(scores, 2)));
+  }
+  set_outputs(c, SHAPE(c, batch, kept));
+  set_output(c, 0, SHAPE(c, batch, kept, 4));
+  set_output(c, 3, SHAPE(c, batch));
 }

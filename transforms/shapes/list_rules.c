@@ -81,6 +81,12 @@ static shape stack_elements(rule_context *c, int64_t count, size_t shape_input) 
   return shape_concat(c, SHAPE(c, count), element);
 }
 
+/* Of a list that allows any rank, it is the scalar -1. */
+void infer_list_element_shape(rule_context *c) {
+  shape allowed = c->as_tensorflow ? input_subshape(c, 0, 0) : given_list(c).allowed;
+  if (allowed.ranked) set_output(c, 0, SHAPE(c, allowed.rank));
+}
+
 void infer_list_get(rule_context *c) {
   set_output(c, 0, element_read(c, 2));
 }

@@ -36,7 +36,8 @@ void apply_pattern(rule_context *c, const char *pattern);
 /* array_rules.c */
 rule infer_bitcast, infer_broadcast_args, infer_broadcast_to, infer_concat, infer_concat_offset,
     infer_dynamic_stitch, infer_ensure_shape, infer_expand_dims, infer_one_hot, infer_pack,
-    infer_pad, infer_reshape, infer_shape, infer_squeeze, infer_tile, infer_transpose, infer_where;
+    infer_pad, infer_pad_gradient, infer_reshape, infer_shape, infer_squeeze, infer_tile,
+    infer_transpose, infer_where;
 
 /* slice_rules.c */
 rule infer_gather, infer_gather_nd, infer_slice, infer_split, infer_split_sizes,
@@ -54,29 +55,35 @@ rule infer_batch_matmul, infer_diag_part, infer_einsum, infer_matmul, infer_matr
 
 /* window_rules.c */
 rule infer_batch_to_space, infer_conv, infer_conv_input_gradient, infer_depth_to_space,
-    infer_depthwise_conv, infer_dilation, infer_patches, infer_pool, infer_space_to_batch,
-    infer_space_to_depth;
+    infer_depthwise_conv, infer_dilation, infer_padded_conv, infer_patches, infer_pool,
+    infer_space_to_batch, infer_space_to_depth;
 
 /* layer_rules.c */
 rule infer_batch_norm, infer_batch_norm_gradient, infer_bias_add, infer_bias_gradient,
-    infer_block_lstm, infer_cross_entropy, infer_cudnn_rnn;
+    infer_beam_search, infer_block_lstm, infer_combined_suppression, infer_suppression,
+    infer_cross_entropy, infer_cudnn_rnn;
 
 /* quantized_rules.c */
 rule infer_quantize, infer_quantized_broadcast, infer_quantized_conv, infer_quantized_matmul,
     infer_quantized_pool, infer_quantized_reshape;
 
 /* input_rules.c */
-rule infer_ragged_gather, infer_decode_image, infer_parse_example, infer_restore;
+rule infer_decode_image, infer_parse_example, infer_parse_sequence, infer_restore,
+    infer_spectrogram;
+
+/* sparse_rules.c */
+rule infer_filled_rows, infer_ragged_gather, infer_ragged_to_dense, infer_set_operation,
+    infer_sparse_concat;
 
 /* handle_rules.c */
-rule infer_assign, infer_enter, infer_forward, infer_forward_each, infer_optional,
-    infer_resource_gather, infer_switch, infer_table_find, infer_tensor_array,
+rule infer_assign, infer_dense_table, infer_enter, infer_forward, infer_forward_each,
+    infer_optional, infer_resource_gather, infer_switch, infer_table_find, infer_tensor_array,
     infer_tensor_array_gather, infer_tensor_array_gradient, infer_variable_shape;
 
 /* list_rules.c */
-rule infer_list_concat, infer_list_empty, infer_list_from_tensor, infer_list_gather, infer_list_get,
-    infer_list_pop, infer_list_push, infer_list_reserve, infer_list_resize, infer_list_scatter,
-    infer_list_set, infer_list_stack;
+rule infer_list_concat, infer_list_element_shape, infer_list_empty, infer_list_from_tensor,
+    infer_list_gather, infer_list_get, infer_list_pop, infer_list_push, infer_list_reserve,
+    infer_list_resize, infer_list_scatter, infer_list_set, infer_list_stack;
 
 /* array_folds.c */
 rule fold_broadcast_args, fold_broadcast_gradient_args, fold_concat, fold_concat_offset, fold_const,
@@ -92,6 +99,9 @@ small_value *new_value(rule_context *c, size_t index, shape of);
 
 /* The same, for the shape that the output was given. */
 small_value *new_output_value(rule_context *c, size_t index);
+
+/* `from`, with the margins in input `margins` added to each axis, or else taken away. */
+shape change_margins(rule_context *c, shape from, size_t margins, bool adds);
 
 /* The inputs that a Concat, ConcatV2 or Pack puts together, and which input has a Concat's axis. */
 typedef struct concat_inputs {

@@ -11,11 +11,13 @@ static const op_rule op_rules[] = {
      .infer = infer_forward, .fold = fold_copy},
     {"RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable CopyToMesh Relayout "
      "RelayoutLike Copy CopyHost DebugIdentityV3 CrossReplicaSum DTensorAllReduce "
-     "XlaSharding TPUReplicatedInput",
+     "XlaSharding TPUReplicatedInput _EagerConst CollectivePermute CollectiveReduce "
+     "CollectiveReduceV2 CollectiveReduceV3 NcclAllReduce NcclReduce",
      .infer = infer_forward},
     {"IdentityN", .infer = infer_forward_each, .fold = fold_copy_each},
     {"XlaOptimizationBarrier", .infer = infer_forward_each},
     {"Switch RefSwitch _SwitchN TPUReplicatedOutput", .infer = infer_switch, .fold = fold_copy},
+    {"CollectiveGatherV2", .pattern = "?A->?A"},
     {"LoopCond", .pattern = "->"},
     {"Enter", .infer = infer_enter, .fold = fold_copy},
     {"EnsureShape", .infer = infer_ensure_shape, .fold = fold_copy},
@@ -37,7 +39,7 @@ static const op_rule op_rules[] = {
      "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
      "FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantize QuantizeAndDequantizeV2 "
      "QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 Dequantize UniformQuantize "
-     "UniformDequantize UniformRequantize",
+     "UniformDequantize UniformRequantize XlaReducePrecision _HostCast",
      .pattern = "A->A"},
     {"Add AddV2 Div Greater GreaterEqual FloorDiv FloorMod Less LessEqual LogicalAnd LogicalOr "
      "Maximum Minimum Mod Mul RealDiv Sub TruncateDiv",
@@ -60,8 +62,9 @@ static const op_rule op_rules[] = {
     {"Mean EuclideanNorm ReduceJoin", .infer = infer_reduce},
     {"ArgMax ArgMin", .infer = infer_arg_reduce, .fold = fold_arg_reduce},
     {"Cumprod Cumsum CumulativeLogsumexp IsotonicRegression RandomShuffle Reverse ReverseSequence "
-     "Roll StatelessShuffle",
+     "Roll StatelessShuffle XlaSort",
      .pattern = "A->A"},
+    {"XlaKeyValueSort", .pattern = "A,B->A,B"},
     {"Softmax LogSoftmax FFT IFFT", .pattern = "Aa->Aa"},
     {"FFT2D IFFT2D", .pattern = "Aab->Aab"},
     {"FFT3D IFFT3D", .pattern = "Aabc->Aabc"},
@@ -82,7 +85,8 @@ static const op_rule op_rules[] = {
     {"SparseSegmentMeanGrad SparseSegmentMeanWithNumSegments SparseSegmentSqrtNGrad "
      "SparseSegmentSqrtNWithNumSegments SparseSegmentSumGrad SparseSegmentSumWithNumSegments",
      .pattern = "?A,?,?,#n->nA"},
-    {"UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum",
+    {"UnsortedSegmentJoin UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd "
+     "UnsortedSegmentSum",
      .pattern = "AB,A,#n->nB"},
 
     /* Shapes, and tensors made to a shape. */
@@ -106,10 +110,14 @@ static const op_rule op_rules[] = {
      .pattern = "$A->A"},
     {"SparseToDense", .pattern = "*,$A->A"},
     {"ScatterNd StatefulStandardNormalV2 StatefulTruncatedNormal StatefulUniform "
-     "StatefulUniformFullInt StatefulUniformInt",
+     "StatefulUniformFullInt StatefulUniformInt XlaDynamicSlice",
      .pattern = "*,*,$A->A"},
     {"RandomGamma RandomPoisson RandomPoissonV2", .pattern = "$A,B->AB"},
     {"Multinomial StatelessMultinomial", .pattern = "b?,#n->bn"},
+    {"AllCandidateSampler FixedUnigramCandidateSampler LearnedUnigramCandidateSampler "
+     "LogUniformCandidateSampler ThreadUnsafeUnigramCandidateSampler UniformCandidateSampler",
+     .pattern = "b?->{num_sampled},b{num_true},{num_sampled}"},
+    {"UnravelIndex", .pattern = "A,n->nA"},
     {"Range", .infer = infer_range, .fold = fold_range},
     {"LinSpace", .pattern = "*,*,#n->n"},
     {"OneHot", .infer = infer_one_hot},
@@ -125,6 +133,7 @@ static const op_rule op_rules[] = {
     {"Tile", .infer = infer_tile, .fold = fold_tile},
     {"BroadcastTo", .infer = infer_broadcast_to, .fold = fold_tile},
     {"Pad PadV2 MirrorPad", .infer = infer_pad},
+    {"MirrorPadGrad", .infer = infer_pad_gradient},
     {"Bitcast", .infer = infer_bitcast},
     {"DynamicStitch ParallelDynamicStitch", .infer = infer_dynamic_stitch,
      .fold = fold_dynamic_stitch},
@@ -154,6 +163,7 @@ static const op_rule op_rules[] = {
     {"MatrixSolve", .pattern = "Ann,Ank->Ank"},
     {"MatrixSolveLs", .pattern = "Amn,Amk->Ank"},
     {"MatrixTriangularSolve", .infer = infer_triangular_solve},
+    {"TridiagonalSolve", .pattern = "*,A->A"},
     {"Lu", .pattern = "Ann->Ann,An"},
     {"Qr", .infer = infer_qr},
     {"Svd", .infer = infer_svd},
@@ -169,6 +179,7 @@ static const op_rule op_rules[] = {
     /* Layers. */
     {"Conv2D Conv3D _FusedConv2D", .infer = infer_conv},
     {"DepthwiseConv2dNative _FusedDepthwiseConv2dNative", .infer = infer_depthwise_conv},
+    {"FusedPadConv2D FusedResizeAndPadConv2D", .infer = infer_padded_conv},
     {"Conv2DBackpropInput", .infer = infer_conv_input_gradient},
     {"AvgPoolGrad DepthwiseConv2dNativeBackpropInput", .pattern = "$abcd->abcd"},
     {"AvgPool3DGrad Conv3DBackpropInputV2", .pattern = "$abcde->abcde"},
@@ -177,6 +188,7 @@ static const op_rule op_rules[] = {
     {"Dilation2D", .infer = infer_dilation},
     {"AvgPool AvgPool3D MaxPool MaxPool3D MaxPoolV2 MaxPoolWithArgmax", .infer = infer_pool},
     {"LRN MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax", .pattern = "abcd->abcd"},
+    {"MaxPoolGradGrad MaxPoolGradGradV2", .pattern = "*,abcd->abcd"},
     {"MaxPool3DGrad", .pattern = "abcde->abcde"},
     {"Dilation2DBackpropInput", .pattern = "A->A"},
     {"Dilation2DBackpropFilter", .pattern = "*,A->A"},
@@ -189,6 +201,8 @@ static const op_rule op_rules[] = {
     {"SoftmaxCrossEntropyWithLogits", .infer = infer_cross_entropy},
     {"SparseSoftmaxCrossEntropyWithLogits", .pattern = "bc,b->b,bc"},
     {"CTCLoss CTCLossV2", .pattern = "tbc,*,*,b->b,tbc"},
+    {"CTCGreedyDecoder", .pattern = "?b?,b->?2,?,2,b1"},
+    {"CTCBeamSearchDecoder", .infer = infer_beam_search},
     {"GRUBlockCell LSTMBlockCell", .pattern = "b?,?h->bh"},
     {"GRUBlockCellGrad", .pattern = "bi,?h,?u->bi,bh,bh,bu"},
     {"BlockLSTM BlockLSTMV2", .infer = infer_block_lstm},
@@ -216,27 +230,45 @@ static const op_rule op_rules[] = {
      "ScaleAndTranslate",
      .pattern = "b??c,$hw->bhwc"},
     {"ImageProjectiveTransformV2 ImageProjectiveTransformV3", .pattern = "b??c,*,$hw->bhwc"},
-    {"ResizeBicubicGrad ResizeBilinearGrad", .pattern = "*,A->A"},
+    {"ResizeBicubicGrad ResizeBilinearGrad ScaleAndTranslateGrad", .pattern = "*,A->A"},
     {"CropAndResize", .pattern = "???c,n4,n,$hw->nhwc"},
+    {"CropAndResizeGradBoxes", .pattern = "*,*,A->A"},
+    {"CropAndResizeGradImage", .pattern = "*,*,*,$abcd->abcd"},
+    {"ExtractGlimpse ExtractGlimpseV2", .pattern = "b??c,$hw,b2->bhwc"},
+    {"NonMaxSuppressionV4 NonMaxSuppressionV5", .infer = infer_suppression},
+    {"CombinedNonMaxSuppression", .infer = infer_combined_suppression},
     {"AdjustContrast AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes "
      "DrawBoundingBoxesV2",
      .pattern = "A->A"},
     {"HSVToRGB RGBToHSV", .pattern = "A3->A3"},
-    {"DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", .infer = infer_decode_image},
+    {"DecodeAndCropJpeg DecodeBmp DecodeImage DecodeJpeg DecodePng", .infer = infer_decode_image},
+    {"EncodePng", .pattern = "Ahwc->A"},
+
+    /* Sound. */
+    {"DecodeWav", .pattern = "->{desired_samples}{desired_channels},"},
+    {"AudioSpectrogram", .infer = infer_spectrogram},
+    {"Mfcc", .pattern = "ct?->ct{dct_coefficient_count}"},
 
     /* Examples, checkpoints and sparse tensors. */
     {"ParseExample ParseExampleV2 ParseSingleExample", .infer = infer_parse_example},
+    {"ParseSequenceExample ParseSequenceExampleV2 ParseSingleSequenceExample",
+     .infer = infer_parse_sequence},
     {"DecodeCSV", .pattern = "A->A"},
-    {"DecodeWav", .pattern = "->{desired_samples}{desired_channels},"},
     {"DecodeRaw", .pattern = "A->A?"},
+    {"Fingerprint", .pattern = "b*->b8"},
+    {"StringNGrams", .pattern = "*,n->?,n"},
     {"RestoreV2", .infer = infer_restore},
     {"SparseReorder", .pattern = "nr,?,?->nr,?"},
     {"SparseReshape", .pattern = "n?,?,r->nr,r"},
-    {"SparseFillEmptyRows", .pattern = "nr,n,r->?r,?,?,n"},
+    {"SparseFillEmptyRows", .pattern = "nr,n,r->?r,?,?,n", .infer = infer_filled_rows},
+    {"SparseAdd SparseSlice SparseToSparseSetOperation", .pattern = "*,*,r->?r,?,r"},
+    {"DenseToDenseSetOperation DenseToSparseSetOperation", .infer = infer_set_operation},
+    {"SparseConcat", .infer = infer_sparse_concat},
     {"SparseDenseCwiseAdd SparseDenseCwiseDiv SparseDenseCwiseMul", .pattern = "n?->n"},
     {"SparseSoftmax", .pattern = "*,n->n"},
     {"SparseTensorDenseMatMul", .infer = infer_sparse_matmul},
     {"RaggedGather", .infer = infer_ragged_gather},
+    {"RaggedTensorToTensor", .infer = infer_ragged_to_dense},
     {"SparseTensorDenseAdd", .pattern = "*,*,*,A->A"},
 
     /* Variables and other resources. */
@@ -253,7 +285,9 @@ static const op_rule op_rules[] = {
      .pattern = "A->A"},
     {"ReadVariableOp TensorArrayReadV3", .pattern = "@A->A"},
     {"VariableShape", .infer = infer_variable_shape, .fold = fold_shape, .folds_in_part = true},
-    {"StackPush StackPushV2", .pattern = "*,A->A"},
+    {"StackPush StackPushV2 TPUEmbeddingActivations", .pattern = "*,A->A"},
+    {"QueueSizeV2", .pattern = "->"},
+    {"MutableDenseHashTableV2", .infer = infer_dense_table},
     {"ResourceGather", .infer = infer_resource_gather},
     {"LookupTableFindV2", .infer = infer_table_find},
     {"OptionalFromValue", .infer = infer_optional},
@@ -269,6 +303,7 @@ static const op_rule op_rules[] = {
     {"TensorListPushBack", .infer = infer_list_push},
     {"TensorListSetItem", .infer = infer_list_set},
     {"TensorListResize", .infer = infer_list_resize},
+    {"TensorListElementShape", .infer = infer_list_element_shape},
     {"TensorListGetItem", .infer = infer_list_get},
     {"TensorListPopBack", .infer = infer_list_pop},
     {"TensorListStack", .infer = infer_list_stack},

@@ -152,7 +152,7 @@ static bool picks_one_size(const rule_context *c) {
 static bool tensorflow_folds(const rule_context *c, const op_rule *row) {
   const graph_node *node = c->node;
   if (row->fold == fold_size || row->fold == fold_rank) return true;
-  if (row->fold == fold_shape) return !text_equal(node->op, "VariableShape");
+  if (row->fold == fold_shape) return text_equal(node->op, "Shape");
   if (node->kind == NODE_ENTER && !bool_attr(c, "is_constant")) return false;
   for (size_t i = picks_one_size(c); i < node->inputs.count; i++) {
     if (!c->inputs[i].value || !c->inputs[i].value->folded) return false;

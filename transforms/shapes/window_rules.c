@@ -47,10 +47,10 @@ static int64_t window_count(rule_context *c, int64_t axis, int64_t size, int64_t
   return 0;
 }
 
-/* Slides a window of the leading sizes of `window` over input 0. An unranked `window` leaves the
+/* Slides a window of the leading sizes of `window` over `image`. An unranked `window` leaves the
  * sizes that it slides along unknown. */
-static void slide(rule_context *c, image_layout layout, shape window, int64_t channels) {
-  shape image = input_of_rank(c, 0, layout.rank);
+static void slide_over(rule_context *c, shape image, image_layout layout, shape window,
+                       int64_t channels) {
   int64_t sizes[IMAGE_RANK_LIMIT] = {dim(image, 0)};
   sizes[layout.channels] = channels;
   for (int64_t i = 0; i < layout.rank - 2; i++) {
@@ -60,6 +60,24 @@ static void slide(rule_context *c, image_layout layout, shape window, int64_t ch
     sizes[axis] = window_count(c, axis, size, dim(window, i), stride);
   }
   set_output(c, 0, shape_of_sizes(c, sizes, (size_t)layout.rank));
+}
+
+static void slide(rule_context *c, image_layout layout, shape window, int64_t channels) {
+  slide_over(c, input_of_rank(c, 0, layout.rank), layout, window, channels);
+}
+
+/* The last two inputs are the margins and the filter. A fourth, before them, is a new size. */
+void infer_padded_conv(rule_context *c) {
+  image_layout layout;
+  if (!find_layout(c, &layout)) return;
+  size_t last = c->node->inputs.count - 1;
+  shape image = input_of_rank(c, 0, 4);
+  if (last == 3) {
+    shape size = input_as_shape(c, 1);
+    image = with_dim(c, with_dim(c, image, 1, dim(size, 0)), 2, dim(size, 1));
+  }
+  shape filter = input_of_rank(c, last, 4);
+  slide_over(c, change_margins(c, image, last - 1, true), layout, filter, dim(filter, 3));
 }
 
 void infer_conv(rule_context *c) {
