@@ -6,7 +6,8 @@
 #include "dialect/capture.h"
 #include "dialect/op_kind.h"
 
-/* The region of a graph in which MLIR has nothing to check, and a place to keep its body. */
+/* The region of a graph or the like in which MLIR has nothing to check, and a place for its body.
+ */
 typedef struct plain_graph {
   MlirRegion region, aside;
 } plain_graph;
@@ -187,6 +188,15 @@ static graphferry_status check_function(const verifier *v, MlirOperation op) {
   return GRAPHFERRY_OK;
 }
 
+/* MLIR finds no callee from within an unregistered op of one region, such as an island, which for
+ * all it knows is a symbol table. So a call is no reason to show it one; export checks the rest. */
+static graphferry_status check_call(const verifier *v, MlirOperation op) {
+  MlirAttribute callee = mlirOperationGetAttributeByName(op, ref_of_span(span_of("callee")));
+  if (!callee.ptr || !mlirAttributeIsAFlatSymbolRef(callee))
+    return fault(v, op, "it needs the attribute callee = @function");
+  return GRAPHFERRY_OK;
+}
+
 static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, op_kind parent);
 
 static graphferry_status check_block(verifier *v, MlirBlock block, MlirOperation owner,
@@ -212,8 +222,10 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
   TRY(check_placement(v, op, kind, parent));
   TRY(check_operands(v, op, kind));
   if (kind == OP_FUNCTION) TRY(check_function(v, op));
+  if (kind == OP_CALL) TRY(check_call(v, op));
   if (kind >= OP_GRAPH) TRY(check_executor_op(v, op, kind));
-  v->sights_for_mlir += mlirOperationGetTypeID(op).ptr || mlirOperationGetNumSuccessors(op);
+  bool is_registered = mlirOperationGetTypeID(op).ptr;
+  v->sights_for_mlir += (is_registered && kind != OP_CALL) || mlirOperationGetNumSuccessors(op);
   intptr_t regions = mlirOperationGetNumRegions(op);
   if (!regions) return GRAPHFERRY_OK;
   if (v->depth == MAX_REGION_DEPTH) {
@@ -230,7 +242,8 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
       TRY(check_block(v, block, op, kind));
   v->depth--;
   v->isolated = isolated;
-  if (kind != OP_GRAPH || v->sights_for_mlir != sights) return GRAPHFERRY_OK;
+  if (is_registered || regions > 1 || kind == OP_ISLAND || v->sights_for_mlir != sights)
+    return GRAPHFERRY_OK;
   v->plain_graphs.count = inner_graphs;
   plain_graph graph = {.region = mlirOperationGetRegion(op, 0)};
   TRY_ALLOC(v->error, VECTOR_PUSH(v->memory, &v->plain_graphs, graph));

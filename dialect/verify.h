@@ -10,7 +10,7 @@
  * - each tf_executor op is where it belongs, with the operands, results and regions of its kind,
  *   control operands last, and fetch, yield and return match what encloses them;
  * - tokens lead from one NextIteration.Source to one NextIteration.Sink.
- * It looks at no attribute but num_outs, nor at whether the data types of an op agree.
+ * It looks at no attribute but num_outs and callee, nor at whether the data types of an op agree.
  * Flat functions, islands of several ops and ops with regions are legal. `ledger` may be NULL.
  * No other thread may read the module meanwhile. */
 graphferry_status module_verify(MlirModule module, op_ledger *ledger, graphferry_error *error);

@@ -103,6 +103,10 @@ class Pipelines(FlowTest):
     def test_islands_of_several_ops(self):
         self.check_pipeline("func.func(tf-functional-to-executor-conversion)", "--flat")
 
+    def test_calls_in_regions_in_islands(self):
+        to_islands = "func.func(tf-functional-to-executor-conversion)"
+        self.check_pipeline(f"tf-functional-control-flow-to-regions,{to_islands}", "--flat")
+
     def placed(self, **attributes):
         """y = x * 2 + 1 on the CPU, with the attributes on its Mul."""
         with tf.Graph().as_default() as graph:
