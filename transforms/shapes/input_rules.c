@@ -32,21 +32,25 @@ static void set_features(rule_context *c, size_t *output, feature_attrs attrs, s
   }
 }
 
-/* The last outputs are the values and the splits of the ragged features. */
+/* The values of the ragged features, and then how each is split among the examples. */
+static void set_ragged_features(rule_context *c, size_t *output, const char *types, shape batch) {
+  size_t count = type_count(c, types);
+  shape values = shape_of_rank(c, 1);
+  shape splits = SHAPE(c, size_add(dim(batch, 0), 1));
+  for (size_t i = 0; i < 2 * count; i++) set_output(c, (*output)++, i < count ? values : splits);
+}
+
 void infer_parse_example(rule_context *c) {
   shape batch = input(c, 0);
   if (text_equal(c->node->op, "ParseExample")) batch = input_of_rank(c, 0, 1);
   if (text_equal(c->node->op, "ParseSingleExample")) batch = input_of_rank(c, 0, 0);
   size_t output = 0;
   set_features(c, &output, (feature_attrs){"sparse_types", "Tdense", "dense_shapes"}, batch);
-  size_t ragged = type_count(c, "ragged_value_types");
-  shape vector = shape_of_rank(c, 1);
-  shape splits = SHAPE(c, size_add(dim(batch, 0), 1));
-  for (size_t i = 0; i < 2 * ragged; i++) set_output(c, output++, i < ragged ? vector : splits);
+  set_ragged_features(c, &output, "ragged_value_types", batch);
 }
 
 /* The context's features, its ragged ones, the features of each step, the lengths of the dense ones
- * among those, and their ragged ones. What is ragged comes as vectors. */
+ * among those, and their ragged ones, whose splits among the steps are the last vectors. */
 void infer_parse_sequence(rule_context *c) {
   static const feature_attrs context = {"context_sparse_types", "Tcontext_dense",
                                         "context_dense_shapes"};
@@ -59,9 +63,10 @@ void infer_parse_sequence(rule_context *c) {
   set_outputs(c, vector);
   size_t output = 0;
   set_features(c, &output, context, batch);
-  output += 2 * type_count(c, "context_ragged_value_types");
+  set_ragged_features(c, &output, "context_ragged_value_types", batch);
   set_features(c, &output, steps, shape_concat(c, batch, vector));
   for (size_t i = type_count(c, steps.dense_types); i > 0; i--) set_output(c, output++, batch);
+  set_ragged_features(c, &output, "feature_list_ragged_value_types", batch);
 }
 
 /* Each window is padded to a power of two, and half of its spectrum is kept. */
