@@ -70,7 +70,7 @@ static void test_each_rule_names_its_place_and_cause(void **state) {
       {IN_FUNCTION("") "\n" IN_FUNCTION(""), "redefinition of symbol named 'f'"},
       {"%g = \"tf.A\"() : () -> " T "\n" IN_GRAPH("%e:2 = tf_executor.Exit %g : " T),
        "does not dominate"},
-      {IN_GRAPH("tf_executor.island { func.call @g() : () -> () }"), "does not reference a valid"},
+      {IN_GRAPH("tf_executor.island { \"func.call\"() : () -> () }"), "needs the attribute callee"},
       {"\"func.func\"() ({ return }) {sym_name = \"f\"} : () -> ()",
        "needs the attribute function_type"},
       {IN_FUNCTION("call @g() : () -> ()"), "'g' does not reference a valid function"},
