@@ -25,9 +25,13 @@ static MlirAttribute value_attributes(const function_export *job, const char *na
   return mlirAttributeIsNull(all) ? all : mlirArrayAttrGetElement(all, (intptr_t)index);
 }
 
-static graphferry_status read_value_attributes(exporter *ex, const notes *noted,
-                                               MlirAttribute dictionary, attr_map *attrs,
+/* `attrs` is NULL for a value that has none in a GraphDef. */
+static graphferry_status read_value_attributes(const function_export *job, const notes *noted,
+                                               bool is_result, size_t index, attr_map *attrs,
                                                const char **device) {
+  exporter *ex = job->ex;
+  MlirAttribute dictionary = value_attributes(job, is_result ? "res_attrs" : "arg_attrs", index);
+  const char *kind = is_result ? "result" : "argument";
   intptr_t count =
       mlirAttributeIsNull(dictionary) ? 0 : mlirDictionaryAttrGetNumElements(dictionary);
   for (intptr_t i = 0; i < count; i++) {
@@ -35,7 +39,9 @@ static graphferry_status read_value_attributes(exporter *ex, const notes *noted,
     const char *name;
     TRY(copy_identifier(ex, attribute.name, &name));
     span text = string_of_attribute(attribute.attribute);
-    if (span_starts_with(span_of(name), TF_PREFIX "_"))
+    if (!attrs)
+      TRY(keep_value_leftover(ex, kind, index, attribute));
+    else if (span_starts_with(span_of(name), TF_PREFIX "_"))
       TRY(add_entry(ex, noted, attribute, name + strlen(TF_PREFIX)));
     else if (span_starts_with(span_of(name), ESCAPE_PREFIX))
       TRY(add_entry(ex, noted, attribute, name + strlen(ESCAPE_PREFIX)));
@@ -43,8 +49,10 @@ static graphferry_status read_value_attributes(exporter *ex, const notes *noted,
       TRY(add_entry(ex, noted, attribute, ALIASING_KEY));
     else if (text_equal(name, DEVICE_ATTR) && text.data && !ex->function->name)
       TRY(bridge_copy_name(&ex->across, text, device));
+    else
+      TRY(keep_value_leftover(ex, kind, index, attribute));
   }
-  return take_entries(ex, attrs);
+  return attrs ? take_entries(ex, attrs) : GRAPHFERRY_OK;
 }
 
 static graphferry_status read_resource_id(function_export *job, const notes *noted,
@@ -115,7 +123,7 @@ static graphferry_status export_argument(function_export *job, MlirValue value) 
                  arena_copy(ex->scratch, &(graph_edge){.node = argument}, sizeof(graph_edge))));
   span name = ex->options->as_tensorflow ? (span){0} : argument_name(location);
   if (name.data) TRY(bridge_copy_name(&ex->across, name, &argument->name));
-  TRY(read_value_attributes(ex, noted, attributes, &argument->attrs, &argument->device));
+  TRY(read_value_attributes(job, noted, false, argument->id, &argument->attrs, &argument->device));
   if (job->function->name || ex->options->as_tensorflow) {
     TRY(add_derived_argument_attrs(ex, noted, argument));
     TRY(read_resource_id(job, noted, argument));
@@ -173,6 +181,28 @@ static graphferry_status read_function_attributes(const function_export *job,
     *gradient = named->name;
   }
   return take_entries(ex, &job->function->attrs);
+}
+
+static bool is_leftover(const graph_function *function, MlirNamedAttribute attribute) {
+  static const char *const taken[] = {"sym_name", "function_type", "arg_attrs", "res_attrs"};
+  span name = span_of_ref(mlirIdentifierStr(attribute.name));
+  for (size_t i = 0; i < COUNT_OF(taken); i++)
+    if (span_is(name, taken[i])) return false;
+  if (span_is(name, "sym_visibility"))
+    return !span_is(string_of_attribute(attribute.attribute), "public");
+  if (span_is(name, ENTRY_ATTR)) return function->name != NULL;
+  return !function->name || span_find(name, '.') == name.size;
+}
+
+static graphferry_status keep_function_leftovers(const function_export *job) {
+  exporter *ex = job->ex;
+  TRY(op_attributes(ex->scratch, ex->options->properties, job->op, &ex->attributes, ex->error));
+  for (size_t i = 0; i < ex->attributes.count; i++)
+    if (is_leftover(job->function, ex->attributes.items[i]))
+      TRY(keep_leftover(ex, job->function, "the function", ex->attributes.items[i]));
+  for (size_t i = 0; job->function->name && i < job->function->results.count; i++)
+    TRY(read_value_attributes(job, NULL, true, i, NULL, NULL));
+  return GRAPHFERRY_OK;
 }
 
 typedef VECTOR(const char *) entry_names;
@@ -233,8 +263,7 @@ static graphferry_status read_entry(const function_export *job) {
   for (size_t i = 0; i < main->results.count; i++) {
     graph_result *result = &main->results.items[i];
     if (i < outputs.count) result->name = outputs.items[i];
-    TRY(read_value_attributes(job->ex, &(notes){0}, value_attributes(job, "res_attrs", i),
-                              &result->attrs, &result->device));
+    TRY(read_value_attributes(job, &(notes){0}, true, i, &result->attrs, &result->device));
   }
   return GRAPHFERRY_OK;
 }
@@ -289,7 +318,10 @@ graphferry_status export_function(exporter *ex, MlirOperation op, const char **g
   if (job.function->name || ex->options->as_tensorflow)
     TRY(read_function_attributes(&job, gradient));
   if (!job.function->name || ex->options->as_tensorflow) TRY(read_entry(&job));
-  if (!ex->options->as_tensorflow) return name_function(ex, job.notes);
+  if (!ex->options->as_tensorflow) {
+    TRY(keep_function_leftovers(&job));
+    return name_function(ex, job.notes);
+  }
   const char *symbol;
   TRY(bridge_copy_name(&ex->across, string_of_attribute(function_attribute(&job, "sym_name")),
                        &symbol));

@@ -78,6 +78,15 @@ static graphferry_status read_module_notes(module_export *job) {
   return read_versions(job);
 }
 
+static graphferry_status keep_module_leftovers(const module_export *job) {
+  for (intptr_t i = 0; i < mlirOperationGetNumAttributes(job->op); i++) {
+    MlirNamedAttribute attribute = mlirOperationGetAttribute(job->op, i);
+    if (!span_is(span_of_ref(mlirIdentifierStr(attribute.name)), VERSIONS_ATTR))
+      TRY(keep_leftover(job->ex, graph_main(job->ex->graph), "the module", attribute));
+  }
+  return GRAPHFERRY_OK;
+}
+
 static span string_attribute(MlirOperation op, const char *name) {
   return string_of_attribute(mlirOperationGetAttributeByName(op, ref_of_text(name)));
 }
@@ -173,6 +182,7 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
     return status;
   }
   if (ex->options->as_tensorflow) TRY(choose_clash_suffix(ex));
+  TRY(keep_module_leftovers(&job));
   TRY(declare_functions(&job));
   TRY_ALLOC(ex->error, job.gradients = ARENA_ARRAY(ex->scratch, const char *, job.functions.count));
   for (size_t id = 0; id < job.functions.count; id++) {

@@ -74,6 +74,12 @@ graphferry_status take_entries(exporter *ex, attr_map *out);
 graph_edge edge_of_value(const exporter *ex, MlirValue value);
 graphferry_status bind_value(exporter *ex, MlirValue value, const graph_edge *edge);
 
+/* leftovers.c: `owner` is such as "the module", and `kind` is "argument" or "result". */
+graphferry_status keep_leftover(exporter *ex, graph_function *function, const char *owner,
+                                MlirNamedAttribute attribute);
+graphferry_status keep_value_leftover(exporter *ex, const char *kind, size_t index,
+                                      MlirNamedAttribute attribute);
+
 /* locations.c: sets the node's name and the debug info in `rest`. `*label` is the op that the
  * location names, or empty. */
 graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,

@@ -86,6 +86,12 @@ typedef struct graph_control_result {
   bool unlisted; /* It is in control_ret, but not among the signature's control outputs. */
 } graph_control_result;
 
+/* An MLIR attribute that a GraphDef has no place for. */
+typedef struct graph_leftover {
+  const char *name;
+  const char *text; /* With its name and its owner. */
+} graph_leftover;
+
 /* The main graph or a library function. The main one has arguments and results only once it is
  * cut or frozen, or when it comes from MLIR; its arguments are named after the fed tensors. */
 struct graph_function {
@@ -96,7 +102,8 @@ struct graph_function {
   VECTOR(StringEntry *) stray_returns; /* `ret` entries for no output, which TensorFlow ignores. */
   attr_map attrs;
   bool is_stateful;
-  bool flat; /* It came from MLIR that had no tf_executor.graph. */
+  VECTOR(graph_leftover) leftovers; /* The main function has those of the module too. */
+  bool flat;                        /* It came from MLIR that had no tf_executor.graph. */
 
   /* Supplies the fields that have no place here, as `rest` does for a node. Details of a signature
    * argument, and resource_arg_unique_id, go by index; the former apply while the type is the same.

@@ -15,7 +15,7 @@ typedef struct comparison {
   equality rules;
   graphferry_diff *diff;
   const graphferry_graph *graphs[2];
-  bool compares_types;
+  bool both_are_modules, compares_types;
 
   structure libraries[2];
   size_t *function_partners[2]; /* By function id. */

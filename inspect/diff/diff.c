@@ -119,11 +119,11 @@ static bool has_entry(const graphferry_graph *graph) {
 /* Beside a plain GraphDef, a graph with arguments or results stands for what it exports to. */
 static graphferry_status choose_graphs(comparison *self, graphferry_graph *graphs[2],
                                        graphferry_error *error) {
-  bool both_are_modules = is_module(graphs[0]) && is_module(graphs[1]);
-  self->compares_types = both_are_modules && !self->rules.options.ignore_types;
+  self->both_are_modules = is_module(graphs[0]) && is_module(graphs[1]);
+  self->compares_types = self->both_are_modules && !self->rules.options.ignore_types;
   for (int side = 0; side < 2; side++) {
     self->graphs[side] = graphs[side];
-    if (both_are_modules || has_entry(graphs[!side]) ||
+    if (self->both_are_modules || has_entry(graphs[!side]) ||
         !(has_entry(graphs[side]) || is_module(graphs[side])))
       continue;
     graphferry_graph *lowered = graph_snapshot(self->rules.memory, graphs[side]);

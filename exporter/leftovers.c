@@ -1,0 +1,23 @@
+/* Keeps the text of attributes that a GraphDef has no place for, so that modules compare by them.
+ */
+#include "dialect/capture.h"
+#include "exporter/state.h"
+
+graphferry_status keep_leftover(exporter *ex, graph_function *function, const char *owner,
+                                MlirNamedAttribute attribute) {
+  graph_leftover kept;
+  TRY(copy_identifier(ex, attribute.name, &kept.name));
+  writer text = {0};
+  writer_format(&text, "%s of %s = ", kept.name, owner);
+  mlirAttributePrint(attribute.attribute, capture_text, &text);
+  kept.text = writer_take(&text, ex->memory);
+  TRY_ALLOC(ex->error, kept.text && VECTOR_PUSH(ex->memory, &function->leftovers, kept));
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status keep_value_leftover(exporter *ex, const char *kind, size_t index,
+                                      MlirNamedAttribute attribute) {
+  const char *owner = arena_format(ex->scratch, "%s %zu", kind, index);
+  TRY_ALLOC(ex->error, owner);
+  return keep_leftover(ex, ex->function, owner, attribute);
+}

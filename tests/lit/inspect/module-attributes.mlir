@@ -1,0 +1,23 @@
+// Between modules, attributes count even where a GraphDef has no place for them.
+// RUN: sed 's/ = 1/ = 2/g; s/private //' %s > %t.mlir
+// RUN: %exits 1 graphferry diff %s %t.mlir | FileCheck %s
+// CHECK-DAG: + MLIR attribute: acme.stage of the module = 2
+// CHECK-DAG: + MLIR attribute: acme.slot of argument 0 = 2
+// CHECK-DAG: + MLIR attribute: acme.cost of the function = 2
+// CHECK:     @@ function f @@
+// CHECK-DAG: + MLIR attribute: acme.slot of result 0 = 2
+// CHECK-DAG: - MLIR attribute: sym_visibility of the function = "private"
+// CHECK:     9 differences
+
+// RUN: graphferry diff %s %t.mlir --ignore 'attr:acme.*,attr:sym_visibility'
+// RUN: graphferry export %t.mlir | graphferry diff %s -
+
+module attributes {acme.stage = 1} {
+  func.func @main(%x: tensor<f32> {acme.slot = 1}) -> tensor<f32> attributes {acme.cost = 1} {
+    %y = "tf.PartitionedCall"(%x) {f = @f} : (tensor<f32>) -> tensor<f32>
+    return %y : tensor<f32>
+  }
+  func.func private @f(%x: tensor<f32>) -> (tensor<f32> {acme.slot = 1}) {
+    return %x : tensor<f32>
+  }
+}
