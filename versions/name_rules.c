@@ -60,10 +60,11 @@ static bool is_device_part(span part, int *types) {
 
 void name_rules_check_device(findings *found, const char *device) {
   int types = 0;
-  bool is_legal = true;
-  for (span rest = span_of(device); rest.size && is_legal;)
-    is_legal = is_device_part(take_field(&rest, '/'), &types) && types <= 1;
-  if (!is_legal)
-    findings_add(found, (objection){CAUSE_NAME, .releases = release_all()},
-                 "'%.200s' is not the name of a device, such as /device:CPU:0", device);
+  objection what = {.cause = CAUSE_NAME};
+  for (span rest = span_of(device); rest.size;) {
+    span part = take_field(&rest, '/');
+    if (strncasecmp(part.data, "tpu", strlen("tpu")) == 0) what.releases |= releases_before("1.15");
+    if (!is_device_part(part, &types) || types > 1) what.releases = release_all();
+  }
+  findings_add(found, what, "'%.200s' is not the name of a device, such as /device:CPU:0", device);
 }
