@@ -14,6 +14,10 @@
 #define DEVICE_ATTR "tf.device"
 #define ALIASING_ATTR "tf.aliasing_output"
 
+/* The dialect's own name for the `template` of a StringFormat. Import leaves it at its default. */
+#define TEMPLATE_ATTR "strtemplate"
+#define DEFAULT_TEMPLATE "%s"
+
 /* Keys of a GraphDef's own attributes. */
 #define ALIASING_KEY "_aliasing_output" /* TensorFlow has no key for it, and ignores this one. */
 #define CALL_SHAPES_KEY "_disable_call_shape_inference"
@@ -22,6 +26,11 @@
 #define RESOURCE_ID_KEY "_resource_arg_unique_id"
 
 /* Ours, for what TensorFlow's own importer refuses. Unlike notes, they affect meaning. */
+/* The dialect's own name for the `template` of a StringFormat, which its importer leaves as this.
+ */
+#define TEMPLATE_ATTR "strtemplate"
+#define DEFAULT_TEMPLATE "%s"
+
 #define AS_WRITTEN_ATTR "graphferry.as_written"
 #define OUTPUTS_ATTR "graphferry.outputs"
 #define SIGNATURE_ATTR "graphferry.signature"

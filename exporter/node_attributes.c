@@ -35,8 +35,8 @@ static graphferry_status read_transient(node_export *job, span name, MlirNamedAt
     return read_segments(ex, attribute.attribute, &job->operand_segments);
   if (is_result_segments_attr(name))
     return read_segments(ex, attribute.attribute, &job->result_segments);
-  if (span_is(name, "strtemplate")) {
-    TRY(add_entry(ex, job->made->notes, attribute, "strtemplate"));
+  if (span_is(name, TEMPLATE_ATTR)) {
+    TRY(add_entry(ex, job->made->notes, attribute, TEMPLATE_ATTR));
     job->format_template = ex->entries.items[--ex->entries.count]->value;
   }
   if (!span_is(name, "device")) return GRAPHFERRY_OK;
@@ -115,9 +115,11 @@ static graphferry_status apply_derived(const node_export *job, derived_attr deri
 /* The dialect's StringFormat has its template twice, and passes may set either. */
 static graphferry_status settle_template(const node_export *job) {
   const AttrValue *own = attr_find(job->node->attrs, "template");
-  if (job->ex->options->as_tensorflow) return set_attr(job, "strtemplate", job->format_template);
+  if (job->ex->options->as_tensorflow) return set_attr(job, TEMPLATE_ATTR, job->format_template);
   if (!own) return set_attr(job, "template", job->format_template);
-  if (attr_equal(own, job->format_template)) return GRAPHFERRY_OK;
+  if (attr_equal(own, job->format_template) ||
+      span_is(attr_as_string(job->format_template), DEFAULT_TEMPLATE))
+    return GRAPHFERRY_OK;
   return error_set(job->ex->error, GRAPHFERRY_INVALID_GRAPH,
                    "attributes 'template' and 'strtemplate' differ; change both, or delete one");
 }

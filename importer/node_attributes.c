@@ -146,7 +146,8 @@ static graphferry_status add_attribute(node_import *import, const char *key,
     if (differs) value = derived;
   }
   bool is_name = text_equal(key, "name");
-  if (needs_escape(import, key, value) && !(as_tensorflow && is_name)) {
+  if (needs_escape(import, key, value) &&
+      !(as_tensorflow && (is_name || text_equal(key, TEMPLATE_ATTR)))) {
     if (is_name && import->is_built_in) return keep_in_rest(import, key, value);
     TRY_ALLOC(im->error, key = arena_format(im->scratch, ESCAPE_PREFIX "%s", key));
     return draft_add(im, key, value);
@@ -205,8 +206,9 @@ static graphferry_status add_dialect_attributes(const node_import *import) {
     TRY(draft_omit(im, CALL_SHAPES_KEY));
     TRY(draft_set(im, CALL_SHAPES_KEY, mlirBoolAttrGet(context, false)));
   }
-  if (import->is_built_in && text_equal(node->op, "StringFormat"))
-    TRY(draft_add(im, "strtemplate", node_attr(node, "template")));
+  if (import->is_built_in && text_equal(node->op, "StringFormat") &&
+      !(im->options->as_tensorflow && attr_find(node->attrs, TEMPLATE_ATTR)))
+    TRY(draft_set(im, TEMPLATE_ATTR, bridge_string(&im->across, span_of(DEFAULT_TEMPLATE))));
   if (import->as_written) TRY(draft_set(im, AS_WRITTEN_ATTR, mlirUnitAttrGet(context)));
   bool has_own_names = node->open || (node->info && !import->is_built_in);
   if (im->function->name && has_own_names && node->output_count) TRY(add_output_names(import));

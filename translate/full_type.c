@@ -63,6 +63,11 @@ static FullTypeDef *substitute_each(arena *memory, FullTypeDef *const *args, bin
   return type;
 }
 
+static bool is_variant_tensor(const FullTypeDef *type) {
+  return type->type_id == TFT(TENSOR) && type->n_args &&
+         type->args[0]->type_id == TFT(LEGACY_VARIANT);
+}
+
 static FullTypeDef *substitute(arena *memory, const FullTypeDef *pattern, binding bound) {
   if (!pattern) return new_type(memory, TFT(UNSET), 0);
   if (pattern->type_id == TFT(VAR))
@@ -72,9 +77,8 @@ static FullTypeDef *substitute(arena *memory, const FullTypeDef *pattern, bindin
   FullTypeDef *type = new_type(memory, pattern->type_id, pattern->n_args);
   for (size_t i = 0; type && i < pattern->n_args; i++) {
     if (!(type->args[i] = substitute(memory, pattern->args[i], bound))) return NULL;
-    /* A tensor of variants is known only as a variant. */
-    if (pattern->type_id == TFT(TENSOR) && type->args[i]->type_id == TFT(LEGACY_VARIANT))
-      return type->args[i];
+    /* TensorFlow says nothing of the contents of what holds a tensor of variants. */
+    if (is_variant_tensor(type->args[i])) return new_type(memory, pattern->type_id, 0);
   }
   return type;
 }
