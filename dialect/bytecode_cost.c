@@ -6,7 +6,7 @@
 
 enum { MAGIC_SIZE = 4, SECTION_IS_ALIGNED = 0x80, SECTION_ATTRIBUTE_SIZES = 3, SECTION_OPS = 4 };
 
-/* Each is some twenty times the most that sound files were seen to need. */
+/* Each is over ten times the most that sound files were seen to need. */
 static const double base_seconds = 2, seconds_per_byte = 100e-9, seconds_per_op_byte = 10e-6;
 
 static void skip(span *rest, uint64_t size) {

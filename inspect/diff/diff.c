@@ -139,7 +139,7 @@ static graphferry_status choose_graphs(comparison *self, graphferry_graph *graph
 static graphferry_status fill_diff(graphferry_diff *diff, graphferry_graph *graphs[2],
                                    graphferry_diff_options options, graphferry_error *error) {
   comparison self = {
-      .rules = {arena_create(), options, pair_at_call_site, &self},
+      .rules = {arena_create(), options, pair_at_call_site, &self, .out_of_memory = false},
       .diff = diff,
   };
   TRY_ALLOC(error, self.rules.memory);

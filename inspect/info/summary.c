@@ -99,7 +99,7 @@ static void rank_weight(summary *facts, weight found) {
 
 static bool count_weight(arena *memory, summary *facts, const graph_function *function,
                          const graph_node *node) {
-  weight found = {.tensor = {node->name, node->op}, .function = function->name};
+  weight found = {.tensor = {.name = node->name, .op = node->op}, .function = function->name};
   equality reader = {.memory = memory};
   tensor_view view = {0};
   node_role role = role_of(node);
