@@ -11,6 +11,7 @@ typedef struct checker {
   bool out_of_memory;
   size_t suggestions;
   const bool *reached;
+  pointer_map first_definitions; /* The FunctionDef of each function whose name comes again. */
   const graph_node *
       *sound_nodes; /* By twin_slot: their ops, attributes and types have no problem. */
 

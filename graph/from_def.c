@@ -317,6 +317,8 @@ static graphferry_status declare_function(linker *link, const FunctionDef *def) 
   function->attrs = (attr_map){def->attr, def->n_attr};
   function->is_stateful = signature->is_stateful;
   function->position = position_of(link, def);
+  graphferry_status status = op_check_attr_count(signature, link->error);
+  if (status != GRAPHFERRY_OK) return graph_blame(link->error, status, function, NULL);
   function->polymorphic = signature->n_attr ||
                           !all_are_plain(signature->input_arg, signature->n_input_arg) ||
                           !all_are_plain(signature->output_arg, signature->n_output_arg);

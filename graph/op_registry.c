@@ -107,7 +107,15 @@ static graphferry_status check_arguments(const string_map *attrs, ArgDef *const 
   return GRAPHFERRY_OK;
 }
 
+graphferry_status op_check_attr_count(const OpDef *def, graphferry_error *error) {
+  enum { DECLARED_ATTR_LIMIT = 256 };
+  if (def->n_attr <= DECLARED_ATTR_LIMIT) return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_TOO_LARGE, "it declares more than %d attributes, the limit",
+                   DECLARED_ATTR_LIMIT);
+}
+
 static graphferry_status check_op(arena *memory, const OpDef *def, graphferry_error *error) {
+  TRY(op_check_attr_count(def, error));
   string_map attrs = {0};
   for (size_t i = 0; i < def->n_attr; i++) {
     void **slot = string_map_slot(memory, &attrs, span_of(def->attr[i]->name));

@@ -29,6 +29,9 @@ graphferry_status op_registry_add(op_registry *registry, const OpList *list,
 /* The built-in op whose name is closest to a mistyped one, in `memory`; or NULL. */
 const char *op_registry_suggest(arena *memory, span name);
 
+/* Attributes are found by scanning, so an op or a function may declare only so many. */
+graphferry_status op_check_attr_count(const OpDef *def, graphferry_error *error);
+
 /* NULL if `def` has no such attribute. */
 const AttrDef *op_find_attr(const OpDef *def, const char *name);
 

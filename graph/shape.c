@@ -1,8 +1,9 @@
 #include "graph/shape.h"
 
 bool shape_from_proto(arena *memory, const TensorShapeProto *proto, shape *out) {
-  *out = proto && proto->unknown_rank ? UNRANKED_SHAPE : SCALAR_SHAPE;
-  if (!proto || proto->unknown_rank || !proto->n_dim) return true;
+  *out =
+      proto && (proto->unknown_rank || proto->n_dim > RANK_LIMIT) ? UNRANKED_SHAPE : SCALAR_SHAPE;
+  if (!proto || !out->ranked || !proto->n_dim) return true;
   int64_t *dims = ARENA_ARRAY(memory, int64_t, proto->n_dim);
   if (!dims) return false;
   for (size_t i = 0; i < proto->n_dim; i++)

@@ -24,7 +24,8 @@ typedef struct value_type {
   shape shape;
 } value_type;
 
-/* A NULL `proto` is a scalar, and any negative size is unknown. False when memory runs out. */
+/* A NULL `proto` is a scalar, and any negative size is unknown, as is a rank past RANK_LIMIT. False
+ * when memory runs out. */
 bool shape_from_proto(arena *memory, const TensorShapeProto *proto, shape *out);
 TensorShapeProto *shape_to_proto(arena *memory, shape from);
 

@@ -137,9 +137,9 @@ graphferry_status tensor_decode(arena *memory, const TensorProto *proto, tensor_
     return error_set(error, GRAPHFERRY_INVALID_GRAPH, "a tensor cannot have dtype %d (%s)",
                      (int)proto->dtype, dtype_enum_name(proto->dtype));
   TRY_ALLOC(error, shape_from_proto(memory, proto->tensor_shape, &out->shape));
-  if (out->shape.rank > RANK_LIMIT)
-    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "a tensor has rank %u, but the limit is %d",
-                     out->shape.rank, RANK_LIMIT);
+  if (proto->tensor_shape && proto->tensor_shape->n_dim > RANK_LIMIT)
+    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "a tensor has rank %zu, but the limit is %d",
+                     proto->tensor_shape->n_dim, RANK_LIMIT);
   if (!shape_element_count(out->shape, &out->count))
     return error_set(error, GRAPHFERRY_INVALID_GRAPH,
                      "a tensor has shape %s, but its sizes must be known, not negative, and "

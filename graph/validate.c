@@ -129,7 +129,9 @@ static void check_function_name(checker *check) {
     checker_report(check, PROBLEM_DUPLICATE_NAME, true, "an op of the same name already exists");
   if (!first || first == function) return;
   /* TensorFlow accepts a second definition that is the same as the first. */
-  const FunctionDef *a = function_to_def(check->memory, first);
+  const FunctionDef *a = pointer_map_get(&check->first_definitions, first);
+  if (!a && (a = function_to_def(check->memory, first)))
+    check->out_of_memory |= !pointer_map_put(check->memory, &check->first_definitions, first, a);
   const FunctionDef *b = function_to_def(check->memory, function);
   if (!a || !b)
     check->out_of_memory = true;

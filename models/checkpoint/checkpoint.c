@@ -56,8 +56,7 @@ static graphferry_status add_tensor(checkpoint *from, table_row row, graphferry_
   const CheckpointRecord *record = (const CheckpointRecord *)message;
   stored_tensor *tensor = ARENA_NEW(from->memory, stored_tensor);
   TRY_ALLOC(error, tensor && shape_from_proto(from->memory, record->shape, &tensor->shape));
-  if (!shape_element_count(tensor->shape, &tensor->count) || tensor->shape.rank > RANK_LIMIT ||
-      record->offset < 0 || record->size < 0)
+  if (!shape_element_count(tensor->shape, &tensor->count) || record->offset < 0 || record->size < 0)
     return error_set(error, GRAPHFERRY_MALFORMED, "its shape or its place is impossible");
   tensor->record = record;
   from->total_bytes += (uint64_t)record->size;

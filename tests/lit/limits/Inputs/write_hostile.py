@@ -87,6 +87,17 @@ FILES: dict[str, str | bytes] = {
     ),
     "empty-entry.mlir": "func.func @main() attributes {tf.entry_function = {}} {\n"
     "tf_executor.graph { tf_executor.fetch }\nreturn }",
+    "many-attributes.pbtxt": 'library { function { signature { name: "f" '
+    + "".join(f'attr {{ name: "T{i}" type: "type" }}' for i in range(257))
+    + "} } }",
+    "many-namesakes.pbtxt": 'library { function { signature { name: "f" } '
+    + "".join(f'node_def {{ name: "n{i}" op: "NoOp" }}' for i in range(5000))
+    + "}"
+    + 'function { signature { name: "f" } }' * 5000
+    + "}",
+    "high-rank.pbtxt": node(
+        "x", "Placeholder", dtype=FLOAT, shape="shape {" + "dim {}" * 255 + "}"
+    ),
     "loops.mlirbc": bytecode(2),
     "crashes.mlirbc": bytecode(1 << 60),
     "greedy.mlirbc": bytecode(1 << 31),
