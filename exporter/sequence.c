@@ -85,7 +85,7 @@ static graphferry_status append_op(exporter *ex, sequence *order, MlirOperation 
 
 graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
                                   const char *terminator, MlirOperation *out) {
-  MlirOperation op = mlirBlockGetFirstOperation(block);
+  MlirOperation op = *out = mlirBlockGetFirstOperation(block);
   if (mlirOperationIsNull(op))
     return refuse_op(ex, mlirBlockGetParentOperation(block), "it has an empty region");
   for (MlirOperation next; !mlirOperationIsNull(next = mlirOperationGetNextInBlock(op)); op = next)

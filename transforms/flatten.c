@@ -64,7 +64,7 @@ graphferry_status graph_flatten(graphferry_graph *graph, graphferry_error *error
   graph_function *main = graph_main(graph);
   TRY(graph_functionalize(graph, false, error));
   bool is_whole = !main->arguments.count && !main->results.count && !main->control_results.count;
-  if (is_whole) TRY(lift_entry_nodes(graph, error));
+  if (is_whole) TRY(lift_entry_nodes(graph, true, error));
   TRY_ALLOC(error, lift_placeholders(graph->memory, main));
   if (!main->results.count && !main->control_results.count)
     TRY_ALLOC(error, return_sinks(graph->memory, main));

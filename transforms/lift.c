@@ -1,32 +1,42 @@
 #include "transforms/lift.h"
 
+#include <stdlib.h>
+
 #include "graph/resolve.h"
 
 static bool has_op(const graph_node *node, const char *op, const char *device_op) {
   return text_equal(node->op, op) || text_equal(node->op, device_op);
 }
 
+static int64_t index_of(const graph_node *node) {
+  return attr_as_int(attr_find(node->attrs, "index"), -1);
+}
+
+static int compare_indexes(const void *left, const void *right) {
+  const graph_node *a = *(graph_node *const *)left, *b = *(graph_node *const *)right;
+  if (index_of(a) != index_of(b)) return index_of(a) < index_of(b) ? -1 : 1;
+  return (a->id > b->id) - (a->id < b->id);
+}
+
 /* Takes the nodes with either op out of the main function, and gives them in `index` order. */
 static graphferry_status extract(graphferry_graph *graph, const char *op, const char *device_op,
-                                 node_list *out, graphferry_error *error) {
+                                 bool allow_gaps, node_list *out, graphferry_error *error) {
   node_list *nodes = &graph_main(graph)->nodes;
-  size_t count = 0, kept = 0;
-  for (size_t i = 0; i < nodes->count; i++) count += has_op(nodes->items[i], op, device_op);
-  *out = (node_list){ARENA_ARRAY(graph->memory, graph_node *, count), count, count};
-  TRY_ALLOC(error, out->items);
+  size_t kept = 0;
+  *out = (node_list){0};
   for (size_t i = 0; i < nodes->count; i++) {
     graph_node *node = nodes->items[i];
-    if (!has_op(node, op, device_op)) {
+    if (has_op(node, op, device_op))
+      TRY_ALLOC(error, VECTOR_PUSH(graph->memory, out, node));
+    else
       nodes->items[kept++] = node;
-      continue;
-    }
-    uint64_t index = (uint64_t)attr_as_int(attr_find(node->attrs, "index"), -1);
-    if (index >= count || out->items[index])
-      return node_error(error, GRAPHFERRY_INVALID_GRAPH, NULL, node,
-                        "the %zu %s nodes must have each index from 0 once", count, op);
-    out->items[index] = node;
   }
   nodes->count = kept;
+  if (out->count) qsort((void *)out->items, out->count, sizeof *out->items, compare_indexes);
+  for (size_t i = 0; i < out->count && !allow_gaps; i++)
+    if (index_of(out->items[i]) != (int64_t)i)
+      return node_error(error, GRAPHFERRY_INVALID_GRAPH, NULL, out->items[i],
+                        "the %zu %s nodes must have each index from 0 once", out->count, op);
   return GRAPHFERRY_OK;
 }
 
@@ -34,11 +44,12 @@ static bool unmark(arena *memory, graph_node *node) {
   return attr_remove(memory, &node->attrs, "T") && attr_remove(memory, &node->attrs, "index");
 }
 
-graphferry_status lift_entry_nodes(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status lift_entry_nodes(graphferry_graph *graph, bool allow_gaps,
+                                   graphferry_error *error) {
   graph_function *main = graph_main(graph);
   node_list returns;
-  TRY(extract(graph, "_Arg", "_DeviceArg", &main->arguments, error));
-  TRY(extract(graph, "_Retval", "_DeviceRetval", &returns, error));
+  TRY(extract(graph, "_Arg", "_DeviceArg", allow_gaps, &main->arguments, error));
+  TRY(extract(graph, "_Retval", "_DeviceRetval", allow_gaps, &returns, error));
   for (size_t i = 0; i < main->arguments.count; i++) {
     graph_node *argument = main->arguments.items[i];
     argument->kind = NODE_ARGUMENT;

@@ -4,8 +4,10 @@
 
 #include "graph/graph.h"
 
-/* Makes those nodes the arguments and results of a valid main function that has none. */
-graphferry_status lift_entry_nodes(graphferry_graph *graph, graphferry_error *error);
+/* Makes those nodes the arguments and results of a valid main function that has none. One part
+ * of a partitioned graph has gaps among their indexes. */
+graphferry_status lift_entry_nodes(graphferry_graph *graph, bool allow_gaps,
+                                   graphferry_error *error);
 
 /* The way back. */
 graphferry_status lower_entry_to_nodes(graphferry_graph *graph, graphferry_error *error);

@@ -129,7 +129,7 @@ static graphferry_status prepare_functions(const preparation *job) {
   for (size_t id = 0; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];
     TRY_ALLOC(job->error, sort_nodes_as_tensorflow(graph->memory, function));
-    if (!id && job->options->graph_as_function) TRY(lift_entry_nodes(graph, job->error));
+    if (!id && job->options->graph_as_function) TRY(lift_entry_nodes(graph, false, job->error));
     drop_controls_from_entry(function);
     TRY(normalize_devices(job, function, &devices));
     TRY(add_function_attrs(job, function));

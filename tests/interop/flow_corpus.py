@@ -28,6 +28,9 @@ def make_feeds(graph):
             dtype = tf.as_dtype(node.attr["dtype"].type)
             shape = [d.size if d.size >= 0 else 2 for d in node.attr["shape"].shape.dim]
             values = random.uniform(0.5, 1, shape) if dtype.is_floating else np.ones(shape)
+            if dtype.is_integer and len(shape) > 1:
+                # Normalizing a batch of equal tokens would blow up the rounding of each kernel.
+                values = random.integers(0, 3, shape)
             feeds[node.name] = values.astype(str if dtype == tf.string else dtype.as_numpy_dtype)
     return feeds
 

@@ -33,7 +33,6 @@ small_value *store_value(fact_store *store, shape of) {
 }
 
 bool value_is_complete(const small_value *value) {
-  if (!value) return false;
   for (size_t i = 0; i < value->count; i++) {
     if (isnan(value->items[i])) return false;
   }

@@ -14,6 +14,10 @@ static bool is_run(char token) {
   return token == '*' || (token >= 'A' && token <= 'Z');
 }
 
+static bool is_size_name(char token) {
+  return token >= 'a' && token <= 'z';
+}
+
 static shape bound_run(const bindings *bound, char token) {
   return token == '*' ? UNRANKED_SHAPE : bound->runs[token - 'A'];
 }
@@ -29,7 +33,7 @@ static shape subject_of(rule_context *c, size_t index, span *term) {
 static void match_size(rule_context *c, bindings *bound, char token, int64_t size) {
   if (isdigit((unsigned char)token)) {
     (void)size_merge(c, size, token - '0');
-  } else if (token != '?') {
+  } else if (is_size_name(token)) {
     bound->sizes[token - 'a'] = size_merge(c, bound->sizes[token - 'a'], size);
   }
 }
@@ -98,7 +102,7 @@ static shape build_term(rule_context *c, const bindings *bound, span term, size_
     } else if (isdigit((unsigned char)token)) {
       part = SHAPE(c, token - '0');
     } else {
-      part = SHAPE(c, token == '?' ? UNKNOWN_SIZE : bound->sizes[token - 'a']);
+      part = SHAPE(c, is_size_name(token) ? bound->sizes[token - 'a'] : UNKNOWN_SIZE);
     }
     result = shape_concat(c, result, part);
   }

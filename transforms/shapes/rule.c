@@ -41,7 +41,7 @@ shape input_subshape(const rule_context *c, size_t index, size_t subtype) {
 
 const small_value *input_constant(const rule_context *c, size_t index) {
   const small_value *value = input_fact(c, index).value;
-  return value_is_complete(value) && (value->folded || !c->as_tensorflow) ? value : NULL;
+  return value && value_is_complete(value) && (value->folded || !c->as_tensorflow) ? value : NULL;
 }
 
 bool input_item(const rule_context *c, size_t index, size_t item, int64_t *out) {

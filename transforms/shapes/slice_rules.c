@@ -242,7 +242,7 @@ void fold_split(rule_context *c) {
   if (!resolve_axis(c, rank_of(from), &axis)) return;
   for (size_t i = 0; i < c->node->output_count; i++) {
     ranges[axis].count = unpacks ? 1 : dim(c->outputs[i].type.shape, axis);
-    if (ranges[axis].count < 0 || ranges[axis].count > from.dims[axis]) return;
+    if (ranges[axis].count < 0 || ranges[axis].count > dim(from, axis)) return;
     fold_ranges(c, source, ranges, NULL, i);
     ranges[axis].start += ranges[axis].count;
   }
