@@ -172,7 +172,8 @@ static graphferry_status restore_noted(const node_export *job) {
   for (size_t i = 0; rest && i < rest->n_attr && i < MAX_OP_ATTRIBUTES; i++) {
     if (attr_find(job->node->attrs, rest->attr[i]->key)) continue;
     TRY(set_attr(job, rest->attr[i]->key, rest->attr[i]->value));
-    ex->read_hints |= text_equal(rest->attr[i]->key, HINTS_KEY);
+    ex->read_hints |= text_equal(rest->attr[i]->key, HINTS_KEY) &&
+                      rest->attr[i]->value->value_case == ATTR_KIND(LIST);
   }
   return GRAPHFERRY_OK;
 }

@@ -130,9 +130,7 @@ static graphferry_status append_loop_source(body_builder *body, const graph_node
   draft_reset(im);
   TRY(draft_node(im, node, &parts));
   MlirType types[] = {{NULL}, body->types.token, body->types.control};
-  TRY(type_to_mlir(&im->across,
-                   node->inputs.count ? edge_type(node->inputs.items[0]) : node->outputs[0],
-                   types));
+  TRY(type_to_mlir(&im->across, imported_type((graph_edge){.node = (graph_node *)node}), types));
   parts.name = "tf_executor.NextIteration.Source";
   parts.types = types;
   parts.type_count = COUNT_OF(types);

@@ -300,7 +300,7 @@ static graphferry_status draft_library_function(function_builder *build, const c
 static bool types_tell_signature(const graph_function *function) {
   for (size_t i = 0; function->name && i < function->results.count; i++) {
     const graph_result *result = &function->results.items[i];
-    if (result_dtype(result) != dtype_base(edge_type(result->source).dtype)) return false;
+    if (result_dtype(result) != dtype_base(imported_type(result->source).dtype)) return false;
   }
   return !function->polymorphic;
 }

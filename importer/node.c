@@ -32,6 +32,12 @@ bool is_executor_node(const graph_node *node) {
   return special && special->in_executor && !node->open;
 }
 
+value_type imported_type(graph_edge edge) {
+  const graph_node *node = edge.node;
+  return edge_type(node->kind == NODE_NEXT_ITERATION && node->inputs.count ? node->inputs.items[0]
+                                                                           : edge);
+}
+
 /* Whether the names in a location give the debug info back. Fusing drops repeats. */
 static bool origins_fit_location(const importer *im, const graph_node *node,
                                  const NodeDef__ExperimentalDebugInfo *origins) {
@@ -155,7 +161,9 @@ static bool is_ordinary(const importer *im, const graph_node *node) {
       (rest && (rest->experimental_type || rest->base.n_unknown_fields)))
     return false;
   for (size_t i = 0; i < node->inputs.count; i++)
-    if (node->inputs.items[i].other_spelling) return false;
+    if (node->inputs.items[i].other_spelling ||
+        node->inputs.items[i].node->kind == NODE_NEXT_ITERATION)
+      return false;
   return true;
 }
 

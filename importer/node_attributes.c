@@ -19,7 +19,7 @@ static bool inputs_fit(const graph_node *node) {
   DataType dtype;
   for (size_t i = 0; i < node->inputs.count && input_cursor_next(&expected, &dtype); i++)
     if (dtype == DT(INVALID) ||
-        dtype_base(dtype) != dtype_base(edge_type(node->inputs.items[i]).dtype))
+        dtype_base(dtype) != dtype_base(imported_type(node->inputs.items[i]).dtype))
       return false;
   return true;
 }

@@ -88,6 +88,9 @@ graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out
 /* Whether the node is an op of the executor's own, which stands in no island. */
 bool is_executor_node(const graph_node *node);
 
+/* The type that a value has in the module: a NextIteration gives that of its input. */
+value_type imported_type(graph_edge edge);
+
 /* locations.c */
 bool index_traces(arena *memory, const GraphDebugInfo *info, trace_index *out);
 
