@@ -22,7 +22,12 @@ static const thaw_rule thaw_rules[] = {
     {"RefExit", "Exit", false},
     {"RefNextIteration", "NextIteration", false},
     {"RefIdentity", "Identity", false},
+    {"Switch", "Switch", false},
+    {"Enter", "Enter", false},
+    {"Identity", "Identity", false},
     {"ReadVariableOp", "Identity", false},
+    {"ResourceGather", "GatherV2", false},
+    {"VariableShape", "Shape", false},
     {"Assign", "Identity", true},
     {"AssignAdd", "Add", true},
     {"AssignSub", "Sub", true},
@@ -51,6 +56,7 @@ static bool lost_its_variable(const graph_node *node) {
 
 static const thaw_rule *find_thaw_rule(const graph_node *node) {
   if (!node->info || node->open || !lost_its_variable(node)) return NULL;
+  if (attr_as_int(node_attr(node, "batch_dims"), 0) < 0) return NULL;
   for (size_t i = 0; i < COUNT_OF(thaw_rules); i++)
     if (text_equal(thaw_rules[i].from, node->op)) return &thaw_rules[i];
   return NULL;
@@ -58,13 +64,21 @@ static const thaw_rule *find_thaw_rule(const graph_node *node) {
 
 static graphferry_status thaw_node(rewriter *rewrite, const thaw_rule *rule) {
   graph_node *node = rewrite->node;
-  tell_change(rewrite->graph, rewrite->function, node, "became %s, as its variable was frozen%s",
-              rule->to, rule->stored ? "; it no longer stores the new value" : "");
+  bool passes_handle = text_equal(rule->from, rule->to);
+  tell_change(rewrite->graph, rewrite->function, node, "%s %s, as its variable was frozen%s",
+              passes_handle ? "now passes" : "became", passes_handle ? "a plain value" : rule->to,
+              rule->stored ? "; it no longer stores the new value" : "");
   if (text_equal(rule->to, "NoOp")) {
     rewrite_become_idle(rewrite);
   } else if (text_equal(rule->to, "Identity")) {
     if (rule->stored) rewrite_wait_for(rewrite, rewrite_input(rewrite, 0));
     rewrite_become(rewrite, rule->to, EDGES(rewrite_input(rewrite, node->inputs.count - 1)));
+  } else if (text_equal(rule->to, "GatherV2")) {
+    graph_edge axis = rewrite_int(rewrite, attr_as_int(node_attr(node, "batch_dims"), 0));
+    rewrite_become(rewrite, rule->to,
+                   EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1), axis));
+  } else if (passes_handle || text_equal(rule->to, "Shape")) {
+    rewrite_become(rewrite, rule->to, (edge_list){node->inputs.items, node->inputs.count});
   } else {
     rewrite_rename(rewrite, rule->to);
   }

@@ -189,6 +189,7 @@ class VersionsTest(InteropTest):
         x, image = np.float32([1, -2]), np.ones([1, 2, 2, 1], np.float32) * 3
         mended = {
             "frozen_bn_ref": ({"x": x, "train": np.True_}, "y", x - 0.5),
+            "frozen_resource": ({"train": np.False_}, "y", np.float32([7, 3])),
             "name_semicolon": ({"x": x}, "a/scale_a/clip", np.float32([1, 0])),
             "dangling_colocation": ({"x": x}, "y", np.float32([1, 0])),
             "legacy_placeholder": ({"x": x[None]}, "y", np.float32([[-1, -1]])),
