@@ -2,6 +2,8 @@
 #ifndef SUPPORT_EMBED_H
 #define SUPPORT_EMBED_H
 
+#include <stdint.h>
+
 #include "support/span.h"
 
 /* Defines `static span name(void)`, giving the file at `path` from the project's root. The
@@ -12,7 +14,7 @@
   extern const char name##_start[] __attribute__((visibility("hidden")));                          \
   extern const char name##_end[] __attribute__((visibility("hidden")));                            \
   static span name(void) {                                                                         \
-    return (span){name##_start, (size_t)(name##_end - name##_start)};                              \
+    return (span){name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start};                  \
   }
 
 #endif

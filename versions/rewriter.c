@@ -30,7 +30,7 @@ static bool connect(arena *memory, graph_node *node, const OpDef *def, edge_list
   for (size_t i = 0; i < inputs.count; i++)
     if (!VECTOR_PUSH(memory, &node->inputs, inputs.items[i])) return false;
   size_t list_length = inputs.count + 1 - def->n_input_arg;
-  for (size_t i = 0, next = 0; i < def->n_input_arg; i++) {
+  for (size_t i = 0, next = 0; i < def->n_input_arg && next < inputs.count; i++) {
     const ArgDef *arg = def->input_arg[i];
     if (*arg->type_attr) {
       DataType dtype = dtype_base(edge_type(inputs.items[next]).dtype);

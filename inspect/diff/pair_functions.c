@@ -19,9 +19,9 @@ static bool stems_agree(comparison *self, span a, span b) {
   for (int side = 0; side < 2; side++) {
     const char *name = arena_text(self->rules.memory, side ? b : a);
     stems[side] = name ? function_stem(self->rules.memory, name) : NULL;
-    if (!comparison_check(self, stems[side])) return false;
   }
-  return text_equal(stems[0], stems[1]);
+  if (stems[0] && stems[1]) return text_equal(stems[0], stems[1]);
+  return comparison_check(self, false);
 }
 
 static uint64_t color_of(const comparison *self, int side, size_t id) {
