@@ -32,6 +32,7 @@ fuzz: fuzzer $(FUZZ)/seeds
 	for target in $(FUZZ_TARGETS); do \
 	  mkdir -p $(FUZZ)/corpus/$$target && \
 	  $(FUZZ)/fuzzer --target=$$target -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=40000 \
-	    -dict=tests/fuzz/words.dict -artifact_prefix=$(FUZZ)/$$target- $(FUZZ_FLAGS) \
+	    -entropic_scale_per_exec_time=1 -dict=tests/fuzz/words.dict \
+	    -artifact_prefix=$(FUZZ)/$$target- $(FUZZ_FLAGS) \
 	    $(FUZZ)/corpus/$$target $(FUZZ)/seeds/$$target || exit; \
 	done

@@ -1,12 +1,6 @@
 /* libFuzzer's entry points. --target=NAME picks what to fuzz; libFuzzer ignores such a flag. */
 #include "tests/fuzz/driver/mutate.h"
 
-int LLVMFuzzerInitialize(const int *argc, char ***argv);
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
-size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
-                                 size_t other_size, uint8_t *out, size_t max_size, unsigned seed);
-
 typedef void mutation(mutator *m, span input, span other, writer *out);
 
 static void mutate_raw(mutator *m, span input, span other, writer *out) {

@@ -147,6 +147,6 @@ void mutate_field(mutator *m) {
   else
     set_value(m, message, field, &value,
               old && !field_is_number(field) ? item_span(field, old) : span_of(""));
-  memcpy(old && below(m, 2) ? old : field_place(m->memory, message, field), &value,
-         field_item_size(field));
+  void *place = old && below(m, 2) ? old : field_place(m->memory, message, field);
+  if (place) memcpy(place, &value, field_item_size(field));
 }

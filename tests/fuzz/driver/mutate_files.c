@@ -110,16 +110,20 @@ void mutate_model(mutator *m, span input, span other, writer *out) {
   mutate_message(m, input, other, true, out);
 }
 
+static bool is_one_of(char character, const char *set) {
+  return character && strchr(set, character);
+}
+
 static bool is_in_word(char character) {
-  return isalnum((unsigned char)character) || (character && strchr("_.%#!@^?*", character));
+  return isalnum((unsigned char)character) || is_one_of(character, "_.%#!@^?*");
 }
 
 /* What the bracket at `start` opens, or else the rest of the line. */
 static span group_at(span text, size_t start) {
   size_t end = start;
   for (int depth = 0; end < text.size && (depth || end == start); end++)
-    depth += !!memchr("([{<", text.data[end], 4) -
-             (memchr(")]}>", text.data[end], 4) && (!end || text.data[end - 1] != '-'));
+    depth += is_one_of(text.data[end], "([{<") -
+             (is_one_of(text.data[end], ")]}>") && (!end || text.data[end - 1] != '-'));
   return (span){text.data + start, end - start};
 }
 
