@@ -26,11 +26,6 @@
 #define RESOURCE_ID_KEY "_resource_arg_unique_id"
 
 /* Ours, for what TensorFlow's own importer refuses. Unlike notes, they affect meaning. */
-/* The dialect's own name for the `template` of a StringFormat, which its importer leaves as this.
- */
-#define TEMPLATE_ATTR "strtemplate"
-#define DEFAULT_TEMPLATE "%s"
-
 #define AS_WRITTEN_ATTR "graphferry.as_written"
 #define OUTPUTS_ATTR "graphferry.outputs"
 #define SIGNATURE_ATTR "graphferry.signature"
