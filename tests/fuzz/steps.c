@@ -146,9 +146,10 @@ static bool transform(job *j, graphferry_graph *graph, bool *changed) {
 /* Writes the graph, and reads that. NULL if it cannot be written. */
 static graphferry_graph *pass_through(job *j, graphferry_graph *graph, graphferry_format format) {
   graphferry_write_options options = {.pretty = has(j, "pretty"), .flat = has(j, "flat")};
-  if (!ok(j, graphferry_graph_write(graph, format, &options, fresh_output(j), &j->error)) ||
-      !j->output.size)
+  if (!ok(j, graphferry_graph_write(graph, format, &options, fresh_output(j), &j->error)))
     return NULL;
+  /* Without nodes, a GraphDef may have nothing by which to recognise it. */
+  if (format == GRAPHFERRY_FORMAT_GRAPH_BINARY && !graph_main(graph)->nodes.count) return NULL;
   graphferry_graph *again;
   graphferry_status status = load(j, writer_contents(&j->output), NULL, &again);
   if (status == GRAPHFERRY_OK) status = graphferry_graph_validate(again, &j->error);
