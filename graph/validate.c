@@ -106,7 +106,11 @@ static void check_node(checker *check, const graph_node *node) {
   const graph_node **twin = &check->sound_nodes[twin_slot(node)];
   bool has_sound_twin = nodes_are_twins(node, *twin);
   if (!has_sound_twin) check_values(check, node->attrs);
-  if (node->kind == NODE_ARGUMENT) return;
+  if (node->kind == NODE_ARGUMENT) {
+    if (!check->function->name && !*node->name)
+      checker_report(check, PROBLEM_ILLEGAL_NAME, true, "an input has no name");
+    return;
+  }
   if (!name_is_legal(node->name))
     checker_report(
         check, PROBLEM_ILLEGAL_NAME, !*node->name,

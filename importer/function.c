@@ -133,9 +133,15 @@ static graphferry_status result_attributes(importer *im, MlirAttribute *out) {
   return GRAPHFERRY_OK;
 }
 
-static void append_name(writer *names, size_t index, const char *name) {
-  if (index) writer_char(names, ',');
-  writer_text(names, name);
+static graphferry_status append_name(importer *im, size_t index, const char *name) {
+  if (strchr(name, ','))
+    return error_set(im->error, GRAPHFERRY_UNSUPPORTED,
+                     ENTRY_ATTR
+                     " cannot list '%s', which has a comma; `convert --repair` renames the node",
+                     name);
+  if (index) writer_char(&im->across.text, ',');
+  writer_text(&im->across.text, name);
+  return GRAPHFERRY_OK;
 }
 
 static graphferry_status take_names(importer *im, const char *key, MlirNamedAttribute *out) {
@@ -152,16 +158,15 @@ static graphferry_status draft_entry(importer *im) {
       !im->options->entry_function)
     return GRAPHFERRY_OK;
   MlirNamedAttribute members[3];
-  writer *names = &im->across.text;
-  names->size = 0;
+  im->across.text.size = 0;
   for (size_t i = 0; i < main->control_results.count; i++)
-    append_name(names, i, main->control_results.items[i].name);
+    TRY(append_name(im, i, main->control_results.items[i].name));
   TRY(take_names(im, "control_outputs", &members[0]));
   for (size_t i = 0; i < main->arguments.count; i++)
-    append_name(names, i, main->arguments.items[i]->name);
+    TRY(append_name(im, i, main->arguments.items[i]->name));
   TRY(take_names(im, "inputs", &members[1]));
   for (size_t i = 0; i < main->results.count; i++)
-    append_name(names, i, main->results.items[i].name);
+    TRY(append_name(im, i, main->results.items[i].name));
   TRY(take_names(im, "outputs", &members[2]));
   return draft_set(im, ENTRY_ATTR, mlirDictionaryAttrGet(im->across.context, 3, members));
 }
@@ -300,7 +305,7 @@ static graphferry_status draft_library_function(function_builder *build, const c
 static bool types_tell_signature(const graph_function *function) {
   for (size_t i = 0; function->name && i < function->results.count; i++) {
     const graph_result *result = &function->results.items[i];
-    if (result_dtype(result) != dtype_base(imported_type(result->source).dtype)) return false;
+    if (!edge_gives(result->source, result_dtype(result))) return false;
   }
   return !function->polymorphic;
 }

@@ -38,6 +38,11 @@ value_type imported_type(graph_edge edge) {
                                                                            : edge);
 }
 
+bool edge_gives(graph_edge edge, DataType dtype) {
+  return dtype_base(edge_type(edge).dtype) == dtype &&
+         dtype_base(imported_type(edge).dtype) == dtype;
+}
+
 /* Whether the names in a location give the debug info back. Fusing drops repeats. */
 static bool origins_fit_location(const importer *im, const graph_node *node,
                                  const NodeDef__ExperimentalDebugInfo *origins) {

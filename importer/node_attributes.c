@@ -18,9 +18,7 @@ static bool inputs_fit(const graph_node *node) {
   input_cursor expected = node_expected_inputs(node);
   DataType dtype;
   for (size_t i = 0; i < node->inputs.count && input_cursor_next(&expected, &dtype); i++)
-    if (dtype == DT(INVALID) ||
-        dtype_base(dtype) != dtype_base(imported_type(node->inputs.items[i]).dtype))
-      return false;
+    if (dtype == DT(INVALID) || !edge_gives(node->inputs.items[i], dtype_base(dtype))) return false;
   return true;
 }
 

@@ -91,6 +91,9 @@ bool is_executor_node(const graph_node *node);
 /* The type that a value has in the module: a NextIteration gives that of its input. */
 value_type imported_type(graph_edge edge);
 
+/* Whether a value is of `dtype`, or a ref to it, both in the graph and in the module. */
+bool edge_gives(graph_edge edge, DataType dtype);
+
 /* locations.c */
 bool index_traces(arena *memory, const GraphDebugInfo *info, trace_index *out);
 
