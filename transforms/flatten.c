@@ -4,6 +4,7 @@
 #include "graph/resolve.h"
 #include "transforms/functionalize.h"
 #include "transforms/lift.h"
+#include "transforms/ref_reads.h"
 
 /* Flags, by id, the nodes that something reads or waits for. NULL without memory. */
 static bool *mark_used(arena *memory, const graph_function *function) {
@@ -63,6 +64,7 @@ static bool lift_placeholders(arena *memory, graph_function *main) {
 graphferry_status graph_flatten(graphferry_graph *graph, graphferry_error *error) {
   graph_function *main = graph_main(graph);
   TRY(graph_functionalize(graph, false, error));
+  TRY(graph_spell_out_ref_reads(graph, error));
   bool is_whole = !main->arguments.count && !main->results.count && !main->control_results.count;
   if (is_whole) TRY(lift_entry_nodes(graph, true, error));
   TRY_ALLOC(error, lift_placeholders(graph->memory, main));

@@ -86,10 +86,8 @@ def check(graph, scratch):
 
     make_runnable(graph)
     source.write_bytes(graph.SerializeToString())
-    round_trip()
-    verified = verifies()
     structured = round_trip("--functionalize")
-    if verified and not verifies():
+    if not verifies():
         return "FAILS to verify once functionalized"
     kept = {node.name for node in structured.node}
     first = [
@@ -105,7 +103,7 @@ def check(graph, scratch):
     if expected and (wrong := differences(evaluate(structured, feeds, expected, first), expected)):
         return f"FAILS to compute {wrong} once functionalized"
     round_trip("--flat")
-    if verified and not verifies():
+    if not verifies():
         return "FAILS to verify when flat"
     if expected:
         # Initializers come first in the file, and so in the flat function.
@@ -113,10 +111,7 @@ def check(graph, scratch):
         flat = round_trip("--flat", "--infer-shapes", "--outputs", ",".join(expected), *targets)
         if wrong := differences(evaluate(flat, feeds, expected, []), expected):
             return f"FAILS to compute {wrong} when flat"
-    return (
-        f"{'verifies' if verified else 'not valid for TensorFlow even as it is'}; "
-        f"{len(expected)} of {len(fetches)} tensors run and are equal"
-    )
+    return f"verifies; {len(expected)} of {len(fetches)} tensors run and are equal"
 
 
 def main(folder):

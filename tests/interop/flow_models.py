@@ -110,7 +110,7 @@ def ref_in_nested_branches(x, n, p):
     ref = v1.assign(count, x[0])
 
     def inner():
-        return v1.cond(n < 3, lambda: v1.assign_add(ref, 1.0) + 0.0, lambda: x[1])
+        return v1.cond(n < 3, lambda: tf.sqrt(v1.assign_add(ref, 1.0)), lambda: x[1])
 
     return [v1.cond(p, inner, lambda: x[2])]
 

@@ -3,6 +3,7 @@
 #include "graph/order.h"
 #include "transforms/effects.h"
 #include "transforms/functionalize/state.h"
+#include "transforms/ref_reads.h"
 
 /* A value is passed through every level between it and its reader, and each effect that a Session
  * could run alone gets a nest of its own. So the result could be quadratic in the graph; it may
@@ -107,5 +108,6 @@ graphferry_status graph_functionalize(graphferry_graph *graph, bool as_tensorflo
       TRY_ALLOC(error, share_by_name(graph->memory, function, function->nodes.items[i]));
     TRY(functionalize_function(&common, function));
   }
-  return GRAPHFERRY_OK;
+  bool has_changed = graph->functions.count > count;
+  return has_changed && !as_tensorflow ? graph_spell_out_ref_reads(graph, error) : GRAPHFERRY_OK;
 }
