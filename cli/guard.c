@@ -51,9 +51,11 @@ void cli_guard_process(void) {
 
 static void on_bytecode_fault(int number) {
   give_up(bytecode_name,
-          number == SIGPROF ? "this MLIR bytecode takes far longer to read than its size explains"
-                            : "MLIR crashed on this bytecode",
-          ", so it is probably damaged; copy or write the file again");
+          number == SIGPROF
+              ? "this MLIR bytecode takes far longer to read than its size explains, so it is "
+                "probably damaged"
+              : "MLIR crashed on this bytecode, so it is probably damaged, or nested too deeply",
+          "; copy or write the file again");
 }
 
 /* The handlers have a stack of their own, since a crash may be that the usual one is full. */

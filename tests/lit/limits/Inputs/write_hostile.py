@@ -39,21 +39,22 @@ def flat_constant(value: str, shape: str) -> str:
     )
 
 
-def bytecode(string_count: int) -> bytes:
-    """A module whose location is a call site that calls itself. It has 2 strings."""
+def integers(*values: int) -> bytes:
+    return b"".join(
+        bytes([value << 1 | 1]) if value < 128 else b"\0" + value.to_bytes(8, "little")
+        for value in values
+    )
 
-    def integers(*values: int) -> bytes:
-        return b"".join(
-            bytes([value << 1 | 1]) if value < 128 else b"\0" + value.to_bytes(8, "little")
-            for value in values
-        )
 
+def bytecode(string_count: int = 2, location: tuple[int, ...] = (15,), depth: int = 0) -> bytes:
+    """Nested modules. The location is attribute 0: 15 is unknown, and 10 a call site."""
+    outer = integers(2, 0) + b"\x10" + integers(0, 2, 1, 0)  # With a region of one block.
     sections = [
         integers(string_count, 7, 8) + b"builtin\0module\0",
         integers(1, 0, 0, 1, 1),  # One dialect, with one op.
-        integers(10, 0, 0),  # Attribute 0.
-        integers(1, 0, 0, 1, 7),  # Its size.
-        integers(2, 0) + b"\0" + integers(0),  # The op.
+        integers(*location),
+        integers(1, 0, 0, 1, len(location) << 1 | 1),  # Its size.
+        outer * (depth + 1) + integers(0),
     ]
     return b"ML\xefR\x01test\0" + b"".join(
         bytes([index]) + integers(len(section)) + section for index, section in enumerate(sections)
@@ -98,7 +99,8 @@ FILES: dict[str, str | bytes] = {
     "high-rank.pbtxt": node(
         "x", "Placeholder", dtype=FLOAT, shape="shape {" + "dim {}" * 255 + "}"
     ),
-    "loops.mlirbc": bytecode(2),
+    "loops.mlirbc": bytecode(location=(10, 0, 0)),
+    "deep.mlirbc": bytecode(depth=DEPTH),
     "crashes.mlirbc": bytecode(1 << 60),
     "greedy.mlirbc": bytecode(1 << 31),
 }
