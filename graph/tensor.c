@@ -236,7 +236,8 @@ uint64_t tensor_shortest_list(const tensor_view *tensor) {
   if (length < 2) return length;
   span last = tensor_element(tensor, length - 1);
   /* A splat is its own bytes shifted by one element, which one fast comparison shows. */
-  if (tensor->bytes && !memcmp(tensor->bytes, tensor->bytes + last.size, (length - 1) * last.size))
+  if (!tensor->strings &&
+      !memcmp(tensor->bytes, tensor->bytes + last.size, (length - 1) * last.size))
     return 1;
   while (length > 1 && span_equal(tensor_element(tensor, length - 2), last)) length--;
   return length;

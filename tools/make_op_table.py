@@ -31,7 +31,7 @@ SEGMENT_FIELDS = {
 # The dialect has these too, but their header is not installed.
 UNDECLARED_OPS = ["CalibrationStatisticsSaver", "CustomAggregator", "DumpTensor"]
 
-# No field of a record can say where these get their shapes: a tensor, an equation or a configuration.
+# No field of a record can say where these get shapes: a tensor, an equation or a configuration.
 SHAPED_BY_HAND = [
     "Const",
     "Einsum",

@@ -53,7 +53,8 @@ static size_t *construction_ranks(arena *memory, const graph_function *function)
     ranks[id] = next++;
     for (size_t i = uses.first[id]; i < uses.first[id + 1]; i++) {
       size_t user = uses.uses[i].user->id;
-      if (awaited[user] && !--awaited[user]) heap_push(&ready, user);
+      if (!awaited[user]) continue;
+      if (--awaited[user] == 0) heap_push(&ready, user);
     }
   }
   return ranks;

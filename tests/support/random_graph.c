@@ -297,9 +297,10 @@ const char *random_graph_text(arena *memory, uint64_t seed) {
       writer_text(&out, "registered_gradients { gradient_func: 'f0' registered_op_type: 'A' }");
     writer_text(&out, "}\n");
   }
-  writer_text(&out, PICK(g, "", "versions {}", "version: 3",
-                         "versions { producer: 21 min_consumer: 12 bad_consumers: [9, 3] }",
-                         "debug_info { files: 'm.py' traces { key: 'n0' value { file_line_cols { "
-                         "line: 2 } file_line_cols { line: 0 } } } }"));
+  const char *traces = "debug_info { files: 'm.py' traces { key: 'n0' value { file_line_cols { "
+                       "line: 2 } file_line_cols { line: 0 } } } }";
+  writer_text(&out,
+              PICK(g, "", "versions {}", "version: 3",
+                   "versions { producer: 21 min_consumer: 12 bad_consumers: [9, 3] }", traces));
   return writer_take(&out, memory);
 }

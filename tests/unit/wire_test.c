@@ -145,10 +145,11 @@ static int find_piece(void *wanted, const void *bytes, size_t size) {
 
 static void shares_only_maps_that_are_whole_and_alike(void **state) {
 #define ENTRY(key) "\x2A\x07\x0A\x01" key "\x12\x02\x18\x01"
-  const GraphDef *def = graph_def_of_wire(
-      *state, BYTES("\x0A\x09" ENTRY("k") "\x0A\x0C" ENTRY("k") "\x0A\x01n"
-                    "\x0A\x15" ENTRY("k") "\x0A\x01n" ENTRY("j")));
-#undef ENTRY
+#define NAME "\x0A\x01n"
+#define NODE(size, fields) "\x0A" size fields
+  span nodes = BYTES(NODE("\x09", ENTRY("k")) NODE("\x0C", ENTRY("k") NAME)
+                         NODE("\x15", ENTRY("k") NAME ENTRY("j")));
+  const GraphDef *def = graph_def_of_wire(*state, nodes);
   assert_ptr_equal(def->node[1]->attr, def->node[0]->attr);
   assert_string_equal(def->node[1]->name, "n");
   assert_int_equal(def->node[0]->n_attr, 1);
@@ -236,7 +237,8 @@ int main(void) {
       arena_test(keeps_names_that_are_not_utf8),
       arena_test(says_where_a_file_is_broken),
       arena_test(bounds_nesting_both_ways),
-      arena_test(shares_only_maps_that_are_whole_and_alike), arena_test(copies_no_weights),
+      arena_test(shares_only_maps_that_are_whole_and_alike),
+      arena_test(copies_no_weights),
       arena_test(refuses_to_write_two_gibibytes),
       arena_test(zigzags_signed_fields),
       arena_test(random_graphs_come_back_and_agree_with_protobuf_c),
