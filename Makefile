@@ -75,8 +75,10 @@ $(BUILD)/objects/%.o: %.c | $(SCHEMA_HEADERS)
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-# x.c embeds the x.txt beside it.
-$(foreach table,$(wildcard $(LAYERS:%=%/*.txt)),$(eval $(BUILD)/objects/$(table:.txt=.o): $(table)))
+# These embed a table, in assembly that the compiler does not track and that LTO would lose.
+EMBEDDERS := $(call objects_of,$(shell grep -l '^EMBED_FILE' $(call sources_in,$(LAYERS) tests/*)))
+$(EMBEDDERS): $(wildcard $(LAYERS:%=%/*.txt))
+$(EMBEDDERS): COMPILE += -fno-lto
 
 # Every symbol, for the programs and the unit tests.
 $(BUILD)/internal.a: $(LIBRARY_OBJECTS)

@@ -76,7 +76,8 @@ static graphferry_status export_bytecode(workspace *space, graphferry_graph *gra
   TRY(module_read(space->context, bytes, &(module_read_options){0}, &space->module, error));
   listener_bytecode(&graph->listener, seconds + EXPANSION_SECONDS);
   exporting.borrows_weights = true;
-  TRY_ALLOC(error, exporting.properties = property_reader_create(space->memory, space->module));
+  if (bytecode_may_have_properties(bytes))
+    TRY_ALLOC(error, exporting.properties = property_reader_create(space->memory, space->module));
   return export_module(space->module, &exporting, graph, error);
 }
 

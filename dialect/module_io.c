@@ -28,6 +28,13 @@ bool module_is_bytecode(span input) {
   return span_starts_with(input, "ML\xEFR");
 }
 
+bool bytecode_may_have_properties(span bytecode) {
+  /* The version follows the magic, as a byte with its lowest bit set. */
+  enum { VERSION_PLACE = 4 };
+  unsigned first = bytecode.size > VERSION_PLACE ? (unsigned char)bytecode.data[VERSION_PLACE] : 0;
+  return !(first & 1) || first >> 1 > BYTECODE_VERSION;
+}
+
 static graphferry_status read_bytecode(MlirContext context, span input, MlirModule *out,
                                        graphferry_error *error) {
   /* The sections that hold blobs are aligned from the start of the file, and MLIR checks that. */

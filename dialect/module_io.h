@@ -26,6 +26,9 @@ typedef struct module_read_options {
 
 bool module_is_bytecode(span input);
 
+/* Our own has none, and looking for them is slow. */
+bool bytecode_may_have_properties(span bytecode);
+
 /* Reads bytecode, or text in generic or TensorFlow's custom syntax, without checking the rules of
  * the dialects. The module borrows nothing from `input`. From text, properties become plain
  * attributes, older spellings become today's, and a dense_resource becomes a dense tensor. An op

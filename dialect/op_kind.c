@@ -1,5 +1,6 @@
 #include "dialect/op_kind.h"
 
+#include <mlir-c/BuiltinTypes.h>
 #include <stdint.h>
 
 #define NAME(text) {text, sizeof(text) - 1}
@@ -55,10 +56,14 @@ MlirOperation block_last_op(MlirBlock block) {
   return last;
 }
 
+/* Parsing the type would compile a regular expression. */
+static MlirType executor_type(MlirContext context, const char *name) {
+  return mlirOpaqueTypeGet(context, mlirStringRefCreateFromCString("tf_executor"),
+                           mlirStringRefCreateFromCString(name));
+}
+
 executor_types executor_types_of(MlirContext context) {
-  return (executor_types){
-      mlirTypeParseGet(context, mlirStringRefCreateFromCString("!tf_executor.control")),
-      mlirTypeParseGet(context, mlirStringRefCreateFromCString("!tf_executor.token"))};
+  return (executor_types){executor_type(context, "control"), executor_type(context, "token")};
 }
 
 intptr_t data_operand_count(const executor_types *types, MlirOperation op) {

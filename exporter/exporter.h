@@ -8,7 +8,7 @@
 typedef struct export_options {
   weight_store *weights;       /* Its bytes must live as long as the graph. May be NULL. */
   op_ledger *ledger;           /* May be NULL. */
-  property_reader *properties; /* Needed unless our own reader built the module from text. */
+  property_reader *properties; /* Needed if the module may have any. */
   bool borrows_weights;        /* The module's context will live as long as the graph. */
 
   /* The rest is for graphferry-translate. */

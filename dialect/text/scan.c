@@ -7,7 +7,9 @@ enum { BASE_EXPANSION = 16 << 20, EXPANSION_PER_BYTE = 128 };
 void skip_blanks(reader *r) {
   const char *at = r->cursor.at;
   while (at < r->end) {
-    if (*at == ' ' || *at == '\t' || *at == '\r') {
+    if (r->end - at >= 4 && memcmp(at, "    ", 4) == 0) {
+      at += 4;
+    } else if (*at == ' ' || *at == '\t' || *at == '\r') {
       at++;
     } else if (*at == '\n') {
       r->cursor.line++;
