@@ -1,5 +1,6 @@
 #include "dialect/fingerprint.h"
 
+#include "proto/field.h"
 #include "support/hash.h"
 
 static uint64_t hash_shape(uint64_t hash, const TensorShapeProto *proto) {
@@ -13,23 +14,33 @@ static uint64_t hash_array(uint64_t hash, const void *items, size_t count, size_
   return hash_span(hash, (span){items, count * item_size});
 }
 
-/* Only small tensors can serve as shapes, so the elements of others are left out. */
+/* Integers can be sizes however many there are, as for a SplitV. Other values decide a shape only
+ * in small tensors, such as the limit of a Range, so weights are left out. */
 static uint64_t hash_tensor(uint64_t hash, const TensorProto *tensor) {
-  enum { SMALL = 256 };
-  hash = hash_shape(hash, tensor->tensor_shape);
-  if (tensor->tensor_content.len <= SMALL)
-    hash = hash_span(hash, span_of_bytes(tensor->tensor_content));
-  if (tensor->n_int_val <= SMALL)
-    hash = hash_array(hash, tensor->int_val, tensor->n_int_val, sizeof *tensor->int_val);
-  if (tensor->n_int64_val <= SMALL)
-    hash = hash_array(hash, tensor->int64_val, tensor->n_int64_val, sizeof *tensor->int64_val);
-  return hash;
+  enum { SMALL = 1024 };
+  size_t most = tensor->dtype == DT(INT32) || tensor->dtype == DT(INT64) ? SIZE_MAX : SMALL;
+  for (size_t i = 0; i < tensor->base.descriptor->n_fields; i++) {
+    const proto_field *field = &tensor->base.descriptor->fields[i];
+    field_values values = field_get(&tensor->base, field, false);
+    if (!values.count || values.count > most || field->type == PROTOBUF_C_TYPE_MESSAGE) continue;
+    if (field_is_number(field)) {
+      hash = hash_array(hash, values.items, values.count, field_item_size(field));
+      continue;
+    }
+    for (size_t j = 0; j < values.count; j++) {
+      span bytes = item_span(field, values.items + j * field_item_size(field));
+      if (bytes.size <= most) hash = hash_span(hash, bytes);
+    }
+  }
+  return hash_shape(hash, tensor->tensor_shape);
 }
 
 static uint64_t hash_value(uint64_t hash, const AttrValue *value) {
   switch (value->value_case) {
   case ATTR_KIND(S): return hash_span(hash, span_of_bytes(value->s));
   case ATTR_KIND(I): return hash_word(hash, (uint64_t)value->i);
+  case ATTR_KIND(F): return hash_array(hash, &value->f, 1, sizeof value->f);
+  case ATTR_KIND(TYPE): return hash_word(hash, value->type);
   case ATTR_KIND(B): return hash_word(hash, value->b != 0);
   case ATTR_KIND(SHAPE): return hash_shape(hash, value->shape);
   case ATTR_KIND(TENSOR): return hash_tensor(hash, value->tensor);
@@ -38,26 +49,40 @@ static uint64_t hash_value(uint64_t hash, const AttrValue *value) {
   }
   const AttrValue__ListValue *list = attr_as_list(value);
   for (size_t i = 0; i < list->n_shape; i++) hash = hash_shape(hash, list->shape[i]);
+  hash = hash_array(hash, list->f, list->n_f, sizeof *list->f);
+  for (size_t i = 0; i < list->n_func; i++) hash = hash_span(hash, span_of(list->func[i]->name));
   return hash_array(hash, list->i, list->n_i, sizeof *list->i);
+}
+
+static uint64_t hash_edge(uint64_t hash, graph_edge edge) {
+  return hash_word(hash_span(hash, span_of(edge.node->name)), edge.port);
 }
 
 static uint64_t hash_node(const graph_function *function, const graph_node *node) {
   uint64_t hash = hash_span(hash_span(0, span_of(node->name)), span_of(node->op));
-  for (size_t i = 0; i < node->inputs.count; i++) {
-    graph_edge input = node->inputs.items[i];
-    hash = hash_word(hash_span(hash, span_of(input.node->name)), input.port);
-  }
+  for (size_t i = 0; i < node->inputs.count; i++) hash = hash_edge(hash, node->inputs.items[i]);
   for (size_t i = 0; i < node->attrs.count; i++)
     hash = hash_value(hash, node->attrs.entries[i]->value);
-  if (node->kind != NODE_ARGUMENT || function->name) return hash;
+  if (node->kind != NODE_ARGUMENT) return hash;
+  if (function->name) return hash_word(hash, node->id);
   shape fed = node->outputs->shape;
   return hash_array(hash_word(hash, fed.ranked), fed.dims, fed.rank, sizeof *fed.dims);
 }
 
+/* Sums, here and below, so that the order of nodes and of functions does not matter. */
+static uint64_t hash_function(const graph_function *function) {
+  uint64_t hash = 0;
+  for (size_t id = 0; id < function_size(function); id++)
+    hash += hash_node(function, function_node(function, id));
+  if (!function->name) return hash;
+  for (size_t i = 0; i < function->results.count; i++)
+    hash = hash_edge(hash, function->results.items[i].source);
+  return hash_span(hash, span_of(function->name));
+}
+
 int64_t graph_fingerprint(const graphferry_graph *graph) {
-  uint64_t sum = 0; /* So that the order of nodes does not matter. */
+  uint64_t sum = 0;
   for (size_t i = 0; i < graph->functions.count; i++)
-    for (size_t id = 0; id < function_size(graph->functions.items[i]); id++)
-      sum += hash_node(graph->functions.items[i], function_node(graph->functions.items[i], id));
+    sum += hash_function(graph->functions.items[i]);
   return (int64_t)(sum >> 16);
 }
