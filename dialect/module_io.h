@@ -55,8 +55,8 @@ typedef struct module_print_options {
   module_syntax syntax;
   bool locations;   /* As -mlir-print-debuginfo. */
   bool local_scope; /* As -mlir-print-local-scope: no aliases. */
-  /* Use TensorFlow's short forms wherever it does, even those that leave a type out. */
-  bool lossy_short_forms;
+  /* Print exactly as TensorFlow does, even the short forms that leave a type out. */
+  bool as_tensorflow;
   const weight_store *weights; /* May be NULL. */
   op_ledger *ledger; /* May be NULL. Otherwise the importer's, and there are no aliases. */
   property_reader *properties; /* Needed for a module from bytecode or a host. */

@@ -27,7 +27,7 @@ static graphferry_status import_chunk(translation *job, graphferry_graph *graph,
                                        options->print_generic ? SYNTAX_GENERIC : SYNTAX_CUSTOM,
                                    .locations = options->print_locations,
                                    .local_scope = options->print_local_scope,
-                                   .lossy_short_forms = true};
+                                   .as_tensorflow = true};
   return write_module(graph, importing, &printing, &job->out, error);
 }
 

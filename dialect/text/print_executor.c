@@ -26,7 +26,7 @@ static bool results_have_input_type(MlirOperation op, intptr_t count) {
 
 /* Whether the type of the first result stands for the whole signature. */
 static bool one_type_will_do(const printer *p, MlirOperation op, op_kind kind) {
-  bool lossy = p->options.lossy_short_forms;
+  bool lossy = p->options.as_tensorflow;
   switch (kind) {
   case OP_SWITCH:
     return results_have_input_type(op, 2) && (lossy ? mlirTypeIsARankedTensor(operand_type(op, 1))
@@ -119,7 +119,7 @@ static bool print_enter(printer *p, MlirOperation op) {
   MlirAttribute frame = take_attribute(p, "frame_name"),
                 constant = take_attribute(p, "is_constant");
   MlirAttribute iterations = take_attribute(p, "parallel_iterations");
-  bool lossy = p->options.lossy_short_forms;
+  bool lossy = p->options.as_tensorflow;
   if (!frame.ptr || !mlirAttributeIsAString(frame) ||
       !(constant.ptr ? mlirAttributeIsABool(constant) : lossy) ||
       !(iterations.ptr ? is_i64(iterations) : lossy))
@@ -158,7 +158,7 @@ static bool print_up_to_attributes(printer *p, MlirOperation op, op_kind kind) {
     return true;
   case OP_CONTROL_TRIGGER:
     /* With nothing after it, TensorFlow takes the next line's result for its operand. */
-    if (!operands && !p->attributes.count && !p->options.locations && !p->options.lossy_short_forms)
+    if (!operands && !p->attributes.count && !p->options.locations && !p->options.as_tensorflow)
       return false;
     print_name_and_operands(p, op, kind);
     return true;

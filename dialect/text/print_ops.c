@@ -228,7 +228,8 @@ static void print_module(printer *p, MlirOperation module) {
   if (module_print_has_aliases(&p->options)) assign_location_aliases(p, module);
   print_location_aliases(p, true);
   print_op(p, module);
-  if (p->options.syntax == SYNTAX_PORTABLE || !p->options.local_scope) print_text(p, "\n");
+  /* TensorFlow leaves the last line open under -mlir-print-local-scope. */
+  if (!p->options.local_scope || !p->options.as_tensorflow) print_text(p, "\n");
   print_location_aliases(p, false);
 }
 
