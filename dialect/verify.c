@@ -3,11 +3,10 @@
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
-#include "dialect/capture.h"
+#include "dialect/culprit.h"
 #include "dialect/op_kind.h"
 
-/* The region of a graph or the like in which MLIR has nothing to check, and a place for its body.
- */
+/* A region, such as a graph's, in which MLIR has nothing to check, and a place for its body. */
 typedef struct plain_graph {
   MlirRegion region, aside;
 } plain_graph;
@@ -250,28 +249,6 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
   return GRAPHFERRY_OK;
 }
 
-/* MLIR's diagnostics give a location, which many ops may share. So to find the op at fault, verify
- * each op again by itself: the innermost one that fails is the one. */
-static MlirWalkResult stop_at_invalid_op(MlirOperation op, void *culprit) {
-  if (!mlirOperationGetTypeID(op).ptr || mlirOperationVerify(op)) return MlirWalkResultAdvance;
-  *(MlirOperation *)culprit = op;
-  return MlirWalkResultInterrupt;
-}
-
-static graphferry_status check_with_mlir(const verifier *v, MlirOperation module) {
-  MlirContext context = mlirOperationGetContext(module);
-  diagnostic_capture capture;
-  diagnostics_start(&capture, context);
-  bool valid = mlirOperationVerify(module);
-  diagnostics_stop(&capture);
-  if (valid) return GRAPHFERRY_OK;
-  MlirOperation culprit = module;
-  diagnostics_start(&capture, context);
-  mlirOperationWalk(module, stop_at_invalid_op, &culprit, MlirWalkPostOrder);
-  diagnostics_stop(&capture);
-  return fault(v, culprit, "%s", capture.message);
-}
-
 /* MLIR takes several times as long as we do to walk a graph, and we have checked all that it would.
  * So it sees the module with those graphs empty. */
 static graphferry_status check_outline_with_mlir(const verifier *v, MlirOperation module) {
@@ -280,12 +257,13 @@ static graphferry_status check_outline_with_mlir(const verifier *v, MlirOperatio
     graphs[i].aside = mlirRegionCreate();
     mlirRegionTakeBody(graphs[i].aside, graphs[i].region);
   }
-  graphferry_status status = check_with_mlir(v, module);
+  diagnostic_capture capture;
+  MlirOperation culprit = verify_for_culprit(v->memory, module, &capture);
   for (size_t i = 0; i < v->plain_graphs.count; i++) {
     mlirRegionTakeBody(graphs[i].region, graphs[i].aside);
     mlirRegionDestroy(graphs[i].aside);
   }
-  return status;
+  return culprit.ptr ? fault(v, culprit, "%s", capture.message) : GRAPHFERRY_OK;
 }
 
 graphferry_status module_verify(MlirModule module, op_ledger *ledger, graphferry_error *error) {

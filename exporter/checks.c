@@ -24,6 +24,13 @@ static graphferry_status check_results(const exporter *ex, const exported_node *
   if (value && value->dtype != node->outputs->dtype)
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, "its value is %s, but its result %s",
                      dtype_enum_name(value->dtype), dtype_enum_name(node->outputs->dtype));
+  /* Only the attribute is exported, so an edit of the type alone would be lost. */
+  bool declares_shape = value || text_equal(node->op, "Placeholder");
+  if (declares_shape && !ex->options->as_tensorflow &&
+      !shape_compatible(node->outputs->shape, made->module_types->shape))
+    return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
+                     "attribute '%s' contradicts the shape of its result; change it too",
+                     value ? "value" : "shape");
   return GRAPHFERRY_OK;
 }
 
