@@ -60,6 +60,9 @@ void cli_guard_process(void);
 void cli_guard_output(const graphferry_output *output);
 void cli_guard_bytecode(void *path, unsigned seconds);
 
+/* See heap.c. It is told of each allocation. */
+void cli_heap_watch(const void *allocated);
+
 /* Shows the command's help, or parses the words and runs it. Gives the exit status. */
 int cli_run(const char *program, const cli_command *command, int count, char *const *words);
 

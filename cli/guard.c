@@ -93,6 +93,7 @@ void cli_guard_bytecode(void *path, unsigned seconds) {
 /* MLIR aborts, or follows a null pointer, when it gets no memory. The linker's --wrap sends the
  * allocations of the whole program through here. */
 static void *require_memory(void *memory, size_t size) {
+  cli_heap_watch(memory);
   if (memory || !size) return memory;
   if (!is_reading_bytecode) give_up(program_invocation_short_name, "out of memory", "");
   give_up(bytecode_name, "out of memory", "; if this bytecode is small, it is damaged");

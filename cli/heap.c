@@ -1,0 +1,25 @@
+/* Backs a large heap with huge pages. MLIR makes each op with malloc, and faulting in their pages
+ * one by one takes a fifth of the time. glibc does this only if the environment tells it to. */
+#include <limits.h>
+#include <malloc.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+/* A small job would spend longer clearing one huge page than it saves. */
+enum { SMALL_HEAP = 512 << 10, LARGE_STEP = 8 << 20 };
+
+static char *heap_start, *heap_end;
+
+void cli_heap_watch(const void *allocated) {
+  if ((uintptr_t)allocated < (uintptr_t)heap_end) return;
+  char *end = sbrk(0), *added = heap_end;
+  if (!heap_start) heap_start = end;
+  heap_end = end;
+  if (end == added || end - heap_start < SMALL_HEAP) return;
+  (void)mallopt(M_TOP_PAD, LARGE_STEP);
+  (void)mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  (void)madvise(added, (size_t)(end - added), MADV_HUGEPAGE);
+}
