@@ -34,6 +34,14 @@ typedef enum op_kind {
 /* Of an Enter. */
 enum { DEFAULT_PARALLEL_ITERATIONS = 10 };
 
+/* For a walk over a long block. Ops lie in memory roughly as they were made, and the processor does
+ * not foresee a walk that hops among their parts. */
+static inline void prefetch_later_ops(MlirOperation op) {
+  enum { DISTANCE = 4096, CACHE_LINE = 64, LINES = 12 };
+  for (size_t i = 0; i < LINES; i++)
+    __builtin_prefetch((const char *)op.ptr + DISTANCE + i * CACHE_LINE);
+}
+
 op_kind op_kind_named(span name);
 span op_kind_name(op_kind kind);
 

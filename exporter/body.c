@@ -82,6 +82,7 @@ static graphferry_status export_loop_source(exporter *ex, MlirOperation source) 
 }
 
 static graphferry_status export_graph_op(exporter *ex, MlirOperation op) {
+  prefetch_later_ops(op);
   op_kind kind = op_kind_of(op);
   if (kind == OP_ISLAND) return export_island(ex, op);
   if (kind == OP_SOURCE) return export_loop_source(ex, op);
