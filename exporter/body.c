@@ -82,7 +82,6 @@ static graphferry_status export_loop_source(exporter *ex, MlirOperation source) 
 }
 
 static graphferry_status export_graph_op(exporter *ex, MlirOperation op) {
-  prefetch_later_ops(op);
   op_kind kind = op_kind_of(op);
   if (kind == OP_ISLAND) return export_island(ex, op);
   if (kind == OP_SOURCE) return export_loop_source(ex, op);
@@ -100,8 +99,13 @@ static graphferry_status export_graph_op(exporter *ex, MlirOperation op) {
 
 graphferry_status export_graph(exporter *ex, MlirOperation graph) {
   MlirOperation op = mlirBlockGetFirstOperation(op_only_block(graph));
-  for (MlirOperation next; !mlirOperationIsNull(next = mlirOperationGetNextInBlock(op)); op = next)
+  for (MlirOperation next; !mlirOperationIsNull(next = mlirOperationGetNextInBlock(op));
+       op = next) {
+    prefetch_later_ops(op);
+    if (mlirOperationGetNumResults(next))
+      pointer_map_prefetch(&ex->edges, mlirOperationGetResult(next, 0).ptr);
     TRY(export_graph_op(ex, op));
+  }
   for (intptr_t i = 0; i < mlirOperationGetNumOperands(op); i++) {
     const graph_edge *edge = pointer_map_get(&ex->edges, mlirOperationGetOperand(op, i).ptr);
     if (edge->port != CONTROL_PORT)

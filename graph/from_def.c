@@ -208,7 +208,11 @@ static graphferry_status link_body(linker *link, graph_function *function, NodeD
   TRY_ALLOC(link->error, function_index_names(link->scratch, function, &link->nodes));
   function->has_unique_names =
       link->nodes.count == function_size(function) && !function->polymorphic;
-  for (size_t i = 0; i < count; i++) TRY(link_node(link, function->nodes.items[i]));
+  for (size_t i = 0; i < count; i++) {
+    for (size_t j = 0; i + MAP_LOOK_AHEAD < count && j < defs[i + MAP_LOOK_AHEAD]->n_input; j++)
+      string_map_prefetch(&link->nodes, defs[i + MAP_LOOK_AHEAD]->input[j]);
+    TRY(link_node(link, function->nodes.items[i]));
+  }
   return GRAPHFERRY_OK;
 }
 

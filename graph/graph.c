@@ -78,6 +78,8 @@ bool function_index_names(arena *memory, const graph_function *function, string_
   size_t size = function_size(function), first = function->name ? 0 : function->arguments.count;
   for (size_t i = first; i < first + size; i++) {
     graph_node *node = function_node(function, i < size ? i : i - size);
+    if (i + MAP_LOOK_AHEAD < size)
+      string_map_prefetch(out, function_node(function, i + MAP_LOOK_AHEAD)->name);
     void **slot = string_map_slot(memory, out, span_of(node->name));
     if (!slot) return false;
     if (!*slot) *slot = node;

@@ -2,6 +2,8 @@
 
 #include "support/hash.h"
 
+enum { CACHED_CAPACITY = 16 << 10 };
+
 /* Open addressing with linear probing, at most three quarters full. */
 static size_t capacity_for(size_t total) {
   size_t capacity = 8;
@@ -28,6 +30,11 @@ static string_slot *find_string(const string_map *map, span key, uint64_t hash) 
 
 void *string_map_get(const string_map *map, span key) {
   return map->count ? find_string(map, key, string_hash(key))->value : NULL;
+}
+
+void string_map_prefetch(const string_map *map, const char *key) {
+  if (map->capacity > CACHED_CAPACITY)
+    __builtin_prefetch(&map->slots[string_hash(span_of(key)) & (map->capacity - 1)]);
 }
 
 bool string_map_reserve(arena *memory, string_map *map, size_t total) {
@@ -85,6 +92,11 @@ static pointer_slot *find_pointer(const pointer_map *map, const void *key) {
 
 void *pointer_map_get(const pointer_map *map, const void *key) {
   return map->count ? find_pointer(map, key)->value : NULL;
+}
+
+void pointer_map_prefetch(const pointer_map *map, const void *key) {
+  if (map->capacity > CACHED_CAPACITY)
+    __builtin_prefetch(&map->slots[hash_word(0, (uintptr_t)key) & (map->capacity - 1)]);
 }
 
 bool pointer_map_reserve(arena *memory, pointer_map *map, size_t total) {
