@@ -74,7 +74,9 @@ static graphferry_status join_names(exporter *ex, MlirLocation location, span *o
 
 /* Whether the members are a label and then names, as import writes them. */
 static bool is_imported_form(const exporter *ex, const MlirLocation *members, size_t count) {
-  if (count < 2 || !is_label(member_text(ex, members[0]))) return false;
+  if (count < 2) return false;
+  span label = member_text(ex, members[0]); /* An op, or a function, may have an '@' in its name. */
+  if (!is_label(label) && !span_ends_with(label, ":")) return false;
   for (size_t i = 1; i < count; i++) {
     span text = member_text(ex, members[i]);
     if (!node_part(text).size || is_label(text)) return false;

@@ -114,6 +114,9 @@ static bool is_replaced(const cutter *cutting, const graph_node *node) {
 }
 
 static graph_edge after_feeding(const cutter *cutting, graph_edge edge) {
+  /* An edge from a port that does not exist stays a fault, but must not outlive its node. */
+  if (is_replaced(cutting, edge.node))
+    return (graph_edge){.node = cutting->feeds[edge.node->id][0], .port = edge.port};
   bool may_be_fed = has_feeds(cutting, edge.node) && edge.port < edge.node->output_count;
   graph_node *argument = may_be_fed ? cutting->feeds[edge.node->id][edge.port] : NULL;
   return argument ? (graph_edge){.node = argument} : edge;
