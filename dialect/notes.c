@@ -40,6 +40,7 @@ static const struct {
     [NOTE_REF] = {"ref", mlirAttributeIsABool},
     [NOTE_RESPELT] = {"respelt", is_integers},
     [NOTE_REST] = {"rest", mlirAttributeIsAString},
+    [NOTE_SHELVED] = {"shelved", mlirAttributeIsAString},
     [NOTE_STALE_CLASS] = {"stale_class", mlirAttributeIsAUnit},
     [NOTE_UNLISTED] = {"unlisted", is_integer},
     [NOTE_VERBATIM] = {"verbatim", mlirAttributeIsAUnit},

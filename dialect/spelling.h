@@ -19,7 +19,6 @@
 #define DEFAULT_TEMPLATE "%s"
 
 /* Keys of a GraphDef's own attributes. */
-#define ALIASING_KEY "_aliasing_output" /* TensorFlow has no key for it, and ignores this one. */
 #define CALL_SHAPES_KEY "_disable_call_shape_inference"
 #define HINTS_KEY "_output_shapes"
 #define ORIGINAL_NAME_KEY "_original_func_name"
@@ -30,9 +29,9 @@
 #define OUTPUTS_ATTR "graphferry.outputs"
 #define SIGNATURE_ATTR "graphferry.signature"
 #define ARGUMENT_NAME_ATTR "graphferry.name"
-#define ESCAPE_PREFIX                                                                              \
-  "graphferry.attr." /* Before a key that would be taken for something else.                       \
-                      */
+
+/* Before a key that would be taken for something else. */
+#define ESCAPE_PREFIX "graphferry.attr."
 
 /* A kind of node that is not simply "tf." and its op. */
 typedef struct special_op {

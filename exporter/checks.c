@@ -1,12 +1,16 @@
 /* Holds the exported graph against the types of the module, as the dialect's verifier would. */
 #include "dialect/fingerprint.h"
 #include "exporter/state.h"
+#include "graph/graph_def.h"
 #include "graph/resolve.h"
 #include "graph/validate.h"
 #include "transforms/hints.h"
 
 static graphferry_status check_results(const exporter *ex, const exported_node *made) {
   const graph_node *node = &made->node;
+  if (node->callee && node->callee->shelved)
+    return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
+                     "its callee only stands for a broken function; write that a body first");
   if (node->open || made->as_written) return GRAPHFERRY_OK;
   if (made->module_type_count != node->output_count)
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
@@ -99,5 +103,5 @@ graphferry_status check_exported_graph(exporter *ex, const notes *module_notes) 
     TRY(hints_drop_unproven(graph, ex->error));
   for (size_t id = 0; id < graph->functions.count; id++)
     restore_module_shapes(graph->functions.items[id]);
-  return GRAPHFERRY_OK;
+  return graph_unshelve(graph, ex->error);
 }

@@ -297,6 +297,16 @@ static graphferry_status take_results_from_signature(const function_export *job)
   return GRAPHFERRY_OK;
 }
 
+/* The note counts while the function is as empty as import left it. */
+static graphferry_status read_shelved(const function_export *job) {
+  if (function_size(job->function) || !job->function->name) return GRAPHFERRY_OK;
+  ProtobufCMessage *def;
+  TRY(message_of_note(&job->ex->across, job->notes->values[NOTE_SHELVED], &function_def__descriptor,
+                      &def));
+  job->function->shelved = (const FunctionDef *)def;
+  return GRAPHFERRY_OK;
+}
+
 graphferry_status export_function(exporter *ex, MlirOperation op, const char **gradient) {
   function_export job = {.ex = ex, .function = ex->function, .op = op};
   MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, 0));
@@ -320,6 +330,7 @@ graphferry_status export_function(exporter *ex, MlirOperation op, const char **g
   if (!job.function->name || ex->options->as_tensorflow) TRY(read_entry(&job));
   if (!ex->options->as_tensorflow) {
     TRY(keep_function_leftovers(&job));
+    TRY(read_shelved(&job));
     return name_function(ex, job.notes);
   }
   const char *symbol;

@@ -132,15 +132,31 @@ static graphferry_status noted_name(const namer *naming, note_key key, size_t in
   return bridge_copy_name(&naming->ex->across, note_string_at(naming->notes, key, index), out);
 }
 
+/* Takes over the returns that lead nowhere, whose keys no result may then have. */
+static bool restore_strays(const namer *naming, name_pool *outputs, name_pool *controls) {
+  graph_function *function = naming->function;
+  stray_controls *strays = &function->stray_controls;
+  const FunctionDef *rest = function->rest;
+  arena *memory = naming->ex->memory;
+  bool done = true;
+  if (!rest) return true;
+  for (size_t i = 0; i < rest->n_ret; i++)
+    done &= name_pool_reserve(outputs, rest->ret[i]->key) &&
+            VECTOR_PUSH(memory, &function->stray_returns, rest->ret[i]);
+  for (size_t i = 0; i < rest->n_control_ret; i++)
+    done &= name_pool_reserve(controls, rest->control_ret[i]->key) &&
+            VECTOR_PUSH(memory, &strays->returns, rest->control_ret[i]);
+  for (size_t i = 0; rest->signature && i < rest->signature->n_control_output; i++)
+    done &= VECTOR_PUSH(memory, &strays->listed, rest->signature->control_output[i]);
+  return done;
+}
+
 static graphferry_status name_function_results(const namer *naming) {
   graph_function *function = naming->function;
   name_pool outputs = {.memory = naming->ex->scratch}, controls = {.memory = naming->ex->scratch};
   size_t count = function->results.count;
   const char *wanted;
-  for (size_t i = 0; function->rest && i < function->rest->n_ret; i++)
-    TRY_ALLOC(naming->ex->error, name_pool_reserve(&outputs, function->rest->ret[i]->key) &&
-                                     VECTOR_PUSH(naming->ex->memory, &function->stray_returns,
-                                                 function->rest->ret[i]));
+  TRY_ALLOC(naming->ex->error, restore_strays(naming, &outputs, &controls));
   for (size_t i = 0; i < count && !function->polymorphic; i++) {
     TRY(noted_name(naming, NOTE_OUTPUTS, i, count, &wanted));
     TRY(take_name(naming, &outputs, wanted, "output", i, &function->results.items[i].name));

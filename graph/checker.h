@@ -12,8 +12,8 @@ typedef struct checker {
   size_t suggestions;
   const bool *reached;
   pointer_map first_definitions; /* The FunctionDef of each function whose name comes again. */
-  const graph_node *
-      *sound_nodes; /* By twin_slot: their ops, attributes and types have no problem. */
+  /* By twin_slot: nodes whose ops, attributes and types have no problem. */
+  const graph_node **sound_nodes;
 
   const graph_function *function;
   string_map names; /* Filled on first use. */
@@ -31,7 +31,6 @@ bool may_read_whole_list(const checker *check, const graph_node *node);
 
 /* `what` and `index` say where the edge ends, as in "input 2". */
 void check_edge(checker *check, const char *what, size_t index, graph_edge edge, DataType expected);
-void check_control(checker *check, const char *place, const graph_node *source);
 
 /* Without a fatal problem here, the node has an input for each argument that is not a list. */
 void check_inputs(checker *check, bool has_sound_twin);

@@ -261,25 +261,42 @@ static graphferry_status link_results(linker *link, const FunctionDef *def) {
   return GRAPHFERRY_OK;
 }
 
+/* NULL unless `name`, which may be NULL, is that of a node that can run. */
+static graph_node *find_control_result(const linker *link, const char *name) {
+  graph_node *node = name ? string_map_get(&link->nodes, span_of(name)) : NULL;
+  return node && node->kind != NODE_ARGUMENT ? node : NULL;
+}
+
+static graphferry_status list_stray_control(linker *link, size_t index, char *name) {
+  stray_controls *strays = &link->function->stray_controls;
+  while (strays->listed.count <= index)
+    TRY_ALLOC(link->error, VECTOR_PUSH(link->graph->memory, &strays->listed, (char *)""));
+  strays->listed.items[index] = name;
+  return *name ? GRAPHFERRY_OK : set_fault(link, "control output", name, "has no name and no node");
+}
+
 static graphferry_status link_control_results(linker *link, const FunctionDef *def,
                                               const OpDef *signature) {
+  arena *memory = link->graph->memory;
+  graph_function *function = link->function;
   string_map returned = {0};
   TRY_ALLOC(link->error,
             index_entries(link->scratch, def->control_ret, def->n_control_ret, &returned));
   size_t listed = signature->n_control_output;
   for (size_t i = 0; i < listed + def->n_control_ret; i++) {
-    graph_control_result result = {.name = i < listed ? signature->control_output[i]
-                                                      : def->control_ret[i - listed]->key,
-                                   .unlisted = i >= listed};
-    const char *node;
-    TRY(claim(link, &returned, result.name, &node));
-    if (!node && !result.unlisted)
-      TRY(set_fault(link, "control output", result.name, "has no `control_ret` entry of its own"));
-    if (!node) continue;
-    TRY_ALLOC(link->error, result.node = find_control(link, node));
-    TRY_ALLOC(link->error,
-              VECTOR_PUSH(link->graph->memory, &link->function->control_results, result));
+    char *name = i < listed ? signature->control_output[i] : def->control_ret[i - listed]->key;
+    const char *target;
+    TRY(claim(link, &returned, name, &target));
+    graph_control_result result = {name, find_control_result(link, target), i >= listed};
+    if (result.node)
+      TRY_ALLOC(link->error, VECTOR_PUSH(memory, &function->control_results, result));
+    else if (i < listed)
+      TRY(list_stray_control(link, i, name));
   }
+  for (size_t i = 0; i < def->n_control_ret; i++)
+    if (!find_control_result(link, def->control_ret[i]->value))
+      TRY_ALLOC(link->error,
+                VECTOR_PUSH(memory, &function->stray_controls.returns, def->control_ret[i]));
   return GRAPHFERRY_OK;
 }
 
@@ -313,14 +330,12 @@ static bool declare_arguments(graphferry_graph *graph, graph_function *function)
 }
 
 /* Everything that a caller needs, so that bodies can then be linked in any order. */
-static graphferry_status declare_function(linker *link, const FunctionDef *def) {
+static graphferry_status declare_function(linker *link, graph_function *function,
+                                          const FunctionDef *def) {
   const OpDef *signature = signature_of(def);
-  graph_function *function = graph_add_function(link->graph, signature->name);
-  TRY_ALLOC(link->error, function);
   function->rest = def;
   function->attrs = (attr_map){def->attr, def->n_attr};
   function->is_stateful = signature->is_stateful;
-  function->position = position_of(link, def);
   graphferry_status status = op_check_attr_count(signature, link->error);
   if (status != GRAPHFERRY_OK) return graph_blame(link->error, status, function, NULL);
   function->polymorphic = signature->n_attr ||
@@ -335,23 +350,31 @@ static graphferry_status declare_function(linker *link, const FunctionDef *def) 
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status link_function(linker *link, graph_function *function) {
+  const FunctionDef *def = function->rest;
+  if (!link->result_indexes)
+    TRY_ALLOC(link->error, link->result_indexes = ARENA_ARRAY(link->scratch, string_map,
+                                                              link->graph->functions.count));
+  TRY(link_body(link, function, def->node_def, def->n_node_def));
+  TRY(link_results(link, def));
+  TRY(link_control_results(link, def, signature_of(def)));
+  function_renumber(function);
+  return resolve_open_nodes(link->graph, function, link->error);
+}
+
 static graphferry_status link_library(linker *link, const FunctionDefLibrary *library) {
   graphferry_graph *graph = link->graph;
-  for (size_t i = 0; i < library->n_function; i++)
-    TRY(declare_function(link, library->function[i]));
-  for (size_t i = 0; i < library->n_gradient; i++)
-    TRY_ALLOC(link->error, VECTOR_PUSH(graph->memory, &graph->gradients, library->gradient[i]));
-  link->result_indexes = ARENA_ARRAY(link->scratch, string_map, graph->functions.count);
-  TRY_ALLOC(link->error, link->result_indexes);
   for (size_t i = 0; i < library->n_function; i++) {
     const FunctionDef *def = library->function[i];
-    graph_function *function = graph->functions.items[i + 1];
-    TRY(link_body(link, function, def->node_def, def->n_node_def));
-    TRY(link_results(link, def));
-    TRY(link_control_results(link, def, signature_of(def)));
-    function_renumber(function);
-    TRY(resolve_open_nodes(graph, function, link->error));
+    graph_function *function = graph_add_function(graph, signature_of(def)->name);
+    TRY_ALLOC(link->error, function);
+    function->position = position_of(link, def);
+    TRY(declare_function(link, function, def));
   }
+  for (size_t i = 0; i < library->n_gradient; i++)
+    TRY_ALLOC(link->error, VECTOR_PUSH(graph->memory, &graph->gradients, library->gradient[i]));
+  for (size_t id = 1; id < graph->functions.count; id++)
+    TRY(link_function(link, graph->functions.items[id]));
   return GRAPHFERRY_OK;
 }
 
@@ -368,6 +391,30 @@ graphferry_status graph_from_def(graphferry_graph *graph, const GraphDef *def,
   linker link = {.graph = graph, .positions = positions, .error = error, .scratch = arena_create()};
   TRY_ALLOC(error, link.scratch);
   graphferry_status status = link_graph(&link, def);
+  arena_destroy(link.scratch);
+  return status;
+}
+
+static graphferry_status link_shelved(linker *link) {
+  graphferry_graph *graph = link->graph;
+  for (size_t id = 1; id < graph->functions.count; id++) {
+    graph_function *function = graph->functions.items[id];
+    if (function->shelved) TRY(declare_function(link, function, function->shelved));
+  }
+  for (size_t id = 1; id < graph->functions.count; id++) {
+    graph_function *function = graph->functions.items[id];
+    if (!function->shelved) continue;
+    function->shelved = NULL;
+    graph->validated = false;
+    TRY(link_function(link, function));
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status graph_unshelve(graphferry_graph *graph, graphferry_error *error) {
+  linker link = {.graph = graph, .error = error, .scratch = arena_create()};
+  TRY_ALLOC(error, link.scratch);
+  graphferry_status status = link_shelved(&link);
   arena_destroy(link.scratch);
   return status;
 }

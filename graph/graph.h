@@ -14,6 +14,10 @@
 /* The GraphDef version of TensorFlow 2.19, whose ops we know. */
 enum { GRAPH_VERSION = 2129 };
 
+/* The result whose buffer an argument may share: its index or, on a Placeholder, its name.
+ * TensorFlow has no key for that, and ignores this one. */
+#define ALIASING_KEY "_aliasing_output"
+
 typedef struct graph_node graph_node;
 typedef struct graph_function graph_function;
 
@@ -86,6 +90,12 @@ typedef struct graph_control_result {
   bool unlisted; /* It is in control_ret, but not among the signature's control outputs. */
 } graph_control_result;
 
+/* Control outputs that lead to no node, which TensorFlow ignores. */
+typedef struct stray_controls {
+  VECTOR(char *) listed; /* The signature's list, with "" for each of the control results. */
+  VECTOR(StringEntry *) returns;
+} stray_controls;
+
 /* An MLIR attribute that a GraphDef has no place for. */
 typedef struct graph_leftover {
   const char *name;
@@ -100,6 +110,7 @@ struct graph_function {
   VECTOR(graph_result) results;
   VECTOR(graph_control_result) control_results;
   VECTOR(StringEntry *) stray_returns; /* `ret` entries for no output, which TensorFlow ignores. */
+  stray_controls stray_controls;
   attr_map attrs;
   bool is_stateful;
   VECTOR(graph_leftover) leftovers; /* The main function has those of the module too. */
@@ -116,6 +127,9 @@ struct graph_function {
 
   graphferry_position position;
   const char *fault; /* Why its results do not match its signature, or NULL. */
+
+  /* If not NULL, the function is empty and is written as this: see shelf.h. */
+  const FunctionDef *shelved;
 
   /* Resolved. */
   size_t id;             /* Its index in `functions`. */

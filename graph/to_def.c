@@ -141,18 +141,31 @@ static bool fill_args(arena *memory, const graph_function *function, OpDef *sign
   return true;
 }
 
+/* Control results take the blanks among the strays, and then follow them. */
+static bool fill_control_outputs(arena *memory, const graph_function *function, OpDef *signature) {
+  char *const *strays = function->stray_controls.listed.items;
+  size_t stray_count = function->stray_controls.listed.count, next = 0, count = 0;
+  char **names = ARENA_ARRAY(memory, char *, function->control_results.count + stray_count);
+  if (!names) return false;
+  for (size_t i = 0; i < function->control_results.count; i++) {
+    if (function->control_results.items[i].unlisted) continue;
+    for (; next < stray_count && *strays[next]; next++) names[count++] = strays[next];
+    names[count++] = (char *)function->control_results.items[i].name;
+    next++;
+  }
+  for (; next < stray_count; next++)
+    if (*strays[next]) names[count++] = strays[next];
+  signature->control_output = names;
+  signature->n_control_output = count;
+  return true;
+}
+
 static OpDef *build_signature(arena *memory, const graph_function *function) {
   OpDef *signature =
       start_from(memory, function->rest ? function->rest->signature : NULL, &op_def__descriptor);
-  char **controls = ARENA_ARRAY(memory, char *, function->control_results.count);
-  if (!signature || !controls) return NULL;
+  if (!signature || !fill_control_outputs(memory, function, signature)) return NULL;
   signature->name = (char *)function->name;
   signature->is_stateful = function->is_stateful;
-  signature->control_output = controls;
-  signature->n_control_output = 0;
-  for (size_t i = 0; i < function->control_results.count; i++)
-    if (!function->control_results.items[i].unlisted)
-      controls[signature->n_control_output++] = (char *)function->control_results.items[i].name;
   return function->polymorphic || fill_args(memory, function, signature) ? signature : NULL;
 }
 
@@ -168,9 +181,16 @@ static int compare_string_entries(const void *a, const void *b) {
   return strcmp((*(StringEntry *const *)a)->key, (*(StringEntry *const *)b)->key);
 }
 
+void function_put_stray_returns(const graph_function *function, FunctionDef *def) {
+  def->ret = function->stray_returns.items;
+  def->n_ret = function->stray_returns.count;
+  def->control_ret = function->stray_controls.returns.items;
+  def->n_control_ret = function->stray_controls.returns.count;
+}
+
 static bool fill_returns(arena *memory, const graph_function *function, FunctionDef *def) {
   def->n_ret = function->results.count + function->stray_returns.count;
-  def->n_control_ret = function->control_results.count;
+  def->n_control_ret = function->control_results.count + function->stray_controls.returns.count;
   def->ret = ARENA_ARRAY(memory, StringEntry *, def->n_ret);
   def->control_ret = ARENA_ARRAY(memory, StringEntry *, def->n_control_ret);
   if (!def->ret || !def->control_ret) return false;
@@ -182,7 +202,10 @@ static bool fill_returns(arena *memory, const graph_function *function, Function
         string_entry(memory, result->name, edge_spelling(memory, function, result->source));
     if (!def->ret[i]) return false;
   }
-  for (size_t i = 0; i < def->n_control_ret; i++) {
+  for (size_t i = 0; i < function->stray_controls.returns.count; i++)
+    def->control_ret[function->control_results.count + i] =
+        function->stray_controls.returns.items[i];
+  for (size_t i = 0; i < function->control_results.count; i++) {
     const graph_control_result *result = &function->control_results.items[i];
     if (!(def->control_ret[i] = string_entry(memory, result->name, result->node->name)))
       return false;
@@ -243,14 +266,26 @@ FunctionDef *function_to_def(arena *memory, const graph_function *function) {
   return built ? def : NULL;
 }
 
+/* The function may have been renamed since it was shelved. */
+static FunctionDef *shelved_def(arena *memory, const graph_function *function) {
+  FunctionDef *def = message_shallow_copy(memory, &function->shelved->base);
+  if (!def || !(def->signature = start_from(memory, def->signature, &op_def__descriptor)))
+    return NULL;
+  def->signature->name = (char *)function->name;
+  return def;
+}
+
 static bool fill_library(arena *memory, const graphferry_graph *graph, GraphDef *def) {
   size_t count = graph->functions.count - 1;
   if (!def->library && !count && !graph->gradients.count) return true;
   def->library = start_from(memory, def->library, &function_def_library__descriptor);
   FunctionDef **functions = ARENA_ARRAY(memory, FunctionDef *, count);
   if (!def->library || !functions) return false;
-  for (size_t i = 0; i < count; i++)
-    if (!(functions[i] = function_to_def(memory, graph->functions.items[i + 1]))) return false;
+  for (size_t i = 0; i < count; i++) {
+    const graph_function *function = graph->functions.items[i + 1];
+    functions[i] = (function->shelved ? shelved_def : function_to_def)(memory, function);
+    if (!functions[i]) return false;
+  }
   def->library->function = functions;
   def->library->n_function = count;
   def->library->gradient = graph->gradients.items;

@@ -168,8 +168,6 @@ static void check_function(checker *check, const graph_function *function) {
   for (size_t i = 0; !function->fault && i < function->results.count; i++)
     check_edge(check, "result", i, function->results.items[i].source,
                function->results.items[i].dtype);
-  for (size_t i = 0; i < function->control_results.count; i++)
-    check_control(check, "control result", function->control_results.items[i].node);
 }
 
 static void check_gradients(checker *check) {

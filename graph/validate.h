@@ -42,8 +42,4 @@ graphferry_status graph_find_problems(arena *memory, graphferry_graph *graph, pr
 /* States the problem, with its place. Returns GRAPHFERRY_INVALID_GRAPH. */
 graphferry_status problem_to_error(const graph_problem *problem, graphferry_error *error);
 
-/* Fails on the first fatal problem, or warns of the others and marks the graph as validated. */
-graphferry_status graph_judge(arena *memory, graphferry_graph *graph, const problem_list *problems,
-                              graphferry_error *error);
-
 #endif

@@ -62,10 +62,6 @@ void check_edge(checker *check, const char *what, size_t index, graph_edge edge,
         what, index, source->op, source->name);
 }
 
-void check_control(checker *check, const char *place, const graph_node *source) {
-  if (source->kind == NODE_MISSING) report_missing_source(check, place, source->name);
-}
-
 /* Reports the first attribute that keeps an argument from binding. True if it reports none. */
 static bool check_bindings(checker *check, const OpDef *def, ArgDef *const *args, size_t count) {
   for (size_t i = 0; i < count; i++) {
@@ -156,5 +152,6 @@ void check_inputs(checker *check, bool has_sound_twin) {
                fits && input_cursor_next(&types, &dtype) ? dtype : DT(INVALID));
   }
   for (size_t i = 0; i < node->controls.count; i++)
-    check_control(check, "control input", node->controls.items[i]);
+    if (node->controls.items[i]->kind == NODE_MISSING)
+      report_missing_source(check, "control input", node->controls.items[i]->name);
 }

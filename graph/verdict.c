@@ -1,5 +1,5 @@
 /* Turns a graph's problems into one error, or into a warning for each kind. */
-#include "graph/validate.h"
+#include "graph/shelf.h"
 
 enum { LISTED_OP_LIMIT = 100 };
 
@@ -54,11 +54,13 @@ static graphferry_status warn(arena *memory, const graphferry_graph *graph,
   return GRAPHFERRY_OK;
 }
 
-graphferry_status graph_judge(arena *memory, graphferry_graph *graph, const problem_list *problems,
-                              graphferry_error *error) {
-  for (size_t i = 0; i < problems->count; i++)
-    if (problems->items[i].fatal) return problem_to_error(&problems->items[i], error);
-  if (!graph->validated) TRY(warn(memory, graph, problems, error));
+static graphferry_status judge(arena *memory, graphferry_graph *graph, graphferry_error *error) {
+  problem_list problems = {0};
+  TRY(graph_find_problems(memory, graph, &problems, error));
+  TRY(graph_shelve_broken(memory, graph, &problems, error));
+  for (size_t i = 0; i < problems.count; i++)
+    if (problems.items[i].fatal) return problem_to_error(&problems.items[i], error);
+  TRY(warn(memory, graph, &problems, error));
   graph->validated = true;
   return GRAPHFERRY_OK;
 }
@@ -67,9 +69,7 @@ graphferry_status graphferry_graph_validate(graphferry_graph *graph, graphferry_
   if (graph->validated) return GRAPHFERRY_OK;
   arena *scratch = arena_create();
   TRY_ALLOC(error, scratch);
-  problem_list problems = {0};
-  graphferry_status status = graph_find_problems(scratch, graph, &problems, error);
-  if (status == GRAPHFERRY_OK) status = graph_judge(scratch, graph, &problems, error);
+  graphferry_status status = judge(scratch, graph, error);
   arena_destroy(scratch);
   return status;
 }

@@ -170,13 +170,8 @@ static graphferry_status append_fetch(body_builder *body) {
     im->operands.items[i] = data_value(body, function->results.items[i].source);
     im->types.items[i] = mlirValueGetType(im->operands.items[i]);
   }
-  for (size_t i = data; i < count; i++) {
-    const graph_node *node = function->control_results.items[i - data].node;
-    if (node->kind == NODE_ARGUMENT)
-      return error_set(im->error, GRAPHFERRY_UNSUPPORTED,
-                       "control output '%s' is an argument, which never runs", node->name);
-    im->operands.items[i] = control_value(body, node);
-  }
+  for (size_t i = data; i < count; i++)
+    im->operands.items[i] = control_value(body, function->control_results.items[i - data].node);
   mlirBlockAppendOwnedOperation(body->block,
                                 build_op(im, &(op_parts){.name = "tf_executor.fetch",
                                                          .location = im->unknown,

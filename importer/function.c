@@ -206,8 +206,7 @@ static graphferry_status note_control_results(importer *im) {
   return GRAPHFERRY_OK;
 }
 
-/* Replaces the arguments by copies without names, or by none if names and types are all they have.
- */
+/* Replaces the arguments by copies without names, or by none if they have only names and types. */
 static bool keep_only_details(arena *memory, ArgDef ***args, size_t *count) {
   ArgDef **copies = ARENA_ARRAY(memory, ArgDef *, *count);
   size_t detailed = 0;
@@ -236,7 +235,8 @@ static graphferry_status draft_signature(function_builder *build) {
   TRY_ALLOC(im->error, signature);
   signature->name = "";
   signature->is_stateful = false;
-  signature->n_control_output = 0;
+  signature->control_output = build->function->stray_controls.listed.items;
+  signature->n_control_output = build->function->stray_controls.listed.count;
   if (build->spells_signature) {
     rest->signature = NULL;
     im->across.text.size = 0;
@@ -258,9 +258,8 @@ static graphferry_status note_function_rest(function_builder *build) {
   size_t count = rest->n_arg_attr;
   TRY_ALLOC(im->error,
             rest->arg_attr = ARENA_ARRAY(im->scratch, FunctionDef__ArgAttrEntry *, count));
-  rest->n_arg_attr = rest->n_node_def = rest->n_control_ret = rest->n_attr = 0;
-  rest->ret = build->function->stray_returns.items;
-  rest->n_ret = build->function->stray_returns.count;
+  rest->n_arg_attr = rest->n_node_def = rest->n_attr = 0;
+  function_put_stray_returns(build->function, rest);
   const OpDef *declared = count ? build->function->rest->signature : NULL;
   for (size_t i = 0; i < count; i++)
     if (arg_attr_entry_is_idle(entries[i], declared ? declared->n_input_arg : 0))
@@ -299,6 +298,9 @@ static graphferry_status draft_library_function(function_builder *build, const c
   if (!text_equal(im->symbols[function->id], function->name)) TRY(note_true_name(im));
   TRY(note_results(im, !build->spells_signature));
   TRY(note_control_results(im));
+  if (function->shelved)
+    TRY(note_of_message(&im->across, &function->shelved->base,
+                        &im->draft.notes.values[NOTE_SHELVED]));
   return note_function_rest(build);
 }
 

@@ -49,13 +49,16 @@ const FunctionDef *function_frame(arena *memory, const graph_function *function,
     if (arg_attr_entry_is_idle(frame->arg_attr[i], signature->n_input_arg))
       frame->arg_attr[idle++] = frame->arg_attr[i];
   frame->n_arg_attr = idle;
-  frame->n_attr = frame->n_control_ret = 0;
-  frame->ret = function->stray_returns.items;
-  frame->n_ret = function->stray_returns.count;
+  frame->n_attr = 0;
+  function_put_stray_returns(function, frame);
 
   signature->name = (char *)protobuf_c_empty_string;
   signature->is_stateful = false;
   signature->n_control_output = 0;
+  for (size_t i = 0; i < function->stray_controls.listed.count; i++)
+    if (*function->stray_controls.listed.items[i])
+      signature->control_output[signature->n_control_output++] =
+          function->stray_controls.listed.items[i];
   if (!function->polymorphic) {
     strip_args(signature->input_arg, &signature->n_input_arg);
     strip_args(signature->output_arg, &signature->n_output_arg);

@@ -68,6 +68,9 @@ graphferry_status lift_entry_nodes(graphferry_graph *graph, bool allow_gaps,
   }
   for (size_t i = 0; i < main->control_results.count; i++) {
     const graph_node *node = main->control_results.items[i].node;
+    if (node->kind == NODE_ARGUMENT)
+      return node_error(error, GRAPHFERRY_INVALID_ARGUMENT, NULL, node,
+                        "it never runs, so it cannot be a control output");
     if (node->kind == NODE_MISSING)
       return node_error(error, GRAPHFERRY_INVALID_ARGUMENT, NULL, node,
                         "a result cannot be a control output too");

@@ -1,8 +1,8 @@
 /* Rewrites a graph for one release, then has the checker judge the result. */
 #include "graph/order.h"
 #include "graph/resolve.h"
+#include "graph/shelf.h"
 #include "graph/signature.h"
-#include "graph/validate.h"
 #include "transforms/shapes.h"
 #include "versions/attributes.h"
 #include "versions/check.h"
@@ -38,6 +38,7 @@ static graphferry_status reject_meaningless(retargeting *job) {
   problem_list problems = {0};
   if (!job->graph->validated)
     TRY(graph_find_problems(job->scratch, job->graph, &problems, job->error));
+  TRY(graph_shelve_broken(job->scratch, job->graph, &problems, job->error));
   for (size_t i = 0; i < problems.count; i++)
     if (problems.items[i].fatal && problems.items[i].kind != PROBLEM_VERSION)
       return problem_to_error(&problems.items[i], job->error);

@@ -84,6 +84,7 @@ static graphferry_status fold_control_results(graphferry_graph *graph, graph_fun
     TRY_ALLOC(error, graph_add_control(graph, result->source.node, all));
   }
   function->control_results.count = 0;
+  function->stray_controls = (stray_controls){0};
   return GRAPHFERRY_OK;
 }
 

@@ -71,8 +71,8 @@ GRAPHFERRY_API void graphferry_graph_destroy(graphferry_graph *graph);
 GRAPHFERRY_API graphferry_format graphferry_graph_format(const graphferry_graph *graph);
 
 /* Fails on the first fault that leaves the graph without a meaning, such as a missing input.
- * Faults that a translation can carry along, such as unknown ops, go to the listener as warnings.
- */
+ * Faults that a translation can carry along go to the listener as warnings: unknown ops, for
+ * instance, or a broken function that nothing calls, which from then on counts as empty. */
 GRAPHFERRY_API graphferry_status graphferry_graph_validate(graphferry_graph *graph,
                                                            graphferry_error *error);
 

@@ -1,0 +1,82 @@
+#include "graph/shelf.h"
+
+#include "graph/graph_def.h"
+#include "graph/order.h"
+
+typedef VECTOR(graph_function *) function_list;
+
+/* The library is indexed by name, whether or not its functions are called. */
+static bool is_inside_function(const graph_problem *problem) {
+  return problem->function && problem->function->name &&
+         (problem->node ||
+          (problem->kind != PROBLEM_DUPLICATE_NAME && problem->kind != PROBLEM_ILLEGAL_NAME));
+}
+
+/* Two faults can only come from a file, and function_to_def would not give them back. */
+static const FunctionDef *definition_of(arena *memory, const graph_function *function) {
+  bool needs_original = function->fault;
+  for (size_t i = 0; i < function->nodes.count; i++)
+    needs_original |= function->nodes.items[i]->data_after_control;
+  return needs_original ? function->rest : function_to_def(memory, function);
+}
+
+/* For each function id, the functions that have it as an op. */
+static function_list *index_callers(arena *scratch, const graphferry_graph *graph) {
+  function_list *callers = ARENA_ARRAY(scratch, function_list, graph->functions.count);
+  for (size_t id = 1; callers && id < graph->functions.count; id++) {
+    graph_function *function = graph->functions.items[id];
+    for (size_t i = 0; i < function->nodes.count; i++) {
+      const graph_function *callee = function->nodes.items[i]->callee;
+      if (callee && !VECTOR_PUSH(scratch, &callers[callee->id], function)) return NULL;
+    }
+  }
+  return callers;
+}
+
+static bool shelve_with_callers(arena *scratch, graphferry_graph *graph, function_list waiting) {
+  const function_list *callers = index_callers(scratch, graph);
+  if (!callers) return false;
+  while (waiting.count) {
+    graph_function *function = waiting.items[--waiting.count];
+    if (function->shelved) continue;
+    if (!(function->shelved = definition_of(graph->memory, function))) return false;
+    for (size_t i = 0; i < callers[function->id].count; i++)
+      if (!VECTOR_PUSH(scratch, &waiting, callers[function->id].items[i])) return false;
+  }
+  /* Only now, since a caller's definition follows from its callees' results. */
+  for (size_t id = 1; id < graph->functions.count; id++) {
+    graph_function *function = graph->functions.items[id];
+    if (function->shelved)
+      *function = (graph_function){.name = function->name,
+                                   .position = function->position,
+                                   .shelved = function->shelved,
+                                   .id = id};
+  }
+  return true;
+}
+
+graphferry_status graph_shelve_broken(arena *scratch, graphferry_graph *graph,
+                                      problem_list *problems, graphferry_error *error) {
+  const bool *reached = NULL;
+  function_list broken = {0};
+  graphferry_error first;
+  for (size_t i = 0; i < problems->count; i++) {
+    const graph_problem *problem = &problems->items[i];
+    if (!problem->fatal || !is_inside_function(problem)) continue;
+    if (!reached) TRY_ALLOC(error, reached = graph_reached_functions(scratch, graph));
+    if (reached[problem->function->id]) return GRAPHFERRY_OK;
+    if (!broken.count) (void)problem_to_error(problem, &first);
+    TRY_ALLOC(error, VECTOR_PUSH(scratch, &broken, graph->functions.items[problem->function->id]));
+  }
+  if (!broken.count) return GRAPHFERRY_OK;
+  TRY_ALLOC(error, shelve_with_callers(scratch, graph, broken));
+  listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_WARNING, first.position,
+                "a broken function is kept as it is, since the graph never calls it: %s",
+                first.message);
+  size_t kept = 0;
+  for (size_t i = 0; i < problems->count; i++)
+    if (!is_inside_function(&problems->items[i]) || !problems->items[i].function->shelved)
+      problems->items[kept++] = problems->items[i];
+  problems->count = kept;
+  return GRAPHFERRY_OK;
+}
