@@ -163,6 +163,31 @@ static graphferry_status add_control_results(cutter *cutting) {
   return GRAPHFERRY_OK;
 }
 
+/* "y:0" is "y". */
+static span without_zero_port(span tensor) {
+  if (span_ends_with(tensor, ":0")) tensor.size -= strlen(":0");
+  return tensor;
+}
+
+/* An argument aliases a result again if its Placeholder names one of those that are fetched. */
+static bool restore_aliasing(const cutter *cutting, const graph_edge *fed) {
+  arena *memory = cutting->graph->memory;
+  const graph_function *main = cutting->main;
+  string_map results = {0};
+  for (size_t i = main->results.count; i-- > 0;)
+    if (!string_map_put(memory, &results, without_zero_port(span_of(main->results.items[i].name)),
+                        map_value_of_index(i)))
+      return false;
+  for (size_t i = 0; i < main->arguments.count; i++) {
+    span aliased = attr_as_string(attr_find(fed[i].node->attrs, ALIASING_KEY));
+    const void *found = string_map_get(&results, without_zero_port(aliased));
+    if (found && !attr_set(memory, &main->arguments.items[i]->attrs, ALIASING_KEY,
+                           attr_int(memory, (int64_t)map_index_of_value(found))))
+      return false;
+  }
+  return true;
+}
+
 static graphferry_status check_length(const char *what, graphferry_strings list, size_t inputs,
                                       graphferry_error *error) {
   if (!list.count || list.count == inputs) return GRAPHFERRY_OK;
@@ -187,6 +212,7 @@ static graphferry_status apply_cut(cutter *cutting) {
                            .source = after_feeding(cutting, tensors[i])};
     TRY_ALLOC(cutting->error, result.name && VECTOR_PUSH(memory, &cutting->main->results, result));
   }
+  TRY_ALLOC(cutting->error, restore_aliasing(cutting, tensors));
   TRY(add_control_results(cutting));
   reroute_to_arguments(cutting);
   function_renumber(cutting->main);

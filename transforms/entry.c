@@ -175,6 +175,11 @@ static graphferry_status make_placeholder(const lowering *lower, graph_node *nod
   arena *memory = lower->graph->memory;
   value_type type = node->outputs[0];
   node->op = "Placeholder";
+  uint64_t aliased = (uint64_t)attr_as_int(attr_find(node->attrs, ALIASING_KEY), -1);
+  if (aliased < lower->main->results.count) /* A GraphDef does not number its results. */
+    TRY_ALLOC(lower->error,
+              attr_set(memory, &node->attrs, ALIASING_KEY,
+                       attr_string(memory, span_of(lower->main->results.items[aliased].name))));
   TRY_ALLOC(
       lower->error,
       attr_remove(memory, &node->attrs, "_output_shapes") &&
