@@ -8,7 +8,13 @@ from old_releases import CURRENT, PACKAGES, job, run_in
 from rewrite_cases import newer_ops, real, retired_ops
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-CASES = ROOT / "testdata/versions"
+CASES = ROOT / "testdata/cases"
+NOT_FOR_LOADING = (
+    "const_3gib_splat",
+    "lfs_pointer",
+    "savedmodel_as_graphdef",
+    "text_unknown_field",
+)
 NOT_BEFORE_1_14 = {"StatelessCase", "TensorListSetItem"}
 
 # The ops that stay in their rewrites, each with the op that is put before it.
@@ -176,7 +182,7 @@ class VersionsTest(InteropTest):
         self.assertEqual(set(rows), cases)
 
     def test_check_agrees_with_the_releases(self):
-        paths = sorted(CASES.glob("*.pbtxt"))
+        paths = [path for path in sorted(CASES.glob("*.pbtxt")) if path.stem not in NOT_FOR_LOADING]
         self.assertTrue(paths)
         for release in (*PACKAGES, CURRENT):
             for path, result in zip(paths, run_in(release, list(map(job, paths))), strict=True):

@@ -156,7 +156,7 @@ static void test_looking_leaves_a_graph_as_it_was(void **state) {
   graphferry_graph *other = test_graph("node { name: 'z' op: 'NoOp' }");
   graphferry_diff *diff = NULL;
   writer out = {0};
-  assert_ok(graphferry_graph_load("testdata/inspect/dense.pbtxt", &cut, &graph, &error));
+  assert_ok(graphferry_graph_load("testdata/golden/dense_cut.pbtxt", &cut, &graph, &error));
   span before = test_write(graph, GRAPHFERRY_FORMAT_MLIR_TEXT);
   assert_ok(graphferry_graph_diff(graph, other, NULL, &diff, &error));
   assert_ok(graphferry_graph_write_info(graph, GRAPHFERRY_REPORT_TEXT, test_sink(&out), &error));
