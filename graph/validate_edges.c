@@ -4,6 +4,7 @@
 #include "graph/checker.h"
 #include "graph/graph_def.h"
 #include "graph/signature.h"
+#include "graph/thaw_rules.h"
 #include "support/suggest.h"
 
 /* Each suggestion scans all names, so only the first few problems get one. */
@@ -58,8 +59,11 @@ void check_edge(checker *check, const char *what, size_t index, graph_edge edge,
     checker_report(
         check, PROBLEM_REF_MISMATCH, false,
         "%s %zu is a Ref input, but the %s '%s' feeds it a plain value, so TensorFlow will "
-        "refuse the graph; `convert --repair` mends what freezing left behind",
-        what, index, source->op, source->name);
+        "refuse the graph; %s",
+        what, index, source->op, source->name,
+        check->node && thaw_rule_of(check->node->op)
+            ? "`convert --repair` mends what freezing left behind"
+            : "cut the node away with --outputs, or keep its variable unfrozen");
 }
 
 /* Reports the first attribute that keeps an argument from binding. True if it reports none. */

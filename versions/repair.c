@@ -4,40 +4,10 @@
 #include "graph/order.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
+#include "graph/thaw_rules.h"
 #include "graphferry/versions.h"
 #include "versions/rewriter.h"
 #include "versions/stale_hints.h"
-
-typedef struct thaw_rule {
-  const char *from, *to;
-  bool stored; /* The op changed its variable. */
-} thaw_rule;
-
-/* For an op whose first input was a variable and is now a plain value: the op that gives the same
- * output. Assign and its like become a NoOp or an Identity of the new value. */
-static const thaw_rule thaw_rules[] = {
-    {"RefSwitch", "Switch", false},
-    {"RefMerge", "Merge", false},
-    {"RefEnter", "Enter", false},
-    {"RefExit", "Exit", false},
-    {"RefNextIteration", "NextIteration", false},
-    {"RefIdentity", "Identity", false},
-    {"Switch", "Switch", false},
-    {"Enter", "Enter", false},
-    {"Identity", "Identity", false},
-    {"ReadVariableOp", "Identity", false},
-    {"ResourceGather", "GatherV2", false},
-    {"VariableShape", "Shape", false},
-    {"Assign", "Identity", true},
-    {"AssignAdd", "Add", true},
-    {"AssignSub", "Sub", true},
-    {"ScatterNdUpdate", "TensorScatterUpdate", true},
-    {"ScatterNdAdd", "TensorScatterAdd", true},
-    {"ScatterNdSub", "TensorScatterSub", true},
-    {"AssignVariableOp", "NoOp", true},
-    {"AssignAddVariableOp", "NoOp", true},
-    {"AssignSubVariableOp", "NoOp", true},
-};
 
 static bool lost_its_variable(const graph_node *node) {
   input_cursor cursor = node_expected_inputs(node);
@@ -57,9 +27,7 @@ static bool lost_its_variable(const graph_node *node) {
 static const thaw_rule *find_thaw_rule(const graph_node *node) {
   if (!node->info || node->open || !lost_its_variable(node)) return NULL;
   if (attr_as_int(node_attr(node, "batch_dims"), 0) < 0) return NULL;
-  for (size_t i = 0; i < COUNT_OF(thaw_rules); i++)
-    if (text_equal(thaw_rules[i].from, node->op)) return &thaw_rules[i];
-  return NULL;
+  return thaw_rule_of(node->op);
 }
 
 static graphferry_status thaw_node(rewriter *rewrite, const thaw_rule *rule) {
