@@ -171,6 +171,7 @@ static void check_function(checker *check, const graph_function *function) {
 }
 
 static void check_gradients(checker *check) {
+  string_map gradients = {0};
   check->node = NULL;
   for (size_t i = 0; i < check->graph->gradients.count; i++) {
     const GradientDef *entry = check->graph->gradients.items[i];
@@ -178,6 +179,13 @@ static void check_gradients(checker *check) {
     if (check->function && !graph_find_function(check->graph, entry->gradient_func))
       checker_report(check, PROBLEM_MISSING_FUNCTION, false, "the library lacks its gradient, '%s'",
                      entry->gradient_func);
+    const char *earlier = string_map_get(&gradients, span_of(entry->function_name));
+    if (earlier && !text_equal(earlier, entry->gradient_func))
+      checker_report(check, PROBLEM_DUPLICATE_NAME, false,
+                     "'%s' has two gradients, '%s' and '%s', so TensorFlow will refuse the graph",
+                     entry->function_name, earlier, entry->gradient_func);
+    check->out_of_memory |= !string_map_put(check->memory, &gradients,
+                                            span_of(entry->function_name), entry->gradient_func);
   }
 }
 
