@@ -241,8 +241,10 @@ static bool fill_arg_attrs(arena *memory, const graph_function *function, Functi
     bool had_entry = old < def->n_arg_attr && def->arg_attr[old]->key == i;
     bool was_idle = had_entry && arg_attr_entry_is_idle(def->arg_attr[old], arguments);
     old += had_entry;
-    if ((attrs.count || was_idle) && !(entries[count++] = build_arg_attrs(memory, i, attrs)))
-      return false;
+    if (!attrs.count && !was_idle) continue;
+    if (!(entries[count] = build_arg_attrs(memory, i, attrs))) return false;
+    if (had_entry) entries[count]->value->base = def->arg_attr[old - 1]->value->base;
+    count++;
   }
   size_t declared =
       function->rest && function->rest->signature ? function->rest->signature->n_input_arg : 0;

@@ -262,7 +262,8 @@ static graphferry_status note_function_rest(function_builder *build) {
   function_put_stray_returns(build->function, rest);
   const OpDef *declared = count ? build->function->rest->signature : NULL;
   for (size_t i = 0; i < count; i++)
-    if (arg_attr_entry_is_idle(entries[i], declared ? declared->n_input_arg : 0))
+    if (arg_attr_entry_is_idle(entries[i], declared ? declared->n_input_arg : 0) ||
+        entries[i]->value->base.n_unknown_fields)
       rest->arg_attr[rest->n_arg_attr++] = entries[i];
   return draft_note_rest(im, &rest->base);
 }

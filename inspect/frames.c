@@ -35,6 +35,21 @@ static void strip_args(ArgDef **args, size_t *count) {
   while (*count && message_is_empty(&args[*count - 1]->base)) --*count;
 }
 
+/* Leaves of arg_attr what the attributes of the arguments do not show. The entries of arguments
+ * were made for this frame. */
+static void strip_arg_attrs(FunctionDef *frame) {
+  size_t kept = 0;
+  for (size_t i = 0; i < frame->n_arg_attr; i++) {
+    FunctionDef__ArgAttrEntry *entry = frame->arg_attr[i];
+    if (!arg_attr_entry_is_idle(entry, frame->signature->n_input_arg)) {
+      if (!entry->value->base.n_unknown_fields) continue;
+      entry->value->n_attr = 0;
+    }
+    frame->arg_attr[kept++] = entry;
+  }
+  frame->n_arg_attr = kept;
+}
+
 const FunctionDef *function_frame(arena *memory, const graph_function *function,
                                   const graphferry_diff_options *options) {
   if (!function->name) return message_new(memory, &function_def__descriptor);
@@ -44,11 +59,7 @@ const FunctionDef *function_frame(arena *memory, const graph_function *function,
   if (!frame) return NULL;
 
   OpDef *signature = frame->signature;
-  size_t idle = 0;
-  for (size_t i = 0; i < frame->n_arg_attr; i++)
-    if (arg_attr_entry_is_idle(frame->arg_attr[i], signature->n_input_arg))
-      frame->arg_attr[idle++] = frame->arg_attr[i];
-  frame->n_arg_attr = idle;
+  strip_arg_attrs(frame);
   frame->n_attr = 0;
   function_put_stray_returns(function, frame);
 

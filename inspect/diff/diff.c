@@ -1,7 +1,9 @@
 /* Compares whole graphs. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "inspect/diff/comparison.h"
+#include "inspect/fingerprint.h"
 #include "inspect/frames.h"
 #include "inspect/snapshot.h"
 #include "transforms/entry.h"
@@ -25,14 +27,26 @@ static const char *common_name(const comparison *self, int side, const char *nam
   return arena_format(self->rules.memory, "%c%s", partner == NO_VERTEX ? '-' : '+', name);
 }
 
-static member gradient_member(comparison *self, int side, const char *of, const char *gradient) {
+/* Empty unless the message has unknown fields. NULL when memory runs out. */
+static const char *unknown_fields_note(arena *memory, const ProtobufCMessage *message) {
+  if (!message->n_unknown_fields) return "";
+  GradientDef holder = GRADIENT_DEF__INIT;
+  holder.base.n_unknown_fields = message->n_unknown_fields;
+  holder.base.unknown_fields = message->unknown_fields;
+  return arena_format(memory, " with unknown fields, hash %016" PRIx64,
+                      fingerprint_message(0, &holder.base));
+}
+
+static member gradient_member(comparison *self, int side, const ProtobufCMessage *entry,
+                              const char *of, const char *gradient) {
   arena *memory = self->rules.memory;
   const char *names[2] = {common_name(self, side, of), common_name(self, side, gradient)};
-  if (!names[0] || !names[1]) return (member){0};
+  const char *note = unknown_fields_note(memory, entry);
+  if (!names[0] || !names[1] || !note) return (member){0};
   return (member){
       .id = strlen(names[0]),
-      .key = arena_format(memory, "%s%s", names[0], names[1]),
-      .text = arena_format(memory, "%s for %s", gradient, of),
+      .key = arena_format(memory, "%s%s%s", names[0], note, names[1]),
+      .text = arena_format(memory, "%s for %s%s", gradient, of, note),
   };
 }
 
@@ -43,13 +57,15 @@ static void compare_gradients(comparison *self) {
     const graphferry_graph *graph = self->graphs[side];
     for (size_t i = 0; i < graph->gradients.count; i++) {
       const GradientDef *entry = graph->gradients.items[i];
-      add_member(self, &gradients[side],
-                 gradient_member(self, side, entry->function_name, entry->gradient_func));
+      add_member(
+          self, &gradients[side],
+          gradient_member(self, side, &entry->base, entry->function_name, entry->gradient_func));
     }
     for (size_t i = 0; i < registered_gradient_count(graph); i++) {
       const RegisteredGradient *entry = graph->rest->library->registered_gradients[i];
       add_member(self, &registered[side],
-                 gradient_member(self, side, entry->registered_op_type, entry->gradient_func));
+                 gradient_member(self, side, &entry->base, entry->registered_op_type,
+                                 entry->gradient_func));
     }
   }
   compare_sets(self, "gradient", gradients);

@@ -4,7 +4,7 @@
 
 #include "graphferry/inspect.h"
 #include "inspect/references.h"
-#include "tests/support/test.h"
+#include "tests/support/messages.h"
 
 static graphferry_diff *diff_texts(const char *a, const char *b, graphferry_diff_options options) {
   graphferry_graph *graphs[2] = {test_graph(a), test_graph(b)};
@@ -117,6 +117,32 @@ static void test_a_gradient_that_lost_its_function_differs(void **state) {
                        0);
 }
 
+static void test_unknown_fields_in_the_library_count(void **state) {
+  arena *memory = *state;
+  static const char text[] = "library { function { signature { name: 'f' " X "}"
+                             "  arg_attr { key: 0 value { attr { key: '_a' value { i: 1 } } } } }"
+                             "  gradient { function_name: 'f' gradient_func: 'f' } }";
+  GraphDef *def = graph_def_of_text(memory, span_of(text));
+  ProtobufCMessage *messages[] = {&def->library->gradient[0]->base,
+                                  &def->library->function[0]->arg_attr[0]->value->base};
+  ProtobufCMessageUnknownField field = {999, PROTOBUF_C_WIRE_TYPE_VARINT, 1, (uint8_t[]){42}};
+  graphferry_graph *plain = test_graph(text);
+  for (size_t i = 0; i < COUNT_OF(messages); i++) {
+    messages[i]->unknown_fields = &field;
+    messages[i]->n_unknown_fields = 1;
+    span bytes = message_wire(memory, def);
+    messages[i]->n_unknown_fields = 0;
+    graphferry_graph *marked = NULL;
+    graphferry_diff *diff = NULL;
+    assert_ok(graphferry_graph_decode(bytes.data, bytes.size, NULL, &marked, &error));
+    assert_ok(graphferry_graph_diff(plain, marked, NULL, &diff, &error));
+    assert_int_not_equal(graphferry_diff_count(diff), 0);
+    graphferry_diff_destroy(diff);
+    graphferry_graph_destroy(marked);
+  }
+  graphferry_graph_destroy(plain);
+}
+
 static void test_stems_drop_only_counters(void **state) {
   (void)state;
   static const char *const rows[][2] = {
@@ -187,6 +213,7 @@ int main(void) {
       cmocka_unit_test(test_tensors_give_count_first_and_error),
       cmocka_unit_test(test_all_outside_nodes_counts_too),
       cmocka_unit_test(test_a_gradient_that_lost_its_function_differs),
+      arena_test(test_unknown_fields_in_the_library_count),
       cmocka_unit_test(test_stems_drop_only_counters),
       cmocka_unit_test(test_normal_names_do_not_capture_ops),
       cmocka_unit_test(test_looking_leaves_a_graph_as_it_was),

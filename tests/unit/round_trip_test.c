@@ -66,7 +66,8 @@ static void unknown_fields_survive_in_every_message(void **state) {
               "  attr { key: 'x' value { func { name: 'f' attr { key: 'a' value { list { i: 1 } } "
               "} } } }"
               "  experimental_debug_info { original_node_names: 'o' } }"
-              "library { function { signature { name: 'f' input_arg { name: 'a' type: DT_BOOL } } }"
+              "library { function { signature { name: 'f' input_arg { name: 'a' type: DT_BOOL } }"
+              "  arg_attr { key: 0 value { attr { key: '_a' value { i: 1 } } } } }"
               "  gradient { function_name: 'f' gradient_func: 'f' } } versions { producer: 1 }"));
   NodeDef *node = def->node[0];
   TensorProto *tensor = node->attr[1]->value->tensor;
@@ -78,6 +79,7 @@ static void unknown_fields_survive_in_every_message(void **state) {
       &def->library->base,
       &def->library->gradient[0]->base,
       &function->base,
+      &function->arg_attr[0]->value->base,
       &function->signature->base,
       &function->signature->input_arg[0]->base,
       &node->base,
