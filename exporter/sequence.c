@@ -19,6 +19,12 @@ static bool has_effects(const graph_node *node) {
   return node_is_stateful(node);
 }
 
+/* An EnsureShape that nothing reads is there to fail, as a control input was. */
+static bool is_guard(const graph_node *node, MlirOperation op) {
+  return text_equal(node->op, "EnsureShape") && mlirOperationGetNumResults(op) == 1 &&
+         !value_is_used(mlirOperationGetResult(op, 0));
+}
+
 static graphferry_status wait_for(exporter *ex, graph_node *node, graph_node *earlier,
                                   size_t step) {
   if (!earlier || step_of(node) >= step) return GRAPHFERRY_OK;
@@ -37,7 +43,7 @@ static graphferry_status append_node(exporter *ex, sequence *order, MlirOperatio
   for (size_t i = 0; i < node->inputs.count; i++)
     if (made->step < step_of(node->inputs.items[i].node))
       made->step = step_of(node->inputs.items[i].node);
-  bool acts = has_effects(node);
+  bool acts = has_effects(node) || (!order->has_graph && is_guard(node, op));
   if (acts && order->has_graph)
     return refuse_op(ex, op, "it has side effects and follows a tf_executor.graph; move it inside");
   /* A NoOp is there to be run by name, for the effects before it. */
