@@ -16,7 +16,9 @@ def definite(x):
 
 
 def with_gradients(function):
-    return lambda *inputs: tf.gradients(tf.reduce_sum(function(*inputs)), inputs)
+    return lambda *inputs: tf.gradients(
+        tf.reduce_sum(function(*inputs)), inputs, unconnected_gradients="zero"
+    )
 
 
 def lists(x):
@@ -36,6 +38,23 @@ def lists(x):
         raw.TensorListGather(input_handle=scattered, indices=[0], **typed),
         raw.TensorListConcatV2(input_handle=rows, leading_dims=tf.zeros(0, tf.int64), **typed),
     ]
+
+
+def combined_lists(x):
+    typed = {"element_dtype": tf.float32}
+    rows = raw.TensorListFromTensor(tensor=x, element_shape=[3])
+    unset = raw.TensorListReserve(num_elements=2, element_shape=[3], **typed)
+    vague = tf.reshape(tf.stack([unset])[:1], [])
+    made = [
+        tf.add_n([rows, unset]),
+        tf.add_n([vague, rows]),
+        tf.add_n([rows, vague]),
+        raw.TensorListSplit(tensor=x, element_shape=[-1, 3], lengths=[1, 1]),
+        raw.TensorListScatterIntoExistingList(input_handle=rows, tensor=x, indices=[3, 0]),
+        raw.TensorListConcatLists(input_a=rows, input_b=unset, **typed),
+        raw.TensorListPushBackBatch(input_handles=tf.stack([rows, rows]), tensor=x)[0],
+    ]
+    return [raw.TensorListStack(input_handle=each, element_shape=-1, **typed) for each in made]
 
 
 def examples(x):
@@ -77,6 +96,64 @@ def sparse_and_ragged(x):
         tf.RaggedTensor.from_value_rowids(x, [0, 1]).to_tensor(),
     ]
     return tf.nest.flatten(results, expand_composites=True)
+
+
+def sparse_parts(x):
+    sparse = tf.sparse.from_dense(x)
+    parts = {"indices": sparse.indices, "values": sparse.values, "shape": sparse.dense_shape}
+    fixed = tf.SparseTensor([[0, 0], [1, 2]], x[:, 0], [2, 3])
+    counted = {"weights": tf.zeros(0), "binary_output": False}
+    results = [
+        raw.SparseSplit(split_dim=1, num_split=2, **parts),
+        raw.DenseCountSparseOutput(values=indices(x), **counted),
+        raw.RaggedCountSparseOutput(splits=[0, 1, 3], values=indices(x[0]), **counted),
+        tf.edit_distance(fixed, tf.SparseTensor([[2, 0]], [1.0], [3, 1])),
+        tf.sparse.reorder(fixed),
+        tf.gradients(tf.sparse.fill_empty_rows(tf.sparse.add(fixed, fixed), 0.0)[0].values, x),
+        tf.gradients(tf.sparse.slice(fixed, [0, 0], [1, 2]).values, x),
+        raw.UniqueWithCountsV2(x=x, axis=[1]),
+        raw.DenseBincount(input=indices(x), size=indices(x[0, 0]) + 2, weights=tf.zeros(0)),
+    ]
+    return tf.nest.flatten(results, expand_composites=True)
+
+
+def ragged_and_text(x):
+    ragged = {"rt_nested_splits": [tf.constant([0, 0, 1, 2], tf.int64)], "rt_dense_values": x}
+    rows = raw.RaggedTensorToVariant(batched_input=True, **ragged)
+    text = tf.as_string(x)
+    splits, characters = raw.UnicodeDecode(input=text, input_encoding="UTF-8")
+    results = [
+        tf.shape(raw.RaggedTensorToVariant(batched_input=False, **ragged)),
+        raw.RaggedTensorFromVariant(
+            encoded_ragged=rows, input_ragged_rank=0, output_ragged_rank=1, Tvalues=tf.float32
+        ),
+        raw.RaggedTensorToSparse(**ragged),
+        raw.RaggedRange(starts=0.0, limits=x[0], deltas=0.25),
+        raw.RaggedRange(starts=0, limits=3, deltas=1),
+        raw.UnicodeEncode(input_values=characters, input_splits=splits, output_encoding="UTF-8"),
+        raw.DecodePaddedRaw(input_bytes=text, fixed_length=8, out_type=tf.uint8),
+    ]
+    return tf.nest.flatten(results)
+
+
+def resized(x, like):
+    """TensorFlow reads these sizes only if it knows both."""
+    size = tf.shape(like)
+    picture = raw.EncodeJpeg(image=tf.cast(x[0, :, :, :3], tf.uint8))
+    return [
+        raw.ResizeBilinear(images=x, size=size),
+        raw.ResizeNearestNeighbor(images=x, size=tf.shape(x)[1:3]),
+        raw.ResizeNearestNeighborGrad(grads=x, size=size),
+        tf.image.crop_and_resize(x, [[0, 0, 1, 1]], [0], size),
+        raw.ImageProjectiveTransformV3(
+            images=x,
+            transforms=tf.ones([1, 8]),
+            output_shape=size,
+            fill_value=0.0,
+            interpolation="NEAREST",
+        ),
+        raw.DecodeAndCropJpeg(contents=picture, crop_window=[1, 2, 3, 4]),
+    ]
 
 
 def decoders(logits):
@@ -197,6 +274,13 @@ SINGLE_OPS = [
     (examples, (3,)),
     (sequence_examples, (3,)),
     (sparse_and_ragged, (2, 3)),
+    (combined_lists, (2, 3)),
+    (sparse_parts, (2, 3)),
+    (ragged_and_text, (2, 3)),
+    (resized, IMAGE, (5, 6)),
+    (with_gradients(lambda *cell: block_lstm(*cell)[0].h), (5, 2, 3), (2, 4), (7, 16), (4,), (16,)),
+    (with_gradients(with_gradients(lambda x: tf.nn.max_pool2d(x, 3, 2, "VALID") ** 2)), IMAGE),
+    (with_gradients(tf.nn.local_response_normalization), IMAGE),
     (decoders, (5, 2, 3)),
     (detections, (5, 4), (5,)),
     (padded_convolutions, IMAGE, (3, 2, 4, 5)),
@@ -218,6 +302,7 @@ SINGLE_OPS = [
 # TensorFlow infers wrong shapes for these when some sizes are unknown, and we do not follow it.
 MISJUDGED_OPS = [
     (lambda x, y: raw.Equal(x=x, y=y, incompatible_shape_error=False), (2, 3), (4, 3)),
+    (lambda x: tf.io.decode_raw(tf.as_string(x), tf.int32, fixed_length=8), (2, 3)),
     (lambda x: tf.linalg.diag(x, k=1), (2, 3, 4)),
 ]
 

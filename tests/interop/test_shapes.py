@@ -116,6 +116,8 @@ def ways_to_hide():
 
 
 class ShapesTest(InteropTest):
+    maxDiff = None
+
     def infer(self, graph_def, *options):
         """Our types. The module must verify in TensorFlow."""
         module = self.scratch / "inferred.mlir"

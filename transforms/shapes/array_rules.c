@@ -119,6 +119,7 @@ void infer_transpose(rule_context *c) {
 }
 
 void infer_pack(rule_context *c) {
+  hold_like_inputs(c, 0, c->node->inputs.count);
   shape each = UNRANKED_SHAPE;
   size_t count = c->node->inputs.count;
   for (size_t i = 0; i < count; i++) each = shape_merge(c, each, input(c, i));

@@ -19,6 +19,23 @@ void infer_enter(rule_context *c) {
   if (c->as_tensorflow && !bool_attr(c, "is_constant")) set_output(c, 0, UNRANKED_SHAPE);
 }
 
+/* Each input with those of other runs, then where the rows of each run are, then a number. */
+void infer_batch(rule_context *c) {
+  size_t count = c->node->inputs.count;
+  for (size_t i = 0; i < count; i++) set_output(c, i, with_dim(c, input(c, i), 0, UNKNOWN_SIZE));
+  set_output(c, count, SHAPE(c, UNKNOWN_SIZE, 3));
+  set_output(c, count + 1, SCALAR_SHAPE);
+}
+
+/* TensorFlow trusts each gradient to have the shape of its argument. Nothing holds a function in
+ * the library to that. */
+void infer_symbolic_gradient(rule_context *c) {
+  for (size_t i = 0; c->as_tensorflow && i < c->node->output_count; i++) {
+    bool is_variable = input_fact(c, i).type.dtype == DT(RESOURCE);
+    set_output(c, i, is_variable ? input_subshape(c, i, 0) : input(c, i));
+  }
+}
+
 void infer_assign(rule_context *c) {
   shape held = bool_attr(c, "validate_shape") ? input(c, 0) : UNRANKED_SHAPE;
   set_output(c, 0, shape_merge(c, held, input(c, 1)));

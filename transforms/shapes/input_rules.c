@@ -1,11 +1,32 @@
-/* Rules for ops that decode examples, images, sound and checkpoints. */
+/* Rules for ops that decode examples, bytes, images, sound and checkpoints. */
 #include "graph/tensor.h"
 #include "transforms/shapes/rules.h"
 
 void infer_decode_image(rule_context *c) {
   if (bool_attr(c, "expand_animations")) return; /* A GIF has a further axis. */
   int64_t channels = int_attr(c, "channels", 0); /* 0 leaves it to the file. */
-  set_output(c, 0, SHAPE(c, UNKNOWN_SIZE, UNKNOWN_SIZE, channels ? channels : UNKNOWN_SIZE));
+  shape crop = input_as_whole_shape(c, 1); /* DecodeAndCropJpeg has its y, x, height and width. */
+  set_output(c, 0, SHAPE(c, dim(crop, 2), dim(crop, 3), channels ? channels : UNKNOWN_SIZE));
+}
+
+/* Input 1 is a length in bytes, which TensorFlow takes for a number of elements. */
+void infer_padded_bytes(rule_context *c) {
+  const dtype_info *element = dtype_describe(attr_as_type(node_attr(c->node, "out_type")));
+  int64_t length = size_divide(c, input_as_size(c, 1), element ? (int64_t)element->size : 0);
+  set_output(c, 0, shape_concat(c, input(c, 0), SHAPE(c, length)));
+}
+
+/* How often each field occurs, and then the values of each. */
+void infer_decode_proto(rule_context *c) {
+  set_outputs(c, shape_concat(c, input(c, 0), shape_of_rank(c, 1)));
+  set_output(c, 0, shape_concat(c, input(c, 0), SHAPE(c, (int64_t)c->node->output_count - 1)));
+}
+
+/* There is only one method, but TensorFlow waits to see it named in input 1. */
+void infer_fingerprint(rule_context *c) {
+  bool is_named =
+      c->node->inputs.count == 2 && text_equal(c->node->inputs.items[1].node->op, "Const");
+  apply_pattern(c, is_named || !c->as_tensorflow ? "b*->b8" : "b*->b?");
 }
 
 static size_t type_count(const rule_context *c, const char *name) {

@@ -61,15 +61,29 @@ void infer_block_lstm(rule_context *c) {
   set_outputs(c, with_dim(c, steps, 2, cells));
 }
 
+/* Output 1 has the four gates of each cell. */
+void infer_gate_gradient(rule_context *c) {
+  set_output(c, 1, SHAPE(c, dim(input(c, 0), 0), size_multiply(dim(input(c, 1), 1), 4)));
+}
+
 void infer_cudnn_rnn(rule_context *c) {
   shape state = input_of_rank(c, 1, 3);
   int64_t directions = span_is(string_attr(c, "direction"), "bidirectional") ? 2 : 1;
   bool has_cell = span_is(string_attr(c, "rnn_mode"), "lstm");
   set_output(c, 0,
              with_dim(c, input_of_rank(c, 0, 3), 2, size_multiply(dim(state, 2), directions)));
+  if (c->as_tensorflow) state = input(c, 1);
   set_output(c, 1, state);
   if (has_cell) set_output(c, 2, text_equal(c->node->op, "CudnnRNNV3") ? input(c, 2) : state);
   if (!has_cell && c->as_tensorflow) set_output(c, 2, SCALAR_SHAPE);
+}
+
+/* The weights, and then the biases. */
+void infer_cudnn_parameters(rule_context *c) {
+  int64_t weights = int_attr(c, "num_params_weights", int_attr(c, "num_params", 0));
+  for (size_t i = 0; i < c->node->output_count; i++) {
+    set_output(c, i, shape_of_rank(c, (int64_t)i < weights ? 2 : 1));
+  }
 }
 
 /* The indices, the values and the shapes of some sparse paths, and then their scores. */

@@ -33,6 +33,10 @@ void infer_list_scatter(rule_context *c) {
   make_list(c, 2, UNKNOWN_SIZE);
 }
 
+void infer_list_split(rule_context *c) {
+  make_list(c, 1, dim(input(c, 2), 0));
+}
+
 void infer_list_from_tensor(rule_context *c) {
   shape rows = input_of_least_rank(c, 0, 1);
   shape allowed = input_as_shape(c, 1);
@@ -54,9 +58,34 @@ void infer_list_push(rule_context *c) {
   add_element(c, input(c, 1), size_add(given_list(c).length, 1));
 }
 
+/* The list may grow by unset elements, which are read in any shape that it allows. */
+void infer_list_scatter_into(rule_context *c) {
+  add_element(c, UNRANKED_SHAPE, UNKNOWN_SIZE);
+}
+
 void infer_list_set(rule_context *c) {
-  bool may_grow = bool_attr(c, "resize_if_index_out_of_bounds");
-  add_element(c, input(c, 2), may_grow ? UNKNOWN_SIZE : given_list(c).length);
+  if (bool_attr(c, "resize_if_index_out_of_bounds")) {
+    infer_list_scatter_into(c);
+  } else {
+    add_element(c, input(c, 2), given_list(c).length);
+  }
+}
+
+/* Makes output 0 a tensor of lists. What several lists hold is followed only as TensorFlow does. */
+static void set_lists(rule_context *c, shape lists, shape held) {
+  set_output(c, 0, lists);
+  set_subtype(c, 0, attr_as_type(node_attr(c->node, "element_dtype")),
+              c->as_tensorflow ? held : UNRANKED_SHAPE);
+}
+
+void infer_list_push_batch(rule_context *c) {
+  set_lists(c, input_of_rank(c, 0, 1), input_subshape(c, 0, 0));
+}
+
+void infer_list_append(rule_context *c) {
+  shape held = input_subshape(c, 0, 0);
+  set_lists(c, shape_merge(c, input(c, 0), input(c, 1)),
+            held.ranked ? held : input_subshape(c, 1, 0));
 }
 
 /* New elements are unset, and are read in any shape that the list allows. */

@@ -7,6 +7,14 @@ void infer_same(rule_context *c) {
   set_outputs(c, result);
 }
 
+/* A sum of lists has the elements of each, where the others have theirs unset. TensorFlow goes by
+ * the last input. */
+void infer_sum(rule_context *c) {
+  size_t count = c->node->inputs.count;
+  infer_same(c);
+  hold_like_inputs(c, c->as_tensorflow ? count - 1 : 0, count);
+}
+
 void infer_broadcast(rule_context *c) {
   shape result = input(c, 0);
   for (size_t i = 1; i < c->node->inputs.count; i++) {
@@ -90,7 +98,10 @@ void infer_arg_reduce(rule_context *c) {
 
 /* One row of counts for a vector, and one for each row of a matrix. */
 void infer_dense_bincount(rule_context *c) {
-  if (c->as_tensorflow && !input_constant(c, 1) && input(c, 0).rank != 1) return;
+  if (c->as_tensorflow && !input_constant(c, 1)) {
+    if (input(c, 0).rank > 0) set_output(c, 0, shape_of_rank(c, input(c, 0).rank));
+    return;
+  }
   shape rows = rank_of(input(c, 0)) == 0 ? SCALAR_SHAPE : dims_before(input(c, 0), -1);
   set_output(c, 0, shape_concat(c, rows, SHAPE(c, input_as_size(c, 1))));
 }

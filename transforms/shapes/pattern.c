@@ -23,11 +23,13 @@ static shape bound_run(const bindings *bound, char token) {
 }
 
 static shape subject_of(rule_context *c, size_t index, span *term) {
-  if (term->size == 0 || !strchr("$#@", term->data[0])) return input(c, index);
+  if (term->size == 0 || !strchr("$!#@", term->data[0])) return input(c, index);
   char mark = term->data[0];
   *term = span_after(*term, 1);
-  if (mark == '$') return input_as_shape(c, index);
-  return mark == '#' ? SHAPE(c, input_as_size(c, index)) : input_subshape(c, index, 0);
+  if (mark == '#') return SHAPE(c, input_as_size(c, index));
+  if (mark == '@') return input_subshape(c, index, 0);
+  (void)input_of_rank(c, index, 1);
+  return mark == '!' ? input_as_whole_shape(c, index) : input_as_shape(c, index);
 }
 
 static void match_size(rule_context *c, bindings *bound, char token, int64_t size) {

@@ -39,3 +39,9 @@ void infer_quantize(rule_context *c) {
   set_outputs(c, axis < 0 ? SCALAR_SHAPE : SHAPE(c, ranges));
   set_output(c, 0, input(c, 0));
 }
+
+/* The gradients of a tensor, and of the ends of its ranges. */
+void infer_range_gradient(rule_context *c) {
+  set_outputs(c, input_of_rank(c, 2, int_attr(c, "axis", -1) == -1 ? 0 : 1));
+  set_output(c, 0, shape_merge(c, input(c, 0), input(c, 1)));
+}

@@ -68,6 +68,11 @@ shape input_as_shape(rule_context *c, size_t index) {
   return result;
 }
 
+shape input_as_whole_shape(rule_context *c, size_t index) {
+  shape held = input_as_shape(c, index);
+  return c->as_tensorflow && !input_constant(c, index) ? shape_of_rank(c, rank_of(held)) : held;
+}
+
 bool input_as_axis(rule_context *c, size_t index, shape of, int64_t *out) {
   return input_item(c, index, 0, out) && resolve_axis(c, rank_of(of), out);
 }
@@ -120,6 +125,22 @@ void forward_input(rule_context *c, size_t from, size_t index) {
   if (source.type.dtype != output->type.dtype) return;
   output->type = source.type;
   output->list = source.list;
+}
+
+void hold_like_inputs(rule_context *c, size_t first, size_t end) {
+  fact joined = input_fact(c, first);
+  for (size_t i = first + 1; i < end; i++) {
+    fact next = input_fact(c, i);
+    if (c->as_tensorflow && next.type.subtype_count == 0) continue;
+    if (joined.type.subtype_count > 0) {
+      joined = fact_join(c->store, joined, next);
+    } else if (c->as_tensorflow) {
+      joined = next;
+    }
+  }
+  if (c->node->output_count == 0 || joined.type.dtype != c->outputs->type.dtype) return;
+  c->outputs->type.subtypes = joined.type.subtypes;
+  c->outputs->type.subtype_count = joined.type.subtype_count;
 }
 
 int64_t size_of_item(double item) {

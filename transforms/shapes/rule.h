@@ -47,6 +47,9 @@ bool input_item(const rule_context *c, size_t index, size_t item, int64_t *out);
 int64_t input_as_size(const rule_context *c, size_t index);
 shape input_as_shape(rule_context *c, size_t index);
 
+/* The same, for an op of which TensorFlow's importer reads only a vector that it knows in full. */
+shape input_as_whole_shape(rule_context *c, size_t index);
+
 /* The axis of `of` that a one-element input names, counted from the front. False if unknown. */
 bool input_as_axis(rule_context *c, size_t index, shape of, int64_t *out);
 
@@ -74,6 +77,9 @@ void set_subtype(rule_context *c, size_t index, DataType dtype, shape value);
 
 /* Output `index` is like the input in shape and in what it holds as a handle. */
 void forward_input(rule_context *c, size_t from, size_t index);
+
+/* Output 0 holds what the handles among the inputs from `first` to before `end` agree on. */
+void hold_like_inputs(rule_context *c, size_t first, size_t end);
 
 /* Sizes, each at least 0 or UNKNOWN_SIZE. */
 

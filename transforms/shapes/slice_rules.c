@@ -176,6 +176,7 @@ static shape plan_strided_slice(rule_context *c, shape from, axis_range *ranges)
 }
 
 void infer_strided_slice(rule_context *c) {
+  hold_like_inputs(c, 0, 1);
   axis_range ranges[RANK_LIMIT];
   set_output(c, 0, plan_strided_slice(c, input(c, 0), ranges));
 }
@@ -282,4 +283,17 @@ void infer_gather_nd(rule_context *c) {
   if (!from.ranked || depth == UNKNOWN_SIZE) return;
   if (depth > from.rank) contradict(c, "the indices name more axes than input 0 has");
   set_output(c, 0, shape_concat(c, dims_before(indices, -1), dims_from(from, depth)));
+}
+
+/* Input 1 holds the axis along which slices are told apart, or is empty for a vector. */
+void infer_unique_slices(rule_context *c) {
+  shape from = input(c, 0);
+  shape kept = shape_of_rank(c, rank_of(from));
+  int64_t axis;
+  set_outputs(c, shape_of_rank(c, 1));
+  if (input_as_axis(c, 1, from, &axis)) {
+    if (!c->as_tensorflow) kept = with_dim(c, from, axis, UNKNOWN_SIZE);
+    set_output(c, 1, SHAPE(c, dim(from, axis)));
+  }
+  set_output(c, 0, kept);
 }

@@ -1,4 +1,4 @@
-/* Rules for sparse and ragged tensors. */
+/* Rules for sparse tensors. */
 #include "transforms/shapes/rules.h"
 
 /* The outputs are the indices, the values and the shape of a sparse tensor. */
@@ -35,22 +35,28 @@ void infer_sparse_concat(rule_context *c) {
   set_output(c, 2, SHAPE(c, rank));
 }
 
-/* The splits are followed by the values, both among the inputs and among the outputs. */
-void infer_ragged_gather(rule_context *c) {
-  shape vector = shape_of_rank(c, 1);
-  shape row = dims_from(input(c, c->node->inputs.count - 2), 1);
-  set_outputs(c, vector);
-  set_output(c, c->node->output_count - 1, shape_concat(c, vector, row));
+/* The indices of each part, then their values, then their shapes. SparseSplit has an axis before
+ * the sparse tensor that it takes. */
+void infer_sparse_parts(rule_context *c) {
+  shape sizes = input(c, text_equal(c->node->op, "SparseSplit") ? 3 : 2);
+  shape parts[] = {SHAPE(c, UNKNOWN_SIZE, element_count(sizes)), shape_of_rank(c, 1), sizes};
+  size_t count = c->node->output_count / 3;
+  for (size_t i = 0; i < 3 * count; i++) set_output(c, i, parts[i / count]);
 }
 
-/* Input 0 is the shape that is asked for, or the scalar -1. Input 1 has the rows of values, and the
- * inputs from 3 on say how they are divided: each adds an axis, unless it only counts the rows. */
-void infer_ragged_to_dense(rule_context *c) {
-  const AttrValue__ListValue *kinds = attr_as_list(node_attr(c->node, "row_partition_types"));
-  int64_t outer_axes = (int64_t)kinds->n_s + 1;
-  if (kinds->n_s > 0) {
-    outer_axes -= span_is((span){(const char *)kinds->s->data, kinds->s->len}, "FIRST_DIM_SIZE");
+/* The values that are counted come last but for their weights. Splits before them add an axis. */
+void infer_counts(rule_context *c) {
+  size_t values = c->node->inputs.count > 2;
+  set_sparse(c, size_add(rank_of(input(c, values)), (int64_t)values));
+}
+
+/* Inputs 2 and 5 hold the shapes of two sparse tensors, whose last axes are the sequences. */
+void infer_edit_distance(rule_context *c) {
+  if (!input_constant(c, 2) || !input_constant(c, 5)) return;
+  shape result = dims_before(input_as_shape(c, 2), -1);
+  shape truth = input_as_shape(c, 5);
+  for (int64_t axis = 0; axis < result.rank; axis++) {
+    result = with_dim(c, result, axis, size_most(dim(result, axis), dim(truth, axis)));
   }
-  shape found = shape_concat(c, shape_of_rank(c, outer_axes), dims_from(input(c, 1), 1));
-  set_output(c, 0, shape_merge(c, input_as_shape(c, 0), found));
+  set_output(c, 0, result);
 }

@@ -134,7 +134,8 @@ static bool widen_loops(function_run *run, bool give_up) {
 }
 
 static void apply_shape_rule(rule_context *c, const op_rule *row) {
-  if (row->pattern) apply_pattern(c, row->pattern);
+  const char *pattern = c->as_tensorflow && row->tensorflows ? row->tensorflows : row->pattern;
+  if (pattern) apply_pattern(c, pattern);
   if (row->infer) row->infer(c);
 }
 

@@ -73,7 +73,7 @@ void infer_padded_conv(rule_context *c) {
   size_t last = c->node->inputs.count - 1;
   shape image = input_of_rank(c, 0, 4);
   if (last == 3) {
-    shape size = input_as_shape(c, 1);
+    shape size = input_as_whole_shape(c, 1);
     image = with_dim(c, with_dim(c, image, 1, dim(size, 0)), 2, dim(size, 1));
   }
   shape filter = input_of_rank(c, last, 4);
@@ -120,20 +120,22 @@ void infer_patches(rule_context *c) {
   slide(c, layout, whole_window(c, window, window.rank), channels);
 }
 
-/* The window and the strides are attributes, or inputs 1 and 2. Channels may be pooled too. */
+/* The window and the strides are attributes, or the last two inputs. Channels may be pooled too. */
 void infer_pool(rule_context *c) {
   image_layout layout;
   if (!find_layout(c, &layout)) return;
-  bool by_inputs = text_equal(c->node->op, "MaxPoolV2");
-  if (by_inputs && c->as_tensorflow && !(input_constant(c, 1) && input_constant(c, 2))) return;
+  bool by_inputs = strstr(c->node->op, "V2") != NULL;
+  size_t last = c->node->inputs.count - 1;
+  if (by_inputs && c->as_tensorflow && !(input_constant(c, last - 1) && input_constant(c, last)))
+    return;
   shape image = input_of_rank(c, 0, layout.rank);
   int64_t sizes[IMAGE_RANK_LIMIT] = {dim(image, 0)};
   for (int64_t axis = 1; axis < layout.rank; axis++) {
     int64_t window = list_item(c, "ksize", axis, UNKNOWN_SIZE);
     int64_t stride = list_item(c, "strides", axis, UNKNOWN_SIZE);
     if (by_inputs) {
-      (void)input_item(c, 1, (size_t)axis, &window);
-      (void)input_item(c, 2, (size_t)axis, &stride);
+      (void)input_item(c, last - 1, (size_t)axis, &window);
+      (void)input_item(c, last, (size_t)axis, &stride);
     }
     sizes[axis] = window_count(c, axis, dim(image, axis), window, stride);
   }
@@ -180,10 +182,7 @@ void infer_depth_to_space(rule_context *c) {
 
 /* The ND ops take the block as input 1. The older ones have a square one, as an attribute. */
 static shape find_block(rule_context *c) {
-  if (c->node->inputs.count > 2) {
-    return c->as_tensorflow && !input_constant(c, 1) ? shape_of_rank(c, dim(input(c, 1), 0))
-                                                     : input_as_shape(c, 1);
-  }
+  if (c->node->inputs.count > 2) return input_as_whole_shape(c, 1);
   int64_t size = int_attr(c, "block_size", UNKNOWN_SIZE);
   return SHAPE(c, size, size);
 }
