@@ -11,7 +11,7 @@
 
 enum { ELEMENTS_SHOWN = 6, FLOAT_DIGITS = 9, DOUBLE_DIGITS = 17 };
 
-void describe_string(writer *out, span text) {
+static void describe_string(writer *out, span text) {
   writer_char(out, '"');
   while (text.size) {
     size_t plain = 0;

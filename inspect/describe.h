@@ -4,7 +4,6 @@
 
 #include "inspect/equality.h"
 
-void describe_string(writer *out, span text);
 void describe_dtype(writer *out, DataType dtype);
 
 /* "float32[?,3]", with any subtypes in angle brackets. */

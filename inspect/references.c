@@ -60,7 +60,8 @@ static bool func_references(arena *memory, const NameAttrList *function, referen
          attrs_references(memory, attrs_of_func(function), out);
 }
 
-bool attr_references(arena *memory, const char *key, const AttrValue *value, reference_list *out) {
+static bool attr_references(arena *memory, const char *key, const AttrValue *value,
+                            reference_list *out) {
   if (attr_notes_function(key, value))
     return VECTOR_PUSH(memory, out, (function_reference){attr_as_string(value), true});
   if (attr_as_func(value)) return func_references(memory, value->func, out);

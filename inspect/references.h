@@ -24,7 +24,6 @@ typedef struct function_reference {
 typedef VECTOR(function_reference) reference_list;
 
 /* These append in an order that spelling does not affect, and return false without memory. */
-bool attr_references(arena *memory, const char *key, const AttrValue *value, reference_list *out);
 bool attrs_references(arena *memory, attr_map attrs, reference_list *out);
 bool node_references(arena *memory, const graph_node *node, reference_list *out);
 

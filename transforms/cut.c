@@ -9,6 +9,7 @@
 #include "transforms/entry.h"
 #include "transforms/feed_type.h"
 #include "transforms/hints.h"
+#include "transforms/prune.h"
 
 typedef struct cutter {
   graphferry_graph *graph;

@@ -1,7 +1,6 @@
 #include "transforms/effects.h"
 
 #include "graph/order.h"
-#include "transforms/cut.h"
 
 bool node_is_stateful(const graph_node *node) {
   if (node->kind == NODE_ARGUMENT) return false;
@@ -31,86 +30,4 @@ bool *graph_mark_pure(arena *memory, const graph_function *function, bool consta
     pure[node->id] = is_pure;
   }
   return pure;
-}
-
-/* Whether waiting for a pure node is pointless. It is not for one that is there because it can
- * fail, such as EnsureShape. The first list has what the readers of variables become. */
-static bool is_idle(const graph_node *node, const bool *idle) {
-  static const char *const readers[] = {"GatherV2",        "GatherNd",    "Shape",
-                                        "PartitionedCall", "StatelessIf", "StatelessCase",
-                                        "StatelessWhile"};
-  static const char *const links[] = {"Const", "Identity", "IdentityN", "NoOp"};
-  if (node->controls.count) return false;
-  for (size_t i = 0; i < COUNT_OF(readers); i++)
-    if (text_equal(node->op, readers[i])) return true;
-  for (size_t k = 0; k < node->inputs.count; k++)
-    if (!idle[node->inputs.items[k].node->id]) return false;
-  for (size_t i = 0; i < COUNT_OF(links); i++)
-    if (text_equal(node->op, links[i])) return true;
-  return false;
-}
-
-static void bypass(const bool *bypassed, graph_edge *edge) {
-  if (bypassed[edge->node->id]) *edge = edge->node->inputs.items[0];
-}
-
-/* Looks through NoOps that wait for one node, and drops the controls that are idle or that another
- * edge implies. `last_user` says, by id, which node was last seen to depend on each. */
-static void thin_controls(graph_node *node, const bool *idle, const graph_node **last_user) {
-  for (size_t k = 0; k < node->inputs.count && !node_steers(node); k++)
-    last_user[node->inputs.items[k].node->id] = node;
-  size_t kept = 0;
-  for (size_t k = 0; k < node->controls.count; k++) {
-    graph_node *control = node->controls.items[k];
-    if (control->controls.count == 1 && text_equal(control->op, "NoOp"))
-      control = control->controls.items[0];
-    if (idle[control->id] || last_user[control->id] == node) continue;
-    last_user[control->id] = node;
-    node->controls.items[kept++] = control;
-  }
-  node->controls.count = kept;
-}
-
-graphferry_status graph_drop_idle_links(graphferry_graph *graph, arena *scratch,
-                                        const pointer_map *dispensable, graphferry_error *error) {
-  graph_function *main = graph_main(graph);
-  bool *idle = graph_mark_pure(scratch, main, false);
-  bool *bypassed = ARENA_ARRAY(scratch, bool, function_size(main));
-  const graph_node **last_user = ARENA_ARRAY(scratch, const graph_node *, function_size(main));
-  node_list order = {0};
-  TRY_ALLOC(error, idle && bypassed && last_user && graph_sort(scratch, main, &order, NULL));
-  for (size_t i = 0; i < order.count; i++) {
-    graph_node *node = order.items[i];
-    for (size_t k = 0; k < node->inputs.count; k++) bypass(bypassed, &node->inputs.items[k]);
-    thin_controls(node, idle, last_user);
-    idle[node->id] &= is_idle(node, idle);
-    bypassed[node->id] = !node->controls.count && node->inputs.count == 1 &&
-                         text_equal(node->op, "Identity") && pointer_map_get(dispensable, node) &&
-                         !dtype_is_ref(edge_type(node->inputs.items[0]).dtype);
-  }
-  for (size_t i = 0; i < main->results.count; i++) bypass(bypassed, &main->results.items[i].source);
-  return graph_prune(graph, main, error);
-}
-
-void node_become(graph_node *node, const char *op) {
-  node->op = op;
-  node->attrs = (attr_map){0};
-  node->inputs.count = 0;
-  node->port_names.count = 0;
-  node->rest = NULL;
-}
-
-bool node_become_identity(graphferry_graph *graph, graph_node *node, graph_edge input,
-                          DataType dtype) {
-  node_become(node, "Identity");
-  return graph_add_input(graph, node, input) &&
-         attr_set(graph->memory, &node->attrs, "T", attr_type(graph->memory, dtype_base(dtype)));
-}
-
-bool node_become_const(graphferry_graph *graph, graph_node *node, DataType dtype,
-                       const TensorProto *value) {
-  arena *memory = graph->memory;
-  node_become(node, "Const");
-  return attr_set(memory, &node->attrs, "dtype", attr_type(memory, dtype)) &&
-         (!value || attr_set(memory, &node->attrs, "value", attr_tensor(memory, value)));
 }

@@ -1,8 +1,8 @@
-/* Removes nodes and functions that nothing needs. */
+#include "transforms/prune.h"
+
 #include "graph/colocation.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
-#include "transforms/cut.h"
 
 static void keep(bool *kept, const graph_node *node) {
   if (node->kind != NODE_MISSING) kept[node->id] = true;

@@ -3,7 +3,7 @@
 #include "graph/names.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
-#include "transforms/effects.h"
+#include "transforms/become.h"
 
 static bool reads_ref_in_passing(const graph_node *node) {
   if (node->kind != NODE_OP || node->open || node->inputs.count != 1 || node->output_count != 1)

@@ -6,6 +6,7 @@
 #include "transforms/cut.h"
 #include "transforms/functionalize.h"
 #include "transforms/lift.h"
+#include "transforms/prune.h"
 #include "transforms/shapes.h"
 #include "translate/steps.h"
 

@@ -1,22 +1,9 @@
 #include "versions/stale_hints.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "graph/colocation.h"
 #include "graph/resolve.h"
 #include "transforms/shapes.h"
-
-void tell_change(const graphferry_graph *graph, const graph_function *function,
-                 const graph_node *node, const char *format, ...) {
-  graphferry_error note = {0};
-  va_list arguments;
-  va_start(arguments, format);
-  (void)vsnprintf(note.message, sizeof note.message, format, arguments);
-  va_end(arguments);
-  (void)graph_blame(&note, GRAPHFERRY_OK, function, node);
-  listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_NOTE, note.position, "%s", note.message);
-}
+#include "versions/rewriter.h"
 
 typedef struct sweep {
   graphferry_graph *graph;

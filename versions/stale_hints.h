@@ -9,9 +9,4 @@
 graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
                                    graphferry_error *error);
 
-/* Tells the graph's listener of a change to a node. */
-void tell_change(const graphferry_graph *graph, const graph_function *function,
-                 const graph_node *node, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
-
 #endif

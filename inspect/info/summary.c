@@ -136,8 +136,9 @@ static bool count_nodes(arena *memory, summary *facts, const graph_function *fun
   return true;
 }
 
-graphferry_status summarize(arena *memory, graphferry_graph *graph, summary *out,
-                            graphferry_error *error) {
+/* The summary lives in `memory`, and borrows from `graph`. */
+static graphferry_status summarize(arena *memory, graphferry_graph *graph, summary *out,
+                                   graphferry_error *error) {
   *out = (summary){0};
   if (graph_producer(graph) > 0)
     TRY_ALLOC(error, out->release = release_of_producer(memory, graph_producer(graph)));

@@ -8,9 +8,11 @@
 #include "graph/validate.h"
 #include "models/freeze/freezer.h"
 #include "models/variables.h"
+#include "transforms/become.h"
 #include "transforms/cut.h"
-#include "transforms/effects.h"
+#include "transforms/idle_links.h"
 #include "transforms/inline.h"
+#include "transforms/prune.h"
 
 graph_node *freezer_add_node(freezer *freeze, const char *name) {
   name = name_pool_take(&freeze->names, name);

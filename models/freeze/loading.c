@@ -7,6 +7,7 @@
 #include "models/freeze/freezer.h"
 #include "models/variables.h"
 #include "proto/wire.h"
+#include "transforms/become.h"
 #include "transforms/effects.h"
 
 static bool hands_on_first_input(const graph_node *node) {

@@ -1,8 +1,8 @@
 #include "models/freeze/retype.h"
 
 #include "graph/signature.h"
-#include "transforms/effects.h"
-#include "transforms/inline.h"
+#include "transforms/become.h"
+#include "transforms/copy.h"
 
 static bool retype_list(arena *memory, attr_map *attrs, const char *key, carried variables) {
   const AttrValue__ListValue *old = attr_as_list(attr_find(*attrs, key));

@@ -2,7 +2,7 @@
 #include "graph/tensor.h"
 #include "models/checkpoint/checkpoint.h"
 #include "models/freeze/freezer.h"
-#include "transforms/effects.h"
+#include "transforms/become.h"
 
 bool freezer_add_saved(freezer *freeze, saved_value value) {
   saved_value *kept = arena_copy(freeze->scratch, &value, sizeof value);

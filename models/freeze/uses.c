@@ -5,8 +5,8 @@
 #include "graph/resolve.h"
 #include "models/freeze/retype.h"
 #include "models/variables.h"
+#include "transforms/copy.h"
 #include "transforms/effects.h"
-#include "transforms/inline.h"
 
 enum { NESTING_LIMIT = 200 };
 

@@ -26,6 +26,10 @@ def read_graph(path):
     return tf.compat.v1.GraphDef.FromString(Path(path).read_bytes())
 
 
+def all_nodes(graph_def):
+    return [*graph_def.node, *(node for f in graph_def.library.function for node in f.node_def)]
+
+
 def tensor_name(name):
     return name if ":" in name else f"{name}:0"
 

@@ -1,7 +1,7 @@
 """Functionalized and flat modules verify in TensorFlow, and their exports compute the same."""
 
 from flow_models import BUILDERS, FEEDS, build_v1, random_nest, v1
-from harness import InteropTest, graphferry, np, read_graph, run_graph, tf
+from harness import InteropTest, all_nodes, graphferry, np, read_graph, run_graph, tf
 from tensorflow.python import _pywrap_mlir
 
 V1_OPS = {"Switch", "Merge", "Enter", "Exit", "NextIteration", "LoopCond", "ControlTrigger"}
@@ -10,10 +10,6 @@ V1_OPS = {"Switch", "Merge", "Enter", "Exit", "NextIteration", "LoopCond", "Cont
 def run_passes(text, pipeline=""):
     """What TensorFlow prints after parsing, verifying and running the pipeline."""
     return _pywrap_mlir.ExperimentalRunPassPipeline(text.encode(), pipeline.encode(), True)
-
-
-def all_nodes(graph):
-    return [*graph.node, *(node for f in graph.library.function for node in f.node_def)]
 
 
 class FlowTest(InteropTest):

@@ -6,7 +6,7 @@ import unittest
 import keras
 import numpy as np
 from google.protobuf import text_format
-from harness import InteropTest, graphferry, read_graph, run_graph, tf
+from harness import InteropTest, all_nodes, graphferry, read_graph, run_graph, tf
 from loaded_model import INITIALIZER, frozen_graphs, load, meta_graphs, run_frozen
 from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow.python.framework import function
@@ -18,10 +18,6 @@ VECTOR = tf.TensorSpec([None], tf.float32)
 
 def floats(*shape):
     return RANDOM.normal(size=shape).astype(np.float32)
-
-
-def all_nodes(graph_def):
-    return [*graph_def.node, *(node for f in graph_def.library.function for node in f.node_def)]
 
 
 class ModelTest(InteropTest):

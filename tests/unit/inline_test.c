@@ -2,7 +2,7 @@
 
 #include "graph/order.h"
 #include "transforms/cut.h"
-#include "transforms/effects.h"
+#include "transforms/idle_links.h"
 #include "transforms/inline.h"
 
 #define FLOAT_T "attr { key: 'T' value { type: DT_FLOAT } }"

@@ -4,8 +4,8 @@
 #include "graph/colocation.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
-#include "transforms/cut.h"
 #include "transforms/functionalize/state.h"
+#include "transforms/prune.h"
 
 bool node_gets_its_refs(const graph_node *node) {
   input_cursor cursor = node_expected_inputs(node);

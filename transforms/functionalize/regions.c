@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "graph/resolve.h"
-#include "transforms/effects.h"
+#include "transforms/become.h"
 #include "transforms/functionalize/state.h"
 
 static graphferry_status count_growth(flow *f, const construct *self) {

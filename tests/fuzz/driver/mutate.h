@@ -40,9 +40,6 @@ void mutate_field(mutator *m);
 /* Adds a node that fits its op's signature, or moves an edge, in the main graph or a function. */
 void mutate_nodes(mutator *m);
 
-/* Writes a first line for fuzz_steps, with names from `m->messages`. */
-void write_steps(mutator *m, writer *out);
-
 /* Each writes a changed `input`, which may take parts of `other`. */
 void mutate_graph(mutator *m, span input, span other, writer *out);
 void mutate_model(mutator *m, span input, span other, writer *out);

@@ -21,7 +21,8 @@ static void write_cut(mutator *m, writer *out) {
   }
 }
 
-void write_steps(mutator *m, writer *out) {
+/* Writes a first line for fuzz_steps, with names from `m->messages`. */
+static void write_steps(mutator *m, writer *out) {
   static const char *const words[] = {
       "repair",
       "functionalize",
