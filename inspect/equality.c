@@ -123,14 +123,16 @@ static bool names_same(equality *rules, span a, span b, bool is_note) {
                               (function_reference){b, is_note});
 }
 
+AttrValue unknown_fields_of(const ProtobufCMessage *message) {
+  AttrValue holder = ATTR_VALUE__INIT;
+  holder.base.n_unknown_fields = message->n_unknown_fields;
+  holder.base.unknown_fields = message->unknown_fields;
+  return holder;
+}
+
 static bool unknown_fields_same(const ProtobufCMessage *a, const ProtobufCMessage *b) {
   if (!a->n_unknown_fields && !b->n_unknown_fields) return true;
-  AttrValue holders[2] = {ATTR_VALUE__INIT, ATTR_VALUE__INIT};
-  const ProtobufCMessage *sides[2] = {a, b};
-  for (int side = 0; side < 2; side++) {
-    holders[side].base.n_unknown_fields = sides[side]->n_unknown_fields;
-    holders[side].base.unknown_fields = sides[side]->unknown_fields;
-  }
+  AttrValue holders[2] = {unknown_fields_of(a), unknown_fields_of(b)};
   return attr_equal(&holders[0], &holders[1]);
 }
 

@@ -39,6 +39,9 @@ typedef struct attr_pairs {
 
 bool attr_pairs_next(attr_pairs *pairs);
 
+/* A message that has only the unknown fields of `message`, and borrows them. */
+AttrValue unknown_fields_of(const ProtobufCMessage *message);
+
 /* NULL is the same only as NULL. */
 bool attrs_same(equality *rules, const char *key, const AttrValue *a, const AttrValue *b);
 

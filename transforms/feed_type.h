@@ -7,8 +7,7 @@
 /* "?,3", "*" for an unknown rank, or "" for a scalar. */
 graphferry_status feed_parse_shape(arena *memory, span text, shape *out, graphferry_error *error);
 
-/* "DT_FLOAT", or with a subtype, "DT_RESOURCE(2,?:DT_INT32)". It leaves the shape of `out` alone.
- */
+/* "DT_FLOAT", or with a subtype, "DT_RESOURCE(2,?:DT_INT32)". The shape of `out` stays. */
 graphferry_status feed_parse_type(arena *memory, span text, value_type *out,
                                   graphferry_error *error);
 

@@ -5,8 +5,7 @@
 
 #include "graph/graph.h"
 
-/* Keeps only the hints that shape inference confirms. The graph is resolved, with no fatal problem.
- */
+/* Keeps only the hints that inference confirms. The graph is resolved, with no fatal problem. */
 graphferry_status hints_drop_unproven(graphferry_graph *graph, graphferry_error *error);
 
 /* False when memory runs out. */

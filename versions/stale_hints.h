@@ -4,8 +4,7 @@
 
 #include "graph/graph.h"
 
-/* Drops those that would make TensorFlow refuse a resolved graph, and tells its listener of each.
- */
+/* Drops those that would make TensorFlow refuse a resolved graph, and tells its listener. */
 graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
                                    graphferry_error *error);
 

@@ -30,9 +30,7 @@ static const char *common_name(const comparison *self, int side, const char *nam
 /* Empty unless the message has unknown fields. NULL when memory runs out. */
 static const char *unknown_fields_note(arena *memory, const ProtobufCMessage *message) {
   if (!message->n_unknown_fields) return "";
-  GradientDef holder = GRADIENT_DEF__INIT;
-  holder.base.n_unknown_fields = message->n_unknown_fields;
-  holder.base.unknown_fields = message->unknown_fields;
+  AttrValue holder = unknown_fields_of(message);
   return arena_format(memory, " with unknown fields, hash %016" PRIx64,
                       fingerprint_message(0, &holder.base));
 }

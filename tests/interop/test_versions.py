@@ -9,9 +9,11 @@ from rewrite_cases import newer_ops, real, retired_ops
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 CASES = ROOT / "testdata/cases"
+# Too large, no GraphDef, or with a fault that TensorFlow meets only in a run.
 NOT_FOR_LOADING = (
     "const_3gib_splat",
     "lfs_pointer",
+    "missing_library",
     "savedmodel_as_graphdef",
     "text_unknown_field",
 )

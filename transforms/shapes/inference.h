@@ -96,8 +96,7 @@ bool hide_reshaped_variables(inference *shared);
 /* Sets the outputs of a call, an If, a Case or a While. False for any other node. */
 bool infer_call(function_run *run, const graph_node *node);
 
-/* Hears of a function that a node is sure to call only with `arguments`, one for each of its own.
- */
+/* Hears of a function that a node is sure to call only with `arguments`. */
 typedef void callee_visitor(void *user, function_plan *callee, const fact *arguments,
                             bool is_conditional);
 
