@@ -59,6 +59,28 @@ static void redirect(const pointer_map *replaced, graph_edge *edge) {
   if (constants) *edge = (graph_edge){.node = constants[edge->port]};
 }
 
+static bool fills_dense_table(const load_trace *trace, const graph_node *node) {
+  return text_equal(node->op, "LookupTableImportV2") && node->inputs.count &&
+         strstr(load_trace_origin(trace, node->inputs.items[0]).node->op, "MutableDenseHashTable");
+}
+
+/* A dense table saves its keys as a matrix. TensorFlow's shape rule refuses that, and only gets by
+ * because a restored value has no shape. So the constants must not show theirs either. */
+static bool hide_input_shapes(freezer *freeze, graph_node *import) {
+  arena *memory = freeze->graph->memory;
+  for (size_t k = 1; k < import->inputs.count; k++) {
+    graph_edge *input = &import->inputs.items[k];
+    graph_node *veil = freezer_add_node(freeze, arena_format(memory, "%s/unshaped", import->name));
+    if (!veil || !graph_add_input(freeze->graph, veil, *input) ||
+        !attr_set(memory, &veil->attrs, "dtype", attr_type(memory, edge_type(*input).dtype)) ||
+        !attr_set(memory, &veil->attrs, "shape", attr_shape(memory, UNRANKED_SHAPE)))
+      return false;
+    veil->op = "PlaceholderWithDefault";
+    *input = (graph_edge){.node = veil};
+  }
+  return true;
+}
+
 bool freezer_replace_restores(freezer *freeze, const load_trace *trace) {
   graph_function *main = freeze->main;
   size_t count = main->nodes.count;
@@ -70,7 +92,11 @@ bool freezer_replace_restores(freezer *freeze, const load_trace *trace) {
     if (!constants || !pointer_map_put(freeze->scratch, &replaced, node, constants)) return false;
     node_become(node, "NoOp");
   }
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
+    graph_node *node = main->nodes.items[i];
+    if (fills_dense_table(trace, node) && !hide_input_shapes(freeze, node)) return false;
+  }
+  for (size_t i = 0; i < main->nodes.count; i++)
     for (size_t k = 0; k < main->nodes.items[i]->inputs.count; k++)
       redirect(&replaced, &main->nodes.items[i]->inputs.items[k]);
   for (size_t i = 0; i < main->results.count; i++)

@@ -189,7 +189,9 @@ class ModuleTest(ModelTest):
             "file": tf.lookup.StaticHashTable(from_file, -1),
             "pairs": tf.lookup.StaticHashTable(pairs, 0.0),
             "mutable": tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, -2),
+            "dense": tf.lookup.experimental.DenseHashTable(tf.string, tf.int64, -3, "", "-", 8),
         }
+        tables["dense"].insert(["one"], tf.constant([11], tf.int64))
         tables["mutable"].insert(["two"], tf.constant([22], tf.int64))
         self.export(
             self.module,
