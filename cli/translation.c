@@ -51,18 +51,24 @@ static graphferry_status refuse(graphferry_error *error, const char *message) {
   return GRAPHFERRY_INVALID_ARGUMENT;
 }
 
-static graphferry_status check_direction(const translation *job, graphferry_error *error) {
+static graphferry_status check_input(const translation *job, graphferry_error *error) {
   bool from_mlir = is_mlir(graphferry_graph_format(job->graph));
   if (job->command == &import_command && from_mlir)
     return refuse(error, "this is MLIR already; `graphferry export` turns it into a GraphDef");
   if (job->command == &export_command && !from_mlir)
     return refuse(error, "this is a graph, not MLIR; `graphferry import` turns it into MLIR, and "
                          "`graphferry convert` into another GraphDef");
+  bool is_model = graphferry_graph_format(job->graph) == GRAPHFERRY_FORMAT_SAVED_MODEL ||
+                  graphferry_graph_format(job->graph) == GRAPHFERRY_FORMAT_META_GRAPH;
+  if (!is_model && (cli_has(job->arguments, "signature") || cli_has(job->arguments, "tags") ||
+                    cli_has(job->arguments, "checkpoint")))
+    return refuse(error, "--signature, --tags and --checkpoint are for a SavedModel or a .meta "
+                         "file, and this is neither, so nothing would be frozen");
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status apply_steps(const translation *job, graphferry_error *error) {
-  graphferry_status status = check_direction(job, error);
+  graphferry_status status = check_input(job, error);
   for (size_t i = 0; i < sizeof steps / sizeof *steps && status == GRAPHFERRY_OK; i++)
     if (cli_has(job->arguments, steps[i].option)) status = steps[i].apply(job->graph, error);
   const char *target = cli_value(job->arguments, "target");

@@ -237,6 +237,20 @@ static graphferry_status read_value_names(const function_export *job, const char
                    ENTRY_ATTR " names %zu %s, but the function has %zu", out->count, key, expected);
 }
 
+/* Where the results wait for every effect, a NoOp of the name can stand for just those before it.
+ * So init_tables does not run the model, which would need its inputs. */
+static graphferry_status prefer_named_no_ops(const function_export *job) {
+  graph_function *main = job->function;
+  string_map nodes;
+  TRY_ALLOC(job->ex->error, function_index_names(job->ex->scratch, main, &nodes));
+  for (size_t i = 0; i < main->control_results.count; i++) {
+    graph_control_result *result = &main->control_results.items[i];
+    graph_node *named = string_map_get(&nodes, span_of(result->name));
+    if (named && text_equal(named->op, "NoOp") && !exported(named)->anonymous) result->node = named;
+  }
+  return GRAPHFERRY_OK;
+}
+
 /* Passes add and merge control fetches freely, and names that no longer fit are no loss. But a
  * sequence ends in one node for all its effects, and running any of the names must run those. */
 static graphferry_status name_control_results(const function_export *job) {
@@ -250,7 +264,8 @@ static graphferry_status name_control_results(const function_export *job) {
                                           (graph_control_result){.node = only}));
   for (size_t i = 0; names.count == main->control_results.count && i < names.count; i++)
     main->control_results.items[i].name = names.items[i];
-  return GRAPHFERRY_OK;
+  return ends_sequence && names.count && main->results.count ? prefer_named_no_ops(job)
+                                                             : GRAPHFERRY_OK;
 }
 
 static graphferry_status read_entry(const function_export *job) {
