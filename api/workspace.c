@@ -5,6 +5,16 @@
 /* For the export of bytecode, beyond what its size explains: splats may be spelt out. */
 enum { EXPANSION_SECONDS = 20 };
 
+/* A context, with the memory for one pass through it. */
+typedef struct workspace {
+  arena *memory;
+  MlirContext context;
+  MlirModule module; /* Null at first. It is destroyed with the workspace. */
+  weight_store weights;
+  op_ledger ledger;
+  bool lasts; /* Until the graph is destroyed. */
+} workspace;
+
 static void release(void *object) {
   workspace *space = object;
   if (!mlirModuleIsNull(space->module)) mlirModuleDestroy(space->module);
@@ -12,8 +22,10 @@ static void release(void *object) {
   arena_destroy(space->memory);
 }
 
-graphferry_status workspace_open(graphferry_graph *graph, bool lasts, workspace **out,
-                                 graphferry_error *error) {
+/* `*out` lasts until workspace_close, or with `lasts` or the graph's `defer_cleanup` until the
+ * graph's end. */
+static graphferry_status workspace_open(graphferry_graph *graph, bool lasts, workspace **out,
+                                        graphferry_error *error) {
   arena *memory = arena_create();
   workspace *space = memory ? ARENA_NEW(memory, workspace) : NULL;
   if (!space) {
@@ -27,7 +39,7 @@ graphferry_status workspace_open(graphferry_graph *graph, bool lasts, workspace 
   return GRAPHFERRY_OK;
 }
 
-void workspace_close(workspace *space) {
+static void workspace_close(workspace *space) {
   if (!space->lasts) release(space);
 }
 

@@ -1,5 +1,4 @@
-/* Tells whether a module was edited, so that export knows when to doubt its _output_shapes hints.
- */
+/* Tells whether a module was edited, and so whether export must doubt its _output_shapes. */
 #ifndef DIALECT_FINGERPRINT_H
 #define DIALECT_FINGERPRINT_H
 

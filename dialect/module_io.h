@@ -32,16 +32,15 @@ bool bytecode_may_have_properties(span bytecode);
 /* Reads bytecode, or text in generic or TensorFlow's custom syntax, without checking the rules of
  * the dialects. The module borrows nothing from `input`. From text, properties become plain
  * attributes, older spellings become today's, and a dense_resource becomes a dense tensor. An op
- * without loc(...) has an unknown location, but an island of one op and its yield take that op's.
- */
+ * without loc(...) has an unknown location, but an island of one op and its yield take that
+ * op's. */
 graphferry_status module_read(MlirContext context, span input, const module_read_options *options,
                               MlirModule *out, graphferry_error *error);
 
-/* One attribute or type, from text that may be anyone's: nesting is bounded, nothing is printed and
+/* One attribute, from text that may be anyone's: nesting is bounded, nothing is printed and
  * no NUL need follow. An error has no position. */
 graphferry_status attribute_read(MlirContext context, span text, MlirAttribute *out,
                                  graphferry_error *error);
-graphferry_status type_read(MlirContext context, span text, MlirType *out, graphferry_error *error);
 
 typedef enum module_syntax {
   /* Generic syntax with plain attributes, inside the usual short forms of module, func.func and

@@ -1,5 +1,4 @@
-/* MLIR holds TensorFlow's types as opaque text, so both directions go through text, behind caches.
- */
+/* MLIR holds TensorFlow's types as opaque text, so both ways go through text, with caches. */
 #include "dialect/types.h"
 
 #include "proto/message.h"

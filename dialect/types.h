@@ -8,8 +8,7 @@
 MlirType element_type_to_mlir(bridge *across, DataType dtype);
 graphferry_status type_to_mlir(bridge *across, value_type type, MlirType *out);
 
-/* Reads a tensor type, or a bare element type as a scalar. `*out` lives in the bridge's `memory`.
- */
+/* Reads a tensor type, or a bare element type as a scalar, into the bridge's `memory`. */
 graphferry_status type_from_mlir(bridge *across, MlirType type, const value_type **out);
 
 /* The same, but a bare element type is refused. */

@@ -71,8 +71,7 @@ static graphferry_status export_island(exporter *ex, MlirOperation island) {
   return bind_control(ex, island, made);
 }
 
-/* The node is made here, for the Merge to read, and finished at the Sink, which its token leads to.
- */
+/* The node is made here, for the Merge to read, and finished at the Sink that takes its token. */
 static graphferry_status export_loop_source(exporter *ex, MlirOperation source) {
   exported_node *made;
   TRY(start_node(ex, source, 1, &made));

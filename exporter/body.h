@@ -4,16 +4,6 @@
 
 #include "exporter/state.h"
 
-/* Ops that run in the order written: those of a flat function, a region or an island. Nodes that
- * others must follow are numbered as they come, from 1, across the whole module. */
-typedef struct sequence {
-  graph_node *gate; /* What every op waits for, or NULL. */
-  graph_node *last; /* The latest op with effects, or else the gate. */
-  size_t gate_step, last_step;
-  bool takes_graph; /* A tf_executor.graph may stand here. */
-  bool has_graph;
-} sequence;
-
 static inline bool value_is_used(MlirValue value) {
   return !mlirOpOperandIsNull(mlirValueGetFirstUse(value));
 }
@@ -33,10 +23,6 @@ graphferry_status take_operands(exporter *ex, exported_node *made, MlirOperation
 graphferry_status export_graph(exporter *ex, MlirOperation graph);
 
 /* sequence.c */
-
-/* Exports the ops of `block`, and gives its last one, which must be named `terminator`. */
-graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
-                                  const char *terminator, MlirOperation *out);
 
 /* An island that is more than the wrapping of one op. */
 graphferry_status export_long_island(exporter *ex, MlirOperation island);

@@ -1,5 +1,4 @@
-/* Keeps the text of attributes that a GraphDef has no place for, so that modules compare by them.
- */
+/* Keeps the text of attributes that a GraphDef has no place for, to compare modules by. */
 #include "dialect/capture.h"
 #include "exporter/state.h"
 

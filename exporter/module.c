@@ -144,8 +144,7 @@ static graphferry_status declare_functions(module_export *job) {
                    "entry function `main` must be present; name the function to export @main");
 }
 
-/* First the noted entries, in their order, unless tf.gradient now says otherwise; then the others.
- */
+/* First the noted entries, in order, unless tf.gradient now says otherwise; then the others. */
 static graphferry_status collect_gradients(const module_export *job) {
   exporter *ex = job->ex;
   graphferry_graph *graph = ex->graph;

@@ -4,6 +4,20 @@
 #include "graph/resolve.h"
 #include "transforms/effects.h"
 
+/* Ops that run in the order written: those of a flat function, a region or an island. Nodes that
+ * others must follow are numbered as they come, from 1, across the whole module. */
+typedef struct sequence {
+  graph_node *gate; /* What every op waits for, or NULL. */
+  graph_node *last; /* The latest op with effects, or else the gate. */
+  size_t gate_step, last_step;
+  bool takes_graph; /* A tf_executor.graph may stand here. */
+  bool has_graph;
+} sequence;
+
+/* Exports the ops of `block`, and gives its last one, which must be named `terminator`. */
+static graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
+                                         const char *terminator, MlirOperation *out);
+
 static size_t step_of(const graph_node *node) {
   return node->kind == NODE_ARGUMENT ? 0 : exported(node)->step;
 }
@@ -89,8 +103,8 @@ static graphferry_status append_op(exporter *ex, sequence *order, MlirOperation 
   return export_graph(ex, op);
 }
 
-graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
-                                  const char *terminator, MlirOperation *out) {
+static graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
+                                         const char *terminator, MlirOperation *out) {
   MlirOperation op = *out = mlirBlockGetFirstOperation(block);
   if (mlirOperationIsNull(op))
     return refuse_op(ex, mlirBlockGetParentOperation(block), "it has an empty region");

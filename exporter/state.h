@@ -16,7 +16,7 @@ typedef struct exported_node {
   size_t module_type_count;
   bool anonymous; /* Its location gives no name, so `name` is only a suggestion so far. */
   bool as_written;
-  size_t step; /* The latest step of a sequence that it is known to follow: see body.h. */
+  size_t step; /* The latest step of a sequence that it is known to follow: see sequence.c. */
 } exported_node;
 
 static inline exported_node *exported(const graph_node *node) {
@@ -85,8 +85,7 @@ graphferry_status keep_value_leftover(exporter *ex, const char *kind, size_t ind
 graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,
                                      NodeDef *rest, span *label);
 
-/* The text of a name location that may have notes around it; its `data` is NULL if there is none.
- */
+/* The text of a name location, with or without notes around it. Its `data` may be NULL. */
 span argument_name(MlirLocation location);
 
 /* node.c: a node with no name, inputs or outputs yet, in no function. NULL without memory. */

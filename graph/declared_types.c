@@ -50,7 +50,8 @@ static bool take_subtype(arena *memory, DataType dtype, const TensorShapeProto *
   return !held_shape || shape_from_proto(memory, held_shape, &held->shape);
 }
 
-bool declare_argument_type(arena *memory, attr_map attrs, value_type *type) {
+/* Refines `type` by an argument's _output_shapes, _handle_dtypes and _handle_shapes. */
+static bool declare_argument_type(arena *memory, attr_map attrs, value_type *type) {
   if (type->dtype != DT(RESOURCE))
     return take_shapes(memory, attr_find(attrs, "_output_shapes"), type, 1);
   const AttrValue__ListValue *dtypes = attr_as_list(attr_find(attrs, "_handle_dtypes"));

@@ -15,9 +15,6 @@ bool declare_output_types(const graphferry_graph *graph, const graph_function *f
  * when it infers shapes. */
 bool declare_recorded_type(arena *memory, const graph_node *node, size_t port, value_type *type);
 
-/* Refines `type` by an argument's _output_shapes, _handle_dtypes and _handle_shapes. */
-bool declare_argument_type(arena *memory, attr_map attrs, value_type *type);
-
 /* Refines the arguments of a library function. Its _input_shapes, if any, override their own. */
 bool declare_argument_types(arena *memory, const graph_function *function);
 

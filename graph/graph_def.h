@@ -26,15 +26,6 @@ void function_put_stray_returns(const graph_function *function, FunctionDef *def
 /* Whether an arg_attr entry gives no argument an attribute, and so lives in `rest` alone. */
 bool arg_attr_entry_is_idle(const FunctionDef__ArgAttrEntry *entry, size_t argument_count);
 
-/* Where an output stands in its node's signature: element `index` of the `length` in `name`. */
-typedef struct output_place {
-  const char *name;
-  size_t index, length;
-} output_place;
-
-/* For a port that no signature describes, `length` is 0. */
-output_place node_output_place(const graph_node *node, size_t port);
-
 /* How inputs in `function` spell an edge, such as "x:1" or "x:output:1". NULL without memory. */
 const char *edge_spelling(arena *memory, const graph_function *function, graph_edge edge);
 

@@ -21,7 +21,14 @@ static char *join_name(arena *memory, const char *name, const char *middle, int6
   return text;
 }
 
-output_place node_output_place(const graph_node *node, size_t port) {
+/* Where an output stands in its node's signature: element `index` of the `length` in `name`. */
+typedef struct output_place {
+  const char *name;
+  size_t index, length;
+} output_place;
+
+/* For a port that no signature describes, `length` is 0. */
+static output_place node_output_place(const graph_node *node, size_t port) {
   const OpDef *def = node_binding_signature(node);
   if (!def && node->callee && port < node->callee->results.count)
     return (output_place){node->callee->results.items[port].name, 0, 1};

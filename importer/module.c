@@ -26,8 +26,7 @@ static graphferry_status choose_symbols(importer *im) {
   return GRAPHFERRY_OK;
 }
 
-/* Each function's gradient, by id. `*in_order` says whether listing those gives the graph's list.
- */
+/* Each function's gradient, by id. `*in_order` says whether those make up the graph's list. */
 static const char **assign_gradients(const importer *im, bool *in_order) {
   const graphferry_graph *graph = im->graph;
   const char **gradients = ARENA_ARRAY(im->scratch, const char *, graph->functions.count);

@@ -167,8 +167,7 @@ static graphferry_status add_defaults(node_import *import) {
   return GRAPHFERRY_OK;
 }
 
-/* Function bodies spell outputs by name, and only a signature that we always have can tell those.
- */
+/* Function bodies spell outputs by name, and export knows the names of built-in ops alone. */
 static graphferry_status add_output_names(const node_import *import) {
   importer *im = import->im;
   const graph_node *node = import->node;

@@ -54,11 +54,6 @@ void json_close(json_writer *json, char bracket) {
   if (!json->depth) writer_char(json->out, '\n');
 }
 
-void json_string(json_writer *json, const char *key, span value) {
-  start_value(json, key);
-  write_quoted(json->out, value);
-}
-
 void json_text(json_writer *json, const char *key, const char *value) {
   start_value(json, key);
   if (value)

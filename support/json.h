@@ -15,7 +15,6 @@ typedef struct json_writer {
  * and one of "}]" to close. */
 void json_open(json_writer *json, const char *key, char bracket);
 void json_close(json_writer *json, char bracket);
-void json_string(json_writer *json, const char *key, span value);
 void json_text(json_writer *json, const char *key, const char *value); /* NULL is null. */
 void json_int(json_writer *json, const char *key, int64_t value);
 void json_bool(json_writer *json, const char *key, bool value);

@@ -102,23 +102,13 @@ graphferry_status module_read_text(MlirContext context, span input,
   return status;
 }
 
-static graphferry_status end_fragment(reader *r, graphferry_status status) {
-  if (status == GRAPHFERRY_OK && peek(r) >= 0) status = expected(r, "nothing more");
-  if (status != GRAPHFERRY_OK) error_describe(r->error, "%s", r->error ? r->error->message : "");
-  stop_reader(r);
-  return status;
-}
-
 graphferry_status attribute_read(MlirContext context, span text, MlirAttribute *out,
                                  graphferry_error *error) {
   reader r;
   TRY(start_reader(&r, context, text, error));
-  return end_fragment(&r, read_attribute(&r, out));
-}
-
-graphferry_status type_read(MlirContext context, span text, MlirType *out,
-                            graphferry_error *error) {
-  reader r;
-  TRY(start_reader(&r, context, text, error));
-  return end_fragment(&r, read_type(&r, out));
+  graphferry_status status = read_attribute(&r, out);
+  if (status == GRAPHFERRY_OK && peek(&r) >= 0) status = expected(&r, "nothing more");
+  if (status != GRAPHFERRY_OK && error) error->position = NO_POSITION;
+  stop_reader(&r);
+  return status;
 }

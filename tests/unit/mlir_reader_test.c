@@ -238,15 +238,13 @@ static void test_a_file_cut_short_is_refused_with_a_position(void **state) {
   }
 }
 
-static void test_one_attribute_or_type_is_read_alone(void **state) {
+static void test_one_attribute_is_read_alone(void **state) {
   mlir_test *t = *state;
   MlirAttribute attribute;
-  MlirType type;
   assert_ok(attribute_read(t->context, (span){"{a = 1}}", 7}, &attribute, &error));
   assert_true(mlirAttributeIsADictionary(attribute));
-  assert_ok(type_read(t->context, span_of(" i8 "), &type, &error));
-  assert_true(mlirTypeEqual(type, mlirTypeParseGet(t->context, ref_of_span(span_of("i8")))));
-  assert_int_equal(type_read(t->context, span_of("i8 i8"), &type, &t->error), GRAPHFERRY_MALFORMED);
+  assert_int_equal(attribute_read(t->context, span_of("i8 i8"), &attribute, &t->error),
+                   GRAPHFERRY_MALFORMED);
   assert_int_equal(t->error.position.line, 0);
 }
 
@@ -262,7 +260,7 @@ int main(void) {
       MLIR_TEST(test_deep_nesting_and_long_numbers_are_refused),
       MLIR_TEST(test_aliases_cannot_hide_depth_or_size),
       MLIR_TEST(test_a_file_cut_short_is_refused_with_a_position),
-      MLIR_TEST(test_one_attribute_or_type_is_read_alone),
+      MLIR_TEST(test_one_attribute_is_read_alone),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
