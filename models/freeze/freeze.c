@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "graph/graph_def.h"
+#include "graph/order.h"
 #include "graph/resolve.h"
 #include "graph/validate.h"
 #include "models/freeze/freezer.h"
@@ -171,6 +172,22 @@ static void announce(const freezer *freeze) {
   }
 }
 
+/* No edge says that tables are filled before they are read, and flat IR runs in file order. */
+static bool move_initializer_first(const freezer *freeze) {
+  graph_function *main = freeze->main;
+  bool *fills = ARENA_ARRAY(freeze->scratch, bool, function_size(main));
+  node_list ordered = {0};
+  if (!fills || !VECTOR_RESERVE(freeze->graph->memory, &ordered, main->nodes.count)) return false;
+  fills[freeze->initializer->id] = true;
+  if (!graph_mark_dependencies(freeze->scratch, main, fills)) return false;
+  for (size_t i = 0; i < main->nodes.count; i++)
+    if (fills[main->nodes.items[i]->id]) ordered.items[ordered.count++] = main->nodes.items[i];
+  for (size_t i = 0; i < main->nodes.count; i++)
+    if (!fills[main->nodes.items[i]->id]) ordered.items[ordered.count++] = main->nodes.items[i];
+  main->nodes = ordered;
+  return true;
+}
+
 static graphferry_status run_steps(freezer *freeze, const freeze_request *request) {
   graphferry_graph *graph = freeze->graph;
   graphferry_error *error = freeze->error;
@@ -184,6 +201,7 @@ static graphferry_status run_steps(freezer *freeze, const freeze_request *reques
   TRY(require_values(freeze));
   TRY(freezer_read_saved(freeze));
   announce(freeze);
+  if (freeze->initializer) TRY_ALLOC(error, move_initializer_first(freeze));
   return graph_resolve_function(graph, freeze->main, error);
 }
 
