@@ -7,17 +7,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from google.protobuf import text_format
-from harness import graphferry, np, read_graph, tensor_name, tf
-from test_flow import V1_OPS, all_nodes, run_passes
+from harness import all_nodes, graphferry, np, read_graph, tensor_name, tf
+from run_in_release import read
+from test_flow import V1_OPS, run_passes
 
 INITIALIZERS = ("Assign", "AssignVariableOp")
-
-
-def load(path):
-    if path.suffix == ".pb":
-        return read_graph(path)
-    return text_format.Parse(path.read_text(), tf.compat.v1.GraphDef())
 
 
 def make_feeds(graph):
@@ -119,7 +113,7 @@ def main(folder):
     for path in sorted(Path(folder).rglob("*.pb*")):
         if path.suffix == ".gz" or b"Switch" not in path.read_bytes():
             continue
-        graph = load(path)
+        graph = read(str(path))
         if not {node.op for node in all_nodes(graph)} & V1_OPS:
             continue
         with tempfile.TemporaryDirectory() as scratch:
