@@ -171,8 +171,9 @@ static graphferry_status name_function_results(const namer *naming) {
   for (size_t i = 0; i < count; i++) {
     graph_control_result *result = &function->control_results.items[i];
     TRY(noted_name(naming, NOTE_CONTROL_OUTPUTS, i, count, &wanted));
-    TRY(take_name(naming, &controls, wanted ? wanted : result->node->name, "control", i,
-                  &result->name));
+    result->name = name_pool_take(&controls, wanted ? wanted : result->node->name);
+    TRY_ALLOC(naming->ex->error, result->name && (result->name = arena_text(
+                                                      naming->ex->memory, span_of(result->name))));
     result->unlisted = (int64_t)(count - i) <= unlisted;
   }
   return GRAPHFERRY_OK;
