@@ -15,6 +15,11 @@ bool node_is_variable(const graph_node *node) {
           !span_is(attr_as_string(node_attr(node, "shared_name")), anonymous));
 }
 
+bool node_is_dense_table(const graph_node *node) {
+  return text_equal(node->op, "MutableDenseHashTableV2") ||
+         text_equal(node->op, "MutableDenseHashTable");
+}
+
 bool variable_type(arena *memory, const graph_node *node, value_type *out) {
   const TensorShapeProto *declared = attr_as_shape(node_attr(node, "shape"));
   *out = (value_type){.dtype = attr_as_type(node_attr(node, "dtype"))};

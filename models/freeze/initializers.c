@@ -24,7 +24,8 @@ static bool keep_step(keeper *keep, graph_node *step) {
 }
 
 static bool makes_resource(const graph_node *node) {
-  return node->kind == NODE_OP && !node->inputs.count && node_is_stateful(node);
+  return node_is_dense_table(node) ||
+         (node->kind == NODE_OP && !node->inputs.count && node_is_stateful(node));
 }
 
 /* Keeps the steps that fill the resource, if `node` makes one. */

@@ -2,6 +2,7 @@
 #include "graph/tensor.h"
 #include "models/checkpoint/checkpoint.h"
 #include "models/freeze/freezer.h"
+#include "models/variables.h"
 #include "transforms/become.h"
 
 bool freezer_add_saved(freezer *freeze, saved_value value) {
@@ -61,7 +62,7 @@ static void redirect(const pointer_map *replaced, graph_edge *edge) {
 
 static bool fills_dense_table(const load_trace *trace, const graph_node *node) {
   return text_equal(node->op, "LookupTableImportV2") && node->inputs.count &&
-         strstr(load_trace_origin(trace, node->inputs.items[0]).node->op, "MutableDenseHashTable");
+         node_is_dense_table(load_trace_origin(trace, node->inputs.items[0]).node);
 }
 
 /* A dense table saves its keys as a matrix. TensorFlow's shape rule refuses that, and only gets by
