@@ -18,6 +18,8 @@ config.test_exec_root = os.path.join(parameters["build"], "lit")
 config.environment["PATH"] = os.pathsep.join(
     [parameters["build"], parameters["llvm"], os.environ["PATH"]]
 )
+# In a chroot without /proc, mlir-opt cannot find the library beside it.
+config.environment["LD_LIBRARY_PATH"] = os.path.join(parameters["llvm"], "../lib")
 config.substitutions += [
     ("%testdata", str(root / "testdata")),
     ("%root", str(root)),
