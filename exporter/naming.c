@@ -182,6 +182,7 @@ static graphferry_status name_function_results(const namer *naming) {
 static graphferry_status name_library_function(namer *naming) {
   for (size_t i = 0; i < naming->function->arguments.count; i++) {
     graph_node *argument = naming->function->arguments.items[i];
+    if (naming->function->polymorphic && !*argument->name) continue; /* As its signature says. */
     /* A body could not spell a name with these in it. */
     bool is_usable = naming->function->polymorphic || !strpbrk(argument->name, ":^");
     TRY(take_name(naming, &naming->names, is_usable ? argument->name : NULL, "input", i,
