@@ -55,13 +55,13 @@ def random_graph(seed):
     """A valid graph whose attributes, types and debug information are random."""
     rng = random.Random(seed)
     graph = GraphDef()
-    function = graph.library.function.add(signature={"name": f"f{seed}"})
     for index in range(300):
         node = graph.node.add(name=f"n{seed}_{index}", op="NoOp")
         fill(rng, node.experimental_type)
         fill(rng, node.experimental_debug_info)
         # Random tensors are not valid, so they go where nothing looks at their meaning.
-        attr = function.signature.attr.add(name=f"a{index}", type="tensor")
+        function = graph.library.function.add(signature={"name": f"f{seed}_{index}"})
+        attr = function.signature.attr.add(name="a", type="tensor")
         fill(rng, attr.default_value)
         fill(rng, attr.allowed_values.tensor)
         fill(rng, graph.debug_info)
