@@ -124,8 +124,8 @@ static graphferry_status link_control_results(linker *link, const FunctionDef *d
 
 static bool all_are_plain(ArgDef *const *args, size_t count) {
   for (size_t i = 0; i < count; i++)
-    if (!dtype_describe(args[i]->type) || dtype_is_ref(args[i]->type) || args[i]->is_ref ||
-        *args[i]->type_attr || *args[i]->number_attr || *args[i]->type_list_attr)
+    if (!*args[i]->name || !dtype_describe(args[i]->type) || dtype_is_ref(args[i]->type) ||
+        args[i]->is_ref || *args[i]->type_attr || *args[i]->number_attr || *args[i]->type_list_attr)
       return false;
   return true;
 }

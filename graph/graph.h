@@ -121,8 +121,9 @@ struct graph_function {
    * May be NULL. */
   const FunctionDef *rest;
 
-  /* The signature has attributes, lists or refs, and is written as `rest` has it. An argument of
-   * list type is one value, and each element that the body picks ("x:1") is a further argument. */
+  /* The signature has attributes, lists, refs or an unnamed argument, and is written as `rest` has
+   * it. An argument of list type is one value, and each element that the body picks ("x:1") is a
+   * further argument. */
   bool polymorphic;
 
   graphferry_position position;
