@@ -198,11 +198,13 @@ static graphferry_status restore_order(const namer *naming) {
   node_list *nodes = &naming->function->nodes;
   graph_node **placed = NULL;
   size_t unplaced = 0;
+  uint64_t position = 0;
   for (size_t i = 0; i < nodes->count; i++) {
     graph_node *node = nodes->items[i];
-    int64_t position = -1;
-    (void)integer_of_attribute(exported(node)->notes->values[NOTE_POSITION], &position);
-    bool has_place = (uint64_t)position < nodes->count;
+    int64_t step;
+    bool was_moved = integer_of_attribute(exported(node)->notes->values[NOTE_MOVED], &step);
+    if (was_moved) position += (uint64_t)step;
+    bool has_place = was_moved && position < nodes->count;
     if (has_place && !placed)
       TRY_ALLOC(naming->ex->error,
                 placed = ARENA_ARRAY(naming->ex->memory, graph_node *, nodes->count));

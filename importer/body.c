@@ -16,6 +16,7 @@ typedef struct body_builder {
   MlirBlock entry, block;
   executor_types types;
   built_node *built;
+  int64_t last_moved;
   value_list controls;
 } body_builder;
 
@@ -101,9 +102,13 @@ static graphferry_status append_node(body_builder *body, const graph_node *node)
   const built_node *built = &body->built[node->id];
   op_parts parts;
   draft_reset(im);
-  if (built->hoisted)
-    im->draft.notes.values[NOTE_POSITION] =
-        bridge_int(&im->across, (int64_t)(node->id - im->function->arguments.count));
+  if (built->hoisted) {
+    /* As a step from the last, so that ops of a graph that is listed backwards share their notes.
+     */
+    int64_t place = (int64_t)(node->id - im->function->arguments.count);
+    im->draft.notes.values[NOTE_MOVED] = bridge_int(&im->across, place - body->last_moved);
+    body->last_moved = place;
+  }
   TRY(collect_controls(body, node));
   TRY(draft_node(im, node, &parts));
 

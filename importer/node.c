@@ -152,16 +152,16 @@ static graphferry_status draft_afresh(importer *im, const graph_node *node, bool
 typedef struct drafted_node {
   const graph_node *node;
   const graph_function *function;
+  MlirAttribute moved; /* That note, or null. */
   op_parts parts;
   named_attribute_list attributes;
   type_list types;
 } drafted_node;
 
-/* Whether only its op, attributes, device and types decide what is drafted for the node. */
+/* Whether only its op, attributes, device, types and place decide what is drafted for the node. */
 static bool is_ordinary(const importer *im, const graph_node *node) {
   const NodeDef *rest = node->rest;
   if (!node->info || !node->info->record || node->kind != NODE_OP ||
-      notes_have(&im->draft.notes, NOTE_POSITION) ||
       notes_have(&im->draft.notes, NOTE_CONTROL_ORDER) ||
       (rest && (rest->experimental_type || rest->base.n_unknown_fields)))
     return false;
@@ -185,13 +185,16 @@ static graphferry_status remember(importer *im, const graph_node *node, const op
                         kept->attributes.count); /* Or MLIR does, each time. */
   kept->node = node;
   kept->function = im->function;
+  kept->moved = im->draft.notes.values[NOTE_MOVED];
   kept->parts = *parts;
   return GRAPHFERRY_OK;
 }
 
 static bool recall(importer *im, const graph_node *node, const drafted_node *kept, op_parts *out) {
   if (!kept || !nodes_are_twins(node, kept->node) ||
-      !text_equal(node->device, kept->node->device) || !im->function->name != !kept->function->name)
+      !text_equal(node->device, kept->node->device) ||
+      !im->function->name != !kept->function->name ||
+      kept->moved.ptr != im->draft.notes.values[NOTE_MOVED].ptr)
     return false;
   out->name = kept->parts.name;
   out->location = kept->parts.location;
