@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import resource
 import subprocess
 import tempfile
 import time
@@ -45,17 +46,20 @@ print(time.perf_counter() - start)
 class Cost:
     seconds: float
     megabytes: float
+    user_seconds: float
 
 
 def measure(command: Sequence[str | Path], scratch: Path) -> tuple[Cost, str]:
     """A child of Python starts with Python's peak memory, so GNU time stands in between."""
     report = scratch / "memory"
+    user_before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
     start = time.perf_counter()
     done = subprocess.run(["time", "-f%M", f"-o{report}", *command], capture_output=True, text=True)
     seconds = time.perf_counter() - start
     if done.returncode not in (0, 1):
         raise SystemExit(f"{command} failed: {done.stderr[-500:]}")
-    return Cost(seconds, int(report.read_text().split()[-1]) / 1024), done.stdout
+    user_seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - user_before
+    return Cost(seconds, int(report.read_text().split()[-1]) / 1024, user_seconds), done.stdout
 
 
 def floor_seconds(source: Path, written: int, scratch: Path) -> float:
@@ -98,7 +102,7 @@ class Bench:
         files = [self.scratch / "graph.pb", self.scratch / "theirs.mlir"]
         command = [self.options.tensorflow, "-c", TENSORFLOW_IMPORT, *files]
         cost, printed = measure(command, self.scratch)
-        return Cost(float(printed), cost.megabytes)
+        return Cost(float(printed), cost.megabytes, cost.user_seconds)
 
     def run_size(self, family: str, size: int, smaller: dict[str, Cost]) -> dict[str, Cost]:
         with (self.scratch / "graph.pb").open("wb") as file:
@@ -112,10 +116,11 @@ class Bench:
             row += f"{floor:8.3f} s"
             if before := smaller.get(name):
                 row += f"{cost.seconds / before.seconds:8.1f}x"
+                row += f"{cost.user_seconds / max(before.user_seconds, 0.001):6.1f}x"
                 row += f"{cost.megabytes / before.megabytes:6.1f}x"
             elif name == "import" and family != "clashes" and self.options.tensorflow:
                 theirs = self.run_tensorflow()
-                row += f"{'':16}{theirs.seconds:8.3f} s{theirs.megabytes:6.0f} MB"
+                row += f"{'':23}{theirs.seconds:8.3f} s{theirs.megabytes:6.0f} MB"
             print(row, flush=True)
         for file_made in self.scratch.iterdir():
             file_made.unlink()
@@ -132,7 +137,8 @@ def main() -> None:
     parser.add_argument("--scratch", default="/dev/shm", help="a folder with 8 GB to spare")
     options = parser.parse_args()
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
-    print(f"{'':30}{'time':>10}{'memory':>9}{'floor':>10}{'growth':>16}{'TensorFlow':>19}")
+    print(f"{'growth of':>82}")
+    print(f"{'time':>40}{'memory':>9}{'floor':>10}     time   user memory{'TensorFlow':>19}")
     with tempfile.TemporaryDirectory(dir=options.scratch) as folder:
         bench = Bench(options, Path(folder))
         bench.run_size("nodes", 10, {})
