@@ -49,13 +49,22 @@ static bool starts_with_whole_list(const graph_edge *edges, size_t count, output
   return true;
 }
 
+/* An illegal name such as "x:1" would be misread without a port of its own. */
+static bool is_named_like_a_tensor(const graph_node *node) {
+  if (node->kind == NODE_ARGUMENT || node->kind == NODE_MISSING) return false;
+  span whole = span_of(node->name), stem;
+  uint32_t port;
+  tensor_name_split(whole, &stem, &port);
+  return stem.size < whole.size;
+}
+
 /* Spells the first of `count` edges, and sets `*covered` to how many that spelling stands for. */
 static const char *spell_edges(arena *memory, const graph_function *function,
                                const graph_edge *edges, size_t count, size_t *covered) {
   const graph_node *node = edges->node;
   *covered = 1;
   if (!function->name || node->kind == NODE_ARGUMENT || node->kind == NODE_MISSING) {
-    bool bare = !edges->port && !edges->other_spelling;
+    bool bare = !edges->port && !edges->other_spelling && !is_named_like_a_tensor(node);
     return bare ? node->name : join_name(memory, node->name, NULL, edges->port);
   }
   if (node->open && edges->port < node->port_names.count)
