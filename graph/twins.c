@@ -11,15 +11,10 @@ static bool types_match(const value_type *a, const value_type *b) {
          a->subtypes == b->subtypes && shape_equal(a->shape, b->shape);
 }
 
-static DataType input_dtype(const graph_node *node, size_t index) {
-  graph_edge edge = node->inputs.items[index];
-  return edge.port < edge.node->output_count ? edge.node->outputs[edge.port].dtype : DT(INVALID);
-}
-
 bool node_types_match(const graph_node *a, const graph_node *b) {
   if (a->inputs.count != b->inputs.count || a->output_count != b->output_count) return false;
   for (size_t i = 0; i < a->inputs.count; i++)
-    if (input_dtype(a, i) != input_dtype(b, i)) return false;
+    if (edge_type(a->inputs.items[i]).dtype != edge_type(b->inputs.items[i]).dtype) return false;
   for (size_t i = 0; i < a->output_count; i++)
     if (!types_match(&a->outputs[i], &b->outputs[i])) return false;
   return true;

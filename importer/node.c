@@ -153,7 +153,8 @@ typedef struct drafted_node {
   const graph_node *node;
   const graph_function *function;
   MlirAttribute moved; /* That note, or null. */
-  op_parts parts;
+  const char *op_name;
+  MlirLocation location;
   named_attribute_list attributes;
   type_list types;
 } drafted_node;
@@ -181,12 +182,13 @@ static graphferry_status remember(importer *im, const graph_node *node, const op
     TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &kept->attributes, parts->attributes->items[i]));
   for (size_t i = 0; i < parts->type_count; i++)
     TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &kept->types, parts->types[i]));
-  named_attributes_sort(kept->attributes.items,
-                        kept->attributes.count); /* Or MLIR does, each time. */
+  /* MLIR would otherwise sort them for each twin. */
+  named_attributes_sort(kept->attributes.items, kept->attributes.count);
   kept->node = node;
   kept->function = im->function;
   kept->moved = im->draft.notes.values[NOTE_MOVED];
-  kept->parts = *parts;
+  kept->op_name = parts->name;
+  kept->location = parts->location;
   return GRAPHFERRY_OK;
 }
 
@@ -196,8 +198,8 @@ static bool recall(importer *im, const graph_node *node, const drafted_node *kep
       !im->function->name != !kept->function->name ||
       kept->moved.ptr != im->draft.notes.values[NOTE_MOVED].ptr)
     return false;
-  out->name = kept->parts.name;
-  out->location = kept->parts.location;
+  out->name = kept->op_name;
+  out->location = kept->location;
   out->attributes = &kept->attributes;
   for (size_t i = 0; i < kept->types.count; i++) im->types.items[i] = kept->types.items[i];
   return true;
