@@ -115,12 +115,12 @@ def clashing(count: int) -> Iterator[bytes]:
         )
 
 
-# Each family has a maker, and a size at which it is measured beside ten times that size.
-FAMILIES: dict[str, tuple[Callable[[int], Iterator[bytes]], int]] = {
-    "nodes": (lambda count: layers(count // 5, 8), 100_000),
-    "megabytes": (lambda size: layers(size // 4, 1000), 100),
-    "chain": (chain, 100_000),
-    "inputs": (wide, 10_000),
-    "functions": (functions, 1_000),
-    "clashes": (clashing, 10_000),
+# Each family has a maker, and its sizes, each ten times the last.
+FAMILIES: dict[str, tuple[Callable[[int], Iterator[bytes]], list[int]]] = {
+    "nodes": (lambda count: layers(count // 5, 8), [10_000, 100_000, 1_000_000]),
+    "megabytes": (lambda size: layers(size // 2, 707), [10, 100, 1000]),
+    "chain": (chain, [10_000, 100_000, 1_000_000]),
+    "inputs": (wide, [10_000, 100_000]),
+    "functions": (functions, [1_000, 10_000]),
+    "clashes": (clashing, [10_000, 100_000]),
 }
