@@ -1,6 +1,6 @@
 #include "api/workspace.h"
 
-#include "dialect/bytecode_cost.h"
+#include "dialect/bytecode/cost.h"
 
 /* For the export of bytecode, beyond what its size explains: splats may be spelt out. */
 enum { EXPANSION_SECONDS = 20 };
@@ -47,13 +47,14 @@ static graphferry_status import_and_write(workspace *space, graphferry_graph *gr
                                           import_options importing,
                                           const module_print_options *printing, writer *out,
                                           graphferry_error *error) {
-  importing.weights = printing ? &space->weights : NULL;
-  if (printing && !module_print_has_aliases(printing)) {
+  importing.weights = &space->weights;
+  if (!printing || !module_print_has_aliases(printing)) {
     ledger_hold_names(&space->ledger, space->context);
     importing.ledger = &space->ledger;
   }
   TRY(import_graph(space->context, graph, &importing, &space->module, error));
-  if (!printing) return module_write_bytecode(space->module, out, error);
+  if (!printing)
+    return module_write_bytecode(space->module, &space->weights, &space->ledger, out, error);
   module_print_options options = *printing;
   options.weights = &space->weights;
   options.ledger = importing.ledger;

@@ -41,6 +41,15 @@ ledger_entry ledger_find(op_ledger *ledger, MlirOperation op) {
   return found ? ledger->entries.items[map_index_of_value(found)] : (ledger_entry){0};
 }
 
+MlirLocation ledger_label(const op_ledger *ledger, MlirLocation location) {
+  MlirLocation parts[2];
+  if (!ledger || !mlirLocationIsAFused(location) ||
+      mlirLocationFusedGetNumLocations(location) != COUNT_OF(parts))
+    return (MlirLocation){NULL};
+  mlirLocationFusedGetLocations(location, parts);
+  return parts[1].ptr == ledger->held_name.ptr ? parts[0] : (MlirLocation){NULL};
+}
+
 span ledger_name(op_ledger *ledger, MlirOperation op, MlirLocation location) {
   bool is_held = ledger && location.ptr == ledger->held_name.ptr;
   span name = is_held ? ledger_find(ledger, op).name : (span){0};

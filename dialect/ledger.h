@@ -3,7 +3,7 @@
  *
  * A location of its own costs an op three entries in MLIR's hash tables, which is a quarter of the
  * time that a large graph takes. So like ops share a location, `fused<notes>["Op:", held_name]`,
- * and the ledger has the name. Modules that go to a host or to bytecode have no ledger. */
+ * and the ledger has the name. Modules that go to a host have no ledger. */
 #ifndef DIALECT_LEDGER_H
 #define DIALECT_LEDGER_H
 
@@ -41,6 +41,9 @@ static inline bool ledger_add(op_ledger *ledger, ledger_entry entry) {
 
 /* A zeroed entry if there is none, or `ledger` is NULL. */
 ledger_entry ledger_find(op_ledger *ledger, MlirOperation op);
+
+/* The "Op:" of a location whose name is held, or a null location. `ledger` may be NULL. */
+MlirLocation ledger_label(const op_ledger *ledger, MlirLocation location);
 
 /* The text of the name location `location`, which is part of the location of `op`. */
 span ledger_name(op_ledger *ledger, MlirOperation op, MlirLocation location);

@@ -1,15 +1,12 @@
-/* Contexts and bytecode. Text is in text/. */
+/* Contexts, and the reading of bytecode, which is left to MLIR. */
 #include "dialect/module_io.h"
 
 #include <mlir-c/Dialect/Func.h>
 #include <stdlib.h>
 
+#include "dialect/bytecode/format.h"
 #include "dialect/capture.h"
 #include "dialect/text/read_file.h"
-
-/* The last version that keeps the attributes of func.func by name. Later ones pack them in a way
- * that changes with MLIR's release, so TensorFlow's older MLIR could misread them. */
-enum { BYTECODE_VERSION = 4 };
 
 void module_prepare_context(MlirContext context) {
   mlirContextSetAllowUnregisteredDialects(context, true);
@@ -25,7 +22,7 @@ MlirContext module_create_context(void) {
 }
 
 bool module_is_bytecode(span input) {
-  return span_starts_with(input, "ML\xEFR");
+  return span_starts_with(input, BYTECODE_MAGIC);
 }
 
 bool bytecode_may_have_properties(span bytecode) {
@@ -59,17 +56,4 @@ graphferry_status module_read(MlirContext context, span input, const module_read
   *out = (MlirModule){NULL};
   return module_is_bytecode(input) ? read_bytecode(context, input, out, error)
                                    : module_read_text(context, input, options, out, error);
-}
-
-graphferry_status module_write_bytecode(MlirModule module, writer *out, graphferry_error *error) {
-  MlirBytecodeWriterConfig config = mlirBytecodeWriterConfigCreate();
-  mlirBytecodeWriterConfigDesiredEmitVersion(config, BYTECODE_VERSION);
-  diagnostic_capture capture;
-  diagnostics_start(&capture, mlirModuleGetContext(module));
-  MlirLogicalResult result = mlirOperationWriteBytecodeWithConfig(mlirModuleGetOperation(module),
-                                                                  config, capture_text, out);
-  diagnostics_stop(&capture);
-  mlirBytecodeWriterConfigDestroy(config);
-  if (mlirLogicalResultIsSuccess(result)) return GRAPHFERRY_OK;
-  return error_set(error, GRAPHFERRY_UNSUPPORTED, "cannot write bytecode: %s", capture.message);
 }

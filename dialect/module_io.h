@@ -68,7 +68,9 @@ static inline bool module_print_has_aliases(const module_print_options *options)
 graphferry_status module_print(MlirModule module, const module_print_options *options, writer *out,
                                graphferry_error *error);
 
-/* For a module without stand-ins or properties, as those are that we build. */
-graphferry_status module_write_bytecode(MlirModule module, writer *out, graphferry_error *error);
+/* For a module without properties or branches, as those are that the importer builds. `weights` and
+ * `ledger` may be NULL. */
+graphferry_status module_write_bytecode(MlirModule module, const weight_store *weights,
+                                        op_ledger *ledger, writer *out, graphferry_error *error);
 
 #endif

@@ -1,8 +1,8 @@
 /* Large tensors that pass through MLIR without being copied or hashed.
  *
  * A dense attribute owns a copy of its bytes. So a module that only we will see holds a stand-in,
- * an attribute of the same type, and the store knows its bytes. Our printer writes it as the
- * dense attribute that it stands for. Modules that go to a host or to bytecode use no store. */
+ * an attribute of the same type, and the store knows its bytes. We write it as the
+ * dense attribute that it stands for. Modules that go to a host use no store. */
 #ifndef DIALECT_WEIGHTS_H
 #define DIALECT_WEIGHTS_H
 

@@ -106,17 +106,14 @@ static void print_location(printer *p, MlirLocation location) {
 /* If the location ends in a held name, gives all that is printed before that name. */
 static const span *shared_opening(printer *p, MlirLocation location) {
   const span *known = pointer_map_get(&p->location_openings, location.ptr);
-  MlirLocation parts[2];
-  if (known || !p->options.ledger || !mlirLocationIsAFused(location) ||
-      mlirLocationFusedGetNumLocations(location) != COUNT_OF(parts))
-    return known;
-  mlirLocationFusedGetLocations(location, parts);
-  if (parts[1].ptr != p->options.ledger->held_name.ptr) return NULL;
+  if (known) return known;
+  MlirLocation label = ledger_label(p->options.ledger, location);
+  if (!label.ptr) return NULL;
   writer text = {0}, *out = p->out;
   p->out = &text;
   print_fused_start(p, location);
   print_text(p, "[");
-  print_location(p, parts[0]);
+  print_location(p, label);
   print_text(p, ", ");
   p->out = out;
   span opening = {.size = text.size};

@@ -45,7 +45,7 @@ static void test_bytecode_loses_nothing(void **state) {
   mlir_test *t = *state;
   const char *original = sample(t, "generic.mlir");
   writer out = {0};
-  assert_ok(module_write_bytecode(mlir_test_read(t, original), &out, &error));
+  assert_ok(module_write_bytecode(mlir_test_read(t, original), NULL, NULL, &out, &error));
   assert_true(module_is_bytecode(writer_contents(&out)));
   MlirModule module;
   assert_int_equal(mlir_test_try(t, writer_contents(&out), &module), GRAPHFERRY_OK);

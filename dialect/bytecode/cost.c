@@ -1,10 +1,8 @@
-/* Bytecode is a header, then sections. Ops and the count of attributes cost far more for each byte
+/* Ops and the count of attributes cost far more for each byte
  * than weights do, so the sections that hold those are measured apart. */
-#include "dialect/bytecode_cost.h"
+#include "dialect/bytecode/cost.h"
 
-#include <stdint.h>
-
-enum { MAGIC_SIZE = 4, SECTION_IS_ALIGNED = 0x80, SECTION_ATTRIBUTE_SIZES = 3, SECTION_OPS = 4 };
+#include "dialect/bytecode/format.h"
 
 /* Each is over ten times the most that sound files were seen to need. */
 static const double base_seconds = 2, seconds_per_byte = 100e-9, seconds_per_op_byte = 10e-6;
@@ -13,7 +11,7 @@ static void skip(span *rest, uint64_t size) {
   *rest = span_after(*rest, size < rest->size ? size : rest->size);
 }
 
-/* The low zero bits of the first byte count the bytes that follow it. Gives 0 past the end. */
+/* Gives 0 past the end. */
 static uint64_t take_integer(span *rest) {
   uint64_t value = 0;
   size_t more = rest->size ? (size_t)__builtin_ctz((unsigned char)rest->data[0] | 0x100U) : 0;
@@ -24,7 +22,7 @@ static uint64_t take_integer(span *rest) {
 
 unsigned bytecode_time_allowance(span bytecode) {
   span rest = bytecode;
-  skip(&rest, MAGIC_SIZE);
+  skip(&rest, strlen(BYTECODE_MAGIC));
   (void)take_integer(&rest);              /* The version. */
   skip(&rest, span_find(rest, '\0') + 1); /* The producer. */
   size_t op_bytes = 0;
@@ -35,7 +33,7 @@ unsigned bytecode_time_allowance(span bytecode) {
     uint64_t alignment = id & SECTION_IS_ALIGNED ? take_integer(&rest) : 0;
     if (alignment) skip(&rest, -(bytecode.size - rest.size) % alignment);
     if (size > rest.size) break;
-    if (id == SECTION_ATTRIBUTE_SIZES || id == SECTION_OPS) op_bytes += size;
+    if (id == SECTION_ENTRY_SIZES || id == SECTION_OPS) op_bytes += size;
     skip(&rest, size);
   }
   return (unsigned)(base_seconds + seconds_per_byte * (double)bytecode.size +
