@@ -101,8 +101,6 @@ graphferry_status export_graph(exporter *ex, MlirOperation graph) {
   for (MlirOperation next; !mlirOperationIsNull(next = mlirOperationGetNextInBlock(op));
        op = next) {
     prefetch_later_ops(op);
-    if (mlirOperationGetNumResults(next))
-      pointer_map_prefetch(&ex->edges, mlirOperationGetResult(next, 0).ptr);
     TRY(export_graph_op(ex, op));
   }
   for (intptr_t i = 0; i < mlirOperationGetNumOperands(op); i++) {

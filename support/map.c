@@ -1,67 +1,85 @@
+/* Entries lie in the order in which they came, apart from a small index. A graph's passes mostly
+ * ask in about that order, so a map of millions is nearly as quick as one that fits the cache. */
 #include "support/map.h"
 
 #include "support/hash.h"
 
-enum { CACHED_CAPACITY = 16 << 10 };
+/* Entries are numbered from 1 in 32 bits, and the index has two places for each. */
+enum { LEAST_CAPACITY = 4, MOST_CAPACITY = 1 << 30, CACHED_CAPACITY = 16 << 10 };
 
-/* Open addressing with linear probing, at most three quarters full. */
 static size_t capacity_for(size_t total) {
-  size_t capacity = 8;
-  while (capacity / 4 * 3 < total) capacity *= 2;
+  size_t capacity = LEAST_CAPACITY;
+  while (capacity < total) capacity *= 2;
   return capacity;
 }
 
-typedef struct string_slot {
-  span key;
-  uint64_t hash; /* 0 marks a free slot. */
-  void *value;
-} string_slot;
-
-static uint64_t string_hash(span key) {
-  return hash_span(0, key) | UINT64_C(1) << 63;
+static size_t place_for(uint64_t hash, size_t capacity) {
+  return hash & (2 * capacity - 1);
 }
 
-static string_slot *find_string(const string_map *map, span key, uint64_t hash) {
+typedef struct string_entry {
+  span key;
+  void *value;
+} string_entry;
+
+/* The index is probed linearly. */
+typedef struct string_place {
+  uint32_t hash, entry;
+} string_place;
+
+static string_place *find_string(const string_map *map, span key, uint32_t hash) {
   for (size_t i = hash;; i++) {
-    string_slot *slot = &map->slots[i & (map->capacity - 1)];
-    if (!slot->hash || (slot->hash == hash && span_equal(slot->key, key))) return slot;
+    string_place *place = &map->index[place_for(i, map->capacity)];
+    if (!place->entry ||
+        (place->hash == hash && span_equal(map->entries[place->entry - 1].key, key)))
+      return place;
   }
 }
 
 void *string_map_get(const string_map *map, span key) {
-  return map->count ? find_string(map, key, string_hash(key))->value : NULL;
+  uint32_t entry = map->count ? find_string(map, key, (uint32_t)hash_span(0, key))->entry : 0;
+  return entry ? map->entries[entry - 1].value : NULL;
 }
 
 void string_map_prefetch(const string_map *map, const char *key) {
   if (map->capacity > CACHED_CAPACITY)
-    __builtin_prefetch(&map->slots[string_hash(span_of(key)) & (map->capacity - 1)]);
+    __builtin_prefetch(&map->index[place_for(hash_span(0, span_of(key)), map->capacity)]);
 }
 
 bool string_map_reserve(arena *memory, string_map *map, size_t total) {
-  if (total <= map->capacity / 4 * 3) return true;
+  if (total <= map->capacity) return true;
+  if (total > MOST_CAPACITY) return false;
   string_map grown = {.count = map->count, .capacity = capacity_for(total)};
-  grown.slots = ARENA_ARRAY(memory, string_slot, grown.capacity);
-  if (!grown.slots) return false;
-  for (size_t i = 0; i < map->capacity; i++) {
-    const string_slot *slot = &map->slots[i];
-    if (slot->hash) *find_string(&grown, slot->key, slot->hash) = *slot;
+  grown.entries = ARENA_ARRAY(memory, string_entry, grown.capacity);
+  grown.index = ARENA_ARRAY(memory, string_place, 2 * grown.capacity);
+  if (!grown.entries || !grown.index) return false;
+  if (map->count) memcpy(grown.entries, map->entries, map->count * sizeof *map->entries);
+  for (size_t old = 0; old < 2 * map->capacity; old++) {
+    if (!map->index[old].entry) continue;
+    size_t i = map->index[old].hash;
+    while (grown.index[place_for(i, grown.capacity)].entry) i++;
+    grown.index[place_for(i, grown.capacity)] = map->index[old];
   }
   *map = grown;
   return true;
 }
 
 static void **claim_string(arena *memory, string_map *map, span key, bool copy_key) {
-  if (!string_map_reserve(memory, map, map->count + 1)) return NULL;
-  uint64_t hash = string_hash(key);
-  string_slot *slot = find_string(map, key, hash);
-  if (slot->hash) return &slot->value;
+  uint32_t hash = (uint32_t)hash_span(0, key);
+  string_place *place = map->capacity ? find_string(map, key, hash) : NULL;
+  if (place && place->entry) return &map->entries[place->entry - 1].value;
+  if (!place || map->count == map->capacity) {
+    if (!string_map_reserve(memory, map, map->count + 1)) return NULL;
+    place = find_string(map, key, hash);
+  }
   if (copy_key) {
     key.data = arena_text(memory, key);
     if (!key.data) return NULL;
   }
-  *slot = (string_slot){key, hash, NULL};
-  map->count++;
-  return &slot->value;
+  string_entry *added = &map->entries[map->count++];
+  *added = (string_entry){key, NULL};
+  *place = (string_place){hash, (uint32_t)map->count};
+  return &added->value;
 }
 
 void **string_map_slot(arena *memory, string_map *map, span key) {
@@ -78,46 +96,61 @@ bool string_map_put(arena *memory, string_map *map, span key, const void *value)
   return slot != NULL;
 }
 
-typedef struct pointer_slot {
+/* The index has the latest entry of each chain. */
+typedef struct pointer_entry {
   const void *key;
   void *value;
-} pointer_slot;
+  uint32_t earlier;
+} pointer_entry;
 
-static pointer_slot *find_pointer(const pointer_map *map, const void *key) {
-  for (size_t i = hash_word(0, (uintptr_t)key);; i++) {
-    pointer_slot *slot = &map->slots[i & (map->capacity - 1)];
-    if (!slot->key || slot->key == key) return slot;
+/* Neighbours in memory are neighbours in the index. Chains, unlike probing, do not mind that. */
+static uint32_t *chain_of(const pointer_map *map, const void *key) {
+  enum { NEIGHBOURHOOD_BITS = 16, OBJECT_BITS = 5 };
+  uintptr_t address = (uintptr_t)key;
+  uint64_t hash = hash_word(0, address >> NEIGHBOURHOOD_BITS) + (address >> OBJECT_BITS);
+  return &map->index[place_for(hash, map->capacity)];
+}
+
+static pointer_entry *find_pointer(const pointer_map *map, const void *key) {
+  for (uint32_t next = map->count ? *chain_of(map, key) : 0; next;) {
+    pointer_entry *entry = &map->entries[next - 1];
+    if (entry->key == key) return entry;
+    next = entry->earlier;
   }
+  return NULL;
 }
 
 void *pointer_map_get(const pointer_map *map, const void *key) {
-  return map->count ? find_pointer(map, key)->value : NULL;
+  const pointer_entry *entry = find_pointer(map, key);
+  return entry ? entry->value : NULL;
 }
 
-void pointer_map_prefetch(const pointer_map *map, const void *key) {
-  if (map->capacity > CACHED_CAPACITY)
-    __builtin_prefetch(&map->slots[hash_word(0, (uintptr_t)key) & (map->capacity - 1)]);
+static pointer_entry *add_pointer(pointer_map *map, const void *key, void *value) {
+  uint32_t *chain = chain_of(map, key);
+  pointer_entry *added = &map->entries[map->count++];
+  *added = (pointer_entry){key, value, *chain};
+  *chain = (uint32_t)map->count;
+  return added;
 }
 
 bool pointer_map_reserve(arena *memory, pointer_map *map, size_t total) {
-  if (total <= map->capacity / 4 * 3) return true;
-  pointer_map grown = {.count = map->count, .capacity = capacity_for(total)};
-  grown.slots = ARENA_ARRAY(memory, pointer_slot, grown.capacity);
-  if (!grown.slots) return false;
-  for (size_t i = 0; i < map->capacity; i++)
-    if (map->slots[i].key) *find_pointer(&grown, map->slots[i].key) = map->slots[i];
+  if (total <= map->capacity) return true;
+  if (total > MOST_CAPACITY) return false;
+  pointer_map grown = {.capacity = capacity_for(total)};
+  grown.entries = ARENA_ARRAY(memory, pointer_entry, grown.capacity);
+  grown.index = ARENA_ARRAY(memory, uint32_t, 2 * grown.capacity);
+  if (!grown.entries || !grown.index) return false;
+  for (size_t i = 0; i < map->count; i++)
+    add_pointer(&grown, map->entries[i].key, map->entries[i].value);
   *map = grown;
   return true;
 }
 
 void **pointer_map_slot(arena *memory, pointer_map *map, const void *key) {
-  if (!pointer_map_reserve(memory, map, map->count + 1)) return NULL;
-  pointer_slot *slot = find_pointer(map, key);
-  if (!slot->key) {
-    slot->key = key;
-    map->count++;
-  }
-  return &slot->value;
+  pointer_entry *entry = find_pointer(map, key);
+  if (entry) return &entry->value;
+  return pointer_map_reserve(memory, map, map->count + 1) ? &add_pointer(map, key, NULL)->value
+                                                          : NULL;
 }
 
 bool pointer_map_put(arena *memory, pointer_map *map, const void *key, const void *value) {

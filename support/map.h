@@ -7,7 +7,8 @@
 #include "support/arena.h"
 
 typedef struct string_map {
-  struct string_slot *slots;
+  struct string_entry *entries;
+  struct string_place *index;
   size_t count, capacity;
 } string_map;
 
@@ -25,7 +26,8 @@ bool string_map_put(arena *memory, string_map *map, span key, const void *value)
 bool string_map_reserve(arena *memory, string_map *map, size_t total);
 
 typedef struct pointer_map {
-  struct pointer_slot *slots;
+  struct pointer_entry *entries;
+  uint32_t *index;
   size_t count, capacity;
 } pointer_map;
 
@@ -39,7 +41,6 @@ bool pointer_map_reserve(arena *memory, pointer_map *map, size_t total);
  * the cost. */
 enum { MAP_LOOK_AHEAD = 8 };
 void string_map_prefetch(const string_map *map, const char *key);
-void pointer_map_prefetch(const pointer_map *map, const void *key);
 
 /* An index as a map value, which is never NULL, and back. */
 static inline void *map_value_of_index(size_t index) {

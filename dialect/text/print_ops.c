@@ -215,7 +215,6 @@ void print_region(printer *p, MlirRegion region, op_kind parent, bool with_entry
       print_block_head(p, block);
     for (; op.ptr && printer_is_well(p); op = mlirOperationGetNextInBlock(op)) {
       prefetch_later_ops(op);
-      pointer_map_prefetch(&p->names.by_owner, mlirOperationGetNextInBlock(op).ptr);
       print_op(p, op);
       print_text(p, "\n");
     }
