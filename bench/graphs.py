@@ -1,9 +1,12 @@
-"""The benchmark's graphs, written straight in protobuf's binary format so as to need nothing."""
+"""The benchmark's graphs, written straight in protobuf's binary format so as to need nothing.
+
+Each has the input x and the output y.
+"""
 
 import random
 from collections.abc import Callable, Iterator
 
-FLOAT = 1
+FLOAT, BOOL = 1, 10
 
 
 def varint(number: int) -> bytes:
@@ -44,6 +47,10 @@ def placeholder(width: int) -> bytes:
     )
 
 
+def result(source: str) -> bytes:
+    return field(1, node("y", "Identity", [source]))
+
+
 def weights(name: str, side: int, source: random.Random) -> bytes:
     content = bytearray(source.randbytes(4 * side * side))
     content[3::4] = b"\x3d" * (side * side)  # Small positive floats, and no NaN.
@@ -73,10 +80,12 @@ def layers(count: int, side: int) -> Iterator[bytes]:
         scope = f"block_{i // 100}/layer_{i}"
         yield b"".join(field(1, made) for made in layer(scope, x, side, source, False))
         x = scope
+    yield result(x)
 
 
 def chain(count: int) -> Iterator[bytes]:
     """Listed last node first, which is the worst order for a search."""
+    yield result(f"n{count - 1}")
     for i in reversed(range(count)):
         yield field(1, node(f"n{i}", "Neg", [f"n{i - 1}" if i else "x"]))
     yield field(1, placeholder(8))
@@ -87,7 +96,7 @@ def wide(count: int) -> Iterator[bytes]:
     yield field(1, placeholder(8))
     yield from (field(1, node(name, "Neg", ["x"])) for name in names)
     inputs = names + [f"^{name}" for name in names]
-    yield field(1, node("sum", "AddN", inputs, attr("N", 3, count) + OF_FLOAT))
+    yield field(1, node("y", "AddN", inputs, attr("N", 3, count) + OF_FLOAT))
 
 
 def functions(count: int) -> Iterator[bytes]:
@@ -100,19 +109,35 @@ def functions(count: int) -> Iterator[bytes]:
         parts += [field(3, made) for made in layer("layer", "x", 8, source, True)]
         parts.append(field(4, field(1, "y") + field(2, "layer:z:0")))
         library.append(field(1, b"".join(parts)))
+    yield result(f"call{count - 1}")
     yield field(2, b"".join(library))
+
+
+def branches(count: int) -> Iterator[bytes]:
+    """Conditionals of TensorFlow 1, one after another."""
+    yield field(1, placeholder(8))
+    yield field(1, node("p", "Placeholder", [], attr("dtype", 6, BOOL) + attr("shape", 7, shape())))
+    x = "x"
+    for i in range(count):
+        scope = f"cond_{i}"
+        sides = [f"{scope}/else", f"{scope}/then"]
+        yield field(1, node(f"{scope}/Switch", "Switch", [x, "p"]))
+        yield field(1, node(sides[0], "Neg", [f"{scope}/Switch"]))
+        yield field(1, node(sides[1], "Tanh", [f"{scope}/Switch:1"]))
+        yield field(1, node(scope, "Merge", sides, attr("N", 3, 2) + OF_FLOAT))
+        x = scope
+    yield result(x)
 
 
 def clashing(count: int) -> Iterator[bytes]:
     """Names that all become one when they are made legal."""
+    symbols, x = str.maketrans("0123456789", "!#$%&()*+;"), "x"
     yield field(1, placeholder(8))
     for i in range(count):
-        yield field(
-            1,
-            node(
-                "n" + f"{i:07}".translate(str.maketrans("0123456789", "!#$%&()*+;")), "Neg", ["x"]
-            ),
-        )
+        name = "n" + f"{i:07}".translate(symbols)
+        yield field(1, node(name, "Neg", [x]))
+        x = name
+    yield result(x)
 
 
 # Each family has a maker, and its sizes, each ten times the last.
@@ -122,5 +147,6 @@ FAMILIES: dict[str, tuple[Callable[[int], Iterator[bytes]], list[int]]] = {
     "chain": (chain, [10_000, 100_000, 1_000_000]),
     "inputs": (wide, [10_000, 100_000]),
     "functions": (functions, [1_000, 10_000]),
+    "branches": (branches, [1_000, 10_000]),
     "clashes": (clashing, [10_000, 100_000]),
 }

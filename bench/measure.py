@@ -45,14 +45,16 @@ def measure(command: Sequence[str | Path], folder: Path) -> tuple[Cost, str]:
     return Cost(seconds, int(report.read_text().split()[-1]) / 1024), done.stdout
 
 
-def floor_seconds(source: Path, written: int) -> float:
+def floor_seconds(sources: Sequence[Path], written: int) -> float:
     """The time to read the input and write as many bytes as the command did."""
-    piece, target = bytearray(1 << 18), source.with_name("floor")
+    piece, target = bytearray(1 << 18), sources[0].with_name("floor")
     warm_memory(written / MEGABYTE)
     start = time.perf_counter()
-    with source.open("rb", buffering=0) as reader, target.open("wb", buffering=0) as writer:
-        while reader.readinto(piece):
-            pass
+    for source in sources:
+        with source.open("rb", buffering=0) as reader:
+            while reader.readinto(piece):
+                pass
+    with target.open("wb", buffering=0) as writer:
         for offset in range(0, written, len(piece)):
             writer.write(memoryview(piece)[: written - offset])
     seconds = time.perf_counter() - start

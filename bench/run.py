@@ -13,6 +13,7 @@ from measure import MEGABYTE, Cost, floor_seconds, measure, median, warm_memory
 MOST_GROWTH = 12
 
 # "@" marks a file beside the graph. One that is missing is made by the command that writes it.
+# A line that starts with a flag is for graphferry-translate.
 COMMANDS = {
     "import": "import @graph.pb -o @graph.mlir",
     "export": "export @graph.mlir -o @out.pb",
@@ -20,11 +21,17 @@ COMMANDS = {
     "from text": "convert @graph.pbtxt -o @out.pb",
     "to bc": "import @graph.pb -o @graph.mlirbc",
     "from bc": "export @graph.mlirbc -o @out.pb",
+    "to pretty": "import @graph.pb --pretty -o @pretty.mlir",
+    "from pretty": "export @pretty.mlir -o @out.pb",
+    "tf import": "-graphdef-to-mlir @graph.pb -mlir-print-debuginfo -o @theirs.mlir",
+    "tf export": "-mlir-to-graphdef @theirs.mlir -o @out.pbtxt",
     "flat": "import @graph.pb --infer-shapes --flat -o @out.mlir",
+    "cut": "convert @graph.pb --inputs x --outputs y -o @out.pb",
     "target": "convert @graph.pb --repair --target 1.14 -o @out.pb",
     "canonical": "convert @graph.pb --canonical -o @sorted.pb",
     "diff": "diff @graph.pb @sorted.pb",
     "nameless": "diff @graph.pb @sorted.pb --ignore names",
+    "golden": "golden @cases",
     "check": "check @graph.pb",
     "info": "info @graph.pb",
     "draw": "draw @graph.pb --depth 1 -o @out.dot",
@@ -51,6 +58,8 @@ class Job:
         for word in words.split():
             if word.startswith("@") and not (folder / word[1:]).exists():
                 Job(program, WRITERS[word], folder).run()
+        if line.startswith("-"):
+            program = program.with_name("graphferry-translate")
         self.folder = folder
         self.command = [program, *(folder / w[1:] if w[0] == "@" else w for w in line.split())]
         self.output = folder / output if output else None
@@ -68,7 +77,8 @@ class Job:
         return cost.megabytes + self.written / MEGABYTE
 
     def floor(self) -> float:
-        return floor_seconds(Path(self.command[2]), self.written)
+        source = Path(self.command[2])
+        return floor_seconds(list(source.iterdir()) if source.is_dir() else [source], self.written)
 
 
 def time_in_turns(jobs: list[Job], rounds: int) -> None:
@@ -91,10 +101,12 @@ def time_tensorflow(python: Path, folder: Path) -> Cost:
 
 def write_graph(family: str, size: int, scratch: Path) -> Path:
     folder = scratch / str(size)
-    folder.mkdir()
+    (folder / "cases").mkdir(parents=True)
     with (folder / "graph.pb").open("wb") as file:
         file.writelines(FAMILIES[family][0](size))
         file.write(VERSIONS)
+    for name in ("same.pb", "same.expected.pb"):
+        (folder / "cases" / name).hardlink_to(folder / "graph.pb")
     return folder
 
 
@@ -109,7 +121,7 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
             smaller = None
             for size, job in zip(sizes, jobs, strict=True):
                 cost = median(job.costs)
-                row = f"{size:>9} {family:10}{name:10}{cost.seconds:8.3f} s{cost.megabytes:6.0f} MB"
+                row = f"{size:>9} {family:10}{name:12}{cost.seconds:6.3f} s{cost.megabytes:6.0f} MB"
                 row += f"{job.floor():8.3f} s"
                 if smaller:
                     growth = cost.seconds / smaller.seconds, cost.megabytes / smaller.megabytes
@@ -121,6 +133,8 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
                     row += f"{'':16}{theirs.seconds:8.3f} s{theirs.megabytes:6.0f} MB"
                 print(row, flush=True)
                 smaller = cost
+                for unused in job.folder.glob("out.*"):
+                    unused.unlink()
     return growths
 
 
