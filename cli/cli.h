@@ -54,11 +54,9 @@ static inline const char *cli_dashes(const char *option) {
 void cli_start(void);
 int cli_finish(int exit_status);
 
-/* See guard.c. The output is the one to remove if the process is ended, or NULL; the last of these
- * is a listener's `bytecode`. */
+/* See guard.c. The output is the one to remove if the process is ended, or NULL. */
 void cli_guard_process(void);
 void cli_guard_output(const graphferry_output *output);
-void cli_guard_bytecode(void *path, unsigned seconds);
 
 /* See heap.c. It is told of each allocation. */
 void cli_heap_watch(const void *allocated);

@@ -78,10 +78,8 @@ static bool read_options(trial *self, const cli_arguments *shared) {
               "these options do not suit the case; standard error says why");
 }
 
-static graphferry_read_options reading_options(const trial *self, const char *path) {
-  return (graphferry_read_options){
-      .op_files = cli_list(self->arguments, "ops", '\0'),
-      .listener = {.user = (void *)path, .bytecode = cli_guard_bytecode}};
+static graphferry_read_options reading_options(const trial *self) {
+  return (graphferry_read_options){.op_files = cli_list(self->arguments, "ops", '\0')};
 }
 
 /* The result is read back, so that it is judged as what a user would get. */
@@ -93,7 +91,7 @@ static bool translate(trial *self) {
                                            item->format, (graphferry_sink){append, stream}, &error);
   (void)golden_require(fclose(stream) == 0 ? self->result.data : NULL);
   if (!check(self, item->input, status, &error)) return false;
-  graphferry_read_options reading = reading_options(self, "the result");
+  graphferry_read_options reading = reading_options(self);
   status = graphferry_graph_decode(self->result.data, self->result.size, &reading, &self->actual,
                                    &error);
   return check(self, "the result", status, &error);
@@ -104,7 +102,7 @@ static bool compare(trial *self, bool updates) {
   if (access(path, F_OK) != 0)
     return !updates && fail(self, path, "there is no expectation; --update writes it");
   graphferry_error error;
-  graphferry_read_options reading = reading_options(self, path);
+  graphferry_read_options reading = reading_options(self);
   if (!check(self, path, graphferry_graph_load(path, &reading, &self->expected, &error), &error))
     return false;
   graphferry_status status =

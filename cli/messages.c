@@ -97,7 +97,7 @@ static void hear_progress(void *path, const char *task, uint64_t done, uint64_t 
 
 graphferry_listener cli_listener(const char *path) {
   return (graphferry_listener){hear_message, isatty(STDERR_FILENO) ? hear_progress : NULL,
-                               (void *)path, cli_guard_bytecode};
+                               (void *)path};
 }
 
 bool cli_use_color(void) {

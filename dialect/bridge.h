@@ -17,8 +17,7 @@ typedef struct bridge {
   arena *scratch;        /* For what is needed only while the bridge is open. */
   weight_store *weights; /* May be NULL. */
   graphferry_error *error;
-  bool borrows_weights; /* From the context too, and not only from `weights`. */
-  bool as_tensorflow;   /* Convert as TensorFlow does, losses included. */
+  bool as_tensorflow; /* Convert as TensorFlow does, losses included. */
 
   /* Functions whose name on the far side differs, for the direction in use. */
   string_map renames;

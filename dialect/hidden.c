@@ -84,11 +84,6 @@ static bool take_entry(span *entries, writer *out) {
   return !out->failure;
 }
 
-static graphferry_status too_many_attributes(graphferry_error *error) {
-  return error_set(error, GRAPHFERRY_TOO_LARGE, "an op may have at most %d attributes",
-                   MAX_OP_ATTRIBUTES);
-}
-
 static graphferry_status add_properties(arena *memory, property_reader *reader, MlirOperation op,
                                         named_attribute_list *out, graphferry_error *error) {
   reader->printed.size = 0;
@@ -106,9 +101,7 @@ static graphferry_status add_properties(arena *memory, property_reader *reader, 
     TRY_ALLOC(error, VECTOR_PUSH(memory, out, property));
   }
   if (readable) return GRAPHFERRY_OK;
-  return error_set(error, GRAPHFERRY_UNSUPPORTED,
-                   "the properties of '%.*s' are no dictionary; write the module as text, or as "
-                   "bytecode of version 4 or less, with the program that made it",
+  return error_set(error, GRAPHFERRY_UNSUPPORTED, "the properties of '%.*s' are no dictionary",
                    SPAN_FORMAT(op_name_of(op)));
 }
 

@@ -1,4 +1,4 @@
-/* What the C API does not show of a module that MLIR's own readers built. */
+/* What the C API does not show of a host's module. */
 #ifndef DIALECT_HIDDEN_H
 #define DIALECT_HIDDEN_H
 
@@ -9,6 +9,8 @@
 
 /* The C API takes time in proportion to their number to fetch each one. */
 enum { MAX_OP_ATTRIBUTES = 10000 };
+#define too_many_attributes(error)                                                                 \
+  error_set(error, GRAPHFERRY_TOO_LARGE, "an op may have at most %d attributes", MAX_OP_ATTRIBUTES)
 
 typedef VECTOR(MlirNamedAttribute) named_attribute_list;
 

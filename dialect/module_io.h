@@ -10,6 +10,7 @@
 enum {
   MAX_REGION_DEPTH = 200,
   MAX_VALUE_DEPTH = 1000, /* Of attributes, types and locations, with aliases expanded. */
+  MAX_INTEGER_WIDTH = 999,
 };
 
 /* Loads the func dialect, and allows the unregistered ones. */
@@ -20,20 +21,17 @@ MlirContext module_create_context(void);
 
 typedef struct module_read_options {
   weight_store *weights; /* May be NULL. */
-  op_ledger *ledger;     /* May be NULL. It gets every op of a text, and borrows from that. */
+  op_ledger *ledger;     /* May be NULL. It gets every op. */
   uint32_t lines_before; /* For a chunk of a file: added to every line number. */
 } module_read_options;
 
 bool module_is_bytecode(span input);
 
-/* Our own has none, and looking for them is slow. */
-bool bytecode_may_have_properties(span bytecode);
-
 /* Reads bytecode, or text in generic or TensorFlow's custom syntax, without checking the rules of
- * the dialects. The module borrows nothing from `input`. From text, properties become plain
- * attributes, older spellings become today's, and a dense_resource becomes a dense tensor. An op
- * without loc(...) has an unknown location, but an island of one op and its yield take that
- * op's. */
+ * the dialects. Only the ledger and stand-ins borrow from `input`. Properties become plain
+ * attributes, and a dense_resource becomes a dense tensor. In text, older spellings become today's,
+ * and an op without loc(...) has an unknown location, but an island of one op and its yield take
+ * that op's. */
 graphferry_status module_read(MlirContext context, span input, const module_read_options *options,
                               MlirModule *out, graphferry_error *error);
 
@@ -58,7 +56,7 @@ typedef struct module_print_options {
   bool as_tensorflow;
   const weight_store *weights; /* May be NULL. */
   op_ledger *ledger; /* May be NULL. Otherwise the importer's, and there are no aliases. */
-  property_reader *properties; /* Needed for a module from bytecode or a host. */
+  property_reader *properties; /* Needed for a module from a host. */
 } module_print_options;
 
 static inline bool module_print_has_aliases(const module_print_options *options) {

@@ -48,6 +48,16 @@ MlirBlock op_only_block(MlirOperation op) {
   return block.ptr && !mlirBlockGetNextInRegion(block).ptr ? block : (MlirBlock){NULL};
 }
 
+MlirModule module_unwrap(MlirModule file) {
+  MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(file));
+  if (!op.ptr || mlirOperationGetNextInBlock(op).ptr || op_kind_of(op) != OP_MODULE ||
+      !op_only_block(op).ptr)
+    return file;
+  mlirOperationRemoveFromParent(op);
+  mlirModuleDestroy(file);
+  return mlirModuleFromOperation(op);
+}
+
 MlirOperation block_last_op(MlirBlock block) {
   MlirOperation last = {NULL};
   for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;

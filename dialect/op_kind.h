@@ -76,6 +76,9 @@ static inline MlirType result_type(MlirOperation op, intptr_t index) {
 /* The block of an op that has one region with one block, or a null one. */
 MlirBlock op_only_block(MlirOperation op);
 
+/* The one module that `file` holds, which is then destroyed; or else `file` itself. */
+MlirModule module_unwrap(MlirModule file);
+
 /* Null for an empty block. It walks the whole block. */
 MlirOperation block_last_op(MlirBlock block);
 

@@ -176,10 +176,6 @@ static graphferry_status view_dense(bridge *across, MlirAttribute attribute, ten
       info->family != DTYPE_COMPLEX)
     return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
                      "a tensor of %s must be a #tf_type<tensor_proto>, not dense<>", info->name);
-  if (across->borrows_weights && info->family != DTYPE_BOOL && tensor->stored) {
-    tensor->bytes = mlirDenseElementsAttrGetRawData(attribute);
-    return GRAPHFERRY_OK;
-  }
   char *bytes = arena_alloc(across->memory, tensor->stored, info->size);
   TRY_ALLOC(across->error, tensor->bytes = bytes);
   for (size_t i = 0; info->family == DTYPE_BOOL && i < tensor->stored; i++)
@@ -202,8 +198,7 @@ static graphferry_status view_elements(bridge *across, MlirAttribute attribute,
   span bytes;
   if (!weights_find(across->weights, attribute, &bytes)) {
     TRY(dense_resource_bytes(attribute, &bytes, across->error));
-    if (!across->borrows_weights)
-      TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
+    TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
   }
   /* A blob is laid out as tensor_content is, so the same checks apply. */
   TensorProto *proto = tensor_encode_list(across->memory, tensor, 0);

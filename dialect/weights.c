@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static size_t number_width(MlirType type) {
+size_t weights_number_width(MlirType type) {
   if (mlirTypeIsAInteger(type)) return mlirIntegerTypeGetWidth(type);
   if (mlirTypeIsAFloat(type)) return mlirFloatTypeGetWidth(type);
   return mlirTypeIsAIndex(type) ? 64 : 0;
@@ -14,7 +14,8 @@ static size_t number_width(MlirType type) {
 size_t weights_element_size(MlirType type) {
   MlirType element = mlirShapedTypeGetElementType(type);
   bool is_complex = mlirTypeIsAComplex(element);
-  size_t width = number_width(is_complex ? mlirComplexTypeGetElementType(element) : element);
+  size_t width =
+      weights_number_width(is_complex ? mlirComplexTypeGetElementType(element) : element);
   if (width != 8 && width != 16 && width != 32 && width != 64) return 0;
   return is_complex ? width / 4 : width / 8;
 }
@@ -53,7 +54,7 @@ MlirAttribute weights_attribute(weight_store *store, MlirType type, span bytes) 
   size_t size = weights_element_size(type);
   if (!size) {
     /* MLIR crashes on any other element type. */
-    if (!number_width(mlirShapedTypeGetElementType(type))) return mlirAttributeGetNull();
+    if (!weights_number_width(mlirShapedTypeGetElementType(type))) return mlirAttributeGetNull();
   } else if (bytes.size != size) {
     if (!holds_all_elements(type, bytes, size)) return mlirAttributeGetNull();
     if (store && bytes.size / size > MAX_DECIMAL_ELEMENTS &&
@@ -82,7 +83,7 @@ static MlirAttribute pack_booleans(MlirType type, span values) {
 MlirAttribute weights_from_blob(weight_store *store, MlirType type, span blob) {
   int64_t count = weights_element_count(type);
   if (count < 0) return mlirAttributeGetNull();
-  size_t width = number_width(mlirShapedTypeGetElementType(type));
+  size_t width = weights_number_width(mlirShapedTypeGetElementType(type));
   size_t size = width && width < 8 ? 1 : weights_element_size(type);
   if (!size || blob.size / size < (uint64_t)count) return mlirAttributeGetNull();
   blob.size = (size_t)count * size;

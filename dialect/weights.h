@@ -28,6 +28,9 @@ MlirAttribute weights_attribute(weight_store *store, MlirType type, span bytes);
  * Null also if there are too few bytes. */
 MlirAttribute weights_from_blob(weight_store *store, MlirType type, span blob);
 
+/* The bits of an integer, index or float type, or 0 for any other. */
+size_t weights_number_width(MlirType type);
+
 /* The bytes that an element of the shaped `type` takes, or 0 unless it is a number that fills 1, 2,
  * 4 or 8 bytes, or a complex pair of those. */
 size_t weights_element_size(MlirType type);

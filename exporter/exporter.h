@@ -9,7 +9,6 @@ typedef struct export_options {
   weight_store *weights;       /* Its bytes must live as long as the graph. May be NULL. */
   op_ledger *ledger;           /* May be NULL. */
   property_reader *properties; /* Needed if the module may have any. */
-  bool borrows_weights;        /* The module's context will live as long as the graph. */
 
   /* The rest is for graphferry-translate. */
   bool as_tensorflow;           /* Name, encode and derive as TensorFlow does, and ignore notes. */

@@ -206,7 +206,6 @@ graphferry_status export_module(MlirModule module, const export_options *options
                             .memory = graph->memory,
                             .scratch = scratch,
                             .weights = options->weights,
-                            .borrows_weights = options->borrows_weights,
                             .error = error,
                             .as_tensorflow = options->as_tensorflow},
                  .derive.memory = graph->memory};

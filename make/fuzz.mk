@@ -2,7 +2,7 @@
 # learn, and any input that shows a fault, stays in $(BUILD)/fuzz. Such an input belongs, once the
 # fault is mended, in tests/fuzz/findings/TARGET, which `make test` replays.
 
-FUZZ_TARGETS ?= wire text mlir checkpoint graph model
+FUZZ_TARGETS ?= wire text mlir bytecode checkpoint graph model
 FUZZ_SECONDS ?= 60
 FUZZ_FLAGS ?=
 FUZZ = $(BUILD)/fuzz
@@ -26,7 +26,7 @@ fuzzer:
 	$(MAKE) BUILD=$(FUZZ) CC=$(call llvm,bindir)/clang CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ)/fuzzer
 
 $(FUZZ)/seeds: tests/fuzz/make-seeds | $(BUILD)/graphferry
-	tests/fuzz/make-seeds $(BUILD)/graphferry $@
+	tests/fuzz/make-seeds $(BUILD)/graphferry $(call llvm,bindir)/mlir-opt $@
 
 fuzz: fuzzer $(FUZZ)/seeds
 	for target in $(FUZZ_TARGETS); do \

@@ -99,7 +99,3 @@ void listener_progress(const graphferry_listener *listener, const char *task, ui
                        uint64_t total) {
   if (listener && listener->progress) listener->progress(listener->user, task, done, total);
 }
-
-void listener_bytecode(const graphferry_listener *listener, unsigned seconds) {
-  if (listener->bytecode) listener->bytecode(listener->user, seconds);
-}

@@ -46,7 +46,6 @@ void listener_tell(const graphferry_listener *listener, graphferry_severity seve
     __attribute__((format(printf, 4, 5)));
 void listener_progress(const graphferry_listener *listener, const char *task, uint64_t done,
                        uint64_t total);
-void listener_bytecode(const graphferry_listener *listener, unsigned seconds);
 
 #define NO_POSITION ((graphferry_position){0, 0})
 

@@ -62,10 +62,6 @@ static void hear_from_chunk(void *user, graphferry_severity severity, graphferry
   listener_tell(&chunk->outer, severity, position, "%s", text);
 }
 
-static void pass_on_bytecode(void *user, unsigned seconds) {
-  listener_bytecode(&((const chunk_listener *)user)->outer, seconds);
-}
-
 /* Takes the text up to the next line that starts with the marker, and that line. */
 static span take_chunk(span *rest, uint32_t *lines) {
   span chunk = {rest->data, 0};
@@ -84,8 +80,7 @@ static span take_chunk(span *rest, uint32_t *lines) {
 
 static graphferry_status translate_chunks(translation *job, span rest, graphferry_error *error) {
   chunk_listener listener = {job->options->listener, 0};
-  job->reading.listener = (graphferry_listener){
-      .message = hear_from_chunk, .user = &listener, .bytecode = pass_on_bytecode};
+  job->reading.listener = (graphferry_listener){.message = hear_from_chunk, .user = &listener};
   graphferry_status last_failure = GRAPHFERRY_OK;
   size_t count = 0, failures = 0;
   for (uint32_t lines = 0; rest.size || !count; listener.lines_before = lines) {

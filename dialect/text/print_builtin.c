@@ -15,7 +15,7 @@ static void print_symbol(printer *p, MlirAttribute name) {
 }
 
 static bool print_module_form(printer *p, MlirOperation op) {
-  MlirAttribute name = take_attribute(p, "sym_name");
+  MlirAttribute name = take_loaded_attribute(p, "sym_name");
   MlirBlock body = op_only_block(op);
   if (!body.ptr || mlirBlockGetNumArguments(body) || (name.ptr && !is_string(name))) return false;
   print_text(p, p->parent == OP_MODULE ? "module" : "builtin.module");
@@ -89,10 +89,11 @@ static bool is_visibility(MlirAttribute attribute) {
 }
 
 static bool print_function_form(printer *p, MlirOperation op) {
-  MlirAttribute name = take_attribute(p, "sym_name"), held = take_attribute(p, "function_type");
-  MlirAttribute visibility = take_attribute(p, "sym_visibility");
-  MlirAttribute arguments = take_attribute(p, "arg_attrs"),
-                results = take_attribute(p, "res_attrs");
+  MlirAttribute name = take_loaded_attribute(p, "sym_name"),
+                held = take_loaded_attribute(p, "function_type");
+  MlirAttribute visibility = take_loaded_attribute(p, "sym_visibility");
+  MlirAttribute arguments = take_loaded_attribute(p, "arg_attrs"),
+                results = take_loaded_attribute(p, "res_attrs");
   if (!is_string(name) || !held.ptr || !mlirAttributeIsAType(held) ||
       (visibility.ptr && !is_visibility(visibility)) || mlirOperationGetNumRegions(op) != 1)
     return false;
@@ -144,7 +145,7 @@ static bool print_return_form(printer *p, MlirOperation op, op_kind kind) {
 }
 
 static bool print_call_form(printer *p, MlirOperation op) {
-  MlirAttribute callee = take_attribute(p, "callee");
+  MlirAttribute callee = take_loaded_attribute(p, "callee");
   if (!callee.ptr || !mlirAttributeIsAFlatSymbolRef(callee)) return false;
   print_short_name(p, OP_CALL);
   print_text(p, " ");
@@ -159,7 +160,7 @@ static bool print_call_form(printer *p, MlirOperation op) {
 }
 
 static bool print_constant_form(printer *p, MlirOperation op) {
-  MlirAttribute value = take_attribute(p, "value");
+  MlirAttribute value = take_loaded_attribute(p, "value");
   if (!value.ptr || mlirOperationGetNumOperands(op) || mlirOperationGetNumResults(op) != 1 ||
       mlirAttributeGetType(value).ptr != result_type(op, 0).ptr)
     return false;

@@ -100,7 +100,7 @@ static bool print_graph_or_island(printer *p, MlirOperation op, op_kind kind) {
 }
 
 static bool print_switch_n(printer *p, MlirOperation op) {
-  MlirAttribute outputs = take_attribute(p, "num_outs");
+  MlirAttribute outputs = take_loaded_attribute(p, "num_outs");
   intptr_t count = mlirOperationGetNumResults(op) - 1;
   if (!count || !is_i64(outputs) || mlirIntegerAttrGetValueInt(outputs) != count ||
       !one_type_will_do(p, op, OP_SWITCH_N))
@@ -116,9 +116,9 @@ static bool print_switch_n(printer *p, MlirOperation op) {
 }
 
 static bool print_enter(printer *p, MlirOperation op) {
-  MlirAttribute frame = take_attribute(p, "frame_name"),
-                constant = take_attribute(p, "is_constant");
-  MlirAttribute iterations = take_attribute(p, "parallel_iterations");
+  MlirAttribute frame = take_loaded_attribute(p, "frame_name"),
+                constant = take_loaded_attribute(p, "is_constant");
+  MlirAttribute iterations = take_loaded_attribute(p, "parallel_iterations");
   bool lossy = p->options.as_tensorflow;
   if (!frame.ptr || !mlirAttributeIsAString(frame) ||
       !(constant.ptr ? mlirAttributeIsABool(constant) : lossy) ||

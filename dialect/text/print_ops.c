@@ -50,7 +50,7 @@ void load_attributes(printer *p, MlirOperation op) {
     p->status = op_attributes(p->memory, p->options.properties, op, &p->attributes, p->error);
 }
 
-MlirAttribute take_attribute(printer *p, const char *name) {
+MlirAttribute take_loaded_attribute(printer *p, const char *name) {
   for (size_t i = 0; i < p->attributes.count; i++) {
     MlirNamedAttribute *entry = &p->attributes.items[i], taken = *entry;
     if (!span_is(identifier_text(entry->name), name)) continue;

@@ -104,7 +104,7 @@ void print_block_label(printer *p, MlirBlock block);
 /* print_ops.c */
 void load_attributes(printer *p, MlirOperation op);
 /* Removes the attribute from those loaded, and returns it, or a null one. */
-MlirAttribute take_attribute(printer *p, const char *name);
+MlirAttribute take_loaded_attribute(printer *p, const char *name);
 /* Prints what is left of them, if anything, after `lead`. */
 void print_loaded_attributes(printer *p, const char *lead);
 void print_generic_op(printer *p, MlirOperation op);

@@ -46,21 +46,16 @@ static void stop_reader(reader *r) {
 
 /* The file's one module, or a new one around its ops. */
 static MlirModule take_module(reader *r, const region_scope *file) {
-  MlirOperation op = file->last_op;
-  if (file->op_count == 1 && op.ptr && op_kind_of(op) == OP_MODULE && op_only_block(op).ptr) {
-    mlirOperationRemoveFromParent(op);
-    return mlirModuleFromOperation(op);
-  }
   MlirOperationState state =
       mlirOperationStateGet(ref_of_span(op_kind_name(OP_MODULE)), r->unknown);
   mlirOperationStateAddOwnedRegions(&state, 1, &file->region);
   r->regions.count = 0;
-  return mlirModuleFromOperation(mlirOperationCreate(&state));
+  return module_unwrap(mlirModuleFromOperation(mlirOperationCreate(&state)));
 }
 
 /* Room that is never touched costs nothing, while growing leaves a trail of copies. */
 static graphferry_status reserve_for_ops(reader *r) {
-  enum { BYTES_PER_OP = 100, MOST_RESERVED = 1 << 20 };
+  enum { BYTES_PER_OP = 100, MOST_RESERVED = 4 << 20 };
   size_t ops = r->input.size / BYTES_PER_OP;
   if (ops > MOST_RESERVED) ops = MOST_RESERVED;
   TRY_ALLOC(r->error, !r->ledger || ledger_reserve(r->ledger, ops));

@@ -55,9 +55,6 @@ typedef struct graphferry_listener {
                   const char *text);
   void (*progress)(void *user, const char *task, uint64_t done, uint64_t total);
   void *user;
-  /* Damaged bytecode can crash or hang MLIR. This is called before each step that is open to that,
-   * with processor time that is ample for a sound file, and after the last one with 0. */
-  void (*bytecode)(void *user, unsigned seconds);
 } graphferry_listener;
 
 /* Takes output, in pieces. `write` returns 0, or an errno value that ends the call. */

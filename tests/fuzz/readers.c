@@ -78,7 +78,6 @@ static void read_and_print_module(span input) {
 }
 
 void fuzz_mlir(span input) {
-  if (module_is_bytecode(input)) return; /* Its reader is MLIR's own. */
   read_and_print_module(input);
   fuzz_steps(input);
 }

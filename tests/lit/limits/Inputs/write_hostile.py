@@ -1,5 +1,6 @@
 """Writes small hostile files into the current folder."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 DEPTH = 20000
@@ -46,14 +47,16 @@ def integers(*values: int) -> bytes:
     )
 
 
-def bytecode(string_count: int = 2, location: tuple[int, ...] = (15,), depth: int = 0) -> bytes:
-    """Nested modules. The location is attribute 0: 15 is unknown, and 10 a call site."""
+def bytecode(string_count: int = 2, calls: Sequence[tuple[int, int]] = (), depth: int = 0) -> bytes:
+    """Nested modules at location 0. The locations are call sites, and then an unknown one."""
+    locations = [integers(10, *call) for call in calls] + [integers(15)]
+    sizes = [len(location) << 1 | 1 for location in locations]
     outer = integers(2, 0) + b"\x10" + integers(0, 2, 1, 0)  # With a region of one block.
     sections = [
         integers(string_count, 7, 8) + b"builtin\0module\0",
         integers(1, 0, 0, 1, 1),  # One dialect, with one op.
-        integers(*location),
-        integers(1, 0, 0, 1, len(location) << 1 | 1),  # Its size.
+        b"".join(locations),
+        integers(len(sizes), 0, 0, len(sizes), *sizes),
         outer * (depth + 1) + integers(0),
     ]
     return b"ML\xefR\x01test\0" + b"".join(
@@ -99,7 +102,9 @@ FILES: dict[str, str | bytes] = {
     "high-rank.pbtxt": node(
         "x", "Placeholder", dtype=FLOAT, shape="shape {" + "dim {}" * 255 + "}"
     ),
-    "loops.mlirbc": bytecode(location=(10, 0, 0)),
+    "loops.mlirbc": bytecode(calls=[(0, 0)]),
+    "doubling.mlirbc": bytecode(calls=[(i + 1, i + 1) for i in range(60)]),
+    "deep-location.mlirbc": bytecode(calls=[(i + 1, DEPTH) for i in range(DEPTH)]),
     "deep.mlirbc": bytecode(depth=DEPTH),
     "crashes.mlirbc": bytecode(1 << 60),
     "greedy.mlirbc": bytecode(1 << 31),

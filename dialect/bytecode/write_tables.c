@@ -1,6 +1,6 @@
 /* An entry is in the builtin dialect's own encoding, or else is text. Text serves for all that is
  * neither numerous nor large. */
-#include "dialect/bytecode/tables.h"
+#include "dialect/bytecode/write_tables.h"
 
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
@@ -8,20 +8,6 @@
 #include "dialect/bytecode/format.h"
 #include "dialect/capture.h"
 #include "dialect/op_kind.h"
-
-typedef enum attribute_code {
-  CODE_ARRAY = 0,
-  CODE_DICTIONARY = 1,
-  CODE_STRING = 2,
-  CODE_FLAT_SYMBOL = 4,
-  CODE_INTEGER = 8,
-  CODE_CALL_SITE = 10,
-  CODE_FUSED = 12,
-  CODE_FUSED_WITH_METADATA = 13,
-  CODE_NAME = 14,
-  CODE_DENSE_NUMBERS = 18,
-  CODE_DENSE_STRINGS = 19,
-} attribute_code;
 
 static size_t number_attribute(bytecode_tables *tables, MlirAttribute attribute);
 

@@ -1,11 +1,9 @@
 /* The ops of a module as bytecode. MLIR's writer needs a location for each node and a copy of each
  * weight, and its time grows faster than the module does. */
 #include "dialect/bytecode/format.h"
-#include "dialect/bytecode/tables.h"
+#include "dialect/bytecode/write_tables.h"
 #include "dialect/module_io.h"
 #include "dialect/op_kind.h"
-
-enum { HAS_ATTRIBUTES = 1, HAS_RESULTS = 2, HAS_OPERANDS = 4, HAS_REGIONS = 16 };
 
 typedef struct op_writer {
   bytecode_tables tables;
@@ -163,7 +161,7 @@ static graphferry_status write_file(op_writer *w, MlirModule module, writer *out
   TRY(write_op(w, mlirModuleGetOperation(module)));
   TRY_ALLOC(w->error, tables_are_whole(&w->tables));
   writer_text(out, BYTECODE_MAGIC);
-  bytecode_put_integer(out, BYTECODE_VERSION);
+  bytecode_put_integer(out, WRITTEN_VERSION);
   writer_text(out, "graphferry");
   writer_char(out, '\0');
   write_dialects(w, out);

@@ -1,7 +1,7 @@
 /* The strings, attributes and types that the ops of bytecode refer to by number. Each is encoded
  * when it is first asked for. Running out of memory sticks, and tables_are_whole reports it. */
-#ifndef DIALECT_BYTECODE_TABLES_H
-#define DIALECT_BYTECODE_TABLES_H
+#ifndef DIALECT_BYTECODE_WRITE_TABLES_H
+#define DIALECT_BYTECODE_WRITE_TABLES_H
 
 #include "dialect/hidden.h"
 #include "dialect/ledger.h"
