@@ -2,7 +2,6 @@
 #include "dialect/types.h"
 #include "graph/colocation.h"
 #include "graph/names.h"
-#include "graph/twins.h"
 #include "importer/state.h"
 
 /* What all nodes of one op share. */
@@ -148,63 +147,6 @@ static graphferry_status draft_afresh(importer *im, const graph_node *node, bool
   return GRAPHFERRY_OK;
 }
 
-/* What was drafted for a node, for its twins. */
-typedef struct drafted_node {
-  const graph_node *node;
-  const graph_function *function;
-  MlirAttribute moved; /* That note, or null. */
-  const char *op_name;
-  MlirLocation location;
-  named_attribute_list attributes;
-  type_list types;
-} drafted_node;
-
-/* Whether only its op, attributes, device, types and place decide what is drafted for the node. */
-static bool is_ordinary(const importer *im, const graph_node *node) {
-  const NodeDef *rest = node->rest;
-  if (!node->info || !node->info->record || node->kind != NODE_OP ||
-      notes_have(&im->draft.notes, NOTE_CONTROL_ORDER) ||
-      (rest && (rest->experimental_type || rest->base.n_unknown_fields)))
-    return false;
-  for (size_t i = 0; i < node->inputs.count; i++)
-    if (node->inputs.items[i].other_spelling ||
-        node->inputs.items[i].node->kind == NODE_NEXT_ITERATION)
-      return false;
-  return true;
-}
-
-static graphferry_status remember(importer *im, const graph_node *node, const op_parts *parts,
-                                  drafted_node **slot) {
-  if (!*slot) TRY_ALLOC(im->error, *slot = ARENA_NEW(im->scratch, drafted_node));
-  drafted_node *kept = *slot;
-  kept->attributes.count = kept->types.count = 0;
-  for (size_t i = 0; i < parts->attributes->count; i++)
-    TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &kept->attributes, parts->attributes->items[i]));
-  for (size_t i = 0; i < parts->type_count; i++)
-    TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &kept->types, parts->types[i]));
-  /* MLIR would otherwise sort them for each twin. */
-  named_attributes_sort(kept->attributes.items, kept->attributes.count);
-  kept->node = node;
-  kept->function = im->function;
-  kept->moved = im->draft.notes.values[NOTE_MOVED];
-  kept->op_name = parts->name;
-  kept->location = parts->location;
-  return GRAPHFERRY_OK;
-}
-
-static bool recall(importer *im, const graph_node *node, const drafted_node *kept, op_parts *out) {
-  if (!kept || !nodes_are_twins(node, kept->node) ||
-      !text_equal(node->device, kept->node->device) ||
-      !im->function->name != !kept->function->name ||
-      kept->moved.ptr != im->draft.notes.values[NOTE_MOVED].ptr)
-    return false;
-  out->name = kept->op_name;
-  out->location = kept->location;
-  out->attributes = &kept->attributes;
-  for (size_t i = 0; i < kept->types.count; i++) im->types.items[i] = kept->types.items[i];
-  return true;
-}
-
 graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out) {
   /* With room for the control result of an island or executor op. */
   TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, node->output_count + 1));
@@ -212,10 +154,9 @@ graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out
   bool is_legal = name_is_legal(node->name);
   if (is_legal && !(node->rest && node->rest->experimental_debug_info))
     TRY(hold_name(im, node, out));
-  if (!out->held_name.data || !is_ordinary(im, node))
+  if (!out->held_name.data || !may_have_twins(im, node))
     return draft_afresh(im, node, !is_legal && !im->options->as_tensorflow, out);
-  drafted_node **slot = &im->twins[twin_slot(node)];
-  if (recall(im, node, *slot, out)) return GRAPHFERRY_OK;
+  if (recall_draft(im, node, out)) return GRAPHFERRY_OK;
   TRY(draft_afresh(im, node, false, out));
-  return remember(im, node, out, slot);
+  return keep_draft(im, node, out);
 }

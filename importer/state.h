@@ -94,6 +94,12 @@ value_type imported_type(graph_edge edge);
 /* Whether a value is of `dtype`, or a ref to it, both in the graph and in the module. */
 bool edge_gives(graph_edge edge, DataType dtype);
 
+/* twins.c: whether only its op, attributes, device, types and place decide the draft of a node. If
+ * so, recall_draft fills `out` as for an earlier twin, if there is one. */
+bool may_have_twins(const importer *im, const graph_node *node);
+bool recall_draft(importer *im, const graph_node *node, op_parts *out);
+graphferry_status keep_draft(importer *im, const graph_node *node, const op_parts *parts);
+
 /* locations.c */
 bool index_traces(arena *memory, const GraphDebugInfo *info, trace_index *out);
 
