@@ -66,6 +66,10 @@ static inline bool module_print_has_aliases(const module_print_options *options)
 graphferry_status module_print(MlirModule module, const module_print_options *options, writer *out,
                                graphferry_error *error);
 
+/* In portable syntax, with the tensors that stand-ins stand for. `weights` may be NULL. */
+graphferry_status attribute_print(MlirAttribute attribute, const weight_store *weights, writer *out,
+                                  graphferry_error *error);
+
 /* For a module without properties or branches, as those are that the importer builds. `weights` and
  * `ledger` may be NULL. */
 graphferry_status module_write_bytecode(MlirModule module, const weight_store *weights,

@@ -1,5 +1,4 @@
 /* Keeps the text of attributes that a GraphDef has no place for, to compare modules by. */
-#include "dialect/capture.h"
 #include "exporter/state.h"
 
 graphferry_status keep_leftover(exporter *ex, graph_function *function, const char *owner,
@@ -8,8 +7,10 @@ graphferry_status keep_leftover(exporter *ex, graph_function *function, const ch
   TRY(copy_identifier(ex, attribute.name, &kept.name));
   writer text = {0};
   writer_format(&text, "%s of %s = ", kept.name, owner);
-  mlirAttributePrint(attribute.attribute, capture_text, &text);
+  graphferry_status status =
+      attribute_print(attribute.attribute, ex->options->weights, &text, ex->error);
   kept.text = writer_take(&text, ex->memory);
+  TRY(status);
   TRY_ALLOC(ex->error, kept.text && VECTOR_PUSH(ex->memory, &function->leftovers, kept));
   return GRAPHFERRY_OK;
 }

@@ -234,9 +234,10 @@ static void print_module(printer *p, MlirOperation module) {
   print_location_aliases(p, false);
 }
 
-graphferry_status module_print(MlirModule module, const module_print_options *options, writer *out,
-                               graphferry_error *error) {
-  MlirContext context = mlirModuleGetContext(module);
+/* Prints `attribute`, or if that is null, `module`. */
+static graphferry_status run_printer(MlirContext context, MlirModule module,
+                                     MlirAttribute attribute, const module_print_options *options,
+                                     writer *out, graphferry_error *error) {
   arena *memory = arena_create();
   TRY_ALLOC(error, memory);
   printer p = {.options = *options,
@@ -247,8 +248,23 @@ graphferry_status module_print(MlirModule module, const module_print_options *op
                .unknown = mlirLocationUnknownGet(context),
                .parent = OP_MODULE,
                .registry = {.memory = memory}};
-  print_module(&p, mlirModuleGetOperation(module));
+  if (attribute.ptr)
+    print_attribute(&p, attribute);
+  else
+    print_module(&p, mlirModuleGetOperation(module));
   writer_release(&p.spelling);
   arena_destroy(memory);
   return p.status == GRAPHFERRY_OK && out->failure ? writer_finish(out, error) : p.status;
+}
+
+graphferry_status module_print(MlirModule module, const module_print_options *options, writer *out,
+                               graphferry_error *error) {
+  return run_printer(mlirModuleGetContext(module), module, mlirAttributeGetNull(), options, out,
+                     error);
+}
+
+graphferry_status attribute_print(MlirAttribute attribute, const weight_store *weights, writer *out,
+                                  graphferry_error *error) {
+  return run_printer(mlirAttributeGetContext(attribute), (MlirModule){NULL}, attribute,
+                     &(module_print_options){.weights = weights}, out, error);
 }
