@@ -25,7 +25,7 @@ static graphferry_status link_body(linker *link, graph_function *function, NodeD
     node->attrs = (attr_map){defs[i]->attr, defs[i]->n_attr};
     node->rest = defs[i];
     node->position = position_of(link, defs[i]);
-    TRY(graph_resolve_node(graph, function, node, link->error));
+    TRY(graph_resolve_in_turn(graph, function, node, &link->resolved, link->error));
   }
   TRY_ALLOC(link->error, function_index_names(link->scratch, function, &link->nodes));
   function->has_unique_names =

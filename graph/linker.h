@@ -2,7 +2,7 @@
 #ifndef GRAPH_LINKER_H
 #define GRAPH_LINKER_H
 
-#include "graph/graph.h"
+#include "graph/resolve.h"
 
 typedef struct linker {
   graphferry_graph *graph;
@@ -10,6 +10,7 @@ typedef struct linker {
   graphferry_error *error;
   arena *scratch;
   string_map *result_indexes; /* By function id: result names, indexed on first use. */
+  resolved_nodes resolved;
 
   graph_function *function;
   string_map nodes;      /* By name. */

@@ -5,6 +5,7 @@
 #include "graph/declared_types.h"
 #include "graph/open_nodes.h"
 #include "graph/signature.h"
+#include "support/hash.h"
 
 typedef struct kind_row {
   const char *op;
@@ -90,17 +91,44 @@ graphferry_status graph_resolve_node(graphferry_graph *graph, const graph_functi
   return GRAPHFERRY_OK;
 }
 
+graphferry_status graph_resolve_in_turn(graphferry_graph *graph, const graph_function *function,
+                                        graph_node *node, resolved_nodes *earlier,
+                                        graphferry_error *error) {
+  size_t place = hash_span((uintptr_t)node->attrs.entries, span_of(node->op)) % RESOLVED_SLOTS;
+  const graph_node **slot = &earlier->slots[function->name != NULL][place], *twin = *slot;
+  if (!twin || twin->attrs.entries != node->attrs.entries ||
+      twin->attrs.count != node->attrs.count || !text_equal(twin->op, node->op) ||
+      node->port_names.count) {
+    TRY(graph_resolve_node(graph, function, node, error));
+    if (node->info && !node->open) *slot = node;
+    return GRAPHFERRY_OK;
+  }
+  node->info = twin->info;
+  node->callee = NULL;
+  node->kind = twin->kind;
+  node->open = false;
+  graphferry_status status = allocate_outputs(graph, node, twin->output_count, error);
+  if (status != GRAPHFERRY_OK) return graph_blame(error, status, function, node);
+  for (size_t i = 0; i < node->output_count; i++) node->outputs[i] = twin->outputs[i];
+  return GRAPHFERRY_OK;
+}
+
 void function_renumber(graph_function *function) {
   for (size_t id = 0; id < function_size(function); id++) function_node(function, id)->id = id;
 }
 
-graphferry_status graph_resolve_function(graphferry_graph *graph, graph_function *function,
-                                         graphferry_error *error) {
+static graphferry_status resolve_body(graphferry_graph *graph, graph_function *function,
+                                      resolved_nodes *earlier, graphferry_error *error) {
   function_renumber(function);
   function->has_unique_names = false;
   for (size_t i = 0; i < function->nodes.count; i++)
-    TRY(graph_resolve_node(graph, function, function->nodes.items[i], error));
+    TRY(graph_resolve_in_turn(graph, function, function->nodes.items[i], earlier, error));
   return resolve_open_nodes(graph, function, error);
+}
+
+graphferry_status graph_resolve_function(graphferry_graph *graph, graph_function *function,
+                                         graphferry_error *error) {
+  return resolve_body(graph, function, &(resolved_nodes){0}, error);
 }
 
 bool graph_index_functions(graphferry_graph *graph) {
@@ -116,8 +144,9 @@ bool graph_index_functions(graphferry_graph *graph) {
 }
 
 graphferry_status graph_resolve(graphferry_graph *graph, graphferry_error *error) {
+  resolved_nodes earlier = {0};
   TRY_ALLOC(error, graph_index_functions(graph));
   for (size_t id = 0; id < graph->functions.count; id++)
-    TRY(graph_resolve_function(graph, graph->functions.items[id], error));
+    TRY(resolve_body(graph, graph->functions.items[id], &earlier, error));
   return GRAPHFERRY_OK;
 }

@@ -16,6 +16,18 @@ graphferry_status graph_resolve_function(graphferry_graph *graph, graph_function
 graphferry_status graph_resolve_node(graphferry_graph *graph, const graph_function *function,
                                      graph_node *node, graphferry_error *error);
 
+/* Some of the nodes that one pass has resolved, of the main function and of others. Start zeroed.
+ */
+enum { RESOLVED_SLOTS = 256 };
+typedef struct resolved_nodes {
+  const graph_node *slots[2][RESOLVED_SLOTS];
+} resolved_nodes;
+
+/* The same, but from an earlier node with this op and attribute map, if there is one. */
+graphferry_status graph_resolve_in_turn(graphferry_graph *graph, const graph_function *function,
+                                        graph_node *node, resolved_nodes *earlier,
+                                        graphferry_error *error);
+
 /* Sets the ids alone, which is enough after nodes were removed or reordered. */
 void function_renumber(graph_function *function);
 

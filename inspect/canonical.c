@@ -66,6 +66,7 @@ static bool respell_defaults(arena *memory, equality *rules, graph_node *node) {
     if (!attr_is_default(rules, node, entry) || signature_uses_attr(signature, entry->key))
       kept.entries[kept.count++] = entry;
   }
+  size_t spelt = kept.count;
   for (size_t i = 0; i < signature->n_attr; i++) {
     const AttrDef *def = signature->attr[i];
     if (def->default_value && !attr_find(node->attrs, def->name) &&
@@ -73,6 +74,7 @@ static bool respell_defaults(arena *memory, equality *rules, graph_node *node) {
         !(kept.entries[kept.count++] = attr_entry(memory, def->name, def->default_value)))
       return false;
   }
+  if (spelt == node->attrs.count && spelt == kept.count) return true; /* Twins stay twins. */
   attr_sort(kept);
   node->attrs = kept;
   return true;

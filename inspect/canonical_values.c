@@ -93,10 +93,13 @@ static bool respell_entry(const value_speller *speller, AttrEntry **entry) {
 }
 
 bool canonical_attrs(const value_speller *speller, attr_map *attrs) {
+  size_t first = 0;
+  while (first < attrs->count && !has_spelling(attrs->entries[first])) first++;
+  if (first == attrs->count) return true;
   attrs->entries = arena_copy(speller->graph->memory, (void *)attrs->entries,
                               attrs->count * sizeof(AttrEntry *));
   if (!attrs->entries) return false;
-  for (size_t i = 0; i < attrs->count; i++)
+  for (size_t i = first; i < attrs->count; i++)
     if (has_spelling(attrs->entries[i]) && !respell_entry(speller, &attrs->entries[i]))
       return false;
   return true;
