@@ -45,7 +45,10 @@ static graphferry_status translate_chunk(translation *job, span chunk, graphferr
   graphferry_status status = load_start(arena_create(), &job->reading, &graph, error);
   if (status == GRAPHFERRY_OK)
     status = (job->options->to_graph_def ? export_chunk : import_chunk)(job, graph, chunk, error);
-  graphferry_graph_destroy(graph);
+  if (job->reading.defer_cleanup)
+    *job->options->uncleaned = graph;
+  else
+    graphferry_graph_destroy(graph);
   return status;
 }
 
@@ -114,8 +117,11 @@ graphferry_status graphferry_translate(const char *path,
                                        graphferry_sink sink, graphferry_error *error) {
   static const graphferry_translate_options defaults;
   if (!options) options = &defaults;
+  if (options->uncleaned) *options->uncleaned = NULL;
   translation job = {.options = options,
-                     .reading = {.op_files = options->op_files, .listener = options->listener},
+                     .reading = {.op_files = options->op_files,
+                                 .listener = options->listener,
+                                 .defer_cleanup = options->uncleaned && !options->split_input},
                      .out.sink = sink};
   arena *memory = arena_create();
   graphferry_status status =

@@ -87,6 +87,7 @@ static const char *input_path(const cli_arguments *arguments) {
 
 static graphferry_status translate(void *user, graphferry_sink sink, graphferry_error *error) {
   const cli_arguments *arguments = user;
+  static graphferry_graph *left_to_exit;
   graphferry_translate_options options = {
       .to_graph_def = is_on(arguments, "mlir-to-graphdef"),
       .split_input = is_on(arguments, "split-input-file"),
@@ -113,6 +114,7 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
       .export_entry_to_library = is_on(arguments, "tf-export-entry-func-to-flib"),
       .op_files = cli_list(arguments, "ops", '\0'),
       .listener = cli_listener(input_path(arguments)),
+      .uncleaned = &left_to_exit,
   };
   return graphferry_translate(input_path(arguments), &options, sink, error);
 }

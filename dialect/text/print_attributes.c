@@ -93,7 +93,7 @@ static bool is_f32_list(MlirAttribute attribute) {
   if (!mlirAttributeIsADenseFPElements(attribute) || mlirDenseElementsAttrIsSplat(attribute))
     return false;
   MlirType type = mlirAttributeGetType(attribute);
-  return mlirTypeIsAF32(mlirShapedTypeGetElementType(type)) && weights_element_count(type) > 0;
+  return mlirTypeIsAF32(mlirShapedTypeGetElementType(type)) && weights_element_count(type) > 1;
 }
 
 /* One for each dimension that starts at element `index`, or ends before it. */
@@ -111,15 +111,16 @@ static void print_f32_list(printer *p, MlirAttribute tensor) {
   MlirType scalar =
       mlirRankedTensorTypeGet(0, NULL, mlirShapedTypeGetElementType(type), mlirAttributeGetNull());
   const float *values = mlirDenseElementsAttrGetRawData(tensor);
+  int64_t row = mlirShapedTypeGetDimSize(type, mlirShapedTypeGetRank(type) - 1);
   print_text(p, "dense<");
   for (int64_t i = 0, count = weights_element_count(type); i < count; i++) {
     print_comma(p, i);
-    print_brackets(p, type, i, '[');
+    if (i % row == 0) print_brackets(p, type, i, '[');
     /* A double would not keep every NaN. */
     if (!decimal_write(p->out, values[i]))
       print_bare_float(p, mlirDenseElementsAttrGetSplatValue(mlirDenseElementsAttrRawBufferGet(
                               scalar, sizeof *values, &values[i])));
-    print_brackets(p, type, i + 1, ']');
+    if ((i + 1) % row == 0) print_brackets(p, type, i + 1, ']');
   }
   print_text(p, "> : ");
   print_type(p, type);

@@ -30,6 +30,10 @@ typedef struct graphferry_translate_options {
 
   graphferry_strings op_files; /* These two are as in graphferry_read_options. */
   graphferry_listener listener;
+
+  /* If not NULL, the working memory of an input that is not split is left here, as a graph that may
+   * only be destroyed. A program that exits right after then need not spend the time at all. */
+  graphferry_graph **uncleaned;
 } graphferry_translate_options;
 
 /* `path` "-" is standard input. With `split_input` every chunk is tried, and the listener hears the
