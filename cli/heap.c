@@ -9,7 +9,7 @@
 #include "cli/cli.h"
 
 /* A small job would spend longer clearing one huge page than it saves. */
-enum { SMALL_HEAP = 512 << 10, LARGE_STEP = 8 << 20 };
+enum { SMALL_HEAP = 512 << 10, LEAST_STEP = 8 << 20, LARGEST_STEP = 64 << 20 };
 
 static char *heap_start, *heap_end;
 
@@ -19,7 +19,9 @@ void cli_heap_watch(const void *allocated) {
   if (!heap_start) heap_start = end;
   heap_end = end;
   if (end == added || end - heap_start < SMALL_HEAP) return;
-  (void)mallopt(M_TOP_PAD, LARGE_STEP);
+  /* The page at which each step starts is touched before it can be made huge, so steps grow. */
+  ptrdiff_t step = LEAST_STEP + (end - heap_start);
+  (void)mallopt(M_TOP_PAD, step < LARGEST_STEP ? (int)step : LARGEST_STEP);
   (void)mallopt(M_TRIM_THRESHOLD, INT_MAX);
   (void)madvise(added, (size_t)(end - added), MADV_HUGEPAGE);
 }

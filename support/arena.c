@@ -7,7 +7,13 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { ALIGNMENT = 8, FIRST_BLOCK = 4 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 16 << 20 };
+enum {
+  ALIGNMENT = 8,
+  FIRST_BLOCK = 4 << 10,
+  LEAST_HUGE_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than the faults. */
+  HUGE_PAGE = 2 << 20,
+  LARGEST_BLOCK = 16 << 20,
+};
 
 /* AddressSanitizer sees an overrun only if poisoned bytes follow each allocation. */
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
@@ -50,32 +56,32 @@ void arena_destroy(arena *memory) {
   free(memory);
 }
 
-/* Page faults would otherwise cost more than filling a large block does. */
-static void prefer_huge_pages(char *start, size_t size) {
-  size_t skipped = -(uintptr_t)start % HUGE_PAGE;
-  if (size >= skipped + HUGE_PAGE)
-    (void)madvise(start + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-}
-
-static char *add_block(arena *memory, size_t size) {
-  block *added = calloc(1, sizeof *added + size);
+/* A large block is whole huge pages. The slack that aligns them is never touched, and so is free.
+ */
+static char *add_block(arena *memory, size_t *size) {
+  bool is_huge = *size >= LEAST_HUGE_BLOCK;
+  if (is_huge) *size += -*size % HUGE_PAGE;
+  block *added = calloc(1, sizeof *added + *size + (is_huge ? HUGE_PAGE : 0));
   if (!added) return NULL;
   added->previous = memory->blocks;
   memory->blocks = added;
   char *room = (char *)(added + 1);
-  prefer_huge_pages(room, size);
-  ASAN_POISON_MEMORY_REGION(room, size);
+  if (is_huge) {
+    room += -(uintptr_t)room % HUGE_PAGE;
+    (void)madvise(room, *size, MADV_HUGEPAGE);
+  }
+  ASAN_POISON_MEMORY_REGION(room, *size);
   return room;
 }
 
 static char *take_from_new_block(arena *memory, size_t size) {
-  size_t block_size = memory->next_block_size;
-  if (block_size < LARGEST_BLOCK) memory->next_block_size *= 2;
-  if (size > block_size / 2) return add_block(memory, size);
-  char *room = add_block(memory, block_size);
-  if (!room) return NULL;
-  memory->free = room + size;
-  memory->free_size = block_size - size;
+  size_t block_size = size > memory->next_block_size / 2 ? size : memory->next_block_size;
+  if (memory->next_block_size < LARGEST_BLOCK) memory->next_block_size *= 2;
+  char *room = add_block(memory, &block_size);
+  if (room && block_size - size > memory->free_size) {
+    memory->free = room + size;
+    memory->free_size = block_size - size;
+  }
   return room;
 }
 
