@@ -5,7 +5,8 @@
 
 enum { MOST_PROPERTIES = 6 };
 
-/* Releases of MLIR add properties, and their number tells which they are. "?" marks optional ones.
+/* As MLIR 17 to 22 have them. Releases add properties, so their number tells which they are. "?"
+ * marks optional ones.
  */
 static const struct layout {
   op_kind kind;
@@ -18,6 +19,7 @@ static const struct layout {
      6,
      {"?arg_attrs", "function_type", "?no_inline", "?res_attrs", "sym_name", "?sym_visibility"}},
     {OP_CALL, 1, {"callee"}},
+    {OP_CALL, 2, {"callee", "?no_inline"}},
     {OP_CALL, 4, {"?arg_attrs", "callee", "?no_inline", "?res_attrs"}},
     {OP_CONSTANT, 1, {"value"}},
 };

@@ -97,6 +97,14 @@ class RoundTrip(InteropTest):
     def test_calls(self):
         self.check(calls, "StatelessCase")
 
+    def test_bytecode_that_tensorflow_writes(self):
+        for model in (convolution, v1_loop, calls):
+            original = build(model)
+            text = graphferry("import", self.save(original)).stdout
+            tf.mlir.experimental.write_bytecode(str(self.scratch / "theirs.mlirbc"), text)
+            graphferry("export", self.scratch / "theirs.mlirbc", "-o", self.scratch / "again.pb")
+            self.assertEqual(read_graph(self.scratch / "again.pb"), original)
+
     def test_edits_show_in_the_export(self):
         source = self.save(build(tf.nn.relu))
         for old, new, expected in [
