@@ -1,10 +1,10 @@
 """Times a process on a shared virtual machine, where a naive timing says more about the machine."""
 
 import mmap
-import statistics
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,21 +17,25 @@ class Cost:
     megabytes: float
 
 
-def median(costs: Sequence[Cost]) -> Cost:
-    """The best of several would flatter short runs, which can fall wholly in a quiet moment."""
-    return Cost(
-        statistics.median(cost.seconds for cost in costs),
-        statistics.median(cost.megabytes for cost in costs),
-    )
+class WarmMemory:
+    """A virtual machine may hand idle pages back to its host, and then take fifty times as long to
+    supply them. A small job would get the pages of the last run, and only a large one would pay.
+    So this holds pages between runs, and frees them just before each."""
 
+    def __init__(self, megabytes: int) -> None:
+        self.pages = mmap.mmap(-1, megabytes * MEGABYTE, flags=mmap.MAP_PRIVATE)
+        self.pages.madvise(mmap.MADV_HUGEPAGE)
 
-def warm_memory(megabytes: float) -> None:
-    """A virtual machine may hand idle pages back to its host, and then take many times as long to
-    supply them. A small job would get the pages of the last run, and only a large one would pay."""
-    size = int(megabytes + 1) * MEGABYTE
-    with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as memory:
-        memory.madvise(mmap.MADV_HUGEPAGE)
-        memory[:: mmap.PAGESIZE] = bytes(size // mmap.PAGESIZE)
+    def touch(self, size: int) -> None:
+        self.pages[: size : mmap.PAGESIZE] = bytes(size // mmap.PAGESIZE)
+
+    @contextmanager
+    def lent(self, megabytes: float) -> Iterator[None]:
+        size = min(2 * MEGABYTE * int(megabytes / 2 + 1), len(self.pages))
+        self.touch(size)
+        self.pages.madvise(mmap.MADV_DONTNEED, 0, size)
+        yield
+        self.touch(size)
 
 
 def measure(command: Sequence[str | Path], folder: Path) -> tuple[Cost, str]:
@@ -48,7 +52,6 @@ def measure(command: Sequence[str | Path], folder: Path) -> tuple[Cost, str]:
 def floor_seconds(sources: Sequence[Path], written: int) -> float:
     """The time to read the input and write as many bytes as the command did."""
     piece, target = bytearray(1 << 18), sources[0].with_name("floor")
-    warm_memory(written / MEGABYTE)
     start = time.perf_counter()
     for source in sources:
         with source.open("rb", buffering=0) as reader:

@@ -4,13 +4,16 @@ import argparse
 import os
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
+from statistics import mean, median
 
 from graphs import FAMILIES, VERSIONS
-from measure import MEGABYTE, Cost, floor_seconds, measure, median, warm_memory
+from measure import MEGABYTE, Cost, WarmMemory, floor_seconds, measure
 
-# Of time and of memory, for ten times the input.
-MOST_GROWTH = 12
+MOST_GROWTH = 12  # Of time and of memory, for ten times the input.
+SURE_GROWTH = 11.5  # Above this, noise could decide, so there are up to three times the rounds.
+WARM = WarmMemory(megabytes=8000)
 
 # "@" marks a file beside the graph. One that is missing is made by the command that writes it.
 # A line that starts with a flag is for graphferry-translate.
@@ -64,33 +67,41 @@ class Job:
         self.command = [program, *(folder / w[1:] if w[0] == "@" else w for w in line.split())]
         self.output = folder / output if output else None
         self.written = 0
-        self.costs: list[Cost] = []
+        self.megabytes = 0.0
+        self.rounds: list[float] = []
 
-    def run(self) -> Cost:
+    def run(self) -> float:
         if self.output:
             self.output.unlink(missing_ok=True)
-        cost = measure(self.command, self.folder)[0]
+        with WARM.lent(1.2 * (self.megabytes + self.written / MEGABYTE)):
+            cost = measure(self.command, self.folder)[0]
+        self.megabytes = cost.megabytes
         self.written = self.output.stat().st_size if self.output else 0
-        return cost
-
-    def megabytes_needed(self, cost: Cost) -> float:
-        return cost.megabytes + self.written / MEGABYTE
+        return cost.seconds
 
     def floor(self) -> float:
         source = Path(self.command[2])
-        return floor_seconds(list(source.iterdir()) if source.is_dir() else [source], self.written)
+        sources = list(source.iterdir()) if source.is_dir() else [source]
+        with WARM.lent(self.written / MEGABYTE):
+            return floor_seconds(sources, self.written)
+
+
+def time_growth(smaller: Job, larger: Job) -> float:
+    return median(b / a for a, b in zip(smaller.rounds, larger.rounds, strict=True))
 
 
 def time_in_turns(jobs: list[Job], rounds: int) -> None:
-    """Sizes take turns, so that a slow minute falls on all of them. Small ones run more often."""
-    needed = jobs[0].megabytes_needed(jobs[0].run())
-    for _ in range(rounds):
-        for step, job in enumerate(jobs):
-            for _ in range(1 if step and job is jobs[-1] else 3):
-                warm_memory(
-                    1.5 * job.megabytes_needed(job.costs[-1]) if job.costs else 10**step * needed
-                )
-                job.costs.append(job.run())
+    """Sizes take turns, so that a slow minute falls on all of them. A short run can fall wholly in
+    a quiet moment, which a long one cannot, so the smaller sizes give a mean of several."""
+    jobs[0].run()
+    for smaller, larger in pairwise(jobs):
+        larger.megabytes, larger.written = 10 * smaller.megabytes, 10 * smaller.written
+    for done in range(3 * rounds):
+        if done >= rounds and all(time_growth(*pair) <= SURE_GROWTH for pair in pairwise(jobs)):
+            return
+        for job in jobs:
+            runs = 1 if job is jobs[-1] and len(jobs) > 1 else 4
+            job.rounds.append(mean(job.run() for _ in range(runs)))
 
 
 def time_tensorflow(python: Path, folder: Path) -> Cost:
@@ -112,19 +123,18 @@ def write_graph(family: str, size: int, scratch: Path) -> Path:
 
 def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> list[float]:
     """Prints a row for each command and size, and gives every growth of time or memory."""
-    growths = []
+    growths: list[float] = []
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         folders = [write_graph(family, size, Path(scratch)) for size in sizes]
         for name in options.commands:
             jobs = [Job(options.program, COMMANDS[name], folder) for folder in folders]
-            time_in_turns(jobs, options.runs)
-            smaller = None
+            time_in_turns(jobs, options.rounds)
+            smaller: Job | None = None
             for size, job in zip(sizes, jobs, strict=True):
-                cost = median(job.costs)
-                row = f"{size:>9} {family:10}{name:12}{cost.seconds:6.3f} s{cost.megabytes:6.0f} MB"
-                row += f"{job.floor():8.3f} s"
+                row = f"{size:>9} {family:10}{name:12}{median(job.rounds):6.3f} s"
+                row += f"{job.megabytes:6.0f} MB{job.floor():8.3f} s"
                 if smaller:
-                    growth = cost.seconds / smaller.seconds, cost.megabytes / smaller.megabytes
+                    growth = time_growth(smaller, job), job.megabytes / smaller.megabytes
                     growths += growth
                     row += f"{growth[0]:8.1f}x{growth[1]:6.1f}x"
                     row += "  too steep" if max(growth) > MOST_GROWTH else ""
@@ -132,7 +142,7 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
                     theirs = time_tensorflow(options.tensorflow, job.folder)
                     row += f"{'':16}{theirs.seconds:8.3f} s{theirs.megabytes:6.0f} MB"
                 print(row, flush=True)
-                smaller = cost
+                smaller = job
                 for unused in job.folder.glob("out.*"):
                     unused.unlink()
     return growths
@@ -143,7 +153,7 @@ def main() -> int:
     parser.add_argument("program", type=Path)
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES))
     parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=list(COMMANDS))
-    parser.add_argument("--runs", type=int, default=3, help="on the largest graph of a family")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--tensorflow", type=Path, help="a Python that has TensorFlow")
     parser.add_argument("--scratch", default="/dev/shm", help="a folder with 12 GB to spare")
     options = parser.parse_args()
