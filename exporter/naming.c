@@ -31,8 +31,7 @@ static graphferry_status reserve_node_names(namer *naming) {
   for (size_t i = 0; i < nodes->count; i++) {
     exported_node *made = exported(nodes->items[i]);
     size_t before = pool->taken.count;
-    if (i + MAP_LOOK_AHEAD < nodes->count)
-      string_map_prefetch(&pool->taken, nodes->items[i + MAP_LOOK_AHEAD]->name);
+    function_prefetch_name(naming->function, naming->function->arguments.count + i, &pool->taken);
     if (!made->anonymous) TRY_ALLOC(naming->ex->error, name_pool_reserve(pool, made->node.name));
     made->anonymous = pool->taken.count == before;
   }

@@ -72,14 +72,20 @@ bool graph_add_control(graphferry_graph *graph, graph_node *node, graph_node *co
   return VECTOR_PUSH(graph->memory, &node->controls, control);
 }
 
+void function_prefetch_name(const graph_function *function, size_t id, const string_map *names) {
+  if (id + (size_t)3 * MAP_LOOK_AHEAD >= function_size(function)) return;
+  __builtin_prefetch(function_node(function, id + (size_t)3 * MAP_LOOK_AHEAD));
+  __builtin_prefetch(function_node(function, id + (size_t)2 * MAP_LOOK_AHEAD)->name);
+  string_map_prefetch(names, function_node(function, id + MAP_LOOK_AHEAD)->name);
+}
+
 bool function_index_names(arena *memory, const graph_function *function, string_map *out) {
   *out = (string_map){0};
   if (!string_map_reserve(memory, out, function_size(function))) return false;
   size_t size = function_size(function), first = function->name ? 0 : function->arguments.count;
   for (size_t i = first; i < first + size; i++) {
     graph_node *node = function_node(function, i < size ? i : i - size);
-    if (i + MAP_LOOK_AHEAD < size)
-      string_map_prefetch(out, function_node(function, i + MAP_LOOK_AHEAD)->name);
+    function_prefetch_name(function, i, out);
     void **slot = string_map_slot(memory, out, span_of(node->name));
     if (!slot) return false;
     if (!*slot) *slot = node;

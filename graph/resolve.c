@@ -103,6 +103,7 @@ graphferry_status graph_resolve_in_turn(graphferry_graph *graph, const graph_fun
     if (node->info && !node->open) *slot = node;
     return GRAPHFERRY_OK;
   }
+  node->op = twin->op; /* This copy stays in the cache. */
   node->info = twin->info;
   node->callee = NULL;
   node->kind = twin->kind;

@@ -13,6 +13,8 @@ enum {
   LEAST_HUGE_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than the faults. */
   HUGE_PAGE = 2 << 20,
   LARGEST_BLOCK = 16 << 20,
+  LONGEST_NAME = 200,
+  BLOCK_SHARE_OF_NAMES = 16,
 };
 
 /* AddressSanitizer sees an overrun only if poisoned bytes follow each allocation. */
@@ -21,6 +23,8 @@ enum { GAP = 32 };
 #else
 enum { GAP = 0 };
 #endif
+
+_Static_assert(LONGEST_NAME + ALIGNMENT + GAP <= FIRST_BLOCK / BLOCK_SHARE_OF_NAMES, "a name fits");
 
 typedef struct block {
   struct block *previous;
@@ -32,9 +36,15 @@ typedef struct cleanup {
   void *object;
 } cleanup;
 
+typedef struct room {
+  char *start;
+  size_t size;
+} room;
+
 struct arena {
-  char *free;
-  size_t free_size, next_block_size;
+  room for_objects;
+  room for_names; /* Kept together, so that a pass over a graph's names reads few cache lines. */
+  size_t next_block_size;
   block *blocks;
   cleanup *cleanups;
 };
@@ -65,41 +75,45 @@ static char *add_block(arena *memory, size_t *size) {
   if (!added) return NULL;
   added->previous = memory->blocks;
   memory->blocks = added;
-  char *room = (char *)(added + 1);
+  char *start = (char *)(added + 1);
   if (is_huge) {
-    room += -(uintptr_t)room % HUGE_PAGE;
-    (void)madvise(room, *size, MADV_HUGEPAGE);
+    start += -(uintptr_t)start % HUGE_PAGE;
+    (void)madvise(start, *size, MADV_HUGEPAGE);
   }
-  ASAN_POISON_MEMORY_REGION(room, *size);
-  return room;
+  ASAN_POISON_MEMORY_REGION(start, *size);
+  return start;
 }
 
 static char *take_from_new_block(arena *memory, size_t size) {
   size_t block_size = size > memory->next_block_size / 2 ? size : memory->next_block_size;
   if (memory->next_block_size < LARGEST_BLOCK) memory->next_block_size *= 2;
-  char *room = add_block(memory, &block_size);
-  if (room && block_size - size > memory->free_size) {
-    memory->free = room + size;
-    memory->free_size = block_size - size;
-  }
-  return room;
+  char *start = add_block(memory, &block_size);
+  if (start && block_size - size > memory->for_objects.size)
+    memory->for_objects = (room){start + size, block_size - size};
+  return start;
+}
+
+static char *take(room *from, size_t size) {
+  char *start = from->start;
+  *from = (room){start + size, from->size - size};
+  return start;
+}
+
+static char *take_for_object(arena *memory, size_t size) {
+  return size <= memory->for_objects.size ? take(&memory->for_objects, size)
+                                          : take_from_new_block(memory, size);
+}
+
+static size_t padded(size_t size) {
+  return (size ? size + -size % ALIGNMENT : ALIGNMENT) + GAP;
 }
 
 void *arena_alloc(arena *memory, size_t count, size_t item_size) {
   size_t size;
   if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX / 2) return NULL;
-  size_t padded = size ? (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT;
-  padded += GAP;
-  char *room = memory->free;
-  if (padded <= memory->free_size) {
-    memory->free += padded;
-    memory->free_size -= padded;
-  } else {
-    room = take_from_new_block(memory, padded);
-    if (!room) return NULL;
-  }
-  ASAN_UNPOISON_MEMORY_REGION(room, size);
-  return room;
+  char *start = take_for_object(memory, padded(size));
+  if (start) ASAN_UNPOISON_MEMORY_REGION(start, size);
+  return start;
 }
 
 void *arena_copy(arena *memory, const void *bytes, size_t size) {
@@ -109,7 +123,18 @@ void *arena_copy(arena *memory, const void *bytes, size_t size) {
 }
 
 char *arena_text(arena *memory, span text) {
-  return arena_copy(memory, text.data, text.size);
+  if (text.size > LONGEST_NAME) return arena_copy(memory, text.data, text.size);
+  size_t size = padded(text.size + 1);
+  if (size > memory->for_names.size) {
+    size_t share = memory->next_block_size / BLOCK_SHARE_OF_NAMES;
+    char *start = take_for_object(memory, share);
+    if (!start) return NULL;
+    memory->for_names = (room){start, share};
+  }
+  char *copy = take(&memory->for_names, size);
+  ASAN_UNPOISON_MEMORY_REGION(copy, text.size + 1);
+  if (text.size) memcpy(copy, text.data, text.size);
+  return copy;
 }
 
 char *arena_format(arena *memory, const char *format, ...) {
@@ -119,7 +144,8 @@ char *arena_format(arena *memory, const char *format, ...) {
   int length = vsnprintf(short_text, sizeof short_text, format, arguments);
   va_end(arguments);
   if (length < 0) return NULL;
-  if ((size_t)length < sizeof short_text) return arena_copy(memory, short_text, (size_t)length);
+  if ((size_t)length < sizeof short_text)
+    return arena_text(memory, (span){short_text, (size_t)length});
   char *text = arena_alloc(memory, (size_t)length + 1, 1);
   if (!text) return NULL;
   va_start(arguments, format);
