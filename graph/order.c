@@ -11,13 +11,15 @@ static size_t predecessor_count(const graph_node *node) {
 }
 
 /* A v1 loop is a cycle: its Merge reads a NextIteration computed from that same Merge. */
-static bool constrains_order(const graph_node *source) {
-  return source->kind != NODE_NEXT_ITERATION && source->kind != NODE_ARGUMENT &&
-         source->kind != NODE_MISSING;
+static bool constrains_order(const graph_node *source, const graph_node *user,
+                             bool only_merges_close_loops) {
+  if (source->kind == NODE_NEXT_ITERATION)
+    return only_merges_close_loops && user->kind != NODE_MERGE;
+  return source->kind != NODE_ARGUMENT && source->kind != NODE_MISSING;
 }
 
-bool graph_sort(arena *memory, const graph_function *function, node_list *out,
-                const graph_node **in_cycle) {
+static bool sort_nodes(arena *memory, const graph_function *function, bool only_merges_close_loops,
+                       node_list *out, const graph_node **in_cycle) {
   enum { UNSEEN, ON_PATH, LISTED };
   typedef struct {
     graph_node *node;
@@ -42,7 +44,7 @@ bool graph_sort(arena *memory, const graph_function *function, node_list *out,
         continue;
       }
       graph_node *source = predecessor(top->node, top->next++);
-      if (!constrains_order(source)) continue;
+      if (!constrains_order(source, top->node, only_merges_close_loops)) continue;
       if (state[source->id] == ON_PATH && in_cycle && !*in_cycle) *in_cycle = source;
       if (state[source->id] != UNSEEN) continue;
       state[source->id] = ON_PATH;
@@ -50,6 +52,17 @@ bool graph_sort(arena *memory, const graph_function *function, node_list *out,
     }
   }
   return true;
+}
+
+bool graph_sort(arena *memory, const graph_function *function, node_list *out,
+                const graph_node **in_cycle) {
+  return sort_nodes(memory, function, false, out, in_cycle);
+}
+
+bool graph_find_unmerged_cycle(arena *memory, const graph_function *function,
+                               const graph_node **in_cycle) {
+  node_list sorted;
+  return sort_nodes(memory, function, true, &sorted, in_cycle);
 }
 
 bool graph_index_uses(arena *memory, const graph_function *function, use_index *out) {

@@ -11,6 +11,10 @@
 bool graph_sort(arena *memory, const graph_function *function, node_list *out,
                 const graph_node **in_cycle);
 
+/* Finds a cycle likewise, but here a NextIteration closes a loop only by an edge to a Merge. */
+bool graph_find_unmerged_cycle(arena *memory, const graph_function *function,
+                               const graph_node **in_cycle);
+
 typedef struct graph_use {
   graph_node *user;
   size_t input; /* An index into the user's inputs, or USE_CONTROL. */

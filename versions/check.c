@@ -4,10 +4,12 @@
 #include "graph/order.h"
 #include "graph/validate.h"
 #include "transforms/shapes.h"
+#include "versions/cycle_rules.h"
 #include "versions/name_rules.h"
 #include "versions/node_rules.h"
 #include "versions/quirks.h"
 #include "versions/value_rules.h"
+#include "versions/window_attrs.h"
 
 typedef struct checker {
   graphferry_graph *graph;
@@ -119,6 +121,34 @@ static graphferry_status check_entry(checker *check) {
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status check_loops(checker *check, const graph_function *function) {
+  bool has_loop = false;
+  for (size_t i = 0; !has_loop && i < function->nodes.count; i++)
+    has_loop = function->nodes.items[i]->kind == NODE_NEXT_ITERATION;
+  if (!has_loop) return GRAPHFERRY_OK;
+  for (size_t i = 0; i < function->nodes.count; i++)
+    cycle_rules_check_merge(at(check, function, function->nodes.items[i]));
+  const graph_node *in_cycle;
+  TRY_ALLOC(check->error, cycle_rules_find_unmerged(check->scratch, function, &in_cycle));
+  if (in_cycle)
+    findings_add(at(check, function, in_cycle),
+                 (objection){CAUSE_STRUCTURE, .releases = release_all()},
+                 "it depends on itself, and not through a Merge that reads a NextIteration");
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status check_recursion(checker *check) {
+  recursive_calls calls = {0};
+  TRY_ALLOC(check->error, cycle_rules_find_recursion(check->scratch, check->graph, &calls));
+  for (size_t i = 0; i < calls.count; i++)
+    findings_add(at(check, calls.items[i].caller, calls.items[i].node),
+                 (objection){CAUSE_STRUCTURE, .releases = release_all()},
+                 "function '%.200s' calls itself with no If, Case or While between, which crashes "
+                 "TensorFlow as it loads the graph",
+                 calls.items[i].callee->name);
+  return GRAPHFERRY_OK;
+}
+
 static graphferry_status check_nodes(checker *check, const graph_function *function) {
   for (size_t i = 0; function->name && !function->polymorphic && i < function->arguments.count;
        i++) {
@@ -131,6 +161,7 @@ static graphferry_status check_nodes(checker *check, const graph_function *funct
     name_rules_check(found, span_of(node->name));
     if (!function->name) name_rules_check_device(found, node->device);
     value_rules_check(found);
+    window_attrs_check(found);
     if (node->callee) {
       node_rules_check_call(found);
       continue;
@@ -169,9 +200,11 @@ static graphferry_status check_all(checker *check) {
   TRY(shapes_find_stale_hints(graph, add_stale_hint, check, check->error));
   TRY(shapes_find_contradictions(graph, add_contradiction, check, check->error));
   TRY(check_entry(check));
-  for (size_t id = 0; id < graph->functions.count; id++)
+  for (size_t id = 0; id < graph->functions.count; id++) {
     TRY(check_nodes(check, graph->functions.items[id]));
-  return GRAPHFERRY_OK;
+    TRY(check_loops(check, graph->functions.items[id]));
+  }
+  return check_recursion(check);
 }
 
 graphferry_status check_releases(graphferry_graph *graph, release_set considered, bool retargeting,

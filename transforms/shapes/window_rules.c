@@ -96,11 +96,19 @@ void infer_depthwise_conv(rule_context *c) {
   slide(c, layout, filter, size_multiply(channels, dim(filter, 3)));
 }
 
-/* For some ops TensorFlow works out the sizes along all the `axes` of an image, or along none. */
-static shape whole_window(const rule_context *c, shape window, int64_t axes) {
+static void require_stride(rule_context *c, int64_t stride) {
+  if (stride < 1) contradict(c, "a stride must be positive, not %" PRId64, stride);
+}
+
+/* For some ops TensorFlow works out the sizes along all the `axes` of an image, or along none, and
+ * only in the first case does it mind their strides. */
+static shape whole_window(rule_context *c, shape window, int64_t axes) {
   bool is_vague = element_count(dims_before(window, axes)) == UNKNOWN_SIZE ||
                   element_count(dims_before(dims_from(input(c, 0), 1), axes)) == UNKNOWN_SIZE;
-  return is_vague && c->as_tensorflow ? UNRANKED_SHAPE : window;
+  if (!c->as_tensorflow) return window;
+  if (is_vague) return UNRANKED_SHAPE;
+  for (int64_t axis = 1; axis <= axes; axis++) require_stride(c, list_item(c, "strides", axis, 1));
+  return window;
 }
 
 void infer_dilation(rule_context *c) {
@@ -126,8 +134,11 @@ void infer_pool(rule_context *c) {
   if (!find_layout(c, &layout)) return;
   bool by_inputs = strstr(c->node->op, "V2") != NULL;
   size_t last = c->node->inputs.count - 1;
-  if (by_inputs && c->as_tensorflow && !(input_constant(c, last - 1) && input_constant(c, last)))
-    return;
+  if (by_inputs && c->as_tensorflow) {
+    for (size_t i = last - 1; i <= last; i++)
+      (void)size_merge(c, dim(input_of_rank(c, i, 1), 0), layout.rank);
+    if (!input_constant(c, last - 1) || !input_constant(c, last)) return;
+  }
   shape image = input_of_rank(c, 0, layout.rank);
   int64_t sizes[IMAGE_RANK_LIMIT] = {dim(image, 0)};
   for (int64_t axis = 1; axis < layout.rank; axis++) {
@@ -135,7 +146,7 @@ void infer_pool(rule_context *c) {
     int64_t stride = list_item(c, "strides", axis, UNKNOWN_SIZE);
     if (by_inputs) {
       (void)input_item(c, last - 1, (size_t)axis, &window);
-      (void)input_item(c, last, (size_t)axis, &stride);
+      if (input_item(c, last, (size_t)axis, &stride) && c->as_tensorflow) require_stride(c, stride);
     }
     sizes[axis] = window_count(c, axis, dim(image, axis), window, stride);
   }
