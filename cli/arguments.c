@@ -106,6 +106,27 @@ static bool check_operands(const cli_command *command, const cli_arguments *argu
   return arguments->operand_count >= least && arguments->operand_count <= most;
 }
 
+/* The first of each pair could not take effect beside the second. */
+static const struct {
+  const char *option, *other, *reason;
+  const char *except_in; /* A command that has a use for both, or NULL. */
+} conflicts[] = {
+    {"signature", "whole-graph", "freezes nothing; to cut the whole graph, use --outputs", NULL},
+    {"checkpoint", "whole-graph", "reads no values of variables", "info"},
+};
+
+static bool check_conflicts(const cli_command *command, const cli_arguments *arguments) {
+  for (size_t i = 0; i < sizeof conflicts / sizeof *conflicts; i++) {
+    if (!cli_has(arguments, conflicts[i].option) || !cli_has(arguments, conflicts[i].other) ||
+        (conflicts[i].except_in && strcmp(conflicts[i].except_in, command->name) == 0))
+      continue;
+    cli_fail("--%s does not go with --%s, which %s", conflicts[i].option, conflicts[i].other,
+             conflicts[i].reason);
+    return false;
+  }
+  return true;
+}
+
 cli_arguments *cli_parse(const cli_command *command, int count, char *const *words) {
   cli_arguments *arguments = calloc(1, sizeof *arguments);
   if (!arguments || !(arguments->uses = calloc((size_t)count + 1, sizeof(option_use))))
@@ -120,7 +141,8 @@ cli_arguments *cli_parse(const cli_command *command, int count, char *const *wor
     else
       sound = take_option(command, count, words, &at, arguments);
   }
-  if (sound && check_operands(command, arguments)) return arguments;
+  if (sound && check_operands(command, arguments) && check_conflicts(command, arguments))
+    return arguments;
   cli_arguments_destroy(arguments);
   return NULL;
 }

@@ -79,6 +79,10 @@ graphferry_listener cli_listener(const char *path);
 /* The options for reading `path`, with a listener that prints to standard error. */
 graphferry_read_options cli_read_options(const cli_arguments *arguments, const char *path);
 
+/* Fails if an option is for a model, and `graph` did not come from one. */
+graphferry_status cli_check_model_options(const cli_arguments *arguments,
+                                          const graphferry_graph *graph, graphferry_error *error);
+
 /* Prints "path:line:column: error: ..." to standard error, and gives the exit status for `status`.
  * `path` may be NULL. */
 int cli_report(const char *path, graphferry_status status, const graphferry_error *error);

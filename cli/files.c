@@ -48,6 +48,19 @@ graphferry_read_options cli_read_options(const cli_arguments *arguments, const c
   };
 }
 
+graphferry_status cli_check_model_options(const cli_arguments *arguments,
+                                          const graphferry_graph *graph, graphferry_error *error) {
+  graphferry_format format = graphferry_graph_format(graph);
+  bool is_model = format == GRAPHFERRY_FORMAT_SAVED_MODEL || format == GRAPHFERRY_FORMAT_META_GRAPH;
+  bool needs_model = cli_has(arguments, "signature") || cli_has(arguments, "tags") ||
+                     cli_has(arguments, "checkpoint");
+  if (is_model || !needs_model) return GRAPHFERRY_OK;
+  *error = (graphferry_error){.message =
+                                  "--signature, --tags and --checkpoint are for a SavedModel or a "
+                                  ".meta file, and this is neither, so nothing would be frozen"};
+  return GRAPHFERRY_INVALID_ARGUMENT;
+}
+
 /* Tells a failure to write from a failure of the input. */
 typedef struct watched_sink {
   graphferry_sink sink;

@@ -58,13 +58,7 @@ static graphferry_status check_input(const translation *job, graphferry_error *e
   if (job->command == &export_command && !from_mlir)
     return refuse(error, "this is a graph, not MLIR; `graphferry import` turns it into MLIR, and "
                          "`graphferry convert` into another GraphDef");
-  bool is_model = graphferry_graph_format(job->graph) == GRAPHFERRY_FORMAT_SAVED_MODEL ||
-                  graphferry_graph_format(job->graph) == GRAPHFERRY_FORMAT_META_GRAPH;
-  if (!is_model && (cli_has(job->arguments, "signature") || cli_has(job->arguments, "tags") ||
-                    cli_has(job->arguments, "checkpoint")))
-    return refuse(error, "--signature, --tags and --checkpoint are for a SavedModel or a .meta "
-                         "file, and this is neither, so nothing would be frozen");
-  return GRAPHFERRY_OK;
+  return cli_check_model_options(job->arguments, job->graph, error);
 }
 
 static graphferry_status apply_steps(const translation *job, graphferry_error *error) {

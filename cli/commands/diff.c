@@ -28,13 +28,17 @@ static int load_and_compare(const cli_arguments *arguments, job *self) {
   if (!cli_add_diff_options(arguments, &self->options)) return EXIT_TROUBLE;
   if (strcmp(self->paths[0], "-") == 0 && strcmp(self->paths[1], "-") == 0)
     return cli_fail("only one of the graphs can come from standard input");
+  graphferry_error error;
   for (int side = 0; side < 2; side++) {
-    graphferry_error error;
     graphferry_read_options reading = cli_read_options(arguments, self->paths[side]);
     graphferry_status status =
         graphferry_graph_load(self->paths[side], &reading, &self->graphs[side], &error);
     if (status != GRAPHFERRY_OK) return cli_report(self->paths[side], status, &error);
   }
+  /* A model may be compared with what was frozen from it, so one model is enough. */
+  if (cli_check_model_options(arguments, self->graphs[0], &error) != GRAPHFERRY_OK &&
+      cli_check_model_options(arguments, self->graphs[1], &error) != GRAPHFERRY_OK)
+    return cli_report(self->paths[1], GRAPHFERRY_INVALID_ARGUMENT, &error);
   int exit_status = cli_write(NULL, NULL, compare, self);
   return exit_status == EXIT_YES && graphferry_diff_count(self->diff) ? EXIT_NO : exit_status;
 }

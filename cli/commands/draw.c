@@ -6,8 +6,7 @@
 static const cli_option options[] = {
     {"depth", "N",
      "Show N levels of name scopes, folding what is deeper into one box for each scope; 'all' "
-     "folds "
-     "nothing. Default: all for a small graph, otherwise what keeps it readable."},
+     "folds nothing. Default: all for a small graph, otherwise what keeps it readable."},
     {"function", "NAME",
      "Draw this function, not the main graph. Its numeric suffix may be left out."},
     {0},
@@ -25,7 +24,8 @@ static graphferry_status draw(void *user, graphferry_sink sink, graphferry_error
   graphferry_graph *graph;
   graphferry_status status = graphferry_graph_load(path, &reading, &graph, error);
   if (status != GRAPHFERRY_OK) return status;
-  status = graphferry_graph_draw(graph, &self->options, sink, error);
+  status = cli_check_model_options(self->arguments, graph, error);
+  if (status == GRAPHFERRY_OK) status = graphferry_graph_draw(graph, &self->options, sink, error);
   graphferry_graph_destroy(graph);
   return status;
 }

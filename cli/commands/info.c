@@ -14,9 +14,11 @@ static graphferry_status write_info(void *user, graphferry_sink sink, graphferry
   graphferry_graph *graph;
   graphferry_status status = graphferry_graph_load(path, &reading, &graph, error);
   if (status != GRAPHFERRY_OK) return status;
-  status = graphferry_graph_write_info(
-      graph, cli_has(arguments, "json") ? GRAPHFERRY_REPORT_JSON : GRAPHFERRY_REPORT_TEXT, sink,
-      error);
+  status = cli_check_model_options(arguments, graph, error);
+  if (status == GRAPHFERRY_OK)
+    status = graphferry_graph_write_info(
+        graph, cli_has(arguments, "json") ? GRAPHFERRY_REPORT_JSON : GRAPHFERRY_REPORT_TEXT, sink,
+        error);
   graphferry_graph_destroy(graph);
   return status;
 }

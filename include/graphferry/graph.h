@@ -27,7 +27,7 @@ typedef struct graphferry_model_options {
   const char *signature;   /* Default: "serving_default", or the only one. */
   graphferry_strings tags; /* Which MetaGraph of a SavedModel. */
   const char *checkpoint;  /* Prefix of the checkpoint. Default: the one beside the model. */
-  bool whole_graph;        /* Take the GraphDef as it is, without freezing. */
+  bool whole_graph; /* Take the GraphDef as it is: nothing is frozen, and `signature` is ignored. */
 } graphferry_model_options;
 
 /* Where to cut a graph. The inputs become arguments of its main function, the outputs become
