@@ -47,14 +47,23 @@ static bool has(span message, uint32_t number, wire_type type) {
   return find_field(message, number, type).number != 0;
 }
 
-/* Whether a message starts with whole fields that have low numbers. */
-static bool is_sound(span rest) {
-  enum { HIGHEST_NUMBER = 31 };
+/* Whether a message starts with whole fields, whose numbers are at most `highest`. */
+static bool has_whole_fields(span rest, uint32_t highest) {
   for (size_t i = 0; i < FIELDS_SAMPLED && rest.size; i++) {
     wire_field field;
-    if (wire_next(&rest, &field) != WIRE_FOUND || field.number > HIGHEST_NUMBER) return false;
+    if (wire_next(&rest, &field) != WIRE_FOUND || field.number > highest) return false;
   }
   return true;
+}
+
+static bool is_message(span input) {
+  return has_whole_fields(input, UINT32_MAX);
+}
+
+/* Other bytes are less likely to pass for fields with low numbers. */
+static bool is_sound(span input) {
+  enum { HIGHEST_NUMBER = 31 };
+  return has_whole_fields(input, HIGHEST_NUMBER);
 }
 
 /* Field 2 of a NodeDef is its op. In the messages that could stand in its place, it is absent or
@@ -100,7 +109,7 @@ static verdict classify_binary(span input) {
     return (verdict)FORMAT(META_GRAPH);
   if (lists_ops(input)) return (verdict)REFUSAL(op_list_refusal);
   /* What is left are graphs without nodes, and those whose first node is broken. */
-  if (is_sound(input) || is_one_of(input, "\n\x12")) return (verdict)FORMAT(GRAPH_BINARY);
+  if (is_message(input) || is_one_of(input, "\n\x12")) return (verdict)FORMAT(GRAPH_BINARY);
   return (verdict){0};
 }
 
@@ -245,6 +254,20 @@ graphferry_status recognize_foreign(span input, graphferry_error *error) {
   return error_set(error, GRAPHFERRY_MALFORMED, "%s", found.refusal);
 }
 
+static graphferry_status refuse_unknown(span input, bool is_text, graphferry_error *error) {
+  static const char summary[] = "this is not a GraphDef, SavedModel, MetaGraph or MLIR module";
+  /* Weights can read as a message too. */
+  static const char hint[] = "if it is a checkpoint's .data file, it has only weights";
+  if (is_text) return error_set(error, GRAPHFERRY_MALFORMED, "%s", summary);
+  wire_field first;
+  if (!is_message(input) || wire_next(&input, &first) != WIRE_FOUND)
+    return error_set(error, GRAPHFERRY_MALFORMED, "%s; %s", summary, hint);
+  return error_set(error, GRAPHFERRY_MALFORMED,
+                   "%s: read as protobuf, it has no nodes, and starts with an unknown field "
+                   "(number %u); %s",
+                   summary, first.number, hint);
+}
+
 graphferry_status recognize(span input, recognized *out, graphferry_error *error) {
   if (module_is_bytecode(input)) {
     *out = (recognized){GRAPHFERRY_FORMAT_MLIR_BYTECODE, false};
@@ -253,10 +276,7 @@ graphferry_status recognize(span input, recognized *out, graphferry_error *error
   bool is_text = recognize_text(input);
   verdict found;
   TRY(classify(input, is_text, &found, error));
-  if (!found.is_known)
-    return error_set(error, GRAPHFERRY_MALFORMED,
-                     "this is not a GraphDef, SavedModel, MetaGraph or MLIR module%s",
-                     is_text ? "" : "; if it is a checkpoint's .data file, it has only weights");
+  if (!found.is_known) return refuse_unknown(input, is_text, error);
   if (found.refusal) return error_set(error, GRAPHFERRY_MALFORMED, "%s", found.refusal);
   *out = (recognized){found.format, is_text};
   return GRAPHFERRY_OK;

@@ -20,6 +20,7 @@ static void knows_binary_formats(void **state) {
       {BYTES("\x0A\x7F\x0A\x01x\x12\x02Op"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
       {BYTES("\xA0\x06\x01" NODE), GRAPHFERRY_FORMAT_GRAPH_BINARY},
       {BYTES("\x22\x02\x08\x1B"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
+      {BYTES("\x22\x02\x08\x1B\xA0\x06\x01"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
       {BYTES("\x12\x07\x0A\x05\x0A\x03\x0A\x01g"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
       {BYTES("\x0A\x0C\x0A\x0Anode {long"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
       {BYTES("\x0A\x0A\x0A\x04TFL3\x12\x02Op"), GRAPHFERRY_FORMAT_GRAPH_BINARY},
@@ -93,7 +94,9 @@ static void refuses_other_files_by_name(void **state) {
       {BYTES("op { name: 'P' }"), "--ops"},
       {BYTES("\x1B[32mnode {"), "colour codes"},
       {BYTES("Not Found"), "not a GraphDef"},
-      {BYTES("\0\0\x80\x3F"), "not a GraphDef"},
+      {BYTES("\0\0\x80\x3F"), "only weights"},
+      {BYTES("\xA0\x06\x01"), "has no nodes, and starts with an unknown field (number 100)"},
+      {BYTES("\x25\0\0\x80\x3F"), "only weights"},
   };
   for (size_t i = 0; i < COUNT_OF(rows); i++) {
     recognized found;
