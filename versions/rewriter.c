@@ -163,7 +163,8 @@ void rewrite_become(rewriter *rewrite, const char *op, edge_list inputs) {
 
 /* Only an output of a Switch, and not the Switch itself, says whether the branch is taken. */
 void rewrite_wait_for(rewriter *rewrite, graph_edge value) {
-  if (value.node->kind == NODE_SWITCH) value = rewrite_emit(rewrite, "Identity", EDGES(value));
+  if (value.node->kind == NODE_SWITCH || value.node->kind == NODE_SWITCH_N)
+    value = rewrite_emit(rewrite, "Identity", EDGES(value));
   rewrite_require(rewrite, graph_add_control(rewrite->graph, rewrite->node, value.node));
 }
 
