@@ -72,6 +72,7 @@ typedef struct renaming {
   graph_function *function;
   name_pool taken;
   string_map new_names;
+  string_map old_names; /* This and `taken` are filled just before the first renaming. */
 } renaming;
 
 /* In the main function, the name of an argument or a result may end in a port. */
@@ -86,6 +87,10 @@ static bool mend_name(renaming *state, const graph_node *node, const char **name
     if (!text) return false;
     bool is_reserved = *text == '_' && !state->function->name;
     if (!*text || (name_is_legal(text) && !is_reserved)) return true;
+    if (!state->new_names.count &&
+        (!function_index_names(memory, state->function, &state->old_names) ||
+         !name_pool_reserve_nodes(&state->taken, state->function)))
+      return false;
     char *legal = name_legalize(memory, old);
     if (!legal) return false;
     if (is_reserved) *legal = '.';
@@ -100,12 +105,8 @@ static bool mend_name(renaming *state, const graph_node *node, const char **name
   return *name != NULL;
 }
 
-static bool mend_names(arena *scratch, graphferry_graph *graph, graph_function *function) {
+static bool mend_names(graphferry_graph *graph, graph_function *function) {
   renaming state = {graph, function, .taken.memory = graph->memory};
-  string_map old_names = {0};
-  if (!function_index_names(scratch, function, &old_names) ||
-      !name_pool_reserve_nodes(&state.taken, function))
-    return false;
   for (size_t i = 0; i < function->nodes.count; i++)
     if (!mend_name(&state, function->nodes.items[i], &function->nodes.items[i]->name, false))
       return false;
@@ -119,7 +120,8 @@ static bool mend_names(arena *scratch, graphferry_graph *graph, graph_function *
     if (result->name && !mend_name(&state, NULL, &result->name, false)) return false;
   }
   for (size_t id = 0; state.new_names.count && id < function_size(function); id++)
-    if (!colocation_update(graph->memory, function_node(function, id), &old_names)) return false;
+    if (!colocation_update(graph->memory, function_node(function, id), &state.old_names))
+      return false;
   return true;
 }
 
@@ -129,7 +131,7 @@ static graphferry_status repair(arena *scratch, graphferry_graph *graph, graphfe
   TRY(graph_resolve(graph, error));
   TRY(stale_hints_drop(scratch, graph, error));
   for (size_t id = 0; id < graph->functions.count; id++)
-    TRY_ALLOC(error, mend_names(scratch, graph, graph->functions.items[id]));
+    TRY_ALLOC(error, mend_names(graph, graph->functions.items[id]));
   return GRAPHFERRY_OK;
 }
 

@@ -19,12 +19,15 @@ static bool pair_nodes_by_name(comparison *self) {
   void **next_namesake = ARENA_ARRAY(memory, void *, function_size(b));
   if (!next_namesake || !string_map_reserve(memory, &unpaired, function_size(b))) return false;
   for (size_t id = function_size(b); id-- > 0;) {
+    if (id >= MAP_LOOK_AHEAD)
+      string_map_prefetch(&unpaired, function_node(b, id - MAP_LOOK_AHEAD)->name);
     void **slot = name_slot(self, &unpaired, b, id);
     if (!slot) return false;
     next_namesake[id] = *slot;
     *slot = function_node(b, id);
   }
   for (size_t id = 0; id < function_size(a); id++) {
+    function_prefetch_name(a, id, &unpaired);
     void **slot = name_slot(self, &unpaired, a, id);
     if (!slot) return false;
     const graph_node *partner = *slot;
