@@ -38,12 +38,22 @@ static void workspace_close(workspace *space) {
   if (!space->lasts) release(space);
 }
 
+/* Such a name shares its alias with the node that has it, which only MLIR would notice. */
+static bool names_other_nodes(const graphferry_graph *graph) {
+  for (size_t id = 0; id < graph->functions.count; id++) {
+    const node_list *nodes = &graph->functions.items[id]->nodes;
+    for (size_t i = 0; i < nodes->count; i++)
+      if (nodes->items[i]->rest && nodes->items[i]->rest->experimental_debug_info) return true;
+  }
+  return false;
+}
+
 static graphferry_status import_and_write(workspace *space, graphferry_graph *graph,
                                           import_options importing,
                                           const module_print_options *printing, writer *out,
                                           graphferry_error *error) {
   importing.weights = &space->weights;
-  if (!printing || !module_print_has_aliases(printing)) {
+  if (!printing || !module_print_has_aliases(printing) || !names_other_nodes(graph)) {
     ledger_hold_names(&space->ledger, space->context);
     importing.ledger = &space->ledger;
   }

@@ -7,7 +7,8 @@
 enum { STEPS_PER_OP = 16, LOOK_AHEAD = 12 };
 
 void ledger_hold_names(op_ledger *ledger, MlirContext context) {
-  ledger->held_name = mlirLocationNameGet(context, mlirStringRefCreateFromCString("<held>"),
+  static const char name[] = "<held>"; /* With its NUL, which no name in a graph can have. */
+  ledger->held_name = mlirLocationNameGet(context, mlirStringRefCreate(name, sizeof name),
                                           mlirLocationUnknownGet(context));
 }
 

@@ -30,6 +30,12 @@ typedef struct op_ledger {
 
 void ledger_hold_names(op_ledger *ledger, MlirContext context);
 
+/* Whether `ledger`, which may be NULL, can hold the name of `fused[label, name]`. */
+static inline bool ledger_may_hold(const op_ledger *ledger, span label, span name) {
+  return ledger && ledger->held_name.ptr && span_ends_with(label, ":") &&
+         !span_ends_with(name, ":");
+}
+
 /* These return false when memory runs out. */
 static inline bool ledger_reserve(op_ledger *ledger, size_t ops) {
   return VECTOR_RESERVE(ledger->memory, &ledger->entries, ops);

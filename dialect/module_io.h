@@ -55,7 +55,7 @@ typedef struct module_print_options {
   /* Print exactly as TensorFlow does, even the short forms that leave a type out. */
   bool as_tensorflow;
   const weight_store *weights; /* May be NULL. */
-  op_ledger *ledger; /* May be NULL. Otherwise the importer's, and there are no aliases. */
+  op_ledger *ledger;           /* May be NULL. Otherwise the importer's. */
   property_reader *properties; /* Needed for a module from a host. */
 } module_print_options;
 

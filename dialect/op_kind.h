@@ -45,6 +45,11 @@ static inline void prefetch_later_ops(MlirOperation op) {
 op_kind op_kind_named(span name);
 span op_kind_name(op_kind kind);
 
+/* Whether an op stands for one node, or wraps one that does. */
+static inline bool op_is_part_of_node(op_kind kind, bool has_regions) {
+  return kind > OP_GRAPH || (kind == OP_OTHER && !has_regions);
+}
+
 static inline span span_of_ref(MlirStringRef text) {
   return (span){text.data, text.length};
 }

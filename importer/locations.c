@@ -105,14 +105,15 @@ graphferry_status name_location(importer *im, const graph_node *node, const char
   return GRAPHFERRY_OK;
 }
 
-graphferry_status hold_name(importer *im, const graph_node *node, op_parts *out) {
+graphferry_status hold_name(importer *im, const graph_node *node, const char *function_name,
+                            op_parts *out) {
   op_ledger *ledger = im->options->ledger;
   if (!ledger) return GRAPHFERRY_OK;
   named_trace found;
-  TRY(find_trace(im, node, node->name, im->function->name, &found));
-  if (found.trace) return GRAPHFERRY_OK;
+  TRY(find_trace(im, node, node->name, function_name, &found));
+  if (found.trace || span_ends_with(found.name, ":")) return GRAPHFERRY_OK;
   out->held_name = found.name;
-  out->held_name.data = im->function->name ? arena_text(ledger->memory, found.name) : node->name;
+  out->held_name.data = function_name ? arena_text(ledger->memory, found.name) : node->name;
   TRY_ALLOC(im->error, out->held_name.data);
   return GRAPHFERRY_OK;
 }

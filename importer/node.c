@@ -74,7 +74,6 @@ take_origins(const importer *im, const graph_node *node, bool verbatim, NodeDef 
 static graphferry_status draft_node_location(importer *im, const graph_node *node,
                                              const op_form *form, NodeDef *rest, bool verbatim,
                                              op_parts *out) {
-  if (verbatim) im->draft.notes.values[NOTE_VERBATIM] = mlirUnitAttrGet(im->across.context);
   const NodeDef__ExperimentalDebugInfo *origins = take_origins(im, node, verbatim, rest);
   size_t count = origins ? origins->n_original_node_names : 0;
   MlirLocation plain[2];
@@ -151,12 +150,15 @@ graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out
   /* With room for the control result of an island or executor op. */
   TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, node->output_count + 1));
   *out = (op_parts){.types = im->types.items, .type_count = node->output_count};
-  bool is_legal = name_is_legal(node->name);
-  if (is_legal && !(node->rest && node->rest->experimental_debug_info))
-    TRY(hold_name(im, node, out));
+  bool is_legal = name_is_legal(node->name), verbatim = !is_legal && !im->options->as_tensorflow;
+  /* A NextIteration is drafted twice, and its two ops must have one location. */
+  if ((is_legal || verbatim) && node->kind != NODE_NEXT_ITERATION &&
+      !(node->rest && node->rest->experimental_debug_info))
+    TRY(hold_name(im, node, verbatim ? NULL : im->function->name, out));
+  if (verbatim) im->draft.notes.values[NOTE_VERBATIM] = mlirUnitAttrGet(im->across.context);
   if (!out->held_name.data || !may_have_twins(im, node))
-    return draft_afresh(im, node, !is_legal && !im->options->as_tensorflow, out);
+    return draft_afresh(im, node, verbatim, out);
   if (recall_draft(im, node, out)) return GRAPHFERRY_OK;
-  TRY(draft_afresh(im, node, false, out));
+  TRY(draft_afresh(im, node, verbatim, out));
   return keep_draft(im, node, out);
 }

@@ -108,7 +108,8 @@ graphferry_status name_location(importer *im, const graph_node *node, const char
                                 const char *function_name, MlirLocation *out);
 
 /* Sets `out->held_name` if the ledger may hold the node's own name, which has no stack trace. */
-graphferry_status hold_name(importer *im, const graph_node *node, op_parts *out);
+graphferry_status hold_name(importer *im, const graph_node *node, const char *function_name,
+                            op_parts *out);
 
 /* body.c: fills the block of `im->function`, up to but not including its return, and gives the
  * values to return. */

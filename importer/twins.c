@@ -6,7 +6,7 @@
 typedef struct drafted_node {
   const graph_node *node;
   const graph_function *function;
-  MlirAttribute moved; /* That note, or null. */
+  MlirAttribute moved, verbatim; /* Those notes, or null. */
   const char *op_name;
   MlirLocation location;
   named_attribute_list attributes;
@@ -40,6 +40,7 @@ graphferry_status keep_draft(importer *im, const graph_node *node, const op_part
   kept->node = node;
   kept->function = im->function;
   kept->moved = im->draft.notes.values[NOTE_MOVED];
+  kept->verbatim = im->draft.notes.values[NOTE_VERBATIM];
   kept->op_name = parts->name;
   kept->location = parts->location;
   return GRAPHFERRY_OK;
@@ -50,7 +51,8 @@ bool recall_draft(importer *im, const graph_node *node, op_parts *out) {
   if (!kept || !nodes_are_twins(node, kept->node) ||
       !text_equal(node->device, kept->node->device) ||
       !im->function->name != !kept->function->name ||
-      kept->moved.ptr != im->draft.notes.values[NOTE_MOVED].ptr)
+      kept->moved.ptr != im->draft.notes.values[NOTE_MOVED].ptr ||
+      kept->verbatim.ptr != im->draft.notes.values[NOTE_VERBATIM].ptr)
     return false;
   out->name = kept->op_name;
   out->location = kept->location;

@@ -115,8 +115,7 @@ static graphferry_status hold_name(bytecode_reader *r, size_t index, op_location
   span label, name;
   TRY(bare_name_at(r, parts[LABEL], &label));
   TRY(bare_name_at(r, parts[NAME], &name));
-  if (!label.data || !name.data || !span_ends_with(label, ":") || span_ends_with(name, ":"))
-    return GRAPHFERRY_OK;
+  if (!label.data || !name.data || !ledger_may_hold(r->ledger, label, name)) return GRAPHFERRY_OK;
   MlirAttribute first, notes = {NULL};
   TRY(attribute_at(r, parts[LABEL], &first));
   if (has_notes) TRY(attribute_at(r, parts[NOTES], &notes));
@@ -128,7 +127,7 @@ static graphferry_status hold_name(bytecode_reader *r, size_t index, op_location
 graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_hold,
                                  op_location *out) {
   *out = (op_location){0};
-  if (may_hold && r->ledger && r->ledger->held_name.ptr) TRY(hold_name(r, index, out));
+  if (may_hold) TRY(hold_name(r, index, out));
   if (out->location.ptr) return GRAPHFERRY_OK;
   MlirAttribute attribute;
   TRY(attribute_at(r, index, &attribute));

@@ -252,7 +252,7 @@ static graphferry_status read_op(op_reader *o, span *rest, region_scope *scope, 
   bool are_isolated = false;
   TRY(take_op_name(r, rest, &name));
   TRY(take_byte(r, rest, &parts));
-  bool is_node = name->kind > OP_GRAPH || (name->kind == OP_OTHER && !(parts & HAS_REGIONS));
+  bool is_node = op_is_part_of_node(name->kind, parts & HAS_REGIONS);
   TRY(take_op_location(o, rest, is_node, &place));
   TRY(take_op_attributes(o, rest, name, parts));
   TRY(take_op_values(o, rest, scope, parts));

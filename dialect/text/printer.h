@@ -20,6 +20,8 @@ typedef struct value_names {
 
 typedef struct location_alias {
   MlirLocation location;
+  span held_name;      /* For a location that is or ends in the ledger's stand-in. */
+  uint32_t name_alias; /* For one that ends in it: the index of the name's own alias. */
   uint32_t depth, number;
   bool leads; /* It is defined before the module, not after it. */
 } location_alias;
@@ -46,7 +48,8 @@ typedef struct printer {
   pointer_map location_openings;    /* Of those that ops share. */
   VECTOR(MlirLocation) fused_parts; /* A stack. */
   VECTOR(location_alias) aliases;
-  pointer_map alias_indices;
+  uint32_t *alias_order;     /* Their indices, by number. */
+  pointer_map alias_indices; /* By location, or by held name. */
 } printer;
 
 #define printer_fail(p, failure, ...)                                                              \
@@ -91,8 +94,14 @@ void print_signature(printer *p, MlirOperation op);
 /* print_locations.c */
 void print_op_location(printer *p, MlirOperation op);
 void print_argument_location(printer *p, MlirValue argument);
-void assign_location_aliases(printer *p, MlirOperation module);
 void print_location_aliases(printer *p, bool leading);
+/* Pushes the locations that print inside `location` on `p->fused_parts`, and counts them. */
+size_t push_location_parts(printer *p, MlirLocation location);
+
+/* print_aliases.c */
+void assign_location_aliases(printer *p, MlirOperation module);
+/* `key` is a location or a held name. NULL if it has no alias. */
+const location_alias *alias_of(const printer *p, const void *key);
 
 /* print_names.c */
 void assign_names(printer *p, MlirOperation module);

@@ -56,7 +56,7 @@ static graphferry_status read_call_site(reader *r, MlirLocation *out) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_metadata(reader *r, meaning *out) {
+graphferry_status read_metadata(reader *r, meaning *out) {
   EXPECT(r, "<");
   TRY(read_whole_attribute(r, &out->attribute));
   EXPECT(r, ">");
@@ -117,22 +117,15 @@ graphferry_status read_location(reader *r, MlirLocation *out) {
   return GRAPHFERRY_OK;
 }
 
-/* The length of the string without escapes at the start of `text`, quotes included; or 0. */
-static size_t plain_string_length(span text) {
-  if (!span_starts_with(text, "\"")) return 0;
-  size_t length = 1 + token_plain_length(span_after(text, 1));
-  return length < text.size && text.data[length] == '"' ? length + 1 : 0;
-}
-
 /* Takes `"Op:", "name"]`, which is how most nodes' locations end, and leaves the name to the
  * ledger. */
 static bool accept_label_and_name(reader *r, op_memo *memo, MlirAttribute metadata,
                                   trailing_location *out) {
-  span rest = rest_of_input(r), label = {rest.data, plain_string_length(rest)};
+  span rest = rest_of_input(r), label = {rest.data, token_plain_string_length(rest)};
   rest = span_after(rest, label.size);
   if (!span_ends_with(label, ":\"") || !span_starts_with(rest, ", ")) return false;
   rest = span_after(rest, strlen(", "));
-  span name = {rest.data, plain_string_length(rest)};
+  span name = {rest.data, token_plain_string_length(rest)};
   if (!name.size || !span_starts_with(span_after(rest, name.size), "]") || span_equal(name, label))
     return false;
   if (!span_equal(label, memo->shared.label) || metadata.ptr != memo->shared.metadata.ptr) {
@@ -182,15 +175,22 @@ graphferry_status read_trailing_location(reader *r, op_memo *memo, trailing_loca
 }
 
 graphferry_status resolve_late_locations(reader *r) {
-  MlirLocation location = r->unknown;
+  trailing_location found = {0};
   for (size_t i = 0; i < r->late_locations.count; i++) {
     const late_location *late = &r->late_locations.items[i];
-    if (!i || !span_equal(late->alias, late[-1].alias))
-      TRY(location_of_alias(r, late->alias, &location));
-    if (late->op.ptr)
-      mlirOperationSetLocation(late->op, location);
-    else
-      mlirBlockArgumentSetLocation(late->argument, location);
+    if (!i || !span_equal(late->alias, late[-1].alias) ||
+        !late->ledger_place != !late[-1].ledger_place) {
+      found = (trailing_location){0};
+      if (late->ledger_place) TRY(hold_aliased_name(r, late->alias, &found));
+      if (!found.known.ptr) TRY(location_of_alias(r, late->alias, &found.known));
+    }
+    if (late->ledger_place) r->ledger->entries.items[late->ledger_place - 1].name = found.held_name;
+    if (late->op.ptr) {
+      prefetch_later_ops(late->op);
+      mlirOperationSetLocation(late->op, found.known);
+    } else {
+      mlirBlockArgumentSetLocation(late->argument, found.known);
+    }
   }
   return GRAPHFERRY_OK;
 }

@@ -124,8 +124,14 @@ graphferry_status finish_op(reader *r, op_draft *draft) {
   scope->last_op = op;
   scope->last_location = draft->location;
 
-  if (draft->location.alias.size)
-    PUSH(r, late_locations, (late_location){.alias = draft->location.alias, .op = op});
+  if (draft->location.alias.size) {
+    bool may_hold =
+        r->ledger && op_is_part_of_node(draft->memo->kind, mlirOperationGetNumRegions(op));
+    PUSH(r, late_locations,
+         (late_location){.alias = draft->location.alias,
+                         .op = op,
+                         .ledger_place = may_hold ? r->ledger->entries.count + 1 : 0});
+  }
   for (size_t i = 0; i < draft->unsettled_count; i++)
     TRY(leave_unsettled(r, mlirOperationGetResult(op, (intptr_t)(draft->first_unsettled + i))));
   graphferry_position position = {draft->start.line,

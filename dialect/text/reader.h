@@ -62,6 +62,7 @@ typedef struct late_location {
   span alias;
   MlirOperation op;
   MlirValue argument;
+  size_t ledger_place; /* Counted from 1, for an op that may leave its name there. */
 } late_location;
 
 /* %name#number in a use, %name:number in a definition. */
@@ -128,6 +129,8 @@ typedef struct reader {
   uint64_t alias_size, expansion;
   bool in_alias;
   string_map aliases, resources;
+  VECTOR(struct alias *) numbered_aliases;
+  const meaning *alias_metadata; /* The last. */
   bool resources_sought;
   string_map op_memos, known_dictionaries, known_signatures, known_metadata;
   string_map known_types, known_attributes; /* By the text that MLIR was given. */
@@ -220,11 +223,16 @@ typedef graphferry_status meaning_reader(reader *r, meaning *out);
  * it. Leaves the result in `*last`. */
 graphferry_status read_remembered(reader *r, string_map *known, meaning_reader *read,
                                   const meaning **last);
+
+/* read_aliases.c */
+
 graphferry_status read_alias_definition(reader *r);
 /* Whether the #name or !name at the cursor is an alias, rather than part of a dialect. */
 bool at_alias(const reader *r);
 graphferry_status read_alias(reader *r, const meaning **out);
 graphferry_status use_alias(reader *r, span name, const meaning **out);
+/* For a node: leaves `*out` alone unless the ledger can hold the name in this alias. */
+graphferry_status hold_aliased_name(reader *r, span name, trailing_location *out);
 
 /* read_types.c, read_attributes.c, read_leaves.c and read_tensors.c */
 
@@ -250,6 +258,7 @@ graphferry_status read_file_metadata(reader *r);
 
 /* read_locations.c */
 
+graphferry_status read_metadata(reader *r, meaning *out);
 /* What follows the word `loc`. */
 graphferry_status read_location(reader *r, MlirLocation *out);
 /* Leaves `*out` alone if there is no loc(...). `memo` is that of an op which stands for a node, or

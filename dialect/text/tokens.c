@@ -105,3 +105,9 @@ const char *token_skip_group(const char *open, const char *end) {
   }
   return NULL;
 }
+
+size_t token_plain_string_length(span text) {
+  if (!span_starts_with(text, "\"")) return 0;
+  size_t length = 1 + token_plain_length(span_after(text, 1));
+  return length < text.size && text.data[length] == '"' ? length + 1 : 0;
+}

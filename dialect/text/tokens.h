@@ -19,6 +19,9 @@ static inline bool continues_word(int character) {
 /* The number of bytes at the start of `text` that stand for themselves in a string. */
 size_t token_plain_length(span text);
 
+/* The length of the string without escapes at the start of `text`, quotes included; or 0. */
+size_t token_plain_string_length(span text);
+
 /* `text` in quotes, escaped. */
 void token_write_string(writer *out, span text);
 
