@@ -1,5 +1,7 @@
 // An island's ops wait for its operands and keep their order, and its users wait for them all.
 // RUN: graphferry export %s | graphferry import - --pretty | FileCheck %s
+// RUN: graphferry-translate -mlir-to-graphdef %s | FileCheck %s --check-prefix=TRANSLATE
+// TRANSLATE: op: "Identity"
 
 // CHECK: %[[FIRST:.*]] = tf_executor.island wraps "tf.AssignVariableOp"{{.*}}"first"
 // CHECK-NEXT: %[[NEG:.*]], %{{.*}} = tf_executor.island(%[[FIRST]]) wraps "tf.Neg"
