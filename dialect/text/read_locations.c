@@ -123,23 +123,24 @@ static bool accept_label_and_name(reader *r, op_memo *memo, MlirAttribute metada
                                   trailing_location *out) {
   span rest = rest_of_input(r), label = {rest.data, token_plain_string_length(rest)};
   rest = span_after(rest, label.size);
-  if (!span_ends_with(label, ":\"") || !span_starts_with(rest, ", ")) return false;
+  if (!label.size || !span_starts_with(rest, ", ")) return false;
   rest = span_after(rest, strlen(", "));
   span name = {rest.data, token_plain_string_length(rest)};
-  if (!name.size || !span_starts_with(span_after(rest, name.size), "]") || span_equal(name, label))
-    return false;
+  if (!name.size || !span_starts_with(span_after(rest, name.size), "]")) return false;
+  const char *end = name.data + name.size + 1;
+  label = (span){label.data + 1, label.size - 2};
+  name = (span){name.data + 1, name.size - 2};
+  if (!ledger_may_hold(r->ledger, label, name)) return false;
   if (!span_equal(label, memo->shared.label) || metadata.ptr != memo->shared.metadata.ptr) {
-    MlirLocation parts[] = {mlirLocationNameGet(r->context,
-                                                (MlirStringRef){label.data + 1, label.size - 2},
-                                                r->unknown),
+    MlirLocation parts[] = {mlirLocationNameGet(r->context, ref_of_span(label), r->unknown),
                             r->ledger->held_name};
     memo->shared.label = label;
     memo->shared.metadata = metadata;
     memo->shared.location = mlirLocationFusedGet(r->context, COUNT_OF(parts), parts, metadata);
   }
   out->known = memo->shared.location;
-  out->held_name = (span){name.data + 1, name.size - 2};
-  advance_to(r, name.data + name.size + 1);
+  out->held_name = name;
+  advance_to(r, end);
   return true;
 }
 
@@ -152,7 +153,7 @@ static graphferry_status read_node_location(reader *r, op_memo *memo, trailing_l
     metadata = memo->metadata->attribute;
   }
   EXPECT(r, "[");
-  if (!r->ledger || !r->ledger->held_name.ptr || !accept_label_and_name(r, memo, metadata, out))
+  if (!accept_label_and_name(r, memo, metadata, out))
     TRY(read_fused_parts(r, metadata, &out->known));
   r->value_depth--;
   return GRAPHFERRY_OK;
