@@ -2,12 +2,6 @@
 
 static const char prefix[] = "loc:@";
 
-bool function_has_colocations(const graph_function *function) {
-  for (size_t id = 0; id < function_size(function); id++)
-    if (attr_find(function_node(function, id)->attrs, "_class")) return true;
-  return false;
-}
-
 span colocation_target(ProtobufCBinaryData entry) {
   span text = span_of_bytes(entry);
   return span_starts_with(text, prefix) ? span_after(text, sizeof prefix - 1) : (span){0};

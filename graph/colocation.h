@@ -5,9 +5,6 @@
 
 #include "graph/graph.h"
 
-/* Whether any argument or node has a _class. Few do, and indexing names for them is slow. */
-bool function_has_colocations(const graph_function *function);
-
 /* The node that an entry names; its `data` is NULL for an entry of another kind. */
 span colocation_target(ProtobufCBinaryData entry);
 

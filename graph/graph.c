@@ -72,6 +72,23 @@ bool graph_add_control(graphferry_graph *graph, graph_node *node, graph_node *co
   return VECTOR_PUSH(graph->memory, &node->controls, control);
 }
 
+bool function_has_attr(const graph_function *function, const char *key) {
+  size_t size = function_size(function), step = MAP_LOOK_AHEAD;
+  for (size_t id = 0; id < size; id++) {
+    /* A key is three pointers away from its node, and each would be a wait for memory. */
+    if (id + 4 * step < size) {
+      attr_map soon = function_node(function, id + step)->attrs;
+      attr_map later = function_node(function, id + 2 * step)->attrs;
+      __builtin_prefetch(function_node(function, id + 4 * step));
+      __builtin_prefetch((const void *)function_node(function, id + 3 * step)->attrs.entries);
+      for (size_t i = 0; i < later.count; i++) __builtin_prefetch(later.entries[i]);
+      if (soon.count) __builtin_prefetch(soon.entries[0]->key);
+    }
+    if (attr_find(function_node(function, id)->attrs, key)) return true;
+  }
+  return false;
+}
+
 void function_prefetch_name(const graph_function *function, size_t id, const string_map *names) {
   if (id + (size_t)3 * MAP_LOOK_AHEAD >= function_size(function)) return;
   __builtin_prefetch(function_node(function, id + (size_t)3 * MAP_LOOK_AHEAD));

@@ -196,6 +196,9 @@ static inline graph_node *function_node(const graph_function *function, size_t i
  * wins over an argument, which may be named after one of its outputs. False without memory. */
 bool function_index_names(arena *memory, const graph_function *function, string_map *out);
 
+/* Whether any argument or node spells the attribute. */
+bool function_has_attr(const graph_function *function, const char *key);
+
 /* For a pass that is at `id`, and looks up each node in `names`: readies a later one. */
 void function_prefetch_name(const graph_function *function, size_t id, const string_map *names);
 

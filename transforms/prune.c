@@ -27,7 +27,7 @@ graphferry_status graph_prune_keeping(graphferry_graph *graph, graph_function *f
                                       graphferry_error *error) {
   string_map names;
   TRY_ALLOC(error, function_remove_unneeded(graph->memory, function, kept));
-  if (!function_has_colocations(function)) return GRAPHFERRY_OK;
+  if (!function_has_attr(function, "_class")) return GRAPHFERRY_OK;
   TRY_ALLOC(error, function_index_names(graph->memory, function, &names));
   for (size_t i = 0; i < function->nodes.count; i++)
     TRY_ALLOC(error, colocation_update(graph->memory, function->nodes.items[i], &names));

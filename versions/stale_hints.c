@@ -25,8 +25,10 @@ graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
   graph_function *main = graph_main(graph);
   sweep state = {.graph = graph, .error = error};
   string_map names = {0};
-  if (function_has_colocations(main)) TRY_ALLOC(error, function_index_names(scratch, main, &names));
-  for (size_t id = 0; id < function_size(main); id++) {
+  bool has_colocations = function_has_attr(main, "_class");
+  bool has_hints = has_colocations || function_has_attr(main, "_output_shapes");
+  if (has_colocations) TRY_ALLOC(error, function_index_names(scratch, main, &names));
+  for (size_t id = 0; has_hints && id < function_size(main); id++) {
     graph_node *node = function_node(main, id);
     span gone = colocation_find_stale(node, &names);
     if (gone.data) {

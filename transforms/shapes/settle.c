@@ -249,12 +249,8 @@ static const AttrValue *hints_of(const graph_node *node) {
 }
 
 static bool has_hints(const graphferry_graph *graph) {
-  for (size_t f = 0; f < graph->functions.count; f++) {
-    const node_list *nodes = &graph->functions.items[f]->nodes;
-    for (size_t i = 0; i < nodes->count; i++) {
-      if (hints_of(nodes->items[i])) return true;
-    }
-  }
+  for (size_t f = 0; f < graph->functions.count; f++)
+    if (function_has_attr(graph->functions.items[f], "_output_shapes")) return true;
   return false;
 }
 
