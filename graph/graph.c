@@ -72,18 +72,23 @@ bool graph_add_control(graphferry_graph *graph, graph_node *node, graph_node *co
   return VECTOR_PUSH(graph->memory, &node->controls, control);
 }
 
+/* A key is three pointers away from its node, and each would be a wait for memory. */
+void function_prefetch_attrs(const graph_function *function, size_t id) {
+  size_t step = MAP_LOOK_AHEAD;
+  if (id + 4 * step >= function_size(function)) return;
+  const graph_node *farthest = function_node(function, id + 4 * step);
+  attr_map later = function_node(function, id + 2 * step)->attrs;
+  attr_map soon = function_node(function, id + step)->attrs;
+  __builtin_prefetch(&farthest->attrs);
+  __builtin_prefetch(&farthest->info);
+  __builtin_prefetch((const void *)function_node(function, id + 3 * step)->attrs.entries);
+  for (size_t i = 0; i < later.count; i++) __builtin_prefetch(later.entries[i]);
+  if (soon.count) __builtin_prefetch(soon.entries[0]->key);
+}
+
 bool function_has_attr(const graph_function *function, const char *key) {
-  size_t size = function_size(function), step = MAP_LOOK_AHEAD;
-  for (size_t id = 0; id < size; id++) {
-    /* A key is three pointers away from its node, and each would be a wait for memory. */
-    if (id + 4 * step < size) {
-      attr_map soon = function_node(function, id + step)->attrs;
-      attr_map later = function_node(function, id + 2 * step)->attrs;
-      __builtin_prefetch(function_node(function, id + 4 * step));
-      __builtin_prefetch((const void *)function_node(function, id + 3 * step)->attrs.entries);
-      for (size_t i = 0; i < later.count; i++) __builtin_prefetch(later.entries[i]);
-      if (soon.count) __builtin_prefetch(soon.entries[0]->key);
-    }
+  for (size_t id = 0; id < function_size(function); id++) {
+    function_prefetch_attrs(function, id);
     if (attr_find(function_node(function, id)->attrs, key)) return true;
   }
   return false;

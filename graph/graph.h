@@ -199,7 +199,8 @@ bool function_index_names(arena *memory, const graph_function *function, string_
 /* Whether any argument or node spells the attribute. */
 bool function_has_attr(const graph_function *function, const char *key);
 
-/* For a pass that is at `id`, and looks up each node in `names`: readies a later one. */
+/* For a pass that is at `id`, these ready a later node: its attributes, or its place in `names`. */
+void function_prefetch_attrs(const graph_function *function, size_t id);
 void function_prefetch_name(const graph_function *function, size_t id, const string_map *names);
 
 /* The signature of the node's op or callee, or NULL. A callee's is as it was read, if it was. */

@@ -21,6 +21,18 @@ static int compare_nodes(const void *left, const void *right) {
   return order ? order : (a->id > b->id) - (a->id < b->id);
 }
 
+/* A sort that went through the nodes for their names would mostly wait for memory. */
+typedef struct named_node {
+  const char *name;
+  graph_node *node;
+} named_node;
+
+static int compare_named_nodes(const void *left, const void *right) {
+  const named_node *a = left, *b = right;
+  int order = strcmp(a->name, b->name);
+  return order ? order : compare_nodes((const void *)&a->node, (const void *)&b->node);
+}
+
 static int compare_control_results(const void *a, const void *b) {
   return strcmp(((const graph_control_result *)a)->name, ((const graph_control_result *)b)->name);
 }
@@ -107,11 +119,17 @@ static bool respell_arguments(arena *memory, arena *scratch, const graph_functio
 
 static bool respell_body(arena *memory, equality *rules, graph_function *function) {
   if (!respell_arguments(memory, rules->memory, function)) return false;
-  for (size_t i = 0; i < function->nodes.count; i++)
-    if (!respell_node(memory, rules, function->nodes.items[i])) return false;
+  node_list *nodes = &function->nodes;
+  named_node *sorted = ARENA_ARRAY(rules->memory, named_node, nodes->count);
+  if (!sorted) return false;
+  for (size_t i = 0; i < nodes->count; i++) {
+    if (!respell_node(memory, rules, nodes->items[i])) return false;
+    sorted[i] = (named_node){nodes->items[i]->name, nodes->items[i]};
+  }
+  qsort(sorted, nodes->count, sizeof *sorted, compare_named_nodes);
+  for (size_t i = 0; i < nodes->count; i++) nodes->items[i] = sorted[i].node;
   for (size_t i = 0; i < function->results.count; i++)
     function->results.items[i].source.other_spelling = false;
-  SORT(function->nodes, compare_nodes);
   SORT(function->control_results, compare_control_results);
   function_renumber(function);
   if (!function->rest) return true;
@@ -199,6 +217,7 @@ static graphferry_status choose_names(graphferry_graph *graph, equality *rules, 
 static bool respell_values(const value_speller *speller, graph_function *function) {
   for (size_t id = 0; id < function_size(function); id++) {
     graph_node *node = function_node(function, id);
+    function_prefetch_attrs(function, id);
     if (node->callee) node->op = speller->names[node->callee->id];
     if (!canonical_attrs(speller, &node->attrs)) return false;
   }
@@ -245,7 +264,7 @@ static graphferry_status canonicalize(graphferry_graph *graph, equality *rules,
 
   const char **names = ARENA_ARRAY(rules->memory, const char *, count);
   TRY_ALLOC(error, names);
-  TRY(choose_names(graph, rules, names, error));
+  if (count > 1) TRY(choose_names(graph, rules, names, error));
   value_speller speller = {graph, names};
   for (size_t id = 0; id < count; id++)
     TRY_ALLOC(error, respell_values(&speller, graph->functions.items[id]));

@@ -151,6 +151,8 @@ static bool add_arrow(folder *self, graph_edge edge, const graph_node *user, boo
   if (!is_control) note_leaving(from, edge);
 
   arrow made = {from, to, edge, is_control, edge.node->kind == NODE_NEXT_ITERATION};
+  if (from->nodes.count == 1 && to->node_count == 1) /* Then nothing will be merged with it. */
+    return VECTOR_PUSH(self->memory, &drawing->arrows, made);
   size_t ends[3] = {from->id, to->id, is_control && to->nodes.count == 1};
   void **slot =
       string_map_slot_copying(self->memory, &self->arrows, (span){(const char *)ends, sizeof ends});
@@ -188,6 +190,7 @@ bool picture_fold(arena *memory, picture *drawing, size_t depth) {
   for (size_t id = 0; id < size; id++) {
     graph_node *node = function_node(drawing->function, id);
     if (drawing->hosts[id] != node) continue;
+    function_prefetch_name(drawing->function, id, &self.folded);
     span key = leading_parts(node->name, depth);
     box *home =
         key.data ? shared_box(&self, &self.folded, key) : add_box(&self, span_of(node->name));
