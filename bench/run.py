@@ -82,8 +82,7 @@ class Job:
     def floor(self) -> float:
         source = Path(self.command[2])
         sources = list(source.iterdir()) if source.is_dir() else [source]
-        with WARM.lent(self.written / MEGABYTE):
-            return floor_seconds(sources, self.written)
+        return min(floor_seconds(sources, self.written) for _ in range(3))  # The first warms up.
 
 
 def time_growth(smaller: Job, larger: Job) -> float:
