@@ -7,7 +7,8 @@ enum { BASE_PARTS = 1 << 20, PARTS_PER_BYTE = 16 };
 
 static graphferry_status build_from_text(const bytecode_reader *r, span text, bool is_type,
                                          const void **out) {
-  if (!text.size || text.data[--text.size]) return damaged(r, text, "a text has no end");
+  if (!text.size || text.data[text.size - 1]) return damaged(r, text, "a text has no end");
+  text.size--;
   MlirAttribute attribute;
   graphferry_status status = attribute_read(r->context, text, &attribute, r->error);
   if (status != GRAPHFERRY_OK)

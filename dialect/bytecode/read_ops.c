@@ -276,7 +276,7 @@ static graphferry_status read_file(op_reader *o, MlirBlock top) {
   TRY(read_tables(r, &rest));
   TRY_ALLOC(r->error, !r->ledger || ledger_reserve(r->ledger, rest.size / BYTES_PER_OP));
   o->unclaimed_bytes = rest.size;
-  TRY(read_block(o, &rest, &(region_scope){0}, top));
+  TRY(read_block(o, &rest, &(region_scope){.blocks = &top}, top));
   return rest.size ? damaged(r, rest, "something follows the last op") : GRAPHFERRY_OK;
 }
 

@@ -57,7 +57,7 @@ graphferry_status take_string(const bytecode_reader *r, span *rest, span *out) {
 }
 
 graphferry_status take_padding(const bytecode_reader *r, span *rest, uint64_t alignment) {
-  if (__builtin_popcountll(alignment) != 1)
+  if (!alignment || alignment & (alignment - 1))
     return damaged(r, *rest, "an alignment is no power of two");
   return take_bytes(r, rest, -(uint64_t)(rest->data - r->input.data) % alignment, &(span){0});
 }
