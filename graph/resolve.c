@@ -122,8 +122,10 @@ static graphferry_status resolve_body(graphferry_graph *graph, graph_function *f
                                       resolved_nodes *earlier, graphferry_error *error) {
   function_renumber(function);
   function->has_unique_names = false;
-  for (size_t i = 0; i < function->nodes.count; i++)
+  for (size_t i = 0; i < function->nodes.count; i++) {
+    function_prefetch_attrs(function, function->arguments.count + i);
     TRY(graph_resolve_in_turn(graph, function, function->nodes.items[i], earlier, error));
+  }
   return resolve_open_nodes(graph, function, error);
 }
 

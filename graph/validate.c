@@ -157,8 +157,10 @@ static void check_function(checker *check, const graph_function *function) {
   if (function->name) check_function_name(check);
   if (function->fault) checker_report(check, PROBLEM_BAD_RESULTS, true, "%s", function->fault);
   check_values(check, function->attrs);
-  for (size_t id = 0; id < function_size(function); id++)
+  for (size_t id = 0; id < function_size(function); id++) {
+    function_prefetch_attrs(function, id);
     check_node(check, function_node(function, id));
+  }
 
   check->node = in_cycle;
   if (in_cycle)

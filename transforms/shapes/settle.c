@@ -32,11 +32,13 @@ static void count_references_in(inference *shared, attr_map attrs) {
  * keeps the function's arguments as they are declared. */
 static void count_references(inference *shared) {
   const graphferry_graph *graph = shared->graph;
+  if (graph->functions.count == 1) return;
   for (size_t f = 0; f < graph->functions.count; f++) {
     const graph_function *function = graph->functions.items[f];
     count_references_in(shared, function->attrs);
     for (size_t id = 0; id < function_size(function); id++) {
       const graph_node *node = function_node(function, id);
+      function_prefetch_attrs(function, id);
       if (node->callee) shared->plans[node->callee->id].unseen_callers++;
       count_references_in(shared, node->attrs);
     }
