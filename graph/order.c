@@ -144,11 +144,12 @@ bool *graph_reached_functions(arena *memory, const graphferry_graph *graph) {
     if (forward) gradients[forward->id] = graph_find_function(graph, entry->gradient_func);
   }
   reach(&search, graph_main(graph));
-  while (count > 1 && search.waiting_count) {
-    const graph_function *function = search.waiting[--search.waiting_count];
+  for (size_t next = 0; count > 1 && next < search.waiting_count; next++) {
+    const graph_function *function = search.waiting[next];
     reach(&search, gradients[function->id]);
     reach_through(&search, function->attrs);
     for (size_t id = 0; id < function_size(function); id++) {
+      function_prefetch_attrs(function, id);
       reach(&search, function_node(function, id)->callee);
       reach_through(&search, function_node(function, id)->attrs);
     }
