@@ -54,6 +54,14 @@ static graphferry_status thaw_node(rewriter *rewrite, const thaw_rule *rule) {
   return graph_resolve_node(rewrite->graph, rewrite->function, node, rewrite->error);
 }
 
+static bool needs_thawing(const graph_function *function) {
+  for (size_t id = function->arguments.count; id < function_size(function); id++) {
+    function_prefetch_attrs(function, id);
+    if (find_thaw_rule(function_node(function, id))) return true;
+  }
+  return false;
+}
+
 /* In order, since a node that stops giving a ref leaves its readers without one. */
 static graphferry_status thaw(arena *scratch, graphferry_graph *graph, graph_function *function,
                               graphferry_error *error) {
@@ -126,9 +134,13 @@ static bool mend_names(graphferry_graph *graph, graph_function *function) {
 }
 
 static graphferry_status repair(arena *scratch, graphferry_graph *graph, graphferry_error *error) {
-  for (size_t id = 0; id < graph->functions.count; id++)
+  bool thawed = false;
+  for (size_t id = 0; id < graph->functions.count; id++) {
+    if (!needs_thawing(graph->functions.items[id])) continue;
     TRY(thaw(scratch, graph, graph->functions.items[id], error));
-  TRY(graph_resolve(graph, error));
+    thawed = true;
+  }
+  if (thawed) TRY(graph_resolve(graph, error));
   TRY(stale_hints_drop(scratch, graph, error));
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY_ALLOC(error, mend_names(graph, graph->functions.items[id]));
