@@ -1,5 +1,6 @@
 #include <mlir-c/BuiltinAttributes.h>
 
+#include "dialect/capture.h"
 #include "dialect/op_kind.h"
 #include "tests/support/mlir_text.h"
 
@@ -22,11 +23,25 @@ static const char with_properties[] =
     "%0:2 = \"a.b\"() <{\"b, \\22}>\" = \"}>, x = \", c, d = [(i1) -> i1, {e = 1}], f = 2}> ({"
     "\"a.c\"() <{g = dense<[1, 2]> : tensor<2xi8>}> : () -> () }) {a, f = 3} : () -> (i1, i1)";
 
-static void test_properties_of_a_hosts_module_are_found(void **state) {
-  const char *text = printed(*state, parse_as_a_host(*state, with_properties));
+static void assert_has_all_properties(const char *text) {
   assert_contains(text, "{a, \"b, \\22}>\" = \"}>, x = \", c, d = [(i1) -> i1, {e = 1 : i64}], "
                         "f = 2 : i64}");
   assert_contains(text, "{g = dense<[1, 2]> : tensor<2xi8>}");
+}
+
+static void test_properties_of_a_hosts_module_are_found(void **state) {
+  assert_has_all_properties(printed(*state, parse_as_a_host(*state, with_properties)));
+}
+
+static void test_properties_in_bytecode_are_found(void **state) {
+  mlir_test *t = *state;
+  writer bytecode = {0};
+  mlirOperationWriteBytecode(mlirModuleGetOperation(parse_as_a_host(t, with_properties)),
+                             capture_text, &bytecode);
+  MlirModule module;
+  assert_int_equal(mlir_test_try(t, writer_contents(&bytecode), &module), GRAPHFERRY_OK);
+  writer_release(&bytecode);
+  assert_has_all_properties(printed(t, module));
 }
 
 static void test_a_registered_op_shows_attributes_of_every_kind(void **state) {
@@ -77,6 +92,7 @@ static void test_a_resource_prints_as_a_dense_tensor(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       MLIR_TEST(test_properties_of_a_hosts_module_are_found),
+      MLIR_TEST(test_properties_in_bytecode_are_found),
       MLIR_TEST(test_a_registered_op_shows_attributes_of_every_kind),
       MLIR_TEST(test_properties_without_names_are_refused),
       MLIR_TEST(test_the_blob_of_a_resource_is_found_with_its_true_size),

@@ -41,6 +41,20 @@ static void test_portable_syntax_loses_nothing_and_stock_mlir_reads_it(void **st
   mlir_test_keep(t, mlirModuleCreateParse(t->context, mlirStringRefCreateFromCString(text)));
 }
 
+static void test_bytecode_loses_nothing(void **state) {
+  mlir_test *t = *state;
+  const char *original = sample(t, "generic.mlir");
+  writer out = {0};
+  assert_ok(module_write_bytecode(mlir_test_read(t, original), NULL, NULL, &out, &error));
+  assert_true(module_is_bytecode(writer_contents(&out)));
+  MlirModule module;
+  assert_int_equal(mlir_test_try(t, writer_contents(&out), &module), GRAPHFERRY_OK);
+  assert_string_equal(mlir_test_print(t, module, generic), original);
+  assert_int_equal(mlir_test_try(t, (span){out.data, 20}, &module), GRAPHFERRY_MALFORMED);
+  assert_contains(t->error.message, "this MLIR bytecode is truncated");
+  writer_release(&out);
+}
+
 #define IN_GRAPH(ops)                                                                              \
   "func.func @f(%x: tensor<f32>, %p: tensor<1xi1>, %i: tensor<*xi32>) {\n"                         \
   "tf_executor.graph {\n" ops "\n}\nreturn\n}"
@@ -176,6 +190,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       MLIR_TEST(test_each_of_tensorflows_syntaxes_prints_as_each_other),
       MLIR_TEST(test_portable_syntax_loses_nothing_and_stock_mlir_reads_it),
+      MLIR_TEST(test_bytecode_loses_nothing),
       MLIR_TEST(test_short_forms_that_lose_something_are_printed_only_on_request),
       MLIR_TEST(test_malformed_ops_print_in_generic_syntax),
       MLIR_TEST(test_attributes_print_as_mlir_prints_them),
