@@ -42,6 +42,11 @@ ledger_entry ledger_find(op_ledger *ledger, MlirOperation op) {
   return found ? ledger->entries.items[map_index_of_value(found)] : (ledger_entry){0};
 }
 
+MlirLocation ledger_location(const op_ledger *ledger, MlirLocation label, MlirAttribute notes) {
+  MlirLocation parts[] = {label, ledger->held_name};
+  return mlirLocationFusedGet(mlirLocationGetContext(label), COUNT_OF(parts), parts, notes);
+}
+
 MlirLocation ledger_label(const op_ledger *ledger, MlirLocation location) {
   MlirLocation parts[2];
   if (!ledger || !mlirLocationIsAFused(location) ||

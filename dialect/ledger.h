@@ -48,6 +48,9 @@ static inline bool ledger_add(op_ledger *ledger, ledger_entry entry) {
 /* A zeroed entry if there is none, or `ledger` is NULL. */
 ledger_entry ledger_find(op_ledger *ledger, MlirOperation op);
 
+/* `fused<notes>[label, held_name]`. `notes` may be null. */
+MlirLocation ledger_location(const op_ledger *ledger, MlirLocation label, MlirAttribute notes);
+
 /* The "Op:" of a location whose name is held, or a null location. `ledger` may be NULL. */
 MlirLocation ledger_label(const op_ledger *ledger, MlirLocation location);
 

@@ -90,6 +90,16 @@ MlirAttribute weights_from_blob(weight_store *store, MlirType type, span blob) {
   return width == 1 ? pack_booleans(type, blob) : weights_attribute(store, type, blob);
 }
 
+bool weights_dense_bytes(MlirAttribute attribute, span *bytes) {
+  if (!mlirAttributeIsADenseElements(attribute)) return false;
+  MlirType type = mlirAttributeGetType(attribute);
+  size_t size = weights_element_size(type);
+  if (!size) return false;
+  size_t count = mlirDenseElementsAttrIsSplat(attribute) ? 1 : (size_t)weights_element_count(type);
+  *bytes = (span){mlirDenseElementsAttrGetRawData(attribute), count * size};
+  return true;
+}
+
 bool weights_find(const weight_store *store, MlirAttribute attribute, span *bytes) {
   const span *found = store ? pointer_map_get(&store->bytes_by_attribute, attribute.ptr) : NULL;
   if (found) *bytes = *found;

@@ -38,6 +38,10 @@ size_t weights_element_size(MlirType type);
 /* The elements of `type`, or -1 unless it is a tensor or vector with a static shape that fits. */
 int64_t weights_element_count(MlirType type);
 
+/* Whether `attribute` is a dense tensor with a weights_element_size, and if so its bytes: those of
+ * one element for a splat. */
+bool weights_dense_bytes(MlirAttribute attribute, span *bytes);
+
 /* Whether `attribute` is a stand-in, and if so its bytes. `store` may be NULL. */
 bool weights_find(const weight_store *store, MlirAttribute attribute, span *bytes);
 

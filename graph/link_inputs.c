@@ -4,24 +4,12 @@
 #include "graph/open_nodes.h"
 #include "graph/signature.h"
 
-/* Accepts only the one spelling that edge_spelling would give back. */
-static bool parse_index(span digits, uint32_t *out) {
-  if (!digits.size || digits.size > 9 || (digits.size > 1 && digits.data[0] == '0')) return false;
-  uint32_t value = 0;
-  for (size_t i = 0; i < digits.size; i++) {
-    if (digits.data[i] < '0' || digits.data[i] > '9') return false;
-    value = value * 10 + (uint32_t)(digits.data[i] - '0');
-  }
-  *out = value;
-  return true;
-}
-
 void tensor_name_split(span name, span *node, uint32_t *port) {
   size_t start = name.size;
   while (start && name.data[start - 1] >= '0' && name.data[start - 1] <= '9') start--;
   *node = name;
   *port = 0;
-  if (start > 1 && name.data[start - 1] == ':' && parse_index(span_after(name, start), port))
+  if (start > 1 && name.data[start - 1] == ':' && span_to_index(span_after(name, start), port))
     node->size = start - 1;
 }
 
@@ -94,7 +82,7 @@ static graphferry_status find_argument_element(linker *link, span spelling, span
                                                edge_run *run) {
   const graph_node *argument = run->first.node;
   uint32_t index;
-  if (!parse_index(element, &index)) return GRAPHFERRY_OK;
+  if (!span_to_index(element, &index)) return GRAPHFERRY_OK;
   const OpDef *signature = link->function->rest->signature;
   const ArgDef *def = signature->input_arg[argument->id];
   if (!*def->number_attr && !*def->type_list_attr) {
@@ -128,7 +116,7 @@ static graphferry_status find_in_function(linker *link, span spelling, edge_run 
   run->first.other_spelling = colon == output.size;
   if (run->first.other_spelling) return GRAPHFERRY_OK;
   uint32_t index = 0;
-  run->count = parse_index(span_after(output, colon + 1), &index) && index < run->count;
+  run->count = span_to_index(span_after(output, colon + 1), &index) && index < run->count;
   run->first.port += index;
   return GRAPHFERRY_OK;
 }

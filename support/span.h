@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -47,6 +48,18 @@ static inline span span_after(span a, size_t count) {
 static inline size_t span_find(span a, char byte) {
   const char *found = a.size ? memchr(a.data, byte, a.size) : NULL;
   return found ? (size_t)(found - a.data) : a.size;
+}
+
+/* Accepts only the one spelling that printing the number would give back, of up to 9 digits. */
+static inline bool span_to_index(span digits, uint32_t *out) {
+  if (!digits.size || digits.size > 9 || (digits.size > 1 && digits.data[0] == '0')) return false;
+  uint32_t value = 0;
+  for (size_t i = 0; i < digits.size; i++) {
+    if (digits.data[i] < '0' || digits.data[i] > '9') return false;
+    value = value * 10 + (uint32_t)(digits.data[i] - '0');
+  }
+  *out = value;
+  return true;
 }
 
 static inline bool text_equal(const char *a, const char *b) {

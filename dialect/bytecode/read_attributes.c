@@ -5,10 +5,6 @@
 #include "dialect/bytecode/reader.h"
 #include "dialect/capture.h"
 
-bool is_plain_string(MlirAttribute attribute) {
-  return mlirAttributeIsAString(attribute) && mlirTypeIsANone(mlirAttributeGetType(attribute));
-}
-
 static bool is_anything(MlirAttribute attribute) {
   return attribute.ptr != NULL;
 }
@@ -48,13 +44,17 @@ static graphferry_status build_dictionary(bytecode_reader *r, span *rest, MlirAt
   return GRAPHFERRY_OK;
 }
 
-/* Entries share strings, but MLIR hashes and copies one for each. */
+/* Entries share strings and resources, but MLIR hashes and copies one for each. */
+static graphferry_status count_shared(bytecode_reader *r, span bytes) {
+  TRY(count_bytes(r, &r->copied_bytes, bytes.size));
+  return count_bytes(r, &r->building->bytes, bytes.size);
+}
+
 static graphferry_status take_counted_string(bytecode_reader *r, span *rest, MlirStringRef *out) {
   span text;
   TRY(take_string(r, rest, &text));
   *out = ref_of_span(text);
-  TRY(count_bytes(r, &r->copied_bytes, text.size));
-  return count_bytes(r, &r->building->bytes, text.size);
+  return count_shared(r, text);
 }
 
 static graphferry_status build_string(bytecode_reader *r, bool is_typed, span *rest,
@@ -69,12 +69,11 @@ static graphferry_status build_string(bytecode_reader *r, bool is_typed, span *r
 
 static graphferry_status build_symbol(bytecode_reader *r, bool is_nested, span *rest,
                                       MlirAttribute *out) {
-  MlirAttribute root, *path = NULL;
+  MlirStringRef name;
+  MlirAttribute *path = NULL;
   size_t count = 0;
-  TRY(take_attribute_that(r, rest, is_plain_string, &root));
+  TRY(take_name_text(r, rest, &name));
   if (is_nested) TRY(take_list(r, rest, mlirAttributeIsAFlatSymbolRef, &path, &count));
-  MlirStringRef name = mlirStringAttrGetValue(root);
-  TRY(count_bytes(r, &r->copied_bytes, name.length));
   *out = mlirSymbolRefAttrGet(r->context, name, (intptr_t)count, path);
   return GRAPHFERRY_OK;
 }
@@ -141,8 +140,7 @@ static graphferry_status build_dense_resource(bytecode_reader *r, span *rest, Ml
                      "the data of dense_resource '%.*s' is elided or missing; write the module "
                      "again with its resources",
                      SPAN_FORMAT(found.name));
-  TRY(count_bytes(r, &r->copied_bytes, found.blob.size));
-  TRY(count_bytes(r, &r->building->bytes, found.blob.size));
+  TRY(count_shared(r, found.blob));
   *out = weights_from_blob(r->weights, type, found.blob);
   if (out->ptr) return GRAPHFERRY_OK;
   return error_set(r->error, GRAPHFERRY_MALFORMED,

@@ -113,6 +113,14 @@ graphferry_status take_attribute_that(bytecode_reader *r, span *rest, bool (*is_
   return is_fit(*out) ? GRAPHFERRY_OK : damaged(r, *rest, "an attribute is of the wrong kind");
 }
 
+/* The C API takes the text of a name, and hashes it again. */
+graphferry_status take_name_text(bytecode_reader *r, span *rest, MlirStringRef *out) {
+  MlirAttribute name;
+  TRY(take_attribute_that(r, rest, is_plain_string, &name));
+  *out = mlirStringAttrGetValue(name);
+  return count_bytes(r, &r->copied_bytes, out->length);
+}
+
 graphferry_status take_type(bytecode_reader *r, span *rest, MlirType *out) {
   size_t index;
   TRY(take_index(r, rest, r->type_count, &index, NULL));

@@ -9,21 +9,13 @@ graphferry_status take_location(bytecode_reader *r, span *rest, MlirLocation *ou
   return GRAPHFERRY_OK;
 }
 
-/* The C API takes the text of a name, and hashes it again. */
-static graphferry_status take_name(bytecode_reader *r, span *rest, MlirStringRef *out) {
-  MlirAttribute name;
-  TRY(take_attribute_that(r, rest, is_plain_string, &name));
-  *out = mlirStringAttrGetValue(name);
-  return count_bytes(r, &r->copied_bytes, out->length);
-}
-
 /* Line and column, then the last line if it differs, then the last column. */
 static graphferry_status build_file_location(bytecode_reader *r, bool is_range, span *rest,
                                              MlirLocation *out) {
   MlirStringRef file;
   uint64_t numbers[4] = {0};
   size_t count = 2;
-  TRY(take_name(r, rest, &file));
+  TRY(take_name_text(r, rest, &file));
   if (is_range) TRY(take_index(r, rest, COUNT_OF(numbers) + 1, &count, NULL));
   for (size_t i = 0; i < count; i++) TRY(take_integer(r, rest, &numbers[i]));
   unsigned line = (unsigned)numbers[0], column = (unsigned)numbers[1];
@@ -68,7 +60,7 @@ graphferry_status build_location(bytecode_reader *r, uint64_t code, span *rest, 
     *out = mlirLocationCallSiteGet(first, second);
     return GRAPHFERRY_OK;
   case CODE_NAME:
-    TRY(take_name(r, rest, &name));
+    TRY(take_name_text(r, rest, &name));
     TRY(take_location(r, rest, &first));
     *out = mlirLocationNameGet(r->context, name, first);
     return GRAPHFERRY_OK;
@@ -119,8 +111,7 @@ static graphferry_status hold_name(bytecode_reader *r, size_t index, op_location
   MlirAttribute first, notes = {NULL};
   TRY(attribute_at(r, parts[LABEL], &first));
   if (has_notes) TRY(attribute_at(r, parts[NOTES], &notes));
-  MlirLocation members[] = {mlirLocationFromAttribute(first), r->ledger->held_name};
-  *out = (op_location){mlirLocationFusedGet(r->context, COUNT_OF(members), members, notes), name};
+  *out = (op_location){ledger_location(r->ledger, mlirLocationFromAttribute(first), notes), name};
   return count_bytes(r, &r->copied_bytes, name.size);
 }
 

@@ -100,8 +100,8 @@ static graphferry_status read_block(op_reader *o, span *rest, region_scope *scop
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status claim_count(op_reader *o, span *rest, size_t *out) {
-  TRY(take_index(o->file, rest, o->unclaimed_bytes + 1, out, NULL));
+static graphferry_status claim_count(op_reader *o, span *rest, size_t *out, bool *flag) {
+  TRY(take_index(o->file, rest, o->unclaimed_bytes + 1, out, flag));
   o->unclaimed_bytes -= *out;
   return GRAPHFERRY_OK;
 }
@@ -111,9 +111,9 @@ static graphferry_status read_region(op_reader *o, span *rest, MlirRegion region
   MlirBlock only;
   size_t first = o->values.count, value_count;
   region_scope scope = {.next_value = first, .blocks = &only};
-  TRY(claim_count(o, rest, &scope.block_count));
+  TRY(claim_count(o, rest, &scope.block_count, NULL));
   if (!scope.block_count) return GRAPHFERRY_OK;
-  TRY(claim_count(o, rest, &value_count));
+  TRY(claim_count(o, rest, &value_count, NULL));
   scope.end_value = first + value_count;
   if (scope.block_count > 1) scope.blocks = ARENA_ARRAY(r->memory, MlirBlock, scope.block_count);
   TRY_ALLOC(r->error, scope.blocks && VECTOR_RESERVE(r->memory, &o->values, scope.end_value));
@@ -256,9 +256,7 @@ static graphferry_status read_op(op_reader *o, span *rest, region_scope *scope, 
   TRY(take_op_location(o, rest, is_node, &place));
   TRY(take_op_attributes(o, rest, name, parts));
   TRY(take_op_values(o, rest, scope, parts));
-  if (parts & HAS_REGIONS)
-    TRY(take_index(r, rest, o->unclaimed_bytes + 1, &regions, &are_isolated));
-  o->unclaimed_bytes -= regions;
+  if (parts & HAS_REGIONS) TRY(claim_count(o, rest, &regions, &are_isolated));
 
   MlirOperation op = create_op(o, name->text, place.location, regions);
   mlirBlockAppendOwnedOperation(block, op);

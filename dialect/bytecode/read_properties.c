@@ -5,9 +5,8 @@
 
 enum { MOST_PROPERTIES = 6 };
 
-/* As MLIR 17 to 22 have them. Releases add properties, so their number tells which they are. "?"
- * marks optional ones.
- */
+/* As MLIR 17 to 22 have them. Releases add properties, so their number tells which they are.
+ * "?" marks optional ones. */
 static const struct layout {
   op_kind kind;
   size_t count;

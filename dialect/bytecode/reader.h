@@ -2,6 +2,7 @@
 #ifndef DIALECT_BYTECODE_READER_H
 #define DIALECT_BYTECODE_READER_H
 
+#include "dialect/builtin.h"
 #include "dialect/bytecode/format.h"
 #include "dialect/module_io.h"
 #include "dialect/op_kind.h"
@@ -100,6 +101,8 @@ graphferry_status take_type(bytecode_reader *r, span *rest, MlirType *out);
 /* Refuses an attribute for which `is_fit` is false. */
 graphferry_status take_attribute_that(bytecode_reader *r, span *rest, bool (*is_fit)(MlirAttribute),
                                       MlirAttribute *out);
+/* The text of a string attribute. */
+graphferry_status take_name_text(bytecode_reader *r, span *rest, MlirStringRef *out);
 #define unsupported_entry(r, noun)                                                                 \
   error_set((r)->error, GRAPHFERRY_UNSUPPORTED,                                                    \
             "this MLIR bytecode has %s, which a graph cannot hold", noun)
@@ -110,9 +113,6 @@ graphferry_status build_type(bytecode_reader *r, uint64_t code, span *rest, Mlir
 graphferry_status build_attribute(bytecode_reader *r, uint64_t code, span *rest,
                                   MlirAttribute *out);
 graphferry_status build_location(bytecode_reader *r, uint64_t code, span *rest, MlirLocation *out);
-
-/* read_attributes.c */
-bool is_plain_string(MlirAttribute attribute);
 
 /* read_locations.c */
 

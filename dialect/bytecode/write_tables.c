@@ -5,6 +5,7 @@
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
+#include "dialect/builtin.h"
 #include "dialect/bytecode/format.h"
 #include "dialect/capture.h"
 #include "dialect/op_kind.h"
@@ -99,11 +100,6 @@ static void push_location(bytecode_tables *tables, MlirLocation location) {
   }
 }
 
-static bool is_i64(MlirType type) {
-  return mlirTypeIsAInteger(type) && mlirIntegerTypeIsSignless(type) &&
-         mlirIntegerTypeGetWidth(type) == 64;
-}
-
 static void push_dense_strings(bytecode_tables *tables, MlirAttribute tensor) {
   bool is_splat = mlirDenseElementsAttrIsSplat(tensor);
   push_part(tables, CODE_DENSE_STRINGS);
@@ -117,7 +113,7 @@ static void push_dense_strings(bytecode_tables *tables, MlirAttribute tensor) {
 
 /* Pushes nothing for an attribute that is to be text. */
 static void push_attribute(bytecode_tables *tables, MlirAttribute attribute) {
-  if (mlirAttributeIsAString(attribute) && mlirTypeIsANone(mlirAttributeGetType(attribute))) {
+  if (is_plain_string(attribute)) {
     push_part(tables, CODE_STRING);
     push_part(tables, number_string(tables, span_of_ref(mlirStringAttrGetValue(attribute))));
   } else if (mlirAttributeIsALocation(attribute)) {
@@ -137,7 +133,7 @@ static void push_attribute(bytecode_tables *tables, MlirAttribute attribute) {
   } else if (mlirAttributeIsAFlatSymbolRef(attribute)) {
     push_part(tables, CODE_FLAT_SYMBOL);
     push_part(tables, add_string(tables, span_of_ref(mlirFlatSymbolRefAttrGetValue(attribute))));
-  } else if (mlirAttributeIsAInteger(attribute) && is_i64(mlirAttributeGetType(attribute))) {
+  } else if (is_i64_attribute(attribute)) {
     uint64_t bits = (uint64_t)mlirIntegerAttrGetValueInt(attribute);
     push_part(tables, CODE_INTEGER);
     push_part(tables, number_type(tables, mlirAttributeGetType(attribute)));
@@ -146,17 +142,6 @@ static void push_attribute(bytecode_tables *tables, MlirAttribute attribute) {
              mlirTypeIsAOpaque(mlirShapedTypeGetElementType(mlirAttributeGetType(attribute)))) {
     push_dense_strings(tables, attribute);
   }
-}
-
-static bool find_tensor_bytes(const bytecode_tables *tables, MlirAttribute attribute, span *bytes) {
-  if (weights_find(tables->weights, attribute, bytes)) return true;
-  if (!mlirAttributeIsADenseElements(attribute)) return false;
-  MlirType type = mlirAttributeGetType(attribute);
-  size_t size = weights_element_size(type);
-  if (!size) return false;
-  size_t count = mlirDenseElementsAttrIsSplat(attribute) ? 1 : (size_t)weights_element_count(type);
-  *bytes = (span){mlirDenseElementsAttrGetRawData(attribute), count * size};
-  return true;
 }
 
 static size_t add_tensor(bytecode_tables *tables, MlirType type, span bytes) {
@@ -172,7 +157,7 @@ static size_t add_tensor(bytecode_tables *tables, MlirType type, span bytes) {
 
 static size_t add_attribute(bytecode_tables *tables, MlirAttribute attribute) {
   span bytes;
-  if (find_tensor_bytes(tables, attribute, &bytes))
+  if (weights_find(tables->weights, attribute, &bytes) || weights_dense_bytes(attribute, &bytes))
     return add_tensor(tables, mlirAttributeGetType(attribute), bytes);
   size_t first = tables->parts.count;
   push_attribute(tables, attribute);

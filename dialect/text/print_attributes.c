@@ -2,6 +2,7 @@
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
+#include "dialect/builtin.h"
 #include "dialect/capture.h"
 #include "dialect/text/decimal.h"
 #include "dialect/text/hex.h"
@@ -67,18 +68,14 @@ static void print_hex_tensor(printer *p, MlirAttribute tensor, span bytes) {
 /* Whether the attribute is a dense tensor that we print as hex ourselves, and if so its bytes. */
 static bool find_hex_bytes(const printer *p, MlirAttribute attribute, span *bytes) {
   if (weights_find(p->options.weights, attribute, bytes)) return true;
-  if (!mlirAttributeIsADenseElements(attribute) || mlirDenseElementsAttrIsSplat(attribute))
+  if (!weights_dense_bytes(attribute, bytes) || mlirDenseElementsAttrIsSplat(attribute))
     return false;
   MlirType type = mlirAttributeGetType(attribute), element = mlirShapedTypeGetElementType(type);
   bool slow_as_decimals = mlirTypeIsAFloat(element) || mlirTypeIsAComplex(element);
   int64_t limit = slow_as_decimals && p->options.syntax == SYNTAX_PORTABLE
                       ? MAX_PORTABLE_DECIMAL_FLOATS
                       : MAX_DECIMAL_ELEMENTS;
-  int64_t count = weights_element_count(type);
-  size_t size = weights_element_size(type);
-  if (!size || count <= limit) return false;
-  *bytes = (span){mlirDenseElementsAttrGetRawData(attribute), (size_t)count * size};
-  return true;
+  return weights_element_count(type) > limit;
 }
 
 static void print_bare_float(printer *p, MlirAttribute number) {
@@ -141,13 +138,9 @@ static void print_resource_as_dense(printer *p, MlirAttribute resource) {
 
 /* Inside an array MLIR leaves out the types that a bare number has anyway. */
 static void print_array_element(printer *p, MlirAttribute element) {
-  bool is_integer = mlirAttributeIsAInteger(element);
-  MlirType type = is_integer || mlirAttributeIsAFloat(element) ? mlirAttributeGetType(element)
-                                                               : (MlirType){NULL};
-  if (is_integer && mlirTypeIsAInteger(type) && mlirIntegerTypeIsSignless(type) &&
-      mlirIntegerTypeGetWidth(type) == 64) {
+  if (is_i64_attribute(element)) {
     writer_int(p->out, mlirIntegerAttrGetValueInt(element));
-  } else if (type.ptr && mlirTypeIsAF64(type)) {
+  } else if (mlirAttributeIsAFloat(element) && mlirTypeIsAF64(mlirAttributeGetType(element))) {
     mlirAttributePrint(element, capture_text, &p->spelling);
     span text = writer_contents(&p->spelling);
     p->spelling.size = 0;
@@ -208,7 +201,7 @@ static void print_new_attribute(printer *p, MlirAttribute attribute) {
 
 void print_attribute(printer *p, MlirAttribute attribute) {
   if (print_known(p, attribute.ptr)) return;
-  if (mlirAttributeIsAString(attribute) && mlirTypeIsANone(mlirAttributeGetType(attribute))) {
+  if (is_plain_string(attribute)) {
     token_write_string(p->out, span_of_ref(mlirStringAttrGetValue(attribute)));
   } else if (printer_descend(p, &p->value_depth, MAX_VALUE_DEPTH)) {
     print_new_attribute(p, attribute);

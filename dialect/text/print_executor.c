@@ -2,20 +2,16 @@
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
+#include "dialect/builtin.h"
 #include "dialect/text/printer.h"
 
 static bool is_scalar_integer(MlirType type, unsigned width) {
   if (!mlirTypeIsARankedTensor(type) || mlirShapedTypeGetRank(type) != 0) return false;
-  MlirType element = mlirShapedTypeGetElementType(type);
-  return mlirTypeIsAInteger(element) && mlirIntegerTypeIsSignless(element) &&
-         mlirIntegerTypeGetWidth(element) == width;
+  return is_signless_integer(mlirShapedTypeGetElementType(type), width);
 }
 
 static bool is_i64(MlirAttribute attribute) {
-  if (!attribute.ptr || !mlirAttributeIsAInteger(attribute)) return false;
-  MlirType type = mlirAttributeGetType(attribute);
-  return mlirTypeIsAInteger(type) && mlirIntegerTypeIsSignless(type) &&
-         mlirIntegerTypeGetWidth(type) == 64;
+  return attribute.ptr && is_i64_attribute(attribute);
 }
 
 static bool results_have_input_type(MlirOperation op, intptr_t count) {

@@ -11,27 +11,21 @@ typedef struct alias {
 } alias;
 
 /* MLIR numbers the aliases of locations as they come, so those need no hashing. */
-static bool is_numbered(const reader *r, span name, size_t *number) {
-  enum { MOST_DIGITS = 9, SHORTEST_DEFINITION = 16 };
-  if (!span_starts_with(name, "#loc")) return false;
-  span digits = span_after(name, strlen("#loc"));
-  if (!digits.size || digits.size > MOST_DIGITS || digits.data[0] == '0') return false;
-  *number = 0;
-  for (size_t i = 0; i < digits.size; i++) {
-    if (!is_digit(digits.data[i])) return false;
-    *number = *number * 10 + (size_t)(digits.data[i] - '0');
-  }
-  return *number < r->input.size / SHORTEST_DEFINITION;
+static bool is_numbered(const reader *r, span name, uint32_t *number) {
+  enum { SHORTEST_DEFINITION = 16 };
+  return span_starts_with(name, "#loc") &&
+         span_to_index(span_after(name, strlen("#loc")), number) &&
+         *number < r->input.size / SHORTEST_DEFINITION;
 }
 
 static alias *find_alias(const reader *r, span name) {
-  size_t number;
+  uint32_t number;
   if (!is_numbered(r, name, &number)) return string_map_get(&r->aliases, name);
   return number < r->numbered_aliases.count ? r->numbered_aliases.items[number] : NULL;
 }
 
 static graphferry_status add_alias(reader *r, span name, alias *added) {
-  size_t number;
+  uint32_t number;
   if (is_numbered(r, name, &number)) {
     while (r->numbered_aliases.count <= number) PUSH(r, numbered_aliases, NULL);
     r->numbered_aliases.items[number] = added;
@@ -41,19 +35,18 @@ static graphferry_status add_alias(reader *r, span name, alias *added) {
   return GRAPHFERRY_OK;
 }
 
-static MlirLocation fuse(const reader *r, MlirLocation label, MlirLocation name,
-                         MlirAttribute notes) {
-  return mlirLocationFusedGet(r->context, 2, (MlirLocation[]){label, name}, notes);
-}
-
 /* For a location that is or was put off. */
 static MlirLocation built_location(const reader *r, alias *found) {
-  if (!found->meaning.attribute.ptr)
-    found->meaning.attribute = mlirLocationGetAttribute(
-        found->name.data ? mlirLocationNameGet(r->context, ref_of_span(found->name), r->unknown)
-                         : fuse(r, built_location(r, found->parts[0]),
-                                built_location(r, found->parts[1]), found->notes));
-  return mlirLocationFromAttribute(found->meaning.attribute);
+  if (found->meaning.attribute.ptr) return mlirLocationFromAttribute(found->meaning.attribute);
+  MlirLocation built;
+  if (found->name.data) {
+    built = mlirLocationNameGet(r->context, ref_of_span(found->name), r->unknown);
+  } else {
+    MlirLocation parts[] = {built_location(r, found->parts[0]), built_location(r, found->parts[1])};
+    built = mlirLocationFusedGet(r->context, COUNT_OF(parts), parts, found->notes);
+  }
+  found->meaning.attribute = mlirLocationGetAttribute(built);
+  return built;
 }
 
 static bool accept_name_alias(reader *r, alias **out) {
@@ -159,7 +152,7 @@ graphferry_status hold_aliased_name(reader *r, span name, trailing_location *out
   if (!found || !found->parts[0] ||
       !ledger_may_hold(r->ledger, found->parts[0]->name, found->parts[1]->name))
     return GRAPHFERRY_OK;
-  out->known = fuse(r, built_location(r, found->parts[0]), r->ledger->held_name, found->notes);
+  out->known = ledger_location(r->ledger, built_location(r, found->parts[0]), found->notes);
   out->held_name = found->parts[1]->name;
   return count_expansion(r, found->meaning.alias_size);
 }

@@ -132,11 +132,10 @@ static bool accept_label_and_name(reader *r, op_memo *memo, MlirAttribute metada
   name = (span){name.data + 1, name.size - 2};
   if (!ledger_may_hold(r->ledger, label, name)) return false;
   if (!span_equal(label, memo->shared.label) || metadata.ptr != memo->shared.metadata.ptr) {
-    MlirLocation parts[] = {mlirLocationNameGet(r->context, ref_of_span(label), r->unknown),
-                            r->ledger->held_name};
     memo->shared.label = label;
     memo->shared.metadata = metadata;
-    memo->shared.location = mlirLocationFusedGet(r->context, COUNT_OF(parts), parts, metadata);
+    memo->shared.location = ledger_location(
+        r->ledger, mlirLocationNameGet(r->context, ref_of_span(label), r->unknown), metadata);
   }
   out->known = memo->shared.location;
   out->held_name = name;
