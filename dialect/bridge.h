@@ -25,7 +25,7 @@ typedef struct bridge {
   MlirType i32, i64, f32;
   MlirType element_types[2][DTYPE_LIMIT], unranked_types[2][DTYPE_LIMIT]; /* Plain, and ref. */
   string_map types_by_text, identifiers;
-  pointer_map types_by_handle, attributes_by_handle, notes_by_handle;
+  pointer_map types_by_handle, attributes_by_handle, notes_by_handle, messages_by_note;
   uint64_t expanded_bytes;
   writer text; /* Reused for short spellings. */
 } bridge;

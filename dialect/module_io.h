@@ -11,7 +11,14 @@ enum {
   MAX_REGION_DEPTH = 200,
   MAX_VALUE_DEPTH = 1000, /* Of attributes, types and locations, with aliases expanded. */
   MAX_INTEGER_WIDTH = 999,
+  EXPANSION_PER_BYTE = 128,
+  OPS_PER_NODE = 3, /* An island, its op and its yield. They have one location, counted once. */
 };
+
+/* How many bytes an input may stand for, through what it says once and uses many times. */
+static inline uint64_t most_expansion(span input) {
+  return (16 << 20) + (uint64_t)input.size * EXPANSION_PER_BYTE;
+}
 
 /* Loads the func dialect, and allows the unregistered ones. */
 void module_prepare_context(MlirContext context);

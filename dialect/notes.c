@@ -103,6 +103,20 @@ graphferry_status message_of_note(bridge *across, MlirAttribute note,
   return error_prefix(across->error, status, "a note in its location is damaged, so delete it");
 }
 
+graphferry_status shared_message_of_note(bridge *across, MlirAttribute note,
+                                         const ProtobufCMessageDescriptor *descriptor,
+                                         const ProtobufCMessage **out) {
+  *out = NULL;
+  if (!note.ptr) return GRAPHFERRY_OK;
+  void **slot = pointer_map_slot(across->scratch, &across->messages_by_note, note.ptr);
+  TRY_ALLOC(across->error, slot);
+  ProtobufCMessage *message = *slot;
+  if (!message || message->descriptor != descriptor)
+    TRY(message_of_note(across, note, descriptor, &message));
+  *out = *slot = message;
+  return GRAPHFERRY_OK;
+}
+
 MlirAttribute note_of_encoding(const bridge *across, tensor_encoding encoding) {
   if (encoding >= 0) return bridge_int(across, encoding);
   return bridge_string(across, span_of(encoding == ENCODING_CONTENT ? "content" : "list"));

@@ -53,6 +53,10 @@ graphferry_status note_of_message(bridge *across, const ProtobufCMessage *messag
 graphferry_status message_of_note(bridge *across, MlirAttribute note,
                                   const ProtobufCMessageDescriptor *descriptor,
                                   ProtobufCMessage **out);
+/* For a note that many ops may have: it is decoded once. */
+graphferry_status shared_message_of_note(bridge *across, MlirAttribute note,
+                                         const ProtobufCMessageDescriptor *descriptor,
+                                         const ProtobufCMessage **out);
 
 MlirAttribute note_of_encoding(const bridge *across, tensor_encoding encoding);
 tensor_encoding encoding_of_note(MlirAttribute note); /* Null gives the default. */

@@ -38,6 +38,15 @@ static bool holds_all_elements(MlirType type, span bytes, size_t element_size) {
          (int64_t)(bytes.size / element_size) == weights_element_count(type);
 }
 
+/* MLIR crashes on elements that are no numbers, and lets its count of their bits overflow. */
+static bool fits_odd_width(MlirType type, span bytes) {
+  size_t width = weights_number_width(mlirShapedTypeGetElementType(type)), size = (width + 7) / 8;
+  if (!width) return false;
+  if (bytes.size == size) return true;
+  if (width > 1) return holds_all_elements(type, bytes, size);
+  return bytes.size == ((uint64_t)weights_element_count(type) + 7) / 8;
+}
+
 static MlirAttribute stand_in(weight_store *store, MlirType type, span bytes) {
   char name[48];
   int length = snprintf(name, sizeof name, "weights<%zu>", store->bytes_by_attribute.count);
@@ -53,8 +62,7 @@ MlirAttribute weights_attribute(weight_store *store, MlirType type, span bytes) 
   if (weights_element_count(type) < 0) return mlirAttributeGetNull();
   size_t size = weights_element_size(type);
   if (!size) {
-    /* MLIR crashes on any other element type. */
-    if (!weights_number_width(mlirShapedTypeGetElementType(type))) return mlirAttributeGetNull();
+    if (!fits_odd_width(type, bytes)) return mlirAttributeGetNull();
   } else if (bytes.size != size) {
     if (!holds_all_elements(type, bytes, size)) return mlirAttributeGetNull();
     if (store && bytes.size / size > MAX_DECIMAL_ELEMENTS &&

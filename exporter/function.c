@@ -315,9 +315,9 @@ static graphferry_status take_results_from_signature(const function_export *job)
 /* The note counts while the function is as empty as import left it. */
 static graphferry_status read_shelved(const function_export *job) {
   if (function_size(job->function) || !job->function->name) return GRAPHFERRY_OK;
-  ProtobufCMessage *def;
-  TRY(message_of_note(&job->ex->across, job->notes->values[NOTE_SHELVED], &function_def__descriptor,
-                      &def));
+  const ProtobufCMessage *def;
+  TRY(shared_message_of_note(&job->ex->across, job->notes->values[NOTE_SHELVED],
+                             &function_def__descriptor, &def));
   job->function->shelved = (const FunctionDef *)def;
   return GRAPHFERRY_OK;
 }

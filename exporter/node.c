@@ -123,9 +123,10 @@ static graphferry_status read_port_names(exporter *ex, graph_node *node) {
 /* Sets the name, and the fields that only the location holds. */
 static graphferry_status read_location(exporter *ex, exported_node *made, MlirLocation location) {
   NodeDef rest = NODE_DEF__INIT;
-  ProtobufCMessage *noted;
+  const ProtobufCMessage *noted;
   span label;
-  TRY(message_of_note(&ex->across, made->notes->values[NOTE_REST], &node_def__descriptor, &noted));
+  TRY(shared_message_of_note(&ex->across, made->notes->values[NOTE_REST], &node_def__descriptor,
+                             &noted));
   if (noted) rest = *(const NodeDef *)noted;
   TRY(read_node_location(ex, location, made, &rest, &label));
   if (label.size && !span_is(label, made->node.op)) { /* What was true of another op is stale. */

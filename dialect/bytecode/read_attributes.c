@@ -46,8 +46,8 @@ static graphferry_status build_dictionary(bytecode_reader *r, span *rest, MlirAt
 
 /* Entries share strings and resources, but MLIR hashes and copies one for each. */
 static graphferry_status count_shared(bytecode_reader *r, span bytes) {
-  TRY(count_bytes(r, &r->copied_bytes, bytes.size));
-  return count_bytes(r, &r->building->bytes, bytes.size);
+  r->building->bytes += bytes.size;
+  return count_copied(r, bytes.size);
 }
 
 static graphferry_status take_counted_string(bytecode_reader *r, span *rest, MlirStringRef *out) {
@@ -120,12 +120,12 @@ static graphferry_status build_dense_strings(bytecode_reader *r, span *rest, Mli
   TRY(take_integer(r, rest, &is_splat));
   int64_t count = weights_element_count(type);
   if (count < 0 || !mlirTypeIsAOpaque(mlirShapedTypeGetElementType(type))) return GRAPHFERRY_OK;
-  if (is_splat && count) count = 1;
-  if ((uint64_t)count > rest->size) return GRAPHFERRY_OK;
-  MlirStringRef *strings = ARENA_ARRAY(r->memory, MlirStringRef, (size_t)count);
+  int64_t listed = is_splat ? 1 : count; /* Even a splat of no elements has its string. */
+  if ((uint64_t)listed > rest->size) return GRAPHFERRY_OK;
+  MlirStringRef *strings = ARENA_ARRAY(r->memory, MlirStringRef, (size_t)listed);
   TRY_ALLOC(r->error, strings);
-  for (int64_t i = 0; i < count; i++) TRY(take_counted_string(r, rest, &strings[i]));
-  *out = mlirDenseElementsAttrStringGet(type, count, strings);
+  for (int64_t i = 0; i < listed; i++) TRY(take_counted_string(r, rest, &strings[i]));
+  *out = mlirDenseElementsAttrStringGet(type, count ? listed : 0, strings);
   return GRAPHFERRY_OK;
 }
 

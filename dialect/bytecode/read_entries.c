@@ -39,6 +39,27 @@ static graphferry_status build_from_code(bytecode_reader *r, const entry *found,
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status check_size(const bytecode_reader *r, uint64_t bytes) {
+  /* Twice what a GraphDef can hold, so that whatever import writes can be read. */
+  enum { BASE_GIGABYTES = 4 };
+  if (bytes <= ((uint64_t)BASE_GIGABYTES << 30) + r->input.size) return GRAPHFERRY_OK;
+  return error_set(r->error, GRAPHFERRY_TOO_LARGE,
+                   "what this MLIR bytecode shares expands to more than %d GiB", BASE_GIGABYTES);
+}
+
+graphferry_status count_scanned(bytecode_reader *r, uint64_t bytes) {
+  return check_size(r, r->scanned_bytes += bytes);
+}
+
+graphferry_status count_copied(bytecode_reader *r, uint64_t bytes) {
+  r->copied_bytes += bytes;
+  if (r->copied_bytes <= most_expansion(r->input)) return GRAPHFERRY_OK;
+  return error_set(r->error, GRAPHFERRY_TOO_LARGE,
+                   "shared names, strings and resources expand to more than %d times the size of "
+                   "this MLIR bytecode",
+                   EXPANSION_PER_BYTE);
+}
+
 static graphferry_status too_deep(const bytecode_reader *r) {
   return error_set(r->error, GRAPHFERRY_TOO_LARGE,
                    "attributes, types and locations may nest at most %d deep", MAX_VALUE_DEPTH);
@@ -56,6 +77,7 @@ static graphferry_status build(bytecode_reader *r, entry *found, bool is_type) {
   TRY(found->is_text ? build_from_text(r, bytes, is_type, &handle)
                      : build_from_code(r, found, is_type, &handle));
   r->entry_depth--;
+  if (found->is_text) built->name_bytes = bytes.size;
   r->building = outer;
   built->handle = handle;
   return handle ? GRAPHFERRY_OK : damaged(r, bytes, "the parts of an attribute or type do not fit");
@@ -76,16 +98,7 @@ static graphferry_status use_entry(bytecode_reader *r, entry *found, bool is_typ
     return error_set(r->error, GRAPHFERRY_TOO_LARGE,
                      "one attribute expands to more than %d parts for each byte of the input",
                      PARTS_PER_BYTE);
-  return count_bytes(r, &whole->bytes, used->bytes);
-}
-
-graphferry_status count_bytes(const bytecode_reader *r, uint64_t *total, uint64_t bytes) {
-  /* Twice what a GraphDef can hold, so that whatever import writes can be read. */
-  enum { BASE_GIGABYTES = 4 };
-  *total += bytes;
-  if (*total <= ((uint64_t)BASE_GIGABYTES << 30) + r->input.size) return GRAPHFERRY_OK;
-  return error_set(r->error, GRAPHFERRY_TOO_LARGE,
-                   "what this MLIR bytecode shares expands to more than %d GiB", BASE_GIGABYTES);
+  return check_size(r, whole->bytes += used->bytes);
 }
 
 graphferry_status attribute_at(bytecode_reader *r, size_t index, MlirAttribute *out) {
@@ -94,7 +107,7 @@ graphferry_status attribute_at(bytecode_reader *r, size_t index, MlirAttribute *
 
 graphferry_status op_attribute_at(bytecode_reader *r, size_t index, MlirAttribute *out) {
   TRY(attribute_at(r, index, out));
-  return count_bytes(r, &r->op_bytes, r->entries[index].built->bytes);
+  return count_scanned(r, r->entries[index].built->bytes);
 }
 
 graphferry_status type_at(bytecode_reader *r, size_t index, MlirType *out) {
@@ -118,7 +131,7 @@ graphferry_status take_name_text(bytecode_reader *r, span *rest, MlirStringRef *
   MlirAttribute name;
   TRY(take_attribute_that(r, rest, is_plain_string, &name));
   *out = mlirStringAttrGetValue(name);
-  return count_bytes(r, &r->copied_bytes, out->length);
+  return count_scanned(r, out->length);
 }
 
 graphferry_status take_type(bytecode_reader *r, span *rest, MlirType *out) {

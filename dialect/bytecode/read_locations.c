@@ -2,10 +2,22 @@
 
 #include "dialect/bytecode/reader.h"
 
-graphferry_status take_location(bytecode_reader *r, span *rest, MlirLocation *out) {
+static graphferry_status location_at(bytecode_reader *r, size_t index, MlirLocation *out) {
   MlirAttribute attribute;
-  TRY(take_attribute_that(r, rest, mlirAttributeIsALocation, &attribute));
+  TRY(attribute_at(r, index, &attribute));
+  if (!mlirAttributeIsALocation(attribute))
+    return damaged(r, entry_bytes(&r->entries[index]), "this should be a location");
   *out = mlirLocationFromAttribute(attribute);
+  return GRAPHFERRY_OK;
+}
+
+/* A part of the location that is being built. `names_op` if export looks for names in it. */
+static graphferry_status take_part(bytecode_reader *r, span *rest, bool names_op,
+                                   MlirLocation *out) {
+  size_t index;
+  TRY(take_index(r, rest, r->attribute_count, &index, NULL));
+  TRY(location_at(r, index, out));
+  if (names_op) r->building->name_bytes += sizeof *out + r->entries[index].built->name_bytes;
   return GRAPHFERRY_OK;
 }
 
@@ -33,14 +45,15 @@ static graphferry_status build_fused(bytecode_reader *r, bool has_metadata, span
   MlirLocation *members = ARENA_ARRAY(r->memory, MlirLocation, count);
   TRY_ALLOC(r->error, members);
   for (size_t i = 0; i < count; i++) {
-    TRY(take_location(r, rest, &members[i]));
+    TRY(take_part(r, rest, true, &members[i]));
     /* MLIR copies the members of a fused member. */
     if (mlirLocationIsAFused(members[i]))
-      TRY(count_bytes(r, &r->copied_bytes,
-                      sizeof *members * mlirLocationFusedGetNumLocations(members[i])));
+      TRY(count_copied(r, sizeof *members * mlirLocationFusedGetNumLocations(members[i])));
   }
   MlirAttribute metadata = {NULL};
+  uint64_t without_notes = r->building->bytes;
   if (has_metadata) TRY(take_attribute(r, rest, &metadata));
+  r->building->note_bytes = r->building->bytes - without_notes;
   *out = mlirLocationFusedGet(r->context, (intptr_t)count, members, metadata);
   return GRAPHFERRY_OK;
 }
@@ -55,13 +68,14 @@ graphferry_status build_location(bytecode_reader *r, uint64_t code, span *rest, 
   case CODE_FUSED_WITH_METADATA: return build_fused(r, code != CODE_FUSED, rest, out);
   case CODE_UNKNOWN_LOCATION: *out = r->unknown; return GRAPHFERRY_OK;
   case CODE_CALL_SITE:
-    TRY(take_location(r, rest, &first));
-    TRY(take_location(r, rest, &second));
+    TRY(take_part(r, rest, true, &first));
+    TRY(take_part(r, rest, false, &second));
     *out = mlirLocationCallSiteGet(first, second);
     return GRAPHFERRY_OK;
   case CODE_NAME:
     TRY(take_name_text(r, rest, &name));
-    TRY(take_location(r, rest, &first));
+    TRY(take_part(r, rest, false, &first));
+    r->building->name_bytes = name.length;
     *out = mlirLocationNameGet(r->context, name, first);
     return GRAPHFERRY_OK;
   default: return damaged(r, *rest, "an attribute is of no known kind");
@@ -110,9 +124,9 @@ static graphferry_status hold_name(bytecode_reader *r, size_t index, op_location
   if (!label.data || !name.data || !ledger_may_hold(r->ledger, label, name)) return GRAPHFERRY_OK;
   MlirAttribute first, notes = {NULL};
   TRY(attribute_at(r, parts[LABEL], &first));
-  if (has_notes) TRY(attribute_at(r, parts[NOTES], &notes));
+  if (has_notes) TRY(op_attribute_at(r, parts[NOTES], &notes));
   *out = (op_location){ledger_location(r->ledger, mlirLocationFromAttribute(first), notes), name};
-  return count_bytes(r, &r->copied_bytes, name.size);
+  return count_copied(r, label.size + name.size);
 }
 
 graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_hold,
@@ -120,10 +134,7 @@ graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_hold
   *out = (op_location){0};
   if (may_hold) TRY(hold_name(r, index, out));
   if (out->location.ptr) return GRAPHFERRY_OK;
-  MlirAttribute attribute;
-  TRY(attribute_at(r, index, &attribute));
-  if (!mlirAttributeIsALocation(attribute))
-    return damaged(r, entry_bytes(&r->entries[index]), "this should be a location");
-  out->location = mlirLocationFromAttribute(attribute);
-  return GRAPHFERRY_OK;
+  TRY(location_at(r, index, &out->location));
+  TRY(count_scanned(r, r->entries[index].built->note_bytes));
+  return count_copied(r, r->entries[index].built->name_bytes);
 }

@@ -22,8 +22,8 @@ typedef struct op_reader {
   MlirBlock
       placeholders; /* Its arguments stand for values that are used before their definition. */
 
-  /* An island, its op and its yield have one location, and come together. */
-  size_t last_location_index;
+  /* The ops of a node have one location, and come together. */
+  size_t last_location_index, last_location_users;
   op_location last_location;
 
   /* For the op that is about to be made. */
@@ -69,6 +69,19 @@ static graphferry_status skip_use_orders(const bytecode_reader *r, span *rest, s
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status take_op_location(op_reader *o, span *rest, bool is_node,
+                                          op_location *out) {
+  size_t index;
+  TRY(take_index(o->file, rest, o->file->attribute_count, &index, NULL));
+  if (!is_node) return op_location_at(o->file, index, false, out);
+  if (index != o->last_location_index) o->last_location_users = 0;
+  if (o->last_location_users++ % OPS_PER_NODE == 0)
+    TRY(op_location_at(o->file, index, true, &o->last_location));
+  o->last_location_index = index;
+  *out = o->last_location;
+  return GRAPHFERRY_OK;
+}
+
 static graphferry_status read_arguments(op_reader *o, span *rest, region_scope *scope,
                                         MlirBlock block) {
   bytecode_reader *r = o->file;
@@ -78,12 +91,12 @@ static graphferry_status read_arguments(op_reader *o, span *rest, region_scope *
     size_t index;
     bool has_location = true;
     MlirType type;
-    MlirLocation location = r->unknown;
+    op_location place = {.location = r->unknown};
     TRY(take_index(r, rest, r->type_count, &index,
                    r->version >= VERSION_WITH_OPTIONAL_LOCATIONS ? &has_location : NULL));
     TRY(type_at(r, index, &type));
-    if (has_location) TRY(take_location(r, rest, &location));
-    TRY(define_value(o, *rest, scope, mlirBlockAddArgument(block, type, location)));
+    if (has_location) TRY(take_op_location(o, rest, false, &place));
+    TRY(define_value(o, *rest, scope, mlirBlockAddArgument(block, type, place.location)));
   }
   unsigned has_use_orders = 0;
   if (r->version >= VERSION_WITH_USE_ORDERS) TRY(take_byte(r, rest, &has_use_orders));
@@ -155,25 +168,18 @@ static graphferry_status take_op_name(bytecode_reader *r, span *rest, const op_n
   TRY(take_index(r, rest, r->op_names.count, &index, NULL));
   op_name *name = &r->op_names.items[index];
   *out = name;
-  TRY(count_bytes(r, &r->copied_bytes, name->dialect.size + name->suffix.size));
+  TRY(count_scanned(r, name->dialect.size + name->suffix.size));
   if (name->text.data) return GRAPHFERRY_OK;
-  const char *text = arena_format(r->memory, "%.*s.%.*s", (int)name->dialect.size,
-                                  name->dialect.data, (int)name->suffix.size, name->suffix.data);
+  size_t size = name->dialect.size + strlen(".") + name->suffix.size;
+  TRY(count_copied(r, size));
+  char *text = ARENA_ARRAY(r->memory, char, size);
   TRY_ALLOC(r->error, text);
-  name->text = span_of(text);
+  memcpy(text, name->dialect.data, name->dialect.size);
+  text[name->dialect.size] = '.';
+  memcpy(text + name->dialect.size + 1, name->suffix.data, name->suffix.size);
+  name->text = (span){text, size};
+  if (span_find(name->text, '\0') < size) return damaged(r, *rest, "the name of an op has a NUL");
   name->kind = op_kind_named(name->text);
-  return GRAPHFERRY_OK;
-}
-
-static graphferry_status take_op_location(op_reader *o, span *rest, bool is_node,
-                                          op_location *out) {
-  size_t index;
-  TRY(take_index(o->file, rest, o->file->attribute_count, &index, NULL));
-  if (!is_node) return op_location_at(o->file, index, false, out);
-  if (!o->last_location.location.ptr || index != o->last_location_index)
-    TRY(op_location_at(o->file, index, true, &o->last_location));
-  o->last_location_index = index;
-  *out = o->last_location;
   return GRAPHFERRY_OK;
 }
 

@@ -54,13 +54,10 @@ static graphferry_status read_strings(bytecode_reader *r, span rest) {
 /* A string that has a flag from version `flagged_since` on. */
 static graphferry_status take_name(const bytecode_reader *r, span *rest, uint64_t flagged_since,
                                    span *out, bool *flag) {
-  enum { LONGEST_NAME = 1 << 16 };
   size_t index;
   *flag = false;
   TRY(take_index(r, rest, r->strings.count, &index, r->version >= flagged_since ? flag : NULL));
   *out = r->strings.items[index];
-  if (out->size > LONGEST_NAME || span_find(*out, '\0') < out->size)
-    return damaged(r, *rest, "the name of a dialect or op is no name");
   return GRAPHFERRY_OK;
 }
 

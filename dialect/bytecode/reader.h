@@ -11,6 +11,8 @@
 typedef struct built_entry {
   const void *handle; /* NULL while it is being built. */
   uint64_t parts, bytes;
+  /* Of a location, what export reads for each op that has it. That is none of a stack trace. */
+  uint64_t name_bytes, note_bytes;
   size_t depth;
 } built_entry;
 
@@ -51,8 +53,8 @@ typedef struct bytecode_reader {
 
   built_entry *building; /* What entries that are taken count towards, or NULL. */
   size_t entry_depth;
-  uint64_t op_bytes;     /* Of the attributes of all ops, as if they shared nothing. */
-  uint64_t copied_bytes; /* Of what is shared, but had to be gone through for each use. */
+  /* Of what the input shares: all that each use goes through, and all that each makes a copy of. */
+  uint64_t scanned_bytes, copied_bytes;
 } bytecode_reader;
 
 #define damaged(r, place, cause)                                                                   \
@@ -90,8 +92,9 @@ static inline span entry_bytes(const entry *found) {
   return (span){found->start, (size_t)(found[1].start - found->start)};
 }
 
-/* Adds to `*total`, and refuses an input that stands for too much. */
-graphferry_status count_bytes(const bytecode_reader *r, uint64_t *total, uint64_t bytes);
+/* These refuse an input that stands for too much. */
+graphferry_status count_scanned(bytecode_reader *r, uint64_t bytes);
+graphferry_status count_copied(bytecode_reader *r, uint64_t bytes);
 
 graphferry_status attribute_at(bytecode_reader *r, size_t index, MlirAttribute *out);
 graphferry_status op_attribute_at(bytecode_reader *r, size_t index, MlirAttribute *out);
@@ -121,8 +124,7 @@ typedef struct op_location {
   span held_name; /* For the ledger. */
 } op_location;
 
-graphferry_status take_location(bytecode_reader *r, span *rest, MlirLocation *out);
-/* If `may_hold`, a node's name is left to the ledger. */
+/* For an op or an argument. If `may_hold`, a node's name is left to the ledger. */
 graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_hold, op_location *out);
 
 /* read_properties.c: those of one op, as a dictionary. */

@@ -8,7 +8,10 @@
 #include "dialect/builtin.h"
 #include "dialect/bytecode/format.h"
 #include "dialect/capture.h"
+#include "dialect/module_io.h"
 #include "dialect/op_kind.h"
+
+enum { LONGEST_SHARED_NAME = EXPANSION_PER_BYTE / 2 };
 
 static size_t number_attribute(bytecode_tables *tables, MlirAttribute attribute);
 
@@ -91,7 +94,7 @@ static void push_location(bytecode_tables *tables, MlirLocation location) {
     push_fused(tables, location);
   } else if (mlirLocationIsAName(location)) {
     push_part(tables, CODE_NAME);
-    push_part(tables, number_identifier(tables, mlirLocationNameGetName(location)));
+    push_part(tables, add_string(tables, identifier_text(mlirLocationNameGetName(location))));
     push_part(tables, number_location(tables, mlirLocationNameGetChildLoc(location)));
   } else if (mlirLocationIsACallSite(location)) {
     push_part(tables, CODE_CALL_SITE);
@@ -175,8 +178,17 @@ static size_t number_attribute(bytecode_tables *tables, MlirAttribute attribute)
   return remember(tables, attribute.ptr, add_attribute(tables, attribute));
 }
 
+/* Export copies a name for each use, so the reader refuses a long one that is used too often. */
+static bool is_long_name(MlirLocation location) {
+  while (mlirLocationIsACallSite(location)) location = mlirLocationCallSiteGetCallee(location);
+  return mlirLocationIsAName(location) &&
+         identifier_text(mlirLocationNameGetName(location)).size > LONGEST_SHARED_NAME;
+}
+
 size_t number_location(bytecode_tables *tables, MlirLocation location) {
-  return number_attribute(tables, mlirLocationGetAttribute(location));
+  MlirAttribute attribute = mlirLocationGetAttribute(location);
+  return is_long_name(location) ? add_attribute(tables, attribute)
+                                : number_attribute(tables, attribute);
 }
 
 /* The location that the op would have had without a ledger. Names are unique, so there is nothing

@@ -9,8 +9,8 @@
 enum {
   MAX_KEPT_TEXT = 4096,
   MAX_AFFINE_TEXT = 4096, /* MLIR recurses on each operator of an affine expression. */
-  MAX_WORD = 4096,        /* It takes quadratic time over the digits of a number. */
-  MAX_WIDTH_DIGITS = 3,   /* A number of type i9999999 takes a megabyte. */
+  MAX_WORD = 8192,      /* It takes quadratic time over digits. Any of TensorFlow's shapes fits. */
+  MAX_WIDTH_DIGITS = 3, /* A number of type i9999999 takes a megabyte. */
 };
 
 /* Whose brackets the text is in. MLIR looks only inside its own. */

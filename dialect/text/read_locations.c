@@ -176,10 +176,11 @@ graphferry_status read_trailing_location(reader *r, op_memo *memo, trailing_loca
 
 graphferry_status resolve_late_locations(reader *r) {
   trailing_location found = {0};
-  for (size_t i = 0; i < r->late_locations.count; i++) {
+  for (size_t i = 0, first_user = 0; i < r->late_locations.count; i++) {
     const late_location *late = &r->late_locations.items[i];
-    if (!i || !span_equal(late->alias, late[-1].alias) ||
+    if (!i || i - first_user == OPS_PER_NODE || !span_equal(late->alias, late[-1].alias) ||
         !late->ledger_place != !late[-1].ledger_place) {
+      first_user = i;
       found = (trailing_location){0};
       if (late->ledger_place) TRY(hold_aliased_name(r, late->alias, &found));
       if (!found.known.ptr) TRY(location_of_alias(r, late->alias, &found.known));

@@ -1,9 +1,6 @@
 /* The reader's tokens and limits. */
 #include "dialect/text/reader.h"
 
-/* Aliases and resources may stand for this many bytes, and so many more per byte of input. */
-enum { BASE_EXPANSION = 16 << 20, EXPANSION_PER_BYTE = 128 };
-
 void skip_blanks(reader *r) {
   const char *at = r->cursor.at;
   while (at < r->end) {
@@ -100,8 +97,7 @@ graphferry_status descend(reader *r) {
 
 graphferry_status count_expansion(reader *r, uint64_t size) {
   r->expansion += size;
-  if (r->expansion <= BASE_EXPANSION + (uint64_t)r->input.size * EXPANSION_PER_BYTE)
-    return GRAPHFERRY_OK;
+  if (r->expansion <= most_expansion(r->input)) return GRAPHFERRY_OK;
   return limit_error(r, "aliases and resources expand to more than %d times the size of the input",
                      EXPANSION_PER_BYTE);
 }

@@ -1,4 +1,7 @@
 /* MLIR's own reader and writer are the judges of ours. */
+#include <mlir-c/BuiltinAttributes.h>
+#include <mlir-c/BuiltinTypes.h>
+
 #include "dialect/capture.h"
 #include "dialect/verify.h"
 #include "support/input.h"
@@ -117,6 +120,54 @@ static void test_what_cannot_be_read_is_named(void **state) {
   assert_contains(t->error.message, "is of version 7");
 }
 
+static const char *repeated(mlir_test *t, const char *part, size_t count) {
+  writer out = {0};
+  while (count--) writer_text(&out, part);
+  return taken(t, &out).data;
+}
+
+/* Of 20,000 ops that have `location`, in which #long is a name of 20,000 bytes. */
+static graphferry_status read_ops_sharing(mlir_test *t, const char *location) {
+  const char *text =
+      arena_format(t->memory, "#long = loc(\"%s\")\n#all = loc(%s)\n%s", repeated(t, "n", 20000),
+                   location, repeated(t, "\"tf.NoOp\"() : () -> () loc(#all)\n", 20000));
+  return read_what_mlir_writes(t, text, &(MlirModule){NULL});
+}
+
+static void test_a_shared_name_counts_for_each_op_but_a_stack_trace_does_not(void **state) {
+  assert_int_equal(read_ops_sharing(*state, "#long"), GRAPHFERRY_TOO_LARGE);
+  assert_int_equal(read_ops_sharing(*state, "fused[\"NoOp:\", #long]"), GRAPHFERRY_TOO_LARGE);
+  assert_int_equal(read_ops_sharing(*state, "callsite(#long at \"f\")"), GRAPHFERRY_TOO_LARGE);
+  assert_int_equal(read_ops_sharing(*state, "callsite(\"n\" at #long)"), GRAPHFERRY_OK);
+}
+
+static void test_a_shared_string_counts_for_each_element(void **state) {
+  mlir_test *t = *state;
+  const char *element = arena_format(t->memory, "\"%s\", ", repeated(t, "s", 5000));
+  const char *text = arena_format(
+      t->memory, "\"a.b\"() {a = dense<[%s\"\"]> : tensor<4001x!tf_type.string>} : () -> ()",
+      repeated(t, element, 4000));
+  assert_int_equal(read_what_mlir_writes(t, text, &(MlirModule){NULL}), GRAPHFERRY_TOO_LARGE);
+}
+
+static void test_a_string_splat_may_have_no_elements(void **state) {
+  assert_int_equal(
+      read_what_mlir_writes(*state,
+                            "\"a.b\"() {a = dense<\"a\"> : tensor<0x!tf_type.string>} : () -> ()",
+                            &(MlirModule){NULL}),
+      GRAPHFERRY_OK);
+}
+
+static void test_the_bits_of_a_tensor_cannot_overflow(void **state) {
+  mlir_test *t = *state;
+  MlirType i4 = mlirIntegerTypeGet(t->context, 4);
+  MlirAttribute plain = mlirAttributeGetNull();
+  MlirType two = mlirRankedTensorTypeGet(1, (int64_t[]){2}, i4, plain);
+  MlirType wraps = mlirRankedTensorTypeGet(1, (int64_t[]){(INT64_C(1) << 61) + 2}, i4, plain);
+  assert_non_null(weights_attribute(NULL, two, span_of("\1\2")).ptr);
+  assert_null(weights_attribute(NULL, wraps, span_of("\1\2")).ptr);
+}
+
 static void test_every_truncation_is_refused(void **state) {
   mlir_test *t = *state;
   span whole = written_by_mlir(t, sample(t, "builtin.mlir"), NEWEST_VERSION);
@@ -162,6 +213,10 @@ int main(void) {
       MLIR_TEST(test_properties_become_attributes_and_hide_their_namesakes),
       MLIR_TEST(test_a_resource_becomes_a_dense_tensor),
       MLIR_TEST(test_what_cannot_be_read_is_named),
+      MLIR_TEST(test_a_shared_name_counts_for_each_op_but_a_stack_trace_does_not),
+      MLIR_TEST(test_a_shared_string_counts_for_each_element),
+      MLIR_TEST(test_a_string_splat_may_have_no_elements),
+      MLIR_TEST(test_the_bits_of_a_tensor_cannot_overflow),
       MLIR_TEST(test_every_truncation_is_refused),
       MLIR_TEST(test_a_changed_byte_gives_a_module_or_an_error),
   };

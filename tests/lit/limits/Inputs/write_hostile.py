@@ -66,6 +66,7 @@ def bytecode(string_count: int = 2, calls: Sequence[tuple[int, int]] = (), depth
 
 FLOAT = "type: DT_FLOAT"
 NEXT = node("x", "Placeholder", dtype=FLOAT) + node("n", "NextIteration", 'input: "x"', T=FLOAT)
+ORIGIN = 'experimental_debug_info { original_node_names: "' + "o" * 30000 + '" }'
 FILES: dict[str, str | bytes] = {
     "deep.pb": deep_binary(),
     "deep.pbtxt": node("n", "NoOp", "experimental_type {" + "args {" * DEPTH + "}" * DEPTH + "}"),
@@ -74,6 +75,11 @@ FILES: dict[str, str | bytes] = {
     "doubling.mlir": "#a0 = [1]\n"
     + "".join(f"#a{i + 1} = [#a{i}, #a{i}]\n" for i in range(60))
     + "module attributes {tf.a = #a60} {}",
+    "shared-name.mlir": "func.func @main() {\n"
+    + '"tf.NoOp"() : () -> () loc(#name)\n' * 10000
+    + 'return }\n#name = loc("'
+    + "n" * 100000
+    + '")',
     "short-list.pbtxt": constant(10**12),
     "splat.mlir": flat_constant("dense<1.0>", "1000000x1000000"),
     "missing-resource.mlir": flat_constant("dense_resource<gone>", "4"),
@@ -102,6 +108,14 @@ FILES: dict[str, str | bytes] = {
     "high-rank.pbtxt": node(
         "x", "Placeholder", dtype=FLOAT, shape="shape {" + "dim {}" * 255 + "}"
     ),
+    "long-shape.pbtxt": node(
+        "x",
+        "Placeholder",
+        dtype=FLOAT,
+        shape="shape { dim {}" + f"dim {{ size: {10**18} }}" * 253 + "}",
+    ),
+    "long-op.pbtxt": node("x", "A" * 70000),
+    "long-origin.pbtxt": "".join(node(f"n{i}", "NoOp", ORIGIN) for i in range(1000)),
     "loops.mlirbc": bytecode(calls=[(0, 0)]),
     "doubling.mlirbc": bytecode(calls=[(i + 1, i + 1) for i in range(60)]),
     "deep-location.mlirbc": bytecode(calls=[(i + 1, DEPTH) for i in range(DEPTH)]),
