@@ -38,14 +38,14 @@ class WarmMemory:
         self.touch(size)
 
 
-def measure(command: Sequence[str | Path], folder: Path) -> tuple[Cost, str]:
+def measure(command: Sequence[str | Path], folder: Path, status: int = 0) -> tuple[Cost, str]:
     """A child of Python starts with Python's peak memory, so GNU time stands in between."""
     report = folder / "memory"
     start = time.perf_counter()
     done = subprocess.run(["time", "-f%M", f"-o{report}", *command], capture_output=True, text=True)
     seconds = time.perf_counter() - start
-    if done.returncode not in (0, 1):
-        raise SystemExit(f"{command} failed: {done.stderr[-500:]}")
+    if done.returncode != status:
+        raise SystemExit(f"{command} gave status {done.returncode}: {done.stderr[-500:]}")
     return Cost(seconds, int(report.read_text().split()[-1]) / 1024), done.stdout
 
 

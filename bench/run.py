@@ -6,13 +6,12 @@ import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from graphs import FAMILIES, VERSIONS
 from measure import MEGABYTE, Cost, WarmMemory, floor_seconds, measure
 
 MOST_GROWTH = 12  # Of time and of memory, for ten times the input.
-SURE_GROWTH = 11.5  # Above this, noise could decide, so there are up to three times the rounds.
 WARM = WarmMemory(megabytes=8000)
 
 # "@" marks a file beside the graph. One that is missing is made by the command that writes it.
@@ -40,6 +39,7 @@ COMMANDS = {
     "draw": "draw @graph.pb --depth 1 -o @out.dot",
 }
 WRITERS = {line.split()[-1]: line for line in COMMANDS.values() if " -o " in line}
+FINDS_FAULTS = {("clashes", "check")}  # Those that exit with status 1. All others must succeed.
 
 # TensorFlow's Python package can import a graph, but has no exporter.
 TENSORFLOW_IMPORT = """
@@ -56,7 +56,7 @@ print(time.perf_counter() - start)
 class Job:
     """One command on one graph."""
 
-    def __init__(self, program: Path, line: str, folder: Path) -> None:
+    def __init__(self, program: Path, line: str, folder: Path, status: int = 0) -> None:
         words, _, output = line.partition(" -o @")
         for word in words.split():
             if word.startswith("@") and not (folder / word[1:]).exists():
@@ -65,6 +65,8 @@ class Job:
             program = program.with_name("graphferry-translate")
         self.folder = folder
         self.command = [program, *(folder / w[1:] if w[0] == "@" else w for w in line.split())]
+        self.inputs = [folder / word[1:] for word in words.split() if word.startswith("@")]
+        self.status = status
         self.output = folder / output if output else None
         self.written = 0
         self.megabytes = 0.0
@@ -74,33 +76,28 @@ class Job:
         if self.output:
             self.output.unlink(missing_ok=True)
         with WARM.lent(1.2 * (self.megabytes + self.written / MEGABYTE)):
-            cost = measure(self.command, self.folder)[0]
+            cost = measure(self.command, self.folder, self.status)[0]
         self.megabytes = cost.megabytes
         self.written = self.output.stat().st_size if self.output else 0
         return cost.seconds
 
     def floor(self) -> float:
-        source = Path(self.command[2])
-        sources = list(source.iterdir()) if source.is_dir() else [source]
+        sources = [f for path in self.inputs for f in (path.iterdir() if path.is_dir() else [path])]
         return min(floor_seconds(sources, self.written) for _ in range(3))  # The first warms up.
 
 
 def time_growth(smaller: Job, larger: Job) -> float:
-    return median(b / a for a, b in zip(smaller.rounds, larger.rounds, strict=True))
+    return median(larger.rounds) / median(smaller.rounds)
 
 
 def time_in_turns(jobs: list[Job], rounds: int) -> None:
-    """Sizes take turns, so that a slow minute falls on all of them. A short run can fall wholly in
-    a quiet moment, which a long one cannot, so the smaller sizes give a mean of several."""
+    """Sizes take turns, so that a slow minute falls on all of them."""
     jobs[0].run()
     for smaller, larger in pairwise(jobs):
         larger.megabytes, larger.written = 10 * smaller.megabytes, 10 * smaller.written
-    for done in range(3 * rounds):
-        if done >= rounds and all(time_growth(*pair) <= SURE_GROWTH for pair in pairwise(jobs)):
-            return
+    for _ in range(rounds):
         for job in jobs:
-            runs = 1 if job is jobs[-1] and len(jobs) > 1 else 4
-            job.rounds.append(mean(job.run() for _ in range(runs)))
+            job.rounds.append(job.run())
 
 
 def time_tensorflow(python: Path, folder: Path) -> Cost:
@@ -126,7 +123,8 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         folders = [write_graph(family, size, Path(scratch)) for size in sizes]
         for name in options.commands:
-            jobs = [Job(options.program, COMMANDS[name], folder) for folder in folders]
+            status = int((family, name) in FINDS_FAULTS)
+            jobs = [Job(options.program, COMMANDS[name], folder, status) for folder in folders]
             time_in_turns(jobs, options.rounds)
             smaller: Job | None = None
             for size, job in zip(sizes, jobs, strict=True):
@@ -152,7 +150,7 @@ def main() -> int:
     parser.add_argument("program", type=Path)
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES))
     parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=list(COMMANDS))
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--tensorflow", type=Path, help="a Python that has TensorFlow")
     parser.add_argument("--scratch", default="/dev/shm", help="a folder with 12 GB to spare")
     options = parser.parse_args()
