@@ -7,11 +7,12 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "support/pages.h"
+
 enum {
   ALIGNMENT = 8,
   FIRST_BLOCK = 4 << 10,
   LEAST_HUGE_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than the faults. */
-  HUGE_PAGE = 2 << 20,
   LARGEST_BLOCK = 16 << 20,
   LONGEST_NAME = 200,
   BLOCK_SHARE_OF_NAMES = 16,
@@ -28,6 +29,8 @@ _Static_assert(LONGEST_NAME + ALIGNMENT + GAP <= FIRST_BLOCK / BLOCK_SHARE_OF_NA
 
 typedef struct block {
   struct block *previous;
+  char *mapping; /* NULL if the block's bytes follow it. */
+  size_t mapping_size;
 } block;
 
 typedef struct cleanup {
@@ -46,6 +49,7 @@ struct arena {
   room for_names; /* Kept together, so that a pass over a graph's names reads few cache lines. */
   size_t next_block_size;
   block *blocks;
+  page_fetcher fetcher;
   cleanup *cleanups;
 };
 
@@ -55,41 +59,60 @@ arena *arena_create(void) {
   return memory;
 }
 
+static void free_block(block *old) {
+  if (old->mapping) {
+    ASAN_UNPOISON_MEMORY_REGION(old->mapping, old->mapping_size);
+    (void)munmap(old->mapping, old->mapping_size);
+  }
+  free(old);
+}
+
 void arena_destroy(arena *memory) {
   if (!memory) return;
+  pages_wait(&memory->fetcher);
   for (cleanup *step = memory->cleanups; step; step = step->previous) step->release(step->object);
   while (memory->blocks) {
     block *previous = memory->blocks->previous;
-    free(memory->blocks);
+    free_block(memory->blocks);
     memory->blocks = previous;
   }
   free(memory);
 }
 
-/* A large block is whole huge pages. The slack that aligns them is never touched, and so is free.
- */
+/* The slack that aligns them is never touched, and so is free. calloc might clear it all. */
+static char *map_huge_pages(block *owner, size_t size) {
+  owner->mapping_size = size + HUGE_PAGE;
+  char *start =
+      mmap(NULL, owner->mapping_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return NULL;
+  owner->mapping = start;
+  start += -(uintptr_t)start % HUGE_PAGE;
+  (void)madvise(start, size, MADV_HUGEPAGE);
+  return start;
+}
+
 static char *add_block(arena *memory, size_t *size) {
   bool is_huge = *size >= LEAST_HUGE_BLOCK;
   if (is_huge) *size += -*size % HUGE_PAGE;
-  block *added = calloc(1, sizeof *added + *size + (is_huge ? HUGE_PAGE : 0));
+  block *added = calloc(1, sizeof *added + (is_huge ? 0 : *size));
   if (!added) return NULL;
   added->previous = memory->blocks;
   memory->blocks = added;
-  char *start = (char *)(added + 1);
-  if (is_huge) {
-    start += -(uintptr_t)start % HUGE_PAGE;
-    (void)madvise(start, *size, MADV_HUGEPAGE);
-  }
-  ASAN_POISON_MEMORY_REGION(start, *size);
+  char *start = is_huge ? map_huge_pages(added, *size) : (char *)(added + 1);
+  if (start) ASAN_POISON_MEMORY_REGION(start, *size);
   return start;
 }
 
 static char *take_from_new_block(arena *memory, size_t size) {
-  size_t block_size = size > memory->next_block_size / 2 ? size : memory->next_block_size;
+  bool is_for_one = size > memory->next_block_size / 2; /* Such room may never be filled. */
+  size_t block_size = is_for_one ? size : memory->next_block_size;
   if (memory->next_block_size < LARGEST_BLOCK) memory->next_block_size *= 2;
   char *start = add_block(memory, &block_size);
-  if (start && block_size - size > memory->for_objects.size)
+  if (!start) return NULL;
+  if (block_size - size > memory->for_objects.size)
     memory->for_objects = (room){start + size, block_size - size};
+  if (!is_for_one && block_size > HUGE_PAGE)
+    pages_fetch(&memory->fetcher, start + HUGE_PAGE, block_size / HUGE_PAGE - 1);
   return start;
 }
 
