@@ -1,7 +1,9 @@
 """Times a process on a shared virtual machine, where a naive timing says more about the machine."""
 
 import mmap
+import os
 import subprocess
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,25 +19,49 @@ class Cost:
     megabytes: float
 
 
+def free_bytes() -> int:
+    return os.sysconf("SC_AVPHYS_PAGES") * mmap.PAGESIZE
+
+
 class WarmMemory:
-    """A virtual machine may hand idle pages back to its host, and then take fifty times as long to
-    supply them. A small job would get the pages of the last run, and only a large one would pay.
-    So this holds pages between runs, and frees them just before each."""
+    """A virtual machine may hand pages back to its host once they have been free for a second or
+    two, and then take fifty times as long to supply them. A small job would get the pages of the
+    last run, and only a large one would pay. So this holds pages, and frees them as a run needs."""
+
+    STEP, AHEAD = 32 * MEGABYTE, 128 * MEGABYTE
 
     def __init__(self, megabytes: int) -> None:
         self.pages = mmap.mmap(-1, megabytes * MEGABYTE, flags=mmap.MAP_PRIVATE)
         self.pages.madvise(mmap.MADV_HUGEPAGE)
+        self.freed = 0
 
-    def touch(self, size: int) -> None:
+    def hold(self, size: int) -> None:
         self.pages[: size : mmap.PAGESIZE] = bytes(size // mmap.PAGESIZE)
+        self.freed = 0
+
+    def free_up_to(self, wanted: int, held: int) -> None:
+        while self.freed < held and free_bytes() < wanted:
+            self.pages.madvise(mmap.MADV_DONTNEED, self.freed, self.STEP)
+            self.freed += self.STEP
 
     @contextmanager
     def lent(self, megabytes: float) -> Iterator[None]:
-        size = min(2 * MEGABYTE * int(megabytes / 2 + 1), len(self.pages))
-        self.touch(size)
-        self.pages.madvise(mmap.MADV_DONTNEED, 0, size)
+        size = int(megabytes * MEGABYTE) + self.AHEAD
+        size = min(size + -size % self.STEP, len(self.pages))
+        self.hold(size)
+        wanted, ended = free_bytes() + self.AHEAD, threading.Event()
+
+        def supply() -> None:
+            while not ended.wait(0.005):
+                self.free_up_to(wanted, size)
+
+        self.free_up_to(wanted, size)
+        supplier = threading.Thread(target=supply, daemon=True)
+        supplier.start()
         yield
-        self.touch(size)
+        ended.set()
+        supplier.join()
+        self.hold(size)
 
 
 def measure(command: Sequence[str | Path], folder: Path, status: int = 0) -> tuple[Cost, str]:

@@ -6,12 +6,13 @@ import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
-from statistics import median
+from statistics import mean
 
 from graphs import FAMILIES, VERSIONS
 from measure import MEGABYTE, Cost, WarmMemory, floor_seconds, measure
 
 MOST_GROWTH = 12  # Of time and of memory, for ten times the input.
+SMALLER_RUNS = 4
 WARM = WarmMemory(megabytes=8000)
 
 # "@" marks a file beside the graph. One that is missing is made by the command that writes it.
@@ -70,7 +71,7 @@ class Job:
         self.output = folder / output if output else None
         self.written = 0
         self.megabytes = 0.0
-        self.rounds: list[float] = []
+        self.seconds: list[float] = []
 
     def run(self) -> float:
         if self.output:
@@ -87,17 +88,18 @@ class Job:
 
 
 def time_growth(smaller: Job, larger: Job) -> float:
-    return median(larger.rounds) / median(smaller.rounds)
+    return mean(larger.seconds) / mean(smaller.seconds)
 
 
 def time_in_turns(jobs: list[Job], rounds: int) -> None:
-    """Sizes take turns, so that a slow minute falls on all of them."""
+    """A short run can fall wholly in a quiet moment or a slow one, which a long run cannot. So the
+    smaller sizes run several times before and after each run of the largest."""
     jobs[0].run()
     for smaller, larger in pairwise(jobs):
         larger.megabytes, larger.written = 10 * smaller.megabytes, 10 * smaller.written
-    for _ in range(rounds):
-        for job in jobs:
-            job.rounds.append(job.run())
+    between = jobs[:-1] * SMALLER_RUNS
+    for job in between + (jobs[-1:] + between) * rounds:
+        job.seconds.append(job.run())
 
 
 def time_tensorflow(python: Path, folder: Path) -> Cost:
@@ -128,7 +130,7 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
             time_in_turns(jobs, options.rounds)
             smaller: Job | None = None
             for size, job in zip(sizes, jobs, strict=True):
-                row = f"{size:>9} {family:10}{name:12}{median(job.rounds):6.3f} s"
+                row = f"{size:>9} {family:10}{name:12}{mean(job.seconds):6.3f} s"
                 row += f"{job.megabytes:6.0f} MB{job.floor():8.3f} s"
                 if smaller:
                     growth = time_growth(smaller, job), job.megabytes / smaller.megabytes
