@@ -14,44 +14,28 @@ enum {
   SMALL_HEAP = 512 << 10, /* A small job would spend longer clearing a huge page than it saves. */
   LEAST_STEP = 8 << 20,
   LARGEST_STEP = 64 << 20,
-  MOST_FETCHED_PAGES = 4,
 };
 
 static char *heap_start, *heap_end;
-static char *next_look; /* An allocation below this needs nothing. */
-static char *fetched_end;
 static page_fetcher fetcher;
 
 static void follow_growth(void) {
   char *end = sbrk(0), *added = heap_end;
   if (end == added) return;
   if (!heap_start) heap_start = end;
-  next_look = heap_end = end;
+  heap_end = end;
   if (end - heap_start < SMALL_HEAP) return;
   /* The page at which each step starts is touched before it can be made huge, so steps grow. */
   ptrdiff_t step = LEAST_STEP + (end - heap_start);
   (void)mallopt(M_TOP_PAD, step < LARGEST_STEP ? (int)step : LARGEST_STEP);
   (void)mallopt(M_TRIM_THRESHOLD, INT_MAX);
   (void)madvise(added, (size_t)(end - added), MADV_HUGEPAGE);
-  next_look = added;
-}
-
-/* Fetches an eighth of what is in use, and the next part when the heap has reached this one. */
-static void fetch_beyond(char *used) {
-  char *start = used + -(uintptr_t)used % HUGE_PAGE;
-  if (start < fetched_end) start = fetched_end;
-  ptrdiff_t count = (used - heap_start) / 8 / HUGE_PAGE + 1, left = (heap_end - start) / HUGE_PAGE;
-  if (count > MOST_FETCHED_PAGES) count = MOST_FETCHED_PAGES;
-  if (count > left) count = left;
-  next_look = count > 0 ? start : heap_end;
-  if (count <= 0) return;
-  fetched_end = start + count * HUGE_PAGE;
-  pages_fetch(&fetcher, start, (size_t)count);
+  pages_fetch_anew(&fetcher, added, end);
 }
 
 void cli_heap_watch(void *allocated) {
-  if ((uintptr_t)allocated < (uintptr_t)next_look) return;
-  follow_growth();
-  if ((uintptr_t)allocated >= (uintptr_t)next_look && (uintptr_t)allocated < (uintptr_t)heap_end)
-    fetch_beyond(allocated);
+  if ((uintptr_t)allocated >= (uintptr_t)heap_end)
+    follow_growth();
+  else if (fetcher.start && pages_are_due(&fetcher, allocated))
+    pages_fetch(&fetcher, allocated, heap_end);
 }

@@ -13,9 +13,10 @@ enum {
   ALIGNMENT = 8,
   FIRST_BLOCK = 4 << 10,
   LEAST_HUGE_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than the faults. */
-  LARGEST_BLOCK = 16 << 20,
+  LARGEST_BLOCK = 64 << 20,
   LONGEST_NAME = 200,
   BLOCK_SHARE_OF_NAMES = 16,
+  LARGEST_SHARE_OF_NAMES = 1 << 20,
 };
 
 /* AddressSanitizer sees an overrun only if poisoned bytes follow each allocation. */
@@ -69,7 +70,7 @@ static void free_block(block *old) {
 
 void arena_destroy(arena *memory) {
   if (!memory) return;
-  pages_wait(&memory->fetcher);
+  task_wait(&memory->fetcher.job);
   for (cleanup *step = memory->cleanups; step; step = step->previous) step->release(step->object);
   while (memory->blocks) {
     block *previous = memory->blocks->previous;
@@ -104,15 +105,12 @@ static char *add_block(arena *memory, size_t *size) {
 }
 
 static char *take_from_new_block(arena *memory, size_t size) {
-  bool is_for_one = size > memory->next_block_size / 2; /* Such room may never be filled. */
-  size_t block_size = is_for_one ? size : memory->next_block_size;
+  size_t block_size = size > memory->next_block_size / 2 ? size : memory->next_block_size;
   if (memory->next_block_size < LARGEST_BLOCK) memory->next_block_size *= 2;
   char *start = add_block(memory, &block_size);
-  if (!start) return NULL;
-  if (block_size - size > memory->for_objects.size)
-    memory->for_objects = (room){start + size, block_size - size};
-  if (!is_for_one && block_size > HUGE_PAGE)
-    pages_fetch(&memory->fetcher, start + HUGE_PAGE, block_size / HUGE_PAGE - 1);
+  if (!start || block_size - size <= memory->for_objects.size) return start;
+  memory->for_objects = (room){start + size, block_size - size};
+  pages_fetch_anew(&memory->fetcher, start + size, start + block_size);
   return start;
 }
 
@@ -123,8 +121,12 @@ static char *take(room *from, size_t size) {
 }
 
 static char *take_for_object(arena *memory, size_t size) {
-  return size <= memory->for_objects.size ? take(&memory->for_objects, size)
-                                          : take_from_new_block(memory, size);
+  room *left = &memory->for_objects;
+  if (size > left->size) return take_from_new_block(memory, size);
+  char *start = take(left, size);
+  if (pages_are_due(&memory->fetcher, left->start))
+    pages_fetch(&memory->fetcher, left->start, left->start + left->size);
+  return start;
 }
 
 static size_t padded(size_t size) {
@@ -150,6 +152,7 @@ char *arena_text(arena *memory, span text) {
   size_t size = padded(text.size + 1);
   if (size > memory->for_names.size) {
     size_t share = memory->next_block_size / BLOCK_SHARE_OF_NAMES;
+    if (share > LARGEST_SHARE_OF_NAMES) share = LARGEST_SHARE_OF_NAMES;
     char *start = take_for_object(memory, share);
     if (!start) return NULL;
     memory->for_names = (room){start, share};
