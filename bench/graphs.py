@@ -51,21 +51,25 @@ def result(source: str) -> bytes:
     return field(1, node("y", "Identity", [source]))
 
 
-def weights(name: str, side: int, source: random.Random) -> bytes:
+def kernel_bytes(side: int, source: random.Random) -> bytes:
     content = bytearray(source.randbytes(4 * side * side))
     content[3::4] = b"\x3d" * (side * side)  # Small positive floats, and no NaN.
-    tensor = field(1, FLOAT) + field(2, shape(side, side)) + field(4, bytes(content))
+    return bytes(content)
+
+
+def weights(name: str, side: int, source: random.Random) -> bytes:
+    tensor = field(1, FLOAT) + field(2, shape(side, side)) + field(4, kernel_bytes(side, source))
     return node(name, "Const", [], attr("dtype", 6, FLOAT) + attr("value", 8, tensor))
 
 
-def layer(scope: str, x: str, side: int, source: random.Random, in_function: bool) -> list[bytes]:
+def layer(scope: str, x: str, kernel: bytes, in_function: bool) -> list[bytes]:
     """Five nodes, of which the last is named `scope`."""
 
     def output(name: str, argument: str) -> str:
         return f"{scope}/{name}:{argument}:0" if in_function else f"{scope}/{name}"
 
     return [
-        weights(f"{scope}/kernel", side, source),
+        kernel,
         node(f"{scope}/MatMul", "MatMul", [x, output("kernel", "output")]),
         node(f"{scope}/Relu", "Relu", [output("MatMul", "product")]),
         node(f"{scope}/Tanh", "Tanh", [output("Relu", "activations")]),
@@ -73,14 +77,24 @@ def layer(scope: str, x: str, side: int, source: random.Random, in_function: boo
     ]
 
 
-def layers(count: int, side: int) -> Iterator[bytes]:
+def layers(
+    count: int, side: int, make_kernel: Callable[[str, int, random.Random], bytes] = weights
+) -> Iterator[bytes]:
     source, x = random.Random(0), "x"
     yield field(1, placeholder(side))
     for i in range(count):
         scope = f"block_{i // 100}/layer_{i}"
-        yield b"".join(field(1, made) for made in layer(scope, x, side, source, False))
+        kernel = make_kernel(f"{scope}/kernel", side, source)
+        yield from (field(1, made) for made in layer(scope, x, kernel, False))
         x = scope
     yield result(x)
+
+
+def shuffled(count: int) -> Iterator[bytes]:
+    """No node is near its inputs, which is the worst order for the processor's caches."""
+    nodes = list(layers(*LAYERS["nodes"](count)))
+    random.Random(0).shuffle(nodes)
+    yield from nodes
 
 
 def chain(count: int) -> Iterator[bytes]:
@@ -106,7 +120,8 @@ def functions(count: int) -> Iterator[bytes]:
         yield field(1, node(f"call{i}", f"f{i}", [f"call{i - 1}" if i else "x"], b""))
         arguments = [field(n, field(1, name) + field(3, FLOAT)) for n, name in [(2, "x"), (3, "y")]]
         parts = [field(1, field(1, f"f{i}") + b"".join(arguments))]
-        parts += [field(3, made) for made in layer("layer", "x", 8, source, True)]
+        kernel = weights("layer/kernel", 8, source)
+        parts += [field(3, made) for made in layer("layer", "x", kernel, True)]
         parts.append(field(4, field(1, "y") + field(2, "layer:z:0")))
         library.append(field(1, b"".join(parts)))
     yield result(f"call{count - 1}")
@@ -140,10 +155,17 @@ def clashing(count: int) -> Iterator[bytes]:
     yield result(x)
 
 
+# The number of layers and the side of their kernels, for a size.
+LAYERS: dict[str, Callable[[int], tuple[int, int]]] = {
+    "nodes": lambda count: (count // 5, 8),
+    "megabytes": lambda size: (size // 2, 707),
+}
+
 # Each family has a maker, and its sizes, each ten times the last.
 FAMILIES: dict[str, tuple[Callable[[int], Iterator[bytes]], list[int]]] = {
-    "nodes": (lambda count: layers(count // 5, 8), [10_000, 100_000, 1_000_000]),
-    "megabytes": (lambda size: layers(size // 2, 707), [10, 100, 1000]),
+    "nodes": (lambda count: layers(*LAYERS["nodes"](count)), [10_000, 100_000, 1_000_000]),
+    "megabytes": (lambda size: layers(*LAYERS["megabytes"](size)), [10, 100, 1000]),
+    "shuffled": (shuffled, [10_000, 100_000, 1_000_000]),
     "chain": (chain, [10_000, 100_000, 1_000_000]),
     "inputs": (wide, [10_000, 100_000]),
     "functions": (functions, [1_000, 10_000]),

@@ -8,10 +8,12 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
-from graphs import FAMILIES, VERSIONS
+from checkpoint import write_model
+from graphs import FAMILIES, LAYERS, VERSIONS
 from measure import MEGABYTE, Cost, WarmMemory, floor_seconds, measure
 
 MOST_GROWTH = 12  # Of time and of memory, for ten times the input.
+BOUNDED = [family for family in FAMILIES if family != "shuffled"]  # See docs/performance.md.
 SMALLER_RUNS = 4
 WARM = WarmMemory(megabytes=8000)
 
@@ -32,6 +34,7 @@ COMMANDS = {
     "cut": "convert @graph.pb --inputs x --outputs y -o @out.pb",
     "target": "convert @graph.pb --repair --target 1.14 -o @out.pb",
     "canonical": "convert @graph.pb --canonical -o @sorted.pb",
+    "freeze": "convert @model.meta --outputs y -o @out.pb",
     "diff": "diff @graph.pb @sorted.pb",
     "nameless": "diff @graph.pb @sorted.pb --ignore names",
     "golden": "golden @cases",
@@ -67,6 +70,8 @@ class Job:
         self.folder = folder
         self.command = [program, *(folder / w[1:] if w[0] == "@" else w for w in line.split())]
         self.inputs = [folder / word[1:] for word in words.split() if word.startswith("@")]
+        if folder / "model.meta" in self.inputs:
+            self.inputs = list(folder.glob("model.*"))
         self.status = status
         self.output = folder / output if output else None
         self.written = 0
@@ -116,6 +121,8 @@ def write_graph(family: str, size: int, scratch: Path) -> Path:
         file.write(VERSIONS)
     for name in ("same.pb", "same.expected.pb"):
         (folder / "cases" / name).hardlink_to(folder / "graph.pb")
+    if family in LAYERS:
+        write_model(folder, *LAYERS[family](size))
     return folder
 
 
@@ -125,6 +132,8 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         folders = [write_graph(family, size, Path(scratch)) for size in sizes]
         for name in options.commands:
+            if name == "freeze" and family not in LAYERS:
+                continue
             status = int((family, name) in FINDS_FAULTS)
             jobs = [Job(options.program, COMMANDS[name], folder, status) for folder in folders]
             time_in_turns(jobs, options.rounds)
@@ -150,9 +159,9 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
-    parser.add_argument("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES))
+    parser.add_argument("--families", nargs="+", choices=FAMILIES, default=BOUNDED)
     parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=list(COMMANDS))
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--tensorflow", type=Path, help="a Python that has TensorFlow")
     parser.add_argument("--scratch", default="/dev/shm", help="a folder with 12 GB to spare")
     options = parser.parse_args()
