@@ -83,6 +83,11 @@ graphferry_read_options cli_read_options(const cli_arguments *arguments, const c
 graphferry_status cli_check_model_options(const cli_arguments *arguments,
                                           const graphferry_graph *graph, graphferry_error *error);
 
+/* Loads the first operand, and makes that check. The caller destroys `*out`, whatever the status.
+ */
+graphferry_status cli_load(const cli_arguments *arguments, const graphferry_read_options *reading,
+                           graphferry_graph **out, graphferry_error *error);
+
 /* Prints "path:line:column: error: ..." to standard error, and gives the exit status for `status`.
  * `path` may be NULL. */
 int cli_report(const char *path, graphferry_status status, const graphferry_error *error);

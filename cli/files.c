@@ -61,6 +61,12 @@ graphferry_status cli_check_model_options(const cli_arguments *arguments,
   return GRAPHFERRY_INVALID_ARGUMENT;
 }
 
+graphferry_status cli_load(const cli_arguments *arguments, const graphferry_read_options *reading,
+                           graphferry_graph **out, graphferry_error *error) {
+  graphferry_status status = graphferry_graph_load(cli_operand(arguments, 0), reading, out, error);
+  return status == GRAPHFERRY_OK ? cli_check_model_options(arguments, *out, error) : status;
+}
+
 /* Tells a failure to write from a failure of the input. */
 typedef struct watched_sink {
   graphferry_sink sink;

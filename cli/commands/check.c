@@ -17,8 +17,7 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
   graphferry_read_options reading = cli_read_options(job->arguments, path);
   graphferry_graph *graph = NULL;
   const graphferry_check *result = NULL;
-  graphferry_status status = graphferry_graph_load(path, &reading, &graph, error);
-  if (status == GRAPHFERRY_OK) status = cli_check_model_options(job->arguments, graph, error);
+  graphferry_status status = cli_load(job->arguments, &reading, &graph, error);
   if (status == GRAPHFERRY_OK)
     status = graphferry_graph_check(graph, cli_value(job->arguments, "target"), &result, error);
   if (status == GRAPHFERRY_OK) {

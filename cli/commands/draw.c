@@ -22,9 +22,7 @@ static graphferry_status draw(void *user, graphferry_sink sink, graphferry_error
   const char *path = cli_operand(self->arguments, 0);
   graphferry_read_options reading = cli_read_options(self->arguments, path);
   graphferry_graph *graph;
-  graphferry_status status = graphferry_graph_load(path, &reading, &graph, error);
-  if (status != GRAPHFERRY_OK) return status;
-  status = cli_check_model_options(self->arguments, graph, error);
+  graphferry_status status = cli_load(self->arguments, &reading, &graph, error);
   if (status == GRAPHFERRY_OK) status = graphferry_graph_draw(graph, &self->options, sink, error);
   graphferry_graph_destroy(graph);
   return status;

@@ -12,9 +12,7 @@ static graphferry_status write_info(void *user, graphferry_sink sink, graphferry
   /* A model is shown as it is, unless an option says how to freeze it. */
   reading.model.whole_graph |= !reading.model.signature && !reading.cut.outputs.count;
   graphferry_graph *graph;
-  graphferry_status status = graphferry_graph_load(path, &reading, &graph, error);
-  if (status != GRAPHFERRY_OK) return status;
-  status = cli_check_model_options(arguments, graph, error);
+  graphferry_status status = cli_load(arguments, &reading, &graph, error);
   if (status == GRAPHFERRY_OK)
     status = graphferry_graph_write_info(
         graph, cli_has(arguments, "json") ? GRAPHFERRY_REPORT_JSON : GRAPHFERRY_REPORT_TEXT, sink,
