@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import resource
 import subprocess
 import threading
 import time
@@ -17,6 +18,7 @@ MEGABYTE = 1 << 20
 class Cost:
     seconds: float
     megabytes: float
+    processor_seconds: float  # Of all threads.
 
 
 def free_bytes() -> int:
@@ -34,6 +36,7 @@ class WarmMemory:
         self.pages = mmap.mmap(-1, megabytes * MEGABYTE, flags=mmap.MAP_PRIVATE)
         self.pages.madvise(mmap.MADV_HUGEPAGE)
         self.freed = 0
+        self.is_used = True
 
     def hold(self, size: int) -> None:
         self.pages[: size : mmap.PAGESIZE] = bytes(size // mmap.PAGESIZE)
@@ -46,6 +49,9 @@ class WarmMemory:
 
     @contextmanager
     def lent(self, megabytes: float) -> Iterator[None]:
+        if not self.is_used:
+            yield
+            return
         size = int(megabytes * MEGABYTE) + self.AHEAD
         size = min(size + -size % self.STEP, len(self.pages))
         self.hold(size)
@@ -64,15 +70,21 @@ class WarmMemory:
         self.hold(size)
 
 
+def processor_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(command: Sequence[str | Path], folder: Path, status: int = 0) -> tuple[Cost, str]:
     """A child of Python starts with Python's peak memory, so GNU time stands in between."""
     report = folder / "memory"
-    start = time.perf_counter()
+    busy, start = processor_seconds_of_children(), time.perf_counter()
     done = subprocess.run(["time", "-f%M", f"-o{report}", *command], capture_output=True, text=True)
     seconds = time.perf_counter() - start
     if done.returncode != status:
         raise SystemExit(f"{command} gave status {done.returncode}: {done.stderr[-500:]}")
-    return Cost(seconds, int(report.read_text().split()[-1]) / 1024), done.stdout
+    megabytes = int(report.read_text().split()[-1]) / 1024
+    return Cost(seconds, megabytes, processor_seconds_of_children() - busy), done.stdout
 
 
 def floor_seconds(sources: Sequence[Path], written: int) -> float:

@@ -1,12 +1,14 @@
 """Measures time, peak memory and growth of graphferry's commands."""
 
 import argparse
+import math
 import os
 import sys
 import tempfile
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from statistics import mean
+from statistics import mean, stdev
 
 from checkpoint import write_model
 from graphs import FAMILIES, LAYERS, VERSIONS
@@ -76,24 +78,40 @@ class Job:
         self.output = folder / output if output else None
         self.written = 0
         self.megabytes = 0.0
-        self.seconds: list[float] = []
+        self.costs: list[Cost] = []
 
-    def run(self) -> float:
+    def run(self) -> Cost:
         if self.output:
             self.output.unlink(missing_ok=True)
         with WARM.lent(1.2 * (self.megabytes + self.written / MEGABYTE)):
             cost = measure(self.command, self.folder, self.status)[0]
         self.megabytes = cost.megabytes
         self.written = self.output.stat().st_size if self.output else 0
-        return cost.seconds
+        return cost
+
+    def seconds(self) -> float:
+        return mean(cost.seconds for cost in self.costs)
+
+    def processor_seconds(self) -> float:
+        return mean(cost.processor_seconds for cost in self.costs)
+
+    def doubt(self) -> float:
+        """The standard error of the mean time, as a share of it."""
+        spread = stdev(cost.seconds for cost in self.costs)
+        return spread / math.sqrt(len(self.costs)) / self.seconds()
 
     def floor(self) -> float:
         sources = [f for path in self.inputs for f in (path.iterdir() if path.is_dir() else [path])]
         return min(floor_seconds(sources, self.written) for _ in range(3))  # The first warms up.
 
 
-def time_growth(smaller: Job, larger: Job) -> float:
-    return mean(larger.seconds) / mean(smaller.seconds)
+def compare(smaller: Job, larger: Job) -> tuple[float, str]:
+    """The steeper growth of time and memory, and the columns that show it."""
+    time, memory = larger.seconds() / smaller.seconds(), larger.megabytes / smaller.megabytes
+    doubt = time * math.hypot(smaller.doubt(), larger.doubt())
+    processor = larger.processor_seconds() / smaller.processor_seconds()
+    columns = f"{time:7.1f}x ±{doubt:3.1f}{processor:6.1f}x{memory:6.1f}x"
+    return max(time, memory), columns + ("  too steep" if max(time, memory) > MOST_GROWTH else "")
 
 
 def time_in_turns(jobs: list[Job], rounds: int) -> None:
@@ -104,13 +122,13 @@ def time_in_turns(jobs: list[Job], rounds: int) -> None:
         larger.megabytes, larger.written = 10 * smaller.megabytes, 10 * smaller.written
     between = jobs[:-1] * SMALLER_RUNS
     for job in between + (jobs[-1:] + between) * rounds:
-        job.seconds.append(job.run())
+        job.costs.append(job.run())
 
 
 def time_tensorflow(python: Path, folder: Path) -> Cost:
     files = [folder / "graph.pb", folder / "out.mlir"]
     cost, printed = measure([python, "-c", TENSORFLOW_IMPORT, *files], folder)
-    return Cost(float(printed), cost.megabytes)
+    return replace(cost, seconds=float(printed))
 
 
 def write_graph(family: str, size: int, scratch: Path) -> Path:
@@ -127,7 +145,7 @@ def write_graph(family: str, size: int, scratch: Path) -> Path:
 
 
 def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> list[float]:
-    """Prints a row for each command and size, and gives every growth of time or memory."""
+    """Prints a row for each command and size, and gives the growth at each step."""
     growths: list[float] = []
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         folders = [write_graph(family, size, Path(scratch)) for size in sizes]
@@ -139,16 +157,15 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
             time_in_turns(jobs, options.rounds)
             smaller: Job | None = None
             for size, job in zip(sizes, jobs, strict=True):
-                row = f"{size:>9} {family:10}{name:12}{mean(job.seconds):6.3f} s"
+                row = f"{size:>9} {family:10}{name:12}{job.seconds():6.3f} s"
                 row += f"{job.megabytes:6.0f} MB{job.floor():8.3f} s"
                 if smaller:
-                    growth = time_growth(smaller, job), job.megabytes / smaller.megabytes
-                    growths += growth
-                    row += f"{growth[0]:8.1f}x{growth[1]:6.1f}x"
-                    row += "  too steep" if max(growth) > MOST_GROWTH else ""
+                    growth, columns = compare(smaller, job)
+                    growths.append(growth)
+                    row += columns
                 elif name == "import" and family != "clashes" and options.tensorflow:
                     theirs = time_tensorflow(options.tensorflow, job.folder)
-                    row += f"{'':16}{theirs.seconds:8.3f} s{theirs.megabytes:6.0f} MB"
+                    row += f"{'':27}{theirs.seconds:8.3f} s{theirs.megabytes:6.0f} MB"
                 print(row, flush=True)
                 smaller = job
                 for unused in job.folder.glob("out.*"):
@@ -161,18 +178,21 @@ def main() -> int:
     parser.add_argument("program", type=Path)
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=BOUNDED)
     parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=list(COMMANDS))
-    parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--rounds", type=int, choices=range(2, 100), metavar="N", default=4)
+    parser.add_argument("--cold", action="store_true", help="take pages as the machine gives them")
     parser.add_argument("--tensorflow", type=Path, help="a Python that has TensorFlow")
     parser.add_argument("--scratch", default="/dev/shm", help="a folder with 12 GB to spare")
     options = parser.parse_args()
+    WARM.is_used = not options.cold
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
-    print(f"{'growth of':>75}")
-    print(f"{'time':>40}{'memory':>9}{'floor':>10}     time memory{'TensorFlow':>19}")
+    print(f"{'growth of':>79}")
+    print(f"{'time':>40}{'memory':>9}{'floor':>10}{'time':>8}{'CPU':>12} memory{'TensorFlow':>19}")
     growths = run_family(options, "nodes", [10])
     for family in options.families:
         growths += run_family(options, family, FAMILIES[family][1])
-    print(f"the steepest growth is {max(growths):.1f}x")
-    return max(growths) > MOST_GROWTH
+    steepest = max(growths, default=0)
+    print(f"the steepest of {len(growths)} steps is {steepest:.1f}x, in", *options.families)
+    return steepest > MOST_GROWTH
 
 
 if __name__ == "__main__":
