@@ -30,12 +30,12 @@ static void follow_growth(void) {
   (void)mallopt(M_TOP_PAD, step < LARGEST_STEP ? (int)step : LARGEST_STEP);
   (void)mallopt(M_TRIM_THRESHOLD, INT_MAX);
   (void)madvise(added, (size_t)(end - added), MADV_HUGEPAGE);
-  pages_fetch_anew(&fetcher, added, end);
+  pages_follow_anew(&fetcher, added, end);
 }
 
 void cli_heap_watch(void *allocated) {
   if ((uintptr_t)allocated >= (uintptr_t)heap_end)
     follow_growth();
-  else if (fetcher.start && pages_are_due(&fetcher, allocated))
-    pages_fetch(&fetcher, allocated, heap_end);
+  else if (fetcher.start)
+    pages_follow(&fetcher, allocated, heap_end);
 }

@@ -110,7 +110,7 @@ static char *take_from_new_block(arena *memory, size_t size) {
   char *start = add_block(memory, &block_size);
   if (!start || block_size - size <= memory->for_objects.size) return start;
   memory->for_objects = (room){start + size, block_size - size};
-  pages_fetch_anew(&memory->fetcher, start + size, start + block_size);
+  pages_follow_anew(&memory->fetcher, start + size, start + block_size);
   return start;
 }
 
@@ -124,8 +124,7 @@ static char *take_for_object(arena *memory, size_t size) {
   room *left = &memory->for_objects;
   if (size > left->size) return take_from_new_block(memory, size);
   char *start = take(left, size);
-  if (pages_are_due(&memory->fetcher, left->start))
-    pages_fetch(&memory->fetcher, left->start, left->start + left->size);
+  pages_follow(&memory->fetcher, left->start, left->start + left->size);
   return start;
 }
 

@@ -28,7 +28,7 @@ void pages_fetch(page_fetcher *fetcher, char *next, char *limit) {
   if (count) (void)task_start(&fetcher->job, populate, fetcher);
 }
 
-void pages_fetch_anew(page_fetcher *fetcher, char *next, char *limit) {
+void pages_follow_anew(page_fetcher *fetcher, char *next, char *limit) {
   task_wait(&fetcher->job);
   fetcher->end = next;
   pages_fetch(fetcher, next, limit);

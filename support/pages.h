@@ -13,19 +13,19 @@ enum { HUGE_PAGE = 2 << 20 };
 /* Start with `{0}`. Wait for `job` before the memory is unmapped. */
 typedef struct page_fetcher {
   task job;
-  char *start, *end; /* What was last fetched. */
+  char *start, *end; /* The last batch, which is empty and at the limit once none is left. */
   size_t fetched_pages;
 } page_fetcher;
 
-/* Whether a writer that has come to `next` should call pages_fetch. */
-static inline bool pages_are_due(const page_fetcher *fetcher, const char *next) {
-  return (uintptr_t)next >= (uintptr_t)fetcher->start;
-}
-
-/* Starts on some huge pages between `next` and `limit`. What they hold does not change. */
 void pages_fetch(page_fetcher *fetcher, char *next, char *limit);
 
-/* The same for a writer that moves to a new range. */
-void pages_fetch_anew(page_fetcher *fetcher, char *next, char *limit);
+/* For a writer that has come to `next`, on its way to `limit`. What the pages hold does not change.
+ */
+static inline void pages_follow(page_fetcher *fetcher, char *next, char *limit) {
+  if ((uintptr_t)next >= (uintptr_t)fetcher->start) pages_fetch(fetcher, next, limit);
+}
+
+/* The same for a writer that has moved to a new range. */
+void pages_follow_anew(page_fetcher *fetcher, char *next, char *limit);
 
 #endif

@@ -1,4 +1,5 @@
-/* Work for another core. Whoever starts a task waits for it, so no thread outlives its owner. */
+/* Brief work for another core. Unless the process ends first, whoever starts a task waits for it.
+ */
 #ifndef SUPPORT_TASK_H
 #define SUPPORT_TASK_H
 
