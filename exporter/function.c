@@ -285,13 +285,15 @@ static graphferry_status read_entry(const function_export *job) {
 
 static graphferry_status read_signature(function_export *job) {
   exporter *ex = job->ex;
-  ProtobufCMessage *message;
-  TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &function_def__descriptor,
-                      &message));
-  job->rest = message ? (FunctionDef *)message : message_new(ex->memory, &function_def__descriptor);
+  const ProtobufCMessage *noted;
+  TRY(shared_message_of_note(&ex->across, job->notes->values[NOTE_REST], &function_def__descriptor,
+                             &noted));
+  job->rest = noted ? arena_copy(ex->memory, noted, sizeof *job->rest)
+                    : message_new(ex->memory, &function_def__descriptor);
   TRY_ALLOC(ex->error, job->function->rest = job->rest);
   span text = string_of_attribute(function_attribute(job, SIGNATURE_ATTR));
   if (!text.data || !job->function->name) return GRAPHFERRY_OK;
+  ProtobufCMessage *message;
   TRY(decode_inner_text(&ex->across, &op_def__descriptor, text, &message));
   job->rest->signature = (OpDef *)message;
   job->function->polymorphic = true;

@@ -1,6 +1,7 @@
 /* A node's attributes: transient ones stripped, derived ones recomputed, notes applied. */
 #include "dialect/attributes.h"
 #include "exporter/state.h"
+#include "proto/field.h"
 
 typedef struct node_export {
   exporter *ex;
@@ -8,6 +9,7 @@ typedef struct node_export {
   graph_node *node;
   segment_sizes operand_segments, result_segments;
   const AttrValue *format_template;
+  NameAttrList *growing; /* The function that is taking in its `a.k`, which come together. */
 } node_export;
 
 static graphferry_status read_segments(exporter *ex, MlirAttribute attribute, segment_sizes *out) {
@@ -54,19 +56,34 @@ static size_t find_owner(const exporter *ex, span name) {
   return SIZE_MAX;
 }
 
+static bool settle_growing(const node_export *job) {
+  return !job->growing || message_settle_maps(job->ex->memory, &job->growing->base);
+}
+
+/* Gives `entry` a function of its own, as values are shared. */
+static graphferry_status start_growing(node_export *job, AttrEntry *entry) {
+  exporter *ex = job->ex;
+  const NameAttrList *shared = entry->value->func;
+  TRY_ALLOC(ex->error, settle_growing(job));
+  entry->value = message_shallow_copy(ex->memory, &entry->value->base);
+  job->growing = message_shallow_copy(ex->memory, &shared->base);
+  TRY_ALLOC(ex->error, entry->value && job->growing &&
+                           array_extend(ex->memory, (void *)&job->growing->attr, 0, shared->n_attr,
+                                        sizeof(AttrEntry *)));
+  for (size_t i = 0; i < shared->n_attr; i++) job->growing->attr[i] = shared->attr[i];
+  entry->value->func = job->growing;
+  return GRAPHFERRY_OK;
+}
+
 /* Moves the last entry into the attributes of the function that is entry `owner`. */
-static graphferry_status fold_into_function(exporter *ex, size_t owner) {
-  const AttrEntry *member = ex->entries.items[--ex->entries.count];
+static graphferry_status fold_into_function(node_export *job, size_t owner) {
+  exporter *ex = job->ex;
   AttrEntry *entry = ex->entries.items[owner];
-  AttrValue *value = message_shallow_copy(ex->memory, &entry->value->base);
-  NameAttrList *function = message_shallow_copy(ex->memory, &entry->value->func->base);
-  TRY_ALLOC(ex->error, value && function);
-  attr_map members = {function->attr, function->n_attr};
-  TRY_ALLOC(ex->error, attr_set(ex->memory, &members, member->key, member->value));
-  function->attr = members.entries;
-  function->n_attr = members.count;
-  value->func = function;
-  entry->value = value;
+  if (entry->value->func != job->growing) TRY(start_growing(job, entry));
+  NameAttrList *function = job->growing;
+  TRY_ALLOC(ex->error, array_extend(ex->memory, (void *)&function->attr, function->n_attr, 1,
+                                    sizeof(AttrEntry *)));
+  function->attr[function->n_attr++] = ex->entries.items[--ex->entries.count];
   return GRAPHFERRY_OK;
 }
 
@@ -87,7 +104,7 @@ static graphferry_status read_attribute(node_export *job, MlirNamedAttribute att
   size_t owner = find_owner(ex, name);
   if (owner == SIZE_MAX) return add_entry(ex, noted, attribute, key);
   TRY(add_entry(ex, noted, attribute, key + span_find(name, '.') + 1));
-  return fold_into_function(ex, owner);
+  return fold_into_function(job, owner);
 }
 
 static graphferry_status set_attr(const node_export *job, const char *key, const AttrValue *value) {
@@ -152,10 +169,25 @@ static void drop_omitted(const node_export *job) {
   size_t kept = 0;
   for (size_t i = 0; i < attrs->count; i++) {
     AttrEntry *entry = attrs->entries[i];
-    if (!note_lists(job->made->notes, NOTE_OMITTED, entry->key) || !holds_default(job->node, entry))
+    if (!holds_default(job->node, entry) || !note_lists(job->made->notes, NOTE_OMITTED, entry->key))
       attrs->entries[kept++] = entry;
   }
   attrs->count = kept;
+}
+
+static graphferry_status restore_from_rest(const node_export *job, const NodeDef *rest) {
+  exporter *ex = job->ex;
+  attr_map *attrs = &job->node->attrs;
+  for (size_t i = 0; i < attrs->count; i++)
+    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &ex->entries, attrs->entries[i]));
+  for (size_t i = 0; i < rest->n_attr; i++) {
+    AttrEntry *entry = rest->attr[i];
+    if (attr_find(*attrs, entry->key)) continue;
+    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &ex->entries, entry));
+    ex->read_hints |=
+        text_equal(entry->key, HINTS_KEY) && entry->value->value_case == ATTR_KIND(LIST);
+  }
+  return take_entries(ex, attrs);
 }
 
 static graphferry_status restore_noted(const node_export *job) {
@@ -169,19 +201,14 @@ static graphferry_status restore_noted(const node_export *job) {
     TRY(set_attr(job, HINTS_KEY, hints));
     ex->read_hints = true;
   }
-  for (size_t i = 0; rest && i < rest->n_attr && i < MAX_OP_ATTRIBUTES; i++) {
-    if (attr_find(job->node->attrs, rest->attr[i]->key)) continue;
-    TRY(set_attr(job, rest->attr[i]->key, rest->attr[i]->value));
-    ex->read_hints |= text_equal(rest->attr[i]->key, HINTS_KEY) &&
-                      rest->attr[i]->value->value_case == ATTR_KIND(LIST);
-  }
-  return GRAPHFERRY_OK;
+  return rest && rest->n_attr ? restore_from_rest(job, rest) : GRAPHFERRY_OK;
 }
 
 graphferry_status export_node_attributes(exporter *ex, exported_node *made) {
   node_export job = {.ex = ex, .made = made, .node = &made->node};
   for (size_t i = 0; i < ex->attributes.count; i++)
     TRY(read_attribute(&job, ex->attributes.items[i]));
+  TRY_ALLOC(ex->error, settle_growing(&job));
   TRY(take_entries(ex, &job.node->attrs));
   if (job.node->info) TRY(recompute(&job));
   return restore_noted(&job);

@@ -3,6 +3,7 @@
 #include "graph/graph_def.h"
 #include "graph/signature.h"
 #include "importer/state.h"
+#include "proto/field.h"
 
 typedef struct node_import {
   importer *im;
@@ -71,10 +72,12 @@ static graphferry_status derive(node_import *import) {
 /* For an attribute that only export needs to know of. */
 static graphferry_status keep_in_rest(node_import *import, const char *key,
                                       const AttrValue *value) {
-  attr_map kept = {import->rest->attr, import->rest->n_attr};
-  TRY_ALLOC(import->im->error, attr_set(import->im->scratch, &kept, key, value));
-  import->rest->attr = kept.entries;
-  import->rest->n_attr = kept.count;
+  importer *im = import->im;
+  NodeDef *rest = import->rest;
+  AttrEntry *entry = attr_entry(im->scratch, key, value);
+  TRY_ALLOC(im->error, entry && array_extend(im->scratch, (void *)&rest->attr, rest->n_attr, 1,
+                                             sizeof(AttrEntry *)));
+  rest->attr[rest->n_attr++] = entry;
   return GRAPHFERRY_OK;
 }
 

@@ -54,10 +54,11 @@ graphferry_status count_scanned(bytecode_reader *r, uint64_t bytes) {
 graphferry_status count_copied(bytecode_reader *r, uint64_t bytes) {
   r->copied_bytes += bytes;
   if (r->copied_bytes <= most_expansion(r->input)) return GRAPHFERRY_OK;
-  return error_set(r->error, GRAPHFERRY_TOO_LARGE,
-                   "shared names, strings and resources expand to more than %d times the size of "
-                   "this MLIR bytecode",
-                   EXPANSION_PER_BYTE);
+  return error_set(
+      r->error, GRAPHFERRY_TOO_LARGE,
+      "shared locations, strings and resources expand to more than %d times the size of "
+      "this MLIR bytecode; write the module as text",
+      EXPANSION_PER_BYTE);
 }
 
 static graphferry_status too_deep(const bytecode_reader *r) {
@@ -77,7 +78,7 @@ static graphferry_status build(bytecode_reader *r, entry *found, bool is_type) {
   TRY(found->is_text ? build_from_text(r, bytes, is_type, &handle)
                      : build_from_code(r, found, is_type, &handle));
   r->entry_depth--;
-  if (found->is_text) built->name_bytes = bytes.size;
+  if (found->is_text) built->op_bytes = bytes.size;
   r->building = outer;
   built->handle = handle;
   return handle ? GRAPHFERRY_OK : damaged(r, bytes, "the parts of an attribute or type do not fit");

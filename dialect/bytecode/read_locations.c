@@ -11,13 +11,13 @@ static graphferry_status location_at(bytecode_reader *r, size_t index, MlirLocat
   return GRAPHFERRY_OK;
 }
 
-/* A part of the location that is being built. `names_op` if export looks for names in it. */
-static graphferry_status take_part(bytecode_reader *r, span *rest, bool names_op,
+/* A part of the location that is being built. `is_exported` if export reads it. */
+static graphferry_status take_part(bytecode_reader *r, span *rest, bool is_exported,
                                    MlirLocation *out) {
   size_t index;
   TRY(take_index(r, rest, r->attribute_count, &index, NULL));
   TRY(location_at(r, index, out));
-  if (names_op) r->building->name_bytes += sizeof *out + r->entries[index].built->name_bytes;
+  if (is_exported) r->building->op_bytes += sizeof *out + r->entries[index].built->op_bytes;
   return GRAPHFERRY_OK;
 }
 
@@ -53,7 +53,7 @@ static graphferry_status build_fused(bytecode_reader *r, bool has_metadata, span
   MlirAttribute metadata = {NULL};
   uint64_t without_notes = r->building->bytes;
   if (has_metadata) TRY(take_attribute(r, rest, &metadata));
-  r->building->note_bytes = r->building->bytes - without_notes;
+  r->building->op_bytes += r->building->bytes - without_notes;
   *out = mlirLocationFusedGet(r->context, (intptr_t)count, members, metadata);
   return GRAPHFERRY_OK;
 }
@@ -75,7 +75,7 @@ graphferry_status build_location(bytecode_reader *r, uint64_t code, span *rest, 
   case CODE_NAME:
     TRY(take_name_text(r, rest, &name));
     TRY(take_part(r, rest, false, &first));
-    r->building->name_bytes = name.length;
+    r->building->op_bytes = name.length;
     *out = mlirLocationNameGet(r->context, name, first);
     return GRAPHFERRY_OK;
   default: return damaged(r, *rest, "an attribute is of no known kind");
@@ -124,9 +124,10 @@ static graphferry_status hold_name(bytecode_reader *r, size_t index, op_location
   if (!label.data || !name.data || !ledger_may_hold(r->ledger, label, name)) return GRAPHFERRY_OK;
   MlirAttribute first, notes = {NULL};
   TRY(attribute_at(r, parts[LABEL], &first));
-  if (has_notes) TRY(op_attribute_at(r, parts[NOTES], &notes));
+  if (has_notes) TRY(attribute_at(r, parts[NOTES], &notes));
   *out = (op_location){ledger_location(r->ledger, mlirLocationFromAttribute(first), notes), name};
-  return count_copied(r, label.size + name.size);
+  uint64_t note_bytes = has_notes ? r->entries[parts[NOTES]].built->bytes : 0;
+  return count_copied(r, label.size + name.size + note_bytes);
 }
 
 graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_hold,
@@ -135,6 +136,5 @@ graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_hold
   if (may_hold) TRY(hold_name(r, index, out));
   if (out->location.ptr) return GRAPHFERRY_OK;
   TRY(location_at(r, index, &out->location));
-  TRY(count_scanned(r, r->entries[index].built->note_bytes));
-  return count_copied(r, r->entries[index].built->name_bytes);
+  return count_copied(r, r->entries[index].built->op_bytes);
 }

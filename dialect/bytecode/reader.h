@@ -11,8 +11,7 @@
 typedef struct built_entry {
   const void *handle; /* NULL while it is being built. */
   uint64_t parts, bytes;
-  /* Of a location, what export reads for each op that has it. That is none of a stack trace. */
-  uint64_t name_bytes, note_bytes;
+  uint64_t op_bytes; /* Of a location, what export reads for each op. Stack traces do not count. */
   size_t depth;
 } built_entry;
 

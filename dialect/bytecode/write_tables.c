@@ -11,8 +11,14 @@
 #include "dialect/module_io.h"
 #include "dialect/op_kind.h"
 
-enum { LONGEST_SHARED_NAME = EXPANSION_PER_BYTE / 2 };
+/* Export copies a name or notes for each op, so the reader refuses long ones that too many share. A
+ * name may take one byte to refer to, and notes come with an op of some dozens. */
+enum {
+  LONGEST_SHARED_NAME = EXPANSION_PER_BYTE / 2,
+  LONGEST_SHARED_NOTES = 4 * EXPANSION_PER_BYTE
+};
 
+static size_t add_attribute(bytecode_tables *tables, MlirAttribute attribute);
 static size_t number_attribute(bytecode_tables *tables, MlirAttribute attribute);
 
 size_t number_string(bytecode_tables *tables, span text) {
@@ -76,6 +82,21 @@ static void push_named(bytecode_tables *tables, MlirNamedAttribute member) {
   push_part(tables, number_attribute(tables, member.attribute));
 }
 
+static size_t bytes_written(const bytecode_tables *tables) {
+  return tables->strings.size + tables->attributes.data.size;
+}
+
+static size_t number_notes(bytecode_tables *tables, MlirAttribute notes) {
+  const void *known = pointer_map_get(&tables->numbers, notes.ptr);
+  if (known) return map_index_of_value(known);
+  size_t before = bytes_written(tables);
+  tables->is_in_notes = true;
+  size_t number = add_attribute(tables, notes);
+  tables->is_in_notes = false;
+  bool is_long = bytes_written(tables) - before > LONGEST_SHARED_NOTES;
+  return is_long ? number : remember(tables, notes.ptr, number);
+}
+
 static void push_fused(bytecode_tables *tables, MlirLocation location) {
   MlirAttribute metadata = mlirLocationFusedGetMetadata(location);
   size_t count = mlirLocationFusedGetNumLocations(location);
@@ -86,7 +107,7 @@ static void push_fused(bytecode_tables *tables, MlirLocation location) {
   push_part(tables, metadata.ptr ? CODE_FUSED_WITH_METADATA : CODE_FUSED);
   push_part(tables, count);
   for (size_t i = 0; i < count; i++) push_part(tables, number_location(tables, members[i]));
-  if (metadata.ptr) push_part(tables, number_attribute(tables, metadata));
+  if (metadata.ptr) push_part(tables, number_notes(tables, metadata));
 }
 
 static void push_location(bytecode_tables *tables, MlirLocation location) {
@@ -173,22 +194,23 @@ static size_t add_attribute(bytecode_tables *tables, MlirAttribute attribute) {
 }
 
 static size_t number_attribute(bytecode_tables *tables, MlirAttribute attribute) {
+  if (tables->is_in_notes) return add_attribute(tables, attribute);
   const void *known = pointer_map_get(&tables->numbers, attribute.ptr);
   if (known || tables->lacks_memory) return map_index_of_value(known);
   return remember(tables, attribute.ptr, add_attribute(tables, attribute));
 }
 
-/* Export copies a name for each use, so the reader refuses a long one that is used too often. */
-static bool is_long_name(MlirLocation location) {
+/* A fused location is never shared, as that would share its parts, however long. */
+static bool may_be_shared(MlirLocation location) {
   while (mlirLocationIsACallSite(location)) location = mlirLocationCallSiteGetCallee(location);
-  return mlirLocationIsAName(location) &&
-         identifier_text(mlirLocationNameGetName(location)).size > LONGEST_SHARED_NAME;
+  if (!mlirLocationIsAName(location)) return !mlirLocationIsAFused(location);
+  return identifier_text(mlirLocationNameGetName(location)).size <= LONGEST_SHARED_NAME;
 }
 
 size_t number_location(bytecode_tables *tables, MlirLocation location) {
   MlirAttribute attribute = mlirLocationGetAttribute(location);
-  return is_long_name(location) ? add_attribute(tables, attribute)
-                                : number_attribute(tables, attribute);
+  return may_be_shared(location) ? number_attribute(tables, attribute)
+                                 : add_attribute(tables, attribute);
 }
 
 /* The location that the op would have had without a ledger. Names are unique, so there is nothing
@@ -201,22 +223,22 @@ static size_t add_held_location(bytecode_tables *tables, MlirLocation shared, Ml
   size_t parts[] = {CODE_FUSED, 2, number_location(tables, label), named, 0};
   if (!notes.ptr) return add_entry(tables, parts, 4);
   parts[0] = CODE_FUSED_WITH_METADATA;
-  parts[4] = number_attribute(tables, notes);
+  parts[4] = number_notes(tables, notes);
   return add_entry(tables, parts, 5);
 }
 
 size_t number_op_location(bytecode_tables *tables, MlirOperation op) {
   MlirLocation location = mlirOperationGetLocation(op);
   MlirLocation label = ledger_label(tables->ledger, location);
-  if (!label.ptr) return number_location(tables, location);
-  span name = ledger_find(tables->ledger, op).name;
+  span name = label.ptr ? ledger_find(tables->ledger, op).name : (span){0};
   /* An island, its op and its yield come together. */
-  if (location.ptr != tables->last_held.location.ptr || name.data != tables->last_held.name) {
-    tables->last_held.location = location;
-    tables->last_held.name = name.data;
-    tables->last_held.number = add_held_location(tables, location, label, name);
+  if (location.ptr != tables->last_op.location.ptr || name.data != tables->last_op.name) {
+    tables->last_op.location = location;
+    tables->last_op.name = name.data;
+    tables->last_op.number = label.ptr ? add_held_location(tables, location, label, name)
+                                       : number_location(tables, location);
   }
-  return tables->last_held.number;
+  return tables->last_op.number;
 }
 
 size_t number_op_attributes(bytecode_tables *tables, const named_attribute_list *sorted) {

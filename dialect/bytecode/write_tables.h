@@ -37,7 +37,8 @@ typedef struct bytecode_tables {
     MlirLocation location;
     const char *name;
     size_t number;
-  } last_held;
+  } last_op;
+  bool is_in_notes; /* Their parts are not shared, so that their size shows. */
   bool lacks_memory;
 } bytecode_tables;
 

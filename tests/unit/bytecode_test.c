@@ -134,9 +134,12 @@ static graphferry_status read_ops_sharing(mlir_test *t, const char *location) {
   return read_what_mlir_writes(t, text, &(MlirModule){NULL});
 }
 
-static void test_a_shared_name_counts_for_each_op_but_a_stack_trace_does_not(void **state) {
+static void test_names_and_notes_count_for_each_op_but_stack_traces_do_not(void **state) {
   assert_int_equal(read_ops_sharing(*state, "#long"), GRAPHFERRY_TOO_LARGE);
   assert_int_equal(read_ops_sharing(*state, "fused[\"NoOp:\", #long]"), GRAPHFERRY_TOO_LARGE);
+  const char *noted = arena_format(((mlir_test *)*state)->memory, "fused<\"%s\">[\"n\"]",
+                                   repeated(*state, "s", 20000));
+  assert_int_equal(read_ops_sharing(*state, noted), GRAPHFERRY_TOO_LARGE);
   assert_int_equal(read_ops_sharing(*state, "callsite(#long at \"f\")"), GRAPHFERRY_TOO_LARGE);
   assert_int_equal(read_ops_sharing(*state, "callsite(\"n\" at #long)"), GRAPHFERRY_OK);
 }
@@ -213,7 +216,7 @@ int main(void) {
       MLIR_TEST(test_properties_become_attributes_and_hide_their_namesakes),
       MLIR_TEST(test_a_resource_becomes_a_dense_tensor),
       MLIR_TEST(test_what_cannot_be_read_is_named),
-      MLIR_TEST(test_a_shared_name_counts_for_each_op_but_a_stack_trace_does_not),
+      MLIR_TEST(test_names_and_notes_count_for_each_op_but_stack_traces_do_not),
       MLIR_TEST(test_a_shared_string_counts_for_each_element),
       MLIR_TEST(test_a_string_splat_may_have_no_elements),
       MLIR_TEST(test_the_bits_of_a_tensor_cannot_overflow),

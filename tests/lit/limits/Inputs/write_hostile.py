@@ -27,6 +27,11 @@ def node(name: str, op: str, rest: str = "", **attributes: str) -> str:
     return f'node {{ name: "{name}" op: "{op}" {rest} }}\n'
 
 
+def call(function: str, count: int) -> str:
+    attributes = "".join(f'attr {{ key: "k{i}" value {{ i: 1 }} }}' for i in range(count))
+    return f'func {{ name: "{function}" {attributes} }}'
+
+
 def constant(size: int) -> str:
     tensor = f"dtype: DT_FLOAT float_val: [1, 2] tensor_shape {{ dim {{ size: {size} }} }}"
     return node("k", "Const", dtype="type: DT_FLOAT", value=f"tensor {{ {tensor} }}")
@@ -66,7 +71,9 @@ def bytecode(string_count: int = 2, calls: Sequence[tuple[int, int]] = (), depth
 
 FLOAT = "type: DT_FLOAT"
 NEXT = node("x", "Placeholder", dtype=FLOAT) + node("n", "NextIteration", 'input: "x"', T=FLOAT)
-ORIGIN = 'experimental_debug_info { original_node_names: "' + "o" * 30000 + '" }'
+LONG = "x" * 30000
+ORIGIN = f'experimental_debug_info {{ original_node_names: "{LONG}" }}'
+FULL_TYPE = f'experimental_type {{ s: "{LONG}" }}'
 FILES: dict[str, str | bytes] = {
     "deep.pb": deep_binary(),
     "deep.pbtxt": node("n", "NoOp", "experimental_type {" + "args {" * DEPTH + "}" * DEPTH + "}"),
@@ -116,6 +123,12 @@ FILES: dict[str, str | bytes] = {
     ),
     "long-op.pbtxt": node("x", "A" * 70000),
     "long-origin.pbtxt": "".join(node(f"n{i}", "NoOp", ORIGIN) for i in range(1000)),
+    "long-notes.pbtxt": "".join(node(f"n{i}", "NoOp", FULL_TYPE) for i in range(1000))
+    + "library {"
+    + "".join(f'function {{ signature {{ name: "f{i}" summary: "{LONG}" }} }}' for i in range(1500))
+    + "}",
+    "long-rest.pbtxt": node("n", "NoOp", **{f"_{i}": "func {}" for i in range(30000)}),
+    "long-call.pbtxt": "".join(node(f"n{i}", "NoOp", _f=call(f"f{i}", 9000)) for i in range(8)),
     "loops.mlirbc": bytecode(calls=[(0, 0)]),
     "doubling.mlirbc": bytecode(calls=[(i + 1, i + 1) for i in range(60)]),
     "deep-location.mlirbc": bytecode(calls=[(i + 1, DEPTH) for i in range(DEPTH)]),
