@@ -19,11 +19,15 @@ enum {
   LARGEST_SHARE_OF_NAMES = 1 << 20,
 };
 
-/* AddressSanitizer sees an overrun only if poisoned bytes follow each allocation. */
+/* AddressSanitizer sees an overrun only if poisoned bytes follow each allocation, and looks for
+ * pointers in a mapping only if it is told to. */
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/lsan_interface.h>
 enum { GAP = 32 };
+#define IF_SANITIZED(call) call
 #else
 enum { GAP = 0 };
+#define IF_SANITIZED(call)
 #endif
 
 _Static_assert(LONGEST_NAME + ALIGNMENT + GAP <= FIRST_BLOCK / BLOCK_SHARE_OF_NAMES, "a name fits");
@@ -63,6 +67,7 @@ arena *arena_create(void) {
 static void free_block(block *old) {
   if (old->mapping) {
     ASAN_UNPOISON_MEMORY_REGION(old->mapping, old->mapping_size);
+    IF_SANITIZED(__lsan_unregister_root_region(old->mapping, old->mapping_size));
     (void)munmap(old->mapping, old->mapping_size);
   }
   free(old);
@@ -87,6 +92,7 @@ static char *map_huge_pages(block *owner, size_t size) {
       mmap(NULL, owner->mapping_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return NULL;
   owner->mapping = start;
+  IF_SANITIZED(__lsan_register_root_region(start, owner->mapping_size));
   start += -(uintptr_t)start % HUGE_PAGE;
   (void)madvise(start, size, MADV_HUGEPAGE);
   return start;
