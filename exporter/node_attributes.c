@@ -79,7 +79,7 @@ static graphferry_status start_growing(node_export *job, AttrEntry *entry) {
 static graphferry_status fold_into_function(node_export *job, size_t owner) {
   exporter *ex = job->ex;
   AttrEntry *entry = ex->entries.items[owner];
-  if (entry->value->func != job->growing) TRY(start_growing(job, entry));
+  if (!job->growing || entry->value->func != job->growing) TRY(start_growing(job, entry));
   NameAttrList *function = job->growing;
   TRY_ALLOC(ex->error, array_extend(ex->memory, (void *)&function->attr, function->n_attr, 1,
                                     sizeof(AttrEntry *)));
