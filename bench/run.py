@@ -17,6 +17,7 @@ from measure import MEGABYTE, Cost, WarmMemory, floor_seconds, measure
 MOST_GROWTH = 12  # Of time and of memory, for ten times the input.
 BOUNDED = [family for family in FAMILIES if family != "shuffled"]  # See docs/performance.md.
 SMALLER_RUNS = 4
+DOUBTS_TO_BE_CLEAR = 1.5
 WARM = WarmMemory(megabytes=8000)
 
 # "@" marks a file beside the graph. One that is missing is made by the command that writes it.
@@ -105,10 +106,16 @@ class Job:
         return min(floor_seconds(sources, self.written) for _ in range(3))  # The first warms up.
 
 
+def time_growth(smaller: Job, larger: Job) -> tuple[float, float]:
+    """With its standard error."""
+    growth = larger.seconds() / smaller.seconds()
+    return growth, growth * math.hypot(smaller.doubt(), larger.doubt())
+
+
 def compare(smaller: Job, larger: Job) -> tuple[float, str]:
     """The steeper growth of time and memory, and the columns that show it."""
-    time, memory = larger.seconds() / smaller.seconds(), larger.megabytes / smaller.megabytes
-    doubt = time * math.hypot(smaller.doubt(), larger.doubt())
+    time, doubt = time_growth(smaller, larger)
+    memory = larger.megabytes / smaller.megabytes
     processor = larger.processor_seconds() / smaller.processor_seconds()
     columns = f"{time:7.1f}x ±{doubt:3.1f}{processor:6.1f}x{memory:6.1f}x"
     return max(time, memory), columns + ("  too steep" if max(time, memory) > MOST_GROWTH else "")
@@ -120,9 +127,22 @@ def time_in_turns(jobs: list[Job], rounds: int) -> None:
     jobs[0].run()
     for smaller, larger in pairwise(jobs):
         larger.megabytes, larger.written = 10 * smaller.megabytes, 10 * smaller.written
+    for job in jobs:
+        job.costs.clear()
     between = jobs[:-1] * SMALLER_RUNS
     for job in between + (jobs[-1:] + between) * rounds:
         job.costs.append(job.run())
+
+
+def time_with_care(jobs: list[Job], rounds: int) -> None:
+    """A growth that noise could have put on either side of the bound is measured once more, for
+    longer. The second result stands, whichever way it falls."""
+    time_in_turns(jobs, rounds)
+    for growth, doubt in [time_growth(*pair) for pair in pairwise(jobs)]:
+        if abs(growth - MOST_GROWTH) < DOUBTS_TO_BE_CLEAR * doubt:
+            print(f"{growth:.1f}x ±{doubt:.1f} is unclear; measuring again", flush=True)
+            time_in_turns(jobs, 3 * rounds)
+            return
 
 
 def time_tensorflow(python: Path, folder: Path) -> Cost:
@@ -154,7 +174,7 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
                 continue
             status = int((family, name) in FINDS_FAULTS)
             jobs = [Job(options.program, COMMANDS[name], folder, status) for folder in folders]
-            time_in_turns(jobs, options.rounds)
+            time_with_care(jobs, options.rounds)
             smaller: Job | None = None
             for size, job in zip(sizes, jobs, strict=True):
                 row = f"{size:>9} {family:10}{name:12}{job.seconds():6.3f} s"
