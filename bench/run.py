@@ -164,12 +164,19 @@ def write_graph(family: str, size: int, scratch: Path) -> Path:
     return folder
 
 
+def remove_unused(folder: Path, commands: list[str]) -> None:
+    """The scratch folder is in memory, which all the outputs together would fill."""
+    inputs = {word for name in commands for word in COMMANDS[name].partition(" -o ")[0].split()}
+    for word in WRITERS.keys() - inputs:
+        (folder / word[1:]).unlink(missing_ok=True)
+
+
 def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> list[float]:
     """Prints a row for each command and size, and gives the growth at each step."""
     growths: list[float] = []
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         folders = [write_graph(family, size, Path(scratch)) for size in sizes]
-        for name in options.commands:
+        for done, name in enumerate(options.commands, 1):
             if name == "freeze" and family not in LAYERS:
                 continue
             status = int((family, name) in FINDS_FAULTS)
@@ -188,8 +195,7 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
                     row += f"{'':27}{theirs.seconds:8.3f} s{theirs.megabytes:6.0f} MB"
                 print(row, flush=True)
                 smaller = job
-                for unused in job.folder.glob("out.*"):
-                    unused.unlink()
+                remove_unused(job.folder, options.commands[done:])
     return growths
 
 
@@ -201,7 +207,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, choices=range(2, 100), metavar="N", default=4)
     parser.add_argument("--cold", action="store_true", help="take pages as the machine gives them")
     parser.add_argument("--tensorflow", type=Path, help="a Python that has TensorFlow")
-    parser.add_argument("--scratch", default="/dev/shm", help="a folder with 12 GB to spare")
+    parser.add_argument("--scratch", default="/dev/shm", help="a folder with 10 GB to spare")
     options = parser.parse_args()
     WARM.is_used = not options.cold
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
