@@ -105,25 +105,26 @@ static graphferry_status add_properties(arena *memory, property_reader *reader, 
                    SPAN_FORMAT(op_name_of(op)));
 }
 
-/* The attributes that a registered op keeps apart. Fetching those by index builds and sorts the
- * whole list each time, so try the names that modules, functions and calls use first. */
+/* The attributes that a registered op keeps apart. To count them, or to fetch one by index, MLIR
+ * makes a dictionary of them all. So those of modules, functions and calls go by name. */
 static graphferry_status add_inherent(arena *memory, MlirOperation op, named_attribute_list *out,
                                       graphferry_error *error) {
-  static const char *const names[] = {"arg_attrs", "callee",   "function_type",
+  static const char *const names[] = {"arg_attrs", "callee",   "function_type", "no_inline",
                                       "res_attrs", "sym_name", "sym_visibility"};
-  intptr_t total = mlirOperationGetNumAttributes(op);
-  size_t inherent = (size_t)(total - mlirOperationGetNumDiscardableAttributes(op));
-  for (size_t i = 0; i < COUNT_OF(names) && out->count < inherent; i++) {
+  op_kind kind = op_kind_of(op);
+  if (kind == OP_RETURN) return GRAPHFERRY_OK;
+  if (kind != OP_MODULE && kind != OP_FUNCTION && kind != OP_CALL) {
+    for (intptr_t i = 0, count = mlirOperationGetNumAttributes(op); i < count; i++)
+      TRY_ALLOC(error, VECTOR_PUSH(memory, out, mlirOperationGetAttribute(op, i)));
+    return GRAPHFERRY_OK;
+  }
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
     MlirStringRef name = mlirStringRefCreateFromCString(names[i]);
     MlirNamedAttribute entry = {.attribute = mlirOperationGetInherentAttributeByName(op, name)};
     if (!entry.attribute.ptr) continue;
     entry.name = mlirIdentifierGet(mlirOperationGetContext(op), name);
     TRY_ALLOC(error, VECTOR_PUSH(memory, out, entry));
   }
-  if (out->count == inherent) return GRAPHFERRY_OK;
-  out->count = 0;
-  for (intptr_t i = 0; i < total; i++)
-    TRY_ALLOC(error, VECTOR_PUSH(memory, out, mlirOperationGetAttribute(op, i)));
   return GRAPHFERRY_OK;
 }
 
