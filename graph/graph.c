@@ -101,6 +101,44 @@ void function_prefetch_name(const graph_function *function, size_t id, const str
   string_map_prefetch(names, function_node(function, id + MAP_LOOK_AHEAD)->name);
 }
 
+static void prefetch_whole(const void *object, size_t size) {
+  enum { CACHE_LINE = 64 };
+  for (size_t i = 0; i < size; i += CACHE_LINE) __builtin_prefetch((const char *)object + i);
+}
+
+static void prefetch_parts(const graph_node *node) {
+  __builtin_prefetch(node->name);
+  __builtin_prefetch((const void *)node->attrs.entries);
+  __builtin_prefetch(node->inputs.items);
+  __builtin_prefetch(node->outputs);
+}
+
+void nodes_prefetch(const node_list *nodes, size_t index) {
+  const size_t step = 2;
+  if (index + 4 * step >= nodes->count) return;
+  graph_node *const *later = nodes->items + index;
+  attr_map next = later[step]->attrs, further = later[2 * step]->attrs;
+  prefetch_whole(later[4 * step], sizeof(graph_node));
+  prefetch_parts(later[3 * step]);
+  for (size_t i = 0; i < further.count; i++) __builtin_prefetch(&further.entries[i]->key);
+  for (size_t i = 0; i < next.count; i++) __builtin_prefetch(&next.entries[i]->value->value_case);
+}
+
+void graph_prefetch_functions(const graphferry_graph *graph, size_t id) {
+  enum { STAGES = 4, FIRST_NODES = 8 };
+  if (id + STAGES >= graph->functions.count) return;
+  graph_function *const *later = graph->functions.items + id;
+  prefetch_whole(later[STAGES], sizeof(graph_function));
+  __builtin_prefetch(later[3]->name);
+  __builtin_prefetch((const void *)later[3]->arguments.items);
+  __builtin_prefetch((const void *)later[3]->nodes.items);
+  __builtin_prefetch(later[3]->results.items);
+  for (size_t i = 0; i < FIRST_NODES && i < function_size(later[2]); i++)
+    prefetch_whole(function_node(later[2], i), sizeof(graph_node));
+  for (size_t i = 0; i < FIRST_NODES && i < function_size(later[1]); i++)
+    prefetch_parts(function_node(later[1], i));
+}
+
 bool function_index_names(arena *memory, const graph_function *function, string_map *out) {
   *out = (string_map){0};
   if (!string_map_reserve(memory, out, function_size(function))) return false;

@@ -149,7 +149,9 @@ bool graph_index_functions(graphferry_graph *graph) {
 graphferry_status graph_resolve(graphferry_graph *graph, graphferry_error *error) {
   resolved_nodes earlier = {0};
   TRY_ALLOC(error, graph_index_functions(graph));
-  for (size_t id = 0; id < graph->functions.count; id++)
+  for (size_t id = 0; id < graph->functions.count; id++) {
+    graph_prefetch_functions(graph, id);
     TRY(resolve_body(graph, graph->functions.items[id], &earlier, error));
+  }
   return GRAPHFERRY_OK;
 }

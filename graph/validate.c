@@ -197,8 +197,10 @@ graphferry_status graph_find_problems(arena *memory, graphferry_graph *graph, pr
   TRY_ALLOC(error, check.reached = graph_reached_functions(memory, graph));
   TRY_ALLOC(error, check.sound_nodes = ARENA_ARRAY(memory, const graph_node *, TWIN_SLOTS));
   if (graph->versions) check_versions(&check, graph->versions);
-  for (size_t id = 0; id < graph->functions.count; id++)
+  for (size_t id = 0; id < graph->functions.count; id++) {
+    graph_prefetch_functions(graph, id);
     check_function(&check, graph->functions.items[id]);
+  }
   check_gradients(&check);
   TRY_ALLOC(error, !check.out_of_memory);
   return GRAPHFERRY_OK;
