@@ -10,15 +10,30 @@ static void **name_slot(comparison *self, string_map *map, const graph_function 
   return name ? string_map_slot(self->rules.memory, map, span_of(name)) : NULL;
 }
 
+/* Most graphs that are compared list their nodes alike. Returns how many are paired. */
+static size_t pair_common_start(comparison *self) {
+  const graph_function *a = self->functions[0];
+  const graph_function *b = self->functions[1];
+  size_t id = 0;
+  if (a->name || b->name) return 0; /* Nodes in functions go by their stems. */
+  for (; id < function_size(a) && id < function_size(b); id++) {
+    if (!text_equal(function_node(a, id)->name, function_node(b, id)->name)) break;
+    self->node_partners[0][id] = self->node_partners[1][id] = id;
+  }
+  return id;
+}
+
 /* Nodes that share a name, which is a fault, are paired in file order. */
 static bool pair_nodes_by_name(comparison *self) {
   arena *memory = self->rules.memory;
   const graph_function *a = self->functions[0];
   const graph_function *b = self->functions[1];
   string_map unpaired = {0};
+  size_t first = pair_common_start(self);
   void **next_namesake = ARENA_ARRAY(memory, void *, function_size(b));
-  if (!next_namesake || !string_map_reserve(memory, &unpaired, function_size(b))) return false;
-  for (size_t id = function_size(b); id-- > 0;) {
+  if (!next_namesake || !string_map_reserve(memory, &unpaired, function_size(b) - first))
+    return false;
+  for (size_t id = function_size(b); id-- > first;) {
     if (id >= MAP_LOOK_AHEAD)
       string_map_prefetch(&unpaired, function_node(b, id - MAP_LOOK_AHEAD)->name);
     void **slot = name_slot(self, &unpaired, b, id);
@@ -26,7 +41,7 @@ static bool pair_nodes_by_name(comparison *self) {
     next_namesake[id] = *slot;
     *slot = function_node(b, id);
   }
-  for (size_t id = 0; id < function_size(a); id++) {
+  for (size_t id = first; id < function_size(a); id++) {
     function_prefetch_name(a, id, &unpaired);
     void **slot = name_slot(self, &unpaired, a, id);
     if (!slot) return false;
