@@ -159,8 +159,6 @@ def write_graph(family: str, size: int, scratch: Path) -> Path:
         file.write(VERSIONS)
     for name in ("same.pb", "same.expected.pb"):
         (folder / "cases" / name).hardlink_to(folder / "graph.pb")
-    if family in LAYERS:
-        write_model(folder, *LAYERS[family](size))
     return folder
 
 
@@ -177,8 +175,11 @@ def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> li
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
         folders = [write_graph(family, size, Path(scratch)) for size in sizes]
         for done, name in enumerate(options.commands, 1):
-            if name == "freeze" and family not in LAYERS:
-                continue
+            if name == "freeze":
+                if family not in LAYERS:
+                    continue
+                for size, folder in zip(sizes, folders, strict=True):
+                    write_model(folder, *LAYERS[family](size))
             status = int((family, name) in FINDS_FAULTS)
             jobs = [Job(options.program, COMMANDS[name], folder, status) for folder in folders]
             time_with_care(jobs, options.rounds)
