@@ -4,6 +4,7 @@
 
 #include <mlir-c/IR.h>
 
+#include "support/prefetch.h"
 #include "support/span.h"
 
 typedef enum op_kind {
@@ -37,9 +38,8 @@ enum { DEFAULT_PARALLEL_ITERATIONS = 10 };
 /* For a walk over a long block. Ops lie in memory roughly as they were made, and the processor does
  * not foresee a walk that hops among their parts. */
 static inline void prefetch_later_ops(MlirOperation op) {
-  enum { DISTANCE = 4096, CACHE_LINE = 64, LINES = 12 };
-  for (size_t i = 0; i < LINES; i++)
-    __builtin_prefetch((const char *)op.ptr + DISTANCE + i * CACHE_LINE);
+  enum { DISTANCE = 4096, LINES = 12 };
+  prefetch_bytes((const char *)op.ptr + DISTANCE, (size_t)LINES * CACHE_LINE);
 }
 
 op_kind op_kind_named(span name);

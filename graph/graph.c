@@ -1,4 +1,5 @@
 #include "graph/graph.h"
+#include "support/prefetch.h"
 
 graphferry_graph *graph_create(arena *memory) {
   graphferry_graph *graph = memory ? ARENA_NEW(memory, graphferry_graph) : NULL;
@@ -101,11 +102,6 @@ void function_prefetch_name(const graph_function *function, size_t id, const str
   string_map_prefetch(names, function_node(function, id + MAP_LOOK_AHEAD)->name);
 }
 
-static void prefetch_whole(const void *object, size_t size) {
-  enum { CACHE_LINE = 64 };
-  for (size_t i = 0; i < size; i += CACHE_LINE) __builtin_prefetch((const char *)object + i);
-}
-
 static void prefetch_parts(const graph_node *node) {
   __builtin_prefetch(node->name);
   __builtin_prefetch((const void *)node->attrs.entries);
@@ -118,7 +114,7 @@ void nodes_prefetch(const node_list *nodes, size_t index) {
   if (index + 4 * step >= nodes->count) return;
   graph_node *const *later = nodes->items + index;
   attr_map next = later[step]->attrs, further = later[2 * step]->attrs;
-  prefetch_whole(later[4 * step], sizeof(graph_node));
+  prefetch_bytes(later[4 * step], sizeof(graph_node));
   prefetch_parts(later[3 * step]);
   for (size_t i = 0; i < further.count; i++) __builtin_prefetch(&further.entries[i]->key);
   for (size_t i = 0; i < next.count; i++) __builtin_prefetch(&next.entries[i]->value->value_case);
@@ -128,13 +124,13 @@ void graph_prefetch_functions(const graphferry_graph *graph, size_t id) {
   enum { STAGES = 4, FIRST_NODES = 8 };
   if (id + STAGES >= graph->functions.count) return;
   graph_function *const *later = graph->functions.items + id;
-  prefetch_whole(later[STAGES], sizeof(graph_function));
+  prefetch_bytes(later[STAGES], sizeof(graph_function));
   __builtin_prefetch(later[3]->name);
   __builtin_prefetch((const void *)later[3]->arguments.items);
   __builtin_prefetch((const void *)later[3]->nodes.items);
   __builtin_prefetch(later[3]->results.items);
   for (size_t i = 0; i < FIRST_NODES && i < function_size(later[2]); i++)
-    prefetch_whole(function_node(later[2], i), sizeof(graph_node));
+    prefetch_bytes(function_node(later[2], i), sizeof(graph_node));
   for (size_t i = 0; i < FIRST_NODES && i < function_size(later[1]); i++)
     prefetch_parts(function_node(later[1], i));
 }

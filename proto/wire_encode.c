@@ -4,6 +4,7 @@
 #include "proto/wire.h"
 #include "proto/wire_scan.h"
 #include "support/hash.h"
+#include "support/prefetch.h"
 #include "support/vector.h"
 
 enum { FIRST_CHUNK = 2 << 10, LARGEST_CHUNK = 256 << 10, LONGEST_COPY = 1 << 10, LONG_LIST = 32 };
@@ -105,8 +106,8 @@ static graphferry_status put_message(encoder *e, const ProtobufCMessage *message
 /* A message's parts lie after it in its arena, and the processor does not foresee a walk that goes
  * forwards within each message but backwards between them. */
 static inline void prefetch_message(const ProtobufCMessage *message) {
-  enum { CACHE_LINE = 64, LINES = 20 };
-  for (size_t i = 0; i < LINES; i++) __builtin_prefetch((const char *)message + i * CACHE_LINE);
+  enum { LINES = 20 };
+  prefetch_bytes(message, (size_t)LINES * CACHE_LINE);
 }
 
 static graphferry_status put_children(encoder *e, const proto_field *field, field_values values,

@@ -262,7 +262,8 @@ void run_function(function_run *run, const fact *arguments) {
   const graph_function *function = run->plan->function;
   for (size_t id = 0; id < function_size(function); id++) {
     const graph_node *node = function_node(function, id);
-    nodes_prefetch(&function->nodes, id);
+    if (id >= function->arguments.count)
+      nodes_prefetch(&function->nodes, id - function->arguments.count);
     declare_outputs(run, node);
     if (arguments && id < function->arguments.count) *node_facts(run, node) = arguments[id];
   }
