@@ -11,7 +11,7 @@
 #include "support/pages.h"
 
 enum {
-  SMALL_HEAP = 512 << 10, /* A small job would spend longer clearing a huge page than it saves. */
+  SMALL_HEAP = HUGE_PAGE, /* A small job may wait longer for a huge page than it saves. */
   LEAST_STEP = 8 << 20,
   LARGEST_STEP = 64 << 20,
 };

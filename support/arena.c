@@ -14,6 +14,7 @@ enum {
   FIRST_BLOCK = 4 << 10,
   LEAST_HUGE_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than the faults. */
   LARGEST_BLOCK = 64 << 20,
+  SMALL_START = 16 << 20,
   LONGEST_NAME = 200,
   BLOCK_SHARE_OF_NAMES = 16,
   LARGEST_SHARE_OF_NAMES = 1 << 20,
@@ -86,7 +87,7 @@ void arena_destroy(arena *memory) {
 }
 
 /* The slack that aligns them is never touched, and so is free. calloc might clear it all. */
-static char *map_huge_pages(block *owner, size_t size) {
+static char *map_pages(block *owner, size_t size, size_t huge_from) {
   owner->mapping_size = size + HUGE_PAGE;
   char *start =
       mmap(NULL, owner->mapping_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -94,26 +95,29 @@ static char *map_huge_pages(block *owner, size_t size) {
   owner->mapping = start;
   IF_SANITIZED(__lsan_register_root_region(start, owner->mapping_size));
   start += -(uintptr_t)start % HUGE_PAGE;
-  (void)madvise(start, size, MADV_HUGEPAGE);
+  if (huge_from < size) (void)madvise(start + huge_from, size - huge_from, MADV_HUGEPAGE);
   return start;
 }
 
-static char *add_block(arena *memory, size_t *size) {
-  bool is_huge = *size >= LEAST_HUGE_BLOCK;
-  if (is_huge) *size += -*size % HUGE_PAGE;
-  block *added = calloc(1, sizeof *added + (is_huge ? 0 : *size));
+static char *add_block(arena *memory, size_t *size, size_t huge_from) {
+  bool is_mapped = *size >= LEAST_HUGE_BLOCK;
+  if (is_mapped) *size += -*size % HUGE_PAGE;
+  block *added = calloc(1, sizeof *added + (is_mapped ? 0 : *size));
   if (!added) return NULL;
   added->previous = memory->blocks;
   memory->blocks = added;
-  char *start = is_huge ? map_huge_pages(added, *size) : (char *)(added + 1);
+  char *start = is_mapped ? map_pages(added, *size, huge_from) : (char *)(added + 1);
   if (start) ASAN_POISON_MEMORY_REGION(start, *size);
   return start;
 }
 
+/* A large array is often room for a guess, of which little gets used. It starts in small pages,
+ * because a virtual machine may take milliseconds to find a huge one. */
 static char *take_from_new_block(arena *memory, size_t size) {
   size_t block_size = size > memory->next_block_size / 2 ? size : memory->next_block_size;
   if (memory->next_block_size < LARGEST_BLOCK) memory->next_block_size *= 2;
-  char *start = add_block(memory, &block_size);
+  if (block_size == size && size >= HUGE_PAGE) return add_block(memory, &block_size, SMALL_START);
+  char *start = add_block(memory, &block_size, 0);
   if (!start || block_size - size <= memory->for_objects.size) return start;
   memory->for_objects = (room){start + size, block_size - size};
   pages_follow_anew(&memory->fetcher, start + size, start + block_size);
