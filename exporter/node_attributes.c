@@ -10,6 +10,8 @@ typedef struct node_export {
   segment_sizes operand_segments, result_segments;
   const AttrValue *format_template;
   NameAttrList *growing; /* The function that is taking in its `a.k`, which come together. */
+  string_map by_key;     /* Indexes of the first `indexed` entries, once a dotted name asks. */
+  size_t indexed;
 } node_export;
 
 static graphferry_status read_segments(exporter *ex, MlirAttribute attribute, segment_sizes *out) {
@@ -48,12 +50,16 @@ static graphferry_status read_transient(node_export *job, span name, MlirNamedAt
 }
 
 /* The index in `ex->entries` of the function that `a.k` belongs to, or SIZE_MAX. */
-static size_t find_owner(const exporter *ex, span name) {
-  span prefix = {name.data, span_find(name, '.')};
-  for (size_t i = prefix.size < name.size ? ex->entries.count : 0; i-- > 0;)
-    if (span_is(prefix, ex->entries.items[i]->key))
-      return attr_as_func(ex->entries.items[i]->value) ? i : SIZE_MAX;
-  return SIZE_MAX;
+static graphferry_status find_owner(node_export *job, span name, size_t *out) {
+  exporter *ex = job->ex;
+  for (; job->indexed < ex->entries.count; job->indexed++)
+    TRY_ALLOC(ex->error, string_map_put(ex->scratch, &job->by_key,
+                                        span_of(ex->entries.items[job->indexed]->key),
+                                        map_value_of_index(job->indexed)));
+  void *found = string_map_get(&job->by_key, (span){name.data, span_find(name, '.')});
+  bool is_function = found && attr_as_func(ex->entries.items[map_index_of_value(found)]->value);
+  *out = is_function ? map_index_of_value(found) : SIZE_MAX;
+  return GRAPHFERRY_OK;
 }
 
 static bool settle_growing(const node_export *job) {
@@ -101,7 +107,8 @@ static graphferry_status read_attribute(node_export *job, MlirNamedAttribute att
     return add_entry(ex, noted, attribute, key + strlen(ESCAPE_PREFIX));
   if (span_starts_with(name, TF_PREFIX))
     return add_entry(ex, noted, attribute, key + strlen(TF_PREFIX));
-  size_t owner = find_owner(ex, name);
+  size_t owner;
+  TRY(find_owner(job, name, &owner));
   if (owner == SIZE_MAX) return add_entry(ex, noted, attribute, key);
   TRY(add_entry(ex, noted, attribute, key + span_find(name, '.') + 1));
   return fold_into_function(job, owner);
