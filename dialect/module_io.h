@@ -9,8 +9,8 @@
 
 enum {
   MAX_REGION_DEPTH = 200,
-  MAX_VALUE_DEPTH = 1000, /* Of attributes, types and locations, with aliases expanded. */
-  MAX_INTEGER_WIDTH = 999,
+  MAX_VALUE_DEPTH = 1000,  /* Of attributes, types and locations, with aliases expanded. */
+  MAX_INTEGER_WIDTH = 999, /* A number of type i9999999 takes a megabyte. */
   EXPANSION_PER_BYTE = 128,
   OPS_PER_NODE = 3, /* An island, its op and its yield. They have one location, counted once. */
 };

@@ -93,26 +93,20 @@ graphferry_status note_of_message(bridge *across, const ProtobufCMessage *messag
 
 graphferry_status message_of_note(bridge *across, MlirAttribute note,
                                   const ProtobufCMessageDescriptor *descriptor,
-                                  ProtobufCMessage **out) {
+                                  const ProtobufCMessage **out) {
   span bytes = string_of_attribute(note);
   *out = NULL;
   if (!bytes.data) return GRAPHFERRY_OK;
-  TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
-  graphferry_status status = wire_decode(across->memory, descriptor, bytes, out, across->error);
-  if (status == GRAPHFERRY_OK) return status;
-  return error_prefix(across->error, status, "a note in its location is damaged, so delete it");
-}
-
-graphferry_status shared_message_of_note(bridge *across, MlirAttribute note,
-                                         const ProtobufCMessageDescriptor *descriptor,
-                                         const ProtobufCMessage **out) {
-  *out = NULL;
-  if (!note.ptr) return GRAPHFERRY_OK;
   void **slot = pointer_map_slot(across->scratch, &across->messages_by_note, note.ptr);
   TRY_ALLOC(across->error, slot);
   ProtobufCMessage *message = *slot;
-  if (!message || message->descriptor != descriptor)
-    TRY(message_of_note(across, note, descriptor, &message));
+  if (!message || message->descriptor != descriptor) {
+    TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
+    graphferry_status status =
+        wire_decode(across->memory, descriptor, bytes, &message, across->error);
+    if (status != GRAPHFERRY_OK)
+      return error_prefix(across->error, status, "a note in its location is damaged, so delete it");
+  }
   *out = *slot = message;
   return GRAPHFERRY_OK;
 }

@@ -47,16 +47,13 @@ MlirLocation notes_attach(bridge *across, const notes *set, const MlirLocation *
 /* Never NULL on success. Notes of the wrong kind, and unknown ones, are left out. */
 graphferry_status notes_read(bridge *across, MlirLocation location, const notes **out);
 
-/* Stores a message in a note, unless it is empty, and reads it back: NULL if there is none. */
+/* Stores a message in a note, unless it is empty, and reads it back: NULL if there is none. Ops
+ * with the same note share one message. */
 graphferry_status note_of_message(bridge *across, const ProtobufCMessage *message,
                                   MlirAttribute *out);
 graphferry_status message_of_note(bridge *across, MlirAttribute note,
                                   const ProtobufCMessageDescriptor *descriptor,
-                                  ProtobufCMessage **out);
-/* For a note that many ops may have: it is decoded once. */
-graphferry_status shared_message_of_note(bridge *across, MlirAttribute note,
-                                         const ProtobufCMessageDescriptor *descriptor,
-                                         const ProtobufCMessage **out);
+                                  const ProtobufCMessage **out);
 
 MlirAttribute note_of_encoding(const bridge *across, tensor_encoding encoding);
 tensor_encoding encoding_of_note(MlirAttribute note); /* Null gives the default. */

@@ -286,8 +286,8 @@ static graphferry_status read_entry(const function_export *job) {
 static graphferry_status read_signature(function_export *job) {
   exporter *ex = job->ex;
   const ProtobufCMessage *noted;
-  TRY(shared_message_of_note(&ex->across, job->notes->values[NOTE_REST], &function_def__descriptor,
-                             &noted));
+  TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &function_def__descriptor,
+                      &noted));
   job->rest = noted ? message_shallow_copy(ex->memory, noted)
                     : message_new(ex->memory, &function_def__descriptor);
   TRY_ALLOC(ex->error, job->function->rest = job->rest);
@@ -318,8 +318,8 @@ static graphferry_status take_results_from_signature(const function_export *job)
 static graphferry_status read_shelved(const function_export *job) {
   if (function_size(job->function) || !job->function->name) return GRAPHFERRY_OK;
   const ProtobufCMessage *def;
-  TRY(shared_message_of_note(&job->ex->across, job->notes->values[NOTE_SHELVED],
-                             &function_def__descriptor, &def));
+  TRY(message_of_note(&job->ex->across, job->notes->values[NOTE_SHELVED], &function_def__descriptor,
+                      &def));
   job->function->shelved = (const FunctionDef *)def;
   return GRAPHFERRY_OK;
 }

@@ -71,9 +71,10 @@ static graphferry_status read_module_notes(module_export *job) {
         "its notes are of format %lld, and this graphferry reads up to %d; upgrade, or "
         "strip them with mlir-opt --strip-debuginfo",
         (long long)format, NOTES_FORMAT);
-  ProtobufCMessage *rest;
+  const ProtobufCMessage *rest;
   TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &graph_def__descriptor, &rest));
-  job->rest = rest ? (GraphDef *)rest : message_new(ex->memory, &graph_def__descriptor);
+  job->rest = rest ? message_shallow_copy(ex->memory, rest)
+                   : message_new(ex->memory, &graph_def__descriptor);
   TRY_ALLOC(ex->error, ex->graph->rest = job->rest);
   return read_versions(job);
 }

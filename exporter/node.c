@@ -125,8 +125,7 @@ static graphferry_status read_location(exporter *ex, exported_node *made, MlirLo
   NodeDef rest = NODE_DEF__INIT;
   const ProtobufCMessage *noted;
   span label;
-  TRY(shared_message_of_note(&ex->across, made->notes->values[NOTE_REST], &node_def__descriptor,
-                             &noted));
+  TRY(message_of_note(&ex->across, made->notes->values[NOTE_REST], &node_def__descriptor, &noted));
   if (noted) rest = *(const NodeDef *)noted;
   TRY(read_node_location(ex, location, made, &rest, &label));
   if (label.size && !span_is(label, made->node.op)) { /* What was true of another op is stale. */

@@ -22,8 +22,8 @@ graphferry_position position_of_op(const exporter *ex, MlirOperation op) {
 graphferry_status noted_original(exporter *ex, const notes *noted, span name,
                                  const AttrValue **out) {
   const ProtobufCMessage *original;
-  TRY(shared_message_of_note(&ex->across, note_member(noted, NOTE_ORIGINALS, name),
-                             &attr_value__descriptor, &original));
+  TRY(message_of_note(&ex->across, note_member(noted, NOTE_ORIGINALS, name),
+                      &attr_value__descriptor, &original));
   *out = (const AttrValue *)original;
   return GRAPHFERRY_OK;
 }

@@ -9,9 +9,10 @@
 enum {
   MAX_KEPT_TEXT = 4096,
   MAX_AFFINE_TEXT = 4096, /* MLIR recurses on each operator of an affine expression. */
-  MAX_WORD = 8192,      /* It takes quadratic time over digits. Any of TensorFlow's shapes fits. */
-  MAX_WIDTH_DIGITS = 3, /* A number of type i9999999 takes a megabyte. */
+  MAX_WORD = 8192, /* It takes quadratic time over digits. Any of TensorFlow's shapes fits. */
+  MAX_WIDTH_DIGITS = 3,
 };
+_Static_assert(MAX_INTEGER_WIDTH == 999, "text is held to the limit by counting digits");
 
 /* Whose brackets the text is in. MLIR looks only inside its own. */
 typedef enum text_owner { OWNER_MLIR, OWNER_TENSORFLOW, OWNER_OTHER } text_owner;
@@ -30,7 +31,8 @@ static graphferry_status copy_plain(reader *r, text_owner owner) {
   const char *digits = end;
   while (digits > r->cursor.at && is_digit(digits[-1])) digits--;
   bool is_wide = digits > r->cursor.at && digits[-1] == 'i' && end - digits > MAX_WIDTH_DIGITS;
-  if (owner == OWNER_MLIR && is_wide) return limit_error(r, "this integer type is too wide");
+  if (owner == OWNER_MLIR && is_wide)
+    return limit_error(r, "an integer type may have at most %d bits", MAX_INTEGER_WIDTH);
   if (owner == OWNER_MLIR && end - r->cursor.at > MAX_WORD)
     return limit_error(r, "a number or a shape may take at most %d bytes", MAX_WORD);
   copy_up_to(r, end);
