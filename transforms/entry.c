@@ -5,8 +5,8 @@
 #include "graph/names.h"
 #include "graph/resolve.h"
 
-/* A result named "x:7" may need an IdentityN of eight outputs; this bounds that. */
-enum { ADAPTER_PORT_LIMIT = 1 << 12 };
+/* A result named "x:7" may need an IdentityN of eight outputs, seven of them idle. */
+enum { IDLE_PORT_LIMIT = 1 << 12 };
 
 /* The results that are named after one node, as "split" and "split:1" are. */
 typedef struct result_group {
@@ -73,9 +73,10 @@ static graphferry_status arrange_by_port(const lowering *lower, const result_gro
   for (size_t i = 0; i < group->results.count; i++)
     if (*count <= named_port(group->results.items[i]))
       *count = named_port(group->results.items[i]) + 1;
-  if (*count > ADAPTER_PORT_LIMIT)
-    return error_set(lower->error, GRAPHFERRY_TOO_LARGE, "result '%s:%zu' has an index above %d",
-                     group->name, *count - 1, ADAPTER_PORT_LIMIT);
+  if (*count > group->results.count + IDLE_PORT_LIMIT)
+    return error_set(lower->error, GRAPHFERRY_TOO_LARGE,
+                     "result '%s:%zu' needs a node with more than %d unused outputs; rename it",
+                     group->name, *count - 1, IDLE_PORT_LIMIT);
   const graph_result **ports = *out =
       ARENA_ARRAY(lower->graph->memory, const graph_result *, *count);
   TRY_ALLOC(lower->error, ports);
