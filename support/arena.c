@@ -12,7 +12,7 @@
 enum {
   ALIGNMENT = 8,
   FIRST_BLOCK = 4 << 10,
-  LEAST_HUGE_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than the faults. */
+  LEAST_MAPPED_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than faults. */
   LARGEST_BLOCK = 64 << 20,
   SMALL_START = 16 << 20,
   LONGEST_NAME = 200,
@@ -100,7 +100,7 @@ static char *map_pages(block *owner, size_t size, size_t huge_from) {
 }
 
 static char *add_block(arena *memory, size_t *size, size_t huge_from) {
-  bool is_mapped = *size >= LEAST_HUGE_BLOCK;
+  bool is_mapped = *size >= LEAST_MAPPED_BLOCK;
   if (is_mapped) *size += -*size % HUGE_PAGE;
   block *added = calloc(1, sizeof *added + (is_mapped ? 0 : *size));
   if (!added) return NULL;
@@ -111,8 +111,8 @@ static char *add_block(arena *memory, size_t *size, size_t huge_from) {
   return start;
 }
 
-/* A large array is often room for a guess, of which little gets used. It starts in small pages,
- * because a virtual machine may take milliseconds to find a huge one. */
+/* An array of megabytes that outgrows its arena is often a guess, of which little gets used. It
+ * starts in small pages, because a virtual machine may take milliseconds to find a huge one. */
 static char *take_from_new_block(arena *memory, size_t size) {
   size_t block_size = size > memory->next_block_size / 2 ? size : memory->next_block_size;
   if (memory->next_block_size < LARGEST_BLOCK) memory->next_block_size *= 2;
