@@ -194,6 +194,42 @@ def random_nest(seed):
     return nest
 
 
+def random_effects(seed):
+    """Conditionals whose outputs share nodes by chance. Each effect sets its own bit in "ran"."""
+
+    def effects(x, n, p):
+        chance, bits = random.Random(seed), (1 << i for i in range(62))
+        ran = v1.Variable(0, dtype=tf.int64, name="ran", use_resource=True)
+        fetchable = []
+
+        def step(values, depth):
+            kind, a = chance.choice("aaaweec"), chance.choice(values)
+            if kind == "c" and depth:
+                test = chance.choice([p, n < 4, a[0] > 0])
+                return v1.cond(test, *[lambda: block(values[-4:], depth - 1, 4)] * 2)
+            waits = chance.choices(values, k=12) if kind == "w" else []
+            if kind == "e" and (bit := next(bits, 0)):
+                with tf.control_dependencies([a]):
+                    waits = [ran.assign_add(bit, read_value=False)]
+            with tf.control_dependencies(waits):
+                if kind == "w":
+                    return [v1.cond(p, lambda: -a, lambda: a + 1.0)]
+                return [tf.sin(a + chance.choice(values))]
+
+        def block(values, depth, steps):
+            for _ in range(steps):
+                values = values + step(values, depth)
+            return chance.choices(values[-steps:], k=3)
+
+        for _ in range(2):
+            start = block([x, *fetchable], 0, 3)
+            fetchable += v1.cond(p, *[lambda start=start: block(start, 2, 6)] * 2)
+        tf.identity(ran, name="bits")
+        return fetchable
+
+    return effects
+
+
 PURE = [nested, loop_in_branch, branch_in_condition, growing, case, scan, shared_branch, recurrent]
 BUILDERS = [
     *PURE,

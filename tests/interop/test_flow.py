@@ -1,6 +1,6 @@
 """Functionalized and flat modules verify in TensorFlow, and their exports compute the same."""
 
-from flow_models import BUILDERS, FEEDS, build_v1, random_nest, v1
+from flow_models import BUILDERS, FEEDS, build_v1, random_effects, random_nest, v1
 from harness import InteropTest, all_nodes, graphferry, np, read_graph, run_graph, tf
 from tensorflow.python import _pywrap_mlir
 
@@ -10,6 +10,20 @@ V1_OPS = {"Switch", "Merge", "Enter", "Exit", "NextIteration", "LoopCond", "Cont
 def run_passes(text, pipeline=""):
     """What TensorFlow prints after parsing, verifying and running the pipeline."""
     return _pywrap_mlir.ExperimentalRunPassPipeline(text.encode(), pipeline.encode(), True)
+
+
+def fetch_each_alone(graph, outputs):
+    """For each feed and output, its value and the effects that ran."""
+    config = v1.ConfigProto()
+    # Grappler loses values from nested conditionals on one predicate.
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    with tf.Graph().as_default(), v1.Session(config=config) as session:
+        tf.import_graph_def(graph, name="")
+        for feed in FEEDS:
+            for output in outputs:
+                session.run("ran/Assign")
+                value = session.run(output, {f"{name}:0": feed[name] for name in feed})
+                yield value.tolist(), session.run("bits:0")
 
 
 class FlowTest(InteropTest):
@@ -62,6 +76,16 @@ class Functionalizing(FlowTest):
         back = self.exported(self.imported(graph, "--functionalize"))
         # The variable is not initialized, so touching it would fail.
         self.assert_computes(back, graph, outputs[:1])
+
+    def test_merges_that_share_nodes_keep_their_own_effects(self):
+        for seed in range(6):
+            with self.subTest(seed):
+                graph, outputs = build_v1(random_effects(seed))
+                back = self.exported(self.imported(graph, "--functionalize"))
+                runs = [list(fetch_each_alone(either, outputs)) for either in [back, graph]]
+                for ours, theirs in zip(*runs, strict=True):
+                    self.assertEqual(ours[1], theirs[1])
+                    np.testing.assert_allclose(ours[0], theirs[0], atol=1e-5)
 
     def test_a_branch_that_never_merges(self):
         graph, outputs = build_v1(lambda x, _, p: [-tf.raw_ops.Switch(data=x, pred=p)[1]])

@@ -1,4 +1,6 @@
 /* Moves the nodes of branches into the functions of an If or Case. */
+#include <stdlib.h>
+
 #include "transforms/functionalize/state.h"
 
 /* What moving some values into the conditional's latest If would take. */
@@ -6,6 +8,8 @@ typedef struct survey {
   size_t last_input; /* The latest position among the nodes that stay outside. */
   bool shares;       /* It needs a node that is in that If already. */
   bool has_effects;
+  bool is_split;             /* That If has another part of the same value. */
+  const effect_set *effects; /* Those of all the values. */
 } survey;
 
 static bool is_port_of(const flow *f, graph_edge edge, const scope *branch) {
@@ -59,10 +63,9 @@ static bool gather(flow *f, graph_edge value, const scope *branch, const region 
 static bool may_join(const flow *f, const construct *latest, const survey *found) {
   const flow_node *record = flow_of(f, latest->node);
   if (found->last_input >= record->position) return false;
-  const scope *where = latest->choice->parent;
-  bool fetched_alone =
-      !f->as_tensorflow && !f->function->name && scope_contains(&f->root.header, where);
-  return !fetched_alone || (found->shares && !found->has_effects);
+  if (!flow_is_fetched_alone(f, latest->choice->parent)) return true;
+  return found->effects == record->effects &&
+         (found->is_split || (found->shares && !found->has_effects));
 }
 
 static graphferry_status pass_as_argument(flow *f, region *self, graph_edge *edge) {
@@ -133,6 +136,8 @@ static graphferry_status move_cone(flow *f, construct *self) {
     if (flow_of(f, node)->floats) {
       if (pointer_map_get(&home->copies, node)) continue;
       TRY_ALLOC(f->error, node = flow_copy_node(f, node, home));
+    } else {
+      flow_of(f, self->node)->forks |= flow_of(f, node)->forks;
     }
     flow_of(f, node)->home = home;
     f->cone.items[moved++] = node;
@@ -160,8 +165,11 @@ static graphferry_status return_values(flow *f, construct *self, const graph_edg
   /* All are mapped first, since mapping one may itself add a result. */
   graph_edge *mapped = ARENA_ARRAY(f->scratch, graph_edge, self->count);
   TRY_ALLOC(f->error, mapped);
-  for (size_t i = 0; i < self->count; i++)
-    if ((mapped[i] = values[i]).node) TRY(map_into_branch(f, &self->regions[i], NULL, &mapped[i]));
+  for (size_t i = 0; i < self->count; i++) {
+    mapped[i] = values[i];
+    TRY(values[i].node ? map_into_branch(f, &self->regions[i], NULL, &mapped[i])
+                       : flow_count_growth(f, self));
+  }
   for (size_t i = 0; i < self->count; i++) {
     if (mapped[i].node)
       TRY(region_add_result(f, &self->regions[i], mapped[i]));
@@ -183,16 +191,65 @@ static graphferry_status survey_cone(flow *f, const conditional *choice, const g
   return GRAPHFERRY_OK;
 }
 
-graphferry_status branches_enclose(flow *f, conditional *choice, const graph_edge *values,
-                                   const char *name, graph_edge *out) {
-  TRY(branches_lift(f, &choice->predicate, choice->parent));
+/* Values for the branches, which ask only that one node runs. NULL without memory. */
+static graph_edge *lone_value(flow *f, const flow_node *record) {
+  graph_edge *values = ARENA_ARRAY(f->scratch, graph_edge, record->scope->choice->count);
+  if (values) values[record->scope->branch] = output_of(record->node, CONTROL_PORT);
+  return values;
+}
+
+static graphferry_status enclose_whole(flow *f, conditional *choice, const graph_edge *values,
+                                       survey found, const char *name, graph_edge *out) {
   construct *latest = choice->latest;
   if (latest && flow_of(f, latest->node)->home) latest = NULL;
-  survey found = {0};
   TRY(survey_cone(f, choice, values, latest, &found));
-  if (!latest || !may_join(f, latest, &found)) TRY(add_construct(f, choice, name));
+  bool joins = latest && may_join(f, latest, &found);
+  if (!joins) TRY(add_construct(f, choice, name));
+  flow_node *record = flow_of(f, choice->latest->node);
+  record->effects = found.effects;
+  record->forks |= joins;
   TRY(move_cone(f, choice->latest));
   return return_values(f, choice->latest, values, out);
+}
+
+static int compare_effects(const void *left, const void *right) {
+  const flow_node *a = *(flow_node *const *)left, *b = *(flow_node *const *)right;
+  if (a->effects != b->effects)
+    return effects_serial(a->effects) < effects_serial(b->effects) ? -1 : 1;
+  return (a->position > b->position) - (a->position < b->position);
+}
+
+/* Whoever else reads a fork must not run all of `effects`, so forks that run fewer go first. */
+static graphferry_status enclose_forks(flow *f, conditional *choice, const graph_edge *values,
+                                       const effect_set *effects, const char *name) {
+  VECTOR(flow_node *) forks = {0};
+  TRY(survey_cone(f, choice, values, NULL, &(survey){0}));
+  for (size_t i = 0; i < f->cone.count; i++) {
+    flow_node *record = flow_of(f, f->cone.items[i]);
+    if (record->forks && !record->floats && record->effects != effects)
+      TRY_ALLOC(f->error, VECTOR_PUSH(f->scratch, &forks, record));
+  }
+  if (forks.count) qsort((void *)forks.items, forks.count, sizeof *forks.items, compare_effects);
+  for (size_t i = 0; i < forks.count; i++) {
+    const flow_node *fork = forks.items[i];
+    if (fork->home) continue;
+    graph_edge *lone = lone_value(f, fork), done;
+    TRY_ALLOC(f->error, lone);
+    TRY(enclose_whole(f, choice, lone, (survey){.is_split = i > 0, .effects = fork->effects}, name,
+                      &done));
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status branches_enclose(flow *f, conditional *choice, const graph_edge *values,
+                                   const char *name, graph_edge *out) {
+  const effect_set *effects = NULL;
+  TRY(branches_lift(f, &choice->predicate, choice->parent));
+  for (uint32_t i = 0; i < choice->count; i++)
+    TRY_ALLOC(f->error, !values[i].node || effects_add(f, &effects, values[i].node));
+  if (effects && flow_is_fetched_alone(f, choice->parent))
+    TRY(enclose_forks(f, choice, values, effects, name));
+  return enclose_whole(f, choice, values, (survey){.effects = effects}, name, out);
 }
 
 graphferry_status branches_lift(flow *f, graph_edge *edge, const scope *target) {
@@ -204,12 +261,10 @@ graphferry_status branches_lift(flow *f, graph_edge *edge, const scope *target) 
     *edge = output_of(relay, edge->port == CONTROL_PORT ? CONTROL_PORT : 0);
   }
   for (;;) {
-    graph_node *holder = flow_holder(f, edge->node, NULL);
-    const scope *where = flow_of(f, holder)->scope;
-    if (scope_contains(where, target)) return GRAPHFERRY_OK;
-    graph_edge *values = ARENA_ARRAY(f->scratch, graph_edge, where->choice->count), done;
+    const flow_node *holder = flow_of(f, flow_holder(f, edge->node, NULL));
+    if (scope_contains(holder->scope, target)) return GRAPHFERRY_OK;
+    graph_edge *values = lone_value(f, holder), done;
     TRY_ALLOC(f->error, values);
-    values[where->branch] = output_of(holder, CONTROL_PORT);
-    TRY(branches_enclose(f, where->choice, values, name, &done));
+    TRY(branches_enclose(f, holder->scope->choice, values, name, &done));
   }
 }

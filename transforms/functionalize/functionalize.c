@@ -7,7 +7,7 @@
 
 /* A value is passed through every level between it and its reader, and each effect that a Session
  * could run alone gets a nest of its own. So the result could be quadratic in the graph; it may
- * have this many functions, arguments and results for each node and output, beyond an allowance. */
+ * have this many functions and crossing edges for each node and edge, beyond an allowance. */
 enum { GROWTH_FACTOR = 16, GROWTH_ALLOWANCE = 200000 };
 
 static const graph_node *first_v1_node(const graph_function *function) {
@@ -28,7 +28,7 @@ static graphferry_status survey_nodes(flow *f) {
     TRY_ALLOC(f->error, flow_track(f, function_node(function, id)));
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
-    *f->growth_left += GROWTH_FACTOR * (1 + node->output_count);
+    *f->growth_left += GROWTH_FACTOR * (1 + node->inputs.count + node->controls.count);
     if (!node_steers(node)) {
       flow_of(f, node)->has_effects = node->callee || node_is_stateful(node);
       flow_of(f, node)->takes_refs = node_gets_its_refs(node);
@@ -46,6 +46,7 @@ static graphferry_status rewrite(flow *f) {
   node_list order;
   TRY(survey_nodes(f));
   TRY(flow_find_frames(f, &order));
+  flow_find_forks(f, &order);
   for (size_t i = 0; i < order.count; i++) {
     graph_node *node = order.items[i];
     /* A NextIteration is visited with its loop. */

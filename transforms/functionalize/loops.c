@@ -205,6 +205,7 @@ static graphferry_status place_loop(flow *f, frame *loop) {
     }
   }
   flow_of(f, node)->frame = loop->parent;
+  flow_of(f, node)->forks = true;
   TRY(flow_place(f, node));
   const scope *where = flow_of(f, node)->scope;
   if (where->choice && where->depth > runs->depth + (where->in_body && !runs->in_body))

@@ -33,6 +33,7 @@ static graphferry_status add_assertion(flow *f, const graph_node *about, const s
   const char *name = arena_format(f->scratch, "%s/has_value", about->name);
   graph_edge holds = output_of(flow_add_flag(f, name, DT(BOOL), true, (scope *)where), 0);
   TRY_ALLOC(f->error, holds.node);
+  flow_of(f, holds.node)->effects = flow_of(f, about)->effects;
   TRY(branches_lift(f, &holds, &f->root.header));
   TRY(flow_reach(f, &holds, NULL));
   const value_type shown = {.dtype = DT(BOOL)};

@@ -74,6 +74,7 @@ static graphferry_status join_indexes(flow *f, const graph_node *merge, graph_ed
     scope *where = scope_of(f, merge->inputs.items[i]);
     values[i] = output_of(flow_add_flag(f, "index", DT(INT32), (int32_t)i, where), 0);
     TRY_ALLOC(f->error, values[i].node);
+    flow_of(f, values[i].node)->effects = flow_of(f, merge->inputs.items[i].node)->effects;
   }
   return join_branches(f, merge, values, out);
 }

@@ -93,6 +93,7 @@ graphferry_status flow_make_relay(flow *f, graph_node *node, graph_edge value) {
     TRY_ALLOC(f->error, graph_add_input(f->graph, node, value) &&
                             attr_set(memory, &node->attrs, "T", attr_type(memory, dtype)));
   }
+  TRY(flow_note_effects(f, node));
   return graph_resolve_node(f->graph, f->function, node, f->error);
 }
 

@@ -5,6 +5,9 @@
 /* A constant of more bytes is passed between functions, not copied. */
 enum { COPIED_CONSTANT_LIMIT = 256 };
 
+/* Each If that a Switch serves waits for all its controls, so more than these go behind a NoOp. */
+enum { COPIED_CONTROLS_LIMIT = 8 };
+
 static bool is_loop_switch(const flow *f, const graph_node *node) {
   return node->kind == NODE_SWITCH && !flow_of(f, node)->choice;
 }
@@ -34,6 +37,32 @@ graphferry_status flow_place(flow *f, graph_node *node) {
     TRY(branches_lift(f, &node->inputs.items[i], record->scope));
   TRY(flow_lift_controls(f, node, record->scope));
   record->position = ++f->clock;
+  return flow_note_effects(f, node);
+}
+
+/* A NoOp beside `gate`, for all that its readers wait for. */
+static graph_node *add_companion(flow *f, const graph_node *gate) {
+  graph_node *node = flow_add_node(f, gate->name, "NoOp", flow_of(f, gate)->scope);
+  for (size_t i = 0; node && i < gate->controls.count; i++)
+    if (!graph_add_control(f->graph, node, gate->controls.items[i])) return NULL;
+  if (!node) return NULL;
+  flow_of(f, node)->effects = flow_of(f, gate)->effects;
+  flow_of(f, node)->forks = flow_of(f, gate)->forks;
+  return node;
+}
+
+static graphferry_status bundle_controls(flow *f, graph_node *gate) {
+  if (gate->controls.count <= COPIED_CONTROLS_LIMIT) return GRAPHFERRY_OK;
+  graph_node *bundle = add_companion(f, gate);
+  TRY_ALLOC(f->error, bundle);
+  size_t position = 0; /* As early as it can be, so that it keeps no Merge from joining an If. */
+  for (size_t i = 0; i < gate->controls.count; i++) {
+    const flow_node *holder = flow_of(f, flow_holder(f, gate->controls.items[i], NULL));
+    if (position < holder->position) position = holder->position;
+  }
+  flow_of(f, bundle)->position = position;
+  gate->controls.items[0] = bundle;
+  gate->controls.count = 1;
   return GRAPHFERRY_OK;
 }
 
@@ -41,10 +70,8 @@ graphferry_status flow_place(flow *f, graph_node *node) {
 static graphferry_status find_stand_in(flow *f, graph_node *gate, graph_node **out) {
   flow_node *record = flow_of(f, gate);
   if (!record->stand_in) {
-    graph_node *node = record->stand_in = flow_add_node(f, gate->name, "NoOp", record->scope);
+    graph_node *node = record->stand_in = add_companion(f, gate);
     TRY_ALLOC(f->error, node);
-    for (size_t i = 0; i < gate->controls.count; i++)
-      TRY_ALLOC(f->error, graph_add_control(f->graph, node, gate->controls.items[i]));
     const graph_edge sources[] = {gate->inputs.items[0], gate->inputs.items[1]};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
       graph_node *source = sources[i].node;
@@ -155,9 +182,11 @@ static graphferry_status visit_switch(flow *f, graph_node *gate) {
   }
   TRY(flow_place(f, gate));
   pass_on(f, gate);
-  if (predicate.node->kind != NODE_LOOP_COND)
+  if (predicate.node->kind != NODE_LOOP_COND) {
+    TRY(bundle_controls(f, gate));
     return scope_branch(f, record->scope, predicate, (uint32_t)gate->output_count,
                         gate->kind == NODE_SWITCH_N, &record->choice);
+  }
   if (gate->kind == NODE_SWITCH && record->scope == &record->frame->header) return GRAPHFERRY_OK;
   return flow_refuse(f, gate, "it tests the LoopCond '%s', but not in every iteration",
                      predicate.node->name);

@@ -5,11 +5,12 @@
 #include "transforms/become.h"
 #include "transforms/functionalize/state.h"
 
-static graphferry_status count_growth(flow *f, const construct *self) {
+graphferry_status flow_count_growth(flow *f, const construct *self) {
   if ((*f->growth_left)-- > 0) return GRAPHFERRY_OK;
-  return node_error(f->error, GRAPHFERRY_TOO_LARGE, f->function, self->node,
-                    "cannot be functionalized: so many values cross so many levels of nesting that "
-                    "the result would be far larger than the graph; cut it with --outputs");
+  return node_error(
+      f->error, GRAPHFERRY_TOO_LARGE, f->function, self->node,
+      "cannot be functionalized: so many values cross so many branches or levels of nesting that "
+      "the result would be far larger than the graph; cut it with --outputs");
 }
 
 /* `stem` is a node's name, whose last part says nothing about the construct: "a/cond/Merge". */
@@ -46,7 +47,7 @@ graphferry_status construct_create(flow *f, graph_node *node, conditional *choic
   TRY_ALLOC(f->error, (self->regions = ARENA_ARRAY(f->scratch, region, self->count)) &&
                           (stem = function_stem(f->scratch, stem)));
   for (size_t i = 0; i < self->count; i++) {
-    TRY(count_growth(f, self));
+    TRY(flow_count_growth(f, self));
     const char *name = function_name(f, self, i, stem);
     self->regions[i] = (region){.owner = self, .scope = choice ? &choice->branches[i] : NULL};
     TRY_ALLOC(f->error, name && (self->regions[i].function = graph_add_function(f->graph, name)));
@@ -58,13 +59,15 @@ graphferry_status construct_create(flow *f, graph_node *node, conditional *choic
 
 graphferry_status construct_wait_for(flow *f, construct *self, graph_node *control) {
   void **slot = flow_memo(f, MEMO_WAIT, self, output_of(control, CONTROL_PORT));
-  TRY_ALLOC(f->error, slot && (*slot || graph_add_control(f->graph, self->node, control)));
+  TRY_ALLOC(f->error, slot);
+  if (*slot) return GRAPHFERRY_OK;
   *slot = control;
-  return GRAPHFERRY_OK;
+  TRY_ALLOC(f->error, graph_add_control(f->graph, self->node, control));
+  return flow_count_growth(f, self);
 }
 
 graphferry_status region_add_argument(flow *f, region *self, DataType dtype, graph_node **out) {
-  TRY(count_growth(f, self->owner));
+  TRY(flow_count_growth(f, self->owner));
   value_type type = {.dtype = dtype_base(dtype)};
   TRY_ALLOC(f->error, *out = graph_add_argument(f->graph, self->function, "", type));
   return GRAPHFERRY_OK;
@@ -82,7 +85,7 @@ static graphferry_status read_ref(flow *f, region *self, graph_edge *value) {
 
 graphferry_status region_add_result(flow *f, region *self, graph_edge value) {
   arena *memory = f->graph->memory;
-  TRY(count_growth(f, self->owner));
+  TRY(flow_count_growth(f, self->owner));
   if (value.port == CONTROL_PORT) {
     void **slot = flow_memo(f, MEMO_RESULT, self, value);
     graph_control_result result = {.name = value.node->name, .node = value.node};

@@ -70,6 +70,12 @@ struct construct {
   VECTOR(value_type) results;
 };
 
+/* Side effects; NULL is none. Two sets are known to be equal only if they are one object. */
+typedef struct effect_set {
+  size_t serial; /* Greater than that of its parts. */
+  const struct effect_set *parts[2];
+} effect_set;
+
 typedef struct flow_node {
   graph_node *node;
   frame *frame; /* That of its outputs. */
@@ -88,6 +94,10 @@ typedef struct flow_node {
   graph_edge forward;   /* For a node that is gone, what its readers read. */
   size_t seen;
 
+  const effect_set *effects; /* Those that fetching it runs. */
+  const graph_node *purpose; /* The next Merge, Enter, sink or fork that it leads to. */
+  bool forks;                /* It may lead to several. */
+
   bool needed, is_read, has_effects, takes_refs;
   uint8_t ports_read; /* 1 << port, for the first two. */
   bool floats;        /* So cheap that each function that needs it gets a copy. */
@@ -101,13 +111,14 @@ typedef struct flow {
   arena *scratch;
   name_pool *function_names, node_names;
   size_t *loop_count, *branch_count; /* For TensorFlow's function names. */
-  size_t *growth_left;               /* In functions, arguments and results. */
+  size_t *growth_left;               /* See flow_count_growth. */
 
   VECTOR(flow_node *) nodes; /* By node id. */
   VECTOR(construct *) constructs;
   frame root;
   string_map memo; /* See flow_memo. */
-  size_t clock, search;
+  string_map effect_unions;
+  size_t clock, search, effect_sets;
   node_list cone, pending;
 } flow;
 
@@ -182,8 +193,24 @@ const char *scope_text(const flow *f, const scope *where);
  * its members and before its Exits. */
 graphferry_status flow_find_frames(flow *f, node_list *order);
 
+/* side_effects.c */
+
+/* Whether a Session could fetch one value of `where` without the others. */
+bool flow_is_fetched_alone(const flow *f, const scope *where);
+void flow_find_forks(flow *f, const node_list *order);
+graphferry_status flow_note_effects(flow *f, const graph_node *node);
+
+/* Adds the effects of `source`. False when memory runs out. */
+bool effects_add(flow *f, const effect_set **into, const graph_node *source);
+
+static inline size_t effects_serial(const effect_set *set) {
+  return set ? set->serial : 0;
+}
+
 /* regions.c */
 
+/* Counts a function, or an edge across its border, and refuses if there are too many. */
+graphferry_status flow_count_growth(flow *f, const construct *self);
 graphferry_status construct_create(flow *f, graph_node *node, conditional *choice, const char *stem,
                                    construct **out);
 graphferry_status construct_wait_for(flow *f, construct *self, graph_node *control);

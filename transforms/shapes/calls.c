@@ -161,15 +161,27 @@ static const fact *loop_variables(const function_run *run, const graph_node *nod
   return NULL;
 }
 
+/* A branch gives a FakeParam for a value that only another has, and that nothing will then read. */
+static bool is_stand_in(const graph_result *result, fact value) {
+  return !value.type.shape.ranked && text_equal(result->source.node->op, "FakeParam");
+}
+
 /* What holds of the results of every callee, or NULL. */
 static const fact *joined_results(const function_run *run, const graph_node *node) {
   const fact *inputs = passed_inputs(run, node);
   fact *joined = STORE_ARRAY(&run->shared->store, fact, node->output_count);
-  for (size_t i = 0, count = callee_count(node); joined && i < count; i++) {
+  bool *is_real = STORE_ARRAY(&run->shared->store, bool, node->output_count);
+  if (!joined || !is_real) return NULL;
+  for (size_t i = 0, count = callee_count(node); i < count; i++) {
     const fact *results = callee_results(run, node, i, inputs);
     if (!results) return NULL;
-    if (i == 0) memcpy(joined, results, node->output_count * sizeof *joined);
-    (void)facts_widen(&run->shared->store, joined, results, node->output_count);
+    const graph_result *sources = find_callee(run->shared->graph, node, i)->results.items;
+    for (size_t j = 0; j < node->output_count; j++) {
+      if (!is_real[j]) joined[j] = results[j];
+      if (is_stand_in(&sources[j], results[j])) continue;
+      is_real[j] = true;
+      (void)facts_widen(&run->shared->store, &joined[j], &results[j], 1);
+    }
   }
   return joined;
 }

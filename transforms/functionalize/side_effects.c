@@ -1,0 +1,85 @@
+/* Tells which side effects a Session runs to fetch a node. An If runs whole, so it may serve two
+ * fetches only if they run the same ones. */
+#include "transforms/functionalize/state.h"
+
+bool flow_is_fetched_alone(const flow *f, const scope *where) {
+  return !f->as_tensorflow && !f->function->name && scope_contains(&f->root.header, where);
+}
+
+static bool only_reads(const graph_node *node) {
+  static const char *const ops[] = {
+      "HashTable",          "HashTableV2",       "IsVariableInitialized",
+      "LookupTableFind",    "LookupTableFindV2", "ReadVariableOp",
+      "ResourceGather",     "ResourceGatherNd",  "VarHandleOp",
+      "VarIsInitializedOp", "Variable",          "VariableShape",
+      "VariableV2"};
+  for (size_t i = 0; i < COUNT_OF(ops); i++)
+    if (text_equal(node->op, ops[i])) return true;
+  return false;
+}
+
+static effect_set *add_set(flow *f, const effect_set *later, const effect_set *earlier) {
+  effect_set *set = ARENA_NEW(f->scratch, effect_set);
+  if (set) *set = (effect_set){++f->effect_sets, {later, earlier}};
+  return set;
+}
+
+bool effects_add(flow *f, const effect_set **into, const graph_node *source) {
+  const effect_set *later = *into, *earlier = flow_of(f, source)->effects;
+  if (effects_serial(later) < effects_serial(earlier)) {
+    later = earlier;
+    earlier = *into;
+  }
+  *into = later;
+  if (!earlier || earlier == later || earlier == later->parts[0] || earlier == later->parts[1])
+    return true;
+  const size_t key[] = {later->serial, earlier->serial};
+  void **slot =
+      string_map_slot_copying(f->scratch, &f->effect_unions, (span){(const char *)key, sizeof key});
+  if (slot && !*slot) *slot = add_set(f, later, earlier);
+  return slot && (*into = *slot);
+}
+
+graphferry_status flow_note_effects(flow *f, const graph_node *node) {
+  flow_node *record = flow_of(f, node);
+  if (!flow_is_fetched_alone(f, &record->frame->header)) return GRAPHFERRY_OK;
+  record->effects = NULL;
+  for (size_t i = 0; i < node->inputs.count; i++)
+    TRY_ALLOC(f->error, effects_add(f, &record->effects, node->inputs.items[i].node));
+  for (size_t i = 0; i < node->controls.count; i++)
+    TRY_ALLOC(f->error, effects_add(f, &record->effects, node->controls.items[i]));
+  if (record->has_effects && !only_reads(node))
+    TRY_ALLOC(f->error, record->effects = add_set(f, record->effects, NULL));
+  return GRAPHFERRY_OK;
+}
+
+/* An If may read past such a node, or hold a copy of it. */
+static bool is_transparent(const graph_node *node) {
+  return is_switch(node) || text_equal(node->op, "Identity") ||
+         text_equal(node->op, "RefIdentity") || text_equal(node->op, "Const");
+}
+
+static void note_purpose(flow_node *source, const flow_node *reader) {
+  bool ends_here = reader->forks || !reader->purpose || reader->node->kind == NODE_MERGE ||
+                   reader->node->kind == NODE_ENTER;
+  const graph_node *purpose = ends_here ? reader->node : reader->purpose;
+  source->forks |= (source->purpose && source->purpose != purpose) ||
+                   (reader->forks && is_transparent(reader->node));
+  source->purpose = purpose;
+}
+
+void flow_find_forks(flow *f, const node_list *order) {
+  if (!flow_is_fetched_alone(f, &f->root.header)) return;
+  for (size_t i = 0; i < f->function->results.count; i++)
+    flow_of(f, f->function->results.items[i].source.node)->forks = true;
+  for (size_t i = 0; i < f->function->control_results.count; i++)
+    flow_of(f, f->function->control_results.items[i].node)->forks = true;
+  for (size_t i = order->count; i-- > 0;) {
+    const graph_node *node = order->items[i];
+    flow_node *reader = flow_of(f, node);
+    for (size_t j = 0; j < node->inputs.count; j++)
+      note_purpose(flow_of(f, node->inputs.items[j].node), reader);
+    for (size_t j = 0; j < node->controls.count; j++)
+      note_purpose(flow_of(f, node->controls.items[j]), reader);
+  }
+}
