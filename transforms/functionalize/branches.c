@@ -212,6 +212,10 @@ static graphferry_status enclose_whole(flow *f, conditional *choice, const graph
   return return_values(f, choice->latest, values, out);
 }
 
+static size_t effects_serial(const effect_set *set) {
+  return set ? set->serial : 0;
+}
+
 static int compare_effects(const void *left, const void *right) {
   const flow_node *a = *(flow_node *const *)left, *b = *(flow_node *const *)right;
   if (a->effects != b->effects)

@@ -26,13 +26,14 @@ static effect_set *add_set(flow *f, const effect_set *later, const effect_set *e
 
 bool effects_add(flow *f, const effect_set **into, const graph_node *source) {
   const effect_set *later = *into, *earlier = flow_of(f, source)->effects;
-  if (effects_serial(later) < effects_serial(earlier)) {
+  if (!earlier) return true;
+  if (!later) later = earlier;
+  if (later->serial < earlier->serial) {
     later = earlier;
     earlier = *into;
   }
   *into = later;
-  if (!earlier || earlier == later || earlier == later->parts[0] || earlier == later->parts[1])
-    return true;
+  if (earlier == later || earlier == later->parts[0] || earlier == later->parts[1]) return true;
   const size_t key[] = {later->serial, earlier->serial};
   void **slot =
       string_map_slot_copying(f->scratch, &f->effect_unions, (span){(const char *)key, sizeof key});

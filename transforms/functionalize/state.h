@@ -203,10 +203,6 @@ graphferry_status flow_note_effects(flow *f, const graph_node *node);
 /* Adds the effects of `source`. False when memory runs out. */
 bool effects_add(flow *f, const effect_set **into, const graph_node *source);
 
-static inline size_t effects_serial(const effect_set *set) {
-  return set ? set->serial : 0;
-}
-
 /* regions.c */
 
 /* Counts a function, or an edge across its border, and refuses if there are too many. */
