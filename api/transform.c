@@ -9,5 +9,11 @@ graphferry_status graphferry_graph_infer_shapes(graphferry_graph *graph, graphfe
 
 graphferry_status graphferry_graph_functionalize(graphferry_graph *graph, graphferry_error *error) {
   TRY(graphferry_graph_validate(graph, error));
-  return graph_functionalize(graph, false, error);
+  return graph_functionalize(graph, FUNCTIONALIZE_FOR_SESSION, error);
+}
+
+graphferry_status graphferry_graph_functionalize_for_flat(graphferry_graph *graph,
+                                                          graphferry_error *error) {
+  TRY(graphferry_graph_validate(graph, error));
+  return graph_functionalize(graph, FUNCTIONALIZE_FOR_FLAT, error);
 }

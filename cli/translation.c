@@ -27,7 +27,7 @@ static const struct {
 } steps[] = {
     {"repair", graphferry_graph_repair},
     {"functionalize", graphferry_graph_functionalize},
-    {"flat", graphferry_graph_functionalize}, /* Here, so that shapes are inferred after it. */
+    {"flat", graphferry_graph_functionalize_for_flat}, /* So that shapes are inferred after it. */
     {"infer-shapes", graphferry_graph_infer_shapes},
     {"canonical", graphferry_graph_canonicalize},
 };

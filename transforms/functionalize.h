@@ -4,10 +4,15 @@
 
 #include "graph/graph.h"
 
+typedef enum functionalize_goal {
+  FUNCTIONALIZE_FOR_SESSION,  /* Fetching a Merge runs the side effects that it did before. */
+  FUNCTIONALIZE_FOR_FLAT,     /* Every call will run them all. */
+  FUNCTIONALIZE_AS_TENSORFLOW /* All that -tf-upgrade-legacy does, with its names. */
+} functionalize_goal;
+
 /* Works on every function of a valid graph, keeps its arguments and results, and resolves it.
- * A graph with nothing to functionalize is left exactly as it is. `as_tensorflow` asks for all that
- * -tf-upgrade-legacy does, with its names. */
-graphferry_status graph_functionalize(graphferry_graph *graph, bool as_tensorflow,
+ * A graph with nothing to functionalize is left exactly as it is. */
+graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goal goal,
                                       graphferry_error *error);
 
 #endif

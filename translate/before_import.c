@@ -165,7 +165,7 @@ graphferry_status prepare_import(graphferry_graph *graph,
   TRY(feed_and_fetch(&job));
   TRY(graph_prune_library(graph, error));
   TRY(graphferry_graph_validate(graph, error));
-  if (options->upgrade_legacy) TRY(graph_functionalize(graph, true, error));
+  if (options->upgrade_legacy) TRY(graph_functionalize(graph, FUNCTIONALIZE_AS_TENSORFLOW, error));
   TRY(prepare_functions(&job));
   TRY_ALLOC(error, out->symbols = arrange_library_as_tensorflow(graph, library));
   if (!options->infer_shapes) return GRAPHFERRY_OK;

@@ -100,4 +100,9 @@ GRAPHFERRY_API graphferry_status graphferry_graph_infer_shapes(graphferry_graph 
 GRAPHFERRY_API graphferry_status graphferry_graph_functionalize(graphferry_graph *graph,
                                                                 graphferry_error *error);
 
+/* The same for a graph that will be written flat, and so will always run whole: fetching one Merge
+ * may then run another's side effects, which takes fewer Ifs. Call it before inferring shapes. */
+GRAPHFERRY_API graphferry_status graphferry_graph_functionalize_for_flat(graphferry_graph *graph,
+                                                                         graphferry_error *error);
+
 #endif

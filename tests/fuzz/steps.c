@@ -129,7 +129,7 @@ static bool transform(job *j, graphferry_graph *graph, bool *changed) {
   } steps[] = {
       {"repair", graphferry_graph_repair},
       {"functionalize", graphferry_graph_functionalize},
-      {"flat", graphferry_graph_functionalize},
+      {"flat", graphferry_graph_functionalize_for_flat},
       {"infer-shapes", graphferry_graph_infer_shapes},
       {"canonical", graphferry_graph_canonicalize},
   };

@@ -200,12 +200,14 @@ def random_effects(seed):
     def effects(x, n, p):
         chance, bits = random.Random(seed), (1 << i for i in range(62))
         ran = v1.Variable(0, dtype=tf.int64, name="ran", use_resource=True)
-        fetchable = []
+        fetchable, small = [], n < 2
+        with tf.control_dependencies([x]):
+            guarded = tf.identity(small)
 
         def step(values, depth):
             kind, a = chance.choice("aaaweec"), chance.choice(values)
             if kind == "c" and depth:
-                test = chance.choice([p, n < 4, a[0] > 0])
+                test = chance.choice([p, n < 4, a[0] > 0, guarded])
                 return v1.cond(test, *[lambda: block(values[-4:], depth - 1, 4)] * 2)
             waits = chance.choices(values, k=12) if kind == "w" else []
             if kind == "e" and (bit := next(bits, 0)):

@@ -12,11 +12,11 @@ def run_passes(text, pipeline=""):
     return _pywrap_mlir.ExperimentalRunPassPipeline(text.encode(), pipeline.encode(), True)
 
 
-def fetch_each_alone(graph, outputs):
+def fetch_each_alone(graph, outputs, optimize=False):
     """For each feed and output, its value and the effects that ran."""
     config = v1.ConfigProto()
     # Grappler loses values from nested conditionals on one predicate.
-    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    config.graph_options.rewrite_options.disable_meta_optimizer = not optimize
     with tf.Graph().as_default(), v1.Session(config=config) as session:
         tf.import_graph_def(graph, name="")
         for feed in FEEDS:
@@ -78,7 +78,7 @@ class Functionalizing(FlowTest):
         self.assert_computes(back, graph, outputs[:1])
 
     def test_merges_that_share_nodes_keep_their_own_effects(self):
-        for seed in range(6):
+        for seed in range(10):
             with self.subTest(seed):
                 graph, outputs = build_v1(random_effects(seed))
                 back = self.exported(self.imported(graph, "--functionalize"))
@@ -86,6 +86,20 @@ class Functionalizing(FlowTest):
                 for ours, theirs in zip(*runs, strict=True):
                     self.assertEqual(ours[1], theirs[1])
                     np.testing.assert_allclose(ours[0], theirs[0], atol=1e-5)
+
+    def test_the_index_of_a_merge_runs_its_effects(self):
+        def build(x, _, p):
+            ran = v1.Variable(0.0, name="ran", use_resource=True)
+            tf.identity(ran, name="bits")
+            no, yes = tf.raw_ops.Switch(data=x[0], pred=p)
+            with tf.control_dependencies([ran.assign_add(yes, read_value=False)]):
+                yes = tf.identity(yes)
+            return [-tf.raw_ops.Merge(inputs=[no, yes])[1]]
+
+        graph, outputs = build_v1(build)
+        back = self.exported(self.imported(graph, "--functionalize"))
+        runs = [list(fetch_each_alone(either, outputs, optimize=True)) for either in [back, graph]]
+        self.assertEqual(*runs)
 
     def test_a_branch_that_never_merges(self):
         graph, outputs = build_v1(lambda x, _, p: [-tf.raw_ops.Switch(data=x, pred=p)[1]])

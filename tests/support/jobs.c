@@ -82,7 +82,8 @@ static graphferry_status compare(const job *self, graphferry_graph *graph, graph
 static const job jobs[] = {
     {LOOP, pass_through, TO_MLIR},
     {LOOP, pass_through, TO_MLIR, .writing.pretty = true, .step = graphferry_graph_infer_shapes},
-    {LOOP, pass_through, TO_MLIR, .writing.flat = true, .step = graphferry_graph_functionalize},
+    {LOOP, pass_through, TO_MLIR, .writing.flat = true,
+     .step = graphferry_graph_functionalize_for_flat},
     {LOOP, pass_through, .format = GRAPHFERRY_FORMAT_MLIR_BYTECODE},
     {LOOP, inspect, .operand = "1.10"},
     {LOOP, compare, .operand = LOOP, .step = graphferry_graph_functionalize},

@@ -8,7 +8,7 @@ typedef struct survey {
   size_t last_input; /* The latest position among the nodes that stay outside. */
   bool shares;       /* It needs a node that is in that If already. */
   bool has_effects;
-  bool is_split;             /* That If has another part of the same value. */
+  bool is_split;             /* That If was just made for another fork under the same values. */
   const effect_set *effects; /* Those of all the values. */
 } survey;
 
@@ -162,7 +162,8 @@ static graphferry_status return_values(flow *f, construct *self, const graph_edg
   while (!model->node) model++;
   bool is_data = model->port != CONTROL_PORT;
   value_type type = {.dtype = is_data ? dtype_base(flow_dtype(f, *model)) : DT(INVALID)};
-  /* All are mapped first, since mapping one may itself add a result. */
+  /* All are mapped first, since mapping one may itself add a result. A branch without a value
+   * counts as growth too, for the room that it takes here. */
   graph_edge *mapped = ARENA_ARRAY(f->scratch, graph_edge, self->count);
   TRY_ALLOC(f->error, mapped);
   for (size_t i = 0; i < self->count; i++) {

@@ -87,13 +87,15 @@ static bool share_by_name(arena *memory, const graph_function *function, graph_n
   return name && attr_set(memory, &node->attrs, "shared_name", attr_string(memory, span_of(name)));
 }
 
-graphferry_status graph_functionalize(graphferry_graph *graph, bool as_tensorflow,
+graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goal goal,
                                       graphferry_error *error) {
+  bool as_tensorflow = goal == FUNCTIONALIZE_AS_TENSORFLOW;
   size_t loop_count = 0, branch_count = 0, growth_left = GROWTH_ALLOWANCE;
   size_t count = graph->functions.count;
   name_pool function_names = {.memory = graph->memory};
   const flow common = {.graph = graph,
                        .as_tensorflow = as_tensorflow,
+                       .for_session = goal == FUNCTIONALIZE_FOR_SESSION,
                        .error = error,
                        .function_names = &function_names,
                        .loop_count = &loop_count,

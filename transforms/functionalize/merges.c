@@ -103,5 +103,9 @@ graphferry_status flow_visit_merge(flow *f, graph_node *merge) {
   TRY(flow_lift_controls(f, merge, record->scope));
   TRY(flow_make_relay(f, merge, value));
   record->position = ++f->clock;
-  return index.node ? append_index(f, merge, index) : GRAPHFERRY_OK;
+  if (!index.node) return GRAPHFERRY_OK;
+  /* Grappler splits an IdentityN, and would then not run the branches for the index alone. */
+  if (flow_of(f, value.node)->construct)
+    TRY_ALLOC(f->error, graph_add_control(f->graph, merge, value.node));
+  return append_index(f, merge, index);
 }

@@ -99,6 +99,7 @@ graphferry_status flow_make_relay(flow *f, graph_node *node, graph_edge value) {
 
 graphferry_status flow_add_relay(flow *f, const char *name, graph_edge value, graph_node **out) {
   TRY_ALLOC(f->error, *out = flow_add_node(f, name, "NoOp", scope_of(f, value)));
+  flow_of(f, *out)->forks = flow_of(f, value.node)->forks;
   return flow_make_relay(f, *out, value);
 }
 

@@ -43,9 +43,9 @@ graphferry_status flow_place(flow *f, graph_node *node) {
 /* A NoOp beside `gate`, for all that its readers wait for. */
 static graph_node *add_companion(flow *f, const graph_node *gate) {
   graph_node *node = flow_add_node(f, gate->name, "NoOp", flow_of(f, gate)->scope);
-  for (size_t i = 0; node && i < gate->controls.count; i++)
-    if (!graph_add_control(f->graph, node, gate->controls.items[i])) return NULL;
   if (!node) return NULL;
+  for (size_t i = 0; i < gate->controls.count; i++)
+    if (!graph_add_control(f->graph, node, gate->controls.items[i])) return NULL;
   flow_of(f, node)->effects = flow_of(f, gate)->effects;
   flow_of(f, node)->forks = flow_of(f, gate)->forks;
   return node;

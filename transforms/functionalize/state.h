@@ -96,7 +96,7 @@ typedef struct flow_node {
 
   const effect_set *effects; /* Those that fetching it runs. */
   const graph_node *purpose; /* The next Merge, Enter, sink or fork that it leads to. */
-  bool forks;                /* It may lead to several. */
+  bool forks;                /* It may lead to several. A node made for another inherits this. */
 
   bool needed, is_read, has_effects, takes_refs;
   uint8_t ports_read; /* 1 << port, for the first two. */
@@ -106,7 +106,7 @@ typedef struct flow_node {
 typedef struct flow {
   graphferry_graph *graph;
   graph_function *function;
-  bool as_tensorflow;
+  bool as_tensorflow, for_session;
   graphferry_error *error;
   arena *scratch;
   name_pool *function_names, node_names;
