@@ -38,7 +38,7 @@ static inline bool ledger_may_hold(const op_ledger *ledger, span label, span nam
 
 /* These return false when memory runs out. */
 static inline bool ledger_reserve(op_ledger *ledger, size_t ops) {
-  return VECTOR_RESERVE(ledger->memory, &ledger->entries, ops);
+  return VECTOR_GUESS(ledger->memory, &ledger->entries, ops);
 }
 
 static inline bool ledger_add(op_ledger *ledger, ledger_entry entry) {

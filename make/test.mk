@@ -16,7 +16,8 @@ $(BUILD)/tests/%_test: $(BUILD)/objects/tests/unit/%_test.o $(BUILD)/tests/suppo
 	$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(LIBS) -lcmocka -o $@
 
 # The library with its allocations sent to the test, which fails them.
-FALLIBLE := malloc calloc realloc arena_create arena_alloc arena_copy arena_text arena_format
+FALLIBLE := malloc calloc realloc arena_create arena_alloc arena_guess arena_copy arena_text \
+  arena_format
 $(BUILD)/tests/failure_test: $(BUILD)/objects/fallible.o
 $(BUILD)/objects/fallible.o: $(LIBRARY_OBJECTS)
 	$(LD) -r $(FALLIBLE:%=--wrap=%) $^ -o $@

@@ -14,7 +14,7 @@ enum {
   FIRST_BLOCK = 4 << 10,
   LEAST_MAPPED_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than faults. */
   LARGEST_BLOCK = 64 << 20,
-  SMALL_START = 16 << 20,
+  SMALL_PAGES_OF_GUESS = 16 << 20,
   LONGEST_NAME = 200,
   BLOCK_SHARE_OF_NAMES = 16,
   LARGEST_SHARE_OF_NAMES = 1 << 20,
@@ -111,12 +111,9 @@ static char *add_block(arena *memory, size_t *size, size_t huge_from) {
   return start;
 }
 
-/* An array of megabytes that outgrows its arena is often a guess, of which little gets used. It
- * starts in small pages, because a virtual machine may take milliseconds to find a huge one. */
 static char *take_from_new_block(arena *memory, size_t size) {
   size_t block_size = size > memory->next_block_size / 2 ? size : memory->next_block_size;
   if (memory->next_block_size < LARGEST_BLOCK) memory->next_block_size *= 2;
-  if (block_size == size && size >= HUGE_PAGE) return add_block(memory, &block_size, SMALL_START);
   char *start = add_block(memory, &block_size, 0);
   if (!start || block_size - size <= memory->for_objects.size) return start;
   memory->for_objects = (room){start + size, block_size - size};
@@ -142,10 +139,24 @@ static size_t padded(size_t size) {
   return (size ? size + -size % ALIGNMENT : ALIGNMENT) + GAP;
 }
 
+static bool size_of_items(size_t count, size_t item_size, size_t *out) {
+  return !__builtin_mul_overflow(count, item_size, out) && *out <= PTRDIFF_MAX / 2;
+}
+
 void *arena_alloc(arena *memory, size_t count, size_t item_size) {
   size_t size;
-  if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX / 2) return NULL;
+  if (!size_of_items(count, item_size, &size)) return NULL;
   char *start = take_for_object(memory, padded(size));
+  if (start) ASAN_UNPOISON_MEMORY_REGION(start, size);
+  return start;
+}
+
+/* It starts in small pages, because a virtual machine may take milliseconds to find a huge one. */
+void *arena_guess(arena *memory, size_t count, size_t item_size) {
+  size_t size;
+  if (!size_of_items(count, item_size, &size)) return NULL;
+  if (size < HUGE_PAGE) return arena_alloc(memory, count, item_size);
+  char *start = add_block(memory, &(size_t){padded(size)}, SMALL_PAGES_OF_GUESS);
   if (start) ASAN_UNPOISON_MEMORY_REGION(start, size);
   return start;
 }

@@ -15,6 +15,9 @@ void *arena_alloc(arena *memory, size_t count, size_t item_size) __attribute__((
 #define ARENA_NEW(memory, type) ((type *)arena_alloc(memory, 1, sizeof(type)))
 #define ARENA_ARRAY(memory, type, count) ((type *)arena_alloc(memory, count, sizeof(type)))
 
+/* The same for room that is filled from its start, and of which little may get used. */
+void *arena_guess(arena *memory, size_t count, size_t item_size) __attribute__((malloc));
+
 /* A copy of `size` bytes, followed by a NUL. */
 void *arena_copy(arena *memory, const void *bytes, size_t size);
 char *arena_text(arena *memory, span text);

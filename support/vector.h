@@ -16,6 +16,12 @@
    vector_grow(memory, (void *)&(vector)->items, &(vector)->capacity, (vector)->count, total,      \
                sizeof *(vector)->items))
 
+/* Gives a vector that has no room yet as much as it is likely to need. */
+#define VECTOR_GUESS(memory, vector, total)                                                        \
+  ((vector)->capacity ||                                                                           \
+   (((vector)->items = arena_guess(memory, total, sizeof *(vector)->items)) &&                     \
+    ((vector)->capacity = (total), true)))
+
 /* Appends the value that follows `vector`. False when memory runs out. */
 #define VECTOR_PUSH(memory, vector, ...)                                                           \
   (VECTOR_RESERVE(memory, vector, (vector)->count + 1) &&                                          \

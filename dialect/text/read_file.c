@@ -60,7 +60,7 @@ static graphferry_status reserve_for_ops(reader *r) {
   size_t ops = r->input.size / BYTES_PER_OP;
   if (ops > MOST_RESERVED) ops = MOST_RESERVED;
   TRY_ALLOC(r->error, !r->ledger || ledger_reserve(r->ledger, ops));
-  TRY_ALLOC(r->error, VECTOR_RESERVE(r->memory, &r->values.bindings, ops / 2));
+  TRY_ALLOC(r->error, VECTOR_GUESS(r->memory, &r->values.bindings, ops / 2));
   return GRAPHFERRY_OK;
 }
 

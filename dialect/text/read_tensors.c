@@ -44,7 +44,7 @@ static graphferry_status decode_in_passing(reader *r, span *out) {
   span rest = span_after(rest_of_input(r), strlen("\"0x"));
   if (!r->weight_room) {
     r->weight_room_size = rest.size / 2;
-    TRY_ALLOC(r->error, r->weight_room = arena_alloc(r->weights->memory, r->weight_room_size, 1));
+    TRY_ALLOC(r->error, r->weight_room = arena_guess(r->weights->memory, r->weight_room_size, 1));
   }
   size_t most = rest.size / 2 < r->weight_room_size ? rest.size / 2 : r->weight_room_size;
   size_t size = hex_decode_some(rest.data, most, r->weight_room);

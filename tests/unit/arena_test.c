@@ -19,7 +19,7 @@ static void test_pieces_start_zeroed_and_keep_what_is_written(void **state) {
   arena *memory = arena_create();
   char *pieces[PIECES];
   for (size_t i = 0; i < PIECES; i++) {
-    pieces[i] = ARENA_ARRAY(memory, char, size_of_piece(i));
+    pieces[i] = (i % 3 ? arena_alloc : arena_guess)(memory, size_of_piece(i), 1);
     assert_non_null(pieces[i]);
     assert_all(pieces[i], size_of_piece(i), 0);
     memset(pieces[i], (char)(i | 1), size_of_piece(i));

@@ -41,6 +41,7 @@ FALLIBLE(calloc, (size_t count, size_t size), (count, size))
 FALLIBLE(realloc, (void *old, size_t size), (old, size))
 FALLIBLE(arena_create, (void), ())
 FALLIBLE(arena_alloc, (arena * memory, size_t count, size_t size), (memory, count, size))
+FALLIBLE(arena_guess, (arena * memory, size_t count, size_t size), (memory, count, size))
 FALLIBLE(arena_copy, (arena * memory, const void *bytes, size_t size), (memory, bytes, size))
 FALLIBLE(arena_text, (arena * memory, span text), (memory, text))
 
