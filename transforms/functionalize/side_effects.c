@@ -6,6 +6,10 @@ bool flow_is_fetched_alone(const flow *f, const scope *where) {
   return !f->as_tensorflow && !f->function->name && scope_contains(&f->root.header, where);
 }
 
+static bool tracks_effects(const flow *f, const frame *in) {
+  return f->for_session && flow_is_fetched_alone(f, &in->header);
+}
+
 /* These are stateful, but running one more of them changes nothing. */
 static bool only_reads(const graph_node *node) {
   static const char *const ops[] = {
@@ -44,7 +48,7 @@ bool effects_add(flow *f, const effect_set **into, const graph_node *source) {
 
 graphferry_status flow_note_effects(flow *f, const graph_node *node) {
   flow_node *record = flow_of(f, node);
-  if (!f->for_session || !flow_is_fetched_alone(f, &record->frame->header)) return GRAPHFERRY_OK;
+  if (!tracks_effects(f, record->frame)) return GRAPHFERRY_OK;
   record->effects = NULL;
   for (size_t i = 0; i < node->inputs.count; i++)
     TRY_ALLOC(f->error, effects_add(f, &record->effects, node->inputs.items[i].node));
@@ -71,7 +75,7 @@ static void note_purpose(flow_node *source, const flow_node *reader) {
 }
 
 void flow_find_forks(flow *f, const node_list *order) {
-  if (!f->for_session || !flow_is_fetched_alone(f, &f->root.header)) return;
+  if (!tracks_effects(f, &f->root)) return;
   for (size_t i = 0; i < f->function->results.count; i++)
     flow_of(f, f->function->results.items[i].source.node)->forks = true;
   for (size_t i = 0; i < f->function->control_results.count; i++)
