@@ -288,8 +288,7 @@ static graphferry_status read_signature(function_export *job) {
   const ProtobufCMessage *noted;
   TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &function_def__descriptor,
                       &noted));
-  job->rest = noted ? message_shallow_copy(ex->memory, noted)
-                    : message_new(ex->memory, &function_def__descriptor);
+  job->rest = message_start_from(ex->memory, noted, &function_def__descriptor);
   TRY_ALLOC(ex->error, job->function->rest = job->rest);
   span text = string_of_attribute(function_attribute(job, SIGNATURE_ATTR));
   if (!text.data || !job->function->name) return GRAPHFERRY_OK;

@@ -73,8 +73,7 @@ static graphferry_status read_module_notes(module_export *job) {
         (long long)format, NOTES_FORMAT);
   const ProtobufCMessage *rest;
   TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &graph_def__descriptor, &rest));
-  job->rest = rest ? message_shallow_copy(ex->memory, rest)
-                   : message_new(ex->memory, &graph_def__descriptor);
+  job->rest = message_start_from(ex->memory, rest, &graph_def__descriptor);
   TRY_ALLOC(ex->error, ex->graph->rest = job->rest);
   return read_versions(job);
 }

@@ -120,14 +120,9 @@ static NodeDef **build_nodes(arena *memory, const graph_function *function) {
   return list;
 }
 
-/* A copy of `rest` to fill in, or an empty message if there is none. */
-static void *start_from(arena *memory, const void *rest, const ProtobufCMessageDescriptor *type) {
-  return rest ? message_shallow_copy(memory, rest) : message_new(memory, type);
-}
-
 static ArgDef *build_arg(arena *memory, const ArgDef *rest, const char *name, DataType dtype) {
   bool rest_fits = rest && rest->type == dtype;
-  ArgDef *arg = start_from(memory, rest_fits ? rest : NULL, &arg_def__descriptor);
+  ArgDef *arg = message_start_from(memory, rest_fits ? rest : NULL, &arg_def__descriptor);
   if (!arg) return NULL;
   arg->name = (char *)name;
   arg->type = dtype;
@@ -177,8 +172,8 @@ static bool fill_control_outputs(arena *memory, const graph_function *function, 
 }
 
 static OpDef *build_signature(arena *memory, const graph_function *function) {
-  OpDef *signature =
-      start_from(memory, function->rest ? function->rest->signature : NULL, &op_def__descriptor);
+  OpDef *signature = message_start_from(memory, function->rest ? function->rest->signature : NULL,
+                                        &op_def__descriptor);
   if (!signature || !fill_control_outputs(memory, function, signature)) return NULL;
   signature->name = (char *)function->name;
   signature->is_stateful = function->is_stateful;
@@ -272,7 +267,7 @@ static bool fill_arg_attrs(arena *memory, const graph_function *function, Functi
 }
 
 FunctionDef *function_to_def(arena *memory, const graph_function *function) {
-  FunctionDef *def = start_from(memory, function->rest, &function_def__descriptor);
+  FunctionDef *def = message_start_from(memory, function->rest, &function_def__descriptor);
   if (!def) return NULL;
   def->attr = function->attrs.entries;
   def->n_attr = function->attrs.count;
@@ -287,7 +282,7 @@ FunctionDef *function_to_def(arena *memory, const graph_function *function) {
 /* The function may have been renamed since it was shelved. */
 static FunctionDef *shelved_def(arena *memory, const graph_function *function) {
   FunctionDef *def = message_shallow_copy(memory, &function->shelved->base);
-  if (!def || !(def->signature = start_from(memory, def->signature, &op_def__descriptor)))
+  if (!def || !(def->signature = message_start_from(memory, def->signature, &op_def__descriptor)))
     return NULL;
   def->signature->name = (char *)function->name;
   return def;
@@ -296,7 +291,7 @@ static FunctionDef *shelved_def(arena *memory, const graph_function *function) {
 static bool fill_library(arena *memory, const graphferry_graph *graph, GraphDef *def) {
   size_t count = graph->functions.count - 1;
   if (!def->library && !count && !graph->gradients.count) return true;
-  def->library = start_from(memory, def->library, &function_def_library__descriptor);
+  def->library = message_start_from(memory, def->library, &function_def_library__descriptor);
   FunctionDef **functions = ARENA_ARRAY(memory, FunctionDef *, count);
   if (!def->library || !functions) return false;
   for (size_t i = 0; i < count; i++) {
@@ -313,7 +308,7 @@ static bool fill_library(arena *memory, const graphferry_graph *graph, GraphDef 
 
 graphferry_status graph_to_def(arena *memory, const graphferry_graph *graph, GraphDef **out,
                                graphferry_error *error) {
-  GraphDef *def = start_from(memory, graph->rest, &graph_def__descriptor);
+  GraphDef *def = message_start_from(memory, graph->rest, &graph_def__descriptor);
   TRY_ALLOC(error, def);
   def->versions = (VersionDef *)graph->versions;
   def->n_node = graph_main(graph)->nodes.count;

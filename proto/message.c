@@ -14,6 +14,11 @@ void *message_shallow_copy(arena *memory, const ProtobufCMessage *message) {
   return copy ? memcpy(copy, message, size) : NULL;
 }
 
+void *message_start_from(arena *memory, const void *message,
+                         const ProtobufCMessageDescriptor *type) {
+  return message ? message_shallow_copy(memory, message) : message_new(memory, type);
+}
+
 static bool items_equal(const proto_field *field, const void *a, const void *b) {
   if (field_is_number(field)) return item_bits(field, a) == item_bits(field, b);
   if (field->type == PROTOBUF_C_TYPE_MESSAGE)

@@ -25,6 +25,10 @@ void *message_new(arena *memory, const ProtobufCMessageDescriptor *descriptor);
 /* A copy that shares its strings, arrays and submessages with `message`; or NULL. */
 void *message_shallow_copy(arena *memory, const ProtobufCMessage *message);
 
+/* Such a copy to fill in, or an empty message if `message` is NULL. */
+void *message_start_from(arena *memory, const void *message,
+                         const ProtobufCMessageDescriptor *type);
+
 /* Whether two messages of one type would be written as the same bytes. NULL equals only NULL. */
 bool message_equal(const ProtobufCMessage *a, const ProtobufCMessage *b);
 

@@ -43,8 +43,7 @@ static graphferry_status finish_node(graphferry_graph *graph, graph_node *node,
     qsort((void *)node->controls.items, node->controls.count, sizeof(graph_node *), compare_names);
   if (!node->info) return GRAPHFERRY_OK;
   TRY_ALLOC(error, add_defaults(memory, node));
-  NodeDef *rest = node->rest ? message_shallow_copy(memory, &node->rest->base)
-                             : message_new(memory, &node_def__descriptor);
+  NodeDef *rest = message_start_from(memory, node->rest, &node_def__descriptor);
   TRY_ALLOC(error, rest && infer_full_type(memory, node, &rest->experimental_type));
   node->rest = rest;
   if (!is_idle_cast(node)) return GRAPHFERRY_OK;

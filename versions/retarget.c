@@ -151,9 +151,8 @@ static graphferry_status fit_function(retargeting *job, graph_function *function
 /* What the writer asked of readers stays, since we cannot tell why it asked. */
 static graphferry_status stamp(retargeting *job) {
   graphferry_graph *graph = job->graph;
-  VersionDef *versions = graph->versions
-                             ? message_shallow_copy(graph->memory, &graph->versions->base)
-                             : message_new(graph->memory, &version_def__descriptor);
+  VersionDef *versions =
+      message_start_from(graph->memory, graph->versions, &version_def__descriptor);
   TRY_ALLOC(job->error, versions);
   int32_t current = release_table[job->target].producer;
   if (!job->retired_op || versions->producer > current) versions->producer = current;
