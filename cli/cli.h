@@ -58,9 +58,6 @@ int cli_finish(int exit_status);
 void cli_guard_process(void);
 void cli_guard_output(const graphferry_output *output);
 
-/* See heap.c. It is told of each allocation. */
-void cli_heap_watch(void *allocated);
-
 /* Shows the command's help, or parses the words and runs it. Gives the exit status. */
 int cli_run(const char *program, const cli_command *command, int count, char *const *words);
 

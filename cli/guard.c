@@ -46,7 +46,6 @@ void cli_guard_process(void) {
 /* MLIR aborts, or follows a null pointer, when it gets no memory. The linker's --wrap sends the
  * allocations of the whole program through here. */
 static void *require_memory(void *memory, size_t size) {
-  cli_heap_watch(memory);
   if (memory || !size) return memory;
   give_up("out of memory");
 }

@@ -4,7 +4,7 @@
 
 /* Callers mostly ask in the order of the module, or not at all. So a search starts where the last
  * one ended, and the map is built only once searching has cost more than that would. */
-enum { STEPS_PER_OP = 16, LOOK_AHEAD = 12 };
+enum { STEPS_PER_OP = 16 };
 
 void ledger_hold_names(op_ledger *ledger, MlirContext context) {
   static const char name[] = "<held>"; /* With its NUL, which no name in a graph can have. */
@@ -23,8 +23,6 @@ static bool complete_map(op_ledger *ledger) {
 static ledger_entry search_outwards(op_ledger *ledger, MlirOperation op) {
   size_t count = ledger->entries.count, start = ledger->last_found;
   const ledger_entry *entries = ledger->entries.items;
-  /* A name lies in a text that has long left the cache. */
-  if (start + LOOK_AHEAD < count) __builtin_prefetch(entries[start + LOOK_AHEAD].name.data);
   for (size_t distance = 0; distance < count; distance++, ledger->steps++) {
     if (start + distance < count && entries[start + distance].op.ptr == op.ptr)
       return entries[ledger->last_found = start + distance];

@@ -4,7 +4,6 @@
 
 #include <mlir-c/IR.h>
 
-#include "support/prefetch.h"
 #include "support/span.h"
 
 typedef enum op_kind {
@@ -34,13 +33,6 @@ typedef enum op_kind {
 
 /* Of an Enter. */
 enum { DEFAULT_PARALLEL_ITERATIONS = 10 };
-
-/* For a walk over a long block. Ops lie in memory roughly as they were made, and the processor does
- * not foresee a walk that hops among their parts. */
-static inline void prefetch_later_ops(MlirOperation op) {
-  enum { DISTANCE = 4096, LINES = 12 };
-  prefetch_bytes((const char *)op.ptr + DISTANCE, (size_t)LINES * CACHE_LINE);
-}
 
 op_kind op_kind_named(span name);
 span op_kind_name(op_kind kind);

@@ -204,7 +204,6 @@ static graphferry_status check_block(verifier *v, MlirBlock block, MlirOperation
   v->sights_for_mlir += mlirBlockGetNextInRegion(block).ptr != NULL;
   for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
        op = mlirOperationGetNextInBlock(op)) {
-    if (owner_kind == OP_GRAPH) prefetch_later_ops(op);
     last = op_kind_of(op);
     TRY(check_op(v, op, last, owner_kind));
   }

@@ -100,7 +100,6 @@ graphferry_status export_graph(exporter *ex, MlirOperation graph) {
   MlirOperation op = mlirBlockGetFirstOperation(op_only_block(graph));
   for (MlirOperation next; !mlirOperationIsNull(next = mlirOperationGetNextInBlock(op));
        op = next) {
-    prefetch_later_ops(op);
     TRY(export_graph_op(ex, op));
   }
   for (intptr_t i = 0; i < mlirOperationGetNumOperands(op); i++) {

@@ -31,7 +31,6 @@ static graphferry_status reserve_node_names(namer *naming) {
   for (size_t i = 0; i < nodes->count; i++) {
     exported_node *made = exported(nodes->items[i]);
     size_t before = pool->taken.count;
-    function_prefetch_name(naming->function, naming->function->arguments.count + i, &pool->taken);
     if (!made->anonymous) TRY_ALLOC(naming->ex->error, name_pool_reserve(pool, made->node.name));
     made->anonymous = pool->taken.count == before;
   }

@@ -30,12 +30,7 @@ static graphferry_status link_body(linker *link, graph_function *function, NodeD
   TRY_ALLOC(link->error, function_index_names(link->scratch, function, &link->nodes));
   function->has_unique_names =
       link->nodes.count == function_size(function) && !function->polymorphic;
-  for (size_t i = 0; i < count; i++) {
-    const NodeDef *later = i + MAP_LOOK_AHEAD < count ? defs[i + MAP_LOOK_AHEAD] : NULL;
-    for (size_t j = 0; later && j < later->n_input && j < MAP_LOOK_AHEAD; j++)
-      prefetch_input(link, later->input[j]);
-    TRY(link_node(link, function->nodes.items[i]));
-  }
+  for (size_t i = 0; i < count; i++) TRY(link_node(link, function->nodes.items[i]));
   return GRAPHFERRY_OK;
 }
 

@@ -1,5 +1,4 @@
 #include "graph/graph.h"
-#include "support/prefetch.h"
 
 graphferry_graph *graph_create(arena *memory) {
   graphferry_graph *graph = memory ? ARENA_NEW(memory, graphferry_graph) : NULL;
@@ -73,66 +72,11 @@ bool graph_add_control(graphferry_graph *graph, graph_node *node, graph_node *co
   return VECTOR_PUSH(graph->memory, &node->controls, control);
 }
 
-/* A key is three pointers away from its node, and each would be a wait for memory. */
-void function_prefetch_attrs(const graph_function *function, size_t id) {
-  size_t step = MAP_LOOK_AHEAD;
-  if (id + 4 * step >= function_size(function)) return;
-  const graph_node *farthest = function_node(function, id + 4 * step);
-  attr_map later = function_node(function, id + 2 * step)->attrs;
-  attr_map soon = function_node(function, id + step)->attrs;
-  __builtin_prefetch(&farthest->attrs);
-  __builtin_prefetch(&farthest->info);
-  __builtin_prefetch((const void *)function_node(function, id + 3 * step)->attrs.entries);
-  for (size_t i = 0; i < later.count; i++) __builtin_prefetch(later.entries[i]);
-  if (soon.count) __builtin_prefetch(soon.entries[0]->key);
-}
-
 bool function_has_attr(const graph_function *function, const char *key) {
   for (size_t id = 0; id < function_size(function); id++) {
-    function_prefetch_attrs(function, id);
     if (attr_find(function_node(function, id)->attrs, key)) return true;
   }
   return false;
-}
-
-void function_prefetch_name(const graph_function *function, size_t id, const string_map *names) {
-  if (id + (size_t)3 * MAP_LOOK_AHEAD >= function_size(function)) return;
-  __builtin_prefetch(function_node(function, id + (size_t)3 * MAP_LOOK_AHEAD));
-  __builtin_prefetch(function_node(function, id + (size_t)2 * MAP_LOOK_AHEAD)->name);
-  string_map_prefetch(names, function_node(function, id + MAP_LOOK_AHEAD)->name);
-}
-
-static void prefetch_parts(const graph_node *node) {
-  __builtin_prefetch(node->name);
-  __builtin_prefetch((const void *)node->attrs.entries);
-  __builtin_prefetch(node->inputs.items);
-  __builtin_prefetch(node->outputs);
-}
-
-void nodes_prefetch(const node_list *nodes, size_t index) {
-  const size_t step = 2;
-  if (index + 4 * step >= nodes->count) return;
-  graph_node *const *later = nodes->items + index;
-  attr_map next = later[step]->attrs, further = later[2 * step]->attrs;
-  prefetch_bytes(later[4 * step], sizeof(graph_node));
-  prefetch_parts(later[3 * step]);
-  for (size_t i = 0; i < further.count; i++) __builtin_prefetch(&further.entries[i]->key);
-  for (size_t i = 0; i < next.count; i++) __builtin_prefetch(&next.entries[i]->value->value_case);
-}
-
-void graph_prefetch_functions(const graphferry_graph *graph, size_t id) {
-  enum { STAGES = 4, FIRST_NODES = 8 };
-  if (id + STAGES >= graph->functions.count) return;
-  graph_function *const *later = graph->functions.items + id;
-  prefetch_bytes(later[STAGES], sizeof(graph_function));
-  __builtin_prefetch(later[3]->name);
-  __builtin_prefetch((const void *)later[3]->arguments.items);
-  __builtin_prefetch((const void *)later[3]->nodes.items);
-  __builtin_prefetch(later[3]->results.items);
-  for (size_t i = 0; i < FIRST_NODES && i < function_size(later[2]); i++)
-    prefetch_bytes(function_node(later[2], i), sizeof(graph_node));
-  for (size_t i = 0; i < FIRST_NODES && i < function_size(later[1]); i++)
-    prefetch_parts(function_node(later[1], i));
 }
 
 bool function_index_names(arena *memory, const graph_function *function, string_map *out) {
@@ -141,7 +85,6 @@ bool function_index_names(arena *memory, const graph_function *function, string_
   size_t size = function_size(function), first = function->name ? 0 : function->arguments.count;
   for (size_t i = first; i < first + size; i++) {
     graph_node *node = function_node(function, i < size ? i : i - size);
-    function_prefetch_name(function, i, out);
     void **slot = string_map_slot(memory, out, span_of(node->name));
     if (!slot) return false;
     if (!*slot) *slot = node;

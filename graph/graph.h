@@ -199,16 +199,6 @@ bool function_index_names(arena *memory, const graph_function *function, string_
 /* Whether any argument or node spells the attribute. */
 bool function_has_attr(const graph_function *function, const char *key);
 
-/* For a pass that is at `id`, these ready a later node: its attributes, or its place in `names`. */
-void function_prefetch_attrs(const graph_function *function, size_t id);
-void function_prefetch_name(const graph_function *function, size_t id, const string_map *names);
-
-/* For a pass that is at `index` and reads all of each node, this readies later ones. */
-void nodes_prefetch(const node_list *nodes, size_t index);
-
-/* For a pass that is at function `id`, this readies the first nodes of later ones. */
-void graph_prefetch_functions(const graphferry_graph *graph, size_t id);
-
 /* The signature of the node's op or callee, or NULL. A callee's is as it was read, if it was. */
 const OpDef *node_signature(const graph_node *node);
 

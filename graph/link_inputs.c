@@ -138,7 +138,6 @@ graphferry_status link_node(linker *link, graph_node *node) {
   if (def->n_input && def->input[def->n_input - 1][0] != '^')
     TRY_ALLOC(link->error, VECTOR_RESERVE(graph->memory, &node->inputs, def->n_input));
   for (size_t i = 0; i < def->n_input; i++) {
-    if (i + MAP_LOOK_AHEAD < def->n_input) prefetch_input(link, def->input[i + MAP_LOOK_AHEAD]);
     if (def->input[i][0] == '^') {
       graph_node *control = find_control(link, def->input[i] + 1);
       TRY_ALLOC(link->error, control && graph_add_control(graph, node, control));

@@ -26,11 +26,6 @@ typedef struct edge_run {
 /* What `spelling` names in `link->function`, or else one edge from a NODE_MISSING. */
 graphferry_status find_data(linker *link, const char *spelling, edge_run *run);
 
-/* Readies the search for an input that will soon be linked. */
-static inline void prefetch_input(const linker *link, const char *spelling) {
-  string_map_prefetch(&link->nodes, spelling + (*spelling == '^'));
-}
-
 /* Gives the node the inputs and controls that its `rest` spells. */
 graphferry_status link_node(linker *link, graph_node *node);
 

@@ -41,7 +41,6 @@ bool name_pool_reserve_nodes(name_pool *pool, const graph_function *function) {
   if (!string_map_reserve(pool->memory, &pool->taken, pool->taken.count + function_size(function)))
     return false;
   for (size_t id = 0; id < function_size(function); id++) {
-    function_prefetch_name(function, id, &pool->taken);
     if (!name_pool_reserve(pool, function_node(function, id)->name)) return false;
   }
   return true;

@@ -146,11 +146,9 @@ bool *graph_reached_functions(arena *memory, const graphferry_graph *graph) {
   reach(&search, graph_main(graph));
   for (size_t next = 0; count > 1 && next < search.waiting_count; next++) {
     const graph_function *function = search.waiting[next];
-    graph_prefetch_functions(graph, function->id);
     reach(&search, gradients[function->id]);
     reach_through(&search, function->attrs);
     for (size_t id = 0; id < function_size(function); id++) {
-      function_prefetch_attrs(function, id);
       reach(&search, function_node(function, id)->callee);
       reach_through(&search, function_node(function, id)->attrs);
     }

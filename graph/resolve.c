@@ -123,7 +123,6 @@ static graphferry_status resolve_body(graphferry_graph *graph, graph_function *f
   function_renumber(function);
   function->has_unique_names = false;
   for (size_t i = 0; i < function->nodes.count; i++) {
-    function_prefetch_attrs(function, function->arguments.count + i);
     TRY(graph_resolve_in_turn(graph, function, function->nodes.items[i], earlier, error));
   }
   return resolve_open_nodes(graph, function, error);
@@ -150,7 +149,6 @@ graphferry_status graph_resolve(graphferry_graph *graph, graphferry_error *error
   resolved_nodes earlier = {0};
   TRY_ALLOC(error, graph_index_functions(graph));
   for (size_t id = 0; id < graph->functions.count; id++) {
-    graph_prefetch_functions(graph, id);
     TRY(resolve_body(graph, graph->functions.items[id], &earlier, error));
   }
   return GRAPHFERRY_OK;

@@ -158,7 +158,6 @@ static void check_function(checker *check, const graph_function *function) {
   if (function->fault) checker_report(check, PROBLEM_BAD_RESULTS, true, "%s", function->fault);
   check_values(check, function->attrs);
   for (size_t id = 0; id < function_size(function); id++) {
-    function_prefetch_attrs(function, id);
     check_node(check, function_node(function, id));
   }
 
@@ -198,7 +197,6 @@ graphferry_status graph_find_problems(arena *memory, graphferry_graph *graph, pr
   TRY_ALLOC(error, check.sound_nodes = ARENA_ARRAY(memory, const graph_node *, TWIN_SLOTS));
   if (graph->versions) check_versions(&check, graph->versions);
   for (size_t id = 0; id < graph->functions.count; id++) {
-    graph_prefetch_functions(graph, id);
     check_function(&check, graph->functions.items[id]);
   }
   check_gradients(&check);

@@ -28,7 +28,6 @@ graphferry_status import_flat_body(importer *im, MlirBlock block, value_list *re
   node_list sorted;
   TRY_ALLOC(im->error, ops && graph_sort(im->scratch, function, &sorted, NULL));
   for (size_t i = 0; i < sorted.count; i++) {
-    nodes_prefetch(&sorted, i);
     graphferry_status status = append_op(im, block, ops, sorted.items[i]);
     if (status != GRAPHFERRY_OK) return graph_blame(im->error, status, NULL, sorted.items[i]);
   }

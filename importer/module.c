@@ -104,7 +104,6 @@ static graphferry_status fill_module(importer *im, MlirModule module) {
                            index_traces(im->scratch, im->options->debug_info, &im->other_traces));
   TRY(choose_symbols(im));
   for (size_t id = 0; id < graph->functions.count; id++) {
-    graph_prefetch_functions(graph, id);
     TRY(import_function(im, graph->functions.items[id], gradients[id], mlirModuleGetBody(module)));
   }
 

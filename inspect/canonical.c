@@ -217,7 +217,6 @@ static graphferry_status choose_names(graphferry_graph *graph, equality *rules, 
 static bool respell_values(const value_speller *speller, graph_function *function) {
   for (size_t id = 0; id < function_size(function); id++) {
     graph_node *node = function_node(function, id);
-    function_prefetch_attrs(function, id);
     if (node->callee) node->op = speller->names[node->callee->id];
     if (!canonical_attrs(speller, &node->attrs)) return false;
   }

@@ -4,10 +4,9 @@
 #include "proto/wire.h"
 #include "proto/wire_scan.h"
 #include "support/hash.h"
-#include "support/prefetch.h"
 #include "support/vector.h"
 
-enum { FIRST_CHUNK = 2 << 10, LARGEST_CHUNK = 256 << 10, LONGEST_COPY = 1 << 10, LONG_LIST = 32 };
+enum { FIRST_CHUNK = 2 << 10, LARGEST_CHUNK = 256 << 10, LONGEST_COPY = 1 << 10 };
 
 /* Many nodes share one attribute map, whose bytes need only be copied. */
 enum { WRITTEN_MAP_SLOTS = 1024 };
@@ -103,13 +102,6 @@ static void put_numbers(encoder *e, const proto_field *field, field_values value
 
 static graphferry_status put_message(encoder *e, const ProtobufCMessage *message, bool is_entry);
 
-/* A message's parts lie after it in its arena, and the processor does not foresee a walk that goes
- * forwards within each message but backwards between them. */
-static inline void prefetch_message(const ProtobufCMessage *message) {
-  enum { LINES = 20 };
-  prefetch_bytes(message, (size_t)LINES * CACHE_LINE);
-}
-
 static graphferry_status put_children(encoder *e, const proto_field *field, field_values values,
                                       bool is_map) {
   if (e->depth == MESSAGE_DEPTH_LIMIT)
@@ -117,7 +109,6 @@ static graphferry_status put_children(encoder *e, const proto_field *field, fiel
   e->depth++;
   for (size_t i = values.count; i--;) {
     const ProtobufCMessage *child = item_message(values.items + i * sizeof child);
-    if (i >= LONG_LIST) prefetch_message(item_message(values.items + (i - 2) * sizeof child));
     size_t before = size_so_far(e);
     graphferry_status status = put_message(e, child, is_map);
     if (status != GRAPHFERRY_OK) {

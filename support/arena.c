@@ -7,11 +7,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "support/pages.h"
-
 enum {
   ALIGNMENT = 8,
   FIRST_BLOCK = 4 << 10,
+  HUGE_PAGE = 2 << 20,
   LEAST_MAPPED_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than faults. */
   LARGEST_BLOCK = 64 << 20,
   SMALL_PAGES_OF_GUESS = 16 << 20,
@@ -55,7 +54,6 @@ struct arena {
   room for_names; /* Kept together, so that a pass over a graph's names reads few cache lines. */
   size_t next_block_size;
   block *blocks;
-  page_fetcher fetcher;
   cleanup *cleanups;
 };
 
@@ -76,7 +74,6 @@ static void free_block(block *old) {
 
 void arena_destroy(arena *memory) {
   if (!memory) return;
-  task_wait(&memory->fetcher.job);
   for (cleanup *step = memory->cleanups; step; step = step->previous) step->release(step->object);
   while (memory->blocks) {
     block *previous = memory->blocks->previous;
@@ -117,7 +114,6 @@ static char *take_from_new_block(arena *memory, size_t size) {
   char *start = add_block(memory, &block_size, 0);
   if (!start || block_size - size <= memory->for_objects.size) return start;
   memory->for_objects = (room){start + size, block_size - size};
-  pages_follow_anew(&memory->fetcher, start + size, start + block_size);
   return start;
 }
 
@@ -129,10 +125,7 @@ static char *take(room *from, size_t size) {
 
 static char *take_for_object(arena *memory, size_t size) {
   room *left = &memory->for_objects;
-  if (size > left->size) return take_from_new_block(memory, size);
-  char *start = take(left, size);
-  pages_follow(&memory->fetcher, left->start, left->start + left->size);
-  return start;
+  return size > left->size ? take_from_new_block(memory, size) : take(left, size);
 }
 
 static size_t padded(size_t size) {

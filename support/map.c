@@ -5,7 +5,7 @@
 #include "support/hash.h"
 
 /* Entries are numbered from 1 in 32 bits, and the index has two places for each. */
-enum { LEAST_CAPACITY = 4, MOST_CAPACITY = 1 << 30, CACHED_CAPACITY = 16 << 10 };
+enum { LEAST_CAPACITY = 4, MOST_CAPACITY = 1 << 30 };
 
 static size_t capacity_for(size_t total) {
   size_t capacity = LEAST_CAPACITY;
@@ -39,11 +39,6 @@ static string_place *find_string(const string_map *map, span key, uint32_t hash)
 void *string_map_get(const string_map *map, span key) {
   uint32_t entry = map->count ? find_string(map, key, (uint32_t)hash_span(0, key))->entry : 0;
   return entry ? map->entries[entry - 1].value : NULL;
-}
-
-void string_map_prefetch(const string_map *map, const char *key) {
-  if (map->capacity > CACHED_CAPACITY)
-    __builtin_prefetch(&map->index[place_for(hash_span(0, span_of(key)), map->capacity)]);
 }
 
 bool string_map_reserve(arena *memory, string_map *map, size_t total) {

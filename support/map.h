@@ -37,11 +37,6 @@ void **pointer_map_slot(arena *memory, pointer_map *map, const void *key);
 bool pointer_map_put(arena *memory, pointer_map *map, const void *key, const void *value);
 bool pointer_map_reserve(arena *memory, pointer_map *map, size_t total);
 
-/* Readies the place of a key that will soon be used. In a large map, waiting for memory is most of
- * the cost. */
-enum { MAP_LOOK_AHEAD = 8 };
-void string_map_prefetch(const string_map *map, const char *key);
-
 /* An index as a map value, which is never NULL, and back. */
 static inline void *map_value_of_index(size_t index) {
   return (void *)(uintptr_t)(index + 1); // NOLINT(performance-no-int-to-ptr)

@@ -157,7 +157,6 @@ static graphferry_status check_nodes(checker *check, const graph_function *funct
   }
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
-    function_prefetch_attrs(function, function->arguments.count + i);
     findings *found = at(check, function, node);
     name_rules_check(found, span_of(node->name));
     if (!function->name) name_rules_check_device(found, node->device);

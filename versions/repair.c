@@ -56,7 +56,6 @@ static graphferry_status thaw_node(rewriter *rewrite, const thaw_rule *rule) {
 
 static bool needs_thawing(const graph_function *function) {
   for (size_t id = function->arguments.count; id < function_size(function); id++) {
-    function_prefetch_attrs(function, id);
     if (find_thaw_rule(function_node(function, id))) return true;
   }
   return false;

@@ -136,7 +136,6 @@ static graphferry_status fit_function(retargeting *job, graph_function *function
   rewriter rewrite = {
       .graph = job->graph, .function = function, .error = job->error, .scratch = job->scratch};
   for (size_t i = 0; i < function->nodes.count; i++) {
-    function_prefetch_attrs(function, function->arguments.count + i);
     rewrite.node = function->nodes.items[i];
     if (rewrite.node->callee) {
       TRY_ALLOC(job->error, attributes_adapt_call(job->graph->memory, rewrite.node, job->target));

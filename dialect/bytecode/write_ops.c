@@ -89,14 +89,12 @@ static graphferry_status write_region(op_writer *w, MlirRegion region) {
   TRY_ALLOC(w->error, number_values(w, block.ptr, arguments));
   MlirOperation first = mlirBlockGetFirstOperation(block);
   for (MlirOperation op = first; op.ptr; op = mlirOperationGetNextInBlock(op), op_count++) {
-    if (op_count > 1) prefetch_later_ops(op);
     TRY_ALLOC(w->error, number_values(w, op.ptr, mlirOperationGetNumResults(op)));
   }
   bytecode_put_integer(&w->ops, w->value_count - outer_values);
   bytecode_put_flagged(&w->ops, op_count, arguments != 0);
   if (arguments) write_arguments(w, block, arguments);
   for (MlirOperation op = first; op.ptr; op = mlirOperationGetNextInBlock(op)) {
-    if (op_count > 2) prefetch_later_ops(op);
     TRY(write_op(w, op));
   }
   w->value_count = outer_values;

@@ -64,7 +64,6 @@ static void visit_op(printer *p, MlirOperation op) {
         visit_location(p, mlirValueGetLocation(mlirBlockGetArgument(block, j)), true);
       for (MlirOperation inner = mlirBlockGetFirstOperation(block); inner.ptr;
            inner = mlirOperationGetNextInBlock(inner)) {
-        prefetch_later_ops(inner);
         visit_op(p, inner);
       }
     }

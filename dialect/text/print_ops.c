@@ -214,7 +214,6 @@ void print_region(printer *p, MlirRegion region, op_kind parent, bool with_entry
         (with_entry_label && (!op.ptr || mlirBlockGetNumArguments(block))))
       print_block_head(p, block);
     for (; op.ptr && printer_is_well(p); op = mlirOperationGetNextInBlock(op)) {
-      prefetch_later_ops(op);
       print_op(p, op);
       print_text(p, "\n");
     }

@@ -39,7 +39,6 @@ static void destroy_regions(reader *r) {
 
 static void stop_reader(reader *r) {
   destroy_regions(r);
-  task_wait(&r->weight_fetcher.job);
   diagnostics_stop(&r->diagnostics);
   writer_release(&r->text);
   arena_destroy(r->memory);

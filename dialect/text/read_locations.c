@@ -187,7 +187,6 @@ graphferry_status resolve_late_locations(reader *r) {
     }
     if (late->ledger_place) r->ledger->entries.items[late->ledger_place - 1].name = found.held_name;
     if (late->op.ptr) {
-      prefetch_later_ops(late->op);
       mlirOperationSetLocation(late->op, found.known);
     } else {
       mlirBlockArgumentSetLocation(late->argument, found.known);

@@ -53,7 +53,6 @@ static graphferry_status decode_in_passing(reader *r, span *out) {
   size_t taken = size + -size % ALIGNMENT < most ? size + -size % ALIGNMENT : most;
   r->weight_room += taken;
   r->weight_room_size = taken == most ? 0 : r->weight_room_size - taken;
-  pages_follow(&r->weight_fetcher, r->weight_room, r->weight_room + r->weight_room_size);
   advance_to(r, rest.data + 2 * size + 1);
   return GRAPHFERRY_OK;
 }

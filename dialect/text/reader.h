@@ -6,7 +6,6 @@
 #include "dialect/module_io.h"
 #include "dialect/op_kind.h"
 #include "dialect/text/tokens.h"
-#include "support/pages.h"
 
 typedef struct cursor {
   const char *at;
@@ -120,7 +119,6 @@ typedef struct reader {
   weight_store *weights; /* The store, or NULL where a stand-in will not do. */
   char *weight_room;     /* In the store's memory, for the tensors that are still to come. */
   size_t weight_room_size;
-  page_fetcher weight_fetcher;
   op_ledger *ledger;
   diagnostic_capture diagnostics;
   MlirLocation unknown;

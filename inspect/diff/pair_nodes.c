@@ -34,15 +34,12 @@ static bool pair_nodes_by_name(comparison *self) {
   if (!next_namesake || !string_map_reserve(memory, &unpaired, function_size(b) - first))
     return false;
   for (size_t id = function_size(b); id-- > first;) {
-    if (id >= MAP_LOOK_AHEAD)
-      string_map_prefetch(&unpaired, function_node(b, id - MAP_LOOK_AHEAD)->name);
     void **slot = name_slot(self, &unpaired, b, id);
     if (!slot) return false;
     next_namesake[id] = *slot;
     *slot = function_node(b, id);
   }
   for (size_t id = first; id < function_size(a); id++) {
-    function_prefetch_name(a, id, &unpaired);
     void **slot = name_slot(self, &unpaired, a, id);
     if (!slot) return false;
     const graph_node *partner = *slot;

@@ -190,7 +190,6 @@ bool picture_fold(arena *memory, picture *drawing, size_t depth) {
   for (size_t id = 0; id < size; id++) {
     graph_node *node = function_node(drawing->function, id);
     if (drawing->hosts[id] != node) continue;
-    function_prefetch_name(drawing->function, id, &self.folded);
     span key = leading_parts(node->name, depth);
     box *home =
         key.data ? shared_box(&self, &self.folded, key) : add_box(&self, span_of(node->name));

@@ -1,4 +1,4 @@
-/* A large arena has another thread fault in its pages while it is being filled. */
+/* Arenas of every size, from the first small block to mapped huge pages. */
 #include "support/arena.h"
 #include "support/hash.h"
 #include "tests/support/test.h"

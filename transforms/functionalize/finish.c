@@ -154,7 +154,6 @@ static graphferry_status settle_function(flow *f, graph_function *function) {
   TRY_ALLOC(f->error, last_reader && function_index_names(f->scratch, function, &names));
   for (size_t i = 0; i < function->nodes.count; i++) {
     graph_node *node = function->nodes.items[i];
-    nodes_prefetch(&function->nodes, i);
     TRY_ALLOC(f->error, colocation_update(f->graph->memory, node, &names));
     for (size_t j = 0; j < node->inputs.count; j++)
       TRY(check_present(f, function, node, node->inputs.items[j].node));

@@ -35,11 +35,9 @@ static void count_references(inference *shared) {
   if (graph->functions.count == 1) return;
   for (size_t f = 0; f < graph->functions.count; f++) {
     const graph_function *function = graph->functions.items[f];
-    graph_prefetch_functions(graph, f);
     count_references_in(shared, function->attrs);
     for (size_t id = 0; id < function_size(function); id++) {
       const graph_node *node = function_node(function, id);
-      function_prefetch_attrs(function, id);
       if (node->callee) shared->plans[node->callee->id].unseen_callers++;
       count_references_in(shared, node->attrs);
     }
@@ -94,7 +92,6 @@ static void settle_function(settlement *state, function_plan *plan) {
   }
   state->caller = plan;
   for (size_t i = 0; i < plan->order.count; i++) {
-    nodes_prefetch(&plan->order, i);
     visit_callees(&run, plan->order.items[i], note_call, state);
   }
 }
@@ -110,7 +107,6 @@ static bool plan_functions(inference *shared) {
   if (!shared->plans) return false;
   shared->call_budget = CALL_WORK_ALLOWANCE;
   for (size_t i = 0; i < count; i++) {
-    graph_prefetch_functions(shared->graph, i);
     shared->plans[i].function = shared->graph->functions.items[i];
     if (!plan_function(shared, &shared->plans[i])) return false;
     shared->call_budget += CALL_WORK_FACTOR * shared->plans[i].cost;
@@ -235,7 +231,6 @@ static graphferry_status infer_and_store(settlement *state, graphferry_error *er
   TRY(visit_contradictions(state, refuse, error, error));
   for (size_t i = 0; i < graph->functions.count; i++) {
     const function_plan *plan = &state->shared.plans[i];
-    graph_prefetch_functions(graph, i);
     if (plan->settled) TRY_ALLOC(error, store_types(graph->memory, plan));
   }
   return GRAPHFERRY_OK;

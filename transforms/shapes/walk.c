@@ -262,8 +262,6 @@ void run_function(function_run *run, const fact *arguments) {
   const graph_function *function = run->plan->function;
   for (size_t id = 0; id < function_size(function); id++) {
     const graph_node *node = function_node(function, id);
-    if (id >= function->arguments.count)
-      nodes_prefetch(&function->nodes, id - function->arguments.count);
     declare_outputs(run, node);
     if (arguments && id < function->arguments.count) *node_facts(run, node) = arguments[id];
   }
@@ -272,7 +270,6 @@ void run_function(function_run *run, const fact *arguments) {
     /* An early round sees only some of the iterations. */
     if (run->is_outermost) run->plan->contradictions.count = 0;
     for (size_t i = 0; i < run->plan->order.count; i++) {
-      nodes_prefetch(&run->plan->order, i);
       infer_node(run, run->plan->order.items[i], round);
     }
   } while (widen_loops(run, ++round >= LOOP_ROUND_LIMIT));
