@@ -34,7 +34,8 @@ PROGRAM_LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_al
 LINK = $(CC) $(CFLAGS) -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)
 
 # A folder uses only those before it.
-LAYERS := support proto graph transforms versions models inspect dialect importer exporter api translate
+LAYERS := support proto ops graph transforms versions models inspect mlir_io dialect importer exporter \
+  lowering translate api
 sources_in = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 

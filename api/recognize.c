@@ -1,7 +1,7 @@
 #include "api/recognize.h"
 
 #include "api/foreign.h"
-#include "dialect/module_io.h"
+#include "mlir_io/module_io.h"
 #include "proto/text_scan.h"
 #include "proto/wire_scan.h"
 #include "support/escape.h"

@@ -1,10 +1,10 @@
 #include <math.h>
 
 #include "dialect/attributes.h"
-#include "dialect/module_io.h"
 #include "dialect/tensors.h"
 #include "dialect/types.h"
 #include "graph/tensor.h"
+#include "mlir_io/module_io.h"
 
 static graphferry_status convert(bridge *across, MlirAttribute attribute, int depth,
                                  const AttrValue **out);

@@ -5,10 +5,10 @@
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
-#include "dialect/capture.h"
-#include "dialect/op_kind.h"
-#include "dialect/weights.h"
 #include "graph/attr.h"
+#include "mlir_io/capture.h"
+#include "mlir_io/op_kind.h"
+#include "mlir_io/weights.h"
 
 typedef struct bridge {
   /* Set these, then call bridge_open. */

@@ -1,9 +1,9 @@
 #include "dialect/tensors.h"
 
-#include "dialect/hidden.h"
-#include "dialect/text/hex.h"
 #include "dialect/types.h"
 #include "graph/tensor.h"
+#include "mlir_io/hidden.h"
+#include "mlir_io/text/hex.h"
 #include "proto/text.h"
 
 /* A dense attribute holds every element, while a proto may list two of a trillion. Such lists are

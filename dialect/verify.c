@@ -3,8 +3,8 @@
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
-#include "dialect/culprit.h"
-#include "dialect/op_kind.h"
+#include "mlir_io/culprit.h"
+#include "mlir_io/op_kind.h"
 
 /* A region, such as a graph's, in which MLIR has nothing to check, and a place for its body. */
 typedef struct plain_graph {

@@ -2,7 +2,7 @@
 #ifndef DIALECT_VERIFY_H
 #define DIALECT_VERIFY_H
 
-#include "dialect/module_io.h"
+#include "mlir_io/module_io.h"
 
 /* After it passes:
  * - MLIR's own verifier is content, and regions nest at most MAX_REGION_DEPTH deep;

@@ -2,8 +2,8 @@
 #ifndef EXPORTER_EXPORTER_H
 #define EXPORTER_EXPORTER_H
 
-#include "dialect/module_io.h"
 #include "graph/graph.h"
+#include "mlir_io/module_io.h"
 
 typedef struct export_options {
   weight_store *weights;       /* Its bytes must live as long as the graph. May be NULL. */

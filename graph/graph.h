@@ -6,8 +6,8 @@
 #define GRAPH_GRAPH_H
 
 #include "graph/attr.h"
-#include "graph/op_registry.h"
 #include "graphferry/graph.h"
+#include "ops/registry.h"
 #include "proto/graph.pb-c.h"
 #include "support/vector.h"
 

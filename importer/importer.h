@@ -2,9 +2,9 @@
 #ifndef IMPORTER_IMPORTER_H
 #define IMPORTER_IMPORTER_H
 
-#include "dialect/ledger.h"
-#include "dialect/weights.h"
 #include "graph/graph.h"
+#include "mlir_io/ledger.h"
+#include "mlir_io/weights.h"
 
 typedef struct import_options {
   weight_store *weights; /* If not NULL, large tensors are stand-ins that borrow from the graph. */

@@ -3,10 +3,10 @@
 #define IMPORTER_STATE_H
 
 #include "dialect/derived.h"
-#include "dialect/hidden.h"
 #include "dialect/notes.h"
 #include "dialect/spelling.h"
 #include "importer/importer.h"
+#include "mlir_io/hidden.h"
 
 typedef VECTOR(MlirAttribute) attribute_list;
 typedef VECTOR(MlirType) type_list;

@@ -2,7 +2,7 @@
 
 .PHONY: op-table
 op-table:
-	$(TENSORFLOW_PYTHON) tools/make_op_table.py graph/op_table.txt
+	$(TENSORFLOW_PYTHON) tools/make_op_table.py ops/op_table.txt
 
 # These embed the table.
-$(call objects_of,graph/op_registry.c tests/unit/op_registry_test.c): graph/op_table.txt
+$(call objects_of,ops/registry.c tests/unit/op_registry_test.c): ops/op_table.txt

@@ -1,7 +1,7 @@
 """Writes versions/history.txt and versions/releases.inc from the op lists of TensorFlow releases.
 
 Each list is an OpList named VERSION-producer-NUMBER.pb, as collect-op-lists saves them. The newest
-must be of the release that graph/op_table.txt describes. Run this with that release's Python.
+must be of the release that ops/op_table.txt describes. Run this with that release's Python.
 """
 
 import argparse
@@ -109,11 +109,9 @@ def history_lines(releases: list[Release]) -> list[str]:
     listed = [(release.name, release.ops) for release in releases if release.ops]
     lists = [ops for _, ops in listed]
     fill_hidden_ops(lists)
-    built_in = set(
-        re.findall(r'(?m)^def { name: "(.*?)"', (ROOT / "graph/op_table.txt").read_text())
-    )
+    built_in = set(re.findall(r'(?m)^def { name: "(.*?)"', (ROOT / "ops/op_table.txt").read_text()))
     if not built_in <= lists[-1].keys():
-        raise SystemExit("The newest list is not of the release that graph/op_table.txt describes")
+        raise SystemExit("The newest list is not of the release that ops/op_table.txt describes")
     python_only = lists[-1].keys() - built_in  # Ops for TensorFlow's own tests.
     lines = []
     for name in sorted(set().union(*lists) - python_only):

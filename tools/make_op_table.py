@@ -1,4 +1,4 @@
-"""Writes graph/op_table.txt from the installed TensorFlow: one OpRecord a line, sorted by name.
+"""Writes ops/op_table.txt from the installed TensorFlow: one OpRecord a line, sorted by name.
 
 Signatures come from its registry, the dialect's view of each op from its C++ headers, and the
 shapes of results from what its importer makes of a graph with one such node.

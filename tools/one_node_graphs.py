@@ -1,4 +1,4 @@
-"""Writes FOLDER/OP.pbtxt, a graph with one node of that op, for each op of graph/op_table.txt."""
+"""Writes FOLDER/OP.pbtxt, a graph with one node of that op, for each op of ops/op_table.txt."""
 
 import argparse
 from pathlib import Path

@@ -2,8 +2,8 @@
 #ifndef VERSIONS_QUIRKS_H
 #define VERSIONS_QUIRKS_H
 
+#include "transforms/rewriter.h"
 #include "versions/findings.h"
-#include "versions/rewriter.h"
 
 /* Whether `rewrite->node` is to be rewritten for `target` although its op list allows the node. */
 bool quirks_want_rewrite(const rewriter *rewrite, release_id target);

@@ -6,7 +6,7 @@
 #include "graph/signature.h"
 #include "graph/thaw_rules.h"
 #include "graphferry/versions.h"
-#include "versions/rewriter.h"
+#include "transforms/rewriter.h"
 #include "versions/stale_hints.h"
 
 static bool lost_its_variable(const graph_node *node) {

@@ -2,7 +2,7 @@
 #ifndef VERSIONS_REWRITE_STEPS_H
 #define VERSIONS_REWRITE_STEPS_H
 
-#include "versions/rewriter.h"
+#include "transforms/rewriter.h"
 
 typedef bool rewrite_step(rewriter *rewrite, const char *to);
 

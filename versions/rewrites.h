@@ -3,7 +3,7 @@
 #ifndef VERSIONS_REWRITES_H
 #define VERSIONS_REWRITES_H
 
-#include "versions/rewriter.h"
+#include "transforms/rewriter.h"
 
 typedef struct rewrite_rule {
   const char *from;

@@ -1,7 +1,7 @@
 #include "versions/schema.h"
 
 #include "graph/resolve.h"
-#include "versions/rewriter.h"
+#include "transforms/rewriter.h"
 
 /* Each is true where the target may lack the fields. */
 typedef struct gaps {

@@ -2,8 +2,8 @@
 
 #include "graph/colocation.h"
 #include "graph/resolve.h"
+#include "transforms/rewriter.h"
 #include "transforms/shapes.h"
-#include "versions/rewriter.h"
 
 typedef struct sweep {
   graphferry_graph *graph;

@@ -124,7 +124,7 @@ class RoundTrip(InteropTest):
         folder = self.scratch / "ops"
         subprocess.run([sys.executable, ROOT / "tools/one_node_graphs.py", folder], check=True)
         sources = sorted(folder.iterdir())
-        self.assertEqual(len(sources), (ROOT / "graph/op_table.txt").read_text().count("\n"))
+        self.assertEqual(len(sources), (ROOT / "ops/op_table.txt").read_text().count("\n"))
         for source in sources:
             with self.subTest(source.stem):
                 self.assertEqual(

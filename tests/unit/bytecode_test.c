@@ -2,8 +2,8 @@
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
-#include "dialect/capture.h"
 #include "dialect/verify.h"
+#include "mlir_io/capture.h"
 #include "support/input.h"
 #include "tests/support/mlir_text.h"
 

@@ -1,10 +1,10 @@
-#include "dialect/text/decimal.h"
+#include "mlir_io/text/decimal.h"
 
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
-#include "dialect/capture.h"
-#include "dialect/op_kind.h"
+#include "mlir_io/capture.h"
+#include "mlir_io/op_kind.h"
 #include "tests/support/mlir_text.h"
 
 enum { TRIALS = 20000 };

@@ -1,4 +1,4 @@
-#include "dialect/text/hex.h"
+#include "mlir_io/text/hex.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include <mlir-c/BuiltinAttributes.h>
 
-#include "dialect/capture.h"
-#include "dialect/op_kind.h"
+#include "mlir_io/capture.h"
+#include "mlir_io/op_kind.h"
 #include "tests/support/mlir_text.h"
 
 static MlirModule parse_as_a_host(mlir_test *t, const char *text) {

@@ -1,6 +1,6 @@
 #include <mlir-c/BuiltinAttributes.h>
 
-#include "dialect/capture.h"
+#include "mlir_io/capture.h"
 #include "support/input.h"
 #include "tests/support/mlir_text.h"
 

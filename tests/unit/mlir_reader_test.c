@@ -1,6 +1,6 @@
 #include <mlir-c/BuiltinAttributes.h>
 
-#include "dialect/op_kind.h"
+#include "mlir_io/op_kind.h"
 #include "support/input.h"
 #include "tests/support/mlir_text.h"
 

@@ -1,10 +1,10 @@
-#include "graph/op_registry.h"
+#include "ops/registry.h"
 #include "proto/text.h"
 #include "support/embed.h"
 #include "tests/support/test.h"
 #include "transforms/shapes/rules.h"
 
-EMBED_FILE(table_text, "graph/op_table.txt")
+EMBED_FILE(table_text, "ops/op_table.txt")
 
 static int make_registry(void **state) {
   arena *memory = arena_create();

@@ -53,7 +53,7 @@ static void test_ops_and_attributes_bound_the_writer(void **state) {
                "attribute Truncate of Cast");
 }
 
-/* A line whose changes no longer fit graph/op_table.txt would leave an era like the next one. */
+/* A line whose changes no longer fit ops/op_table.txt would leave an era like the next one. */
 static void test_each_change_in_the_history_changes_something(void **state) {
   (void)state;
   graphferry_graph *graph = test_graph(PLACEHOLDER);

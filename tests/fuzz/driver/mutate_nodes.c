@@ -6,7 +6,7 @@
 #include "support/embed.h"
 #include "tests/fuzz/driver/mutate.h"
 
-EMBED_FILE(op_table, "graph/op_table.txt")
+EMBED_FILE(op_table, "ops/op_table.txt")
 
 /* The main graph, or a function. */
 typedef struct body {

@@ -1,0 +1,34 @@
+/* What the C API does not show of a host's module. */
+#ifndef MLIR_IO_HIDDEN_H
+#define MLIR_IO_HIDDEN_H
+
+#include <mlir-c/IR.h>
+
+#include "support/error.h"
+#include "support/vector.h"
+
+/* The C API takes time in proportion to their number to fetch each one. */
+enum { MAX_OP_ATTRIBUTES = 10000 };
+#define too_many_attributes(error)                                                                 \
+  error_set(error, GRAPHFERRY_TOO_LARGE, "an op may have at most %d attributes", MAX_OP_ATTRIBUTES)
+
+typedef VECTOR(MlirNamedAttribute) named_attribute_list;
+
+/* Finds the properties <{ }> of unregistered ops, which mlirOperationGetAttribute skips. */
+typedef struct property_reader property_reader;
+
+/* It lives as long as `memory`, and the module must not change meanwhile. NULL without memory. */
+property_reader *property_reader_create(arena *memory, MlirModule module);
+
+/* Replaces `out`, which grows in `memory`, by all attributes of `op`, sorted by name. A property
+ * hides a plain attribute of its name. `reader` may be NULL for a module that we built, which has
+ * none. */
+graphferry_status op_attributes(arena *memory, property_reader *reader, MlirOperation op,
+                                named_attribute_list *out, graphferry_error *error);
+
+void named_attributes_sort(MlirNamedAttribute *items, size_t count);
+
+/* The blob of a dense_resource attribute, or an error if it is elided, missing or too short. */
+graphferry_status dense_resource_bytes(MlirAttribute attribute, span *out, graphferry_error *error);
+
+#endif

@@ -1,0 +1,31 @@
+#include "mlir_io/module_io.h"
+
+#include <mlir-c/Dialect/Func.h>
+
+#include "mlir_io/bytecode/format.h"
+#include "mlir_io/bytecode/read_ops.h"
+#include "mlir_io/text/read_file.h"
+
+void module_prepare_context(MlirContext context) {
+  mlirContextSetAllowUnregisteredDialects(context, true);
+  mlirDialectHandleLoadDialect(mlirGetDialectHandle__func__(), context);
+}
+
+MlirContext module_create_context(void) {
+  MlirContext context = mlirContextCreateWithThreading(false);
+  /* Only this call stops the locking, and the second copy of each table that goes with it. */
+  mlirContextEnableMultithreading(context, false);
+  module_prepare_context(context);
+  return context;
+}
+
+bool module_is_bytecode(span input) {
+  return span_starts_with(input, BYTECODE_MAGIC);
+}
+
+graphferry_status module_read(MlirContext context, span input, const module_read_options *options,
+                              MlirModule *out, graphferry_error *error) {
+  *out = (MlirModule){NULL};
+  return module_is_bytecode(input) ? module_read_bytecode(context, input, options, out, error)
+                                   : module_read_text(context, input, options, out, error);
+}

@@ -1,0 +1,167 @@
+/* Locations, inline or as #loc aliases. */
+#include "mlir_io/text/printer.h"
+#include "mlir_io/text/tokens.h"
+
+size_t push_location_parts(printer *p, MlirLocation location) {
+  bool is_fused = mlirLocationIsAFused(location);
+  size_t first = p->fused_parts.count;
+  size_t count = is_fused ? mlirLocationFusedGetNumLocations(location) : 2;
+  if (!printer_allocated(p, VECTOR_RESERVE(p->memory, &p->fused_parts, first + count + 1)))
+    return 0;
+  MlirLocation *parts = p->fused_parts.items + first;
+  if (is_fused) {
+    mlirLocationFusedGetLocations(location, parts);
+  } else if (mlirLocationIsAName(location)) {
+    parts[0] = mlirLocationNameGetChildLoc(location);
+    count = parts[0].ptr != p->unknown.ptr;
+  } else if (mlirLocationIsACallSite(location)) {
+    parts[0] = mlirLocationCallSiteGetCallee(location);
+    parts[1] = mlirLocationCallSiteGetCaller(location);
+  } else {
+    count = 0;
+  }
+  p->fused_parts.count += count;
+  return count;
+}
+
+static void print_alias_name(printer *p, const location_alias *alias) {
+  print_text(p, "#loc");
+  if (alias->number) writer_uint(p->out, alias->number);
+}
+
+static void print_file_location(printer *p, MlirLocation location) {
+  unsigned line = (unsigned)mlirLocationFileLineColRangeGetStartLine(location);
+  unsigned column = (unsigned)mlirLocationFileLineColRangeGetStartColumn(location);
+  unsigned end_line = (unsigned)mlirLocationFileLineColRangeGetEndLine(location);
+  unsigned end_column = (unsigned)mlirLocationFileLineColRangeGetEndColumn(location);
+  token_write_string(p->out, identifier_text(mlirLocationFileLineColRangeGetFilename(location)));
+  print_text(p, ":");
+  writer_uint(p->out, line);
+  print_text(p, ":");
+  writer_uint(p->out, column);
+  if (end_line != line)
+    writer_format(p->out, " to %u:%u", end_line, end_column);
+  else if (end_column != column)
+    writer_format(p->out, " to :%u", end_column);
+}
+
+static void print_location(printer *p, MlirLocation location);
+
+static void print_parts(printer *p, MlirLocation location, const char *before, const char *between,
+                        const char *after) {
+  size_t first = p->fused_parts.count, count = push_location_parts(p, location);
+  if (!count && mlirLocationIsAName(location)) return;
+  print_text(p, before);
+  for (size_t i = 0; i < count; i++) {
+    if (i) print_text(p, between);
+    print_location(p, p->fused_parts.items[first + i]);
+  }
+  print_text(p, after);
+  p->fused_parts.count = first;
+}
+
+static void print_fused_start(printer *p, MlirLocation location) {
+  MlirAttribute metadata = mlirLocationFusedGetMetadata(location);
+  print_text(p, "fused");
+  if (!metadata.ptr) return;
+  print_text(p, "<");
+  print_attribute(p, metadata);
+  print_text(p, ">");
+}
+
+static void print_in_full(printer *p, MlirLocation location) {
+  if (!printer_descend(p, &p->value_depth, MAX_VALUE_DEPTH)) return;
+  if (mlirLocationIsAName(location)) {
+    token_write_string(p->out, identifier_text(mlirLocationNameGetName(location)));
+    print_parts(p, location, "(", "", ")");
+  } else if (mlirLocationIsAFused(location)) {
+    print_fused_start(p, location);
+    print_parts(p, location, "[", ", ", "]");
+  } else if (mlirLocationIsACallSite(location)) {
+    print_parts(p, location, "callsite(", " at ", ")");
+  } else if (mlirLocationIsAFileLineColRange(location)) {
+    print_file_location(p, location);
+  } else {
+    print_text(p, "unknown");
+  }
+  p->value_depth--;
+}
+
+static void print_location(printer *p, MlirLocation location) {
+  const location_alias *alias = alias_of(p, location.ptr);
+  if (alias)
+    print_alias_name(p, alias);
+  else
+    print_in_full(p, location);
+}
+
+/* If the location ends in a held name, gives all that is printed before that name. */
+static const span *shared_opening(printer *p, MlirLocation location) {
+  const span *known = pointer_map_get(&p->location_openings, location.ptr);
+  if (known) return known;
+  MlirLocation label = ledger_label(p->options.ledger, location);
+  if (!label.ptr) return NULL;
+  writer text = {0}, *out = p->out;
+  p->out = &text;
+  print_fused_start(p, location);
+  print_text(p, "[");
+  print_location(p, label);
+  print_text(p, ", ");
+  p->out = out;
+  span opening = {.size = text.size};
+  opening.data = writer_take(&text, p->memory);
+  known = opening.data ? arena_copy(p->memory, &opening, sizeof opening) : NULL;
+  printer_allocated(p, known &&
+                           pointer_map_put(p->memory, &p->location_openings, location.ptr, known));
+  return known;
+}
+
+void print_op_location(printer *p, MlirOperation op) {
+  if (!p->options.locations || !printer_is_well(p)) return;
+  MlirLocation location = mlirOperationGetLocation(op);
+  const span *opening = shared_opening(p, location);
+  print_text(p, " loc(");
+  if (opening && p->aliases.count) {
+    print_alias_name(p, alias_of(p, ledger_find(p->options.ledger, op).name.data));
+  } else if (opening) {
+    writer_span(p->out, *opening);
+    token_write_string(p->out, ledger_find(p->options.ledger, op).name);
+    print_text(p, "]");
+  } else {
+    print_location(p, location);
+  }
+  print_text(p, ")");
+}
+
+void print_argument_location(printer *p, MlirValue argument) {
+  MlirLocation location = mlirValueGetLocation(argument);
+  if (!p->options.locations) return;
+  if (p->options.syntax == SYNTAX_PORTABLE && location.ptr == p->unknown.ptr) return;
+  print_text(p, " loc(");
+  print_in_full(p, location);
+  print_text(p, ")");
+}
+
+static void print_aliased(printer *p, const location_alias *alias) {
+  if (!alias->held_name.data) {
+    print_in_full(p, alias->location);
+  } else if (alias->location.ptr == p->options.ledger->held_name.ptr) {
+    token_write_string(p->out, alias->held_name);
+  } else {
+    const span *opening = shared_opening(p, alias->location);
+    if (opening) writer_span(p->out, *opening);
+    print_alias_name(p, &p->aliases.items[alias->name_alias]);
+    print_text(p, "]");
+  }
+}
+
+void print_location_aliases(printer *p, bool leading) {
+  for (size_t i = 0; i < p->aliases.count && printer_is_well(p); i++) {
+    const location_alias *alias = &p->aliases.items[p->alias_order[i]];
+    if (alias->leads != leading) continue;
+    print_alias_name(p, alias);
+    print_text(p, " = loc(");
+    print_aliased(p, alias);
+    print_text(p, ")\n");
+  }
+}

@@ -1,0 +1,156 @@
+/* The names of values: scopes, and uses that come before their definition. */
+#include <mlir-c/BuiltinTypes.h>
+
+#include "mlir_io/text/reader.h"
+#include "support/hash.h"
+
+typedef struct early_use {
+  value_name use;
+  MlirType type;
+  MlirValue placeholder; /* Null once the value is defined. */
+  struct early_use *previous;
+} early_use;
+
+/* Names mostly end in a running number. Its last digits are added unmixed, so that neighbours in
+ * the file are neighbours in the table. */
+static uint32_t hash_name(span name) {
+  uint32_t number = 0;
+  for (uint32_t scale = 1; scale < 1000 && is_digit(name.data[name.size - 1]); scale *= 10)
+    number += scale * (uint32_t)(name.data[--name.size] - '0');
+  return (uint32_t)hash_span(0, name) + number;
+}
+
+static uint32_t *bucket_of(const value_table *table, uint32_t hash) {
+  return &table->buckets[hash & (table->bucket_count - 1)];
+}
+
+static const binding *find_binding(const value_table *table, span name, uint32_t hash) {
+  for (uint32_t next = table->bucket_count ? *bucket_of(table, hash) : 0; next;) {
+    const binding *candidate = &table->bindings.items[next - 1];
+    if (candidate->hash == hash && span_equal(candidate->name, name)) return candidate;
+    next = candidate->shadowed;
+  }
+  return NULL;
+}
+
+static void link_binding(value_table *table, size_t index) {
+  uint32_t *bucket = bucket_of(table, table->bindings.items[index].hash);
+  table->bindings.items[index].shadowed = *bucket;
+  *bucket = (uint32_t)index + 1;
+}
+
+static bool add_binding(arena *memory, value_table *table, binding added) {
+  if (table->bindings.count == table->bucket_count / 2) {
+    size_t count = table->bucket_count ? table->bucket_count * 4 : 256;
+    uint32_t *buckets = ARENA_ARRAY(memory, uint32_t, count);
+    if (!buckets) return false;
+    table->buckets = buckets;
+    table->bucket_count = count;
+    for (size_t i = 0; i < table->bindings.count; i++) link_binding(table, i);
+  }
+  if (!VECTOR_PUSH(memory, &table->bindings, added)) return false;
+  link_binding(table, table->bindings.count - 1);
+  return true;
+}
+
+void forget_values(reader *r, size_t first_binding) {
+  value_table *table = &r->values;
+  while (table->bindings.count > first_binding) {
+    const binding *last = &table->bindings.items[--table->bindings.count];
+    *bucket_of(table, last->hash) = last->shadowed;
+  }
+}
+
+graphferry_status read_uses(reader *r) {
+  for (bool more = peek(r) == '%'; more; more = accept_text(r, ",")) {
+    if (peek(r) != '%') return expected(r, "a value");
+    value_name use = {peek_marked_name(r), 0};
+    advance_to(r, use.name.data + use.name.size);
+    span rest = rest_of_input(r);
+    if (rest.size > 1 && rest.data[0] == '#' && is_digit(rest.data[1])) {
+      r->cursor.at++;
+      TRY(read_number(r, &use.number));
+    }
+    PUSH(r, names, use);
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status leave_unsettled(reader *r, MlirValue value) {
+  TRY_ALLOC(r->error, pointer_map_put(r->memory, &r->values.unsettled, value.ptr, value.ptr));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status select_value(reader *r, const binding *bound, value_name use,
+                                      MlirType type, MlirValue *out) {
+  if (use.number >= bound->count)
+    return syntax_error(r, use.name.data, "%.*s has no result #%u, only %u", SPAN_FORMAT(use.name),
+                        use.number, bound->count);
+  *out = use.number ? mlirOperationGetResult(mlirOpResultGetOwner(bound->first),
+                                             mlirOpResultGetResultNumber(bound->first) + use.number)
+                    : bound->first;
+  if (!type.ptr) return GRAPHFERRY_OK;
+  if (r->values.unsettled.count && pointer_map_get(&r->values.unsettled, out->ptr)) {
+    TRY_ALLOC(r->error, pointer_map_put(r->memory, &r->values.unsettled, out->ptr, NULL));
+    mlirValueSetType(*out, type);
+  }
+  if (mlirValueGetType(*out).ptr == type.ptr) return GRAPHFERRY_OK;
+  return syntax_error(r, use.name.data, "%.*s has type %s, but is used here as %s",
+                      SPAN_FORMAT(use.name), type_label_of(mlirValueGetType(*out)).text,
+                      type_label_of(type).text);
+}
+
+static graphferry_status note_early_use(reader *r, value_name use, MlirType type, MlirValue *out) {
+  value_table *table = &r->values;
+  early_use *added = ARENA_NEW(r->memory, early_use);
+  void **latest = string_map_slot(r->memory, &table->early_uses_by_name, use.name);
+  TRY_ALLOC(r->error, added && latest && VECTOR_PUSH(r->memory, &table->early_uses, added));
+  if (!table->placeholders.ptr) table->placeholders = mlirBlockCreate(0, NULL, NULL);
+  *out = mlirBlockAddArgument(table->placeholders, type.ptr ? type : mlirNoneTypeGet(r->context),
+                              r->unknown);
+  *added = (early_use){use, type, *out, *latest};
+  *latest = added;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status resolve_use(reader *r, value_name use, MlirType type) {
+  const binding *bound = find_binding(&r->values, use.name, hash_name(use.name));
+  MlirValue value;
+  TRY(bound ? select_value(r, bound, use, type, &value) : note_early_use(r, use, type, &value));
+  PUSH(r, operands, value);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status resolve_early_uses(reader *r, const binding *bound) {
+  early_use *early = string_map_get(&r->values.early_uses_by_name, bound->name);
+  if (!early) return GRAPHFERRY_OK;
+  TRY_ALLOC(r->error, string_map_put(r->memory, &r->values.early_uses_by_name, bound->name, NULL));
+  for (; early; early = early->previous) {
+    MlirValue value;
+    TRY(select_value(r, bound, early->use, early->type, &value));
+    mlirValueReplaceAllUsesOfWith(early->placeholder, value);
+    early->placeholder.ptr = NULL;
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status define_values(reader *r, value_name definition, MlirValue first) {
+  span name = definition.name;
+  binding added = {name, first, definition.number, hash_name(name), 0};
+  if (name.size == 1) return syntax_error(r, name.data, "expected a name after '%%'");
+  if (find_binding(&r->values, name, added.hash))
+    return syntax_error(r, name.data, "%.*s is defined twice", SPAN_FORMAT(name));
+  TRY_ALLOC(r->error, add_binding(r->memory, &r->values, added));
+  return r->values.early_uses.count ? resolve_early_uses(r, &added) : GRAPHFERRY_OK;
+}
+
+graphferry_status check_early_uses(reader *r, size_t first) {
+  for (size_t i = first; i < r->values.early_uses.count; i++) {
+    const early_use *early = r->values.early_uses.items[i];
+    span name = early->use.name;
+    if (early->placeholder.ptr)
+      return syntax_error(r, name.data, "%.*s is not defined", SPAN_FORMAT(name));
+  }
+  r->values.early_uses.count = first;
+  return GRAPHFERRY_OK;
+}
