@@ -9,7 +9,7 @@
 #include "proto/text.h"
 #include "proto/wire.h"
 #include "support/input.h"
-#include "transforms/cut.h"
+#include "transforms/cut/cut.h"
 
 static const graphferry_read_options default_options;
 

@@ -3,7 +3,7 @@
 #include "api/load.h"
 #include "exporter/exporter.h"
 #include "importer/importer.h"
-#include "transforms/flatten.h"
+#include "transforms/flatten/flatten.h"
 
 graphferry_status graphferry_import(MlirContext context, graphferry_graph *graph,
                                     const graphferry_import_options *options, MlirModule *out,

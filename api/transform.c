@@ -1,6 +1,6 @@
 /* The public way in to transforms that need a valid graph. */
-#include "transforms/functionalize.h"
-#include "transforms/shapes.h"
+#include "transforms/functionalize/functionalize.h"
+#include "transforms/shapes/shapes.h"
 
 graphferry_status graphferry_graph_infer_shapes(graphferry_graph *graph, graphferry_error *error) {
   TRY(graphferry_graph_validate(graph, error));

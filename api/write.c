@@ -3,8 +3,8 @@
 #include "graph/graph_def.h"
 #include "proto/text.h"
 #include "proto/wire.h"
-#include "transforms/entry.h"
-#include "transforms/flatten.h"
+#include "transforms/entry/placeholders.h"
+#include "transforms/flatten/flatten.h"
 
 bool graphferry_format_of_path(const char *path, graphferry_format *out) {
   static const struct {
@@ -28,7 +28,7 @@ bool graphferry_format_of_path(const char *path, graphferry_format *out) {
 
 graphferry_status write_graph_def(graphferry_graph *graph, bool as_text, writer *out,
                                   graphferry_error *error) {
-  TRY(entry_lower_to_placeholders(graph, error));
+  TRY(entry_to_placeholders(graph, error));
   arena *scratch = graph->defer_cleanup ? graph->memory : arena_create();
   TRY_ALLOC(error, scratch);
   GraphDef *def;

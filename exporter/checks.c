@@ -4,7 +4,7 @@
 #include "graph/graph_def.h"
 #include "graph/resolve.h"
 #include "graph/validate.h"
-#include "transforms/hints.h"
+#include "transforms/shapes/output_shapes.h"
 
 static graphferry_status check_results(const exporter *ex, const exported_node *made) {
   const graph_node *node = &made->node;
@@ -100,7 +100,7 @@ graphferry_status check_exported_graph(exporter *ex, const notes *module_notes) 
   int64_t imported = -1;
   (void)integer_of_attribute(module_notes->values[NOTE_FINGERPRINT], &imported);
   if (ex->read_hints && !has_fatal && graph_fingerprint(graph) != imported)
-    TRY(hints_drop_unproven(graph, ex->error));
+    TRY(output_shapes_drop_unproven(graph, ex->error));
   for (size_t id = 0; id < graph->functions.count; id++)
     restore_module_shapes(graph->functions.items[id]);
   return graph_unshelve(graph, ex->error);

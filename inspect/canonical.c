@@ -7,7 +7,7 @@
 #include "inspect/canonical_values.h"
 #include "inspect/fingerprint.h"
 #include "inspect/frames.h"
-#include "transforms/entry.h"
+#include "transforms/entry/placeholders.h"
 
 /* A vector that was never added to has no items, which qsort may not be given. */
 #define SORT(vector, compare)                                                                      \
@@ -257,7 +257,7 @@ static bool respell_registered_gradients(const value_speller *speller,
 static graphferry_status canonicalize(graphferry_graph *graph, equality *rules,
                                       graphferry_error *error) {
   size_t count = graph->functions.count;
-  TRY(entry_lower_to_placeholders(graph, error));
+  TRY(entry_to_placeholders(graph, error));
   for (size_t id = 0; id < count; id++)
     TRY_ALLOC(error, respell_body(graph->memory, rules, graph->functions.items[id]));
 

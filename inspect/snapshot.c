@@ -2,7 +2,7 @@
 
 #include "graph/validate.h"
 #include "inspect/references.h"
-#include "transforms/shapes.h"
+#include "transforms/shapes/shapes.h"
 
 /* Gives the vector items of its own. */
 #define UNSHARE(memory, vector)                                                                    \

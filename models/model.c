@@ -4,7 +4,7 @@
 #include "graph/graph_def.h"
 #include "graph/names.h"
 #include "models/freeze/freeze.h"
-#include "transforms/cut.h"
+#include "transforms/cut/cut.h"
 
 typedef struct planner {
   graphferry_graph *graph;

@@ -12,7 +12,7 @@ bool node_is_stateful(const graph_node *node) {
   return false;
 }
 
-bool node_steers(const graph_node *node) {
+bool node_is_v1_control_flow(const graph_node *node) {
   return node->kind >= NODE_SWITCH;
 }
 
@@ -23,7 +23,7 @@ bool *graph_mark_pure(arena *memory, const graph_function *function, bool consta
   for (size_t i = 0; i < function->arguments.count; i++) pure[i] = !constant;
   for (size_t i = 0; i < order.count; i++) {
     const graph_node *node = order.items[i];
-    bool is_pure = !node_is_stateful(node) && !node_steers(node) &&
+    bool is_pure = !node_is_stateful(node) && !node_is_v1_control_flow(node) &&
                    !(constant && text_equal(node->op, "Placeholder"));
     for (size_t k = 0; k < node->inputs.count; k++) is_pure &= pure[node->inputs.items[k].node->id];
     for (size_t k = 0; k < node->controls.count; k++) is_pure &= pure[node->controls.items[k]->id];

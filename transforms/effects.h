@@ -8,7 +8,7 @@
 bool node_is_stateful(const graph_node *node);
 
 /* Whether the node is a Switch, an Enter or another op of v1 control flow. */
-bool node_steers(const graph_node *node);
+bool node_is_v1_control_flow(const graph_node *node);
 
 /* Flags, by id, the nodes that always run and that neither touch state nor wait for a node that
  * does. With `constant`, they may not depend on an argument either. NULL without memory. */

@@ -3,7 +3,7 @@
 #include "graph/names.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
-#include "transforms/become.h"
+#include "transforms/replace_op.h"
 
 static bool reads_ref_in_passing(const graph_node *node) {
   if (node->kind != NODE_OP || node->open || node->inputs.count != 1 || node->output_count != 1)
@@ -21,7 +21,7 @@ static graphferry_status add_read(graphferry_graph *graph, graph_function *funct
   graph_edge ref = reader->inputs.items[0];
   const char *name = name_pool_take(names, arena_format(graph->memory, "%s/read", reader->name));
   graph_node *read = name ? graph_add_node(graph, function, name, "Identity") : NULL;
-  TRY_ALLOC(error, read && node_become_identity(graph, read, ref, edge_type(ref).dtype));
+  TRY_ALLOC(error, read && node_replace_with_identity(graph, read, ref, edge_type(ref).dtype));
   read->device = reader->device;
   read->controls = reader->controls;
   reader->controls = (node_list){0};

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "dialect/spelling.h"
-#include "transforms/lift.h"
+#include "transforms/entry/arg_nodes.h"
 #include "translate/steps.h"
 
 static bool add_defaults(arena *memory, graph_node *node) {
@@ -133,5 +133,5 @@ graphferry_status finish_export(graphferry_graph *graph,
   TRY_ALLOC(error, rest && (rest->library =
                                 message_new(graph->memory, &function_def_library__descriptor)));
   graph->rest = rest;
-  return lower_entry_to_nodes(graph, error);
+  return entry_to_arg_nodes(graph, error);
 }

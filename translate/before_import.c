@@ -3,11 +3,11 @@
 #include "graph/declared_types.h"
 #include "graph/graph_def.h"
 #include "graph/resolve.h"
-#include "transforms/cut.h"
-#include "transforms/functionalize.h"
-#include "transforms/lift.h"
+#include "transforms/cut/cut.h"
+#include "transforms/entry/arg_nodes.h"
+#include "transforms/functionalize/functionalize.h"
 #include "transforms/prune.h"
-#include "transforms/shapes.h"
+#include "transforms/shapes/shapes.h"
 #include "translate/steps.h"
 
 typedef struct preparation {
@@ -130,7 +130,7 @@ static graphferry_status prepare_functions(const preparation *job) {
   for (size_t id = 0; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];
     TRY_ALLOC(job->error, sort_nodes_as_tensorflow(graph->memory, function));
-    if (!id && job->options->graph_as_function) TRY(lift_entry_nodes(graph, false, job->error));
+    if (!id && job->options->graph_as_function) TRY(entry_from_arg_nodes(graph, false, job->error));
     drop_controls_from_entry(function);
     TRY(normalize_devices(job, function, &devices));
     TRY(add_function_attrs(job, function));

@@ -3,7 +3,7 @@
 #include "graph/graph_def.h"
 #include "graph/order.h"
 #include "graph/validate.h"
-#include "transforms/shapes.h"
+#include "transforms/shapes/shapes.h"
 #include "versions/cycle_rules.h"
 #include "versions/name_rules.h"
 #include "versions/node_rules.h"

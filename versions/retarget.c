@@ -3,7 +3,7 @@
 #include "graph/resolve.h"
 #include "graph/shelf.h"
 #include "graph/signature.h"
-#include "transforms/shapes.h"
+#include "transforms/shapes/shapes.h"
 #include "versions/attributes.h"
 #include "versions/check.h"
 #include "versions/node_rules.h"

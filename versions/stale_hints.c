@@ -3,7 +3,7 @@
 #include "graph/colocation.h"
 #include "graph/resolve.h"
 #include "transforms/rewriter.h"
-#include "transforms/shapes.h"
+#include "transforms/shapes/shapes.h"
 
 typedef struct sweep {
   graphferry_graph *graph;

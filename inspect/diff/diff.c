@@ -6,7 +6,7 @@
 #include "inspect/fingerprint.h"
 #include "inspect/frames.h"
 #include "inspect/snapshot.h"
-#include "transforms/entry.h"
+#include "transforms/entry/placeholders.h"
 
 static void compare_versions(comparison *self) {
   const VersionDef *versions[2];
@@ -142,7 +142,7 @@ static graphferry_status choose_graphs(comparison *self, graphferry_graph *graph
       continue;
     graphferry_graph *lowered = graph_snapshot(self->rules.memory, graphs[side]);
     TRY_ALLOC(error, lowered);
-    TRY(entry_lower_to_placeholders(lowered, error));
+    TRY(entry_to_placeholders(lowered, error));
     graph_main(lowered)->attrs = (attr_map){0};
     graph_main(lowered)->is_stateful = false;
     self->graphs[side] = lowered;

@@ -9,11 +9,11 @@
 #include "graph/validate.h"
 #include "models/freeze/freezer.h"
 #include "models/variables.h"
-#include "transforms/become.h"
-#include "transforms/cut.h"
-#include "transforms/idle_links.h"
-#include "transforms/inline.h"
+#include "transforms/cut/cut.h"
+#include "transforms/inline/inline.h"
+#include "transforms/inline/redundant_edges.h"
 #include "transforms/prune.h"
+#include "transforms/replace_op.h"
 
 graph_node *freezer_add_node(freezer *freeze, const char *name) {
   name = name_pool_take(&freeze->names, name);
@@ -48,7 +48,7 @@ static graphferry_status place_assets(freezer *freeze, const string_map *nodes) 
                                  (value->tensor_shape = shape_to_proto(memory, SCALAR_SHAPE)));
     value->dtype = DT(STRING);
     value->string_val[value->n_string_val++] = bytes_of_span(span_of(path));
-    TRY_ALLOC(freeze->error, node_become_const(freeze->graph, node, DT(STRING), value) &&
+    TRY_ALLOC(freeze->error, node_replace_with_const(freeze->graph, node, DT(STRING), value) &&
                                  VECTOR_PUSH(freeze->scratch, &freeze->assets, node));
   }
   return GRAPHFERRY_OK;
@@ -196,7 +196,7 @@ static graphferry_status run_steps(freezer *freeze, const freeze_request *reques
   TRY(replace_loading(freeze));
   TRY(freezer_rewrite_uses(freeze));
   TRY(graph_resolve(graph, error));
-  TRY(graph_drop_idle_links(graph, freeze->scratch, &freeze->dispensable, error));
+  TRY(graph_drop_redundant_edges(graph, freeze->scratch, &freeze->dispensable, error));
   TRY(graph_prune_library(graph, error));
   TRY(require_values(freeze));
   TRY(freezer_read_saved(freeze));

@@ -7,8 +7,8 @@
 #include "models/freeze/freezer.h"
 #include "models/variables.h"
 #include "proto/wire.h"
-#include "transforms/become.h"
 #include "transforms/effects.h"
+#include "transforms/replace_op.h"
 
 static bool hands_on_first_input(const graph_node *node) {
   if (!node->inputs.count || node->kind == NODE_MERGE || node->kind == NODE_NEXT_ITERATION ||
@@ -38,7 +38,8 @@ bool load_trace_make(const freezer *freeze, load_trace *out) {
     const graph_node *node = order.items[i];
     if (!hands_on_first_input(node)) continue;
     out->origins[node->id] = load_trace_origin(out, node->inputs.items[0]);
-    out->steered[node->id] = node_steers(node) || out->steered[node->inputs.items[0].node->id];
+    out->steered[node->id] =
+        node_is_v1_control_flow(node) || out->steered[node->inputs.items[0].node->id];
   }
   return true;
 }
@@ -162,14 +163,14 @@ static bool give_value(freezer *freeze, const load_trace *trace, const bool *con
       return freezer_add_saved(freeze, own);
     }
     if (constant[value.node->id])
-      return node_become_identity(freeze->graph, target->node, value, target->type.dtype);
+      return node_replace_with_identity(freeze->graph, target->node, value, target->type.dtype);
     target->fault = "loading the model sets it to a value that is not constant";
   } else if (!target->fault && !freeze->model->restore_op) {
     return restore_by_name(freeze, target, string_map_get(partitions, span_of(target->name)));
   } else if (!target->fault) {
     target->fault = "it has no value: the model neither restores nor initializes it";
   }
-  return node_become_const(freeze->graph, target->node, target->type.dtype, NULL);
+  return node_replace_with_const(freeze->graph, target->node, target->type.dtype, NULL);
 }
 
 /* The assignment has nothing left to do, but initializers may wait for it or read through it. */
@@ -183,14 +184,14 @@ static bool retire_assignment(freezer *freeze, const variable *target) {
     return attr_set(freeze->graph->memory, &assignment->attrs, "T",
                     attr_type(freeze->graph->memory, target->type.dtype));
   }
-  node_become(assignment, "NoOp");
+  node_replace_op(assignment, "NoOp");
   return true;
 }
 
 /* Makes `node`, which shares its name with `first`, hand that one on. */
 static bool join_alias(freezer *freeze, graph_node *node, const variable *first) {
   DataType dtype = first->is_ref ? first->type.dtype : DT(RESOURCE);
-  if (!node_become_identity(freeze->graph, node, (graph_edge){.node = first->node}, dtype))
+  if (!node_replace_with_identity(freeze->graph, node, (graph_edge){.node = first->node}, dtype))
     return false;
   if (first->is_ref) node->op = "RefIdentity";
   return true;

@@ -1,8 +1,8 @@
 #include "models/freeze/retype.h"
 
 #include "graph/signature.h"
-#include "transforms/become.h"
 #include "transforms/copy.h"
+#include "transforms/replace_op.h"
 
 static bool retype_list(arena *memory, attr_map *attrs, const char *key, carried variables) {
   const AttrValue__ListValue *old = attr_as_list(attr_find(*attrs, key));
@@ -83,8 +83,8 @@ static bool become_const_with(graphferry_graph *graph, graph_function *function,
                               const TensorProto *value) {
   graph_node *pivot = add_beside(graph, function, names, read, "pivot");
   return value && pivot &&
-         node_become_identity(graph, pivot, read->inputs.items[0], source->type.dtype) &&
-         node_become_const(graph, node, value->dtype, value) &&
+         node_replace_with_identity(graph, pivot, read->inputs.items[0], source->type.dtype) &&
+         node_replace_with_const(graph, node, value->dtype, value) &&
          graph_add_control(graph, node, pivot);
 }
 

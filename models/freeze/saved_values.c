@@ -3,11 +3,11 @@
 #include "models/checkpoint/checkpoint.h"
 #include "models/freeze/freezer.h"
 #include "models/variables.h"
-#include "transforms/become.h"
+#include "transforms/replace_op.h"
 
 bool freezer_add_saved(freezer *freeze, saved_value value) {
   saved_value *kept = arena_copy(freeze->scratch, &value, sizeof value);
-  return kept && node_become_const(freeze->graph, value.node, value.dtype, NULL) &&
+  return kept && node_replace_with_const(freeze->graph, value.node, value.dtype, NULL) &&
          VECTOR_PUSH(freeze->scratch, &freeze->saved, kept) &&
          pointer_map_put(freeze->scratch, &freeze->saved_of, value.node, kept);
 }
@@ -91,7 +91,7 @@ bool freezer_replace_restores(freezer *freeze, const load_trace *trace) {
     if (!trace->runs[STAGE_RESTORE][node->id] || !is_restore(node)) continue;
     graph_node **constants = make_constants(freeze, trace, node);
     if (!constants || !pointer_map_put(freeze->scratch, &replaced, node, constants)) return false;
-    node_become(node, "NoOp");
+    node_replace_op(node, "NoOp");
   }
   for (size_t i = 0; i < count; i++) {
     graph_node *node = main->nodes.items[i];

@@ -1,9 +1,9 @@
 #include "tests/support/test.h"
 
 #include "graph/order.h"
-#include "transforms/cut.h"
-#include "transforms/idle_links.h"
-#include "transforms/inline.h"
+#include "transforms/cut/cut.h"
+#include "transforms/inline/inline.h"
+#include "transforms/inline/redundant_edges.h"
 
 #define FLOAT_T "attr { key: 'T' value { type: DT_FLOAT } }"
 #define INPUT "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } }"
@@ -19,7 +19,7 @@ static graphferry_graph *inlined(const char *text) {
   pointer_map joints = {0};
   assert_ok(graph_cut(graph, &cut, &error));
   assert_ok(graph_inline_calls(graph, graph->memory, &joints, &error));
-  assert_ok(graph_drop_idle_links(graph, graph->memory, &joints, &error));
+  assert_ok(graph_drop_redundant_edges(graph, graph->memory, &joints, &error));
   assert_ok(graphferry_graph_validate(graph, &error));
   return graph;
 }

@@ -1,6 +1,6 @@
 /* How facts flow. tests/interop/test_shapes.py holds the rules of single ops against TensorFlow. */
 #include "tests/support/test.h"
-#include "transforms/shapes.h"
+#include "transforms/shapes/shapes.h"
 
 // clang-format off
 #define ATTR(key, value) "attr { key: '" key "' value { " value " } } "

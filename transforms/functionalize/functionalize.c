@@ -1,4 +1,4 @@
-#include "transforms/functionalize.h"
+#include "transforms/functionalize/functionalize.h"
 
 #include "graph/order.h"
 #include "transforms/effects.h"
@@ -12,7 +12,7 @@ enum { GROWTH_FACTOR = 16, GROWTH_ALLOWANCE = 200000 };
 
 static const graph_node *first_v1_node(const graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++)
-    if (node_steers(function->nodes.items[i])) return function->nodes.items[i];
+    if (node_is_v1_control_flow(function->nodes.items[i])) return function->nodes.items[i];
   return NULL;
 }
 
@@ -29,7 +29,7 @@ static graphferry_status survey_nodes(flow *f) {
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
     *f->growth_left += GROWTH_FACTOR * (1 + node->inputs.count + node->controls.count);
-    if (!node_steers(node)) {
+    if (!node_is_v1_control_flow(node)) {
       flow_of(f, node)->has_effects = node->callee || node_is_stateful(node);
       flow_of(f, node)->takes_refs = node_gets_its_refs(node);
     }

@@ -2,8 +2,8 @@
 #include <ctype.h>
 
 #include "graph/resolve.h"
-#include "transforms/become.h"
 #include "transforms/functionalize/state.h"
+#include "transforms/replace_op.h"
 
 graphferry_status flow_count_growth(flow *f, const construct *self) {
   if ((*f->growth_left)-- > 0) return GRAPHFERRY_OK;
@@ -77,7 +77,7 @@ graphferry_status region_add_argument(flow *f, region *self, DataType dtype, gra
 static graphferry_status read_ref(flow *f, region *self, graph_edge *value) {
   graph_node *read = flow_add_node(f, "read", "Identity", self->scope);
   TRY_ALLOC(f->error,
-            read && node_become_identity(f->graph, read, *value, edge_type(*value).dtype));
+            read && node_replace_with_identity(f->graph, read, *value, edge_type(*value).dtype));
   flow_of(f, read)->home = self;
   *value = output_of(read, 0);
   return GRAPHFERRY_OK;

@@ -2,8 +2,8 @@
 #ifndef TRANSFORMS_SHAPES_INFERENCE_H
 #define TRANSFORMS_SHAPES_INFERENCE_H
 
-#include "transforms/shapes.h"
 #include "transforms/shapes/rules.h"
+#include "transforms/shapes/shapes.h"
 
 /* A loop whose variables still change after this many rounds has them all made unknown. */
 enum { LOOP_ROUND_LIMIT = 12 };

@@ -1,4 +1,4 @@
-#include "transforms/feed_type.h"
+#include "transforms/cut/feed_type.h"
 
 #include "support/suggest.h"
 

@@ -1,11 +1,11 @@
-#include "transforms/hints.h"
+#include "transforms/shapes/output_shapes.h"
 
 #include "graph/resolve.h"
-#include "transforms/shapes.h"
+#include "transforms/shapes/shapes.h"
 
 static const char key[] = "_output_shapes";
 
-bool hints_drop_all(graphferry_graph *graph, graph_function *function) {
+bool output_shapes_drop_all(graphferry_graph *graph, graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++)
     if (!attr_remove(graph->memory, &function->nodes.items[i]->attrs, key)) return false;
   return true;
@@ -38,7 +38,7 @@ static bool save_argument_types(const graphferry_graph *graph, type_list *out) {
   return true;
 }
 
-graphferry_status hints_drop_unproven(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status output_shapes_drop_unproven(graphferry_graph *graph, graphferry_error *error) {
   type_list saved = {0};
   TRY_ALLOC(error, save_argument_types(graph, &saved));
   graphferry_status inferred = shapes_infer(graph, &(shape_options){0}, NULL);

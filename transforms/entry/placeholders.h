@@ -1,11 +1,11 @@
 /* A GraphDef has no place for the arguments and results of the main function. */
-#ifndef TRANSFORMS_ENTRY_H
-#define TRANSFORMS_ENTRY_H
+#ifndef TRANSFORMS_ENTRY_PLACEHOLDERS_H
+#define TRANSFORMS_ENTRY_PLACEHOLDERS_H
 
 #include "graph/graph.h"
 
 /* Turns arguments into Placeholders, and makes each result a tensor of its name, by renaming nodes
  * or adding an Identity. Does nothing to a graph that has neither. */
-graphferry_status entry_lower_to_placeholders(graphferry_graph *graph, graphferry_error *error);
+graphferry_status entry_to_placeholders(graphferry_graph *graph, graphferry_error *error);
 
 #endif

@@ -1,15 +1,15 @@
 /* A call becomes a NoOp that waits for the callee's effects, so that whatever waited for the call
  * still does. Each argument and result passes through an Identity, which carries the control
- * dependencies in and out; graph_drop_idle_links removes those that carry nothing. */
-#include "transforms/inline.h"
+ * dependencies in and out; graph_drop_redundant_edges removes those that carry nothing. */
+#include "transforms/inline/inline.h"
 
 #include "graph/colocation.h"
 #include "graph/names.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
-#include "transforms/become.h"
 #include "transforms/copy.h"
 #include "transforms/effects.h"
+#include "transforms/replace_op.h"
 
 #define NEVER SIZE_MAX
 
@@ -52,7 +52,8 @@ static const graph_function *plain_callee(const graphferry_graph *graph, const g
 /* The ports of an open node have no numbers, and the frames of two copies of a loop would clash. */
 static size_t own_cost(const graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++)
-    if (function->nodes.items[i]->open || node_steers(function->nodes.items[i])) return NEVER;
+    if (function->nodes.items[i]->open || node_is_v1_control_flow(function->nodes.items[i]))
+      return NEVER;
   return function_weight(function);
 }
 
@@ -101,7 +102,7 @@ static bool choose_calls(inliner *in, size_t allowance) {
   for (size_t i = 0; i < order.count; i++) {
     graph_node *node = order.items[i];
     bool *flag = &steered[node->id];
-    *flag = node_steers(node);
+    *flag = node_is_v1_control_flow(node);
     for (size_t k = 0; k < node->inputs.count; k++)
       *flag |= steered[node->inputs.items[k].node->id];
     for (size_t k = 0; k < node->controls.count; k++) *flag |= steered[node->controls.items[k]->id];
@@ -122,7 +123,7 @@ static graph_node *add_no_op(inliner *in, const graph_node *call, const char *ro
 static graph_node *add_joint(inliner *in, const graph_node *call, const char *role,
                              graph_edge input, DataType dtype, graph_node *control) {
   graph_node *joint = add_no_op(in, call, role);
-  bool made = joint && node_become_identity(in->graph, joint, input, dtype) &&
+  bool made = joint && node_replace_with_identity(in->graph, joint, input, dtype) &&
               (!control || graph_add_control(in->graph, joint, control)) &&
               pointer_map_put(in->scratch, in->joints, joint, joint);
   return made ? joint : NULL;
@@ -200,7 +201,7 @@ static bool inline_call(inliner *in, graph_node *call) {
       !wait_for_effects(in, callee, copies, effects) ||
       !join_results(in, call, callee, copies, effects))
     return false;
-  node_become(call, "NoOp");
+  node_replace_op(call, "NoOp");
   return graph_add_control(in->graph, call, effects);
 }
 

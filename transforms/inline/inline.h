@@ -1,6 +1,6 @@
 /* Inlining. */
-#ifndef TRANSFORMS_INLINE_H
-#define TRANSFORMS_INLINE_H
+#ifndef TRANSFORMS_INLINE_INLINE_H
+#define TRANSFORMS_INLINE_INLINE_H
 
 #include "graph/graph.h"
 

@@ -1,6 +1,6 @@
 /* Gives the main function arguments and results, and prunes what they do not need. */
-#ifndef TRANSFORMS_CUT_H
-#define TRANSFORMS_CUT_H
+#ifndef TRANSFORMS_CUT_CUT_H
+#define TRANSFORMS_CUT_CUT_H
 
 #include "graph/graph.h"
 

@@ -1,6 +1,6 @@
 /* Types and shapes of fed tensors, spelt as in TensorFlow's flags. */
-#ifndef TRANSFORMS_FEED_TYPE_H
-#define TRANSFORMS_FEED_TYPE_H
+#ifndef TRANSFORMS_CUT_FEED_TYPE_H
+#define TRANSFORMS_CUT_FEED_TYPE_H
 
 #include "graph/shape.h"
 

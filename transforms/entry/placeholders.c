@@ -1,4 +1,4 @@
-#include "transforms/entry.h"
+#include "transforms/entry/placeholders.h"
 
 #include "graph/colocation.h"
 #include "graph/graph_def.h"
@@ -209,7 +209,7 @@ static graphferry_status move_arguments_to_nodes(lowering *lower) {
   return GRAPHFERRY_OK;
 }
 
-graphferry_status entry_lower_to_placeholders(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status entry_to_placeholders(graphferry_graph *graph, graphferry_error *error) {
   graph_function *main = graph_main(graph);
   if (!main->arguments.count && !main->results.count && !main->control_results.count)
     return GRAPHFERRY_OK;

@@ -1,4 +1,4 @@
-#include "transforms/idle_links.h"
+#include "transforms/inline/redundant_edges.h"
 
 #include "graph/order.h"
 #include "transforms/effects.h"
@@ -28,7 +28,7 @@ static void bypass(const bool *bypassed, graph_edge *edge) {
 /* Looks through NoOps that wait for one node, and drops the controls that are idle or that another
  * edge implies. `last_user` says, by id, which node was last seen to depend on each. */
 static void thin_controls(graph_node *node, const bool *idle, const graph_node **last_user) {
-  for (size_t k = 0; k < node->inputs.count && !node_steers(node); k++)
+  for (size_t k = 0; k < node->inputs.count && !node_is_v1_control_flow(node); k++)
     last_user[node->inputs.items[k].node->id] = node;
   size_t kept = 0;
   for (size_t k = 0; k < node->controls.count; k++) {
@@ -42,8 +42,9 @@ static void thin_controls(graph_node *node, const bool *idle, const graph_node *
   node->controls.count = kept;
 }
 
-graphferry_status graph_drop_idle_links(graphferry_graph *graph, arena *scratch,
-                                        const pointer_map *dispensable, graphferry_error *error) {
+graphferry_status graph_drop_redundant_edges(graphferry_graph *graph, arena *scratch,
+                                             const pointer_map *dispensable,
+                                             graphferry_error *error) {
   graph_function *main = graph_main(graph);
   bool *idle = graph_mark_pure(scratch, main, false);
   bool *bypassed = ARENA_ARRAY(scratch, bool, function_size(main));

@@ -1,9 +1,9 @@
-#include "transforms/flatten.h"
+#include "transforms/flatten/flatten.h"
 
 #include "graph/graph_def.h"
 #include "graph/resolve.h"
-#include "transforms/functionalize.h"
-#include "transforms/lift.h"
+#include "transforms/entry/arg_nodes.h"
+#include "transforms/functionalize/functionalize.h"
 #include "transforms/ref_reads.h"
 
 /* Flags, by id, the nodes that something reads or waits for. NULL without memory. */
@@ -66,7 +66,7 @@ graphferry_status graph_flatten(graphferry_graph *graph, graphferry_error *error
   TRY(graph_functionalize(graph, FUNCTIONALIZE_FOR_FLAT, error));
   TRY(graph_spell_out_ref_reads(graph, error));
   bool is_whole = !main->arguments.count && !main->results.count && !main->control_results.count;
-  if (is_whole) TRY(lift_entry_nodes(graph, true, error));
+  if (is_whole) TRY(entry_from_arg_nodes(graph, true, error));
   TRY_ALLOC(error, lift_placeholders(graph->memory, main));
   if (!main->results.count && !main->control_results.count)
     TRY_ALLOC(error, return_sinks(graph->memory, main));

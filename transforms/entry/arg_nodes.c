@@ -1,4 +1,4 @@
-#include "transforms/lift.h"
+#include "transforms/entry/arg_nodes.h"
 
 #include <stdlib.h>
 
@@ -44,8 +44,8 @@ static bool unmark(arena *memory, graph_node *node) {
   return attr_remove(memory, &node->attrs, "T") && attr_remove(memory, &node->attrs, "index");
 }
 
-graphferry_status lift_entry_nodes(graphferry_graph *graph, bool allow_gaps,
-                                   graphferry_error *error) {
+graphferry_status entry_from_arg_nodes(graphferry_graph *graph, bool allow_gaps,
+                                       graphferry_error *error) {
   graph_function *main = graph_main(graph);
   node_list returns;
   TRY(extract(graph, "_Arg", "_DeviceArg", allow_gaps, &main->arguments, error));
@@ -84,7 +84,7 @@ static bool mark(arena *memory, graph_node *node, DataType dtype, size_t index) 
          attr_set(memory, &node->attrs, "index", attr_int(memory, (int64_t)index));
 }
 
-graphferry_status lower_entry_to_nodes(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status entry_to_arg_nodes(graphferry_graph *graph, graphferry_error *error) {
   graph_function *main = graph_main(graph);
   arena *memory = graph->memory;
   for (size_t i = 0; i < main->arguments.count; i++) {

@@ -1,6 +1,6 @@
 /* Prepares a graph to be written as functions of plain ops, which have no executor around them. */
-#ifndef TRANSFORMS_FLATTEN_H
-#define TRANSFORMS_FLATTEN_H
+#ifndef TRANSFORMS_FLATTEN_FLATTEN_H
+#define TRANSFORMS_FLATTEN_FLATTEN_H
 
 #include "graph/graph.h"
 

@@ -1,6 +1,6 @@
 /* Turns the Switch and Merge form of control flow into If and While. */
-#ifndef TRANSFORMS_FUNCTIONALIZE_H
-#define TRANSFORMS_FUNCTIONALIZE_H
+#ifndef TRANSFORMS_FUNCTIONALIZE_FUNCTIONALIZE_H
+#define TRANSFORMS_FUNCTIONALIZE_FUNCTIONALIZE_H
 
 #include "graph/graph.h"
 

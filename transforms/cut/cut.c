@@ -1,4 +1,4 @@
-#include "transforms/cut.h"
+#include "transforms/cut/cut.h"
 
 #include "graph/graph_def.h"
 #include "graph/open_nodes.h"
@@ -6,10 +6,10 @@
 #include "graph/resolve.h"
 #include "graph/signature.h"
 #include "support/suggest.h"
-#include "transforms/entry.h"
-#include "transforms/feed_type.h"
-#include "transforms/hints.h"
+#include "transforms/cut/feed_type.h"
+#include "transforms/entry/placeholders.h"
 #include "transforms/prune.h"
+#include "transforms/shapes/output_shapes.h"
 
 typedef struct cutter {
   graphferry_graph *graph;
@@ -224,7 +224,7 @@ graphferry_status graph_feed_and_fetch(graphferry_graph *graph, const graphferry
                                        graphferry_error *error) {
   TRY(check_length("type", cut->input_types, cut->inputs.count, error));
   TRY(check_length("shape", cut->input_shapes, cut->inputs.count, error));
-  TRY(entry_lower_to_placeholders(graph, error));
+  TRY(entry_to_placeholders(graph, error));
   cutter cutting = {.graph = graph, .main = graph_main(graph), .cut = cut, .error = error};
   TRY_ALLOC(error, function_index_names(graph->memory, cutting.main, &cutting.names));
   return apply_cut(&cutting);
@@ -246,7 +246,7 @@ graphferry_status graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
                             graphferry_error *error) {
   graph_function *main = graph_main(graph);
   pointer_map sinks = {0};
-  TRY(entry_lower_to_placeholders(graph, error));
+  TRY(entry_to_placeholders(graph, error));
   if (!cut->outputs.count && !cut->control_outputs.count)
     TRY_ALLOC(error, find_sinks(graph->memory, main, &sinks));
   TRY(graph_feed_and_fetch(graph, cut, error));
@@ -255,6 +255,6 @@ graphferry_status graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
   for (size_t id = 0; id < function_size(main); id++)
     kept[id] = pointer_map_get(&sinks, function_node(main, id)) != NULL;
   TRY(graph_prune_keeping(graph, main, kept, error));
-  if (cut->input_shapes.count) TRY_ALLOC(error, hints_drop_all(graph, main));
+  if (cut->input_shapes.count) TRY_ALLOC(error, output_shapes_drop_all(graph, main));
   return graph_prune_library(graph, error);
 }

@@ -1,6 +1,6 @@
 /* Shape inference. */
-#ifndef TRANSFORMS_SHAPES_H
-#define TRANSFORMS_SHAPES_H
+#ifndef TRANSFORMS_SHAPES_SHAPES_H
+#define TRANSFORMS_SHAPES_SHAPES_H
 
 #include "graph/graph.h"
 
