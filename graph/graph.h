@@ -8,6 +8,7 @@
 #include "graph/attr.h"
 #include "graphferry/graph.h"
 #include "ops/registry.h"
+#include "ops/traits.h"
 #include "proto/graph.pb-c.h"
 #include "support/vector.h"
 
@@ -198,6 +199,10 @@ bool function_index_names(arena *memory, const graph_function *function, string_
 
 /* Whether any argument or node spells the attribute. */
 bool function_has_attr(const graph_function *function, const char *key);
+
+static inline bool node_has_trait(const graph_node *node, op_trait trait) {
+  return op_has_trait(node->op, trait);
+}
 
 /* The signature of the node's op or callee, or NULL. A callee's is as it was read, if it was. */
 const OpDef *node_signature(const graph_node *node);

@@ -1,0 +1,25 @@
+/* What several ops have in common. Code asks for a trait, so that it cannot forget one of the ops
+ * that have it. */
+#ifndef OPS_TRAITS_H
+#define OPS_TRAITS_H
+
+#include <stdbool.h>
+
+typedef enum op_trait {
+  TRAIT_PLACEHOLDER, /* It has no value unless it is fed. */
+  TRAIT_ARGUMENT,    /* A node that stands for an argument of a function. */
+  TRAIT_RETVAL,      /* A node that stands for a result. */
+  TRAIT_INPUT,       /* It is there to be fed, though it may have a default. */
+  TRAIT_CONSTANT,    /* Its output is the attribute "value". */
+  TRAIT_IDENTITY,    /* Its one output is its one input. */
+  TRAIT_NO_OP,
+  TRAIT_REF_VARIABLE,
+  TRAIT_RESOURCE_VARIABLE,
+  TRAIT_READS_VARIABLE,   /* Its output is the whole value of a resource variable. */
+  TRAIT_PARTITIONED_CALL, /* It calls the function in the attribute "f". */
+  TRAIT_COUNT,
+} op_trait;
+
+bool op_has_trait(const char *op, op_trait trait);
+
+#endif
