@@ -43,7 +43,8 @@ static bool names_other_nodes(const graphferry_graph *graph) {
   for (size_t id = 0; id < graph->functions.count; id++) {
     const node_list *nodes = &graph->functions.items[id]->nodes;
     for (size_t i = 0; i < nodes->count; i++)
-      if (nodes->items[i]->rest && nodes->items[i]->rest->experimental_debug_info) return true;
+      if (nodes->items[i]->extra_fields && nodes->items[i]->extra_fields->experimental_debug_info)
+        return true;
   }
   return false;
 }

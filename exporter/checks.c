@@ -8,10 +8,10 @@
 
 static graphferry_status check_results(const exporter *ex, const exported_node *made) {
   const graph_node *node = &made->node;
-  if (node->callee && node->callee->shelved)
+  if (node->callee && node->callee->broken_def)
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
                      "its callee only stands for a broken function; write that a body first");
-  if (node->open || made->as_written) return GRAPHFERRY_OK;
+  if (node->outputs_unknown || made->as_written) return GRAPHFERRY_OK;
   if (made->module_type_count != node->output_count)
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
                      "it has %zu results, but the op gives %zu", made->module_type_count,
@@ -41,7 +41,7 @@ static graphferry_status check_results(const exporter *ex, const exported_node *
 /* Inputs in a function body name the outputs that they read. */
 static graphferry_status check_spellable(const exporter *ex, const graph_function *function,
                                          graph_edge edge) {
-  if (!edge.node->open || edge.node->port_names.count) return GRAPHFERRY_OK;
+  if (!edge.node->outputs_unknown || edge.node->port_names.count) return GRAPHFERRY_OK;
   return node_error(ex->error, GRAPHFERRY_INVALID_GRAPH, function, edge.node,
                     "the names of its outputs are unknown; give them as " OUTPUTS_ATTR
                     " = [\"output:0\"], or define the op with --ops");
@@ -103,5 +103,5 @@ graphferry_status check_exported_graph(exporter *ex, const notes *module_notes) 
     TRY(output_shapes_drop_unproven(graph, ex->error));
   for (size_t id = 0; id < graph->functions.count; id++)
     restore_module_shapes(graph->functions.items[id]);
-  return graph_unshelve(graph, ex->error);
+  return graph_restore_broken_functions(graph, ex->error);
 }

@@ -289,7 +289,7 @@ static graphferry_status read_signature(function_export *job) {
   TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &function_def__descriptor,
                       &noted));
   job->rest = message_start_from(ex->memory, noted, &function_def__descriptor);
-  TRY_ALLOC(ex->error, job->function->rest = job->rest);
+  TRY_ALLOC(ex->error, job->function->extra_fields = job->rest);
   span text = string_of_attribute(function_attribute(job, SIGNATURE_ATTR));
   if (!text.data || !job->function->name) return GRAPHFERRY_OK;
   ProtobufCMessage *message;
@@ -319,7 +319,7 @@ static graphferry_status read_shelved(const function_export *job) {
   const ProtobufCMessage *def;
   TRY(message_of_note(&job->ex->across, job->notes->values[NOTE_SHELVED], &function_def__descriptor,
                       &def));
-  job->function->shelved = (const FunctionDef *)def;
+  job->function->broken_def = (const FunctionDef *)def;
   return GRAPHFERRY_OK;
 }
 

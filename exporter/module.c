@@ -74,7 +74,7 @@ static graphferry_status read_module_notes(module_export *job) {
   const ProtobufCMessage *rest;
   TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &graph_def__descriptor, &rest));
   job->rest = message_start_from(ex->memory, rest, &graph_def__descriptor);
-  TRY_ALLOC(ex->error, ex->graph->rest = job->rest);
+  TRY_ALLOC(ex->error, ex->graph->extra_fields = job->rest);
   return read_versions(job);
 }
 

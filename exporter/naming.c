@@ -134,7 +134,7 @@ static graphferry_status noted_name(const namer *naming, note_key key, size_t in
 static bool restore_strays(const namer *naming, name_pool *outputs, name_pool *controls) {
   graph_function *function = naming->function;
   stray_controls *strays = &function->stray_controls;
-  const FunctionDef *rest = function->rest;
+  const FunctionDef *rest = function->extra_fields;
   arena *memory = naming->ex->memory;
   bool done = true;
   if (!rest) return true;

@@ -133,7 +133,7 @@ static graphferry_status read_location(exporter *ex, exported_node *made, MlirLo
     rest.n_attr = 0;
   }
   if (noted || rest.experimental_debug_info)
-    TRY_ALLOC(ex->error, made->node.rest = arena_copy(ex->memory, &rest, sizeof rest));
+    TRY_ALLOC(ex->error, made->node.extra_fields = arena_copy(ex->memory, &rest, sizeof rest));
   return GRAPHFERRY_OK;
 }
 

@@ -200,7 +200,7 @@ static graphferry_status restore_from_rest(const node_export *job, const NodeDef
 static graphferry_status restore_noted(const node_export *job) {
   exporter *ex = job->ex;
   const notes *noted = job->made->notes;
-  const NodeDef *rest = job->node->rest;
+  const NodeDef *rest = job->node->extra_fields;
   if (notes_have(noted, NOTE_OMITTED)) drop_omitted(job);
   if (notes_have(noted, NOTE_HINTS) && !attr_find(job->node->attrs, HINTS_KEY)) {
     const AttrValue *hints;

@@ -46,7 +46,7 @@ typedef struct exporter {
   graph_function *function;
   pointer_map edges; /* From the function's values to graph_edge pointers. */
 
-  struct exported_op **twins; /* Of TWIN_SLOTS. */
+  struct exported_op **twins; /* Of NODE_CACHE_SLOTS. */
   MlirOperation op;           /* The one that is becoming a node. */
 
   /* Reused from op to op. */

@@ -1,5 +1,5 @@
 /* Recognises an op that is like an earlier one, so that their nodes can share all but a name. */
-#include "graph/twins.h"
+#include "graph/node_cache.h"
 
 #include "exporter/state.h"
 #include "support/hash.h"
@@ -21,8 +21,8 @@ graphferry_status find_twin(exporter *ex, const exported_node *made, exported_op
     hash = hash_word(hash, (uintptr_t)ex->attributes.items[i].attribute.ptr);
   if (made->node.output_count) hash = hash_word(hash, made->node.outputs->dtype);
   if (!ex->twins)
-    TRY_ALLOC(ex->error, ex->twins = ARENA_ARRAY(ex->scratch, exported_op *, TWIN_SLOTS));
-  exported_op **slot = &ex->twins[hash % TWIN_SLOTS];
+    TRY_ALLOC(ex->error, ex->twins = ARENA_ARRAY(ex->scratch, exported_op *, NODE_CACHE_SLOTS));
+  exported_op **slot = &ex->twins[hash % NODE_CACHE_SLOTS];
   if (!*slot) TRY_ALLOC(ex->error, *slot = ARENA_NEW(ex->scratch, exported_op));
   const exported_op *kept = *place = *slot;
   bool is_twin = kept->made.mlir_name.data == made->mlir_name.data &&

@@ -12,7 +12,7 @@ typedef struct checker {
   size_t suggestions;
   const bool *reached;
   pointer_map first_definitions; /* The FunctionDef of each function whose name comes again. */
-  /* By twin_slot: nodes whose ops, attributes and types have no problem. */
+  /* By node_cache_slot: nodes whose ops, attributes and types have no problem. */
   const graph_node **sound_nodes;
 
   const graph_function *function;

@@ -2,9 +2,9 @@
 #include "graph/declared_types.h"
 #include "graph/graph_def.h"
 #include "graph/linker.h"
-#include "graph/open_nodes.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
+#include "graph/unknown_outputs.h"
 
 static graphferry_position position_of(const linker *link, const void *message) {
   const graphferry_position *found =
@@ -23,7 +23,7 @@ static graphferry_status link_body(linker *link, graph_function *function, NodeD
     TRY_ALLOC(link->error, node);
     node->device = defs[i]->device;
     node->attrs = (attr_map){defs[i]->attr, defs[i]->n_attr};
-    node->rest = defs[i];
+    node->extra_fields = defs[i];
     node->position = position_of(link, defs[i]);
     TRY(graph_resolve_in_turn(graph, function, node, &link->resolved, link->error));
   }
@@ -132,7 +132,7 @@ static const OpDef *signature_of(const FunctionDef *def) {
 }
 
 static bool declare_arguments(graphferry_graph *graph, graph_function *function) {
-  const FunctionDef *def = function->rest;
+  const FunctionDef *def = function->extra_fields;
   const OpDef *signature = signature_of(def);
   for (size_t i = 0; i < signature->n_input_arg; i++)
     if (!graph_add_argument(graph, function, signature->input_arg[i]->name,
@@ -151,7 +151,7 @@ static bool declare_arguments(graphferry_graph *graph, graph_function *function)
 static graphferry_status declare_function(linker *link, graph_function *function,
                                           const FunctionDef *def) {
   const OpDef *signature = signature_of(def);
-  function->rest = def;
+  function->extra_fields = def;
   function->attrs = (attr_map){def->attr, def->n_attr};
   function->is_stateful = signature->is_stateful;
   graphferry_status status = op_check_attr_count(signature, link->error);
@@ -169,7 +169,7 @@ static graphferry_status declare_function(linker *link, graph_function *function
 }
 
 static graphferry_status link_function(linker *link, graph_function *function) {
-  const FunctionDef *def = function->rest;
+  const FunctionDef *def = function->extra_fields;
   if (!link->result_indexes)
     TRY_ALLOC(link->error, link->result_indexes = ARENA_ARRAY(link->scratch, string_map,
                                                               link->graph->functions.count));
@@ -177,7 +177,7 @@ static graphferry_status link_function(linker *link, graph_function *function) {
   TRY(link_results(link, def));
   TRY(link_control_results(link, def, signature_of(def)));
   function_renumber(function);
-  return resolve_open_nodes(link->graph, function, link->error);
+  return resolve_unknown_outputs(link->graph, function, link->error);
 }
 
 static graphferry_status link_library(linker *link, const FunctionDefLibrary *library) {
@@ -199,12 +199,12 @@ static graphferry_status link_library(linker *link, const FunctionDefLibrary *li
 static graphferry_status link_graph(linker *link, const GraphDef *def) {
   if (def->library) TRY(link_library(link, def->library));
   TRY(link_body(link, graph_main(link->graph), def->node, def->n_node));
-  return resolve_open_nodes(link->graph, graph_main(link->graph), link->error);
+  return resolve_unknown_outputs(link->graph, graph_main(link->graph), link->error);
 }
 
 graphferry_status graph_from_def(graphferry_graph *graph, const GraphDef *def,
                                  const pointer_map *positions, graphferry_error *error) {
-  graph->rest = def;
+  graph->extra_fields = def;
   graph->versions = def->versions;
   linker link = {.graph = graph, .positions = positions, .error = error, .scratch = arena_create()};
   TRY_ALLOC(error, link.scratch);
@@ -213,26 +213,26 @@ graphferry_status graph_from_def(graphferry_graph *graph, const GraphDef *def,
   return status;
 }
 
-static graphferry_status link_shelved(linker *link) {
+static graphferry_status link_broken_functions(linker *link) {
   graphferry_graph *graph = link->graph;
   for (size_t id = 1; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];
-    if (function->shelved) TRY(declare_function(link, function, function->shelved));
+    if (function->broken_def) TRY(declare_function(link, function, function->broken_def));
   }
   for (size_t id = 1; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];
-    if (!function->shelved) continue;
-    function->shelved = NULL;
+    if (!function->broken_def) continue;
+    function->broken_def = NULL;
     graph->validated = false;
     TRY(link_function(link, function));
   }
   return GRAPHFERRY_OK;
 }
 
-graphferry_status graph_unshelve(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status graph_restore_broken_functions(graphferry_graph *graph, graphferry_error *error) {
   linker link = {.graph = graph, .error = error, .scratch = arena_create()};
   TRY_ALLOC(error, link.scratch);
-  graphferry_status status = link_shelved(&link);
+  graphferry_status status = link_broken_functions(&link);
   arena_destroy(link.scratch);
   return status;
 }

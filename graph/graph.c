@@ -94,7 +94,7 @@ bool function_index_names(arena *memory, const graph_function *function, string_
 
 const OpDef *node_signature(const graph_node *node) {
   if (node->info) return node->info->def;
-  return node->callee && node->callee->rest ? node->callee->rest->signature : NULL;
+  return node->callee && node->callee->extra_fields ? node->callee->extra_fields->signature : NULL;
 }
 
 const AttrValue *node_attr(const graph_node *node, const char *key) {

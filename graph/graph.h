@@ -59,16 +59,17 @@ struct graph_node {
 
   /* Supplies the fields that have no place here: debug info, full type, unknown fields. Its name,
    * op, device, inputs and attributes mean nothing. May be NULL. */
-  const NodeDef *rest;
+  const NodeDef *extra_fields;
 
-  /* In a function, for an open node: how inputs spell each port, such as "output:0". */
+  /* In a function, where `outputs_unknown`: how inputs spell each port, such as "output:0". */
   VECTOR(const char *) port_names;
 
   graphferry_position position;
   bool data_after_control; /* A fault: the file listed a data input after a control input. */
 
   /* Resolved. An argument's `kind` and `outputs` are set when it is made, and left alone. */
-  bool open; /* No signature tells its outputs: the op is unknown, or an attribute is unbound. */
+  bool outputs_unknown; /* No signature tells its outputs: the op is unknown, or an attribute is
+                           unbound. */
   node_kind kind;
   size_t id;              /* Dense within the function: arguments first, then nodes. */
   const op_info *info;    /* NULL for an unknown op, a call or an argument. */
@@ -117,21 +118,21 @@ struct graph_function {
   VECTOR(graph_leftover) leftovers; /* The main function has those of the module too. */
   bool flat;                        /* It came from MLIR that had no tf_executor.graph. */
 
-  /* Supplies the fields that have no place here, as `rest` does for a node. Details of a signature
-   * argument, and resource_arg_unique_id, go by index; the former apply while the type is the same.
-   * May be NULL. */
-  const FunctionDef *rest;
+  /* Supplies the fields that have no place here, as `extra_fields` does for a node. Details of a
+   * signature argument, and resource_arg_unique_id, go by index; the former apply while the type is
+   * the same. May be NULL. */
+  const FunctionDef *extra_fields;
 
-  /* The signature has attributes, lists, refs or an unnamed argument, and is written as `rest` has
-   * it. An argument of list type is one value, and each element that the body picks ("x:1") is a
-   * further argument. */
+  /* The signature has attributes, lists, refs or an unnamed argument, and is written as
+   * `extra_fields` has it. An argument of list type is one value, and each element that the body
+   * picks ("x:1") is a further argument. */
   bool polymorphic;
 
   graphferry_position position;
   const char *fault; /* Why its results do not match its signature, or NULL. */
 
-  /* If not NULL, the function is empty and is written as this: see shelf.h. */
-  const FunctionDef *shelved;
+  /* If not NULL, the function is a stub, and is written as this: see broken_functions.h. */
+  const FunctionDef *broken_def;
 
   /* Resolved. */
   size_t id;             /* Its index in `functions`. */
@@ -147,7 +148,7 @@ struct graphferry_graph {
   const VersionDef *versions; /* NULL if the file has none. */
 
   /* Supplies the other fields, of the GraphDef and of its library. May be NULL. */
-  const GraphDef *rest;
+  const GraphDef *extra_fields;
 
   graphferry_format format;
   graphferry_listener listener;

@@ -9,21 +9,22 @@
 graphferry_status graph_from_def(graphferry_graph *graph, const GraphDef *def,
                                  const pointer_map *positions, graphferry_error *error);
 
-/* Reads each shelved function from its definition again, faults and all. */
-graphferry_status graph_unshelve(graphferry_graph *graph, graphferry_error *error);
+/* Reads each stub of a broken function from its definition again, faults and all. */
+graphferry_status graph_restore_broken_functions(graphferry_graph *graph, graphferry_error *error);
 
 /* The message, in `memory` but borrowing from `graph`. The arguments and results of the main
- * function are left out: see entry_to_placeholders. */
+ * function are left out: see entry_lower_to_placeholders. */
 graphferry_status graph_to_def(arena *memory, const graphferry_graph *graph, GraphDef **out,
                                graphferry_error *error);
 
-/* The same for one library function, as empty as it is if shelved. NULL when memory runs out. */
+/* The same for one library function, which is empty if it is a stub. NULL when memory runs out. */
 FunctionDef *function_to_def(arena *memory, const graph_function *function);
 
 /* Sets the returns of `def` to those that are no result or control result of the function. */
 void function_put_stray_returns(const graph_function *function, FunctionDef *def);
 
-/* Whether an arg_attr entry gives no argument an attribute, and so lives in `rest` alone. */
+/* Whether an arg_attr entry gives no argument an attribute, and so lives in `extra_fields` alone.
+ */
 bool arg_attr_entry_is_idle(const FunctionDef__ArgAttrEntry *entry, size_t argument_count);
 
 /* How inputs in `function` spell an edge, such as "x:1" or "x:output:1". NULL without memory. */

@@ -1,8 +1,8 @@
 /* Turns the spelling of inputs into edges. */
 #include "graph/graph_def.h"
 #include "graph/linker.h"
-#include "graph/open_nodes.h"
 #include "graph/signature.h"
+#include "graph/unknown_outputs.h"
 
 void tensor_name_split(span name, span *node, uint32_t *port) {
   size_t start = name.size;
@@ -64,7 +64,7 @@ static graphferry_status find_output(linker *link, span name, edge_run *run) {
   return GRAPHFERRY_OK;
 }
 
-/* Each spelling that the body uses for an output of an open node becomes a port. */
+/* Each spelling that the body uses for an unknown output becomes a port. */
 static graphferry_status find_open_port(linker *link, span spelling, span output, edge_run *run) {
   graph_node *node = run->first.node;
   void **port = string_map_slot(link->scratch, &link->open_ports, spelling);
@@ -83,7 +83,7 @@ static graphferry_status find_argument_element(linker *link, span spelling, span
   const graph_node *argument = run->first.node;
   uint32_t index;
   if (!span_to_index(element, &index)) return GRAPHFERRY_OK;
-  const OpDef *signature = link->function->rest->signature;
+  const OpDef *signature = link->function->extra_fields->signature;
   const ArgDef *def = signature->input_arg[argument->id];
   if (!*def->number_attr && !*def->type_list_attr) {
     run->first.other_spelling = true;
@@ -109,7 +109,7 @@ static graphferry_status find_in_function(linker *link, span spelling, edge_run 
   }
   span output = span_after(spelling, colon + 1);
   if (node->kind == NODE_ARGUMENT) return find_argument_element(link, spelling, output, run);
-  if (node->open) return find_open_port(link, spelling, output, run);
+  if (node->outputs_unknown) return find_open_port(link, spelling, output, run);
 
   colon = span_find(output, ':');
   TRY(find_output(link, (span){output.data, colon}, run));
@@ -134,7 +134,7 @@ graphferry_status find_data(linker *link, const char *spelling, edge_run *run) {
 
 graphferry_status link_node(linker *link, graph_node *node) {
   graphferry_graph *graph = link->graph;
-  const NodeDef *def = node->rest;
+  const NodeDef *def = node->extra_fields;
   if (def->n_input && def->input[def->n_input - 1][0] != '^')
     TRY_ALLOC(link->error, VECTOR_RESERVE(graph->memory, &node->inputs, def->n_input));
   for (size_t i = 0; i < def->n_input; i++) {
@@ -146,7 +146,7 @@ graphferry_status link_node(linker *link, graph_node *node) {
     node->data_after_control |= node->controls.count > 0;
     edge_run run;
     TRY(find_data(link, def->input[i], &run));
-    if (run.count > 1) TRY(ration_edges(graph, run.count, link->error));
+    if (run.count > 1) TRY(count_against_output_limit(graph, run.count, link->error));
     for (; run.count; run.count--, run.first.port++)
       TRY_ALLOC(link->error, graph_add_input(graph, node, run.first));
   }

@@ -26,7 +26,7 @@ typedef struct edge_run {
 /* What `spelling` names in `link->function`, or else one edge from a NODE_MISSING. */
 graphferry_status find_data(linker *link, const char *spelling, edge_run *run);
 
-/* Gives the node the inputs and controls that its `rest` spells. */
+/* Gives the node the inputs and controls that its `extra_fields` spells. */
 graphferry_status link_node(linker *link, graph_node *node);
 
 #endif

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "graph/declared_types.h"
-#include "graph/open_nodes.h"
 #include "graph/signature.h"
+#include "graph/unknown_outputs.h"
 #include "support/hash.h"
 
 typedef struct kind_row {
@@ -60,14 +60,14 @@ static graphferry_status bind_call_outputs(graphferry_graph *graph, graph_node *
 static graphferry_status bind_outputs(graphferry_graph *graph, graph_node *node,
                                       graphferry_error *error) {
   const OpDef *def = node_binding_signature(node);
-  node->open = node->port_names.count || (!def && !node->callee);
-  if (node->open) return GRAPHFERRY_OK;
+  node->outputs_unknown = node->port_names.count || (!def && !node->callee);
+  if (node->outputs_unknown) return GRAPHFERRY_OK;
   if (!def) return bind_call_outputs(graph, node, error);
 
   size_t count = 0, length = 0;
-  for (size_t i = 0; i < def->n_output_arg && !node->open; i++, count += length)
-    node->open = !signature_length(def, def->output_arg[i], node->attrs, &length);
-  if (node->open) return GRAPHFERRY_OK;
+  for (size_t i = 0; i < def->n_output_arg && !node->outputs_unknown; i++, count += length)
+    node->outputs_unknown = !signature_length(def, def->output_arg[i], node->attrs, &length);
+  if (node->outputs_unknown) return GRAPHFERRY_OK;
   TRY(allocate_outputs(graph, node, count, error));
   value_type *output = node->outputs;
   for (size_t i = 0; i < def->n_output_arg; i++) {
@@ -87,7 +87,7 @@ graphferry_status graph_resolve_node(graphferry_graph *graph, const graph_functi
   node->kind = node->callee ? NODE_CALL : node_kind_of_op(node->op);
   graphferry_status status = bind_outputs(graph, node, error);
   if (status != GRAPHFERRY_OK) return graph_blame(error, status, function, node);
-  if (!node->open) TRY_ALLOC(error, declare_output_types(graph, function, node));
+  if (!node->outputs_unknown) TRY_ALLOC(error, declare_output_types(graph, function, node));
   return GRAPHFERRY_OK;
 }
 
@@ -95,22 +95,22 @@ graphferry_status graph_resolve_in_turn(graphferry_graph *graph, const graph_fun
                                         graph_node *node, resolved_nodes *earlier,
                                         graphferry_error *error) {
   size_t place = hash_span((uintptr_t)node->attrs.entries, span_of(node->op)) % RESOLVED_SLOTS;
-  const graph_node **slot = &earlier->slots[function->name != NULL][place], *twin = *slot;
-  if (!twin || twin->attrs.entries != node->attrs.entries ||
-      twin->attrs.count != node->attrs.count || !text_equal(twin->op, node->op) ||
+  const graph_node **slot = &earlier->slots[function->name != NULL][place], *cached = *slot;
+  if (!cached || cached->attrs.entries != node->attrs.entries ||
+      cached->attrs.count != node->attrs.count || !text_equal(cached->op, node->op) ||
       node->port_names.count) {
     TRY(graph_resolve_node(graph, function, node, error));
-    if (node->info && !node->open) *slot = node;
+    if (node->info && !node->outputs_unknown) *slot = node;
     return GRAPHFERRY_OK;
   }
-  node->op = twin->op; /* This copy stays in the cache. */
-  node->info = twin->info;
+  node->op = cached->op;
+  node->info = cached->info;
   node->callee = NULL;
-  node->kind = twin->kind;
-  node->open = false;
-  graphferry_status status = allocate_outputs(graph, node, twin->output_count, error);
+  node->kind = cached->kind;
+  node->outputs_unknown = false;
+  graphferry_status status = allocate_outputs(graph, node, cached->output_count, error);
   if (status != GRAPHFERRY_OK) return graph_blame(error, status, function, node);
-  for (size_t i = 0; i < node->output_count; i++) node->outputs[i] = twin->outputs[i];
+  for (size_t i = 0; i < node->output_count; i++) node->outputs[i] = cached->outputs[i];
   return GRAPHFERRY_OK;
 }
 
@@ -125,7 +125,7 @@ static graphferry_status resolve_body(graphferry_graph *graph, graph_function *f
   for (size_t i = 0; i < function->nodes.count; i++) {
     TRY(graph_resolve_in_turn(graph, function, function->nodes.items[i], earlier, error));
   }
-  return resolve_open_nodes(graph, function, error);
+  return resolve_unknown_outputs(graph, function, error);
 }
 
 graphferry_status graph_resolve_function(graphferry_graph *graph, graph_function *function,

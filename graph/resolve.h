@@ -12,7 +12,7 @@ graphferry_status graph_resolve(graphferry_graph *graph, graphferry_error *error
 graphferry_status graph_resolve_function(graphferry_graph *graph, graph_function *function,
                                          graphferry_error *error);
 
-/* The same for one new node, apart from its id and the outputs of an open node. */
+/* The same for one new node, apart from its id and outputs that no signature gives. */
 graphferry_status graph_resolve_node(graphferry_graph *graph, const graph_function *function,
                                      graph_node *node, graphferry_error *error);
 

@@ -67,7 +67,7 @@ static const char *spell_edges(arena *memory, const graph_function *function,
     bool bare = !edges->port && !edges->other_spelling && !is_named_like_a_tensor(node);
     return bare ? node->name : join_name(memory, node->name, NULL, edges->port);
   }
-  if (node->open && edges->port < node->port_names.count)
+  if (node->outputs_unknown && edges->port < node->port_names.count)
     return join_name(memory, node->name, node->port_names.items[edges->port], -1);
   output_place place = node_output_place(node, edges->port);
   if (!starts_with_whole_list(edges, count, place))
@@ -83,7 +83,7 @@ const char *edge_spelling(arena *memory, const graph_function *function, graph_e
 
 static bool fill_node(arena *memory, const graph_function *function, const graph_node *node,
                       NodeDef *def) {
-  *def = node->rest ? *node->rest : (NodeDef)NODE_DEF__INIT;
+  *def = node->extra_fields ? *node->extra_fields : (NodeDef)NODE_DEF__INIT;
   def->name = (char *)node->name;
   def->op = (char *)node->op;
   def->device = (char *)node->device;
@@ -172,8 +172,9 @@ static bool fill_control_outputs(arena *memory, const graph_function *function, 
 }
 
 static OpDef *build_signature(arena *memory, const graph_function *function) {
-  OpDef *signature = message_start_from(memory, function->rest ? function->rest->signature : NULL,
-                                        &op_def__descriptor);
+  OpDef *signature =
+      message_start_from(memory, function->extra_fields ? function->extra_fields->signature : NULL,
+                         &op_def__descriptor);
   if (!signature || !fill_control_outputs(memory, function, signature)) return NULL;
   signature->name = (char *)function->name;
   signature->is_stateful = function->is_stateful;
@@ -257,8 +258,9 @@ static bool fill_arg_attrs(arena *memory, const graph_function *function, Functi
     if (had_entry) entries[count]->value->base = def->arg_attr[old - 1]->value->base;
     count++;
   }
-  size_t declared =
-      function->rest && function->rest->signature ? function->rest->signature->n_input_arg : 0;
+  size_t declared = function->extra_fields && function->extra_fields->signature
+                        ? function->extra_fields->signature->n_input_arg
+                        : 0;
   for (; old < def->n_arg_attr; old++)
     if (def->arg_attr[old]->key >= declared) entries[count++] = def->arg_attr[old];
   def->arg_attr = entries;
@@ -267,7 +269,7 @@ static bool fill_arg_attrs(arena *memory, const graph_function *function, Functi
 }
 
 FunctionDef *function_to_def(arena *memory, const graph_function *function) {
-  FunctionDef *def = message_start_from(memory, function->rest, &function_def__descriptor);
+  FunctionDef *def = message_start_from(memory, function->extra_fields, &function_def__descriptor);
   if (!def) return NULL;
   def->attr = function->attrs.entries;
   def->n_attr = function->attrs.count;
@@ -279,9 +281,9 @@ FunctionDef *function_to_def(arena *memory, const graph_function *function) {
   return built ? def : NULL;
 }
 
-/* The function may have been renamed since it was shelved. */
-static FunctionDef *shelved_def(arena *memory, const graph_function *function) {
-  FunctionDef *def = message_shallow_copy(memory, &function->shelved->base);
+/* The function may have been renamed since it became a stub. */
+static FunctionDef *renamed_broken_def(arena *memory, const graph_function *function) {
+  FunctionDef *def = message_shallow_copy(memory, &function->broken_def->base);
   if (!def || !(def->signature = message_start_from(memory, def->signature, &op_def__descriptor)))
     return NULL;
   def->signature->name = (char *)function->name;
@@ -296,7 +298,7 @@ static bool fill_library(arena *memory, const graphferry_graph *graph, GraphDef 
   if (!def->library || !functions) return false;
   for (size_t i = 0; i < count; i++) {
     const graph_function *function = graph->functions.items[i + 1];
-    functions[i] = (function->shelved ? shelved_def : function_to_def)(memory, function);
+    functions[i] = (function->broken_def ? renamed_broken_def : function_to_def)(memory, function);
     if (!functions[i]) return false;
   }
   def->library->function = functions;
@@ -308,7 +310,7 @@ static bool fill_library(arena *memory, const graphferry_graph *graph, GraphDef 
 
 graphferry_status graph_to_def(arena *memory, const graphferry_graph *graph, GraphDef **out,
                                graphferry_error *error) {
-  GraphDef *def = message_start_from(memory, graph->rest, &graph_def__descriptor);
+  GraphDef *def = message_start_from(memory, graph->extra_fields, &graph_def__descriptor);
   TRY_ALLOC(error, def);
   def->versions = (VersionDef *)graph->versions;
   def->n_node = graph_main(graph)->nodes.count;

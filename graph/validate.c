@@ -8,8 +8,8 @@
 #include "graph/colocation.h"
 #include "graph/graph_def.h"
 #include "graph/names.h"
+#include "graph/node_cache.h"
 #include "graph/order.h"
-#include "graph/twins.h"
 
 void checker_report(checker *check, problem_kind kind, bool fatal, const char *format, ...) {
   char text[700];
@@ -82,7 +82,7 @@ static void check_hints(checker *check) {
         "drops the hint",
         SPAN_FORMAT(stale));
   const AttrValue *shapes = attr_find(node->attrs, "_output_shapes");
-  if (shapes && !node->open && attr_as_list(shapes)->n_shape < node->output_count)
+  if (shapes && !node->outputs_unknown && attr_as_list(shapes)->n_shape < node->output_count)
     checker_report(
         check, PROBLEM_STALE_SHAPES, false,
         "_output_shapes has %zu shapes for %zu outputs; `convert --repair` drops the hint",
@@ -103,8 +103,8 @@ static void check_node(checker *check, const graph_node *node) {
   check->node = node;
   check_name_is_unique(check);
   size_t earlier_problems = check->problems->count;
-  const graph_node **twin = &check->sound_nodes[twin_slot(node)];
-  bool has_sound_twin = nodes_are_twins(node, *twin);
+  const graph_node **twin = &check->sound_nodes[node_cache_slot(node)];
+  bool has_sound_twin = nodes_are_alike(node, *twin);
   if (!has_sound_twin) check_values(check, node->attrs);
   if (node->kind == NODE_ARGUMENT) {
     if (!check->function->name && !*node->name)
@@ -194,7 +194,7 @@ graphferry_status graph_find_problems(arena *memory, graphferry_graph *graph, pr
                                       graphferry_error *error) {
   checker check = {.memory = memory, .graph = graph, .problems = out};
   TRY_ALLOC(error, check.reached = graph_reached_functions(memory, graph));
-  TRY_ALLOC(error, check.sound_nodes = ARENA_ARRAY(memory, const graph_node *, TWIN_SLOTS));
+  TRY_ALLOC(error, check.sound_nodes = ARENA_ARRAY(memory, const graph_node *, NODE_CACHE_SLOTS));
   if (graph->versions) check_versions(&check, graph->versions);
   for (size_t id = 0; id < graph->functions.count; id++) {
     check_function(&check, graph->functions.items[id]);

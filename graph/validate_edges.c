@@ -4,7 +4,7 @@
 #include "graph/checker.h"
 #include "graph/graph_def.h"
 #include "graph/signature.h"
-#include "graph/thaw_rules.h"
+#include "ops/frozen_replacements.h"
 #include "support/suggest.h"
 
 /* Each suggestion scans all names, so only the first few problems get one. */
@@ -61,7 +61,7 @@ void check_edge(checker *check, const char *what, size_t index, graph_edge edge,
         "%s %zu is a Ref input, but the %s '%s' feeds it a plain value, so TensorFlow will "
         "refuse the graph; %s",
         what, index, source->op, source->name,
-        check->node && thaw_rule_of(check->node->op)
+        check->node && frozen_replacement_of(check->node->op)
             ? "`convert --repair` mends what freezing left behind"
             : "cut the node away with --outputs, or keep its variable unfrozen");
 }
@@ -92,7 +92,7 @@ bool may_read_whole_list(const checker *check, const graph_node *node) {
   for (size_t i = 0; check->function->name && i < node->inputs.count; i++) {
     graph_edge input = node->inputs.items[i];
     if (input.node->kind == NODE_ARGUMENT && check->function->polymorphic) return true;
-    if (input.node->open && input.port < input.node->port_names.count &&
+    if (input.node->outputs_unknown && input.port < input.node->port_names.count &&
         !strchr(input.node->port_names.items[input.port], ':'))
       return true;
   }

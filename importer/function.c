@@ -83,7 +83,7 @@ static graphferry_status add_argument(function_builder *build, const graph_node 
         TRY(draft_omit(im, im->derive.attrs.items[i].name));
     location = mlirLocationNameGet(im->across.context, ref_of_text(argument->name), location);
   }
-  if (function->polymorphic && argument->id >= function->rest->signature->n_input_arg)
+  if (function->polymorphic && argument->id >= function->extra_fields->signature->n_input_arg)
     TRY(draft_set(im, ARGUMENT_NAME_ATTR, bridge_string(&im->across, span_of(argument->name))));
   (void)mlirBlockAddArgument(build->block, type, draft_location(im, &location, 1));
   TRY_ALLOC(im->error,
@@ -260,7 +260,7 @@ static graphferry_status note_function_rest(function_builder *build) {
             rest->arg_attr = ARENA_ARRAY(im->scratch, FunctionDef__ArgAttrEntry *, count));
   rest->n_arg_attr = rest->n_node_def = rest->n_attr = 0;
   function_put_stray_returns(build->function, rest);
-  const OpDef *declared = count ? build->function->rest->signature : NULL;
+  const OpDef *declared = count ? build->function->extra_fields->signature : NULL;
   for (size_t i = 0; i < count; i++)
     if (arg_attr_entry_is_idle(entries[i], declared ? declared->n_input_arg : 0) ||
         entries[i]->value->base.n_unknown_fields)
@@ -299,8 +299,8 @@ static graphferry_status draft_library_function(function_builder *build, const c
   if (!text_equal(im->symbols[function->id], function->name)) TRY(note_true_name(im));
   TRY(note_results(im, !build->spells_signature));
   TRY(note_control_results(im));
-  if (function->shelved)
-    TRY(note_of_message(&im->across, &function->shelved->base,
+  if (function->broken_def)
+    TRY(note_of_message(&im->across, &function->broken_def->base,
                         &im->draft.notes.values[NOTE_SHELVED]));
   return note_function_rest(build);
 }
@@ -348,8 +348,8 @@ graphferry_status import_function(importer *im, const graph_function *function,
   im->function = function;
   function_builder build = {.im = im,
                             .function = function,
-                            .rest =
-                                function->rest ? *function->rest : (FunctionDef)FUNCTION_DEF__INIT,
+                            .rest = function->extra_fields ? *function->extra_fields
+                                                           : (FunctionDef)FUNCTION_DEF__INIT,
                             .spells_signature = !types_tell_signature(function),
                             .block = mlirBlockCreate(0, NULL, NULL)};
   MlirRegion region = mlirRegionCreate();

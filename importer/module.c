@@ -2,7 +2,7 @@
 #include "dialect/fingerprint.h"
 #include "dialect/verify.h"
 #include "graph/names.h"
-#include "graph/twins.h"
+#include "graph/node_cache.h"
 #include "importer/state.h"
 
 static graphferry_status choose_symbols(importer *im) {
@@ -66,7 +66,7 @@ static graphferry_status versions_attribute(importer *im, MlirAttribute *out) {
 
 static graphferry_status note_graph_rest(importer *im, bool gradients_in_order) {
   const graphferry_graph *graph = im->graph;
-  GraphDef rest = graph->rest ? *graph->rest : (GraphDef)GRAPH_DEF__INIT;
+  GraphDef rest = graph->extra_fields ? *graph->extra_fields : (GraphDef)GRAPH_DEF__INIT;
   FunctionDefLibrary library =
       rest.library ? *rest.library : (FunctionDefLibrary)FUNCTION_DEF_LIBRARY__INIT;
   VersionDef versions = VERSION_DEF__INIT;
@@ -89,7 +89,7 @@ static bool reserve_tables(importer *im) {
   size_t nodes = 0;
   for (size_t id = 0; id < im->graph->functions.count; id++)
     nodes += im->graph->functions.items[id]->nodes.count;
-  im->twins = ARENA_ARRAY(im->scratch, struct drafted_node *, TWIN_SLOTS);
+  im->twins = ARENA_ARRAY(im->scratch, struct drafted_node *, NODE_CACHE_SLOTS);
   op_ledger *ledger = im->options->ledger;
   return im->twins && (!ledger || ledger_reserve(ledger, MOST_OPS_PER_NODE * nodes));
 }
@@ -98,10 +98,12 @@ static graphferry_status fill_module(importer *im, MlirModule module) {
   const graphferry_graph *graph = im->graph;
   bool gradients_in_order;
   const char **gradients = assign_gradients(im, &gradients_in_order);
-  TRY_ALLOC(im->error, gradients && reserve_tables(im) &&
-                           index_traces(im->scratch, graph->rest ? graph->rest->debug_info : NULL,
-                                        &im->own_traces) &&
-                           index_traces(im->scratch, im->options->debug_info, &im->other_traces));
+  TRY_ALLOC(im->error,
+            gradients && reserve_tables(im) &&
+                index_traces(im->scratch,
+                             graph->extra_fields ? graph->extra_fields->debug_info : NULL,
+                             &im->own_traces) &&
+                index_traces(im->scratch, im->options->debug_info, &im->other_traces));
   TRY(choose_symbols(im));
   for (size_t id = 0; id < graph->functions.count; id++) {
     TRY(import_function(im, graph->functions.items[id], gradients[id], mlirModuleGetBody(module)));

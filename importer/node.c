@@ -28,7 +28,7 @@ static graphferry_status find_form(importer *im, const graph_node *node, const o
 
 bool is_executor_node(const graph_node *node) {
   const special_op *special = special_op_of_kind(node->kind);
-  return special && special->in_executor && !node->open;
+  return special && special->in_executor && !node->outputs_unknown;
 }
 
 value_type imported_type(graph_edge edge) {
@@ -132,10 +132,10 @@ static graphferry_status draft_afresh(importer *im, const graph_node *node, bool
   if (special && is_executor_node(node)) note_ref_variant(im, node, special);
 
   NodeDef rest = NODE_DEF__INIT;
-  if (node->rest) {
-    rest.base = node->rest->base;
-    rest.experimental_debug_info = node->rest->experimental_debug_info;
-    rest.experimental_type = node->rest->experimental_type;
+  if (node->extra_fields) {
+    rest.base = node->extra_fields->base;
+    rest.experimental_debug_info = node->extra_fields->experimental_debug_info;
+    rest.experimental_type = node->extra_fields->experimental_type;
   }
   TRY(draft_node_attributes(im, node, &rest));
   TRY(note_respelt_inputs(im, node));
@@ -153,7 +153,7 @@ graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out
   bool is_legal = name_is_legal(node->name), verbatim = !is_legal && !im->options->as_tensorflow;
   /* A NextIteration is drafted twice, and its two ops must have one location. */
   if ((is_legal || verbatim) && node->kind != NODE_NEXT_ITERATION &&
-      !(node->rest && node->rest->experimental_debug_info))
+      !(node->extra_fields && node->extra_fields->experimental_debug_info))
     TRY(hold_name(im, node, verbatim ? NULL : im->function->name, out));
   if (verbatim) im->draft.notes.values[NOTE_VERBATIM] = mlirUnitAttrGet(im->across.context);
   if (!out->held_name.data || !may_have_twins(im, node))

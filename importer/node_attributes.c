@@ -28,7 +28,7 @@ static bool outputs_fit(const graph_node *node) {
     if (node->outputs[i].dtype == DT(INVALID)) return false;
   const TensorProto *value =
       text_equal(node->op, "Const") ? attr_as_tensor(attr_find(node->attrs, "value")) : NULL;
-  return !node->open && (!value || value->dtype == node->outputs->dtype);
+  return !node->outputs_unknown && (!value || value->dtype == node->outputs->dtype);
 }
 
 static graphferry_status measure_segments(node_import *import, ArgDef *const *args, size_t count,
@@ -210,7 +210,7 @@ static graphferry_status add_dialect_attributes(const node_import *import) {
       !(im->options->as_tensorflow && attr_find(node->attrs, TEMPLATE_ATTR)))
     TRY(draft_set(im, TEMPLATE_ATTR, bridge_string(&im->across, span_of(DEFAULT_TEMPLATE))));
   if (import->as_written) TRY(draft_set(im, AS_WRITTEN_ATTR, mlirUnitAttrGet(context)));
-  bool has_own_names = node->open || (node->info && !import->is_built_in);
+  bool has_own_names = node->outputs_unknown || (node->info && !import->is_built_in);
   if (im->function->name && has_own_names && node->output_count) TRY(add_output_names(import));
   return GRAPHFERRY_OK;
 }

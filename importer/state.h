@@ -36,7 +36,7 @@ typedef struct importer {
   const char **symbols; /* By function id. */
   trace_index own_traces, other_traces;
   string_map op_forms;
-  struct drafted_node **twins; /* By twin_slot. */
+  struct drafted_node **twins; /* By node_cache_slot. */
   bool wrote_hints;
 
   const graph_function *function;

@@ -1,5 +1,5 @@
 /* Keeps what was drafted for a node, so that its twins need no draft of their own. */
-#include "graph/twins.h"
+#include "graph/node_cache.h"
 
 #include "importer/state.h"
 
@@ -14,7 +14,7 @@ typedef struct drafted_node {
 } drafted_node;
 
 bool may_have_twins(const importer *im, const graph_node *node) {
-  const NodeDef *rest = node->rest;
+  const NodeDef *rest = node->extra_fields;
   if (!node->info || !node->info->record || node->kind != NODE_OP ||
       notes_have(&im->draft.notes, NOTE_CONTROL_ORDER) ||
       (rest && (rest->experimental_type || rest->base.n_unknown_fields)))
@@ -27,7 +27,7 @@ bool may_have_twins(const importer *im, const graph_node *node) {
 }
 
 graphferry_status keep_draft(importer *im, const graph_node *node, const op_parts *parts) {
-  drafted_node **slot = &im->twins[twin_slot(node)];
+  drafted_node **slot = &im->twins[node_cache_slot(node)];
   if (!*slot) TRY_ALLOC(im->error, *slot = ARENA_NEW(im->scratch, drafted_node));
   drafted_node *kept = *slot;
   kept->attributes.count = kept->types.count = 0;
@@ -47,8 +47,8 @@ graphferry_status keep_draft(importer *im, const graph_node *node, const op_part
 }
 
 bool recall_draft(importer *im, const graph_node *node, op_parts *out) {
-  const drafted_node *kept = im->twins[twin_slot(node)];
-  if (!kept || !nodes_are_twins(node, kept->node) ||
+  const drafted_node *kept = im->twins[node_cache_slot(node)];
+  if (!kept || !nodes_are_alike(node, kept->node) ||
       !text_equal(node->device, kept->node->device) ||
       !im->function->name != !kept->function->name ||
       kept->moved.ptr != im->draft.notes.values[NOTE_MOVED].ptr ||

@@ -96,9 +96,9 @@ static bool respell_node(arena *memory, equality *rules, graph_node *node) {
   for (size_t i = 0; i < node->inputs.count; i++) node->inputs.items[i].other_spelling = false;
   node->controls.count =
       sort_as_set((void *)node->controls.items, node->controls.count, compare_nodes);
-  if (node->rest && node->rest->experimental_debug_info) {
+  if (node->extra_fields && node->extra_fields->experimental_debug_info) {
     NodeDef frame = node_frame(node, &rules->options);
-    if (!(node->rest = message_shallow_copy(memory, &frame.base))) return false;
+    if (!(node->extra_fields = message_shallow_copy(memory, &frame.base))) return false;
   }
   return respell_defaults(memory, rules, node);
 }
@@ -132,9 +132,9 @@ static bool respell_body(arena *memory, equality *rules, graph_function *functio
     function->results.items[i].source.other_spelling = false;
   SORT(function->control_results, compare_control_results);
   function_renumber(function);
-  if (!function->rest) return true;
-  FunctionDef *rest = message_shallow_copy(memory, &function->rest->base);
-  function->rest = rest;
+  if (!function->extra_fields) return true;
+  FunctionDef *rest = message_shallow_copy(memory, &function->extra_fields->base);
+  function->extra_fields = rest;
   return rest && drop_empty_arg_attrs(memory, rest);
 }
 
@@ -243,8 +243,8 @@ static bool respell_registered_gradients(const value_speller *speller,
   if (!rest->library) rest->library = message_new(graph->memory, &function_def_library__descriptor);
   if (!entries || !rest->library) return false;
   for (size_t i = 0; i < count; i++) {
-    entries[i] =
-        message_shallow_copy(graph->memory, &graph->rest->library->registered_gradients[i]->base);
+    entries[i] = message_shallow_copy(graph->memory,
+                                      &graph->extra_fields->library->registered_gradients[i]->base);
     if (!entries[i]) return false;
     entries[i]->gradient_func = canonical_function_name(speller, entries[i]->gradient_func);
   }
@@ -273,7 +273,7 @@ static graphferry_status canonicalize(graphferry_graph *graph, equality *rules,
   TRY_ALLOC(error, rest && versions && respell_gradients(&speller, graph) &&
                        respell_registered_gradients(&speller, graph, rest) &&
                        !rules->out_of_memory);
-  graph->rest = rest;
+  graph->extra_fields = rest;
   graph->versions = message_is_empty(&versions->base) ? NULL : versions;
   for (size_t id = 1; id < count; id++) graph->functions.items[id]->name = names[id];
   qsort((void *)(graph->functions.items + 1), count - 1, sizeof(graph_function *),

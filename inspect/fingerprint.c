@@ -132,7 +132,8 @@ static vertex node_vertex(const hasher *self, const graph_function *function,
     made.color = hash_reference(self, made.color, span_of(node->op), false);
   if (!options->ignore_devices) made.color = hash_text(made.color, node->device);
   made.color = hash_attrs(self, made.color, node, node->attrs);
-  if (node->rest && (node->rest->experimental_type || node->rest->base.n_unknown_fields)) {
+  if (node->extra_fields &&
+      (node->extra_fields->experimental_type || node->extra_fields->base.n_unknown_fields)) {
     NodeDef frame = node_frame(node, &(graphferry_diff_options){0});
     made.color = fingerprint_message(made.color, &frame.base);
   }
@@ -282,7 +283,7 @@ bool library_structure(equality *rules, const graphferry_graph *graph, structure
     link_gradient(&self, out, 6, entry->function_name, entry->gradient_func);
   }
   for (size_t i = 0; i < registered_gradient_count(graph); i++) {
-    const RegisteredGradient *entry = graph->rest->library->registered_gradients[i];
+    const RegisteredGradient *entry = graph->extra_fields->library->registered_gradients[i];
     link_gradient(&self, out, hash_text(7, entry->registered_op_type), "", entry->gradient_func);
   }
   return !rules->out_of_memory && structure_sort(rules->memory, out);

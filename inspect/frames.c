@@ -6,10 +6,10 @@
 
 NodeDef node_frame(const graph_node *node, const graphferry_diff_options *options) {
   NodeDef frame = NODE_DEF__INIT;
-  if (!node->rest) return frame;
-  frame.base = node->rest->base;
-  frame.experimental_type = node->rest->experimental_type;
-  if (options->exact) frame.experimental_debug_info = node->rest->experimental_debug_info;
+  if (!node->extra_fields) return frame;
+  frame.base = node->extra_fields->base;
+  frame.experimental_type = node->extra_fields->experimental_type;
+  if (options->exact) frame.experimental_debug_info = node->extra_fields->experimental_debug_info;
   return frame;
 }
 
@@ -81,7 +81,7 @@ const FunctionDef *function_frame(arena *memory, const graph_function *function,
 GraphDef *graph_frame(arena *memory, const graphferry_graph *graph,
                       const graphferry_diff_options *options) {
   GraphDef *frame = message_new(memory, &graph_def__descriptor);
-  const GraphDef *rest = graph->rest;
+  const GraphDef *rest = graph->extra_fields;
   if (!frame || !rest) return frame;
   frame->base = rest->base;
   if (!options->ignore_versions) frame->version = rest->version;

@@ -37,7 +37,9 @@ static inline attr_map attrs_of_func(const NameAttrList *function) {
 }
 
 static inline size_t registered_gradient_count(const graphferry_graph *graph) {
-  return graph->rest && graph->rest->library ? graph->rest->library->n_registered_gradients : 0;
+  return graph->extra_fields && graph->extra_fields->library
+             ? graph->extra_fields->library->n_registered_gradients
+             : 0;
 }
 
 /* In a function, an open node's ports are numbered as they come, and only their names count. */

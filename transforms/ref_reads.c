@@ -6,7 +6,8 @@
 #include "transforms/replace_op.h"
 
 static bool reads_ref_in_passing(const graph_node *node) {
-  if (node->kind != NODE_OP || node->open || node->inputs.count != 1 || node->output_count != 1)
+  if (node->kind != NODE_OP || node->outputs_unknown || node->inputs.count != 1 ||
+      node->output_count != 1)
     return false;
   DataType given = edge_type(node->inputs.items[0]).dtype, wanted;
   input_cursor cursor = node_expected_inputs(node);

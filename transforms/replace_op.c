@@ -5,7 +5,7 @@ void node_replace_op(graph_node *node, const char *op) {
   node->attrs = (attr_map){0};
   node->inputs.count = 0;
   node->port_names.count = 0;
-  node->rest = NULL;
+  node->extra_fields = NULL;
 }
 
 bool node_replace_with_identity(graphferry_graph *graph, graph_node *node, graph_edge input,

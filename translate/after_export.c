@@ -43,9 +43,9 @@ static graphferry_status finish_node(graphferry_graph *graph, graph_node *node,
     qsort((void *)node->controls.items, node->controls.count, sizeof(graph_node *), compare_names);
   if (!node->info) return GRAPHFERRY_OK;
   TRY_ALLOC(error, add_defaults(memory, node));
-  NodeDef *rest = message_start_from(memory, node->rest, &node_def__descriptor);
+  NodeDef *rest = message_start_from(memory, node->extra_fields, &node_def__descriptor);
   TRY_ALLOC(error, rest && infer_full_type(memory, node, &rest->experimental_type));
-  node->rest = rest;
+  node->extra_fields = rest;
   if (!is_idle_cast(node)) return GRAPHFERRY_OK;
   TRY_ALLOC(error, make_identity(memory, node));
   return op_registry_find(&graph->ops, span_of(node->op), &node->info, error);
@@ -132,6 +132,6 @@ graphferry_status finish_export(graphferry_graph *graph,
   GraphDef *rest = message_new(graph->memory, &graph_def__descriptor);
   TRY_ALLOC(error, rest && (rest->library =
                                 message_new(graph->memory, &function_def_library__descriptor)));
-  graph->rest = rest;
+  graph->extra_fields = rest;
   return entry_to_arg_nodes(graph, error);
 }

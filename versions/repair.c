@@ -4,8 +4,8 @@
 #include "graph/order.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
-#include "graph/thaw_rules.h"
 #include "graphferry/versions.h"
+#include "ops/frozen_replacements.h"
 #include "transforms/rewriter.h"
 #include "versions/stale_hints.h"
 
@@ -24,13 +24,13 @@ static bool lost_its_variable(const graph_node *node) {
   return is_lost && count == node->inputs.count;
 }
 
-static const thaw_rule *find_thaw_rule(const graph_node *node) {
-  if (!node->info || node->open || !lost_its_variable(node)) return NULL;
+static const frozen_replacement *find_thaw_rule(const graph_node *node) {
+  if (!node->info || node->outputs_unknown || !lost_its_variable(node)) return NULL;
   if (attr_as_int(node_attr(node, "batch_dims"), 0) < 0) return NULL;
-  return thaw_rule_of(node->op);
+  return frozen_replacement_of(node->op);
 }
 
-static graphferry_status thaw_node(rewriter *rewrite, const thaw_rule *rule) {
+static graphferry_status thaw_node(rewriter *rewrite, const frozen_replacement *rule) {
   graph_node *node = rewrite->node;
   bool passes_handle = text_equal(rule->from, rule->to);
   tell_change(rewrite->graph, rewrite->function, node, "%s %s, as its variable was frozen%s",
@@ -68,7 +68,7 @@ static graphferry_status thaw(arena *scratch, graphferry_graph *graph, graph_fun
   node_list sorted;
   TRY_ALLOC(error, graph_sort(scratch, function, &sorted, NULL));
   for (size_t i = 0; i < sorted.count; i++) {
-    const thaw_rule *rule = find_thaw_rule(rewrite.node = sorted.items[i]);
+    const frozen_replacement *rule = find_thaw_rule(rewrite.node = sorted.items[i]);
     if (rule) TRY(thaw_node(&rewrite, rule));
   }
   return GRAPHFERRY_OK;

@@ -1,7 +1,7 @@
 /* Rewrites a graph for one release, then has the checker judge the result. */
+#include "graph/broken_functions.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
-#include "graph/shelf.h"
 #include "graph/signature.h"
 #include "transforms/shapes/shapes.h"
 #include "versions/attributes.h"
@@ -38,7 +38,7 @@ static graphferry_status reject_meaningless(retargeting *job) {
   problem_list problems = {0};
   if (!job->graph->validated)
     TRY(graph_find_problems(job->scratch, job->graph, &problems, job->error));
-  TRY(graph_shelve_broken(job->scratch, job->graph, &problems, job->error));
+  TRY(graph_stub_broken_functions(job->scratch, job->graph, &problems, job->error));
   for (size_t i = 0; i < problems.count; i++)
     if (problems.items[i].fatal && problems.items[i].kind != PROBLEM_VERSION)
       return problem_to_error(&problems.items[i], job->error);
@@ -88,7 +88,7 @@ static bool is_sound(const graph_node *node) {
   for (size_t i = 0; i < node->inputs.count; i++)
     if (edge_type(node->inputs.items[i]).dtype == DT(INVALID)) return false;
   size_t expected;
-  return !node->open && count_op_inputs(node->info->def, node->attrs, &expected) &&
+  return !node->outputs_unknown && count_op_inputs(node->info->def, node->attrs, &expected) &&
          expected == node->inputs.count && binds_its_types(node);
 }
 

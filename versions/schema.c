@@ -25,12 +25,12 @@ static gaps gaps_of(release_id target) {
 }
 
 static bool fit_node(arena *memory, gaps lacks, graph_node *node) {
-  const NodeDef *old = node->rest;
+  const NodeDef *old = node->extra_fields;
   if (!old || !lacks.full_types || (!old->experimental_type && !old->experimental_debug_info))
     return true;
   NodeDef *rest = message_shallow_copy(memory, &old->base);
   if (!rest) return false;
-  node->rest = rest;
+  node->extra_fields = rest;
   rest->experimental_type = NULL;
   if (lacks.control_results) rest->experimental_debug_info = NULL;
   if (!lacks.function_origins || !rest->experimental_debug_info) return true;
@@ -52,11 +52,12 @@ static bool fit_arguments(arena *memory, gaps lacks, ArgDef ***args, size_t coun
 }
 
 static bool fit_signature(arena *memory, gaps lacks, graph_function *function) {
-  if (!function->rest || !function->rest->signature || !lacks.full_types) return true;
-  FunctionDef *rest = message_shallow_copy(memory, &function->rest->base);
-  OpDef *signature = message_shallow_copy(memory, &function->rest->signature->base);
+  if (!function->extra_fields || !function->extra_fields->signature || !lacks.full_types)
+    return true;
+  FunctionDef *rest = message_shallow_copy(memory, &function->extra_fields->base);
+  OpDef *signature = message_shallow_copy(memory, &function->extra_fields->signature->base);
   if (!rest || !signature) return false;
-  function->rest = rest;
+  function->extra_fields = rest;
   rest->signature = signature;
   signature->is_distributed_communication = false;
   if (lacks.aliasing) rest->n_resource_arg_unique_id = 0;
@@ -89,10 +90,10 @@ static graphferry_status fold_control_results(graphferry_graph *graph, graph_fun
 }
 
 static bool fit_graph(arena *memory, gaps lacks, graphferry_graph *graph) {
-  if (!graph->rest || !lacks.stack_traces) return true;
-  GraphDef *rest = message_shallow_copy(memory, &graph->rest->base);
+  if (!graph->extra_fields || !lacks.stack_traces) return true;
+  GraphDef *rest = message_shallow_copy(memory, &graph->extra_fields->base);
   if (!rest) return false;
-  graph->rest = rest;
+  graph->extra_fields = rest;
   rest->debug_info = NULL;
   if (!lacks.registered_gradients || !rest->library) return true;
   rest->library = message_shallow_copy(memory, &rest->library->base);

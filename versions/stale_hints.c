@@ -37,7 +37,7 @@ graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
       TRY_ALLOC(error, colocation_update(graph->memory, node, &names));
     }
     const AttrValue *shapes = attr_find(node->attrs, "_output_shapes");
-    if (shapes && !node->open && attr_as_list(shapes)->n_shape < node->output_count)
+    if (shapes && !node->outputs_unknown && attr_as_list(shapes)->n_shape < node->output_count)
       TRY(drop_shapes(&state, main, node,
                       "_output_shapes has fewer shapes than there are outputs"));
   }

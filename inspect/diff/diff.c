@@ -60,7 +60,7 @@ static void compare_gradients(comparison *self) {
           gradient_member(self, side, &entry->base, entry->function_name, entry->gradient_func));
     }
     for (size_t i = 0; i < registered_gradient_count(graph); i++) {
-      const RegisteredGradient *entry = graph->rest->library->registered_gradients[i];
+      const RegisteredGradient *entry = graph->extra_fields->library->registered_gradients[i];
       add_member(self, &registered[side],
                  gradient_member(self, side, &entry->base, entry->registered_op_type,
                                  entry->gradient_func));

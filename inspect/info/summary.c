@@ -41,7 +41,7 @@ static bool is_housekeeping(const graph_node *node) {
 
 /* A sink of the graph is likelier to be an output, the higher this is; at 0 it is none. */
 static int output_rank(const graph_node *node) {
-  if (!node->open && !node->output_count) return 0;
+  if (!node->outputs_unknown && !node->output_count) return 0;
   node_role role = role_of(node);
   return is_housekeeping(node) || role == ROLE_CONSTANT || role == ROLE_INPUT ? 1 : 2;
 }

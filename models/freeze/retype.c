@@ -51,7 +51,7 @@ static bool reshape_list(arena *memory, attr_map *attrs, const char *key, carrie
 
 bool retype_node(arena *memory, graph_node *node, carried inputs, carried outputs) {
   const OpDef *def = node->info ? node->info->def : NULL;
-  node->rest = NULL; /* Its full type tells of handles. */
+  node->extra_fields = NULL; /* Its full type tells of handles. */
   if (def &&
       (!retype_args(memory, node, def->input_arg, def->n_input_arg, inputs, node->inputs.count) ||
        !retype_args(memory, node, def->output_arg, def->n_output_arg, outputs, node->output_count)))
@@ -138,11 +138,11 @@ static bool copy_details(arena *memory, const graph_function *original, graph_fu
                          carried arguments) {
   copy->attrs = original->attrs;
   copy->position = original->position;
-  if (original->rest) {
-    FunctionDef *rest = message_shallow_copy(memory, &original->rest->base);
+  if (original->extra_fields) {
+    FunctionDef *rest = message_shallow_copy(memory, &original->extra_fields->base);
     if (!rest) return false;
     rest->n_resource_arg_unique_id = 0;
-    copy->rest = rest;
+    copy->extra_fields = rest;
   }
   return attr_remove(memory, &copy->attrs, "api_implements") &&
          attr_remove(memory, &copy->attrs, "api_preferred_device") &&

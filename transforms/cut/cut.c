@@ -1,10 +1,10 @@
 #include "transforms/cut/cut.h"
 
 #include "graph/graph_def.h"
-#include "graph/open_nodes.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
+#include "graph/unknown_outputs.h"
 #include "support/suggest.h"
 #include "transforms/cut/feed_type.h"
 #include "transforms/entry/placeholders.h"
@@ -51,7 +51,7 @@ static graphferry_status find_tensor(cutter *cutting, const char *role, const ch
   }
   if (out->port < node->output_count) return GRAPHFERRY_OK;
   /* Asking for an output of an unknown op is one more use that tells of it. */
-  if (node->open && out->port < ARGUMENT_LENGTH_LIMIT)
+  if (node->outputs_unknown && out->port < ARGUMENT_LENGTH_LIMIT)
     return allocate_outputs(cutting->graph, node, out->port + 1, cutting->error);
   return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
                    "%s '%s': Invalid output index %u: node '%s' (%s) has %zu outputs%s", role,
@@ -72,7 +72,7 @@ static graphferry_status feed_type_of(const cutter *cutting, size_t index, graph
   if (out->dtype == DT(INVALID))
     return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
                      "the graph does not tell its type, so the input types must");
-  if (!fed.node->open && in_graph != DT(INVALID) && dtype_base(out->dtype) != in_graph)
+  if (!fed.node->outputs_unknown && in_graph != DT(INVALID) && dtype_base(out->dtype) != in_graph)
     return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
                      "its type is given as %s, but is %s in the graph", dtype_enum_name(out->dtype),
                      dtype_enum_name(in_graph));
@@ -217,7 +217,7 @@ static graphferry_status apply_cut(cutter *cutting) {
   TRY(add_control_results(cutting));
   reroute_to_arguments(cutting);
   function_renumber(cutting->main);
-  return resolve_open_nodes(cutting->graph, cutting->main, cutting->error);
+  return resolve_unknown_outputs(cutting->graph, cutting->main, cutting->error);
 }
 
 graphferry_status graph_feed_and_fetch(graphferry_graph *graph, const graphferry_cut *cut,

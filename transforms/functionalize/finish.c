@@ -94,7 +94,7 @@ static int compare_positions(const void *left, const void *right) {
 
 /* In a function an input names its output, as "x:y:0", which takes the op's definition. */
 static graphferry_status check_spellable(const flow *f, graph_edge edge) {
-  if (!edge.node->open || f->function->name) return GRAPHFERRY_OK;
+  if (!edge.node->outputs_unknown || f->function->name) return GRAPHFERRY_OK;
   return flow_refuse(f, edge.node,
                      "the names of its outputs are unknown, and a function needs "
                      "them; define its op with --ops");

@@ -9,7 +9,8 @@ static graphferry_status check_shape_of_node(const flow *f, const graph_node *no
   switch (node->kind) {
   case NODE_SWITCH:
   case NODE_SWITCH_N:
-    if (node->open || !node->output_count) return flow_refuse(f, node, "it has no known outputs");
+    if (node->outputs_unknown || !node->output_count)
+      return flow_refuse(f, node, "it has no known outputs");
     wanted = 2;
     break;
   case NODE_MERGE: wanted = inputs ? inputs : 1; break;

@@ -52,7 +52,8 @@ static const graph_function *plain_callee(const graphferry_graph *graph, const g
 /* The ports of an open node have no numbers, and the frames of two copies of a loop would clash. */
 static size_t own_cost(const graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++)
-    if (function->nodes.items[i]->open || node_is_v1_control_flow(function->nodes.items[i]))
+    if (function->nodes.items[i]->outputs_unknown ||
+        node_is_v1_control_flow(function->nodes.items[i]))
       return NEVER;
   return function_weight(function);
 }

@@ -222,7 +222,7 @@ bool infer_call(function_run *run, const graph_node *node) {
 }
 
 void visit_callees(function_run *run, const graph_node *node, callee_visitor *visit, void *user) {
-  size_t count = node->open ? 0 : callee_count(node);
+  size_t count = node->outputs_unknown ? 0 : callee_count(node);
   if (count == 0) return;
   bool is_loop = node->kind == NODE_WHILE;
   if (is_loop && node->inputs.count != node->output_count) return;

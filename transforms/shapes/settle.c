@@ -282,7 +282,7 @@ static graphferry_status visit_stale_hints(settlement *state, shape_fault_visito
     const function_plan *plan = &state->shared.plans[f];
     for (size_t i = 0; plan->settled && i < plan->function->nodes.count; i++) {
       graph_node *node = plan->function->nodes.items[i];
-      if (node->open || !hints_of(node)) continue;
+      if (node->outputs_unknown || !hints_of(node)) continue;
       const fact *outputs = plan->settled + plan->first_output[node->id];
       const char *reason = NULL;
       TRY_ALLOC(error, judge_hints(state->shared.store.memory, node, outputs, &reason));

@@ -244,7 +244,7 @@ static void infer_node(function_run *run, graph_node *node, size_t round) {
     forget_outputs(run, node);
   } else {
     declare_outputs(run, node);
-    if (!node->open && !infer_call(run, node) && node->info && node->info->record) {
+    if (!node->outputs_unknown && !infer_call(run, node) && node->info && node->info->record) {
       infer_op(run, &c);
     }
   }

@@ -1,8 +1,8 @@
-#include "graph/thaw_rules.h"
+#include "ops/frozen_replacements.h"
 
-#include "graph/graph.h"
+#include "support/span.h"
 
-static const thaw_rule thaw_rules[] = {
+static const frozen_replacement replacements[] = {
     {"RefSwitch", "Switch", false},
     {"RefMerge", "Merge", false},
     {"RefEnter", "Enter", false},
@@ -26,8 +26,8 @@ static const thaw_rule thaw_rules[] = {
     {"AssignSubVariableOp", "NoOp", true},
 };
 
-const thaw_rule *thaw_rule_of(const char *op) {
-  for (size_t i = 0; i < COUNT_OF(thaw_rules); i++)
-    if (text_equal(thaw_rules[i].from, op)) return &thaw_rules[i];
+const frozen_replacement *frozen_replacement_of(const char *op) {
+  for (size_t i = 0; i < COUNT_OF(replacements); i++)
+    if (text_equal(replacements[i].from, op)) return &replacements[i];
   return NULL;
 }

@@ -1,4 +1,4 @@
-#include "graph/shelf.h"
+#include "graph/broken_functions.h"
 
 #include "graph/graph_def.h"
 #include "graph/order.h"
@@ -17,7 +17,7 @@ static const FunctionDef *definition_of(arena *memory, const graph_function *fun
   bool needs_original = function->fault;
   for (size_t i = 0; i < function->nodes.count; i++)
     needs_original |= function->nodes.items[i]->data_after_control;
-  return needs_original ? function->rest : function_to_def(memory, function);
+  return needs_original ? function->extra_fields : function_to_def(memory, function);
 }
 
 /* For each function id, the functions that have it as an op. */
@@ -33,30 +33,30 @@ static function_list *index_callers(arena *scratch, const graphferry_graph *grap
   return callers;
 }
 
-static bool shelve_with_callers(arena *scratch, graphferry_graph *graph, function_list waiting) {
+static bool stub_with_callers(arena *scratch, graphferry_graph *graph, function_list waiting) {
   const function_list *callers = index_callers(scratch, graph);
   if (!callers) return false;
   while (waiting.count) {
     graph_function *function = waiting.items[--waiting.count];
-    if (function->shelved) continue;
-    if (!(function->shelved = definition_of(graph->memory, function))) return false;
+    if (function->broken_def) continue;
+    if (!(function->broken_def = definition_of(graph->memory, function))) return false;
     for (size_t i = 0; i < callers[function->id].count; i++)
       if (!VECTOR_PUSH(scratch, &waiting, callers[function->id].items[i])) return false;
   }
   /* Only now, since a caller's definition follows from its callees' results. */
   for (size_t id = 1; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];
-    if (function->shelved)
+    if (function->broken_def)
       *function = (graph_function){.name = function->name,
                                    .position = function->position,
-                                   .shelved = function->shelved,
+                                   .broken_def = function->broken_def,
                                    .id = id};
   }
   return true;
 }
 
-graphferry_status graph_shelve_broken(arena *scratch, graphferry_graph *graph,
-                                      problem_list *problems, graphferry_error *error) {
+graphferry_status graph_stub_broken_functions(arena *scratch, graphferry_graph *graph,
+                                              problem_list *problems, graphferry_error *error) {
   const bool *reached = NULL;
   function_list broken = {0};
   graphferry_error first;
@@ -69,13 +69,13 @@ graphferry_status graph_shelve_broken(arena *scratch, graphferry_graph *graph,
     TRY_ALLOC(error, VECTOR_PUSH(scratch, &broken, graph->functions.items[problem->function->id]));
   }
   if (!broken.count) return GRAPHFERRY_OK;
-  TRY_ALLOC(error, shelve_with_callers(scratch, graph, broken));
+  TRY_ALLOC(error, stub_with_callers(scratch, graph, broken));
   listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_WARNING, first.position,
                 "a broken function is kept as it is, since the graph never calls it: %s",
                 first.message);
   size_t kept = 0;
   for (size_t i = 0; i < problems->count; i++)
-    if (!is_inside_function(&problems->items[i]) || !problems->items[i].function->shelved)
+    if (!is_inside_function(&problems->items[i]) || !problems->items[i].function->broken_def)
       problems->items[kept++] = problems->items[i];
   problems->count = kept;
   return GRAPHFERRY_OK;

@@ -1,9 +1,9 @@
-#include "graph/twins.h"
+#include "graph/node_cache.h"
 
 #include "support/hash.h"
 
-size_t twin_slot(const graph_node *node) {
-  return hash_word((uintptr_t)node->info << 20, (uintptr_t)node->attrs.entries) % TWIN_SLOTS;
+size_t node_cache_slot(const graph_node *node) {
+  return hash_word((uintptr_t)node->info << 20, (uintptr_t)node->attrs.entries) % NODE_CACHE_SLOTS;
 }
 
 static bool types_match(const value_type *a, const value_type *b) {
@@ -20,7 +20,8 @@ bool node_types_match(const graph_node *a, const graph_node *b) {
   return true;
 }
 
-bool nodes_are_twins(const graph_node *a, const graph_node *b) {
+bool nodes_are_alike(const graph_node *a, const graph_node *b) {
   return b && a->info && a->info == b->info && a->attrs.entries == b->attrs.entries &&
-         a->attrs.count == b->attrs.count && !a->open && !b->open && node_types_match(a, b);
+         a->attrs.count == b->attrs.count && !a->outputs_unknown && !b->outputs_unknown &&
+         node_types_match(a, b);
 }

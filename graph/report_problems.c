@@ -1,5 +1,5 @@
 /* Turns a graph's problems into one error, or into a warning for each kind. */
-#include "graph/shelf.h"
+#include "graph/broken_functions.h"
 
 enum { LISTED_OP_LIMIT = 100 };
 
@@ -57,7 +57,7 @@ static graphferry_status warn(arena *memory, const graphferry_graph *graph,
 static graphferry_status judge(arena *memory, graphferry_graph *graph, graphferry_error *error) {
   problem_list problems = {0};
   TRY(graph_find_problems(memory, graph, &problems, error));
-  TRY(graph_shelve_broken(memory, graph, &problems, error));
+  TRY(graph_stub_broken_functions(memory, graph, &problems, error));
   for (size_t i = 0; i < problems.count; i++)
     if (problems.items[i].fatal) return problem_to_error(&problems.items[i], error);
   TRY(warn(memory, graph, &problems, error));

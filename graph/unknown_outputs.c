@@ -1,11 +1,12 @@
-#include "graph/open_nodes.h"
+#include "graph/unknown_outputs.h"
 
 #include "graph/signature.h"
 
 /* A few bytes can ask for a million outputs, so those of wide nodes are rationed. */
 enum { WIDE_NODE = 64, WIDE_OUTPUT_LIMIT = 4 << 20 };
 
-graphferry_status ration_edges(graphferry_graph *graph, size_t count, graphferry_error *error) {
+graphferry_status count_against_output_limit(graphferry_graph *graph, size_t count,
+                                             graphferry_error *error) {
   if (count > WIDE_NODE) graph->wide_outputs += count;
   if (graph->wide_outputs <= WIDE_OUTPUT_LIMIT) return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_TOO_LARGE,
@@ -15,7 +16,7 @@ graphferry_status ration_edges(graphferry_graph *graph, size_t count, graphferry
 
 graphferry_status allocate_outputs(graphferry_graph *graph, graph_node *node, size_t count,
                                    graphferry_error *error) {
-  TRY(ration_edges(graph, count, error));
+  TRY(count_against_output_limit(graph, count, error));
   TRY_ALLOC(error, node->outputs = ARENA_ARRAY(graph->memory, value_type, count));
   node->output_count = count;
   return GRAPHFERRY_OK;
@@ -53,7 +54,7 @@ static DataType dtype_from_attrs(const graph_node *node, size_t port) {
 /* Before the outputs exist a use says how many there are; afterwards, what type one has. */
 static void learn_from_use(graph_edge edge, DataType expected) {
   graph_node *source = edge.node;
-  if (!source->open || edge.port >= ARGUMENT_LENGTH_LIMIT) return;
+  if (!source->outputs_unknown || edge.port >= ARGUMENT_LENGTH_LIMIT) return;
   if (!source->outputs) {
     if (source->output_count <= edge.port) source->output_count = edge.port + 1;
   } else if (source->outputs[edge.port].dtype == DT(INVALID) || dtype_is_ref(expected)) {
@@ -75,12 +76,12 @@ static void learn_from_uses(const graph_function *function) {
     learn_from_use(function->results.items[i].source, function->results.items[i].dtype);
 }
 
-graphferry_status resolve_open_nodes(graphferry_graph *graph, graph_function *function,
-                                     graphferry_error *error) {
+graphferry_status resolve_unknown_outputs(graphferry_graph *graph, graph_function *function,
+                                          graphferry_error *error) {
   bool any = false;
   for (size_t i = 0; i < function->nodes.count; i++) {
     graph_node *node = function->nodes.items[i];
-    if (!node->open) continue;
+    if (!node->outputs_unknown) continue;
     any = true;
     node->outputs = NULL;
     node->output_count = function->name ? node->port_names.count : count_from_attrs(node);
@@ -90,14 +91,14 @@ graphferry_status resolve_open_nodes(graphferry_graph *graph, graph_function *fu
   learn_from_uses(function);
   for (size_t i = 0; i < function->nodes.count; i++) {
     graph_node *node = function->nodes.items[i];
-    if (!node->open) continue;
+    if (!node->outputs_unknown) continue;
     graphferry_status status = allocate_outputs(graph, node, node->output_count, error);
     if (status != GRAPHFERRY_OK) return graph_blame(error, status, function, node);
   }
   learn_from_uses(function);
   for (size_t i = 0; i < function->nodes.count; i++) {
     graph_node *node = function->nodes.items[i];
-    for (size_t port = 0; node->open && port < node->output_count; port++)
+    for (size_t port = 0; node->outputs_unknown && port < node->output_count; port++)
       if (node->outputs[port].dtype == DT(INVALID))
         node->outputs[port].dtype = dtype_from_attrs(node, port);
   }
