@@ -35,7 +35,7 @@ LINK = $(CC) $(CFLAGS) -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)
 
 # A folder uses only those before it.
 LAYERS := support proto ops graph transforms versions models inspect mlir_io dialect importer exporter \
-  lowering translate api
+  lowering formats translate api
 sources_in = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 

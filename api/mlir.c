@@ -1,19 +1,24 @@
 #include "graphferry/mlir.h"
 
-#include "api/load.h"
 #include "exporter/exporter.h"
+#include "formats/load.h"
+#include "formats/write.h"
 #include "importer/importer.h"
-#include "transforms/flatten/flatten.h"
 
-graphferry_status graphferry_import(MlirContext context, graphferry_graph *graph,
+graphferry_status graphferry_import(MlirContext context, const graphferry_graph *graph,
                                     const graphferry_import_options *options, MlirModule *out,
                                     graphferry_error *error) {
+  static const graphferry_import_options defaults;
+  if (!options) options = &defaults;
   *out = (MlirModule){NULL};
-  TRY(graphferry_graph_validate(graph, error));
-  if (options && options->flat) TRY(graph_flatten(graph, error));
   module_prepare_context(context);
-  return import_graph(context, graph, &(import_options){.flat = options && options->flat}, out,
-                      error);
+  graphferry_graph *copy;
+  graphferry_status status =
+      copy_for_import(graph, options->flat, &options->listener, &copy, error);
+  if (status == GRAPHFERRY_OK)
+    status = import_graph(context, copy, &(import_options){.flat = options->flat}, out, error);
+  graph_destroy(copy);
+  return status;
 }
 
 static graphferry_status export_from_host(arena *scratch, MlirModule module,
@@ -25,7 +30,7 @@ static graphferry_status export_from_host(arena *scratch, MlirModule module,
                                   scratch ? property_reader_create(scratch, module) : NULL};
   TRY_ALLOC(error, exporting.properties);
   TRY(export_module(module, &exporting, *out, error));
-  return graphferry_graph_validate(*out, error);
+  return graphferry_graph_validate(*out, options ? &options->listener : NULL, error);
 }
 
 graphferry_status graphferry_export(MlirModule module, const graphferry_read_options *options,

@@ -23,11 +23,12 @@ const cli_option cli_target_options[] = {
 /* In the order in which they apply. --target comes after them all. */
 static const struct {
   const char *option;
-  graphferry_status (*apply)(graphferry_graph *graph, graphferry_error *error);
+  graphferry_status (*apply)(graphferry_graph *graph, const graphferry_listener *listener,
+                             graphferry_error *error);
 } steps[] = {
     {"repair", graphferry_graph_repair},
     {"functionalize", graphferry_graph_functionalize},
-    {"flat", graphferry_graph_functionalize_for_flat}, /* So that shapes are inferred after it. */
+    {"flat", graphferry_graph_flatten}, /* So that shapes are inferred after it. */
     {"infer-shapes", graphferry_graph_infer_shapes},
     {"canonical", graphferry_graph_canonicalize},
 };
@@ -38,7 +39,7 @@ typedef struct translation {
   const char *input_path;
   graphferry_format format;
   bool is_last_job;
-  graphferry_graph *graph;
+  graphferry_graph *graph, *uncleaned;
 } translation;
 
 static bool is_mlir(graphferry_format format) {
@@ -61,13 +62,15 @@ static graphferry_status check_input(const translation *job, graphferry_error *e
   return cli_check_model_options(job->arguments, job->graph, error);
 }
 
-static graphferry_status apply_steps(const translation *job, graphferry_error *error) {
+static graphferry_status apply_steps(const translation *job, const graphferry_listener *listener,
+                                     graphferry_error *error) {
   graphferry_status status = check_input(job, error);
   for (size_t i = 0; i < sizeof steps / sizeof *steps && status == GRAPHFERRY_OK; i++)
-    if (cli_has(job->arguments, steps[i].option)) status = steps[i].apply(job->graph, error);
+    if (cli_has(job->arguments, steps[i].option))
+      status = steps[i].apply(job->graph, listener, error);
   const char *target = cli_value(job->arguments, "target");
   if (status == GRAPHFERRY_OK && target)
-    status = graphferry_graph_retarget(job->graph, target, error);
+    status = graphferry_graph_retarget(job->graph, target, listener, error);
   return status;
 }
 
@@ -75,10 +78,12 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
   translation *job = user;
   graphferry_read_options reading = cli_read_options(job->arguments, job->input_path);
   graphferry_write_options writing = {.pretty = cli_has(job->arguments, "pretty"),
-                                      .flat = cli_has(job->arguments, "flat")};
+                                      .flat = cli_has(job->arguments, "flat"),
+                                      .listener = reading.listener,
+                                      .uncleaned = job->is_last_job ? &job->uncleaned : NULL};
   reading.defer_cleanup = job->is_last_job;
   graphferry_status status = graphferry_graph_load(job->input_path, &reading, &job->graph, error);
-  if (status == GRAPHFERRY_OK) status = apply_steps(job, error);
+  if (status == GRAPHFERRY_OK) status = apply_steps(job, &reading.listener, error);
   if (status != GRAPHFERRY_OK) return status;
   return graphferry_graph_write(job->graph, job->format, &writing, sink, error);
 }

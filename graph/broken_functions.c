@@ -2,6 +2,7 @@
 
 #include "graph/graph_def.h"
 #include "graph/order.h"
+#include "graph/resolve.h"
 
 typedef VECTOR(graph_function *) function_list;
 
@@ -33,30 +34,31 @@ static function_list *index_callers(arena *scratch, const graphferry_graph *grap
   return callers;
 }
 
+/* A stub takes its function's place in the graph's list, which may share the function itself. */
 static bool stub_with_callers(arena *scratch, graphferry_graph *graph, function_list waiting) {
   const function_list *callers = index_callers(scratch, graph);
   if (!callers) return false;
   while (waiting.count) {
-    graph_function *function = waiting.items[--waiting.count];
-    if (function->broken_def) continue;
-    if (!(function->broken_def = definition_of(graph->memory, function))) return false;
+    const graph_function *function = waiting.items[--waiting.count];
+    if (graph->functions.items[function->id]->broken_def) continue;
+    graph_function *stub = ARENA_NEW(graph->memory, graph_function);
+    if (!stub) return false;
+    *stub = (graph_function){.name = function->name,
+                             .position = function->position,
+                             .broken_def = definition_of(graph->memory, function),
+                             .id = function->id};
+    if (!stub->broken_def) return false;
+    graph->functions.items[function->id] = stub;
     for (size_t i = 0; i < callers[function->id].count; i++)
       if (!VECTOR_PUSH(scratch, &waiting, callers[function->id].items[i])) return false;
   }
-  /* Only now, since a caller's definition follows from its callees' results. */
-  for (size_t id = 1; id < graph->functions.count; id++) {
-    graph_function *function = graph->functions.items[id];
-    if (function->broken_def)
-      *function = (graph_function){.name = function->name,
-                                   .position = function->position,
-                                   .broken_def = function->broken_def,
-                                   .id = id};
-  }
-  return true;
+  return graph_index_functions(graph);
 }
 
 graphferry_status graph_stub_broken_functions(arena *scratch, graphferry_graph *graph,
-                                              problem_list *problems, graphferry_error *error) {
+                                              problem_list *problems,
+                                              const graphferry_listener *listener,
+                                              graphferry_error *error) {
   const bool *reached = NULL;
   function_list broken = {0};
   graphferry_error first;
@@ -70,12 +72,13 @@ graphferry_status graph_stub_broken_functions(arena *scratch, graphferry_graph *
   }
   if (!broken.count) return GRAPHFERRY_OK;
   TRY_ALLOC(error, stub_with_callers(scratch, graph, broken));
-  listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_WARNING, first.position,
+  listener_tell(listener, GRAPHFERRY_SEVERITY_WARNING, first.position,
                 "a broken function is kept as it is, since the graph never calls it: %s",
                 first.message);
   size_t kept = 0;
   for (size_t i = 0; i < problems->count; i++)
-    if (!is_inside_function(&problems->items[i]) || !problems->items[i].function->broken_def)
+    if (!is_inside_function(&problems->items[i]) ||
+        !graph->functions.items[problems->items[i].function->id]->broken_def)
       problems->items[kept++] = problems->items[i];
   problems->count = kept;
   return GRAPHFERRY_OK;

@@ -9,6 +9,8 @@
 /* Makes a stub of each function that has a fatal problem and that nothing reaches, and of its
  * callers. Warns of it, and takes their problems off the list. */
 graphferry_status graph_stub_broken_functions(arena *scratch, graphferry_graph *graph,
-                                              problem_list *problems, graphferry_error *error);
+                                              problem_list *problems,
+                                              const graphferry_listener *listener,
+                                              graphferry_error *error);
 
 #endif

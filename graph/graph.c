@@ -11,12 +11,8 @@ graphferry_graph *graph_create(arena *memory) {
   return NULL;
 }
 
-void graphferry_graph_destroy(graphferry_graph *graph) {
+void graph_destroy(graphferry_graph *graph) {
   if (graph) arena_destroy(graph->memory);
-}
-
-graphferry_format graphferry_graph_format(const graphferry_graph *graph) {
-  return graph->format;
 }
 
 graph_function *graph_find_function(const graphferry_graph *graph, const char *name) {

@@ -151,10 +151,9 @@ struct graphferry_graph {
   const GraphDef *extra_fields;
 
   graphferry_format format;
-  graphferry_listener listener;
-  bool defer_cleanup;
   const struct model_summary *model; /* For a SavedModel or MetaGraph: what else it holds. */
   bool validated;                    /* It had no fatal problem, and every transform keeps it so. */
+  bool problems_reported;            /* A listener has heard its warnings. */
 
   /* Resolved. */
   string_map functions_by_name;
@@ -163,9 +162,16 @@ struct graphferry_graph {
 
 /* An empty graph, or NULL. It owns `memory` from here on, even on failure. */
 graphferry_graph *graph_create(arena *memory);
+void graph_destroy(graphferry_graph *graph); /* Accepts NULL. */
 
 static inline graph_function *graph_main(const graphferry_graph *graph) {
   return graph->functions.items[0];
+}
+
+/* Whether the main function has arguments or results, which a GraphDef has no place for. */
+static inline bool graph_has_entry(const graphferry_graph *graph) {
+  const graph_function *main = graph_main(graph);
+  return main->arguments.count || main->results.count || main->control_results.count;
 }
 
 static inline int32_t graph_producer(const graphferry_graph *graph) {

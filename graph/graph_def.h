@@ -13,7 +13,7 @@ graphferry_status graph_from_def(graphferry_graph *graph, const GraphDef *def,
 graphferry_status graph_restore_broken_functions(graphferry_graph *graph, graphferry_error *error);
 
 /* The message, in `memory` but borrowing from `graph`. The arguments and results of the main
- * function are left out: see entry_lower_to_placeholders. */
+ * function are left out: see entry_to_placeholders. */
 graphferry_status graph_to_def(arena *memory, const graphferry_graph *graph, GraphDef **out,
                                graphferry_error *error);
 

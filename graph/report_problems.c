@@ -8,7 +8,7 @@ graphferry_status problem_to_error(const graph_problem *problem, graphferry_erro
                     problem->message);
 }
 
-static graphferry_status warn_of_unknown_ops(arena *memory, const graphferry_graph *graph,
+static graphferry_status warn_of_unknown_ops(arena *memory, const graphferry_listener *listener,
                                              const problem_list *problems,
                                              graphferry_error *error) {
   string_map seen = {0};
@@ -22,7 +22,7 @@ static graphferry_status warn_of_unknown_ops(arena *memory, const graphferry_gra
     TRY_ALLOC(error, names = arena_format(memory, "%s%s%.60s", names, before ? ", " : "", op));
   }
   if (seen.count == 1) meant = op_registry_suggest(memory, span_of(names));
-  listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_WARNING, NO_POSITION,
+  listener_tell(listener, GRAPHFERRY_SEVERITY_WARNING, NO_POSITION,
                 "unknown ops are kept, with types worked out from their attributes and uses "
                 "(--ops gives definitions): %s%s%s%s",
                 names, seen.count > LISTED_OP_LIMIT ? ", ..." : "", meant ? "; did you mean " : "",
@@ -30,7 +30,7 @@ static graphferry_status warn_of_unknown_ops(arena *memory, const graphferry_gra
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status warn(arena *memory, const graphferry_graph *graph,
+static graphferry_status warn(arena *memory, const graphferry_listener *listener,
                               const problem_list *problems, graphferry_error *error) {
   size_t counts[PROBLEM_KIND_COUNT] = {0};
   for (size_t i = 0; i < problems->count; i++) counts[problems->items[i].kind]++;
@@ -40,7 +40,7 @@ static graphferry_status warn(arena *memory, const graphferry_graph *graph,
     counts[problem->kind] = 0;
     if (!count) continue;
     if (problem->kind == PROBLEM_UNKNOWN_OP) {
-      TRY(warn_of_unknown_ops(memory, graph, problems, error));
+      TRY(warn_of_unknown_ops(memory, listener, problems, error));
       continue;
     }
     graphferry_error first;
@@ -48,28 +48,31 @@ static graphferry_status warn(arena *memory, const graphferry_graph *graph,
     const char *more =
         count > 1 ? arena_format(memory, " (`graphferry check` lists %zu more)", count - 1) : "";
     TRY_ALLOC(error, more);
-    listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_WARNING, first.position, "%s%s",
-                  first.message, more);
+    listener_tell(listener, GRAPHFERRY_SEVERITY_WARNING, first.position, "%s%s", first.message,
+                  more);
   }
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status judge(arena *memory, graphferry_graph *graph, graphferry_error *error) {
+static graphferry_status judge(arena *memory, graphferry_graph *graph,
+                               const graphferry_listener *listener, graphferry_error *error) {
   problem_list problems = {0};
   TRY(graph_find_problems(memory, graph, &problems, error));
-  TRY(graph_stub_broken_functions(memory, graph, &problems, error));
+  TRY(graph_stub_broken_functions(memory, graph, &problems, listener, error));
   for (size_t i = 0; i < problems.count; i++)
     if (problems.items[i].fatal) return problem_to_error(&problems.items[i], error);
-  TRY(warn(memory, graph, &problems, error));
+  TRY(warn(memory, listener, &problems, error));
   graph->validated = true;
   return GRAPHFERRY_OK;
 }
 
-graphferry_status graphferry_graph_validate(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status graph_validate(graphferry_graph *graph, const graphferry_listener *listener,
+                                 graphferry_error *error) {
   if (graph->validated) return GRAPHFERRY_OK;
   arena *scratch = arena_create();
   TRY_ALLOC(error, scratch);
-  graphferry_status status = judge(scratch, graph, error);
+  graphferry_status status =
+      judge(scratch, graph, graph->problems_reported ? NULL : listener, error);
   arena_destroy(scratch);
   return status;
 }

@@ -137,7 +137,7 @@ bool graph_index_functions(graphferry_graph *graph) {
   graph->functions_by_name = (string_map){0};
   for (size_t id = graph->functions.count - 1; id > 0; id--) {
     graph_function *function = graph->functions.items[id];
-    function->id = id;
+    if (function->id != id) function->id = id; /* Another thread may be reading it. */
     if (!string_map_put(graph->memory, &graph->functions_by_name, span_of(function->name),
                         function))
       return false;

@@ -1,4 +1,6 @@
 /* The normal form: one choice for each thing that a comparison takes as spelling. */
+#include "inspect/canonical.h"
+
 #include <stdlib.h>
 
 #include "graph/names.h"
@@ -257,7 +259,6 @@ static bool respell_registered_gradients(const value_speller *speller,
 static graphferry_status canonicalize(graphferry_graph *graph, equality *rules,
                                       graphferry_error *error) {
   size_t count = graph->functions.count;
-  TRY(entry_to_placeholders(graph, error));
   for (size_t id = 0; id < count; id++)
     TRY_ALLOC(error, respell_body(graph->memory, rules, graph->functions.items[id]));
 
@@ -281,7 +282,9 @@ static graphferry_status canonicalize(graphferry_graph *graph, equality *rules,
   return graph_resolve(graph, error);
 }
 
-graphferry_status graphferry_graph_canonicalize(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status graph_canonicalize(graphferry_graph *graph, const graphferry_listener *listener,
+                                     graphferry_error *error) {
+  TRY(entry_to_placeholders(graph, listener, error));
   equality rules = {.memory = arena_create()};
   TRY_ALLOC(error, rules.memory);
   graphferry_status status = canonicalize(graph, &rules, error);

@@ -1,15 +1,11 @@
-/* A copy of a graph to change for a while, so that looking at a graph leaves it as it was. */
+/* The shapes of a graph that is only being looked at. */
 #ifndef INSPECT_SNAPSHOT_H
 #define INSPECT_SNAPSHOT_H
 
 #include "graph/graph.h"
 
-/* The copy lives in `memory`, borrows all messages and strings, and tells no listener. Only it may
- * be used until `memory` is destroyed. NULL when memory runs out. */
-graphferry_graph *graph_snapshot(arena *memory, graphferry_graph *graph);
-
 typedef struct shaped_graph {
-  const graphferry_graph *graph; /* A snapshot with inferred shapes, or else the graph itself. */
+  const graphferry_graph *graph; /* A clone with inferred shapes, or else the graph itself. */
   graphferry_error fault;        /* The first fatal problem or contradiction; empty if none. */
 } shaped_graph;
 

@@ -11,6 +11,7 @@ typedef struct planner {
   const model_summary *model;
   const graphferry_cut *asked;
   graphferry_error *error;
+  const graphferry_listener *listener;
   string_map nodes;
   name_pool names; /* Of the inputs and outputs. */
 } planner;
@@ -64,7 +65,7 @@ static bool add_port(planner *plan, side *to, const model_port *port) {
   const char *name = name_pool_take(&plan->names, name_legalize(memory, span_of(port->key)));
   if (name && !text_equal(name, port->key))
     listener_tell(
-        &plan->graph->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+        plan->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
         "the signature's '%s' is named '%s', since names of nodes must be legal and distinct",
         port->key, name);
   return name && VECTOR_PUSH(memory, &to->tensors, port->tensor) &&
@@ -105,7 +106,7 @@ static graphferry_status plan_signature(planner *plan, const model_signature *si
   TRY_ALLOC(plan->error,
             choose_ports(plan, &signature->inputs, asked->inputs, &inputs, found) &&
                 choose_ports(plan, &signature->outputs, asked->outputs, &outputs, found));
-  *out = (freeze_request){*asked, inputs.names.items, outputs.names.items, NULL};
+  *out = (freeze_request){*asked, inputs.names.items, outputs.names.items, NULL, plan->listener};
   out->cut.inputs = (graphferry_strings){inputs.tensors.items, inputs.tensors.count};
   out->cut.outputs = (graphferry_strings){outputs.tensors.items, outputs.tensors.count};
   return GRAPHFERRY_OK;
@@ -161,13 +162,15 @@ graphferry_status model_load(graphferry_graph *graph, const model_source *source
       (!name && !names_outputs && !model->signatures.count && !model->variables.count))
     return cut_is_empty(cut) ? GRAPHFERRY_OK : graph_cut(graph, cut, error);
 
-  planner plan = {.graph = graph, .model = model, .asked = cut, .error = error};
+  planner plan = {
+      .graph = graph, .model = model, .asked = cut, .error = error, .listener = &options->listener};
   TRY_ALLOC(error, function_index_names(graph->memory, graph_main(graph), &plan.nodes));
   const model_signature *signature = find_signature(model, name);
   bool names_graph = graph_has_all(&plan, cut->inputs) && graph_has_all(&plan, cut->outputs) &&
                      graph_has_all(&plan, cut->control_outputs);
   if (!name && names_outputs && (names_graph || !signature))
-    return model_freeze(graph, model, &(freeze_request){.cut = *cut}, error);
+    return model_freeze(graph, model, &(freeze_request){.cut = *cut, .listener = plan.listener},
+                        error);
   if (signature) return freeze_signature(&plan, signature);
   const char *cause = name ? arena_format(graph->memory, "there is no signature '%s'", name)
                            : "there are several signatures, and none is 'serving_default'";

@@ -17,6 +17,12 @@ typedef struct op_registry {
   string_map ops;
 } op_registry;
 
+/* A registry in `memory` that borrows the ops found so far. False when memory runs out. */
+static inline bool op_registry_copy(arena *memory, const op_registry *registry, op_registry *out) {
+  out->memory = memory;
+  return string_map_copy(memory, &registry->ops, &out->ops);
+}
+
 /* `*out` is NULL for an unknown op. Equal names give the same pointer. */
 graphferry_status op_registry_find(op_registry *registry, span name, const op_info **out,
                                    graphferry_error *error);

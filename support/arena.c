@@ -2,6 +2,7 @@
 
 #include <sanitizer/asan_interface.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,11 +56,23 @@ struct arena {
   size_t next_block_size;
   block *blocks;
   cleanup *cleanups;
+  arena *parent;
+  atomic_size_t user_count; /* Its owner and its children. */
 };
 
 arena *arena_create(void) {
   arena *memory = calloc(1, sizeof *memory);
-  if (memory) memory->next_block_size = FIRST_BLOCK;
+  if (!memory) return NULL;
+  memory->next_block_size = FIRST_BLOCK;
+  atomic_init(&memory->user_count, 1);
+  return memory;
+}
+
+arena *arena_create_child(arena *parent) {
+  arena *memory = arena_create();
+  if (!memory) return NULL;
+  memory->parent = parent;
+  parent->user_count++;
   return memory;
 }
 
@@ -72,8 +85,7 @@ static void free_block(block *old) {
   free(old);
 }
 
-void arena_destroy(arena *memory) {
-  if (!memory) return;
+static void free_arena(arena *memory) {
   for (cleanup *step = memory->cleanups; step; step = step->previous) step->release(step->object);
   while (memory->blocks) {
     block *previous = memory->blocks->previous;
@@ -81,6 +93,14 @@ void arena_destroy(arena *memory) {
     memory->blocks = previous;
   }
   free(memory);
+}
+
+void arena_destroy(arena *memory) {
+  while (memory && --memory->user_count == 0) {
+    arena *parent = memory->parent;
+    free_arena(memory);
+    memory = parent;
+  }
 }
 
 /* The slack that aligns them is never touched, and so is free. calloc might clear it all. */

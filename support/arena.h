@@ -10,6 +10,10 @@ typedef struct arena arena;
 arena *arena_create(void);
 void arena_destroy(arena *memory); /* Accepts NULL. */
 
+/* An arena that may point into `parent`, which is not freed before it, whichever is destroyed
+ * first. The two may be used by different threads. */
+arena *arena_create_child(arena *parent);
+
 /* Zeroed room for `count` items, aligned to 8 bytes. A count of 0 succeeds. */
 void *arena_alloc(arena *memory, size_t count, size_t item_size) __attribute__((malloc));
 #define ARENA_NEW(memory, type) ((type *)arena_alloc(memory, 1, sizeof(type)))

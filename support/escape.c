@@ -43,9 +43,3 @@ void escape_for_terminal(writer *out, span text) {
     text = span_after(text, length);
   }
 }
-
-graphferry_status graphferry_escape(const char *text, size_t size, graphferry_sink sink) {
-  writer out = {.sink = sink};
-  escape_for_terminal(&out, (span){text, size});
-  return writer_close(&out, GRAPHFERRY_OK, NULL);
-}

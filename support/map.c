@@ -59,6 +59,14 @@ bool string_map_reserve(arena *memory, string_map *map, size_t total) {
   return true;
 }
 
+bool string_map_copy(arena *memory, const string_map *map, string_map *out) {
+  *out = *map;
+  if (!map->capacity) return true;
+  out->entries = arena_copy(memory, map->entries, map->capacity * sizeof *map->entries);
+  out->index = arena_copy(memory, map->index, 2 * map->capacity * sizeof *map->index);
+  return out->entries && out->index;
+}
+
 static void **claim_string(arena *memory, string_map *map, span key, bool copy_key) {
   uint32_t hash = (uint32_t)hash_span(0, key);
   string_place *place = map->capacity ? find_string(map, key, hash) : NULL;

@@ -21,7 +21,8 @@ void **string_map_slot(arena *memory, string_map *map, span key);
 /* The same, but a new key is copied into `memory`. */
 void **string_map_slot_copying(arena *memory, string_map *map, span key);
 
-/* These two return false when memory runs out. */
+/* These return false when memory runs out. A copy borrows the keys. */
+bool string_map_copy(arena *memory, const string_map *map, string_map *out);
 bool string_map_put(arena *memory, string_map *map, span key, const void *value);
 bool string_map_reserve(arena *memory, string_map *map, size_t total);
 

@@ -51,10 +51,3 @@ void suggestion_offer(suggestion *search, const char *candidate) {
   search->best = candidate;
   search->best_distance = distance;
 }
-
-const char *graphferry_closest_name(const char *typed, const char *const *candidates,
-                                    size_t count) {
-  suggestion search = {.typed = span_of(typed)};
-  for (size_t i = 0; i < count; i++) suggestion_offer(&search, candidates[i]);
-  return search.best;
-}

@@ -174,7 +174,7 @@ void rewrite_become_idle(rewriter *rewrite) {
   rewrite_become(rewrite, "NoOp", (edge_list){0});
 }
 
-void tell_change(const graphferry_graph *graph, const graph_function *function,
+void tell_change(const graphferry_listener *listener, const graph_function *function,
                  const graph_node *node, const char *format, ...) {
   graphferry_error note = {0};
   va_list arguments;
@@ -182,5 +182,5 @@ void tell_change(const graphferry_graph *graph, const graph_function *function,
   (void)vsnprintf(note.message, sizeof note.message, format, arguments);
   va_end(arguments);
   (void)graph_blame(&note, GRAPHFERRY_OK, function, node);
-  listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_NOTE, note.position, "%s", note.message);
+  listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, note.position, "%s", note.message);
 }

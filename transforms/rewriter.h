@@ -67,8 +67,8 @@ void rewrite_wait_for(rewriter *rewrite, graph_edge value);
 void rewrite_set(rewriter *rewrite, const char *key, const AttrValue *value);
 void rewrite_unset(rewriter *rewrite, const char *key);
 
-/* Tells the graph's listener of a change to a node. */
-void tell_change(const graphferry_graph *graph, const graph_function *function,
+/* Tells the listener of a change to a node. */
+void tell_change(const graphferry_listener *listener, const graph_function *function,
                  const graph_node *node, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "dialect/spelling.h"
+#include "graph/validate.h"
 #include "transforms/entry/arg_nodes.h"
 #include "translate/steps.h"
 
@@ -122,8 +123,8 @@ static int compare_functions(const void *a, const void *b) {
 
 graphferry_status finish_export(graphferry_graph *graph,
                                 const graphferry_translate_options *options,
-                                graphferry_error *error) {
-  TRY(graphferry_graph_validate(graph, error));
+                                const graphferry_listener *listener, graphferry_error *error) {
+  TRY(graph_validate(graph, listener, error));
   if (options->export_entry_to_library) TRY(move_main_to_library(graph, error));
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY(finish_function(graph, graph->functions.items[id], error));

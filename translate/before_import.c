@@ -1,8 +1,9 @@
-#include "api/load.h"
 #include "dialect/spelling.h"
+#include "formats/load.h"
 #include "graph/declared_types.h"
 #include "graph/graph_def.h"
 #include "graph/resolve.h"
+#include "graph/validate.h"
 #include "transforms/cut/cut.h"
 #include "transforms/entry/arg_nodes.h"
 #include "transforms/functionalize/functionalize.h"
@@ -152,7 +153,8 @@ static graphferry_status read_debug_info(arena *memory, const char *path,
 }
 
 graphferry_status prepare_import(graphferry_graph *graph,
-                                 const graphferry_translate_options *options, import_options *out,
+                                 const graphferry_translate_options *options,
+                                 const graphferry_listener *listener, import_options *out,
                                  graphferry_error *error) {
   preparation job = {graph, options, error};
   name_pool library = {.memory = graph->memory};
@@ -164,8 +166,9 @@ graphferry_status prepare_import(graphferry_graph *graph,
     TRY_ALLOC(error, sort_controls_as_tensorflow(graph->memory, graph->functions.items[id]));
   TRY(feed_and_fetch(&job));
   TRY(graph_prune_library(graph, error));
-  TRY(graphferry_graph_validate(graph, error));
-  if (options->upgrade_legacy) TRY(graph_functionalize(graph, FUNCTIONALIZE_AS_TENSORFLOW, error));
+  TRY(graph_validate(graph, listener, error));
+  if (options->upgrade_legacy)
+    TRY(graph_functionalize(graph, FUNCTIONALIZE_AS_TENSORFLOW, listener, error));
   TRY(prepare_functions(&job));
   TRY_ALLOC(error, out->symbols = arrange_library_as_tensorflow(graph, library));
   if (!options->infer_shapes) return GRAPHFERRY_OK;

@@ -8,13 +8,14 @@
 
 /* before_import.c: makes a loaded graph the one that TensorFlow would import. */
 graphferry_status prepare_import(graphferry_graph *graph,
-                                 const graphferry_translate_options *options, import_options *out,
+                                 const graphferry_translate_options *options,
+                                 const graphferry_listener *listener, import_options *out,
                                  graphferry_error *error);
 
 /* after_export.c: makes an exported graph the one that TensorFlow would write. */
 graphferry_status finish_export(graphferry_graph *graph,
                                 const graphferry_translate_options *options,
-                                graphferry_error *error);
+                                const graphferry_listener *listener, graphferry_error *error);
 
 /* node_order.c. Each gives false when memory runs out. */
 

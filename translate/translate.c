@@ -1,6 +1,9 @@
-#include "api/load.h"
-#include "api/recognize.h"
-#include "api/workspace.h"
+#include "translate/translate.h"
+
+#include "formats/load.h"
+#include "formats/module.h"
+#include "formats/recognize.h"
+#include "formats/write.h"
 #include "support/input.h"
 #include "translate/steps.h"
 
@@ -22,7 +25,7 @@ static graphferry_status import_chunk(translation *job, graphferry_graph *graph,
       graph->format == GRAPHFERRY_FORMAT_MLIR_BYTECODE)
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "this is MLIR already; -mlir-to-graphdef exports it");
-  TRY(prepare_import(graph, options, &importing, error));
+  TRY(prepare_import(graph, options, &job->reading.listener, &importing, error));
   module_print_options printing = {.syntax =
                                        options->print_generic ? SYNTAX_GENERIC : SYNTAX_CUSTOM,
                                    .locations = options->print_locations,
@@ -35,9 +38,9 @@ static graphferry_status export_chunk(translation *job, graphferry_graph *graph,
                                       graphferry_error *error) {
   export_options exporting = {.as_tensorflow = true,
                               .original_function_names = job->options->export_original_names};
-  TRY(load_module(graph, chunk, exporting, error));
-  TRY(finish_export(graph, job->options, error));
-  return write_graph_def(graph, true, &job->out, error);
+  TRY(load_module(graph, chunk, exporting, job->reading.defer_cleanup, error));
+  TRY(finish_export(graph, job->options, &job->reading.listener, error));
+  return write_graph_def(graph, true, &job->reading.listener, &job->out, error);
 }
 
 static graphferry_status translate_chunk(translation *job, span chunk, graphferry_error *error) {
@@ -48,7 +51,7 @@ static graphferry_status translate_chunk(translation *job, span chunk, graphferr
   if (job->reading.defer_cleanup)
     *job->options->uncleaned = graph;
   else
-    graphferry_graph_destroy(graph);
+    graph_destroy(graph);
   return status;
 }
 
@@ -112,11 +115,9 @@ static graphferry_status translate_file(arena *memory, translation *job, const c
                                    : translate_chunk(job, bytes, error);
 }
 
-graphferry_status graphferry_translate(const char *path,
-                                       const graphferry_translate_options *options,
-                                       graphferry_sink sink, graphferry_error *error) {
-  static const graphferry_translate_options defaults;
-  if (!options) options = &defaults;
+graphferry_status translate_as_tensorflow(const char *path,
+                                          const graphferry_translate_options *options,
+                                          graphferry_sink sink, graphferry_error *error) {
   if (options->uncleaned) *options->uncleaned = NULL;
   translation job = {.options = options,
                      .reading = {.op_files = options->op_files,

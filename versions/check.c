@@ -260,11 +260,8 @@ static bool describe_releases(arena *memory, release_set loading, release_set co
   return others != NULL;
 }
 
-graphferry_status graphferry_graph_check(graphferry_graph *graph, const char *release,
-                                         const graphferry_check **out, graphferry_error *error) {
-  *out = NULL;
-  graphferry_check *check = ARENA_NEW(graph->memory, graphferry_check);
-  TRY_ALLOC(error, check);
+graphferry_status graph_check(graphferry_graph *graph, const char *release, graphferry_check *check,
+                              graphferry_error *error) {
   release_set considered = release_all(), loading;
   if (release) {
     release_id target;
@@ -275,6 +272,5 @@ graphferry_status graphferry_graph_check(graphferry_graph *graph, const char *re
   TRY(check_releases(graph, considered, false, check, &loading, error));
   check->loads = loading != 0;
   TRY_ALLOC(error, describe_releases(graph->memory, loading, considered, check));
-  *out = check;
   return GRAPHFERRY_OK;
 }

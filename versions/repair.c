@@ -1,4 +1,6 @@
 /* Mends what careless freezing, renaming and pruning leave behind. */
+#include "versions/repair.h"
+
 #include "graph/colocation.h"
 #include "graph/graph_def.h"
 #include "graph/order.h"
@@ -30,10 +32,11 @@ static const frozen_replacement *find_thaw_rule(const graph_node *node) {
   return frozen_replacement_of(node->op);
 }
 
-static graphferry_status thaw_node(rewriter *rewrite, const frozen_replacement *rule) {
+static graphferry_status thaw_node(rewriter *rewrite, const frozen_replacement *rule,
+                                   const graphferry_listener *listener) {
   graph_node *node = rewrite->node;
   bool passes_handle = text_equal(rule->from, rule->to);
-  tell_change(rewrite->graph, rewrite->function, node, "%s %s, as its variable was frozen%s",
+  tell_change(listener, rewrite->function, node, "%s %s, as its variable was frozen%s",
               passes_handle ? "now passes" : "became", passes_handle ? "a plain value" : rule->to,
               rule->stored ? "; it no longer stores the new value" : "");
   if (text_equal(rule->to, "NoOp")) {
@@ -63,13 +66,13 @@ static bool needs_thawing(const graph_function *function) {
 
 /* In order, since a node that stops giving a ref leaves its readers without one. */
 static graphferry_status thaw(arena *scratch, graphferry_graph *graph, graph_function *function,
-                              graphferry_error *error) {
+                              const graphferry_listener *listener, graphferry_error *error) {
   rewriter rewrite = {.graph = graph, .function = function, .error = error, .scratch = scratch};
   node_list sorted;
   TRY_ALLOC(error, graph_sort(scratch, function, &sorted, NULL));
   for (size_t i = 0; i < sorted.count; i++) {
     const frozen_replacement *rule = find_thaw_rule(rewrite.node = sorted.items[i]);
-    if (rule) TRY(thaw_node(&rewrite, rule));
+    if (rule) TRY(thaw_node(&rewrite, rule, listener));
   }
   return GRAPHFERRY_OK;
 }
@@ -77,6 +80,7 @@ static graphferry_status thaw(arena *scratch, graphferry_graph *graph, graph_fun
 typedef struct renaming {
   graphferry_graph *graph;
   graph_function *function;
+  const graphferry_listener *listener;
   name_pool taken;
   string_map new_names;
   string_map old_names; /* This and `taken` are filled just before the first renaming. */
@@ -105,15 +109,16 @@ static bool mend_name(renaming *state, const graph_node *node, const char **name
       if (legal[i] == '.' && old.data[i] != '.' && i) legal[i] = '_';
     mended = name_pool_take(&state->taken, legal);
     if (!mended || !string_map_put(memory, &state->new_names, old, mended)) return false;
-    tell_change(state->graph, state->function, node, "renamed '%.*s' to '%s'", SPAN_FORMAT(old),
+    tell_change(state->listener, state->function, node, "renamed '%.*s' to '%s'", SPAN_FORMAT(old),
                 mended);
   }
   *name = arena_format(memory, "%s%s", mended, *name + old.size);
   return *name != NULL;
 }
 
-static bool mend_names(graphferry_graph *graph, graph_function *function) {
-  renaming state = {graph, function, .taken.memory = graph->memory};
+static bool mend_names(graphferry_graph *graph, graph_function *function,
+                       const graphferry_listener *listener) {
+  renaming state = {graph, function, listener, .taken.memory = graph->memory};
   for (size_t i = 0; i < function->nodes.count; i++)
     if (!mend_name(&state, function->nodes.items[i], &function->nodes.items[i]->name, false))
       return false;
@@ -132,24 +137,26 @@ static bool mend_names(graphferry_graph *graph, graph_function *function) {
   return true;
 }
 
-static graphferry_status repair(arena *scratch, graphferry_graph *graph, graphferry_error *error) {
+static graphferry_status repair(arena *scratch, graphferry_graph *graph,
+                                const graphferry_listener *listener, graphferry_error *error) {
   bool thawed = false;
   for (size_t id = 0; id < graph->functions.count; id++) {
     if (!needs_thawing(graph->functions.items[id])) continue;
-    TRY(thaw(scratch, graph, graph->functions.items[id], error));
+    TRY(thaw(scratch, graph, graph->functions.items[id], listener, error));
     thawed = true;
   }
   if (thawed) TRY(graph_resolve(graph, error));
-  TRY(stale_hints_drop(scratch, graph, error));
+  TRY(stale_hints_drop(scratch, graph, listener, error));
   for (size_t id = 0; id < graph->functions.count; id++)
-    TRY_ALLOC(error, mend_names(graph, graph->functions.items[id]));
+    TRY_ALLOC(error, mend_names(graph, graph->functions.items[id], listener));
   return GRAPHFERRY_OK;
 }
 
-graphferry_status graphferry_graph_repair(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status graph_repair(graphferry_graph *graph, const graphferry_listener *listener,
+                               graphferry_error *error) {
   arena *scratch = arena_create();
   TRY_ALLOC(error, scratch);
-  graphferry_status status = repair(scratch, graph, error);
+  graphferry_status status = repair(scratch, graph, listener, error);
   arena_destroy(scratch);
   return status;
 }

@@ -1,5 +1,5 @@
 /* Writes the result of a check. */
-#include "graphferry/versions.h"
+#include "versions/report.h"
 #include "support/escape.h"
 #include "support/json.h"
 
@@ -33,7 +33,7 @@ static void write_finding(writer *out, const graphferry_finding *finding) {
                   finding->place_count - SHOWN_PLACE_LIMIT);
 }
 
-static void write_text(writer *out, const graphferry_check *check) {
+void check_write_text(writer *out, const graphferry_check *check) {
   for (size_t i = 0; i < check->finding_count; i++) {
     const graphferry_finding *finding = &check->findings[i];
     if (!i || !text_equal(finding[-1].cause, finding->cause))
@@ -78,7 +78,7 @@ static void write_json_finding(json_writer *json, const graphferry_finding *find
   json_close(json, '}');
 }
 
-static void write_json(writer *out, const graphferry_check *check) {
+void check_write_json(writer *out, const graphferry_check *check) {
   json_writer json = {.out = out};
   json_open(&json, NULL, '{');
   json_text(&json, "target", check->target);
@@ -90,11 +90,4 @@ static void write_json(writer *out, const graphferry_check *check) {
   for (size_t i = 0; i < check->finding_count; i++) write_json_finding(&json, &check->findings[i]);
   json_close(&json, ']');
   json_close(&json, '}');
-}
-
-graphferry_status graphferry_check_write(const graphferry_check *check, bool as_json,
-                                         graphferry_sink sink, graphferry_error *error) {
-  writer out = {.sink = sink};
-  (as_json ? write_json : write_text)(&out, check);
-  return writer_close(&out, GRAPHFERRY_OK, error);
 }

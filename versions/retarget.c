@@ -1,4 +1,6 @@
 /* Rewrites a graph for one release, then has the checker judge the result. */
+#include "versions/retarget.h"
+
 #include "graph/broken_functions.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
@@ -27,6 +29,7 @@ typedef struct retargeting {
   graphferry_graph *graph;
   release_id target;
   arena *scratch;
+  const graphferry_listener *listener;
   graphferry_error *error;
   op_history history;
   VECTOR(rule_use) uses;
@@ -38,7 +41,9 @@ static graphferry_status reject_meaningless(retargeting *job) {
   problem_list problems = {0};
   if (!job->graph->validated)
     TRY(graph_find_problems(job->scratch, job->graph, &problems, job->error));
-  TRY(graph_stub_broken_functions(job->scratch, job->graph, &problems, job->error));
+  TRY(graph_stub_broken_functions(job->scratch, job->graph, &problems,
+                                  job->graph->problems_reported ? NULL : job->listener,
+                                  job->error));
   for (size_t i = 0; i < problems.count; i++)
     if (problems.items[i].fatal && problems.items[i].kind != PROBLEM_VERSION)
       return problem_to_error(&problems.items[i], job->error);
@@ -51,14 +56,14 @@ static graphferry_status infer_shapes(retargeting *job) {
   return status == GRAPHFERRY_INVALID_GRAPH ? GRAPHFERRY_OK : status;
 }
 
-static bool renew_placeholder(graphferry_graph *graph, const graph_function *function,
-                              graph_node *node) {
+static bool renew_placeholder(retargeting *job, const graph_function *function, graph_node *node) {
+  graphferry_graph *graph = job->graph;
   if (graph_producer(graph) >= FIRST_VERSION_WITH_SCALAR_PLACEHOLDERS ||
       !text_equal(node->op, "Placeholder"))
     return true;
   const TensorShapeProto *declared = attr_as_shape(attr_find(node->attrs, "shape"));
   if (!declared || declared->n_dim || declared->unknown_rank) return true;
-  tell_change(graph, function, node,
+  tell_change(job->listener, function, node,
               "wrote its empty shape as unknown, which it means before "
               "GraphDef version 22");
   return attr_set(graph->memory, &node->attrs, "shape", attr_shape(graph->memory, UNRANKED_SHAPE));
@@ -141,7 +146,7 @@ static graphferry_status fit_function(retargeting *job, graph_function *function
       TRY_ALLOC(job->error, attributes_adapt_call(job->graph->memory, rewrite.node, job->target));
       continue;
     }
-    TRY_ALLOC(job->error, renew_placeholder(job->graph, function, rewrite.node));
+    TRY_ALLOC(job->error, renew_placeholder(job, function, rewrite.node));
     TRY(fit_node(job, &rewrite));
   }
   return GRAPHFERRY_OK;
@@ -161,7 +166,7 @@ static graphferry_status stamp(retargeting *job) {
   return GRAPHFERRY_OK;
 }
 
-static void tell_finding(const graphferry_graph *graph, const graphferry_finding *finding) {
+static void tell_finding(const graphferry_listener *listener, const graphferry_finding *finding) {
   graphferry_severity severity =
       finding->blocks ? GRAPHFERRY_SEVERITY_ERROR : GRAPHFERRY_SEVERITY_WARNING;
   size_t count = finding->place_count;
@@ -172,19 +177,19 @@ static void tell_finding(const graphferry_graph *graph, const graphferry_finding
                    finding->remedy ? finding->remedy : "");
     if (place.node) error_add_place(&line, "node '%s' (%s)", place.node, place.op);
     if (place.function) error_add_place(&line, "function '%s'", place.function);
-    listener_tell(&graph->listener, severity, place.position, "%s", line.message);
+    listener_tell(listener, severity, place.position, "%s", line.message);
   }
   if (count > NAMED_BLOCKER_LIMIT)
-    listener_tell(&graph->listener, severity, NO_POSITION, "likewise %zu more nodes: %s",
+    listener_tell(listener, severity, NO_POSITION, "likewise %zu more nodes: %s",
                   count - NAMED_BLOCKER_LIMIT, finding->message);
 }
 
 /* Gives the number of blockers. */
-static size_t tell_findings(const graphferry_graph *graph, const graphferry_check *check) {
+static size_t tell_findings(const graphferry_listener *listener, const graphferry_check *check) {
   size_t blockers = 0;
   for (size_t i = 0; i < check->finding_count; i++) {
     const graphferry_finding *finding = &check->findings[i];
-    tell_finding(graph, finding);
+    tell_finding(listener, finding);
     if (finding->blocks) blockers += finding->place_count ? finding->place_count : 1;
   }
   return blockers;
@@ -195,8 +200,8 @@ static graphferry_status judge_result(retargeting *job) {
   release_set loading;
   TRY(check_releases(job->graph, release_bit(job->target), true, &check, &loading, job->error));
   TRY_ALLOC(job->error, findings_publish(&job->quirks, &quirks));
-  size_t blockers = tell_findings(job->graph, &check);
-  blockers += tell_findings(job->graph, &quirks);
+  size_t blockers = tell_findings(job->listener, &check);
+  blockers += tell_findings(job->listener, &quirks);
   if (!blockers) return GRAPHFERRY_OK;
   return error_set(job->error, GRAPHFERRY_INCOMPATIBLE,
                    "the graph cannot be written for TensorFlow %s: %zu blocker%s",
@@ -204,7 +209,7 @@ static graphferry_status judge_result(retargeting *job) {
 }
 
 static void tell_changes(const retargeting *job) {
-  const graphferry_listener *listener = &job->graph->listener;
+  const graphferry_listener *listener = job->listener;
   for (size_t i = 0; i < job->uses.count; i++) {
     rule_use use = job->uses.items[i];
     listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION, "rewrote %zu %s node%s with %s",
@@ -223,9 +228,9 @@ static graphferry_status retarget(retargeting *job) {
   if (!release_is_listed(job->target)) {
     const char *judgement = release_judgement(job->scratch, job->target);
     TRY_ALLOC(job->error, judgement);
-    listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION, "%s", judgement);
+    listener_tell(job->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION, "%s", judgement);
   }
-  TRY(stale_hints_drop(job->scratch, graph, job->error));
+  TRY(stale_hints_drop(job->scratch, graph, job->listener, job->error));
   TRY(infer_shapes(job));
   const bool *reached = graph_reached_functions(job->scratch, graph);
   TRY_ALLOC(job->error, reached);
@@ -244,10 +249,10 @@ static graphferry_status retarget(retargeting *job) {
   return graph_resolve(graph, job->error);
 }
 
-graphferry_status graphferry_graph_retarget(graphferry_graph *graph, const char *release,
-                                            graphferry_error *error) {
-  retargeting job = {.graph = graph, .error = error};
-  TRY(release_parse(release ? release : "", &job.target, error));
+graphferry_status graph_retarget(graphferry_graph *graph, const char *release,
+                                 const graphferry_listener *listener, graphferry_error *error) {
+  retargeting job = {.graph = graph, .listener = listener, .error = error};
+  TRY(release_parse(release, &job.target, error));
   TRY_ALLOC(error, job.scratch = arena_create());
   job.history =
       (op_history){.memory = job.scratch, .registry = &graph->ops, .plugins = &graph->plugin_ops};

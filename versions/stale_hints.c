@@ -7,6 +7,7 @@
 
 typedef struct sweep {
   graphferry_graph *graph;
+  const graphferry_listener *listener;
   graphferry_error *error;
   bool dropped_shapes;
 } sweep;
@@ -15,15 +16,15 @@ static graphferry_status drop_shapes(void *user, graph_function *function, graph
                                      const char *reason) {
   sweep *state = user;
   state->dropped_shapes = true;
-  tell_change(state->graph, function, node, "dropped a stale hint: %s", reason);
+  tell_change(state->listener, function, node, "dropped a stale hint: %s", reason);
   TRY_ALLOC(state->error, attr_remove(state->graph->memory, &node->attrs, "_output_shapes"));
   return GRAPHFERRY_OK;
 }
 
 graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
-                                   graphferry_error *error) {
+                                   const graphferry_listener *listener, graphferry_error *error) {
   graph_function *main = graph_main(graph);
-  sweep state = {.graph = graph, .error = error};
+  sweep state = {.graph = graph, .listener = listener, .error = error};
   string_map names = {0};
   bool has_colocations = function_has_attr(main, "_class");
   bool has_hints = has_colocations || function_has_attr(main, "_output_shapes");
@@ -32,7 +33,7 @@ graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
     graph_node *node = function_node(main, id);
     span gone = colocation_find_stale(node, &names);
     if (gone.data) {
-      tell_change(graph, main, node, "dropped a stale hint: _class names '%.*s', which is gone",
+      tell_change(listener, main, node, "dropped a stale hint: _class names '%.*s', which is gone",
                   SPAN_FORMAT(gone));
       TRY_ALLOC(error, colocation_update(graph->memory, node, &names));
     }

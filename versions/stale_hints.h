@@ -4,8 +4,8 @@
 
 #include "graph/graph.h"
 
-/* Drops those that would make TensorFlow refuse a resolved graph, and tells its listener. */
+/* Drops those that would make TensorFlow refuse a resolved graph, and tells the listener. */
 graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
-                                   graphferry_error *error);
+                                   const graphferry_listener *listener, graphferry_error *error);
 
 #endif

@@ -16,7 +16,7 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
   const char *path = cli_operand(job->arguments, 0);
   graphferry_read_options reading = cli_read_options(job->arguments, path);
   graphferry_graph *graph = NULL;
-  const graphferry_check *result = NULL;
+  graphferry_check *result = NULL;
   graphferry_status status = cli_load(job->arguments, &reading, &graph, error);
   if (status == GRAPHFERRY_OK)
     status = graphferry_graph_check(graph, cli_value(job->arguments, "target"), &result, error);
@@ -24,6 +24,7 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
     job->loads = result->loads;
     status = graphferry_check_write(result, cli_has(job->arguments, "json"), sink, error);
   }
+  graphferry_check_destroy(result);
   graphferry_graph_destroy(graph);
   return status;
 }

@@ -18,9 +18,10 @@ typedef struct job {
 } job;
 
 static graphferry_status draw(void *user, graphferry_sink sink, graphferry_error *error) {
-  const job *self = user;
+  job *self = user;
   const char *path = cli_operand(self->arguments, 0);
   graphferry_read_options reading = cli_read_options(self->arguments, path);
+  self->options.listener = reading.listener;
   graphferry_graph *graph;
   graphferry_status status = cli_load(self->arguments, &reading, &graph, error);
   if (status == GRAPHFERRY_OK) status = graphferry_graph_draw(graph, &self->options, sink, error);

@@ -1,11 +1,11 @@
-/* Reading, changing and writing graphs. */
+/* Reading and writing graphs. */
 #ifndef GRAPHFERRY_GRAPH_H
 #define GRAPHFERRY_GRAPH_H
 
 #include "graphferry/base.h"
 
-/* A TensorFlow graph with its function library. One thread may use it at a time. After a call
- * that changes a graph has failed, the graph is fit only to be destroyed. */
+/* A TensorFlow graph with its function library. Any number of threads may use it in calls that take
+ * it as const; a call that changes it must have it alone. */
 typedef struct graphferry_graph graphferry_graph;
 
 typedef enum graphferry_format {
@@ -45,8 +45,8 @@ typedef struct graphferry_read_options {
   graphferry_strings op_files; /* Paths of OpList files that define more ops. */
   graphferry_model_options model;
   graphferry_cut cut;
-  graphferry_listener listener; /* The graph keeps a copy, for later calls on it. */
-  /* Free the working memory of reading and writing with the graph, and not as each call ends. A
+  graphferry_listener listener;
+  /* Free the working memory of reading with the graph, and not as the call ends. A
    * program that exits right after then need not spend the time at all. */
   bool defer_cleanup;
 } graphferry_read_options;
@@ -65,6 +65,11 @@ GRAPHFERRY_API graphferry_status graphferry_graph_decode(const void *bytes, size
                                                          graphferry_graph **out,
                                                          graphferry_error *error);
 
+/* A copy that shares the weights, and so costs little. Either graph may be destroyed first. */
+GRAPHFERRY_API graphferry_status graphferry_graph_clone(const graphferry_graph *graph,
+                                                        graphferry_graph **out,
+                                                        graphferry_error *error);
+
 GRAPHFERRY_API void graphferry_graph_destroy(graphferry_graph *graph);
 
 /* The format that the graph was read from. */
@@ -72,18 +77,23 @@ GRAPHFERRY_API graphferry_format graphferry_graph_format(const graphferry_graph 
 
 /* Fails on the first fault that leaves the graph without a meaning, such as a missing input.
  * Faults that a translation can carry along go to the listener as warnings: unknown ops, for
- * instance, or a broken function that nothing calls, which from then on counts as empty. */
-GRAPHFERRY_API graphferry_status graphferry_graph_validate(graphferry_graph *graph,
+ * instance, or a broken function that nothing calls. */
+GRAPHFERRY_API graphferry_status graphferry_graph_validate(const graphferry_graph *graph,
+                                                           const graphferry_listener *listener,
                                                            graphferry_error *error);
 
 typedef struct graphferry_write_options {
   bool pretty; /* MLIR text in TensorFlow's custom syntax, which stock MLIR cannot read. */
   bool flat;   /* MLIR of plain tf ops, with no tf_executor. */
+  graphferry_listener listener;
+  /* If not NULL, the working memory is left here, as a graph that may only be destroyed. A program
+   * that exits right after then need not spend the time at all. */
+  graphferry_graph **uncleaned;
 } graphferry_write_options;
 
-/* Writes the graph as a GraphDef or as MLIR. For a GraphDef, the arguments of the main function
- * first become Placeholders. */
-GRAPHFERRY_API graphferry_status graphferry_graph_write(graphferry_graph *graph,
+/* Writes the graph as a GraphDef or as MLIR. In a GraphDef, the arguments of the main function
+ * are Placeholders. */
+GRAPHFERRY_API graphferry_status graphferry_graph_write(const graphferry_graph *graph,
                                                         graphferry_format format,
                                                         const graphferry_write_options *options,
                                                         graphferry_sink sink,
@@ -91,18 +101,5 @@ GRAPHFERRY_API graphferry_status graphferry_graph_write(graphferry_graph *graph,
 
 /* The format that the extension of `path` stands for, before any ".gz". False if there is none. */
 GRAPHFERRY_API bool graphferry_format_of_path(const char *path, graphferry_format *out);
-
-/* Gives every value the shape that follows from the inputs. Writing MLIR then shows them. */
-GRAPHFERRY_API graphferry_status graphferry_graph_infer_shapes(graphferry_graph *graph,
-                                                               graphferry_error *error);
-
-/* Turns loops and conditionals made of Switch and Merge into While and If. */
-GRAPHFERRY_API graphferry_status graphferry_graph_functionalize(graphferry_graph *graph,
-                                                                graphferry_error *error);
-
-/* The same for a graph that will be written flat, and so will always run whole: fetching one Merge
- * may then run another's side effects, which takes fewer Ifs. Call it before inferring shapes. */
-GRAPHFERRY_API graphferry_status graphferry_graph_functionalize_for_flat(graphferry_graph *graph,
-                                                                         graphferry_error *error);
 
 #endif

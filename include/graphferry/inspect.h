@@ -1,5 +1,4 @@
-/* Comparing graphs, and seeing what is in one. Apart from the normal form, these calls leave their
- * graphs as they were, and accept graphs with faults. */
+/* Comparing graphs, and seeing what is in one. These calls accept graphs with faults. */
 #ifndef GRAPHFERRY_INSPECT_H
 #define GRAPHFERRY_INSPECT_H
 
@@ -48,7 +47,8 @@ typedef struct graphferry_difference {
 /* All differences between two graphs. It borrows nothing from them. */
 typedef struct graphferry_diff graphferry_diff;
 
-GRAPHFERRY_API graphferry_status graphferry_graph_diff(graphferry_graph *a, graphferry_graph *b,
+GRAPHFERRY_API graphferry_status graphferry_graph_diff(const graphferry_graph *a,
+                                                       const graphferry_graph *b,
                                                        const graphferry_diff_options *options,
                                                        graphferry_diff **out,
                                                        graphferry_error *error);
@@ -70,13 +70,8 @@ GRAPHFERRY_API graphferry_status graphferry_diff_write(const graphferry_diff *di
 
 GRAPHFERRY_API void graphferry_diff_destroy(graphferry_diff *diff);
 
-/* Respells the graph in one normal form, so that equal graphs are written as equal bytes. The
- * arguments of the main function become Placeholders, and debug info is dropped. */
-GRAPHFERRY_API graphferry_status graphferry_graph_canonicalize(graphferry_graph *graph,
-                                                               graphferry_error *error);
-
 /* Writes what is in the graph: versions, inputs and outputs, ops, functions, devices, weights. */
-GRAPHFERRY_API graphferry_status graphferry_graph_write_info(graphferry_graph *graph,
+GRAPHFERRY_API graphferry_status graphferry_graph_write_info(const graphferry_graph *graph,
                                                              graphferry_report_style style,
                                                              graphferry_sink sink,
                                                              graphferry_error *error);
@@ -89,10 +84,11 @@ typedef struct graphferry_draw_options {
   /* Names of more parts than this are folded into one box for their scope. By default only large
    * graphs are folded, and the listener hears to what depth. */
   size_t depth;
+  graphferry_listener listener;
 } graphferry_draw_options;
 
 /* Writes one function as Graphviz DOT. */
-GRAPHFERRY_API graphferry_status graphferry_graph_draw(graphferry_graph *graph,
+GRAPHFERRY_API graphferry_status graphferry_graph_draw(const graphferry_graph *graph,
                                                        const graphferry_draw_options *options,
                                                        graphferry_sink sink,
                                                        graphferry_error *error);

@@ -11,12 +11,14 @@
 
 typedef struct graphferry_import_options {
   bool flat; /* Plain tf ops, with no tf_executor. */
+  graphferry_listener listener;
 } graphferry_import_options;
 
 /* Validates `graph` and translates it. The context gains the func dialect, and allows unregistered
  * ones from then on. On success the caller destroys `*out`, before `context`; it borrows nothing
  * from `graph`. On failure `*out` is a null module. */
-GRAPHFERRY_API graphferry_status graphferry_import(MlirContext context, graphferry_graph *graph,
+GRAPHFERRY_API graphferry_status graphferry_import(MlirContext context,
+                                                   const graphferry_graph *graph,
                                                    const graphferry_import_options *options,
                                                    MlirModule *out, graphferry_error *error);
 

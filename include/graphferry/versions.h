@@ -34,11 +34,12 @@ typedef struct graphferry_check {
 } graphferry_check;
 
 /* Finds all that keeps `release`, or with NULL any release, from loading the graph, which may have
- * faults. A graph that none loads is no failure here. `*out` lives as long as the graph. */
-GRAPHFERRY_API graphferry_status graphferry_graph_check(graphferry_graph *graph,
-                                                        const char *release,
-                                                        const graphferry_check **out,
+ * faults. A graph that none loads is no failure here. The caller destroys `*out`. */
+GRAPHFERRY_API graphferry_status graphferry_graph_check(const graphferry_graph *graph,
+                                                        const char *release, graphferry_check **out,
                                                         graphferry_error *error);
+
+GRAPHFERRY_API void graphferry_check_destroy(graphferry_check *check);
 
 /* Writes the result for a terminal, or as JSON. */
 GRAPHFERRY_API graphferry_status graphferry_check_write(const graphferry_check *check, bool as_json,
@@ -49,10 +50,12 @@ GRAPHFERRY_API graphferry_status graphferry_check_write(const graphferry_check *
  * cannot be done, the listener hears every blocker and the status is GRAPHFERRY_INCOMPATIBLE. */
 GRAPHFERRY_API graphferry_status graphferry_graph_retarget(graphferry_graph *graph,
                                                            const char *release,
+                                                           const graphferry_listener *listener,
                                                            graphferry_error *error);
 
 /* Mends well-known damage. The listener hears each change. */
 GRAPHFERRY_API graphferry_status graphferry_graph_repair(graphferry_graph *graph,
+                                                         const graphferry_listener *listener,
                                                          graphferry_error *error);
 
 #endif

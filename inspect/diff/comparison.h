@@ -4,12 +4,8 @@
 #define INSPECT_DIFF_COMPARISON_H
 
 #include "inspect/describe.h"
+#include "inspect/diff/diff.h"
 #include "inspect/structure.h"
-
-struct graphferry_diff {
-  arena *memory;
-  VECTOR(graphferry_difference) items;
-};
 
 typedef struct comparison {
   equality rules;

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "graph/clone.h"
 #include "inspect/diff/comparison.h"
 #include "inspect/fingerprint.h"
 #include "inspect/frames.h"
-#include "inspect/snapshot.h"
 #include "transforms/entry/placeholders.h"
 
 static void compare_versions(comparison *self) {
@@ -125,24 +125,19 @@ static bool is_module(const graphferry_graph *graph) {
          graph->format == GRAPHFERRY_FORMAT_MLIR_BYTECODE;
 }
 
-static bool has_entry(const graphferry_graph *graph) {
-  const graph_function *main = graph_main(graph);
-  return main->arguments.count || main->results.count || main->control_results.count;
-}
-
 /* Beside a plain GraphDef, a graph with arguments or results stands for what it exports to. */
-static graphferry_status choose_graphs(comparison *self, graphferry_graph *graphs[2],
+static graphferry_status choose_graphs(comparison *self, const graphferry_graph *graphs[2],
                                        graphferry_error *error) {
   self->both_are_modules = is_module(graphs[0]) && is_module(graphs[1]);
   self->compares_types = self->both_are_modules && !self->rules.options.ignore_types;
   for (int side = 0; side < 2; side++) {
     self->graphs[side] = graphs[side];
-    if (self->both_are_modules || has_entry(graphs[!side]) ||
-        !(has_entry(graphs[side]) || is_module(graphs[side])))
+    if (self->both_are_modules || graph_has_entry(graphs[!side]) ||
+        !(graph_has_entry(graphs[side]) || is_module(graphs[side])))
       continue;
-    graphferry_graph *lowered = graph_snapshot(self->rules.memory, graphs[side]);
+    graphferry_graph *lowered = graph_owned_by(self->rules.memory, graph_clone(graphs[side]));
     TRY_ALLOC(error, lowered);
-    TRY(entry_to_placeholders(lowered, error));
+    TRY(entry_to_placeholders(lowered, NULL, error));
     graph_main(lowered)->attrs = (attr_map){0};
     graph_main(lowered)->is_stateful = false;
     self->graphs[side] = lowered;
@@ -150,7 +145,7 @@ static graphferry_status choose_graphs(comparison *self, graphferry_graph *graph
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status fill_diff(graphferry_diff *diff, graphferry_graph *graphs[2],
+static graphferry_status fill_diff(graphferry_diff *diff, const graphferry_graph *graphs[2],
                                    graphferry_diff_options options, graphferry_error *error) {
   comparison self = {
       .rules = {arena_create(), options, pair_at_call_site, &self, .out_of_memory = false},
@@ -169,34 +164,22 @@ static bool is_tolerance(double value) {
   return isfinite(value) && value >= 0;
 }
 
-graphferry_status graphferry_graph_diff(graphferry_graph *a, graphferry_graph *b,
-                                        const graphferry_diff_options *options,
-                                        graphferry_diff **out, graphferry_error *error) {
+graphferry_status graph_diff(const graphferry_graph *a, const graphferry_graph *b,
+                             graphferry_diff_options options, graphferry_diff **out,
+                             graphferry_error *error) {
   *out = NULL;
-  graphferry_diff_options chosen = options ? *options : (graphferry_diff_options){0};
-  if (!is_tolerance(chosen.absolute_tolerance) || !is_tolerance(chosen.relative_tolerance))
+  if (!is_tolerance(options.absolute_tolerance) || !is_tolerance(options.relative_tolerance))
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "a tolerance must be finite and not negative");
   arena *memory = arena_create();
   graphferry_diff *diff = memory ? ARENA_NEW(memory, graphferry_diff) : NULL;
   if (diff) diff->memory = memory;
   graphferry_status status =
-      diff ? fill_diff(diff, (graphferry_graph *[]){a, b}, chosen, error) : error_no_memory(error);
+      diff ? fill_diff(diff, (const graphferry_graph *[]){a, b}, options, error)
+           : error_no_memory(error);
   if (status == GRAPHFERRY_OK)
     *out = diff;
   else
     arena_destroy(memory);
   return status;
-}
-
-size_t graphferry_diff_count(const graphferry_diff *diff) {
-  return diff->items.count;
-}
-
-const graphferry_difference *graphferry_diff_item(const graphferry_diff *diff, size_t index) {
-  return index < diff->items.count ? &diff->items.items[index] : NULL;
-}
-
-void graphferry_diff_destroy(graphferry_diff *diff) {
-  if (diff) arena_destroy(diff->memory);
 }

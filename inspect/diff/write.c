@@ -147,14 +147,10 @@ static void write_json(writer *out, const graphferry_diff *diff, const char *con
   json_close(&json, '}');
 }
 
-graphferry_status graphferry_diff_write(const graphferry_diff *diff, const char *label_a,
-                                        const char *label_b, graphferry_report_style style,
-                                        graphferry_sink sink, graphferry_error *error) {
-  const char *const labels[2] = {label_a ? label_a : "A", label_b ? label_b : "B"};
-  writer out = {.sink = sink};
+void diff_write(const graphferry_diff *diff, const char *const labels[2],
+                graphferry_report_style style, writer *out) {
   if (style == GRAPHFERRY_REPORT_JSON)
-    write_json(&out, diff, labels);
+    write_json(out, diff, labels);
   else if (diff->items.count)
-    write_text((printer){&out, style == GRAPHFERRY_REPORT_COLORED_TEXT}, diff, labels);
-  return writer_close(&out, GRAPHFERRY_OK, error);
+    write_text((printer){out, style == GRAPHFERRY_REPORT_COLORED_TEXT}, diff, labels);
 }

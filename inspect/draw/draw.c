@@ -1,5 +1,6 @@
 /* Picks the function and the depth to draw. */
-#include "graphferry/inspect.h"
+#include "inspect/draw/draw.h"
+
 #include "inspect/draw/picture.h"
 #include "inspect/references.h"
 #include "inspect/snapshot.h"
@@ -32,9 +33,9 @@ static graphferry_status find_function(arena *memory, const graphferry_graph *gr
                    "no function is named '%s'; `graphferry info` lists them", name);
 }
 
-static graphferry_status draw(arena *memory, graphferry_graph *graph,
-                              graphferry_draw_options options, graphferry_sink sink,
-                              graphferry_error *error) {
+graphferry_status graph_draw(arena *memory, graphferry_graph *graph,
+                             graphferry_draw_options options, graphferry_sink sink,
+                             graphferry_error *error) {
   shaped_graph shaped;
   picture drawing;
   TRY(graph_with_shapes(memory, graph, &shaped, error));
@@ -45,21 +46,10 @@ static graphferry_status draw(arena *memory, graphferry_graph *graph,
   if (!options.depth) {
     TRY_ALLOC(error, picture_choose_depth(memory, &drawing, &options.depth));
     if (options.depth != GRAPHFERRY_DRAW_UNFOLDED)
-      listener_tell(&graph->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+      listener_tell(&options.listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
                     "%zu nodes are drawn folded, as with --depth %zu; --depth all draws each",
                     function->nodes.count, options.depth);
   }
   TRY_ALLOC(error, picture_fold(memory, &drawing, options.depth));
   return picture_write_dot(memory, &drawing, sink, error);
-}
-
-graphferry_status graphferry_graph_draw(graphferry_graph *graph,
-                                        const graphferry_draw_options *options,
-                                        graphferry_sink sink, graphferry_error *error) {
-  arena *memory = arena_create();
-  TRY_ALLOC(error, memory);
-  graphferry_status status =
-      draw(memory, graph, options ? *options : (graphferry_draw_options){0}, sink, error);
-  arena_destroy(memory);
-  return status;
 }

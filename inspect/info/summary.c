@@ -136,9 +136,8 @@ static bool count_nodes(arena *memory, summary *facts, const graph_function *fun
   return true;
 }
 
-/* The summary lives in `memory`, and borrows from `graph`. */
-static graphferry_status summarize(arena *memory, graphferry_graph *graph, summary *out,
-                                   graphferry_error *error) {
+graphferry_status graph_summarize(arena *memory, graphferry_graph *graph, summary *out,
+                                  graphferry_error *error) {
   *out = (summary){0};
   if (graph_producer(graph) > 0)
     TRY_ALLOC(error, out->release = release_of_producer(memory, graph_producer(graph)));
@@ -160,18 +159,4 @@ static graphferry_status summarize(arena *memory, graphferry_graph *graph, summa
   tally_sort(&out->devices);
   tally_sort(&out->elements_by_type);
   return GRAPHFERRY_OK;
-}
-
-graphferry_status graphferry_graph_write_info(graphferry_graph *graph,
-                                              graphferry_report_style style, graphferry_sink sink,
-                                              graphferry_error *error) {
-  arena *memory = arena_create();
-  TRY_ALLOC(error, memory);
-  summary facts;
-  writer out = {.sink = sink};
-  graphferry_status status = summarize(memory, graph, &facts, error);
-  if (status == GRAPHFERRY_OK)
-    (style == GRAPHFERRY_REPORT_JSON ? summary_write_json : summary_write_text)(&facts, &out);
-  arena_destroy(memory);
-  return writer_close(&out, status, error);
 }

@@ -37,6 +37,10 @@ typedef struct summary {
   size_t largest_count;
 } summary;
 
+/* The summary lives in `memory`, and borrows from `graph`. */
+graphferry_status graph_summarize(arena *memory, graphferry_graph *graph, summary *out,
+                                  graphferry_error *error);
+
 void summary_write_text(const summary *facts, writer *out);
 void summary_write_json(const summary *facts, writer *out);
 

@@ -156,7 +156,7 @@ static graphferry_status require_values(const freezer *freeze) {
 }
 
 static void announce(const freezer *freeze) {
-  const graphferry_listener *listener = &freeze->graph->listener;
+  const graphferry_listener *listener = freeze->listener;
   if (freeze->initializer)
     listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
                   "run node '%s' once before the outputs: it fills the model's lookup tables",
@@ -207,7 +207,11 @@ static graphferry_status run_steps(freezer *freeze, const freeze_request *reques
 
 graphferry_status model_freeze(graphferry_graph *graph, const model_summary *model,
                                const freeze_request *request, graphferry_error *error) {
-  freezer freeze = {.graph = graph, .main = graph_main(graph), .model = model, .error = error};
+  freezer freeze = {.graph = graph,
+                    .main = graph_main(graph),
+                    .model = model,
+                    .error = error,
+                    .listener = request->listener};
   freeze.names.memory = graph->memory;
   TRY_ALLOC(error, freeze.scratch = arena_create());
   graphferry_status status = run_steps(&freeze, request);

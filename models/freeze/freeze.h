@@ -10,6 +10,7 @@ typedef struct freeze_request {
   const char **input_names, **output_names;
   /* A further cut, which can name the nodes that inlining brings to light. May be NULL. */
   const graphferry_cut *inner_cut;
+  const graphferry_listener *listener;
 } freeze_request;
 
 /* Cuts the graph that meta_graph_read gave, inlines its calls and freezes it. If something must

@@ -33,6 +33,7 @@ typedef struct freezer {
   const model_summary *model;
   arena *scratch;
   graphferry_error *error;
+  const graphferry_listener *listener;
   name_pool names;                 /* Of the main function's nodes. */
   graph_node *stages[STAGE_COUNT]; /* NoOps that wait for all that each stage runs. */
   VECTOR(variable *) variables;

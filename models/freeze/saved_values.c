@@ -113,7 +113,7 @@ static graphferry_status read_value(freezer *freeze, checkpoint **from, const sa
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "the model came without a path, so name its checkpoint with --checkpoint");
   if (!*from)
-    TRY(checkpoint_open(memory, freeze->model->checkpoint, &freeze->graph->listener, from, error));
+    TRY(checkpoint_open(memory, freeze->model->checkpoint, freeze->listener, from, error));
   TensorProto *tensor;
   TRY(checkpoint_read(*from, value->key, value->slice, &tensor, error));
   shape found, wanted = value->owner ? value->owner->type.shape : UNRANKED_SHAPE;

@@ -1,6 +1,6 @@
 /* The targets for one reader each. */
-#include "api/recognize.h"
 #include "dialect/verify.h"
+#include "formats/recognize.h"
 #include "models/checkpoint/checkpoint.h"
 #include "models/checkpoint/table.h"
 #include "proto/model.pb-c.h"

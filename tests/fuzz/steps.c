@@ -105,42 +105,44 @@ static size_t compare(job *j, graphferry_graph *a, graphferry_graph *b) {
 
 static void inspect(job *j, graphferry_graph *graph) {
   bool json = has(j, "json");
-  const graphferry_check *check;
+  graphferry_check *check = NULL;
   if (has(j, "check") &&
       ok(j, graphferry_graph_check(graph, value(j, "target="), &check, &j->error)))
     (void)ok(j, graphferry_check_write(check, json, fresh_output(j), &j->error));
+  graphferry_check_destroy(check);
   if (has(j, "info"))
     (void)ok(j, graphferry_graph_write_info(graph,
                                             json ? GRAPHFERRY_REPORT_JSON : GRAPHFERRY_REPORT_TEXT,
                                             fresh_output(j), &j->error));
-  graphferry_draw_options drawing = {value(j, "function="), has(j, "fold")};
+  graphferry_draw_options drawing = {.function = value(j, "function="), .depth = has(j, "fold")};
   if (has(j, "draw"))
     (void)ok(j, graphferry_graph_draw(graph, &drawing, fresh_output(j), &j->error));
-  graphferry_graph *twin;
-  if (has(j, "diff") && ok(j, load(j, j->input, &j->reading, &twin)))
-    require(compare(j, graph, twin) == 0, "a graph equals itself");
+  graphferry_graph *copy;
+  if (has(j, "diff") && ok(j, load(j, j->input, &j->reading, &copy)))
+    require(compare(j, graph, copy) == 0, "a graph equals itself");
 }
 
 /* False if a step refused. */
 static bool transform(job *j, graphferry_graph *graph, bool *changed) {
   static const struct {
     const char *word;
-    graphferry_status (*apply)(graphferry_graph *graph, graphferry_error *error);
+    graphferry_status (*apply)(graphferry_graph *graph, const graphferry_listener *listener,
+                               graphferry_error *error);
   } steps[] = {
       {"repair", graphferry_graph_repair},
       {"functionalize", graphferry_graph_functionalize},
-      {"flat", graphferry_graph_functionalize_for_flat},
+      {"flat", graphferry_graph_flatten},
       {"infer-shapes", graphferry_graph_infer_shapes},
       {"canonical", graphferry_graph_canonicalize},
   };
   for (size_t i = 0; i < COUNT_OF(steps); i++) {
     if (!has(j, steps[i].word)) continue;
     *changed = true;
-    if (!ok(j, steps[i].apply(graph, &j->error))) return false;
+    if (!ok(j, steps[i].apply(graph, NULL, &j->error))) return false;
   }
   const char *target = value(j, "target=");
   *changed |= target != NULL;
-  return !target || ok(j, graphferry_graph_retarget(graph, target, &j->error));
+  return !target || ok(j, graphferry_graph_retarget(graph, target, NULL, &j->error));
 }
 
 /* Writes the graph, and reads that. NULL if it cannot be written. */
@@ -152,7 +154,7 @@ static graphferry_graph *pass_through(job *j, graphferry_graph *graph, graphferr
   if (format == GRAPHFERRY_FORMAT_GRAPH_BINARY && !graph_main(graph)->nodes.count) return NULL;
   graphferry_graph *again;
   graphferry_status status = load(j, writer_contents(&j->output), NULL, &again);
-  if (status == GRAPHFERRY_OK) status = graphferry_graph_validate(again, &j->error);
+  if (status == GRAPHFERRY_OK) status = graphferry_graph_validate(again, NULL, &j->error);
   if (status == GRAPHFERRY_TOO_LARGE) return NULL;
   require_ok(status, &j->error, "what we write, we read");
   return again;

@@ -13,7 +13,8 @@ struct job {
   const char *input;
   job_end *end; /* NULL for graphferry_translate. */
   graphferry_read_options reading;
-  graphferry_status (*step)(graphferry_graph *graph, graphferry_error *error);
+  graphferry_status (*step)(graphferry_graph *graph, const graphferry_listener *listener,
+                            graphferry_error *error);
   const char *operand; /* A release, or the graph to compare with. */
   graphferry_format format;
   graphferry_write_options writing;
@@ -28,7 +29,7 @@ static int append(void *collected, const void *bytes, size_t size) {
 /* Writes the graph in the job's format, reads that, and gives it as text. */
 static graphferry_status pass_through(const job *self, graphferry_graph *graph,
                                       graphferry_sink sink, graphferry_error *error) {
-  if (self->operand) TRY(graphferry_graph_retarget(graph, self->operand, error));
+  if (self->operand) TRY(graphferry_graph_retarget(graph, self->operand, NULL, error));
   writer bytes = {0};
   graphferry_graph *again = NULL;
   graphferry_status status = graphferry_graph_write(graph, self->format, &self->writing,
@@ -44,10 +45,12 @@ static graphferry_status pass_through(const job *self, graphferry_graph *graph,
 
 static graphferry_status inspect(const job *self, graphferry_graph *graph, graphferry_sink sink,
                                  graphferry_error *error) {
-  const graphferry_check *check;
+  graphferry_check *check;
   TRY(graphferry_graph_check(graph, self->operand, &check, error));
-  TRY(graphferry_check_write(check, false, sink, error));
-  TRY(graphferry_check_write(check, true, sink, error));
+  graphferry_status status = graphferry_check_write(check, false, sink, error);
+  if (status == GRAPHFERRY_OK) status = graphferry_check_write(check, true, sink, error);
+  graphferry_check_destroy(check);
+  TRY(status);
   TRY(graphferry_graph_write_info(graph, GRAPHFERRY_REPORT_TEXT, sink, error));
   TRY(graphferry_graph_write_info(graph, GRAPHFERRY_REPORT_JSON, sink, error));
   return graphferry_graph_draw(graph, NULL, sink, error);
@@ -82,8 +85,7 @@ static graphferry_status compare(const job *self, graphferry_graph *graph, graph
 static const job jobs[] = {
     {LOOP, pass_through, TO_MLIR},
     {LOOP, pass_through, TO_MLIR, .writing.pretty = true, .step = graphferry_graph_infer_shapes},
-    {LOOP, pass_through, TO_MLIR, .writing.flat = true,
-     .step = graphferry_graph_functionalize_for_flat},
+    {LOOP, pass_through, TO_MLIR, .writing.flat = true, .step = graphferry_graph_flatten},
     {LOOP, pass_through, .format = GRAPHFERRY_FORMAT_MLIR_BYTECODE},
     {LOOP, inspect, .operand = "1.10"},
     {LOOP, compare, .operand = LOOP, .step = graphferry_graph_functionalize},
@@ -122,7 +124,7 @@ graphferry_status job_run(size_t index, graphferry_sink sink, graphferry_error *
   if (!self->end) return graphferry_translate(self->input, &self->translating, sink, error);
   graphferry_graph *graph;
   graphferry_status status = graphferry_graph_load(self->input, &self->reading, &graph, error);
-  if (status == GRAPHFERRY_OK && self->step) status = self->step(graph, error);
+  if (status == GRAPHFERRY_OK && self->step) status = self->step(graph, NULL, error);
   if (status == GRAPHFERRY_OK) status = self->end(self, graph, sink, error);
   graphferry_graph_destroy(graph);
   return status;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "graph/graph_def.h"
-#include "graphferry/inspect.h"
+#include "graphferry/graphferry.h"
 #include "proto/wire.h"
 #include "tests/support/variations.h"
 
@@ -176,7 +176,7 @@ static span bytes_of(graphferry_graph *graph) {
 }
 
 static span canonical_bytes(graphferry_graph *graph) {
-  assert_ok(graphferry_graph_canonicalize(graph, &error));
+  assert_ok(graphferry_graph_canonicalize(graph, NULL, &error));
   return bytes_of(graph);
 }
 

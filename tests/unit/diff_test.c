@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "graphferry/inspect.h"
+#include "graphferry/graphferry.h"
 #include "inspect/references.h"
 #include "tests/support/messages.h"
 
@@ -167,7 +167,7 @@ static void test_normal_names_do_not_capture_ops(void **state) {
                  "node { name: 'c' op: 'Mine' } library { "
                  "function { signature { name: 'NoOp_7' } } "
                  "function { signature { name: 'Mine_7' } } }");
-  assert_ok(graphferry_graph_canonicalize(graph, &error));
+  assert_ok(graphferry_graph_canonicalize(graph, NULL, &error));
   assert_string_equal(test_node(graph_main(graph), "a")->callee->name, "NoOp_1");
   assert_string_equal(test_node(graph_main(graph), "b")->callee->name, "Mine_1");
   assert_null(test_node(graph_main(graph), "c")->callee);

@@ -20,7 +20,7 @@ static graphferry_graph *inlined(const char *text) {
   assert_ok(graph_cut(graph, &cut, &error));
   assert_ok(graph_inline_calls(graph, graph->memory, &joints, &error));
   assert_ok(graph_drop_redundant_edges(graph, graph->memory, &joints, &error));
-  assert_ok(graphferry_graph_validate(graph, &error));
+  assert_ok(graphferry_graph_validate(graph, NULL, &error));
   return graph;
 }
 

@@ -1,6 +1,6 @@
 #include "tests/support/messages.h"
 
-#include "api/recognize.h"
+#include "formats/recognize.h"
 
 #define NODE "\x0A\x07\x0A\x01x\x12\x02Op"
 

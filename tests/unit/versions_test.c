@@ -81,7 +81,7 @@ static void test_each_change_in_the_history_changes_something(void **state) {
 static void test_check_gives_findings_as_data(void **state) {
   (void)state;
   graphferry_graph *graph = test_graph(PLACEHOLDER FLOAT_NODE("Erfinv", "input: 'x'"));
-  const graphferry_check *check;
+  graphferry_check *check;
   assert_ok(graphferry_graph_check(graph, NULL, &check, &error));
   assert_true(check->loads);
   assert_string_equal(check->range, "2.1 to 2.19");
@@ -91,8 +91,10 @@ static void test_check_gives_findings_as_data(void **state) {
   assert_string_equal(check->findings->releases, "1.10 to 2.0");
   assert_int_equal(check->findings->place_count, 1);
   assert_string_equal(check->findings->places->node, "y");
+  graphferry_check_destroy(check);
   assert_ok(graphferry_graph_check(graph, "1.15", &check, &error));
   assert_false(check->loads);
+  graphferry_check_destroy(check);
   graphferry_graph_destroy(graph);
 }
 
@@ -103,7 +105,7 @@ static void test_results_wait_for_control_results_before_they_existed(void **sta
                  " output_arg { name: 'b' type: DT_FLOAT } control_output: 'effect' }"
                  " node_def { name: 'effect' op: 'NoOp' } ret { key: 'b' value: 'a' }"
                  " control_ret { key: 'effect' value: 'effect' } } }");
-  assert_ok(graphferry_graph_retarget(graph, "1.13", &error));
+  assert_ok(graphferry_graph_retarget(graph, "1.13", NULL, &error));
   const graph_function *function = graph_find_function(graph, "f");
   const graph_node *source = function->results.items[0].source.node;
   assert_ptr_equal(source->inputs.items[0].node, test_node(function, "a"));

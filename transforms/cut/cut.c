@@ -224,7 +224,7 @@ graphferry_status graph_feed_and_fetch(graphferry_graph *graph, const graphferry
                                        graphferry_error *error) {
   TRY(check_length("type", cut->input_types, cut->inputs.count, error));
   TRY(check_length("shape", cut->input_shapes, cut->inputs.count, error));
-  TRY(entry_to_placeholders(graph, error));
+  TRY(entry_to_placeholders(graph, NULL, error));
   cutter cutting = {.graph = graph, .main = graph_main(graph), .cut = cut, .error = error};
   TRY_ALLOC(error, function_index_names(graph->memory, cutting.main, &cutting.names));
   return apply_cut(&cutting);
@@ -246,7 +246,7 @@ graphferry_status graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
                             graphferry_error *error) {
   graph_function *main = graph_main(graph);
   pointer_map sinks = {0};
-  TRY(entry_to_placeholders(graph, error));
+  TRY(entry_to_placeholders(graph, NULL, error));
   if (!cut->outputs.count && !cut->control_outputs.count)
     TRY_ALLOC(error, find_sinks(graph->memory, main, &sinks));
   TRY(graph_feed_and_fetch(graph, cut, error));

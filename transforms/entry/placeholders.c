@@ -17,6 +17,7 @@ typedef struct result_group {
 typedef struct lowering {
   graphferry_graph *graph;
   graph_function *main;
+  const graphferry_listener *listener;
   graphferry_error *error;
   string_map old_names; /* To the nodes and arguments that had them. */
   string_map owners;    /* The entry names given out so far, to their nodes. */
@@ -166,7 +167,7 @@ static graphferry_status name_argument(lowering *lower, graph_node *argument) {
   argument->name =
       name_pool_take(&lower->names, arena_format(lower->graph->memory, "%s_%u", name, port));
   TRY_ALLOC(lower->error, argument->name);
-  listener_tell(&lower->graph->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+  listener_tell(lower->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
                 "feed input '%s' as '%s', since its Placeholder cannot have that name", tensor,
                 argument->name);
   return GRAPHFERRY_OK;
@@ -209,11 +210,16 @@ static graphferry_status move_arguments_to_nodes(lowering *lower) {
   return GRAPHFERRY_OK;
 }
 
-graphferry_status entry_to_placeholders(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status entry_to_placeholders(graphferry_graph *graph,
+                                        const graphferry_listener *listener,
+                                        graphferry_error *error) {
   graph_function *main = graph_main(graph);
-  if (!main->arguments.count && !main->results.count && !main->control_results.count)
-    return GRAPHFERRY_OK;
-  lowering lower = {.graph = graph, .main = main, .error = error, .names.memory = graph->memory};
+  if (!graph_has_entry(graph)) return GRAPHFERRY_OK;
+  lowering lower = {.graph = graph,
+                    .main = main,
+                    .listener = listener,
+                    .error = error,
+                    .names.memory = graph->memory};
   TRY_ALLOC(error, function_index_names(graph->memory, main, &lower.old_names) &&
                        name_pool_reserve_nodes(&lower.names, main));
   TRY(name_results(&lower));

@@ -6,6 +6,8 @@
 
 /* Turns arguments into Placeholders, and makes each result a tensor of its name, by renaming nodes
  * or adding an Identity. Does nothing to a graph that has neither. */
-graphferry_status entry_to_placeholders(graphferry_graph *graph, graphferry_error *error);
+graphferry_status entry_to_placeholders(graphferry_graph *graph,
+                                        const graphferry_listener *listener,
+                                        graphferry_error *error);
 
 #endif

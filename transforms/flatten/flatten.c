@@ -61,9 +61,10 @@ static bool lift_placeholders(arena *memory, graph_function *main) {
   return true;
 }
 
-graphferry_status graph_flatten(graphferry_graph *graph, graphferry_error *error) {
+graphferry_status graph_flatten(graphferry_graph *graph, const graphferry_listener *listener,
+                                graphferry_error *error) {
   graph_function *main = graph_main(graph);
-  TRY(graph_functionalize(graph, FUNCTIONALIZE_FOR_FLAT, error));
+  TRY(graph_functionalize(graph, FUNCTIONALIZE_FOR_FLAT, listener, error));
   TRY(graph_spell_out_ref_reads(graph, error));
   bool is_whole = !main->arguments.count && !main->results.count && !main->control_results.count;
   if (is_whole) TRY(entry_from_arg_nodes(graph, true, error));

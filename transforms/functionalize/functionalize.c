@@ -88,6 +88,7 @@ static bool share_by_name(arena *memory, const graph_function *function, graph_n
 }
 
 graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goal goal,
+                                      const graphferry_listener *listener,
                                       graphferry_error *error) {
   bool as_tensorflow = goal == FUNCTIONALIZE_AS_TENSORFLOW;
   size_t loop_count = 0, branch_count = 0, growth_left = GROWTH_ALLOWANCE;
@@ -96,6 +97,7 @@ graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goa
   const flow common = {.graph = graph,
                        .as_tensorflow = as_tensorflow,
                        .for_session = goal == FUNCTIONALIZE_FOR_SESSION,
+                       .listener = listener,
                        .error = error,
                        .function_names = &function_names,
                        .loop_count = &loop_count,

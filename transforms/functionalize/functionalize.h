@@ -13,6 +13,6 @@ typedef enum functionalize_goal {
 /* Works on every function of a valid graph, keeps its arguments and results, and resolves it.
  * A graph with nothing to functionalize is left exactly as it is. */
 graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goal goal,
-                                      graphferry_error *error);
+                                      const graphferry_listener *listener, graphferry_error *error);
 
 #endif

@@ -52,7 +52,7 @@ static graphferry_status expose(flow *f, graph_edge *value) {
   graph_node *relay = *known, *check;
   if (!relay) {
     const scope *where = scope_of(f, asked);
-    listener_tell(&f->graph->listener, GRAPHFERRY_SEVERITY_WARNING, asked.node->position,
+    listener_tell(f->listener, GRAPHFERRY_SEVERITY_WARNING, asked.node->position,
                   "'%s' has a value only %s; computing it fails otherwise", asked.node->name,
                   scope_text(f, where));
     TRY(branches_lift(f, value, &f->root.header));
@@ -130,7 +130,7 @@ static void report_dropped(const flow *f, const node_list *order) {
     if (!count++ || record->has_effects) example = record->node;
   }
   if (example && !f->as_tensorflow)
-    listener_tell(&f->graph->listener, GRAPHFERRY_SEVERITY_NOTE, example->position,
+    listener_tell(f->listener, GRAPHFERRY_SEVERITY_NOTE, example->position,
                   "left out %zu node%s in loops or branches that no Exit or Merge needs, such as "
                   "'%s' (%s)",
                   count, count == 1 ? "" : "s", example->name, example->op);

@@ -107,6 +107,7 @@ typedef struct flow {
   graphferry_graph *graph;
   graph_function *function;
   bool as_tensorflow, for_session;
+  const graphferry_listener *listener;
   graphferry_error *error;
   arena *scratch;
   name_pool *function_names, node_names;

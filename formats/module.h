@@ -1,23 +1,19 @@
 /* Writing and loading a graph by way of an MLIR context of our own. */
-#ifndef API_WORKSPACE_H
-#define API_WORKSPACE_H
+#ifndef FORMATS_MODULE_H
+#define FORMATS_MODULE_H
 
 #include "exporter/exporter.h"
 #include "importer/importer.h"
 
 /* Imports a valid graph and prints it; or writes bytecode, if `printing` is NULL. It fills in the
- * `weights` and `ledger` of both options. */
+ * `weights` and `ledger` of both options. The module lasts as long as the graph. */
 graphferry_status write_module(graphferry_graph *graph, import_options importing,
                                const module_print_options *printing, writer *out,
                                graphferry_error *error);
 
-/* Writes a valid graph as a GraphDef. */
-graphferry_status write_graph_def(graphferry_graph *graph, bool as_text, writer *out,
-                                  graphferry_error *error);
-
 /* Fills an empty graph from MLIR text or bytecode. Of `exporting`, only the options for
- * graphferry-translate count. */
+ * graphferry-translate count. With `defer_cleanup` the module lasts as long as the graph. */
 graphferry_status load_module(graphferry_graph *graph, span bytes, export_options exporting,
-                              graphferry_error *error);
+                              bool defer_cleanup, graphferry_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* Tells an input's format from its content. */
-#ifndef API_RECOGNIZE_H
-#define API_RECOGNIZE_H
+#ifndef FORMATS_RECOGNIZE_H
+#define FORMATS_RECOGNIZE_H
 
 #include "graphferry/graph.h"
 #include "support/error.h"

@@ -1,6 +1,6 @@
-#include "api/recognize.h"
+#include "formats/recognize.h"
 
-#include "api/foreign.h"
+#include "formats/foreign.h"
 #include "mlir_io/module_io.h"
 #include "proto/text_scan.h"
 #include "proto/wire_scan.h"

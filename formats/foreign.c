@@ -1,4 +1,4 @@
-#include "api/foreign.h"
+#include "formats/foreign.h"
 
 #include "support/escape.h"
 

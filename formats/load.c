@@ -1,17 +1,15 @@
-#include "api/load.h"
+#include "formats/load.h"
 
 #include <sys/stat.h>
 
-#include "api/recognize.h"
-#include "api/workspace.h"
+#include "formats/module.h"
+#include "formats/recognize.h"
 #include "graph/graph_def.h"
 #include "models/model.h"
 #include "proto/text.h"
 #include "proto/wire.h"
 #include "support/input.h"
 #include "transforms/cut/cut.h"
-
-static const graphferry_read_options default_options;
 
 static graphferry_status load_message(arena *memory, const ProtobufCMessageDescriptor *descriptor,
                                       span bytes, bool is_text, pointer_map *positions,
@@ -45,8 +43,6 @@ graphferry_status load_start(arena *memory, const graphferry_read_options *optio
                              graphferry_graph **out, graphferry_error *error) {
   TRY_ALLOC(error, *out = graph_create(memory));
   if (!options) return GRAPHFERRY_OK;
-  (*out)->listener = options->listener;
-  (*out)->defer_cleanup = options->defer_cleanup;
   for (size_t i = 0; i < options->op_files.count; i++) {
     const char *path = options->op_files.items[i];
     graphferry_status status = add_ops(*out, path, error);
@@ -60,7 +56,7 @@ graphferry_status load_start(arena *memory, const graphferry_read_options *optio
 
 graphferry_status load_finish(graphferry_status status, graphferry_graph **graph) {
   if (status == GRAPHFERRY_OK) return status;
-  graphferry_graph_destroy(*graph);
+  graph_destroy(*graph);
   *graph = NULL;
   return status;
 }
@@ -86,7 +82,7 @@ graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *fi
                       error);
   case GRAPHFERRY_FORMAT_MLIR_TEXT:
   case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
-    TRY(load_module(graph, bytes, (export_options){0}, error));
+    TRY(load_module(graph, bytes, (export_options){0}, options->defer_cleanup, error));
     break;
   default: TRY(load_graph_def(graph, bytes, input.is_text, error));
   }
@@ -117,8 +113,8 @@ graphferry_status load_input(arena *memory, const char *path, const char **file,
   return input_map(memory, *file ? *file : path, bytes, error);
 }
 
-static graphferry_status load_file(const char *path, const graphferry_read_options *options,
-                                   graphferry_graph **out, graphferry_error *error) {
+graphferry_status load_file(const char *path, const graphferry_read_options *options,
+                            graphferry_graph **out, graphferry_error *error) {
   const char *file;
   span bytes;
   TRY(load_start(arena_create(), options, out, error));
@@ -126,21 +122,9 @@ static graphferry_status load_file(const char *path, const graphferry_read_optio
   return load_bytes(*out, bytes, file, options, error);
 }
 
-graphferry_status graphferry_graph_load(const char *path, const graphferry_read_options *options,
-                                        graphferry_graph **out, graphferry_error *error) {
-  return load_finish(load_file(path, options ? options : &default_options, out, error), out);
-}
-
-static graphferry_status load_memory(span bytes, const graphferry_read_options *options,
-                                     graphferry_graph **out, graphferry_error *error) {
+graphferry_status load_memory(span bytes, const graphferry_read_options *options,
+                              graphferry_graph **out, graphferry_error *error) {
   TRY(load_start(arena_create(), options, out, error));
   TRY_ALLOC(error, bytes.data = arena_text((*out)->memory, bytes));
   return load_bytes(*out, bytes, NULL, options, error);
-}
-
-graphferry_status graphferry_graph_decode(const void *bytes, size_t size,
-                                          const graphferry_read_options *options,
-                                          graphferry_graph **out, graphferry_error *error) {
-  return load_finish(
-      load_memory((span){bytes, size}, options ? options : &default_options, out, error), out);
 }

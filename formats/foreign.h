@@ -1,6 +1,6 @@
 /* Files that people take for a TensorFlow graph, known by their signatures. */
-#ifndef API_FOREIGN_H
-#define API_FOREIGN_H
+#ifndef FORMATS_FOREIGN_H
+#define FORMATS_FOREIGN_H
 
 #include "support/error.h"
 

@@ -1,41 +1,25 @@
-#include "api/workspace.h"
+#include "formats/module.h"
 
-/* A context, with the memory for one pass through it. */
+/* A context, with the side tables for one pass through it. */
 typedef struct workspace {
-  arena *memory;
   MlirContext context;
   MlirModule module; /* Null at first. It is destroyed with the workspace. */
   weight_store weights;
   op_ledger ledger;
-  bool lasts; /* Until the graph is destroyed. */
 } workspace;
 
 static void release(void *object) {
   workspace *space = object;
   if (!mlirModuleIsNull(space->module)) mlirModuleDestroy(space->module);
   mlirContextDestroy(space->context);
-  arena_destroy(space->memory);
 }
 
-/* `*out` lasts until workspace_close, or with the graph's `defer_cleanup` until the
- * graph's end. */
-static graphferry_status workspace_open(graphferry_graph *graph, workspace **out,
-                                        graphferry_error *error) {
-  arena *memory = arena_create();
-  workspace *space = memory ? ARENA_NEW(memory, workspace) : NULL;
-  if (!space) {
-    arena_destroy(memory);
-    return error_no_memory(error);
-  }
-  *space = (workspace){memory, module_create_context(), .weights.memory = memory,
-                       .ledger.memory = memory, .lasts = graph->defer_cleanup};
-  if (space->lasts) TRY_ALLOC(error, arena_on_destroy(graph->memory, release, space));
-  *out = space;
-  return GRAPHFERRY_OK;
-}
-
-static void workspace_close(workspace *space) {
-  if (!space->lasts) release(space);
+/* It lasts as long as `memory`. NULL when that runs out. */
+static workspace *workspace_create(arena *memory) {
+  workspace *space = ARENA_NEW(memory, workspace);
+  if (!space) return NULL;
+  *space = (workspace){module_create_context(), .weights.memory = memory, .ledger.memory = memory};
+  return arena_on_destroy(memory, release, space) ? space : NULL;
 }
 
 /* Such a name shares its alias with the node that has it, which only MLIR would notice. */
@@ -49,10 +33,11 @@ static bool names_other_nodes(const graphferry_graph *graph) {
   return false;
 }
 
-static graphferry_status import_and_write(workspace *space, graphferry_graph *graph,
-                                          import_options importing,
-                                          const module_print_options *printing, writer *out,
-                                          graphferry_error *error) {
+graphferry_status write_module(graphferry_graph *graph, import_options importing,
+                               const module_print_options *printing, writer *out,
+                               graphferry_error *error) {
+  workspace *space = workspace_create(graph->memory);
+  TRY_ALLOC(error, space);
   importing.weights = &space->weights;
   if (!printing || !module_print_has_aliases(printing) || !names_other_nodes(graph)) {
     ledger_hold_names(&space->ledger, space->context);
@@ -67,18 +52,10 @@ static graphferry_status import_and_write(workspace *space, graphferry_graph *gr
   return module_print(space->module, &options, out, error);
 }
 
-graphferry_status write_module(graphferry_graph *graph, import_options importing,
-                               const module_print_options *printing, writer *out,
-                               graphferry_error *error) {
-  workspace *space;
-  TRY(workspace_open(graph, &space, error));
-  graphferry_status status = import_and_write(space, graph, importing, printing, out, error);
-  workspace_close(space);
-  return status;
-}
-
-static graphferry_status read_and_export(workspace *space, graphferry_graph *graph, span bytes,
+static graphferry_status read_and_export(arena *scratch, graphferry_graph *graph, span bytes,
                                          export_options exporting, graphferry_error *error) {
+  workspace *space = workspace_create(scratch);
+  TRY_ALLOC(error, space);
   ledger_hold_names(&space->ledger, space->context);
   space->weights.memory = graph->memory; /* The graph borrows the weights that are read. */
   module_read_options reading = {&space->weights, &space->ledger, 0};
@@ -89,10 +66,11 @@ static graphferry_status read_and_export(workspace *space, graphferry_graph *gra
 }
 
 graphferry_status load_module(graphferry_graph *graph, span bytes, export_options exporting,
-                              graphferry_error *error) {
-  workspace *space;
-  TRY(workspace_open(graph, &space, error));
-  graphferry_status status = read_and_export(space, graph, bytes, exporting, error);
-  workspace_close(space);
+                              bool defer_cleanup, graphferry_error *error) {
+  if (defer_cleanup) return read_and_export(graph->memory, graph, bytes, exporting, error);
+  arena *scratch = arena_create();
+  TRY_ALLOC(error, scratch);
+  graphferry_status status = read_and_export(scratch, graph, bytes, exporting, error);
+  arena_destroy(scratch);
   return status;
 }

@@ -1,10 +1,16 @@
-/* The steps of reading a graph, for the calls that read in their own way. */
-#ifndef API_LOAD_H
-#define API_LOAD_H
+/* Reads a graph from any format, whole or in steps. */
+#ifndef FORMATS_LOAD_H
+#define FORMATS_LOAD_H
 
 #include "graph/graph.h"
 
-/* An empty graph that owns `memory`, with the listener and the further ops of `options`. On
+/* From a path, or from a copy of `bytes`. Pass the status and `out` to load_finish. */
+graphferry_status load_file(const char *path, const graphferry_read_options *options,
+                            graphferry_graph **out, graphferry_error *error);
+graphferry_status load_memory(span bytes, const graphferry_read_options *options,
+                              graphferry_graph **out, graphferry_error *error);
+
+/* An empty graph that owns `memory`, with the further ops of `options`. On
  * failure `*out` is NULL or still the caller's to destroy. */
 graphferry_status load_start(arena *memory, const graphferry_read_options *options,
                              graphferry_graph **out, graphferry_error *error);

@@ -1,0 +1,62 @@
+#include "graphferry/graph.h"
+
+#include "formats/load.h"
+#include "formats/write.h"
+#include "graph/clone.h"
+
+static const graphferry_read_options default_reading;
+
+graphferry_status graphferry_graph_load(const char *path, const graphferry_read_options *options,
+                                        graphferry_graph **out, graphferry_error *error) {
+  return load_finish(load_file(path, options ? options : &default_reading, out, error), out);
+}
+
+graphferry_status graphferry_graph_decode(const void *bytes, size_t size,
+                                          const graphferry_read_options *options,
+                                          graphferry_graph **out, graphferry_error *error) {
+  return load_finish(
+      load_memory((span){bytes, size}, options ? options : &default_reading, out, error), out);
+}
+
+graphferry_status graphferry_graph_clone(const graphferry_graph *graph, graphferry_graph **out,
+                                         graphferry_error *error) {
+  TRY_ALLOC(error, *out = graph_clone(graph));
+  return GRAPHFERRY_OK;
+}
+
+void graphferry_graph_destroy(graphferry_graph *graph) {
+  graph_destroy(graph);
+}
+
+graphferry_format graphferry_graph_format(const graphferry_graph *graph) {
+  return graph->format;
+}
+
+graphferry_status graphferry_graph_validate(const graphferry_graph *graph,
+                                            const graphferry_listener *listener,
+                                            graphferry_error *error) {
+  graphferry_graph *copy;
+  graphferry_status status = copy_for_writing(graph, false, listener, &copy, error);
+  graph_destroy(copy);
+  return status;
+}
+
+graphferry_status graphferry_graph_write(const graphferry_graph *graph, graphferry_format format,
+                                         const graphferry_write_options *options,
+                                         graphferry_sink sink, graphferry_error *error) {
+  static const graphferry_write_options defaults;
+  if (!options) options = &defaults;
+  writer out = {.sink = sink};
+  graphferry_graph *copy = NULL;
+  graphferry_status status = write_graph(graph, format, options, &copy, &out, error);
+  status = writer_close(&out, status, error);
+  if (options->uncleaned)
+    *options->uncleaned = copy;
+  else
+    graph_destroy(copy);
+  return status;
+}
+
+bool graphferry_format_of_path(const char *path, graphferry_format *out) {
+  return format_of_path(path, out);
+}

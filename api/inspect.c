@@ -1,0 +1,57 @@
+#include "graphferry/inspect.h"
+
+#include "graph/clone.h"
+#include "inspect/diff/diff.h"
+#include "inspect/draw/draw.h"
+#include "inspect/info/summary.h"
+
+graphferry_status graphferry_graph_diff(const graphferry_graph *a, const graphferry_graph *b,
+                                        const graphferry_diff_options *options,
+                                        graphferry_diff **out, graphferry_error *error) {
+  return graph_diff(a, b, options ? *options : (graphferry_diff_options){0}, out, error);
+}
+
+size_t graphferry_diff_count(const graphferry_diff *diff) {
+  return diff->items.count;
+}
+
+const graphferry_difference *graphferry_diff_item(const graphferry_diff *diff, size_t index) {
+  return index < diff->items.count ? &diff->items.items[index] : NULL;
+}
+
+graphferry_status graphferry_diff_write(const graphferry_diff *diff, const char *label_a,
+                                        const char *label_b, graphferry_report_style style,
+                                        graphferry_sink sink, graphferry_error *error) {
+  writer out = {.sink = sink};
+  diff_write(diff, (const char *[]){label_a ? label_a : "A", label_b ? label_b : "B"}, style, &out);
+  return writer_close(&out, GRAPHFERRY_OK, error);
+}
+
+void graphferry_diff_destroy(graphferry_diff *diff) {
+  if (diff) arena_destroy(diff->memory);
+}
+
+graphferry_status graphferry_graph_write_info(const graphferry_graph *graph,
+                                              graphferry_report_style style, graphferry_sink sink,
+                                              graphferry_error *error) {
+  graphferry_graph *copy = graph_shallow_copy(graph);
+  TRY_ALLOC(error, copy);
+  summary facts;
+  writer out = {.sink = sink};
+  graphferry_status status = graph_summarize(copy->memory, copy, &facts, error);
+  if (status == GRAPHFERRY_OK)
+    (style == GRAPHFERRY_REPORT_JSON ? summary_write_json : summary_write_text)(&facts, &out);
+  graph_destroy(copy);
+  return writer_close(&out, status, error);
+}
+
+graphferry_status graphferry_graph_draw(const graphferry_graph *graph,
+                                        const graphferry_draw_options *options,
+                                        graphferry_sink sink, graphferry_error *error) {
+  graphferry_graph *copy = graph_shallow_copy(graph);
+  TRY_ALLOC(error, copy);
+  graphferry_status status = graph_draw(
+      copy->memory, copy, options ? *options : (graphferry_draw_options){0}, sink, error);
+  graph_destroy(copy);
+  return status;
+}

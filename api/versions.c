@@ -1,0 +1,52 @@
+#include "graphferry/versions.h"
+
+#include "api/pass.h"
+#include "versions/check.h"
+#include "versions/repair.h"
+#include "versions/report.h"
+#include "versions/retarget.h"
+
+/* The findings lie in the arena of the clone that was checked. */
+typedef struct owned_check {
+  graphferry_check check;
+  graphferry_graph *clone;
+} owned_check;
+
+graphferry_status graphferry_graph_check(const graphferry_graph *graph, const char *release,
+                                         graphferry_check **out, graphferry_error *error) {
+  *out = NULL;
+  graphferry_graph *clone = graph_clone(graph);
+  owned_check *owned = clone ? ARENA_NEW(clone->memory, owned_check) : NULL;
+  graphferry_status status =
+      owned ? graph_check(clone, release, &owned->check, error) : error_no_memory(error);
+  if (status != GRAPHFERRY_OK) {
+    graph_destroy(clone);
+    return status;
+  }
+  owned->clone = clone;
+  *out = &owned->check;
+  return GRAPHFERRY_OK;
+}
+
+void graphferry_check_destroy(graphferry_check *check) {
+  if (check) graph_destroy(((owned_check *)check)->clone);
+}
+
+graphferry_status graphferry_check_write(const graphferry_check *check, bool as_json,
+                                         graphferry_sink sink, graphferry_error *error) {
+  writer out = {.sink = sink};
+  (as_json ? check_write_json : check_write_text)(&out, check);
+  return writer_close(&out, GRAPHFERRY_OK, error);
+}
+
+graphferry_status graphferry_graph_retarget(graphferry_graph *graph, const char *release,
+                                            const graphferry_listener *listener,
+                                            graphferry_error *error) {
+  RETURN_PASS(graph, error, graph_retarget(graph, release ? release : "", listener, error));
+}
+
+graphferry_status graphferry_graph_repair(graphferry_graph *graph,
+                                          const graphferry_listener *listener,
+                                          graphferry_error *error) {
+  RETURN_PASS(graph, error, graph_repair(graph, listener, error));
+}

@@ -1,0 +1,77 @@
+#include "formats/write.h"
+
+#include "formats/module.h"
+#include "graph/clone.h"
+#include "graph/graph_def.h"
+#include "graph/validate.h"
+#include "proto/text.h"
+#include "proto/wire.h"
+#include "transforms/entry/placeholders.h"
+#include "transforms/flatten/flatten.h"
+
+bool format_of_path(const char *path, graphferry_format *out) {
+  static const struct {
+    const char *extension;
+    graphferry_format format;
+  } rows[] = {
+      {".pb", GRAPHFERRY_FORMAT_GRAPH_BINARY},
+      {".pbtxt", GRAPHFERRY_FORMAT_GRAPH_TEXT},
+      {".mlir", GRAPHFERRY_FORMAT_MLIR_TEXT},
+      {".mlirbc", GRAPHFERRY_FORMAT_MLIR_BYTECODE},
+  };
+  span name = span_of(path);
+  if (span_ends_with(name, ".gz")) name.size -= strlen(".gz");
+  for (size_t i = 0; i < COUNT_OF(rows); i++) {
+    if (!span_ends_with(name, rows[i].extension)) continue;
+    *out = rows[i].format;
+    return true;
+  }
+  return false;
+}
+
+graphferry_status copy_for_writing(const graphferry_graph *graph, bool will_change,
+                                   const graphferry_listener *listener, graphferry_graph **copy,
+                                   graphferry_error *error) {
+  TRY_ALLOC(error, *copy = will_change ? graph_clone(graph) : graph_shallow_copy(graph));
+  return graph_validate(*copy, listener, error);
+}
+
+graphferry_status copy_for_import(const graphferry_graph *graph, bool flat,
+                                  const graphferry_listener *listener, graphferry_graph **copy,
+                                  graphferry_error *error) {
+  TRY(copy_for_writing(graph, flat, listener, copy, error));
+  return flat ? graph_flatten(*copy, listener, error) : GRAPHFERRY_OK;
+}
+
+graphferry_status write_graph_def(graphferry_graph *copy, bool as_text,
+                                  const graphferry_listener *listener, writer *out,
+                                  graphferry_error *error) {
+  GraphDef *def;
+  TRY(entry_to_placeholders(copy, listener, error));
+  TRY(graph_to_def(copy->memory, copy, &def, error));
+  return as_text ? text_encode(&def->base, TEXT_INDENTED, out, error)
+                 : wire_encode(&def->base, out, error);
+}
+
+graphferry_status write_graph(const graphferry_graph *graph, graphferry_format format,
+                              const graphferry_write_options *options, graphferry_graph **copy,
+                              writer *out, graphferry_error *error) {
+  const graphferry_listener *listener = &options->listener;
+  module_print_options printing = {.syntax = options->pretty ? SYNTAX_CUSTOM : SYNTAX_PORTABLE,
+                                   .locations = true,
+                                   .local_scope = options->pretty};
+  switch (format) {
+  case GRAPHFERRY_FORMAT_GRAPH_BINARY:
+  case GRAPHFERRY_FORMAT_GRAPH_TEXT:
+    TRY(copy_for_writing(graph, graph_has_entry(graph), listener, copy, error));
+    return write_graph_def(*copy, format == GRAPHFERRY_FORMAT_GRAPH_TEXT, listener, out, error);
+  case GRAPHFERRY_FORMAT_MLIR_TEXT:
+  case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
+    TRY(copy_for_import(graph, options->flat, listener, copy, error));
+    return write_module(*copy, (import_options){.flat = options->flat},
+                        format == GRAPHFERRY_FORMAT_MLIR_TEXT ? &printing : NULL, out, error);
+  default:
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "a graph can be written only as a GraphDef or as MLIR");
+  }
+}

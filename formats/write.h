@@ -1,0 +1,31 @@
+/* Writes a graph in any format. A writer works on a copy of the graph, and keeps its scratch data
+ * in that copy's arena. */
+#ifndef FORMATS_WRITE_H
+#define FORMATS_WRITE_H
+
+#include "graph/graph.h"
+#include "support/writer.h"
+
+bool format_of_path(const char *path, graphferry_format *out);
+
+/* A validated copy, whose nodes are its own if `will_change`. The caller destroys `*copy`, whatever
+ * the status, here and below. */
+graphferry_status copy_for_writing(const graphferry_graph *graph, bool will_change,
+                                   const graphferry_listener *listener, graphferry_graph **copy,
+                                   graphferry_error *error);
+
+/* The copy that the importer takes: for the flat form, a flattened one. */
+graphferry_status copy_for_import(const graphferry_graph *graph, bool flat,
+                                  const graphferry_listener *listener, graphferry_graph **copy,
+                                  graphferry_error *error);
+
+graphferry_status write_graph(const graphferry_graph *graph, graphferry_format format,
+                              const graphferry_write_options *options, graphferry_graph **copy,
+                              writer *out, graphferry_error *error);
+
+/* Writes a valid copy as a GraphDef, after turning its arguments into Placeholders. */
+graphferry_status write_graph_def(graphferry_graph *copy, bool as_text,
+                                  const graphferry_listener *listener, writer *out,
+                                  graphferry_error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* Passes, which change a graph. One that fails leaves the graph as it was; to keep the original of
+ * one that succeeds, run it on a graphferry_graph_clone. A `listener` may be NULL. */
+#ifndef GRAPHFERRY_PASSES_H
+#define GRAPHFERRY_PASSES_H
+
+#include "graphferry/graph.h"
+
+/* Gives the main function inputs and outputs, and prunes what they do not need. */
+GRAPHFERRY_API graphferry_status graphferry_graph_cut(graphferry_graph *graph,
+                                                      const graphferry_cut *cut,
+                                                      graphferry_error *error);
+
+/* Gives every value the shape that follows from the inputs. Writing MLIR then shows them. */
+GRAPHFERRY_API graphferry_status graphferry_graph_infer_shapes(graphferry_graph *graph,
+                                                               const graphferry_listener *listener,
+                                                               graphferry_error *error);
+
+/* Turns loops and conditionals made of Switch and Merge into While and If. */
+GRAPHFERRY_API graphferry_status graphferry_graph_functionalize(graphferry_graph *graph,
+                                                                const graphferry_listener *listener,
+                                                                graphferry_error *error);
+
+/* Makes the graph one function of its inputs, with no Switch or Merge, as the flat form of MLIR has
+ * it. A flat write does this to a copy; call it first to run other passes on the result. */
+GRAPHFERRY_API graphferry_status graphferry_graph_flatten(graphferry_graph *graph,
+                                                          const graphferry_listener *listener,
+                                                          graphferry_error *error);
+
+/* Respells the graph in one normal form, so that equal graphs are written as equal bytes. The
+ * arguments of the main function become Placeholders, and debug info is dropped. */
+GRAPHFERRY_API graphferry_status graphferry_graph_canonicalize(graphferry_graph *graph,
+                                                               const graphferry_listener *listener,
+                                                               graphferry_error *error);
+
+#endif
