@@ -12,7 +12,7 @@ bool rewrite_require(rewriter *rewrite, bool succeeded) {
   return rewrite->status == GRAPHFERRY_OK;
 }
 
-static bool survey_function(rewriter *rewrite) {
+static bool index_function(rewriter *rewrite) {
   if (rewrite->names.memory) return true;
   rewrite->names.memory = rewrite->graph->memory;
   for (size_t i = 0; i < rewrite->function->nodes.count; i++)
@@ -27,8 +27,8 @@ static const OpDef *find_def(rewriter *rewrite, graph_node *node) {
   return rewrite->status == GRAPHFERRY_OK ? node->info->def : NULL;
 }
 
-/* At most one argument of `def` is a list. */
-static bool connect(arena *memory, graph_node *node, const OpDef *def, edge_list inputs) {
+/* Also sets the attributes that follow from the inputs. At most one argument of `def` is a list. */
+static bool set_inputs(arena *memory, graph_node *node, const OpDef *def, edge_list inputs) {
   node->inputs.count = 0;
   for (size_t i = 0; i < inputs.count; i++)
     if (!VECTOR_PUSH(memory, &node->inputs, inputs.items[i])) return false;
@@ -60,7 +60,7 @@ static bool add_controls(rewriter *rewrite, graph_node *node) {
 }
 
 static graph_node *start_node(rewriter *rewrite, const char *op) {
-  if (!rewrite_require(rewrite, survey_function(rewrite))) return NULL;
+  if (!rewrite_require(rewrite, index_function(rewrite))) return NULL;
   const char *name = name_pool_take(
       &rewrite->names, arena_format(rewrite->graph->memory, "%s/%s", rewrite->node->name, op));
   graph_node *node = name ? graph_add_node(rewrite->graph, rewrite->function, name, op) : NULL;
@@ -78,7 +78,7 @@ graph_edge rewrite_emit_with(rewriter *rewrite, const char *op, const char *key,
   if (!def) return (graph_edge){.node = rewrite->node};
   const TensorProto *tensor = attr_as_tensor(value);
   bool is_built =
-      connect(memory, node, def, inputs) && add_controls(rewrite, node) &&
+      set_inputs(memory, node, def, inputs) && add_controls(rewrite, node) &&
       (!key || attr_set(memory, &node->attrs, key, value)) &&
       (!tensor || attr_set(memory, &node->attrs, "dtype", attr_type(memory, tensor->dtype)));
   if (rewrite_require(rewrite, is_built))
@@ -154,11 +154,11 @@ void rewrite_rename(rewriter *rewrite, const char *op) {
   if (def->n_output_arg != old->n_output_arg) rewrite_unset(rewrite, "_output_shapes");
 }
 
-void rewrite_become(rewriter *rewrite, const char *op, edge_list inputs) {
+void rewrite_replace(rewriter *rewrite, const char *op, edge_list inputs) {
   rewrite_rename(rewrite, op);
   graph_node *node = rewrite->node;
   if (rewrite->status == GRAPHFERRY_OK)
-    rewrite_require(rewrite, connect(rewrite->graph->memory, node, node->info->def, inputs));
+    rewrite_require(rewrite, set_inputs(rewrite->graph->memory, node, node->info->def, inputs));
 }
 
 /* Only an output of a Switch, and not the Switch itself, says whether the branch is taken. */
@@ -168,10 +168,10 @@ void rewrite_wait_for(rewriter *rewrite, graph_edge value) {
   rewrite_require(rewrite, graph_add_control(rewrite->graph, rewrite->node, value.node));
 }
 
-void rewrite_become_idle(rewriter *rewrite) {
+void rewrite_replace_with_no_op(rewriter *rewrite) {
   for (size_t i = 0; i < rewrite->node->inputs.count; i++)
     rewrite_wait_for(rewrite, rewrite_input(rewrite, i));
-  rewrite_become(rewrite, "NoOp", (edge_list){0});
+  rewrite_replace(rewrite, "NoOp", (edge_list){0});
 }
 
 void tell_change(const graphferry_listener *listener, const graph_function *function,

@@ -32,6 +32,16 @@ static inline graph_edge rewrite_input(const rewriter *rewrite, size_t index) {
   return rewrite->node->inputs.items[index];
 }
 
+/* The node's attribute "T". */
+static inline DataType rewrite_dtype(const rewriter *rewrite) {
+  return attr_as_type(node_attr(rewrite->node, "T"));
+}
+
+static inline bool rewrite_is_float(const rewriter *rewrite) {
+  const dtype_info *type = dtype_describe(rewrite_dtype(rewrite));
+  return type && type->family == DTYPE_FLOAT;
+}
+
 static inline graph_edge sibling_output(graph_edge edge, uint32_t port) {
   return (graph_edge){.node = edge.node, .port = port};
 }
@@ -56,10 +66,10 @@ graph_edge rewrite_number(rewriter *rewrite, float value, DataType dtype);
 void rewrite_rename(rewriter *rewrite, const char *op);
 
 /* The same, with new inputs. */
-void rewrite_become(rewriter *rewrite, const char *op, edge_list inputs);
+void rewrite_replace(rewriter *rewrite, const char *op, edge_list inputs);
 
 /* Makes the node a NoOp that still waits for its inputs. */
-void rewrite_become_idle(rewriter *rewrite);
+void rewrite_replace_with_no_op(rewriter *rewrite);
 
 /* Has the node wait for a value that it no longer reads. */
 void rewrite_wait_for(rewriter *rewrite, graph_edge value);

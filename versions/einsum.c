@@ -160,6 +160,6 @@ bool lower_einsum(rewriter *rewrite, const char *to) {
                      ? operands[0]
                      : multiply(rewrite, to, &operands[0], &operands[1], &result);
   graph_edge axes = axes_of(rewrite, &result, &last.term);
-  rewrite_become(rewrite, "Transpose", EDGES(last.value, axes));
+  rewrite_replace(rewrite, "Transpose", EDGES(last.value, axes));
   return true;
 }

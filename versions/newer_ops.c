@@ -53,7 +53,7 @@ bool lower_mixed_matmul(rewriter *rewrite, const char *to) {
   if (attr_as_type(node_attr(node, "Ta")) != result ||
       attr_as_type(node_attr(node, "Tb")) != result)
     return false;
-  rewrite_become(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)));
+  rewrite_replace(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)));
   return true;
 }
 
@@ -89,7 +89,7 @@ bool lower_broadcasting_matmul(rewriter *rewrite, const char *to) {
       operands[i] = rewrite_emit(rewrite, "BroadcastTo", EDGES(operands[i], sizes));
     }
   }
-  rewrite_become(rewrite, to, EDGES(operands[0], operands[1]));
+  rewrite_replace(rewrite, to, EDGES(operands[0], operands[1]));
   return true;
 }
 
@@ -108,7 +108,7 @@ bool lower_select(rewriter *rewrite, const char *to) {
     for (int i = first; i < 3; i++)
       operands[i] = rewrite_emit(rewrite, "BroadcastTo", EDGES(operands[i], all));
   }
-  rewrite_become(rewrite, to, EDGES(operands[0], operands[1], operands[2]));
+  rewrite_replace(rewrite, to, EDGES(operands[0], operands[1], operands[2]));
   return true;
 }
 
@@ -173,7 +173,7 @@ bool lower_leaky_relu(rewriter *rewrite, const char *to) {
   graph_edge alpha = rewrite_number(rewrite, slope->f, element_type(rewrite));
   graph_edge is_positive = rewrite_emit(rewrite, "Greater", EDGES(x, zero));
   graph_edge scaled = rewrite_emit(rewrite, "Mul", EDGES(x, alpha));
-  rewrite_become(rewrite, to, EDGES(is_positive, x, scaled));
+  rewrite_replace(rewrite, to, EDGES(is_positive, x, scaled));
   return true;
 }
 
@@ -182,7 +182,7 @@ static bool apply_unless_zero(rewriter *rewrite, const char *op, graph_edge y, s
   graph_edge value = rewrite_emit(rewrite, op, EDGES(rewrite_input(rewrite, 0), y));
   graph_edge zero = rewrite_number(rewrite, 0, element_type(rewrite));
   graph_edge is_zero = rewrite_emit(rewrite, "Equal", EDGES(rewrite_input(rewrite, guard), zero));
-  rewrite_become(rewrite, "SelectV2", EDGES(is_zero, zero, value));
+  rewrite_replace(rewrite, "SelectV2", EDGES(is_zero, zero, value));
   return true;
 }
 
@@ -210,7 +210,7 @@ bool lower_truncating_division(rewriter *rewrite, const char *to) {
   graph_edge is_negative = rewrite_emit(rewrite, "Less", EDGES(quotient, zero));
   graph_edge above = rewrite_emit(rewrite, "Ceil", EDGES(quotient));
   graph_edge below = rewrite_emit(rewrite, "Floor", EDGES(quotient));
-  rewrite_become(rewrite, "Select", EDGES(is_negative, above, below));
+  rewrite_replace(rewrite, "Select", EDGES(is_negative, above, below));
   return true;
 }
 
@@ -275,13 +275,13 @@ bool lower_static_regex(rewriter *rewrite, const char *to) {
     if (!node_attr(rewrite->node, keys[i])) return false;
   for (size_t i = 0; i < count; i++)
     inputs[i + 1] = rewrite_string(rewrite, attr_as_string(node_attr(rewrite->node, keys[i])));
-  rewrite_become(rewrite, to, (edge_list){inputs, count + 1});
+  rewrite_replace(rewrite, to, (edge_list){inputs, count + 1});
   return true;
 }
 
 /* For an op that only saves memory. */
 bool lower_to_nothing(rewriter *rewrite, const char *to) {
   (void)to;
-  rewrite_become_idle(rewrite);
+  rewrite_replace_with_no_op(rewrite);
   return true;
 }

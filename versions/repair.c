@@ -40,16 +40,16 @@ static graphferry_status thaw_node(rewriter *rewrite, const frozen_replacement *
               passes_handle ? "now passes" : "became", passes_handle ? "a plain value" : rule->to,
               rule->stored ? "; it no longer stores the new value" : "");
   if (text_equal(rule->to, "NoOp")) {
-    rewrite_become_idle(rewrite);
+    rewrite_replace_with_no_op(rewrite);
   } else if (text_equal(rule->to, "Identity")) {
     if (rule->stored) rewrite_wait_for(rewrite, rewrite_input(rewrite, 0));
-    rewrite_become(rewrite, rule->to, EDGES(rewrite_input(rewrite, node->inputs.count - 1)));
+    rewrite_replace(rewrite, rule->to, EDGES(rewrite_input(rewrite, node->inputs.count - 1)));
   } else if (text_equal(rule->to, "GatherV2")) {
     graph_edge axis = rewrite_int(rewrite, attr_as_int(node_attr(node, "batch_dims"), 0));
-    rewrite_become(rewrite, rule->to,
-                   EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1), axis));
+    rewrite_replace(rewrite, rule->to,
+                    EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1), axis));
   } else if (passes_handle || text_equal(rule->to, "Shape")) {
-    rewrite_become(rewrite, rule->to, (edge_list){node->inputs.items, node->inputs.count});
+    rewrite_replace(rewrite, rule->to, (edge_list){node->inputs.items, node->inputs.count});
   } else {
     rewrite_rename(rewrite, rule->to);
   }

@@ -24,7 +24,7 @@ bool renew_batch_norm(rewriter *rewrite, const char *to) {
   if (attr_as_bool(has_gamma, false)) scale = rewrite_emit(rewrite, "Mul", EDGES(scale, in[GAMMA]));
   graph_edge centred = rewrite_emit(rewrite, "Sub", EDGES(in[X], in[MEAN]));
   graph_edge scaled = rewrite_emit(rewrite, "Mul", EDGES(centred, scale));
-  rewrite_become(rewrite, "Add", EDGES(scaled, in[BETA]));
+  rewrite_replace(rewrite, "Add", EDGES(scaled, in[BETA]));
   return true;
 }
 
@@ -32,7 +32,7 @@ bool renew_top_k(rewriter *rewrite, const char *to) {
   int64_t k = attr_as_int(node_attr(rewrite->node, "k"), -1);
   if (k < 0 || k > INT32_MAX) return false;
   graph_edge count = rewrite_int(rewrite, k);
-  rewrite_become(rewrite, to, EDGES(rewrite_input(rewrite, 0), count));
+  rewrite_replace(rewrite, to, EDGES(rewrite_input(rewrite, 0), count));
   return true;
 }
 
@@ -41,7 +41,7 @@ bool renew_eigenvectors(rewriter *rewrite, const char *to) {
   graph_edge values = rewrite_emit(rewrite, to, EDGES(rewrite_input(rewrite, 0)));
   graph_edge row_axis = rewrite_int(rewrite, -2);
   graph_edge row = rewrite_emit(rewrite, "ExpandDims", EDGES(values, row_axis));
-  rewrite_become(rewrite, "ConcatV2", EDGES(row, sibling_output(values, 1), row_axis));
+  rewrite_replace(rewrite, "ConcatV2", EDGES(row, sibling_output(values, 1), row_axis));
   return true;
 }
 
@@ -67,19 +67,19 @@ bool renew_quantize_and_dequantize(rewriter *rewrite, const char *to) {
   if (!constant_of_attr(rewrite, "input_min", dtype, &low) ||
       !constant_of_attr(rewrite, "input_max", dtype, &high))
     return false;
-  rewrite_become(rewrite, to, EDGES(rewrite_input(rewrite, 0), low, high));
+  rewrite_replace(rewrite, to, EDGES(rewrite_input(rewrite, 0), low, high));
   return true;
 }
 
 bool renew_audio_summary(rewriter *rewrite, const char *to) {
   graph_edge rate;
   if (!constant_of_attr(rewrite, "sample_rate", DT(FLOAT), &rate)) return false;
-  rewrite_become(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1), rate));
+  rewrite_replace(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1), rate));
   return true;
 }
 
 /* The new op has a type of its own for the rate. */
 bool renew_random_poisson(rewriter *rewrite, const char *to) {
-  rewrite_become(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)));
+  rewrite_replace(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)));
   return true;
 }
