@@ -18,16 +18,30 @@ typedef struct sequence {
 static graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
                                          const char *terminator, MlirOperation *out);
 
-static size_t step_of(const graph_node *node) {
-  return node->kind == NODE_ARGUMENT ? 0 : exported(node)->step;
+/* The latest step that a reader of the value is sure to follow. */
+static size_t step_behind(graph_edge value) {
+  return value.node->kind == NODE_ARGUMENT || node_may_be_split(value.node)
+             ? 0
+             : exported(value.node)->step;
 }
 
-/* A callee may not have been seen yet, so every call counts. Reading a ref reads the variable;
- * naming a variable, table or queue does nothing yet. */
+/* An Identity of a ref shares the variable's buffer, so its readers see later updates too. */
+static bool shows_variable(graph_edge value) {
+  if (node_has_trait(value.node, TRAIT_IDENTITY) && value.node->inputs.count)
+    value = value.node->inputs.items[0];
+  return dtype_is_ref(edge_type(value).dtype);
+}
+
+/* A callee may not have been seen yet, so every call counts, as does an If or While that is given a
+ * resource. Naming a variable, table or queue does nothing yet. */
 static bool has_effects(const graph_node *node) {
   if (node->kind == NODE_CALL) return true;
-  for (size_t i = 0; i < node->inputs.count; i++)
-    if (dtype_is_ref(edge_type(node->inputs.items[i]).dtype)) return true;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    graph_edge input = node->inputs.items[i];
+    if (shows_variable(input) ||
+        (node_may_be_split(node) && edge_type(input).dtype == DT(RESOURCE)))
+      return true;
+  }
   if (!node->inputs.count && node->info && op_find_attr(node->info->def, "shared_name"))
     return false;
   return node_is_stateful(node);
@@ -35,13 +49,13 @@ static bool has_effects(const graph_node *node) {
 
 /* An EnsureShape that nothing reads is there to fail, as a control input was. */
 static bool is_guard(const graph_node *node, MlirOperation op) {
-  return text_equal(node->op, "EnsureShape") && mlirOperationGetNumResults(op) == 1 &&
+  return node_has_trait(node, TRAIT_CHECKS_SHAPE) && mlirOperationGetNumResults(op) == 1 &&
          !value_is_used(mlirOperationGetResult(op, 0));
 }
 
 static graphferry_status wait_for(exporter *ex, graph_node *node, graph_node *earlier,
                                   size_t step) {
-  if (!earlier || step_of(node) >= step) return GRAPHFERRY_OK;
+  if (!earlier || exported(node)->step >= step) return GRAPHFERRY_OK;
   exported(node)->step = step;
   TRY_ALLOC(ex->error, graph_add_control(ex->graph, node, earlier));
   return GRAPHFERRY_OK;
@@ -54,14 +68,15 @@ static graphferry_status append_node(exporter *ex, sequence *order, MlirOperatio
   if (ex->launch_device && *node->device && !text_equal(node->device, ex->launch_device))
     return refuse_op(ex, op, "its device is not that of the tf_device.launch around it");
   if (ex->launch_device) node->device = ex->launch_device;
-  for (size_t i = 0; i < node->inputs.count; i++)
-    if (made->step < step_of(node->inputs.items[i].node))
-      made->step = step_of(node->inputs.items[i].node);
+  for (size_t i = 0; i < node->inputs.count && !node_may_be_split(node); i++)
+    if (made->step < step_behind(node->inputs.items[i]))
+      made->step = step_behind(node->inputs.items[i]);
   bool acts = has_effects(node) || (!order->has_graph && is_guard(node, op));
   if (acts && order->has_graph)
     return refuse_op(ex, op, "it has side effects and follows a tf_executor.graph; move it inside");
   /* A NoOp is there to be run by name, for the effects before it. */
-  if (acts || text_equal(node->op, "NoOp")) TRY(wait_for(ex, node, order->last, order->last_step));
+  if (acts || node_has_trait(node, TRAIT_NO_OP))
+    TRY(wait_for(ex, node, order->last, order->last_step));
   TRY(wait_for(ex, node, order->gate, order->gate_step));
   if (!acts) return GRAPHFERRY_OK;
   order->last = node;
@@ -124,9 +139,7 @@ static graphferry_status add_node(exporter *ex, const char *op, graph_node **out
   return GRAPHFERRY_OK;
 }
 
-/* Makes whoever reads `*value` wait for all that the sequence does. */
-static graphferry_status delay_value(exporter *ex, const sequence *order, graph_edge *value) {
-  if (!order->last || step_of(value->node) >= order->last_step) return GRAPHFERRY_OK;
+static graphferry_status add_identity(exporter *ex, graph_edge *value) {
   value_type type = edge_type(*value);
   graph_node *node;
   TRY(add_node(ex, dtype_is_ref(type.dtype) ? "RefIdentity" : "Identity", &node));
@@ -136,7 +149,14 @@ static graphferry_status delay_value(exporter *ex, const sequence *order, graph_
                            attr_set(ex->memory, &node->attrs, "T",
                                     attr_type(ex->memory, dtype_base(type.dtype))));
   *value = (graph_edge){.node = node};
-  return wait_for(ex, node, order->last, order->last_step);
+  return GRAPHFERRY_OK;
+}
+
+/* Makes whoever reads `*value` wait for all that the sequence does. */
+static graphferry_status delay_value(exporter *ex, const sequence *order, graph_edge *value) {
+  if (!order->last || step_behind(*value) >= order->last_step) return GRAPHFERRY_OK;
+  TRY(add_identity(ex, value));
+  return wait_for(ex, value->node, order->last, order->last_step);
 }
 
 static graphferry_status keep_running(exporter *ex, const sequence *order) {
@@ -146,14 +166,48 @@ static graphferry_status keep_running(exporter *ex, const sequence *order) {
   return GRAPHFERRY_OK;
 }
 
+/* The nodes that an island waits for. */
+typedef struct island_inputs {
+  exporter *ex;
+  node_list nodes;
+  pointer_map seen;
+  graphferry_status status;
+} island_inputs;
+
+/* Values that the island defines have no edge yet. */
+static graphferry_status add_island_input(island_inputs *inputs, MlirValue value) {
+  exporter *ex = inputs->ex;
+  const graph_edge *bound = pointer_map_get(&ex->edges, value.ptr);
+  if (!bound || pointer_map_get(&inputs->seen, bound)) return GRAPHFERRY_OK;
+  graph_edge edge = *bound;
+  if (edge.port != CONTROL_PORT) {
+    if (edge.node->kind == NODE_ARGUMENT) return GRAPHFERRY_OK;
+    /* A control edge from a Switch would fire in either branch. */
+    if (edge.node->kind == NODE_SWITCH || edge.node->kind == NODE_SWITCH_N)
+      TRY(add_identity(ex, &edge));
+  }
+  TRY_ALLOC(ex->error, pointer_map_put(ex->scratch, &inputs->seen, bound, bound) &&
+                           VECTOR_PUSH(ex->memory, &inputs->nodes, edge.node));
+  return GRAPHFERRY_OK;
+}
+
+static MlirWalkResult add_island_inputs(MlirOperation op, void *user) {
+  island_inputs *inputs = user;
+  for (intptr_t i = 0; i < mlirOperationGetNumOperands(op) && inputs->status == GRAPHFERRY_OK; i++)
+    inputs->status = add_island_input(inputs, mlirOperationGetOperand(op, i));
+  return MlirWalkResultAdvance;
+}
+
+/* An island starts when its operands and all the values that it uses are there. Passes that merge
+ * islands rely on that, and drop the control edges that it implies. */
 static graphferry_status open_gate(exporter *ex, sequence *order, MlirOperation island) {
-  intptr_t count = mlirOperationGetNumOperands(island);
-  if (!count) return GRAPHFERRY_OK;
-  if (count == 1) {
-    order->gate = edge_of_value(ex, mlirOperationGetOperand(island, 0)).node;
-  } else {
+  island_inputs inputs = {.ex = ex};
+  mlirOperationWalk(island, add_island_inputs, &inputs, MlirWalkPreOrder);
+  if (inputs.status != GRAPHFERRY_OK || !inputs.nodes.count) return inputs.status;
+  order->gate = inputs.nodes.items[0];
+  if (inputs.nodes.count > 1) {
     TRY(add_node(ex, "NoOp", &order->gate));
-    TRY(take_operands(ex, exported(order->gate), island, 0));
+    order->gate->controls = inputs.nodes;
   }
   order->last = order->gate;
   order->last_step = order->gate_step = ++ex->steps;
@@ -174,8 +228,9 @@ static graphferry_status close_island(exporter *ex, const sequence *order, size_
   if (end > first) exported(*out)->step = order->last_step;
   for (size_t i = end; i-- > first;) {
     graph_node *node = nodes->items[i];
-    TRY_ALLOC(ex->error, pointer_map_get(&read, node) || graph_add_control(ex->graph, *out, node));
-    for (size_t j = 0; j < node->inputs.count; j++)
+    bool is_implied = pointer_map_get(&read, node) && !node_may_be_split(node);
+    TRY_ALLOC(ex->error, is_implied || graph_add_control(ex->graph, *out, node));
+    for (size_t j = 0; j < node->inputs.count && !node_may_be_split(node); j++)
       TRY_ALLOC(ex->error, pointer_map_put(ex->scratch, &read, node->inputs.items[j].node, node));
   }
   return end == first ? wait_for(ex, *out, order->gate, order->gate_step) : GRAPHFERRY_OK;
@@ -215,8 +270,11 @@ graphferry_status export_block(exporter *ex, MlirBlock block, const char *termin
   for (intptr_t i = 0; i < mlirOperationGetNumOperands(end) && (size_t)i < limit; i++) {
     graph_result result = {.source = edge_of_value(ex, mlirOperationGetOperand(end, i))};
     result.dtype = dtype_base(edge_type(result.source).dtype);
-    /* A Session runs only what the fetched tensors need. */
-    if (!ex->function->name) TRY(delay_value(ex, &order, &result.source));
+    /* A Session, a loop's condition and an inlined call wait only for results. A loop's resources
+     * go straight through its body, which is how TensorFlow sees that they do not change. */
+    bool passes_resource = ex->function->name && i > 0 && result.dtype == DT(RESOURCE) &&
+                           result.source.node->kind == NODE_ARGUMENT;
+    if (!passes_resource) TRY(delay_value(ex, &order, &result.source));
     TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &ex->function->results, result));
   }
   return keep_running(ex, &order);

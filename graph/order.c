@@ -108,6 +108,25 @@ bool graph_mark_dependencies(arena *memory, const graph_function *function, bool
   return true;
 }
 
+bool graph_mark_dependents(arena *memory, const graph_function *function, const bool *within,
+                           bool *marked) {
+  size_t size = function_size(function), count = 0, *waiting = ARENA_ARRAY(memory, size_t, size);
+  use_index index;
+  if (!waiting || !graph_index_uses(memory, function, &index)) return false;
+  for (size_t id = 0; id < size; id++)
+    if (marked[id]) waiting[count++] = id;
+  while (count) {
+    size_t id = waiting[--count];
+    for (size_t i = index.first[id]; i < index.first[id + 1]; i++) {
+      size_t user = index.uses[i].user->id;
+      if (marked[user] || (within && !within[user])) continue;
+      marked[user] = true;
+      waiting[count++] = user;
+    }
+  }
+  return true;
+}
+
 typedef struct function_search {
   const graphferry_graph *graph;
   bool *reached;

@@ -34,6 +34,11 @@ bool graph_index_uses(arena *memory, const graph_function *function, use_index *
 /* Extends `marked`, indexed by node id, to all that the marked nodes depend on. */
 bool graph_mark_dependencies(arena *memory, const graph_function *function, bool *marked);
 
+/* The other way: to all that depends on them. With `within`, only through the nodes that it flags.
+ */
+bool graph_mark_dependents(arena *memory, const graph_function *function, const bool *within,
+                           bool *marked);
+
 /* Flags, indexed by function id, for the main function and all that it reaches by calls,
  * attributes and gradients. NULL when memory runs out. */
 bool *graph_reached_functions(arena *memory, const graphferry_graph *graph);

@@ -1,9 +1,10 @@
 #include "ops/traits.h"
 
-#include "support/span.h"
+#include <stddef.h>
 
 #define OPS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* A name that ends in '*' stands for all that start like it. */
 static const char *const *const ops_with_trait[TRAIT_COUNT] = {
     [TRAIT_PLACEHOLDER] = OPS("Placeholder", "PlaceholderV2"),
     [TRAIT_ARGUMENT] = OPS("_Arg", "_DeviceArg"),
@@ -11,15 +12,43 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
     [TRAIT_INPUT] = OPS("Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "_Arg"),
     [TRAIT_CONSTANT] = OPS("Const", "HostConst"),
     [TRAIT_IDENTITY] = OPS("Identity", "RefIdentity"),
+    [TRAIT_IDENTITY_N] = OPS("IdentityN"),
+    [TRAIT_CHECKS_SHAPE] = OPS("EnsureShape"),
     [TRAIT_NO_OP] = OPS("NoOp"),
     [TRAIT_REF_VARIABLE] = OPS("VariableV2", "Variable"),
     [TRAIT_RESOURCE_VARIABLE] = OPS("VarHandleOp"),
     [TRAIT_READS_VARIABLE] = OPS("ReadVariableOp"),
     [TRAIT_PARTITIONED_CALL] = OPS("PartitionedCall", "StatefulPartitionedCall"),
+    [TRAIT_UPDATES_VARIABLE] =
+        OPS("Assign*", "CountUpTo", "DestroyResourceOp", "ResourceCountUpTo", "ResourceScatter*",
+            "ResourceStridedSliceAssign", "RngReadAndSkip", "RngSkip", "ScatterAdd", "ScatterDiv",
+            "ScatterMax", "ScatterMin", "ScatterMul", "ScatterNdAdd", "ScatterNdMax",
+            "ScatterNdMin", "ScatterNdSub", "ScatterNdUpdate", "ScatterSub", "ScatterUpdate",
+            "StatefulRandomBinomial", "StatefulStandardNormal*", "StatefulTruncatedNormal",
+            "StatefulUniform*", "StridedSliceAssign"),
+    [TRAIT_OPTIMIZER_STEP] =
+        OPS("Apply*", "ResourceApply*", "ResourceSparseApply*", "SparseApply*"),
+    [TRAIT_CHECKPOINT_IO] = OPS("MergeV2Checkpoints", "Restore", "RestoreSlice", "RestoreV2",
+                                "Save", "SaveSlices", "SaveV2"),
+    [TRAIT_ONLY_READS_STATE] = OPS(
+        "DeepCopy", "DisableCopyOnRead", "Empty", "GuaranteeConst", "HashTable*",
+        "IsVariableInitialized", "LookupTableExport*", "LookupTableFind*", "LookupTableSize*",
+        "MutableDenseHashTable*", "MutableHashTable*", "ReadVariableOp", "RefIdentity",
+        "ResourceGather*", "VarHandleOp", "VarIsInitializedOp", "Variable*", "_ReadVariablesOp"),
+    [TRAIT_LEAVES_NO_STATE] =
+        OPS("Assert", "CheckNumerics*", "DestroyTemporaryVariable", "Multinomial",
+            "ParameterizedTruncatedNormal", "Print*", "RandomGamma", "RandomPoisson*",
+            "RandomShuffle", "RandomStandardNormal", "RandomUniform*", "Stack*",
+            "TemporaryVariable", "TensorArray*", "Timestamp", "TruncatedNormal"),
 };
+
+static bool name_matches(const char *pattern, const char *op) {
+  while (*op && *pattern == *op) pattern++, op++;
+  return *pattern == '*' || *pattern == *op;
+}
 
 bool op_has_trait(const char *op, op_trait trait) {
   for (const char *const *name = ops_with_trait[trait]; *name; name++)
-    if (**name == *op && text_equal(*name, op)) return true;
+    if (name_matches(*name, op)) return true;
   return false;
 }

@@ -6,17 +6,24 @@
 #include <stdbool.h>
 
 typedef enum op_trait {
-  TRAIT_PLACEHOLDER, /* It has no value unless it is fed. */
-  TRAIT_ARGUMENT,    /* A node that stands for an argument of a function. */
-  TRAIT_RETVAL,      /* A node that stands for a result. */
-  TRAIT_INPUT,       /* It is there to be fed, though it may have a default. */
-  TRAIT_CONSTANT,    /* Its output is the attribute "value". */
-  TRAIT_IDENTITY,    /* Its one output is its one input. */
+  TRAIT_PLACEHOLDER,  /* It has no value unless it is fed. */
+  TRAIT_ARGUMENT,     /* A node that stands for an argument of a function. */
+  TRAIT_RETVAL,       /* A node that stands for a result. */
+  TRAIT_INPUT,        /* It is there to be fed, though it may have a default. */
+  TRAIT_CONSTANT,     /* Its output is the attribute "value". */
+  TRAIT_IDENTITY,     /* Its one output is its one input. */
+  TRAIT_IDENTITY_N,   /* Each output is the input of its number. */
+  TRAIT_CHECKS_SHAPE, /* It is pure, and hands on its input, but is there to fail. */
   TRAIT_NO_OP,
   TRAIT_REF_VARIABLE,
   TRAIT_RESOURCE_VARIABLE,
   TRAIT_READS_VARIABLE,   /* Its output is the whole value of a resource variable. */
   TRAIT_PARTITIONED_CALL, /* It calls the function in the attribute "f". */
+  TRAIT_UPDATES_VARIABLE, /* Other than as an optimizer does. */
+  TRAIT_OPTIMIZER_STEP,
+  TRAIT_CHECKPOINT_IO,    /* It saves or restores. */
+  TRAIT_ONLY_READS_STATE, /* It is stateful, but running it once more changes nothing. */
+  TRAIT_LEAVES_NO_STATE,  /* It draws, checks, logs, or uses storage that ends with the run. */
   TRAIT_COUNT,
 } op_trait;
 

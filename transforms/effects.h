@@ -10,6 +10,27 @@ bool node_is_stateful(const graph_node *node);
 /* Whether the node is a Switch, an Enter or another op of v1 control flow. */
 bool node_is_v1_control_flow(const graph_node *node);
 
+/* Whether TensorFlow may split the node up, as it does by inlining a call or lowering an If. Its
+ * outputs then do not wait for its side effects, nor do those wait for all its inputs. */
+bool node_may_be_split(const graph_node *node);
+
+/* What a node may leave changed once the run is over. */
+typedef enum lasting_effect {
+  EFFECT_WRITE = 1 << 0,      /* It changes a variable, a table, a queue or a file. */
+  EFFECT_TRAINING = 1 << 1,   /* It is an optimizer's step. */
+  EFFECT_CHECKPOINT = 1 << 2, /* It saves or restores. */
+  EFFECT_OTHER = 1 << 3,      /* It takes the next item of an input pipeline, or we cannot tell. */
+} lasting_effect;
+
+/* For each node of the main function, by id, its lasting_effect flags and those of the functions
+ * that it leads to. NULL without memory. */
+uint8_t *graph_lasting_effects(arena *memory, const graphferry_graph *graph);
+
+/* For each of `probes`, how many nodes with EFFECT_WRITE it is or depends on. NULL without memory.
+ */
+size_t *graph_count_writes(arena *memory, const graph_function *function, const uint8_t *effects,
+                           node_list probes);
+
 /* Flags, by id, the nodes that always run and that neither touch state nor wait for a node that
  * does. With `constant`, they may not depend on an argument either. NULL without memory. */
 bool *graph_mark_pure(arena *memory, const graph_function *function, bool constant);

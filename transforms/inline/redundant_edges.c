@@ -28,8 +28,10 @@ static void bypass(const bool *bypassed, graph_edge *edge) {
 /* Looks through NoOps that wait for one node, and drops the controls that are idle or that another
  * edge implies. `last_user` says, by id, which node was last seen to depend on each. */
 static void thin_controls(graph_node *node, const bool *idle, const graph_node **last_user) {
-  for (size_t k = 0; k < node->inputs.count && !node_is_v1_control_flow(node); k++)
-    last_user[node->inputs.items[k].node->id] = node;
+  bool waits_for_inputs = !node_is_v1_control_flow(node) && !node_may_be_split(node);
+  for (size_t k = 0; waits_for_inputs && k < node->inputs.count; k++)
+    if (!node_may_be_split(node->inputs.items[k].node))
+      last_user[node->inputs.items[k].node->id] = node;
   size_t kept = 0;
   for (size_t k = 0; k < node->controls.count; k++) {
     graph_node *control = node->controls.items[k];
