@@ -115,6 +115,23 @@ static const struct {
     {"checkpoint", "whole-graph", "reads no values of variables", "info"},
 };
 
+/* Of these options only one value could take effect. */
+static bool check_repeats(const cli_arguments *arguments) {
+  static const char *const single[] = {"signature", "checkpoint", "target", "format",
+                                       "o",         "function",   "depth",  "junit"};
+  for (size_t i = 0; i < arguments->use_count; i++) {
+    const option_use *use = &arguments->uses[i];
+    for (size_t k = 0; k < sizeof single / sizeof *single; k++) {
+      const char *last = strcmp(use->name, single[k]) == 0 ? cli_value(arguments, use->name) : NULL;
+      if (!last || strcmp(last, use->value) == 0) continue;
+      cli_fail("%s%s takes one value, but is given both '%s' and '%s'", cli_dashes(use->name),
+               use->name, use->value, last);
+      return false;
+    }
+  }
+  return true;
+}
+
 static bool check_conflicts(const cli_command *command, const cli_arguments *arguments) {
   for (size_t i = 0; i < sizeof conflicts / sizeof *conflicts; i++) {
     if (!cli_has(arguments, conflicts[i].option) || !cli_has(arguments, conflicts[i].other) ||
@@ -141,7 +158,8 @@ cli_arguments *cli_parse(const cli_command *command, int count, char *const *wor
     else
       sound = take_option(command, count, words, &at, arguments);
   }
-  if (sound && check_operands(command, arguments) && check_conflicts(command, arguments))
+  if (sound && check_operands(command, arguments) && check_repeats(arguments) &&
+      check_conflicts(command, arguments))
     return arguments;
   cli_arguments_destroy(arguments);
   return NULL;

@@ -5,7 +5,7 @@
 #include "formats/module.h"
 #include "formats/recognize.h"
 #include "graph/graph_def.h"
-#include "models/model.h"
+#include "models/freeze/freeze.h"
 #include "proto/text.h"
 #include "proto/wire.h"
 #include "support/input.h"
@@ -127,4 +127,22 @@ graphferry_status load_memory(span bytes, const graphferry_read_options *options
   TRY(load_start(arena_create(), options, out, error));
   TRY_ALLOC(error, bytes.data = arena_text((*out)->memory, bytes));
   return load_bytes(*out, bytes, NULL, options, error);
+}
+
+graphferry_status load_model(const char *path, const graphferry_read_options *options,
+                             graphferry_graph **graph, graphferry_model **out,
+                             graphferry_error *error) {
+  const char *file;
+  span bytes;
+  recognized input;
+  TRY(load_start(arena_create(), options, graph, error));
+  TRY(load_input((*graph)->memory, path, &file, &bytes, error));
+  TRY(input_inflate((*graph)->memory, &bytes, error));
+  TRY(recognize(bytes, &input, error));
+  if (input.format != GRAPHFERRY_FORMAT_SAVED_MODEL && input.format != GRAPHFERRY_FORMAT_META_GRAPH)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "this is a single graph, and not a SavedModel or a MetaGraph");
+  (*graph)->format = input.format;
+  return model_read(*graph, &(model_source){input.format, input.is_text, bytes, file},
+                    &options->model, out, error);
 }

@@ -2,13 +2,18 @@
 #ifndef FORMATS_LOAD_H
 #define FORMATS_LOAD_H
 
-#include "graph/graph.h"
+#include "models/model.h"
 
 /* From a path, or from a copy of `bytes`. Pass the status and `out` to load_finish. */
 graphferry_status load_file(const char *path, const graphferry_read_options *options,
                             graphferry_graph **out, graphferry_error *error);
 graphferry_status load_memory(span bytes, const graphferry_read_options *options,
                               graphferry_graph **out, graphferry_error *error);
+
+/* The same for a whole model, which lives in `*graph`. */
+graphferry_status load_model(const char *path, const graphferry_read_options *options,
+                             graphferry_graph **graph, graphferry_model **out,
+                             graphferry_error *error);
 
 /* An empty graph that owns `memory`, with the further ops of `options`. On
  * failure `*out` is NULL or still the caller's to destroy. */

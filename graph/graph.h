@@ -151,9 +151,9 @@ struct graphferry_graph {
   const GraphDef *extra_fields;
 
   graphferry_format format;
-  const struct model_summary *model; /* For a SavedModel or MetaGraph: what else it holds. */
-  bool validated;                    /* It had no fatal problem, and every transform keeps it so. */
-  bool problems_reported;            /* A listener has heard its warnings. */
+  const struct graphferry_model *model; /* For a SavedModel or MetaGraph: what else it holds. */
+  bool validated;         /* It had no fatal problem, and every transform keeps it so. */
+  bool problems_reported; /* A listener has heard its warnings. */
 
   /* Resolved. */
   string_map functions_by_name;

@@ -1,179 +1,271 @@
-/* Decides what to take from a model: its whole graph, a signature, or a cut that the user names. */
 #include "models/model.h"
 
+#include <libgen.h>
+
 #include "graph/graph_def.h"
-#include "graph/names.h"
-#include "models/freeze/freeze.h"
-#include "transforms/cut/cut.h"
+#include "models/checkpoint/checkpoint.h"
+#include "models/variables.h"
+#include "proto/text.h"
+#include "proto/wire.h"
 
-typedef struct planner {
-  graphferry_graph *graph;
-  const model_summary *model;
-  const graphferry_cut *asked;
-  graphferry_error *error;
-  const graphferry_listener *listener;
-  string_map nodes;
-  name_pool names; /* Of the inputs and outputs. */
-} planner;
+/* These signatures name the ops that prepare and train the model. They cannot be called. */
+static const char init_signature[] = "__saved_model_init_op";
+static const char train_signature[] = "__saved_model_train_op";
 
-static graphferry_status list_signatures(const planner *plan, const char *cause) {
-  if (!plan->model->signatures.count)
-    return error_set(plan->error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "the model has no signature; name the tensors to freeze with --outputs, or "
-                     "keep its variables with --whole-graph");
+static graphferry_strings tags_of(const MetaGraphDef *meta) {
+  const MetaInfoDef *info = meta->meta_info_def;
+  return info ? (graphferry_strings){(const char *const *)info->tags, info->n_tags}
+              : (graphferry_strings){0};
+}
+
+static bool tags_include(graphferry_strings tags, graphferry_strings wanted) {
+  for (size_t i = 0; i < wanted.count; i++) {
+    bool found = !*wanted.items[i];
+    for (size_t k = 0; k < tags.count && !found; k++)
+      found = text_equal(tags.items[k], wanted.items[i]);
+    if (!found) return false;
+  }
+  return true;
+}
+
+static graphferry_status list_tag_choices(const SavedModel *model, const char *cause,
+                                          graphferry_error *error) {
   writer choices = {0};
-  for (size_t i = 0; i < plan->model->signatures.count; i++)
-    writer_format(&choices, "%s'%s'", i ? ", " : "", plan->model->signatures.items[i].name);
-  span text = writer_contents(&choices);
-  error_describe(
-      plan->error, "%s; choose with --signature from %.*s", cause,
-      (int)(text.size < sizeof plan->error->message ? text.size : sizeof plan->error->message),
-      text.data);
+  for (size_t i = 0; i < model->n_meta_graphs; i++) {
+    writer_text(&choices, i ? ", '" : "'");
+    graphferry_strings tags = tags_of(model->meta_graphs[i]);
+    for (size_t k = 0; k < tags.count; k++)
+      writer_format(&choices, "%s%s", k ? "," : "", tags.items[k]);
+    writer_char(&choices, '\'');
+  }
+  error_describe(error, "%s; choose with --tags from %.*s", cause,
+                 SPAN_FORMAT(writer_contents(&choices)));
   writer_release(&choices);
   return GRAPHFERRY_INVALID_ARGUMENT;
 }
 
-/* NULL if none has the name or, without a name, if none is the obvious one. */
-static const model_signature *find_signature(const model_summary *model, const char *name) {
-  if (!name && model->signatures.count == 1) return model->signatures.items;
-  for (size_t i = 0; i < model->signatures.count; i++)
-    if (text_equal(model->signatures.items[i].name, name ? name : "serving_default"))
-      return &model->signatures.items[i];
+static graphferry_status choose_by_tags(arena *memory, const SavedModel *model,
+                                        graphferry_strings asked, graphferry_model *out,
+                                        graphferry_error *error) {
+  static const char *const serve[] = {"serve"};
+  if (!model->n_meta_graphs)
+    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the SavedModel holds no MetaGraph");
+  graphferry_strings wanted = asked.count ? asked : (graphferry_strings){serve, 1};
+  if (!asked.count && model->n_meta_graphs == 1) {
+    out->meta = model->meta_graphs[0];
+    return GRAPHFERRY_OK;
+  }
+  for (size_t i = 0; i < model->n_meta_graphs; i++) {
+    const MetaGraphDef *meta = model->meta_graphs[i];
+    if (!out->meta && tags_include(tags_of(meta), wanted) && tags_include(wanted, tags_of(meta)))
+      out->meta = meta;
+    if (meta != out->meta) TRY_ALLOC(error, VECTOR_PUSH(memory, &out->other_tags, tags_of(meta)));
+  }
+  if (out->meta) return GRAPHFERRY_OK;
+  return list_tag_choices(
+      model, asked.count ? "no MetaGraph has just these tags" : "there are several MetaGraphs",
+      error);
+}
+
+const CollectionDef *meta_graph_collection(const MetaGraphDef *meta, const char *key) {
+  for (size_t i = 0; i < meta->n_collection_def; i++)
+    if (text_equal(meta->collection_def[i]->key, key)) return meta->collection_def[i]->value;
   return NULL;
 }
 
-static bool graph_has(const planner *plan, const char *tensor) {
-  span node;
-  uint32_t port;
-  tensor_name_split(span_of(tensor), &node, &port);
-  return string_map_get(&plan->nodes, node) != NULL;
+static const char *name_of(const TensorInfo *info) {
+  return info->encoding_case == TENSOR_INFO__ENCODING_NAME ? info->name : "";
 }
 
-static bool graph_has_all(const planner *plan, graphferry_strings tensors) {
-  for (size_t i = 0; i < tensors.count; i++)
-    if (!graph_has(plan, tensors.items[i])) return false;
+static bool add_part(arena *memory, signature_tensors *ports, const char *key, const char *part,
+                     const char *tensor, DataType dtype) {
+  signature_tensor port = {arena_format(memory, "%s/%s", key, part), tensor, {.dtype = dtype}};
+  return port.key && VECTOR_PUSH(memory, ports, port);
+}
+
+static bool add_ports(arena *memory, signature_tensors *ports, const char *key,
+                      const TensorInfo *info) {
+  const TensorInfo__CooSparse *sparse = info->coo_sparse;
+  if (sparse)
+    return add_part(memory, ports, key, "indices", sparse->indices_tensor_name, DT(INT64)) &&
+           add_part(memory, ports, key, "values", sparse->values_tensor_name, info->dtype) &&
+           add_part(memory, ports, key, "dense_shape", sparse->dense_shape_tensor_name, DT(INT64));
+  if (info->composite_tensor) {
+    for (size_t i = 0; i < info->composite_tensor->n_components; i++) {
+      const char *part = arena_format(memory, "%s/%zu", key, i);
+      if (!part || !add_ports(memory, ports, part, info->composite_tensor->components[i]))
+        return false;
+    }
+    return true;
+  }
+  signature_tensor port = {key, name_of(info), {.dtype = dtype_base(info->dtype)}};
+  return (!info->tensor_shape || shape_from_proto(memory, info->tensor_shape, &port.type.shape)) &&
+         VECTOR_PUSH(memory, ports, port);
+}
+
+static bool read_signatures(arena *memory, graphferry_model *model) {
+  for (size_t i = 0; i < model->meta->n_signature_def; i++) {
+    const SignatureDef *def = model->meta->signature_def[i]->value;
+    model_signature signature = {model->meta->signature_def[i]->key, def->method_name, {0}, {0}};
+    for (size_t k = 0; k < def->n_inputs; k++)
+      if (!add_ports(memory, &signature.inputs, def->inputs[k]->key, def->inputs[k]->value))
+        return false;
+    for (size_t k = 0; k < def->n_outputs; k++)
+      if (!add_ports(memory, &signature.outputs, def->outputs[k]->key, def->outputs[k]->value))
+        return false;
+    if (text_equal(signature.name, init_signature)) {
+      for (size_t k = 0; k < signature.outputs.count; k++)
+        if (!VECTOR_PUSH(memory, &model->init_ops, signature.outputs.items[k].tensor)) return false;
+    } else if (!text_equal(signature.name, train_signature) &&
+               !VECTOR_PUSH(memory, &model->signatures, signature)) {
+      return false;
+    }
+  }
   return true;
 }
 
-/* The tensors on one side of a cut, and what each is to be called. */
-typedef struct side {
-  name_list tensors, names;
-} side;
-
-static bool add_port(planner *plan, side *to, const model_port *port) {
-  arena *memory = plan->graph->memory;
-  const char *name = name_pool_take(&plan->names, name_legalize(memory, span_of(port->key)));
-  if (name && !text_equal(name, port->key))
-    listener_tell(
-        plan->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
-        "the signature's '%s' is named '%s', since names of nodes must be legal and distinct",
-        port->key, name);
-  return name && VECTOR_PUSH(memory, &to->tensors, port->tensor) &&
-         VECTOR_PUSH(memory, &to->names, name);
+/* Models that are older than the signature for it name their init op in a collection. */
+static bool read_init_ops(arena *memory, graphferry_model *model) {
+  static const char *const keys[] = {"saved_model_main_op", "legacy_init_op", "table_initializer"};
+  for (size_t i = 0; i < COUNT_OF(keys) && !model->init_ops.count; i++) {
+    const CollectionDef *collection = meta_graph_collection(model->meta, keys[i]);
+    for (size_t k = 0; collection && collection->node_list && k < collection->node_list->n_value;
+         k++)
+      if (!VECTOR_PUSH(memory, &model->init_ops, collection->node_list->value[k])) return false;
+  }
+  return true;
 }
 
-/* Fills a side with all of `ports` or, if the user named any tensors, with those. The user may name
- * a key or a tensor of the graph. `*found` becomes false if one is neither. */
-static bool choose_ports(planner *plan, const port_list *ports, graphferry_strings asked, side *out,
-                         bool *found) {
-  arena *memory = plan->graph->memory;
-  string_map by_key = {0};
-  for (size_t i = 0; i < ports->count; i++)
-    if (!(asked.count
-              ? string_map_put(memory, &by_key, span_of(ports->items[i].key), &ports->items[i])
-              : add_port(plan, out, &ports->items[i])))
-      return false;
-  for (size_t i = 0; i < asked.count; i++) {
-    const model_port *port = string_map_get(&by_key, span_of(asked.items[i]));
-    const char *tensor = arena_text(memory, span_of(asked.items[i]));
-    if (!tensor) return false;
-    *found &= port || graph_has(plan, tensor);
-    if (port ? !add_port(plan, out, port)
-             : !VECTOR_PUSH(memory, &out->tensors, tensor) ||
-                   !VECTOR_PUSH(memory, &out->names, tensor))
+static bool add_asset(arena *memory, graphferry_model *model, const AssetFileDef *def) {
+  return !def->tensor_info || VECTOR_PUSH(memory, &model->assets,
+                                          (model_asset){def->filename, name_of(def->tensor_info)});
+}
+
+/* Gives an Any that text spelt out the form that it has in a binary file. */
+static graphferry_status pack_any(arena *memory, AnyPart *any, graphferry_error *error) {
+  if (!any->expanded) return GRAPHFERRY_OK;
+  writer packed = {0};
+  graphferry_status status = wire_encode(&any->expanded->base, &packed, error);
+  any->value.len = packed.size;
+  any->value.data = (uint8_t *)writer_take(&packed, memory);
+  any->type_url = (char *)"type.googleapis.com/tensorflow.AssetFileDef";
+  any->expanded = NULL;
+  TRY_ALLOC(error, any->value.data);
+  return status;
+}
+
+static graphferry_status pack_collections(arena *memory, const MetaGraphDef *meta,
+                                          graphferry_error *error) {
+  for (size_t i = 0; i < meta->n_collection_def; i++) {
+    const CollectionDef__AnyList *list = meta->collection_def[i]->value->any_list;
+    for (size_t k = 0; list && k < list->n_value; k++) TRY(pack_any(memory, list->value[k], error));
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status read_assets(arena *memory, graphferry_model *model,
+                                     graphferry_error *error) {
+  for (size_t i = 0; i < model->meta->n_asset_file_def; i++)
+    TRY_ALLOC(error, add_asset(memory, model, model->meta->asset_file_def[i]));
+  const CollectionDef *older = meta_graph_collection(model->meta, "saved_model_assets");
+  if (model->assets.count || !older || !older->any_list) return GRAPHFERRY_OK;
+  for (size_t i = 0; i < older->any_list->n_value; i++) {
+    ProtobufCMessage *def;
+    graphferry_status status =
+        wire_decode(memory, &asset_file_def__descriptor,
+                    span_of_bytes(older->any_list->value[i]->value), &def, error);
+    if (status != GRAPHFERRY_OK) return error_prefix(error, status, "asset %zu", i);
+    TRY_ALLOC(error, add_asset(memory, model, (const AssetFileDef *)def));
+  }
+  return GRAPHFERRY_OK;
+}
+
+static bool list_variables(graphferry_graph *graph, graphferry_model *model) {
+  const graph_function *main = graph_main(graph);
+  for (size_t i = 0; i < main->nodes.count; i++) {
+    const graph_node *node = main->nodes.items[i];
+    if (!node_is_variable(node)) continue;
+    model_variable listed = {.name = node->name, .is_ref = variable_is_ref(node)};
+    if (!variable_type(graph->memory, node, &listed.type) ||
+        !VECTOR_PUSH(graph->memory, &model->variables, listed))
       return false;
   }
   return true;
 }
 
-/* Cuts at the signature, except on a side for which `asked` names tensors. */
-static graphferry_status plan_signature(planner *plan, const model_signature *signature,
-                                        const graphferry_cut *asked, freeze_request *out,
-                                        bool *found) {
-  side inputs = {0}, outputs = {0};
-  plan->names = (name_pool){.memory = plan->graph->memory};
-  *found = graph_has_all(plan, asked->control_outputs);
-  TRY_ALLOC(plan->error,
-            choose_ports(plan, &signature->inputs, asked->inputs, &inputs, found) &&
-                choose_ports(plan, &signature->outputs, asked->outputs, &outputs, found));
-  *out = (freeze_request){*asked, inputs.names.items, outputs.names.items, NULL, plan->listener};
-  out->cut.inputs = (graphferry_strings){inputs.tensors.items, inputs.tensors.count};
-  out->cut.outputs = (graphferry_strings){outputs.tensors.items, outputs.tensors.count};
-  return GRAPHFERRY_OK;
-}
-
-/* The user names nodes that are inside the signature's call, so that must be inlined first. */
-static graphferry_status plan_inner_cut(planner *plan, const model_signature *signature,
-                                        freeze_request *out) {
-  bool found;
-  TRY(plan_signature(plan, signature, &(graphferry_cut){0}, out, &found));
-  graphferry_cut *inner = arena_copy(plan->graph->memory, plan->asked, sizeof *inner);
-  TRY_ALLOC(plan->error, inner);
-  if (!inner->inputs.count)
-    inner->inputs = (graphferry_strings){out->input_names, out->cut.inputs.count};
-  if (!inner->outputs.count && !inner->control_outputs.count)
-    inner->outputs = (graphferry_strings){out->output_names, out->cut.outputs.count};
-  out->inner_cut = inner;
-  return GRAPHFERRY_OK;
-}
-
-/* An input in the middle of a graph often has its shape only in the signature. */
-static void take_signature_shapes(graph_function *main, const port_list *ports) {
-  for (size_t i = 0; i < main->arguments.count && i < ports->count; i++) {
-    shape *own = &main->arguments.items[i]->outputs->shape;
-    if (!own->ranked && ports->items[i].type.shape.rank) *own = ports->items[i].type.shape;
+static graphferry_status find_files(arena *memory, const char *given_checkpoint,
+                                    graphferry_model *model, graphferry_error *error) {
+  static const char *const endings[] = {".gz", ".pbtxt", ".pb", ".txt", ".meta"};
+  if (model->source.path) {
+    char *path = arena_text(memory, span_of(model->source.path));
+    TRY_ALLOC(error, path && (model->source.path = arena_text(memory, span_of(path))));
+    if (model->source.format == GRAPHFERRY_FORMAT_SAVED_MODEL) {
+      model->folder = dirname(path);
+      TRY_ALLOC(error, path = arena_format(memory, "%s/variables/variables", model->folder));
+    }
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+      if (span_ends_with(span_of(path), endings[i])) path[strlen(path) - strlen(endings[i])] = '\0';
+    model->checkpoint = path;
   }
-}
-
-static graphferry_status freeze_signature(planner *plan, const model_signature *signature) {
-  freeze_request request;
-  bool found;
-  TRY(plan_signature(plan, signature, plan->asked, &request, &found));
-  if (!found) TRY(plan_inner_cut(plan, signature, &request));
-  graphferry_status status = model_freeze(plan->graph, plan->model, &request, plan->error);
-  if (status != GRAPHFERRY_OK)
-    return error_prefix(plan->error, status, "signature '%s'", signature->name);
-  if (!plan->asked->inputs.count && !plan->asked->input_shapes.count)
-    take_signature_shapes(graph_main(plan->graph), &signature->inputs);
+  model->checkpoint_is_given = given_checkpoint != NULL;
+  if (given_checkpoint) TRY(checkpoint_find(memory, given_checkpoint, &model->checkpoint, error));
+  model->has_checkpoint = checkpoint_exists(memory, model->checkpoint);
   return GRAPHFERRY_OK;
 }
 
-graphferry_status model_load(graphferry_graph *graph, const model_source *source,
-                             const graphferry_read_options *options, graphferry_error *error) {
-  model_summary *model = ARENA_NEW(graph->memory, model_summary);
+static graphferry_status add_own_ops(graphferry_graph *graph, const MetaGraphDef *meta,
+                                     graphferry_error *error) {
+  const OpList *ops = meta->meta_info_def ? meta->meta_info_def->stripped_op_list : NULL;
+  graphferry_status status = ops ? op_registry_add(&graph->ops, ops, error) : GRAPHFERRY_OK;
+  return status == GRAPHFERRY_OK ? status : error_prefix(error, status, "the model's op list");
+}
+
+static SavedModel *saved_model_of(arena *memory, MetaGraphDef *only) {
+  SavedModel *saved = message_new(memory, &saved_model__descriptor);
+  if (!saved || !(saved->meta_graphs = ARENA_NEW(memory, MetaGraphDef *))) return NULL;
+  saved->saved_model_schema_version = 1;
+  saved->meta_graphs[saved->n_meta_graphs++] = only;
+  return saved;
+}
+
+static graphferry_status decode(arena *memory, const model_source *source, pointer_map *positions,
+                                const SavedModel **out, graphferry_error *error) {
+  bool is_saved_model = source->format == GRAPHFERRY_FORMAT_SAVED_MODEL;
+  const ProtobufCMessageDescriptor *type =
+      is_saved_model ? &saved_model__descriptor : &meta_graph_def__descriptor;
+  ProtobufCMessage *message;
+  TRY(source->is_text ? text_decode(memory, type, source->bytes, positions, &message, error)
+                      : wire_decode(memory, type, source->bytes, &message, error));
+  SavedModel *saved =
+      is_saved_model ? (SavedModel *)message : saved_model_of(memory, (MetaGraphDef *)message);
+  TRY_ALLOC(error, *out = saved);
+  for (size_t i = 0; i < saved->n_meta_graphs; i++)
+    TRY(pack_collections(memory, saved->meta_graphs[i], error));
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status model_read(graphferry_graph *graph, const model_source *source,
+                             const graphferry_model_options *options, graphferry_model **out,
+                             graphferry_error *error) {
+  arena *memory = graph->memory;
+  graphferry_model *model = *out = ARENA_NEW(memory, graphferry_model);
   TRY_ALLOC(error, model);
-  TRY(meta_graph_read(graph, source, &options->model, model, error));
-  graph->model = model;
+  *model = (graphferry_model){.graph = graph, .source = *source};
+  pointer_map positions = {0};
+  TRY(decode(memory, source, &positions, &model->message, error));
+  TRY(choose_by_tags(memory, model->message, options->tags, model, error));
 
-  const graphferry_cut *cut = &options->cut;
-  const char *name = options->model.signature;
-  bool names_outputs = cut->outputs.count || cut->control_outputs.count;
-  if (options->model.whole_graph ||
-      (!name && !names_outputs && !model->signatures.count && !model->variables.count))
-    return cut_is_empty(cut) ? GRAPHFERRY_OK : graph_cut(graph, cut, error);
-
-  planner plan = {
-      .graph = graph, .model = model, .asked = cut, .error = error, .listener = &options->listener};
-  TRY_ALLOC(error, function_index_names(graph->memory, graph_main(graph), &plan.nodes));
-  const model_signature *signature = find_signature(model, name);
-  bool names_graph = graph_has_all(&plan, cut->inputs) && graph_has_all(&plan, cut->outputs) &&
-                     graph_has_all(&plan, cut->control_outputs);
-  if (!name && names_outputs && (names_graph || !signature))
-    return model_freeze(graph, model, &(freeze_request){.cut = *cut, .listener = plan.listener},
-                        error);
-  if (signature) return freeze_signature(&plan, signature);
-  const char *cause = name ? arena_format(graph->memory, "there is no signature '%s'", name)
-                           : "there are several signatures, and none is 'serving_default'";
-  TRY_ALLOC(error, cause);
-  return list_signatures(&plan, cause);
+  const MetaGraphDef *meta = model->meta;
+  if (!meta->graph_def)
+    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the MetaGraph holds no graph");
+  TRY(add_own_ops(graph, meta, error));
+  TRY(graph_from_def(graph, meta->graph_def, source->is_text ? &positions : NULL, error));
+  model->tags = tags_of(meta);
+  model->written_by = meta->meta_info_def ? meta->meta_info_def->tensorflow_version : "";
+  if (meta->saver_def && *meta->saver_def->restore_op_name)
+    model->restore_op = meta->saver_def->restore_op_name;
+  TRY_ALLOC(error, read_signatures(memory, model) && read_init_ops(memory, model) &&
+                       list_variables(graph, model));
+  TRY(find_files(memory, options->checkpoint, model, error));
+  return read_assets(memory, model, error);
 }

@@ -1,5 +1,5 @@
 /* What `graphferry info` shows of a model beyond its graph. */
-#include "models/meta_graph.h"
+#include "models/model.h"
 #include "support/escape.h"
 
 static const char *type_name(DataType dtype) {
@@ -23,7 +23,7 @@ static void write_tags(writer *out, const char *label, graphferry_strings tags) 
   writer_text(out, tags.count ? "\n" : "none\n");
 }
 
-static void write_ports(writer *out, const char *label, const port_list *ports) {
+static void write_ports(writer *out, const char *label, const signature_tensors *ports) {
   for (size_t i = 0; i < ports->count; i++) {
     write_escaped(out, label, ports->items[i].key, ": ");
     write_type(out, ports->items[i].type);
@@ -31,7 +31,7 @@ static void write_ports(writer *out, const char *label, const port_list *ports) 
   }
 }
 
-void model_summary_write_text(const model_summary *model, writer *out) {
+void model_summary_write_text(const graphferry_model *model, writer *out) {
   if (*model->written_by) write_escaped(out, "saved by: TensorFlow ", model->written_by, "\n");
   write_tags(out, "tags: ", model->tags);
   for (size_t i = 0; i < model->other_tags.count; i++)
@@ -76,7 +76,7 @@ static void json_tags(json_writer *json, const char *key, graphferry_strings tag
   json_close(json, ']');
 }
 
-static void json_ports(json_writer *json, const char *key, const port_list *ports) {
+static void json_ports(json_writer *json, const char *key, const signature_tensors *ports) {
   json_open(json, key, '[');
   for (size_t i = 0; i < ports->count; i++) {
     json_open(json, NULL, '{');
@@ -97,7 +97,7 @@ static void json_signature(json_writer *json, const model_signature *signature) 
   json_close(json, '}');
 }
 
-void model_summary_write_json(const model_summary *model, json_writer *json) {
+void model_summary_write_json(const graphferry_model *model, json_writer *json) {
   json_text(json, "saved_by", *model->written_by ? model->written_by : NULL);
   json_tags(json, "tags", model->tags);
   json_open(json, "other_tags", '[');

@@ -1,23 +1,24 @@
 #include "models/variables.h"
 
 #include "graph/signature.h"
+#include "transforms/effects.h"
 
 /* The shared_name with which each run of the op makes a new, private resource. */
 static const char anonymous[] = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 bool variable_is_ref(const graph_node *node) {
-  return text_equal(node->op, "VariableV2") || text_equal(node->op, "Variable");
+  return node_has_trait(node, TRAIT_REF_VARIABLE);
 }
 
 bool node_is_variable(const graph_node *node) {
   return variable_is_ref(node) ||
-         (text_equal(node->op, "VarHandleOp") &&
+         (node_has_trait(node, TRAIT_RESOURCE_VARIABLE) &&
           !span_is(attr_as_string(node_attr(node, "shared_name")), anonymous));
 }
 
-bool node_is_dense_table(const graph_node *node) {
-  return text_equal(node->op, "MutableDenseHashTableV2") ||
-         text_equal(node->op, "MutableDenseHashTable");
+bool node_makes_resource(const graph_node *node) {
+  return node_has_trait(node, TRAIT_DENSE_TABLE) ||
+         (node->kind == NODE_OP && !node->inputs.count && node_is_stateful(node));
 }
 
 bool variable_type(arena *memory, const graph_node *node, value_type *out) {

@@ -13,8 +13,8 @@ bool variable_is_ref(const graph_node *node);
 /* What the variable holds. False when memory runs out. */
 bool variable_type(arena *memory, const graph_node *node, value_type *out);
 
-/* The one kind of table whose node has inputs: its empty and deleted keys. */
-bool node_is_dense_table(const graph_node *node);
+/* Whether the node may stand for a table, a queue or other state. */
+bool node_makes_resource(const graph_node *node);
 
 /* Nodes of one op and one key are the same variable, table or queue. NULL without memory. */
 const char *resource_key(arena *memory, const graph_node *node);

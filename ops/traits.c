@@ -18,6 +18,11 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
     [TRAIT_REF_VARIABLE] = OPS("VariableV2", "Variable"),
     [TRAIT_RESOURCE_VARIABLE] = OPS("VarHandleOp"),
     [TRAIT_READS_VARIABLE] = OPS("ReadVariableOp"),
+    [TRAIT_ASSIGNS] = OPS("Assign", "AssignVariableOp"),
+    [TRAIT_RESTORES] = OPS("RestoreV2", "RestoreSlice", "Restore"),
+    [TRAIT_STATIC_TABLE] = OPS("HashTableV2", "HashTable"),
+    [TRAIT_DENSE_TABLE] =
+        OPS("MutableDenseHashTableV2", "MutableDenseHashTable", "AnonymousMutableDenseHashTable"),
     [TRAIT_PARTITIONED_CALL] = OPS("PartitionedCall", "StatefulPartitionedCall"),
     [TRAIT_UPDATES_VARIABLE] =
         OPS("Assign*", "CountUpTo", "DestroyResourceOp", "ResourceCountUpTo", "ResourceScatter*",

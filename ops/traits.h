@@ -18,6 +18,10 @@ typedef enum op_trait {
   TRAIT_REF_VARIABLE,
   TRAIT_RESOURCE_VARIABLE,
   TRAIT_READS_VARIABLE,   /* Its output is the whole value of a resource variable. */
+  TRAIT_ASSIGNS,          /* It gives the variable in its first input the value of its second. */
+  TRAIT_RESTORES,         /* Its outputs come from a checkpoint. */
+  TRAIT_STATIC_TABLE,     /* A table that is filled once, and refuses lookups until then. */
+  TRAIT_DENSE_TABLE,      /* A table whose node takes its empty and deleted keys as inputs. */
   TRAIT_PARTITIONED_CALL, /* It calls the function in the attribute "f". */
   TRAIT_UPDATES_VARIABLE, /* Other than as an optimizer does. */
   TRAIT_OPTIMIZER_STEP,

@@ -6,6 +6,7 @@
 #include "graphferry/base.h"
 #include "graphferry/graph.h"
 #include "graphferry/inspect.h"
+#include "graphferry/model.h"
 #include "graphferry/passes.h"
 #include "graphferry/translate.h"
 #include "graphferry/versions.h"

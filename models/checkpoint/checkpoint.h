@@ -10,8 +10,9 @@
 typedef struct checkpoint checkpoint;
 
 /* The prefix of the checkpoint that `path` stands for. That is a prefix, one of a checkpoint's
- * files, or a folder with a `checkpoint` file or variables. NULL when memory runs out. */
-const char *checkpoint_prefix(arena *memory, const char *path);
+ * files, or a folder with a `checkpoint` file or variables. */
+graphferry_status checkpoint_find(arena *memory, const char *path, const char **out,
+                                  graphferry_error *error);
 
 /* Whether there is an index for the prefix, which may be NULL. */
 bool checkpoint_exists(arena *memory, const char *prefix);

@@ -32,7 +32,7 @@ static graphferry_status find_node(const freezer *freeze, const string_map *node
 
 /* A loader feeds each asset's tensor with the file's path, so a constant takes its place. */
 static graphferry_status place_assets(freezer *freeze, const string_map *nodes) {
-  const model_summary *model = freeze->model;
+  const graphferry_model *model = freeze->model;
   arena *memory = freeze->graph->memory;
   char *absolute = model->folder && model->assets.count ? realpath(model->folder, NULL) : NULL;
   if (absolute) TRY_ALLOC(freeze->error, arena_on_destroy(freeze->scratch, free, absolute));
@@ -69,7 +69,7 @@ static graphferry_status add_stage(freezer *freeze, const string_map *nodes, loa
 
 /* Makes what loading the model does a part of its graph. */
 static graphferry_status add_loading(freezer *freeze, const freeze_request *request) {
-  const model_summary *model = freeze->model;
+  const graphferry_model *model = freeze->model;
   string_map nodes;
   TRY_ALLOC(freeze->error, function_index_names(freeze->scratch, freeze->main, &nodes) &&
                                name_pool_reserve_nodes(&freeze->names, freeze->main));
@@ -113,21 +113,26 @@ static graphferry_status cut_and_inline(freezer *freeze, const freeze_request *r
     main->arguments.items[i]->name = request->input_names[i];
   for (size_t i = 0; request->output_names && i < main->results.count; i++)
     main->results.items[i].name = request->output_names[i];
-  TRY(graph_inline_calls(graph, freeze->scratch, &freeze->dispensable, freeze->error));
+  TRY(graph_inline_calls(graph, freeze->scratch, &freeze->bypassable, freeze->error));
   if (request->inner_cut) TRY(graph_feed_and_fetch(graph, request->inner_cut, freeze->error));
   TRY_ALLOC(freeze->error, name_pool_reserve_nodes(&freeze->names, main));
   return prune(freeze, true);
 }
 
-static graphferry_status replace_loading(freezer *freeze) {
+static graphferry_status replace_variables(freezer *freeze, load_trace *trace) {
   graphferry_error *error = freeze->error;
+  TRY_ALLOC(error, load_trace_make(freeze, trace) && freezer_replace_restores(freeze, trace));
+  TRY(graph_resolve_function(freeze->graph, freeze->main, error));
+  TRY_ALLOC(error, load_trace_make(freeze, trace));
+  TRY(freezer_settle_variables(freeze, trace));
+  return graph_resolve_function(freeze->graph, freeze->main, error);
+}
+
+static graphferry_status replace_loading(freezer *freeze) {
   load_trace trace;
-  TRY_ALLOC(error, load_trace_make(freeze, &trace) && freezer_replace_restores(freeze, &trace));
-  TRY(graph_resolve_function(freeze->graph, freeze->main, error));
-  TRY_ALLOC(error, load_trace_make(freeze, &trace));
-  TRY(freezer_settle_variables(freeze, &trace));
-  TRY(graph_resolve_function(freeze->graph, freeze->main, error));
-  TRY_ALLOC(error, freezer_keep_initializers(freeze, &trace));
+  TRY(replace_variables(freeze, &trace));
+  TRY_ALLOC(freeze->error, freezer_keep_initializers(freeze, &trace));
+  TRY(graph_resolve_function(freeze->graph, freeze->main, freeze->error));
   return prune(freeze, false);
 }
 
@@ -157,7 +162,7 @@ static graphferry_status require_values(const freezer *freeze) {
 
 static void announce(const freezer *freeze) {
   const graphferry_listener *listener = freeze->listener;
-  if (freeze->initializer)
+  if (freeze->initializer && !freeze->fills_on_first_use)
     listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
                   "run node '%s' once before the outputs: it fills the model's lookup tables",
                   freeze->initializer->name);
@@ -196,7 +201,7 @@ static graphferry_status run_steps(freezer *freeze, const freeze_request *reques
   TRY(replace_loading(freeze));
   TRY(freezer_rewrite_uses(freeze));
   TRY(graph_resolve(graph, error));
-  TRY(graph_drop_redundant_edges(graph, freeze->scratch, &freeze->dispensable, error));
+  TRY(graph_drop_redundant_edges(graph, freeze->scratch, &freeze->bypassable, error));
   TRY(graph_prune_library(graph, error));
   TRY(require_values(freeze));
   TRY(freezer_read_saved(freeze));
@@ -205,8 +210,8 @@ static graphferry_status run_steps(freezer *freeze, const freeze_request *reques
   return graph_resolve_function(graph, freeze->main, error);
 }
 
-graphferry_status model_freeze(graphferry_graph *graph, const model_summary *model,
-                               const freeze_request *request, graphferry_error *error) {
+graphferry_status freeze_cut(graphferry_graph *graph, const graphferry_model *model,
+                             const freeze_request *request, graphferry_error *error) {
   freezer freeze = {.graph = graph,
                     .main = graph_main(graph),
                     .model = model,
@@ -217,4 +222,43 @@ graphferry_status model_freeze(graphferry_graph *graph, const model_summary *mod
   graphferry_status status = run_steps(&freeze, request);
   arena_destroy(freeze.scratch);
   return status;
+}
+
+static graphferry_status locate(freezer *freeze, arena *memory, saved_location *out) {
+  graphferry_error *error = freeze->error;
+  TRY(add_loading(freeze, &(freeze_request){0}));
+  /* In place of the init ops, this stage keeps every variable from being pruned. */
+  graph_node *keeper = freeze->stages[STAGE_INIT];
+  node_list nodes = {0};
+  keeper->controls.count = 0;
+  for (size_t i = 0; i < freeze->main->nodes.count; i++) {
+    graph_node *node = freeze->main->nodes.items[i];
+    if (node_is_variable(node))
+      TRY_ALLOC(error, VECTOR_PUSH(freeze->scratch, &nodes, node) &&
+                           graph_add_control(freeze->graph, keeper, node));
+  }
+  load_trace trace;
+  TRY(cut_and_inline(freeze, &(freeze_request){0}));
+  TRY(replace_variables(freeze, &trace));
+  for (size_t i = 0; i < nodes.count; i++) {
+    const variable *found = pointer_map_get(&freeze->variable_of, nodes.items[i]);
+    const saved_value *saved = pointer_map_get(&freeze->saved_of, found->node);
+    const char *fault = saved ? saved->fault : found->fault ? found->fault : "it is not saved";
+    if (fault) {
+      TRY_ALLOC(error, out[i].fault = arena_text(memory, span_of(fault)));
+      continue;
+    }
+    out[i].key = (span){arena_text(memory, saved->key), saved->key.size};
+    out[i].slice = (span){arena_text(memory, saved->slice), saved->slice.size};
+    TRY_ALLOC(error, out[i].key.data && out[i].slice.data);
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status model_locate_variables(arena *memory, const graphferry_model *model,
+                                         graphferry_graph *graph, saved_location *out,
+                                         graphferry_error *error) {
+  freezer freeze = {.graph = graph, .main = graph_main(graph), .model = model, .error = error};
+  freeze.scratch = freeze.names.memory = graph->memory;
+  return locate(&freeze, memory, out);
 }

@@ -2,20 +2,22 @@
 #ifndef MODELS_FREEZE_FREEZE_H
 #define MODELS_FREEZE_FREEZE_H
 
-#include "models/meta_graph.h"
+#include "models/values.h"
 
-typedef struct freeze_request {
-  graphferry_cut cut; /* It has outputs. */
-  /* What to call each input and output of the cut instead. Either may be NULL. */
-  const char **input_names, **output_names;
-  /* A further cut, which can name the nodes that inlining brings to light. May be NULL. */
-  const graphferry_cut *inner_cut;
-  const graphferry_listener *listener;
-} freeze_request;
+/* Cuts `graph`, a clone of the model's, at the signature or tensors that `options` choose, inlines
+ * its calls and freezes it. A node that fills its tables becomes its last control result. */
+graphferry_status model_freeze(const graphferry_model *model, graphferry_graph *graph,
+                               const graphferry_read_options *options, graphferry_error *error);
 
-/* Cuts the graph that meta_graph_read gave, inlines its calls and freezes it. If something must
- * run first, that becomes the last control result, and the listener hears of it. */
-graphferry_status model_freeze(graphferry_graph *graph, const model_summary *model,
-                               const freeze_request *request, graphferry_error *error);
+/* Reads a model into the empty `graph` and freezes it there, for a caller who wants nothing else.
+ * That spares a clone, but the model's `graph` is then the frozen one. */
+graphferry_status model_load(graphferry_graph *graph, const model_source *source,
+                             const graphferry_read_options *options, graphferry_error *error);
+
+/* Fills one item of `out`, in `memory`, for each variable of the model. It ruins `graph`, a clone
+ * of the model's. */
+graphferry_status model_locate_variables(arena *memory, const graphferry_model *model,
+                                         graphferry_graph *graph, saved_location *out,
+                                         graphferry_error *error);
 
 #endif

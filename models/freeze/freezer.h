@@ -3,7 +3,24 @@
 #define MODELS_FREEZE_FREEZER_H
 
 #include "graph/names.h"
-#include "models/meta_graph.h"
+#include "models/model.h"
+
+typedef struct freeze_request {
+  graphferry_cut cut; /* It has outputs. */
+  /* What to call each input and output of the cut instead. Either may be NULL. */
+  const char **input_names, **output_names;
+  /* A further cut, which can name nodes of the inlined calls. May be NULL. */
+  const graphferry_cut *inner_cut;
+  const graphferry_listener *listener;
+} freeze_request;
+
+/* Runs every step on `graph`, a clone of the model's. */
+graphferry_status freeze_cut(graphferry_graph *graph, const graphferry_model *model,
+                             const freeze_request *request, graphferry_error *error);
+
+/* For a caller that reads nothing from the checkpoint: fails if the user gave one for a model that
+ * has no variables. */
+graphferry_status refuse_unused_checkpoint(const graphferry_model *model, graphferry_error *error);
 
 /* A loader runs the restore op and then the init ops, before any signature. */
 typedef enum load_stage { STAGE_RESTORE, STAGE_INIT, STAGE_COUNT } load_stage;
@@ -30,7 +47,7 @@ typedef struct saved_value {
 typedef struct freezer {
   graphferry_graph *graph;
   graph_function *main;
-  const model_summary *model;
+  const graphferry_model *model;
   arena *scratch;
   graphferry_error *error;
   const graphferry_listener *listener;
@@ -40,16 +57,17 @@ typedef struct freezer {
   pointer_map variable_of; /* By each node that stood for one. */
   VECTOR(saved_value *) saved;
   pointer_map saved_of;    /* By node. */
-  pointer_map dispensable; /* Identity nodes that may be bypassed. */
+  pointer_map bypassable;  /* Identity nodes that may be bypassed. */
   node_list assets;        /* The constants that hold their paths. */
-  graph_node *initializer; /* What the user must run first, or NULL. */
+  graph_node *initializer; /* Fills the tables, or NULL. */
+  bool fills_on_first_use; /* Otherwise the user must run `initializer` first. */
 } freezer;
 
 /* What loading does, for the main function as it was when this was made. Indexed by node id. */
 typedef struct load_trace {
   bool *runs[STAGE_COUNT];
-  graph_edge *origins; /* For a node that only hands on its first input, where that comes from. */
-  bool *steered;       /* On the way from there it passes v1 control flow. */
+  graph_edge *origins;   /* For a node that only hands on its first input, where that comes from. */
+  bool *crosses_v1_flow; /* On the way from there it passes v1 control flow. */
 } load_trace;
 
 /* Appends a NoOp to the main function, named like `name`. NULL when memory runs out. */
@@ -58,6 +76,10 @@ graph_node *freezer_add_node(freezer *freeze, const char *name);
 /* Whether pruning has left `node` in the main function. */
 static inline bool freezer_has_node(const freezer *freeze, const graph_node *node) {
   return node->id < function_size(freeze->main) && function_node(freeze->main, node->id) == node;
+}
+
+static inline bool node_calls_function(const graph_node *node) {
+  return (node->kind >= NODE_CALL && node->kind <= NODE_WHILE) || attr_find(node->attrs, "f");
 }
 
 /* loading.c */
@@ -73,6 +95,10 @@ graphferry_status freezer_settle_variables(freezer *freeze, const load_trace *tr
 
 /* initializers.c: keeps what else loading does, as far as the results need it. */
 bool freezer_keep_initializers(freezer *freeze, const load_trace *trace);
+
+/* first_use.c: makes the first run of the results do what `initializer` does, and no later run.
+ * `by_results` flags, by id, what the results themselves depend on. */
+bool freezer_fill_on_first_use(freezer *freeze, const load_trace *trace, const bool *by_results);
 
 /* uses.c: makes the users of variables take values, in functions too, and refuses writes. */
 graphferry_status freezer_rewrite_uses(freezer *freeze);

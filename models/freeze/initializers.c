@@ -1,5 +1,6 @@
 /* Loading also fills lookup tables and the like, which no constant can stand for. Those steps stay
  * in the graph, behind one node, if the results use what they fill. */
+#include "graph/order.h"
 #include "models/freeze/freezer.h"
 #include "models/variables.h"
 #include "transforms/effects.h"
@@ -8,7 +9,7 @@ typedef struct keeper {
   freezer *freeze;
   const load_trace *trace;
   string_map fillers; /* For each resource's key, the node_list of steps that take it. */
-  bool *needed, *kept;
+  bool *needed, *kept, *by_results; /* By id. */
   node_list unvisited;
 } keeper;
 
@@ -23,14 +24,9 @@ static bool keep_step(keeper *keep, graph_node *step) {
   return need(keep, step);
 }
 
-static bool makes_resource(const graph_node *node) {
-  return node_is_dense_table(node) ||
-         (node->kind == NODE_OP && !node->inputs.count && node_is_stateful(node));
-}
-
 /* Keeps the steps that fill the resource, if `node` makes one. */
 static bool keep_fillers(keeper *keep, const graph_node *node) {
-  if (!makes_resource(node)) return true;
+  if (!node_makes_resource(node)) return true;
   const char *key = resource_key(keep->freeze->scratch, node);
   if (!key) return false;
   node_list *steps = string_map_get(&keep->fillers, span_of(key));
@@ -60,16 +56,16 @@ static bool file_step(keeper *keep, graph_node *step, bool gives_data) {
       continue;
     }
     DataType dtype = edge_type(step->inputs.items[k]).dtype;
-    bool assigns = k == 0 && text_equal(step->op, "Assign");
+    bool assigns = k == 0 && node_has_trait(step, TRAIT_ASSIGNS);
     if (dtype != DT(RESOURCE) && !dtype_is_ref(dtype) && !assigns) continue;
     takes_handle = true;
     if (origin->kind == NODE_ARGUMENT) continue; /* Whoever feeds it has prepared it. */
-    if (!(makes_resource(origin) ? file_under(keep, origin, step) : keep_step(keep, step)))
+    if (!(node_makes_resource(origin) ? file_under(keep, origin, step) : keep_step(keep, step)))
       return false;
   }
   /* A call that was not inlined may open a table by its name. */
-  bool calls = step->callee || step->kind != NODE_OP || attr_find(step->attrs, "f");
-  if (takes_handle || (!calls && (gives_data || makes_resource(step)))) return true;
+  bool calls = node_calls_function(step);
+  if (takes_handle || (!calls && (gives_data || node_makes_resource(step)))) return true;
   return !keep->trace->runs[STAGE_INIT][step->id] || keep_step(keep, step);
 }
 
@@ -98,6 +94,8 @@ static bool mark_needed(keeper *keep) {
     if (!need(keep, main->results.items[i].source.node)) return false;
   for (size_t i = 0; i < main->control_results.count; i++)
     if (!need(keep, main->control_results.items[i].node)) return false;
+  memcpy(keep->by_results, keep->needed, function_size(main) * sizeof *keep->needed);
+  if (!graph_mark_dependencies(keep->freeze->scratch, main, keep->by_results)) return false;
   /* A function may open a table by its name. */
   for (size_t id = 1; id < graph->functions.count; id++)
     for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++)
@@ -125,7 +123,9 @@ static bool gather_kept(const keeper *keep) {
   }
   if (!restored->controls.count) return true;
   for (size_t i = 0; i < initialized->controls.count; i++)
-    if (!graph_add_control(freeze->graph, initialized->controls.items[i], restored)) return false;
+    if (!keep->by_results[initialized->controls.items[i]->id] &&
+        !graph_add_control(freeze->graph, initialized->controls.items[i], restored))
+      return false;
   return graph_add_control(freeze->graph, initialized, restored);
 }
 
@@ -133,12 +133,14 @@ bool freezer_keep_initializers(freezer *freeze, const load_trace *trace) {
   keeper keep = {.freeze = freeze, .trace = trace};
   keep.needed = ARENA_ARRAY(freeze->scratch, bool, function_size(freeze->main));
   keep.kept = ARENA_ARRAY(freeze->scratch, bool, function_size(freeze->main));
-  if (!keep.needed || !keep.kept || !file_steps(&keep) || !mark_needed(&keep) ||
+  keep.by_results = ARENA_ARRAY(freeze->scratch, bool, function_size(freeze->main));
+  if (!keep.needed || !keep.kept || !keep.by_results || !file_steps(&keep) || !mark_needed(&keep) ||
       !gather_kept(&keep))
     return false;
   graph_node *initializer = freeze->stages[STAGE_INIT];
   if (!initializer->controls.count) return true;
   freeze->initializer = initializer;
-  return VECTOR_PUSH(freeze->graph->memory, &freeze->main->control_results,
+  return freezer_fill_on_first_use(freeze, trace, keep.by_results) &&
+         VECTOR_PUSH(freeze->graph->memory, &freeze->main->control_results,
                      (graph_control_result){.name = initializer->name, .node = initializer});
 }

@@ -14,7 +14,8 @@ static bool hands_on_first_input(const graph_node *node) {
   if (!node->inputs.count || node->kind == NODE_MERGE || node->kind == NODE_NEXT_ITERATION ||
       text_equal(node->op, "IdentityN"))
     return false;
-  return text_equal(node->op, "Assign") || variable_use_of(node, 0, true).kind == USE_FORWARD ||
+  return (node_has_trait(node, TRAIT_ASSIGNS) && node->output_count) ||
+         variable_use_of(node, 0, true).kind == USE_FORWARD ||
          variable_use_of(node, 0, false).kind == USE_FORWARD;
 }
 
@@ -30,16 +31,17 @@ bool load_trace_make(const freezer *freeze, load_trace *out) {
     if (!graph_mark_dependencies(freeze->scratch, freeze->main, out->runs[stage])) return false;
   }
   out->origins = ARENA_ARRAY(freeze->scratch, graph_edge, size);
-  out->steered = ARENA_ARRAY(freeze->scratch, bool, size);
+  out->crosses_v1_flow = ARENA_ARRAY(freeze->scratch, bool, size);
   node_list order = {0};
-  if (!out->origins || !out->steered || !graph_sort(freeze->scratch, freeze->main, &order, NULL))
+  if (!out->origins || !out->crosses_v1_flow ||
+      !graph_sort(freeze->scratch, freeze->main, &order, NULL))
     return false;
   for (size_t i = 0; i < order.count; i++) {
     const graph_node *node = order.items[i];
     if (!hands_on_first_input(node)) continue;
     out->origins[node->id] = load_trace_origin(out, node->inputs.items[0]);
-    out->steered[node->id] =
-        node_is_v1_control_flow(node) || out->steered[node->inputs.items[0].node->id];
+    out->crosses_v1_flow[node->id] =
+        node_is_v1_control_flow(node) || out->crosses_v1_flow[node->inputs.items[0].node->id];
   }
   return true;
 }
@@ -68,7 +70,7 @@ static bool collect_variables(freezer *freeze) {
 static const saved_value *saved_source(const freezer *freeze, const load_trace *trace,
                                        const graph_node *assignment) {
   graph_edge value = assignment->inputs.items[1];
-  if (trace->steered[value.node->id]) return NULL;
+  if (trace->crosses_v1_flow[value.node->id]) return NULL;
   return pointer_map_get(&freeze->saved_of, load_trace_origin(trace, value).node);
 }
 
@@ -83,9 +85,8 @@ static bool note_use(freezer *freeze, const load_trace *trace, graph_node *user,
   if (kind == USE_VALUE || kind == USE_READ || (kind == USE_FORWARD && hands_on_first_input(user)))
     return true;
   load_stage stage = trace->runs[STAGE_INIT][user->id] ? STAGE_INIT : STAGE_RESTORE;
-  bool assigns = (text_equal(user->op, "Assign") || text_equal(user->op, "AssignVariableOp")) &&
-                 input == 0 && user->inputs.count == 2 &&
-                 !trace->steered[user->inputs.items[0].node->id];
+  bool assigns = node_has_trait(user, TRAIT_ASSIGNS) && input == 0 && user->inputs.count == 2 &&
+                 !trace->crosses_v1_flow[user->inputs.items[0].node->id];
   if (assigns && (!used->assignment || stage > used->stage)) {
     used->assignment = user;
     used->stage = stage;
@@ -117,12 +118,12 @@ static bool follow_loading(freezer *freeze, const load_trace *trace) {
 
 /* Maps node names to the Partition of each partitioned variable. */
 static graphferry_status index_partitions(const freezer *freeze, string_map *out) {
-  const CollectionPart *listed = meta_graph_collection(freeze->model->meta, "variables");
+  const CollectionDef *listed = meta_graph_collection(freeze->model->meta, "variables");
   for (size_t i = 0; listed && listed->bytes_list && i < listed->bytes_list->n_value; i++) {
     ProtobufCMessage *message;
-    TRY(wire_decode(freeze->scratch, &variable_part__descriptor,
+    TRY(wire_decode(freeze->scratch, &variable_def__descriptor,
                     span_of_bytes(listed->bytes_list->value[i]), &message, freeze->error));
-    const VariablePart *def = (const VariablePart *)message;
+    const VariableDef *def = (const VariableDef *)message;
     span node;
     uint32_t port;
     tensor_name_split(span_of(def->variable_name), &node, &port);
@@ -133,7 +134,7 @@ static graphferry_status index_partitions(const freezer *freeze, string_map *out
 
 /* For a model without a saver, TensorFlow makes one that goes by the variables' names. */
 static bool restore_by_name(freezer *freeze, variable *target,
-                            const VariablePart__Partition *part) {
+                            const VariableDef__SaveSliceInfo *part) {
   writer text = {0};
   for (size_t i = 0; part && i < part->n_full_shape; i++)
     writer_format(&text, "%" PRId64 " ", part->full_shape[i]);

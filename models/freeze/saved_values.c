@@ -1,7 +1,7 @@
 /* The model's own restore op tells which key of the checkpoint each value comes from. */
 #include "graph/tensor.h"
-#include "models/checkpoint/checkpoint.h"
 #include "models/freeze/freezer.h"
+#include "models/values.h"
 #include "models/variables.h"
 #include "transforms/replace_op.h"
 
@@ -18,7 +18,7 @@ static graphferry_status view_strings(const freezer *freeze, const load_trace *t
   if (input >= restore->inputs.count) return GRAPHFERRY_UNSUPPORTED;
   const graph_node *source = load_trace_origin(trace, restore->inputs.items[input]).node;
   const TensorProto *value =
-      text_equal(source->op, "Const") ? attr_as_tensor(node_attr(source, "value")) : NULL;
+      node_has_trait(source, TRAIT_CONSTANT) ? attr_as_tensor(node_attr(source, "value")) : NULL;
   if (!value) return GRAPHFERRY_UNSUPPORTED;
   TRY(tensor_decode(freeze->scratch, value, out, NULL));
   bool fits = out->dtype == DT(STRING) && out->count == restore->output_count;
@@ -50,11 +50,6 @@ static graph_node **make_constants(freezer *freeze, const load_trace *trace, gra
   return constants;
 }
 
-static bool is_restore(const graph_node *node) {
-  return text_equal(node->op, "RestoreV2") || text_equal(node->op, "RestoreSlice") ||
-         text_equal(node->op, "Restore");
-}
-
 static void redirect(const pointer_map *replaced, graph_edge *edge) {
   graph_node **constants = pointer_map_get(replaced, edge->node);
   if (constants) *edge = (graph_edge){.node = constants[edge->port]};
@@ -62,7 +57,7 @@ static void redirect(const pointer_map *replaced, graph_edge *edge) {
 
 static bool fills_dense_table(const load_trace *trace, const graph_node *node) {
   return text_equal(node->op, "LookupTableImportV2") && node->inputs.count &&
-         node_is_dense_table(load_trace_origin(trace, node->inputs.items[0]).node);
+         node_has_trait(load_trace_origin(trace, node->inputs.items[0]).node, TRAIT_DENSE_TABLE);
 }
 
 /* A dense table saves its keys as a matrix. TensorFlow's shape rule refuses that, and only gets by
@@ -71,13 +66,14 @@ static bool hide_input_shapes(freezer *freeze, graph_node *import) {
   arena *memory = freeze->graph->memory;
   for (size_t k = 1; k < import->inputs.count; k++) {
     graph_edge *input = &import->inputs.items[k];
-    graph_node *veil = freezer_add_node(freeze, arena_format(memory, "%s/unshaped", import->name));
-    if (!veil || !graph_add_input(freeze->graph, veil, *input) ||
-        !attr_set(memory, &veil->attrs, "dtype", attr_type(memory, edge_type(*input).dtype)) ||
-        !attr_set(memory, &veil->attrs, "shape", attr_shape(memory, UNRANKED_SHAPE)))
+    graph_node *unshaped =
+        freezer_add_node(freeze, arena_format(memory, "%s/unshaped", import->name));
+    if (!unshaped || !graph_add_input(freeze->graph, unshaped, *input) ||
+        !attr_set(memory, &unshaped->attrs, "dtype", attr_type(memory, edge_type(*input).dtype)) ||
+        !attr_set(memory, &unshaped->attrs, "shape", attr_shape(memory, UNRANKED_SHAPE)))
       return false;
-    veil->op = "PlaceholderWithDefault";
-    *input = (graph_edge){.node = veil};
+    unshaped->op = "PlaceholderWithDefault";
+    *input = (graph_edge){.node = unshaped};
   }
   return true;
 }
@@ -88,7 +84,7 @@ bool freezer_replace_restores(freezer *freeze, const load_trace *trace) {
   pointer_map replaced = {0};
   for (size_t i = 0; i < count; i++) {
     graph_node *node = main->nodes.items[i];
-    if (!trace->runs[STAGE_RESTORE][node->id] || !is_restore(node)) continue;
+    if (!trace->runs[STAGE_RESTORE][node->id] || !node_has_trait(node, TRAIT_RESTORES)) continue;
     graph_node **constants = make_constants(freeze, trace, node);
     if (!constants || !pointer_map_put(freeze->scratch, &replaced, node, constants)) return false;
     node_replace_op(node, "NoOp");
@@ -108,25 +104,19 @@ bool freezer_replace_restores(freezer *freeze, const load_trace *trace) {
 static graphferry_status read_value(freezer *freeze, checkpoint **from, const saved_value *value) {
   arena *memory = freeze->graph->memory;
   graphferry_error *error = freeze->error;
-  if (value->fault) return error_set(error, GRAPHFERRY_UNSUPPORTED, "%s", value->fault);
-  if (!freeze->model->checkpoint)
-    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "the model came without a path, so name its checkpoint with --checkpoint");
-  if (!*from)
-    TRY(checkpoint_open(memory, freeze->model->checkpoint, freeze->listener, from, error));
+  value_type wanted = value->owner ? value->owner->type : (value_type){.dtype = value->dtype};
+  saved_location location = {value->key, value->slice, value->fault};
   TensorProto *tensor;
-  TRY(checkpoint_read(*from, value->key, value->slice, &tensor, error));
-  shape found, wanted = value->owner ? value->owner->type.shape : UNRANKED_SHAPE;
-  TRY_ALLOC(error, shape_from_proto(freeze->scratch, tensor->tensor_shape, &found));
-  if (tensor->dtype != value->dtype || !shape_compatible(found, wanted))
-    return error_set(error, GRAPHFERRY_INVALID_GRAPH,
-                     "the model wants %s %s, but '%.*s' in the checkpoint is %s %s; is the "
-                     "checkpoint of another model?",
-                     dtype_enum_name(value->dtype), shape_label_of(wanted).text,
-                     SPAN_FORMAT(value->key), dtype_enum_name(tensor->dtype),
-                     shape_label_of(found).text);
+  TRY(model_read_saved(memory, freeze->model, freeze->listener, from, &location, wanted, &tensor,
+                       error));
   TRY_ALLOC(error, attr_set(memory, &value->node->attrs, "value", attr_tensor(memory, tensor)));
   return GRAPHFERRY_OK;
+}
+
+graphferry_status refuse_unused_checkpoint(const graphferry_model *model, graphferry_error *error) {
+  if (!model->checkpoint_is_given || model->variables.count) return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                   "the model has no variables, so --checkpoint would have no effect");
 }
 
 graphferry_status freezer_read_saved(freezer *freeze) {
@@ -141,5 +131,6 @@ graphferry_status freezer_read_saved(freezer *freeze) {
                       value->owner ? value->owner->name : value->node->name);
   }
   if (from) checkpoint_finish(from);
-  return status;
+  return from || status != GRAPHFERRY_OK ? status
+                                         : refuse_unused_checkpoint(freeze->model, freeze->error);
 }

@@ -237,7 +237,7 @@ static graphferry_status rewrite_read(rewriter *rewrite, const body *in, graph_n
     return refuse(rewrite, in, node, first, first->fault);
   TRY_ALLOC(freeze->error,
             retype_read(freeze->graph, in->function, in->names, node, plain_op, inputs) &&
-                pointer_map_put(freeze->scratch, &freeze->dispensable, node, node));
+                pointer_map_put(freeze->scratch, &freeze->bypassable, node, node));
   return GRAPHFERRY_OK;
 }
 

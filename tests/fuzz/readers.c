@@ -9,7 +9,7 @@
 #include "tests/fuzz/targets.h"
 
 static const ProtobufCMessageDescriptor *const file_types[] = {
-    &graph_def__descriptor, &meta_graph_part__descriptor, &op_list__descriptor};
+    &graph_def__descriptor, &meta_graph_def__descriptor, &op_list__descriptor};
 
 static void write_and_read_message(arena *memory, const ProtobufCMessage *message) {
   graphferry_error error = {0};

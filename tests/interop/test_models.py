@@ -1,12 +1,13 @@
 """Frozen models compute what TensorFlow computes from the originals."""
 
+import itertools
 import re
 import unittest
 
 import keras
 import numpy as np
 from google.protobuf import text_format
-from harness import InteropTest, all_nodes, graphferry, read_graph, run_graph, tf
+from harness import ROOT, InteropTest, all_nodes, graphferry, read_graph, run_graph, tf
 from loaded_model import INITIALIZER, frozen_graphs, load, meta_graphs, run_frozen
 from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow.python.framework import function
@@ -204,9 +205,51 @@ class ModuleTest(ModelTest):
         words.unlink()
         self.assert_agrees(x=np.array([b"two", b"one", b"ten"], object))
         notes = graphferry("convert", self.model).stderr
-        self.assertIn(f"run node '{INITIALIZER}'", notes)
         self.assertIn(str(self.model.resolve() / "assets/words.txt"), notes)
         self.assertEqual(graphferry("convert", self.model, "--signature", "plain").stderr, "")
+
+    def assert_successive_calls_give(self, path, x, expected):
+        """In every form, with and without the initializer."""
+        frozen, flat = self.scratch / "frozen.pb", self.scratch / "flat.mlir"
+        graphferry("convert", path, "-o", frozen)
+        graphferry("import", path, "--flat", "-o", flat)
+        forms = [
+            ("convert", frozen),
+            ("convert", frozen, "--outputs", "y"),
+            ("convert", path, "--canonical"),
+            ("export", flat),
+        ]
+        for form, initializes in itertools.product(forms, (False, True)):
+            graphferry(*form, "-o", self.scratch / "form.pb")
+            graph_def = read_graph(self.scratch / "form.pb")
+            with self.subTest(form), tf.Graph().as_default(), v1.Session() as session:
+                tf.import_graph_def(graph_def, name="")
+                if initializes and INITIALIZER in [node.name for node in graph_def.node]:
+                    session.run(INITIALIZER)
+                actual = [session.run("y:0", {"x:0": x}).item() for _ in expected]
+                self.assertEqual(actual, expected)
+
+    def test_tables_that_would_answer_with_their_default(self):
+        models = ROOT / "testdata/models"
+        self.assert_successive_calls_give(models / "written_table", ["b"], [8, 9, 10])
+        self.assert_successive_calls_give(models / "anonymous_table", 1, [5, 5])
+
+    def test_anonymous_tables_that_are_written(self):
+        kinds = tf.lookup.experimental
+        for table in (
+            kinds.MutableHashTable(tf.int64, tf.int64, -1, experimental_is_anonymous=True),
+            kinds.DenseHashTable(tf.int64, tf.int64, -1, -2, -3, 8, experimental_is_anonymous=True),
+        ):
+            self.module.counts = table
+            table.insert(np.int64([4]), np.int64([20]))
+
+            def count(x):
+                found = self.module.counts.lookup(x)
+                self.module.counts.insert(x, found + 1)
+                return {"y": found}
+
+            self.export_function(self.module, count, tf.TensorSpec([1], tf.int64))
+            self.assert_successive_calls_give(self.model, [4], [20, 21, 22])
 
     def test_inlining_keeps_an_assertion(self):
         @tf.function

@@ -64,7 +64,7 @@ static void write_steps(mutator *m, writer *out) {
   const SignatureEntry *signature = any_message(m, &signature_entry__descriptor, m->own_count);
   if (signature && below(m, 2))
     writer_format(out, " signature=%.*s", (int)strcspn(signature->key, "\n"), signature->key);
-  if (any_message(m, &saved_model_part__descriptor, m->own_count)) writer_text(out, " module");
+  if (any_message(m, &saved_model__descriptor, m->own_count)) writer_text(out, " module");
   writer_char(out, '\n');
 }
 
@@ -80,8 +80,7 @@ static ProtobufCMessage *read_message(mutator *m, span input, bool is_model) {
   const ProtobufCMessageDescriptor *type = &graph_def__descriptor;
   input = span_after(input, steps_line(input).size);
   if (is_model)
-    type = span_starts_with(input, "\x08") ? &saved_model_part__descriptor
-                                           : &meta_graph_part__descriptor;
+    type = span_starts_with(input, "\x08") ? &saved_model__descriptor : &meta_graph_def__descriptor;
   ProtobufCMessage *message;
   if (wire_decode(m->memory, type, input, &message, NULL) != GRAPHFERRY_OK &&
       text_decode(m->memory, type, input, NULL, &message, NULL) != GRAPHFERRY_OK)

@@ -1,0 +1,162 @@
+/* A static table that nobody has filled fails, but any other answers with its default. So a graph
+ * that has such a table fills its tables itself, the first time that it uses one:
+ *
+ *   if size(flag) == 0: fill the tables; insert a key into flag
+ *   use the tables
+ *
+ * The flag is a table too, so that the graph needs no variable. The conditional is made of Switch
+ * and Merge, which every release runs, and which can hold steps that take a Ref. */
+#include "graph/order.h"
+#include "models/freeze/freezer.h"
+#include "models/variables.h"
+#include "transforms/replace_op.h"
+
+/* These make a new table in every run. A table without a shared_name lasts as long as its node. */
+static const char *lasting_table_op(const graph_node *node) {
+  static const char *const pairs[][2] = {
+      {"AnonymousHashTable", "HashTableV2"},
+      {"AnonymousMutableHashTable", "MutableHashTableV2"},
+      {"AnonymousMutableHashTableOfTensors", "MutableHashTableOfTensorsV2"},
+      {"AnonymousMutableDenseHashTable", "MutableDenseHashTableV2"},
+  };
+  for (size_t i = 0; i < COUNT_OF(pairs); i++)
+    if (text_equal(node->op, pairs[i][0])) return pairs[i][1];
+  return NULL;
+}
+
+static bool is_resource(const graph_node *node) {
+  return node_makes_resource(node) && node->output_count &&
+         (node->outputs->dtype == DT(RESOURCE) || dtype_is_ref(node->outputs->dtype));
+}
+
+/* Appends a node with these inputs, and with `dtype` as the attribute of each key that is not
+ * NULL. It gives NULL when memory runs out, as it has if an input is NULL. */
+static graph_node *add_op(freezer *freeze, const char *name, const char *op,
+                          const graph_edge *inputs, size_t input_count, DataType dtype,
+                          const char *first_key, const char *second_key) {
+  arena *memory = freeze->graph->memory;
+  graph_node *node =
+      freezer_add_node(freeze, arena_format(memory, "%s/%s", freeze->initializer->name, name));
+  if (!node) return NULL;
+  node->op = op;
+  for (size_t i = 0; i < input_count; i++)
+    if (!inputs[i].node || !graph_add_input(freeze->graph, node, inputs[i])) return NULL;
+  const AttrValue *type = attr_type(memory, dtype);
+  bool typed = (!first_key || attr_set(memory, &node->attrs, first_key, type)) &&
+               (!second_key || attr_set(memory, &node->attrs, second_key, type));
+  return typed ? node : NULL;
+}
+
+#define INPUTS(...) (graph_edge[]){__VA_ARGS__}, COUNT_OF(((graph_edge[]){__VA_ARGS__}))
+#define OUT(from, index) {.node = (from), .port = (index)}
+
+/* Adds the conditional. `*first_run` runs only while the flag is empty, and `*ready` in every run,
+ * once the initializer's steps are done. */
+static bool add_conditional(freezer *freeze, graph_node **first_run, graph_node **ready) {
+  arena *memory = freeze->graph->memory;
+  TensorProto *nothing = message_new(memory, &tensor_proto__descriptor);
+  graph_node *zero = add_op(freeze, "zero", "Const", NULL, 0, DT(INT64), NULL, NULL);
+  if (!zero || !nothing || !(nothing->tensor_shape = shape_to_proto(memory, SCALAR_SHAPE)))
+    return false;
+  nothing->dtype = DT(INT64);
+  graph_node *flag =
+      add_op(freeze, "flag", "MutableHashTableV2", NULL, 0, DT(INT64), "key_dtype", "value_dtype");
+  graph_node *size =
+      add_op(freeze, "size", "LookupTableSizeV2", INPUTS(OUT(flag, 0)), DT(INT64), NULL, NULL);
+  graph_node *is_empty =
+      add_op(freeze, "is_empty", "Equal", INPUTS(OUT(size, 0), OUT(zero, 0)), DT(INT64), "T", NULL);
+  graph_node *branch = add_op(freeze, "branch", "Switch", INPUTS(OUT(zero, 0), OUT(is_empty, 0)),
+                              DT(INT64), "T", NULL);
+  *first_run =
+      add_op(freeze, "first_run", "Identity", INPUTS(OUT(branch, 1)), DT(INT64), "T", NULL);
+  graph_node *insert = add_op(freeze, "set_flag", "LookupTableInsertV2",
+                              INPUTS(OUT(flag, 0), OUT(*first_run, 0), OUT(*first_run, 0)),
+                              DT(INT64), "Tin", "Tout");
+  graph_node *filled =
+      add_op(freeze, "filled", "Identity", INPUTS(OUT(*first_run, 0)), DT(INT64), "T", NULL);
+  *ready = add_op(freeze, "ready", "Merge", INPUTS(OUT(branch, 0), OUT(filled, 0)), DT(INT64), "T",
+                  NULL);
+  if (!insert || !*ready) return false;
+  insert->controls = freeze->initializer->controls;
+  freeze->initializer->controls = (node_list){0};
+  return node_replace_with_const(freeze->graph, zero, DT(INT64), nothing) &&
+         attr_set(memory, &(*ready)->attrs, "N", attr_int(memory, 2)) &&
+         graph_add_control(freeze->graph, filled, insert) &&
+         graph_add_control(freeze->graph, freeze->initializer, *ready);
+}
+
+/* Whether `node` is where a handle passes from what loading runs to what only the results run. */
+static bool takes_loaded_resource(const load_trace *trace, const bool *loads,
+                                  const graph_node *node) {
+  for (size_t k = 0; k < node->inputs.count; k++) {
+    graph_edge input = node->inputs.items[k];
+    if (loads[input.node->id] && is_resource(load_trace_origin(trace, input).node)) return true;
+  }
+  return false;
+}
+
+static bool follows_any(const graph_node *node, const bool *flagged) {
+  for (size_t k = 0; k < node->inputs.count; k++)
+    if (flagged[node->inputs.items[k].node->id]) return true;
+  for (size_t k = 0; k < node->controls.count; k++)
+    if (flagged[node->controls.items[k]->id]) return true;
+  return false;
+}
+
+/* Maps the keys of the resources that loading takes, and tells whether one needs the conditional.
+ */
+static bool list_resources(freezer *freeze, const bool *loads, string_map *keys) {
+  for (size_t i = 0; i < freeze->main->nodes.count; i++) {
+    graph_node *node = freeze->main->nodes.items[i];
+    if (!loads[node->id] || !is_resource(node)) continue;
+    freeze->fills_on_first_use |= !node_has_trait(node, TRAIT_STATIC_TABLE);
+    const char *lasting = lasting_table_op(node), *key = resource_key(freeze->scratch, node);
+    if (lasting) node->op = lasting;
+    if (!key || !string_map_put(freeze->scratch, keys, span_of(key), node)) return false;
+  }
+  return true;
+}
+
+/* Sets `*out` if the node stands for one of the resources. False when memory runs out. */
+static bool note_if_listed(arena *memory, const string_map *keys, const graph_node *node,
+                           bool *out) {
+  const char *key = is_resource(node) ? resource_key(memory, node) : "";
+  if (key) *out |= string_map_get(keys, span_of(key)) != NULL;
+  return key != NULL;
+}
+
+bool freezer_fill_on_first_use(freezer *freeze, const load_trace *trace, const bool *by_results) {
+  graphferry_graph *graph = freeze->graph;
+  size_t size = function_size(freeze->main);
+  bool *loads = ARENA_ARRAY(freeze->scratch, bool, size);
+  bool *once = ARENA_ARRAY(freeze->scratch, bool, size), opened_by_name = false;
+  string_map keys = {0};
+  if (!loads || !once) return false;
+  loads[freeze->initializer->id] = true;
+  if (!graph_mark_dependencies(freeze->scratch, freeze->main, loads) ||
+      !list_resources(freeze, loads, &keys))
+    return false;
+  if (!freeze->fills_on_first_use) return true;
+  for (size_t id = 1; id < graph->functions.count; id++)
+    for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++)
+      if (!note_if_listed(freeze->scratch, &keys, graph->functions.items[id]->nodes.items[i],
+                          &opened_by_name))
+        return false;
+  for (size_t id = freeze->main->arguments.count; id < size; id++)
+    once[id] = loads[id] && !by_results[id] && id != freeze->initializer->id;
+
+  graph_node *first_run, *ready;
+  if (!add_conditional(freeze, &first_run, &ready)) return false;
+  for (size_t id = freeze->main->arguments.count; id < size; id++) {
+    graph_node *node = function_node(freeze->main, id);
+    if (once[id] && !follows_any(node, once) && !graph_add_control(graph, node, first_run))
+      return false;
+    if (loads[id] || !by_results[id]) continue;
+    bool waits =
+        takes_loaded_resource(trace, loads, node) || (opened_by_name && node_calls_function(node));
+    if (!note_if_listed(freeze->scratch, &keys, node, &waits) ||
+        (waits && !graph_add_control(graph, node, ready)))
+      return false;
+  }
+  return true;
+}

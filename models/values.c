@@ -1,0 +1,61 @@
+#include "models/values.h"
+
+#include "graph/clone.h"
+#include "models/freeze/freeze.h"
+
+struct model_values {
+  arena *memory;
+  const graphferry_model *model;
+  const graphferry_listener *listener;
+  checkpoint *checkpoint;    /* NULL until it is needed. */
+  saved_location *locations; /* One for each variable. */
+};
+
+graphferry_status model_read_saved(arena *memory, const graphferry_model *model,
+                                   const graphferry_listener *listener, checkpoint **from,
+                                   const saved_location *location, value_type wanted,
+                                   TensorProto **out, graphferry_error *error) {
+  if (location->fault) return error_set(error, GRAPHFERRY_UNSUPPORTED, "%s", location->fault);
+  if (!model->checkpoint)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "the model came without a path, so name its checkpoint with --checkpoint");
+  if (!*from) TRY(checkpoint_open(memory, model->checkpoint, listener, from, error));
+  TRY(checkpoint_read(*from, location->key, location->slice, out, error));
+  shape found;
+  TRY_ALLOC(error, shape_from_proto(memory, (*out)->tensor_shape, &found));
+  if ((*out)->dtype == wanted.dtype && shape_compatible(found, wanted.shape)) return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_INVALID_GRAPH,
+                   "the model wants %s %s, but '%.*s' in the checkpoint is %s %s; is the "
+                   "checkpoint of another model?",
+                   dtype_enum_name(wanted.dtype), shape_label_of(wanted.shape).text,
+                   SPAN_FORMAT(location->key), dtype_enum_name((*out)->dtype),
+                   shape_label_of(found).text);
+}
+
+graphferry_status model_values_create(arena *memory, const graphferry_model *model,
+                                      const graphferry_listener *listener, model_values **out,
+                                      graphferry_error *error) {
+  model_values *values = ARENA_NEW(memory, model_values);
+  saved_location *locations = ARENA_ARRAY(memory, saved_location, model->variables.count);
+  graphferry_graph *clone = values && locations ? graph_clone(model->graph) : NULL;
+  TRY_ALLOC(error, clone);
+  graphferry_status status = model_locate_variables(memory, model, clone, locations, error);
+  graph_destroy(clone);
+  *values = (model_values){memory, model, listener, NULL, locations};
+  if (status == GRAPHFERRY_OK) *out = values;
+  return status;
+}
+
+bool model_values_has(const model_values *values, size_t index) {
+  return !values->locations[index].fault;
+}
+
+graphferry_status model_values_read(model_values *values, size_t index, TensorProto **out,
+                                    graphferry_error *error) {
+  const model_variable *wanted = &values->model->variables.items[index];
+  graphferry_status status =
+      model_read_saved(values->memory, values->model, values->listener, &values->checkpoint,
+                       &values->locations[index], wanted->type, out, error);
+  return status == GRAPHFERRY_OK ? status
+                                 : error_prefix(error, status, "variable '%s'", wanted->name);
+}
