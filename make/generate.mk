@@ -4,5 +4,10 @@
 op-table:
 	$(TENSORFLOW_PYTHON) tools/make_op_table.py ops/op_table.txt
 
+# `make shape-answers` rewrites what tests/unit/shape_rules_test.c expects, likewise.
+.PHONY: shape-answers
+shape-answers:
+	$(TENSORFLOW_PYTHON) tests/interop/store_shapes.py testdata/shapes
+
 # These embed the table.
 $(call objects_of,ops/registry.c tests/unit/op_registry_test.c): ops/op_table.txt

@@ -173,6 +173,7 @@ graphferry_status prepare_import(graphferry_graph *graph,
   TRY_ALLOC(error, out->symbols = arrange_library_as_tensorflow(graph, library));
   if (!options->infer_shapes) return GRAPHFERRY_OK;
   return shapes_infer(
-      graph, &(shape_options){.as_tensorflow = true, .trust_hints = options->use_output_shapes},
+      graph,
+      &(shape_options){.as_tensorflow = true, .trust_output_shapes = options->use_output_shapes},
       error);
 }

@@ -197,7 +197,7 @@ static graphferry_status check_all(checker *check) {
   TRY(graph_find_problems(check->scratch, graph, &problems, check->error));
   for (size_t i = 0; i < problems.count; i++) TRY(add_problem(check, &problems.items[i]));
   if (graph->versions) check_stamp(check, graph->versions);
-  TRY(shapes_find_stale_hints(graph, add_stale_hint, check, check->error));
+  TRY(shapes_find_stale_output_shapes(graph, add_stale_hint, check, check->error));
   TRY(shapes_find_contradictions(graph, add_contradiction, check, check->error));
   TRY(check_entry(check));
   for (size_t id = 0; id < graph->functions.count; id++) {

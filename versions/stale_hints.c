@@ -42,6 +42,6 @@ graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
       TRY(drop_shapes(&state, main, node,
                       "_output_shapes has fewer shapes than there are outputs"));
   }
-  TRY(shapes_find_stale_hints(graph, drop_shapes, &state, error));
+  TRY(shapes_find_stale_output_shapes(graph, drop_shapes, &state, error));
   return state.dropped_shapes ? graph_resolve(graph, error) : GRAPHFERRY_OK;
 }

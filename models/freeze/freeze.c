@@ -14,6 +14,7 @@
 #include "transforms/inline/redundant_edges.h"
 #include "transforms/prune.h"
 #include "transforms/replace_op.h"
+#include "transforms/shapes/output_shapes.h"
 
 graph_node *freezer_add_node(freezer *freeze, const char *name) {
   name = name_pool_take(&freeze->names, name);
@@ -115,6 +116,9 @@ static graphferry_status cut_and_inline(freezer *freeze, const freeze_request *r
     main->results.items[i].name = request->output_names[i];
   TRY(graph_inline_calls(graph, freeze->scratch, &freeze->bypassable, freeze->error));
   if (request->inner_cut) TRY(graph_feed_and_fetch(graph, request->inner_cut, freeze->error));
+  if (request->cut.input_shapes.count ||
+      (request->inner_cut && request->inner_cut->input_shapes.count))
+    TRY(output_shapes_drop_all(graph, freeze->error));
   TRY_ALLOC(freeze->error, name_pool_reserve_nodes(&freeze->names, main));
   return prune(freeze, true);
 }

@@ -203,6 +203,76 @@ def batch_norm(x, scale):
     ]
 
 
+def quantized(x, w):
+    ends = [tf.constant(0.0), tf.constant(1.0)]
+    image, kernel = (
+        raw.QuantizeV2(input=y, min_range=0, max_range=1, T=tf.quint8)[0] for y in (x, w)
+    )
+    rows = raw.QuantizedReshape(tensor=image, shape=[-1, 4], input_min=0, input_max=1)[0]
+    return [
+        raw.QuantizedConv2D(
+            input=image,
+            filter=kernel,
+            min_input=0,
+            max_input=1,
+            min_filter=0,
+            max_filter=1,
+            strides=[1, 2, 2, 1],
+            padding="SAME",
+        ),
+        raw.QuantizedMaxPool(
+            input=image,
+            min_input=0,
+            max_input=1,
+            ksize=[1, 2, 2, 1],
+            strides=[1, 2, 2, 1],
+            padding="VALID",
+        ),
+        raw.QuantizedMatMul(a=rows, b=rows, min_a=0, max_a=1, min_b=0, max_b=1, transpose_a=True),
+        raw.QuantizedMul(x=rows, y=rows, min_x=0, max_x=1, min_y=0, max_y=1),
+        raw.QuantizeAndDequantizeV4Grad(gradients=x, input=x, input_min=ends[0], input_max=ends[1]),
+    ]
+
+
+def stateful(x):
+    variable = raw.VarHandleOp(dtype=tf.float32, shape=[2, 3], shared_name="shape_cases")
+    table = raw.MutableDenseHashTableV2(
+        empty_key=-1, deleted_key=-2, value_dtype=tf.int32, value_shape=[]
+    )
+    array = raw.TensorArrayV3(size=2, dtype=tf.float32, element_shape=[3])
+    flow = raw.TensorArrayScatterV3(
+        handle=array.handle, indices=[0, 1], value=x, flow_in=array.flow
+    )
+    with tf.control_dependencies([raw.AssignVariableOp(resource=variable, value=x)]):
+        return [
+            raw.VariableShape(input=variable),
+            raw.ResourceGather(resource=variable, indices=[1, 0, 1], dtype=tf.float32),
+            raw.LookupTableFindV2(table_handle=table, keys=indices(x[0]), default_value=0),
+            raw.TensorArrayGatherV3(
+                handle=array.handle, indices=[1], flow_in=flow, dtype=tf.float32
+            ),
+            raw.OptionalHasValue(optional=raw.OptionalFromValue(components=[x])),
+        ]
+
+
+def computed_sizes(x):
+    """Each result has a shape that inference must compute."""
+    sizes = tf.shape(x)
+    square = tf.stack([sizes, sizes + 1])
+    picked = [
+        tf.reverse(sizes, [0]),
+        tf.transpose(square)[0],
+        tf.tile(sizes[:1], [2]),
+        tf.where(sizes > 2, sizes, tf.ones_like(sizes)),
+        tf.split(sizes, [1, 2])[1],
+        tf.abs(-sizes) % 3 + tf.square(sizes) // 4,
+        [tf.argmax(sizes, output_type=tf.int32), tf.reduce_max(sizes), tf.reduce_sum(sizes)],
+        tf.dynamic_partition(sizes, [0, 1, 0], 2)[0],
+        tf.math.invert_permutation([2, 0, 1]) + 1,
+    ]
+    return [tf.fill(each, 0.0) for each in picked]
+
+
 # fmt: off
 SINGLE_OPS = [
     (lambda x, y: [x + y, x > y, tf.where(x > y, x, y), tf.pow(x, y)], (2, 1, 3), (4, 1)),
@@ -271,6 +341,9 @@ SINGLE_OPS = [
     (lambda x, bias: [tf.nn.bias_add(x, bias), batch_norm(x, bias)], IMAGE, (4,)),
     (block_lstm, (5, 2, 3), (2, 4), (7, 16), (4,), (16,)),
     (lists, (2, 3)),
+    (quantized, IMAGE, (3, 2, 4, 5)),
+    (stateful, (2, 3)),
+    (computed_sizes, (2, 3, 4)),
     (examples, (3,)),
     (sequence_examples, (3,)),
     (sparse_and_ragged, (2, 3)),
@@ -326,6 +399,11 @@ def nested_loops(x):
     return tf.while_loop(lambda i, _: i < 3, body, (0, x))
 
 
+def loop_that_never_runs(x):
+    invariants = (tf.TensorShape([]), tf.TensorShape(None))
+    return tf.while_loop(lambda i, _: i < 0, lambda i, _: (i, tf.ones([5])), (0, x), invariants)
+
+
 def branches(x):
     choice = tf.reduce_sum(x) > 0
     return [
@@ -359,6 +437,7 @@ def guarded_by_rank(x):
 CONTROL_FLOW = [
     (growing_loop, (2, 3)),
     (nested_loops, (2, 3)),
+    (loop_that_never_runs, (2, 3)),
     (branches, (2, 3)),
     (shared_function, (2, 3)),
     (guarded_by_rank, (2, 3)),

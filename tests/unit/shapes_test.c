@@ -1,4 +1,4 @@
-/* How facts flow. tests/interop/test_shapes.py holds the rules of single ops against TensorFlow. */
+/* How facts flow. shape_rules_test.c holds the rules of single ops against TensorFlow. */
 #include "tests/support/test.h"
 #include "transforms/shapes/shapes.h"
 
@@ -9,7 +9,7 @@
 #define FLOATS(key) ATTR(key, "list { type: DT_FLOAT }")
 #define FUNC(key, name) ATTR(key, "func { name: '" name "' }")
 #define DIM(size) "dim { size: " #size " } "
-#define HINT(dims) ATTR("_output_shapes", "list { shape { " dims " } }")
+#define SHAPES(dims) ATTR("_output_shapes", "list { shape { " dims " } }")
 #define FIELDS(name, op, inputs, attrs) "{ name: '" name "' op: '" op "' input: [" inputs "] " attrs "} "
 #define NODE(...) "node " FIELDS(__VA_ARGS__)
 #define INNER(...) "node_def " FIELDS(__VA_ARGS__)
@@ -58,6 +58,19 @@ static const char called_by_a_dataset_too[] = INPUT("x", DIM(2) DIM(3)) CALL("on
 static const char growing_while[] = INPUT("x", DIM(2) DIM(3))
   NODE("loop", "While", "'x'", FLOATS("T") FUNC("cond", "go_on") FUNC("body", "double")
     ATTR("output_shapes", "list { shape { " DIM(2) DIM(3) " } }")) LIBRARY(GO_ON DOUBLE);
+#define UNRANKED NODE("x", "Placeholder", "", FLOAT("dtype") ATTR("shape", "shape { unknown_rank: true }"))
+#define DECLARING(name, body, result) \
+  "function { signature { name: '" name "' input_arg { name: 'a' type: DT_FLOAT } " \
+  "output_arg { name: 'r' type: DT_FLOAT } } " body "ret { key: 'r' value: '" result "' } " \
+  "arg_attr { key: 0 value { " SHAPES(DIM(2)) "} } } "
+static const char declaring_callee[] = UNRANKED CALL("y", "'x'", "f") LIBRARY(DECLARING("f", "", "a"));
+static const char declaring_recursion[] = INPUT("x", DIM(2)) CALL("y", "'x'", "f")
+  LIBRARY(DECLARING("f", INNER("grown", "double", "'a'", "") INNER("rest", "f", "'grown:r:0'", ""), "a") DOUBLE);
+static const char declaring_callback[] = NODE("other", "NoOp", "", FUNC("_callback", "f"))
+  LIBRARY(DECLARING("f", "", "a"));
+static const char fake_branch[] = INPUT("x", DIM(2)) CHOICE("same", "fake")
+  LIBRARY(SAME FUNCTION("fake", "DT_FLOAT", INNER("dummy", "FakeParam", "",
+    FLOAT("dtype") ATTR("shape", "shape { unknown_rank: true }")), "dummy:output:0"));
 static const char two_branches[] = INPUT("x", DIM(2) DIM(3)) CHOICE("same", "double") LIBRARY(SAME DOUBLE);
 static const char unfit_branch[] = INPUT("x", DIM(2) DIM(3)) CHOICE("same", "square") LIBRARY(SAME SQUARE);
 static const char unfit_v1_branch[] = INPUT("x", DIM(2) DIM(3)) FLAG
@@ -74,11 +87,11 @@ static const char reshaped_variable[] = INPUT("x", DIM(5))
 #define SHARED_VARIABLE(name) NODE(name, "VariableV2", "", \
   FLOAT("dtype") ATTR("shape", "shape { " DIM(2) " }") ATTR("shared_name", "s: 'both'"))
 static const char reshaped_in_branch[] = INPUT("x", DIM(5)) FLAG
-  SHARED_VARIABLE("v") SHARED_VARIABLE("twin") NODE("switch", "RefSwitch", "'v', 'flag'", FLOAT("T"))
+  SHARED_VARIABLE("v") SHARED_VARIABLE("alias") NODE("switch", "RefSwitch", "'v', 'flag'", FLOAT("T"))
   NODE("assign", "Assign", "'switch:1', 'x'", FLOAT("T") ATTR("validate_shape", "b: false"));
-static const char hinted[] = INPUT("x", DIM(-1) DIM(3))
-  NODE("sharper", "Neg", "'x'", FLOAT("T") HINT(DIM(8) DIM(3)))
-  NODE("stale", "Neg", "'sharper'", FLOAT("T") HINT(DIM(8) DIM(4)))
+static const char annotated[] = INPUT("x", DIM(-1) DIM(3))
+  NODE("sharper", "Neg", "'x'", FLOAT("T") SHAPES(DIM(8) DIM(3)))
+  NODE("stale", "Neg", "'sharper'", FLOAT("T") SHAPES(DIM(8) DIM(4)))
   NODE("broken", "MatMul", "'x', 'missing'", FLOAT("T"));
 static const char two_faults[] = INPUT("x", DIM(2)) INPUT("y", DIM(3))
   NODE("sum", "AddV2", "'x', 'y'", FLOAT("T")) NODE("after", "AddV2", "'sum', 'y'", FLOAT("T"))
@@ -113,14 +126,19 @@ static void test_facts_flow(void **state) {
       {called_by_a_dataset_too, "double", "a", "[*]", "[*]"},
       {growing_while, NULL, "loop", "[?,3]", "[2,3]"},
       {growing_while, "go_on", "a", "[?,3]", "[*]"},
+      {declaring_callee, NULL, "y", "[*]", "[*]"},
+      {declaring_callee, "f", "a", "[*]", "[2]"},
+      {declaring_recursion, "f", "a", "[*]", "[2]"},
+      {declaring_callback, "f", "a", "[2]", "[2]"},
+      {fake_branch, NULL, "choice", "[*]", "[*]"},
       {two_branches, NULL, "choice", "[?,3]", "[*]"},
       {two_branches, "double", "both", "[4,3]", "[*]"},
       {unfit_branch, "square", "product", "[?,?]", "[?,?]"},
       {recursion, "again", "a", "[*]", "[*]"},
       {recursion, "double", "a", "[*]", "[*]"},
       {reshaped_variable, NULL, "read", "[*]", "[2]"},
-      {reshaped_in_branch, NULL, "twin", "[*]", "[2]"},
-      {hinted, NULL, "stale", "[?,3]", "[?,3]"},
+      {reshaped_in_branch, NULL, "alias", "[*]", "[2]"},
+      {annotated, NULL, "stale", "[?,3]", "[?,3]"},
   };
   for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
     bool as_tensorflow = i % 2;
@@ -152,10 +170,10 @@ static void test_a_v1_branch_may_be_unfit_for_what_its_condition_keeps_away(void
   graphferry_graph_destroy(graph);
 }
 
-static void test_hints_count_only_when_trusted(void **state) {
+static void test_output_shapes_count_only_when_trusted(void **state) {
   (void)state;
-  graphferry_graph *graph = test_graph(hinted);
-  assert_ok(shapes_infer(graph, &(shape_options){.trust_hints = true}, &error));
+  graphferry_graph *graph = test_graph(annotated);
+  assert_ok(shapes_infer(graph, &(shape_options){.trust_output_shapes = true}, &error));
   assert_string_equal(shape_of(graph, NULL, "sharper"), "[8,3]");
   graphferry_graph_destroy(graph);
 }
@@ -167,11 +185,11 @@ static graphferry_status list_fault(void *user, graph_function *function, graph_
   return GRAPHFERRY_OK;
 }
 
-static void test_only_impossible_hints_are_stale(void **state) {
+static void test_only_impossible_output_shapes_are_stale(void **state) {
   (void)state;
-  graphferry_graph *graph = test_graph(hinted);
+  graphferry_graph *graph = test_graph(annotated);
   writer heard = {0};
-  assert_ok(shapes_find_stale_hints(graph, list_fault, &heard, &error));
+  assert_ok(shapes_find_stale_output_shapes(graph, list_fault, &heard, &error));
   assert_string_equal(writer_take(&heard, graph->memory),
                       "stale: _output_shapes gives output 0 the shape [8,4], but it has [?,3]\n");
   assert_string_equal(shape_of(graph, NULL, "stale"), "[*]");
@@ -215,8 +233,8 @@ int main(void) {
       cmocka_unit_test(test_facts_flow),
       cmocka_unit_test(test_a_contradiction_names_the_node_and_changes_nothing),
       cmocka_unit_test(test_a_v1_branch_may_be_unfit_for_what_its_condition_keeps_away),
-      cmocka_unit_test(test_hints_count_only_when_trusted),
-      cmocka_unit_test(test_only_impossible_hints_are_stale),
+      cmocka_unit_test(test_output_shapes_count_only_when_trusted),
+      cmocka_unit_test(test_only_impossible_output_shapes_are_stale),
       cmocka_unit_test(test_all_contradictions_are_found_but_not_what_follows_from_them),
       cmocka_unit_test(test_work_is_bounded_however_calls_multiply),
   };

@@ -255,6 +255,6 @@ graphferry_status graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
   for (size_t id = 0; id < function_size(main); id++)
     kept[id] = pointer_map_get(&sinks, function_node(main, id)) != NULL;
   TRY(graph_prune_keeping(graph, main, kept, error));
-  if (cut->input_shapes.count) TRY_ALLOC(error, output_shapes_drop_all(graph, main));
+  if (cut->input_shapes.count) TRY(output_shapes_drop_all(graph, error));
   return graph_prune_library(graph, error);
 }

@@ -175,13 +175,13 @@ void infer_broadcast_to(rule_context *c) {
   set_output(c, 0, to);
 }
 
-shape change_margins(rule_context *c, shape from, size_t margins, bool adds) {
+shape apply_paddings(rule_context *c, shape from, size_t paddings, bool adds) {
   shape result;
   int64_t *dims = store_shape(c->store, rank_of(from), &result);
   for (size_t i = 0; i < result.rank; i++) {
     int64_t before = 0;
     int64_t after = 0;
-    if (input_item(c, margins, 2 * i, &before) && input_item(c, margins, 2 * i + 1, &after)) {
+    if (input_item(c, paddings, 2 * i, &before) && input_item(c, paddings, 2 * i + 1, &after)) {
       int64_t both = size_add(before, after);
       dims[i] = adds ? size_add(from.dims[i], both) : size_subtract(c, from.dims[i], both);
     }
@@ -194,11 +194,11 @@ static shape padded_input(rule_context *c) {
 }
 
 void infer_pad(rule_context *c) {
-  set_output(c, 0, change_margins(c, padded_input(c), 1, true));
+  set_output(c, 0, apply_paddings(c, padded_input(c), 1, true));
 }
 
 void infer_pad_gradient(rule_context *c) {
-  set_output(c, 0, change_margins(c, padded_input(c), 1, false));
+  set_output(c, 0, apply_paddings(c, padded_input(c), 1, false));
 }
 
 void infer_bitcast(rule_context *c) {

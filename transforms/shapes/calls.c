@@ -9,10 +9,6 @@ enum { CALL_DEPTH_LIMIT = 48 };
  * their product. */
 enum { CASE_WIDTH_LIMIT = 64 };
 
-static bool is_partitioned_call(const graph_node *node) {
-  return text_equal(node->op, "PartitionedCall") || text_equal(node->op, "StatefulPartitionedCall");
-}
-
 static bool is_conditional(const graph_node *node) {
   return node->kind == NODE_IF || node->kind == NODE_CASE;
 }
@@ -21,14 +17,18 @@ static const NameAttrList *function_attr(const graph_node *node, const char *nam
   return attr_as_func(attr_find(node->attrs, name));
 }
 
+bool node_passes_arguments(const graph_node *node) {
+  return is_conditional(node) || node->kind == NODE_WHILE || node->kind == NODE_CALL ||
+         node_has_trait(node, TRAIT_PARTITIONED_CALL);
+}
+
 static size_t callee_count(const graph_node *node) {
   if (node->kind == NODE_CASE) {
     size_t branches = attr_as_list(attr_find(node->attrs, "branches"))->n_func;
     size_t values = node->inputs.count + node->output_count;
     return branches > CASE_WIDTH_LIMIT && values > CASE_WIDTH_LIMIT ? 0 : branches;
   }
-  if (node->kind == NODE_IF || node->kind == NODE_WHILE) return 2;
-  return node->kind == NODE_CALL || is_partitioned_call(node);
+  return node->kind == NODE_IF || node->kind == NODE_WHILE ? 2 : node_passes_arguments(node);
 }
 
 /* A While has its body first. */
@@ -77,16 +77,29 @@ static fact *passed_inputs(const function_run *run, const graph_node *node) {
   return inputs;
 }
 
-/* The facts of the callee's arguments when it is passed `inputs`, or NULL. */
+/* `inferred`, with the parts of `declared` of which it says nothing at all. */
+static fact fall_back_on(fact inferred, value_type declared) {
+  value_type *type = &inferred.type;
+  type->dtype = declared.dtype;
+  if (!type->shape.ranked) type->shape = declared.shape;
+  if (type->subtype_count == 0) {
+    type->subtypes = declared.subtypes;
+    type->subtype_count = declared.subtype_count;
+  }
+  return inferred;
+}
+
+/* The facts of the callee's arguments when it is passed `inputs`, or NULL. No run checks a value
+ * against the shape that its argument declares, so only what a handle declares to hold counts. */
 static const fact *bind_arguments(inference *shared, const function_plan *callee,
                                   const fact *inputs) {
   const node_list *declared = &callee->function->arguments;
   fact *arguments = inputs ? STORE_ARRAY(&shared->store, fact, declared->count) : NULL;
   for (size_t i = 0; arguments && i < declared->count; i++) {
     arguments[i] = fall_back_on(inputs[i], *declared->items[i]->outputs);
-    if (!shared->options.as_tensorflow) continue;
     arguments[i].type.shape = inputs[i].type.shape;
-    if (inputs[i].value && !inputs[i].value->folded) arguments[i].value = NULL;
+    if (shared->options.as_tensorflow && inputs[i].value && !inputs[i].value->folded)
+      arguments[i].value = NULL;
   }
   return arguments;
 }
@@ -161,27 +174,15 @@ static const fact *loop_variables(const function_run *run, const graph_node *nod
   return NULL;
 }
 
-/* A branch gives a FakeParam for a value that only another has, and that nothing will then read. */
-static bool is_stand_in(const graph_result *result, fact value) {
-  return !value.type.shape.ranked && text_equal(result->source.node->op, "FakeParam");
-}
-
 /* What holds of the results of every callee, or NULL. */
 static const fact *joined_results(const function_run *run, const graph_node *node) {
   const fact *inputs = passed_inputs(run, node);
   fact *joined = STORE_ARRAY(&run->shared->store, fact, node->output_count);
-  bool *is_real = STORE_ARRAY(&run->shared->store, bool, node->output_count);
-  if (!joined || !is_real) return NULL;
-  for (size_t i = 0, count = callee_count(node); i < count; i++) {
+  for (size_t i = 0, count = callee_count(node); joined && i < count; i++) {
     const fact *results = callee_results(run, node, i, inputs);
     if (!results) return NULL;
-    const graph_result *sources = find_callee(run->shared->graph, node, i)->results.items;
-    for (size_t j = 0; j < node->output_count; j++) {
-      if (!is_real[j]) joined[j] = results[j];
-      if (is_stand_in(&sources[j], results[j])) continue;
-      is_real[j] = true;
-      (void)facts_widen(&run->shared->store, &joined[j], &results[j], 1);
-    }
+    if (i == 0) memcpy(joined, results, node->output_count * sizeof *joined);
+    (void)facts_widen(&run->shared->store, joined, results, node->output_count);
   }
   return joined;
 }
@@ -206,19 +207,20 @@ static const fact *results_as_tensorflow(const function_run *run, const graph_no
   return inputs;
 }
 
-bool infer_call(function_run *run, const graph_node *node) {
-  if (callee_count(node) == 0) return false;
-  const fact *results;
-  if (run->shared->options.as_tensorflow) {
-    results = results_as_tensorflow(run, node);
-  } else {
-    results = node->kind == NODE_WHILE ? loop_variables(run, node) : joined_results(run, node);
-  }
+/* Nothing checks the output_shapes of an If, Case or While in a run. A While has those of its body,
+ * which are wrong if it never iterates. */
+void infer_call(function_run *run, const graph_node *node) {
+  bool as_tensorflow = run->shared->options.as_tensorflow;
+  const fact *results = callee_count(node) == 0    ? NULL
+                        : as_tensorflow            ? results_as_tensorflow(run, node)
+                        : node->kind == NODE_WHILE ? loop_variables(run, node)
+                                                   : joined_results(run, node);
   fact *outputs = node_facts(run, node);
-  for (size_t i = 0; results && i < node->output_count; i++) {
-    outputs[i] = fall_back_on(results[i], node->outputs[i]);
+  for (size_t i = 0; i < node->output_count; i++) {
+    value_type declared = node->outputs[i];
+    if (!as_tensorflow) declared = (value_type){.dtype = declared.dtype};
+    outputs[i] = fall_back_on(results ? results[i] : (fact){0}, declared);
   }
-  return true;
 }
 
 void visit_callees(function_run *run, const graph_node *node, callee_visitor *visit, void *user) {

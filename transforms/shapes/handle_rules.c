@@ -19,7 +19,7 @@ void infer_enter(rule_context *c) {
   if (c->as_tensorflow && !bool_attr(c, "is_constant")) set_output(c, 0, UNRANKED_SHAPE);
 }
 
-/* Each input with those of other runs, then where the rows of each run are, then a number. */
+/* The outputs are the inputs joined with those of other runs, an index of their rows, and an id. */
 void infer_batch(rule_context *c) {
   size_t count = c->node->inputs.count;
   for (size_t i = 0; i < count; i++) set_output(c, i, with_dim(c, input(c, i), 0, UNKNOWN_SIZE));

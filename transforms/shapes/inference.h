@@ -23,8 +23,8 @@ typedef struct contradiction {
 typedef struct function_plan {
   graph_function *function;
   node_list order;
-  size_t *first_output; /* By node id, an index into a run's facts. One more gives their number. */
-  bool *opaque;         /* By node id: nothing is assumed of its outputs. */
+  size_t *first_output;  /* By node id, an index into a run's facts. One more gives their number. */
+  bool *assumes_nothing; /* By node id: nothing is assumed of its outputs. */
   node_list loop_merges;
   size_t cost; /* Its nodes, edges and outputs. */
 
@@ -37,8 +37,9 @@ typedef struct function_plan {
   /* For the facts that hold in all calls. */
   fact *passed;          /* The join of the arguments of the calls seen so far, or NULL. */
   size_t unseen_callers; /* References to the function that are not in `passed`. */
+  bool is_called;        /* A call, an If, a Case or a While names it. */
   bool always_runs;      /* No condition stands between it and the main function. */
-  fact *settled;         /* Of every output, once inferred. */
+  fact *inferred;        /* Of every output, once inferred. */
   VECTOR(contradiction) contradictions; /* Among those. */
 } function_plan;
 
@@ -58,14 +59,14 @@ typedef struct function_run {
   inference *shared;
   function_plan *plan;
   fact *facts;
-  bool is_outermost; /* It makes the plan's settled facts, and is not for the sake of a call. */
+  bool is_outermost; /* It gives the plan's `inferred`, and not the results of one call. */
 } function_run;
 
 static inline fact *node_facts(const function_run *run, const graph_node *node) {
   return run->facts + run->plan->first_output[node->id];
 }
 
-/* walk.c */
+/* infer_function.c */
 
 /* Fills in all of `plan` that follows from its function. False when memory runs out. */
 bool plan_function(inference *shared, function_plan *plan);
@@ -74,29 +75,29 @@ size_t plan_fact_count(const function_plan *plan);
 /* Works out the facts of every output. NULL `arguments` are the declared ones. */
 void run_function(function_run *run, const fact *arguments);
 
-/* Makes opaque the Switch nodes of v1 conditionals that lead to the plan's contradictions, since
- * the condition may be just what keeps these shapes away from the branch. False if there are none.
- */
-bool hide_guarded_inputs(inference *shared, function_plan *plan);
+/* Sets `assumes_nothing` for the Switch nodes that lead to the plan's contradictions: the condition
+ * may be just what keeps these shapes away from the branch. False if there are none. */
+bool mark_guarding_switches(inference *shared, function_plan *plan);
 
 fact edge_fact(const function_run *run, graph_edge edge);
 
 /* The fact of what `user` reads as input `index`. */
 fact operand_fact(const function_run *run, const graph_node *user, size_t index);
 
-/* `inferred`, with the parts of `declared` of which it says nothing at all. A declared shape may be
- * stale, so it never sharpens or overrules an inferred one. */
-fact fall_back_on(fact inferred, value_type declared);
+/* reshaped_variables.c */
 
-/* reshaped.c: makes opaque the variables whose shape may change. False when memory runs out. */
-bool hide_reshaped_variables(inference *shared);
+/* Sets `assumes_nothing` for the variables whose shape may change. False when memory runs out. */
+bool mark_reshaped_variables(inference *shared);
 
 /* calls.c */
 
-/* Sets the outputs of a call, an If, a Case or a While. False for any other node. */
-bool infer_call(function_run *run, const graph_node *node);
+/* Whether the node is a call, an If, a Case or a While. */
+bool node_passes_arguments(const graph_node *node);
 
-/* Hears of a function that a node is sure to call only with `arguments`. */
+/* Sets the outputs of such a node. */
+void infer_call(function_run *run, const graph_node *node);
+
+/* Receives a function that a node calls, and what holds of the arguments of each of its calls. */
 typedef void callee_visitor(void *user, function_plan *callee, const fact *arguments,
                             bool is_conditional);
 

@@ -22,10 +22,10 @@ void infer_decode_proto(rule_context *c) {
   set_output(c, 0, shape_concat(c, input(c, 0), SHAPE(c, (int64_t)c->node->output_count - 1)));
 }
 
-/* There is only one method, but TensorFlow waits to see it named in input 1. */
+/* The one hash method gives 8 bytes. TensorFlow infers that only if input 1 is a constant. */
 void infer_fingerprint(rule_context *c) {
   bool is_named =
-      c->node->inputs.count == 2 && text_equal(c->node->inputs.items[1].node->op, "Const");
+      c->node->inputs.count == 2 && node_has_trait(c->node->inputs.items[1].node, TRAIT_CONSTANT);
   apply_pattern(c, is_named || !c->as_tensorflow ? "b*->b8" : "b*->b?");
 }
 
@@ -129,13 +129,13 @@ static shape shape_of_slice_spec(rule_context *c, span spec) {
   return rank ? shape_of_sizes(c, sizes, rank) : UNRANKED_SHAPE;
 }
 
-/* Only a part of a variable has its shape in the graph, in input 2. */
+/* The graph tells the shape only of a slice of a variable, in input 2. */
 void infer_restore(rule_context *c) {
   if (c->node->inputs.count < 3) return;
   const graph_node *source = c->node->inputs.items[2].node;
   const TensorProto *proto = attr_as_tensor(attr_find(source->attrs, "value"));
   tensor_view specs;
-  if (!text_equal(source->op, "Const") || !proto || proto->dtype != DT(STRING) ||
+  if (!node_has_trait(source, TRAIT_CONSTANT) || !proto || proto->dtype != DT(STRING) ||
       element_count(input(c, 2)) != (int64_t)c->node->output_count ||
       tensor_decode(c->store->memory, proto, &specs, NULL) != GRAPHFERRY_OK) {
     return;

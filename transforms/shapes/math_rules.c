@@ -7,8 +7,7 @@ void infer_same(rule_context *c) {
   set_outputs(c, result);
 }
 
-/* A sum of lists has the elements of each, where the others have theirs unset. TensorFlow goes by
- * the last input. */
+/* A sum of tensor lists may take an element from any of them. TensorFlow goes by the last one. */
 void infer_sum(rule_context *c) {
   size_t count = c->node->inputs.count;
   infer_same(c);

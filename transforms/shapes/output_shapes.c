@@ -5,25 +5,44 @@
 
 static const char key[] = "_output_shapes";
 
-bool output_shapes_drop_all(graphferry_graph *graph, graph_function *function) {
-  for (size_t i = 0; i < function->nodes.count; i++)
-    if (!attr_remove(graph->memory, &function->nodes.items[i]->attrs, key)) return false;
-  return true;
+/* The attribute stays, as without it TensorFlow gives a While's outputs the shapes of its inputs.
+ */
+static bool make_results_unranked(arena *memory, graph_node *node) {
+  if (!attr_as_list(attr_find(node->attrs, "output_shapes"))->n_shape) return true;
+  const value_type *unranked = ARENA_ARRAY(memory, value_type, node->output_count);
+  return unranked && attr_set(memory, &node->attrs, "output_shapes",
+                              attr_shape_list(memory, unranked, node->output_count));
 }
 
-static bool follows_from(const TensorShapeProto *hint, shape inferred) {
-  if (hint->unknown_rank) return true;
-  if (!inferred.ranked || inferred.rank != hint->n_dim) return false;
-  for (size_t i = 0; i < hint->n_dim; i++)
-    if (hint->dim[i]->size >= 0 && hint->dim[i]->size != inferred.dims[i]) return false;
+graphferry_status output_shapes_drop_all(graphferry_graph *graph, graphferry_error *error) {
+  arena *memory = graph->memory;
+  for (size_t f = 0; f < graph->functions.count; f++) {
+    graph_function *function = graph->functions.items[f];
+    TRY_ALLOC(error, attr_remove(memory, &function->attrs, "_input_shapes"));
+    for (size_t id = f ? 0 : function->arguments.count; id < function_size(function); id++) {
+      graph_node *node = function_node(function, id);
+      TRY_ALLOC(error, attr_remove(memory, &node->attrs, key));
+      if (node->kind == NODE_ARGUMENT) node->outputs->shape = UNRANKED_SHAPE;
+      if (node->kind == NODE_IF || node->kind == NODE_CASE || node->kind == NODE_WHILE)
+        TRY_ALLOC(error, make_results_unranked(memory, node));
+    }
+  }
+  return graph_resolve(graph, error);
+}
+
+static bool follows_from(const TensorShapeProto *declared, shape inferred) {
+  if (declared->unknown_rank) return true;
+  if (!inferred.ranked || inferred.rank != declared->n_dim) return false;
+  for (size_t i = 0; i < declared->n_dim; i++)
+    if (declared->dim[i]->size >= 0 && declared->dim[i]->size != inferred.dims[i]) return false;
   return true;
 }
 
 static bool is_proven(const graph_node *node) {
-  const AttrValue__ListValue *hints = attr_as_list(attr_find(node->attrs, key));
-  for (size_t i = 0; i < hints->n_shape && i < node->output_count; i++)
-    if (!follows_from(hints->shape[i], node->outputs[i].shape)) return false;
-  return hints->n_shape == node->output_count;
+  const AttrValue__ListValue *listed = attr_as_list(attr_find(node->attrs, key));
+  for (size_t i = 0; i < listed->n_shape && i < node->output_count; i++)
+    if (!follows_from(listed->shape[i], node->outputs[i].shape)) return false;
+  return listed->n_shape == node->output_count;
 }
 
 typedef VECTOR(value_type) type_list;

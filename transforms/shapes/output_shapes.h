@@ -1,14 +1,15 @@
-/* _output_shapes hints after a change. TensorFlow refuses a graph whose hints contradict it, and
- * holds fed values to hints that are merely too exact. */
+/* The _output_shapes attribute after a change. TensorFlow refuses a graph that contradicts it,
+ * checks fed values against it, and optimizes functions for the shapes that they declare. */
 #ifndef TRANSFORMS_SHAPES_OUTPUT_SHAPES_H
 #define TRANSFORMS_SHAPES_OUTPUT_SHAPES_H
 
 #include "graph/graph.h"
 
-/* Keeps only the hints that inference confirms. The graph is resolved, with no fatal problem. */
+/* Keeps only those that inference confirms. The graph is resolved, with no fatal problem. */
 graphferry_status output_shapes_drop_unproven(graphferry_graph *graph, graphferry_error *error);
 
-/* False when memory runs out. */
-bool output_shapes_drop_all(graphferry_graph *graph, graph_function *function);
+/* For when the inputs get other shapes: drops every shape that was derived from the old ones, of
+ * nodes, of the arguments of library functions and of the results of If, Case and While. */
+graphferry_status output_shapes_drop_all(graphferry_graph *graph, graphferry_error *error);
 
 #endif

@@ -11,7 +11,7 @@ typedef void rule(rule_context *c);
 typedef struct op_rule {
   const char *ops; /* Separated by spaces. */
   const char *pattern;
-  const char *tensorflows; /* The pattern of TensorFlow's importer, where that is another. */
+  const char *tensorflow_pattern; /* The pattern of TensorFlow's importer, where that is another. */
   rule *infer;
   rule *fold; /* Works out the contents of small outputs, once their shapes are set. May be NULL. */
   bool folds_in_part; /* TensorFlow, too, follows partly known shape vectors through the op. */
@@ -111,8 +111,8 @@ small_value *new_value(rule_context *c, size_t index, shape of);
 /* The same, for the shape that the output was given. */
 small_value *new_output_value(rule_context *c, size_t index);
 
-/* `from`, with the margins in input `margins` added to each axis, or else taken away. */
-shape change_margins(rule_context *c, shape from, size_t margins, bool adds);
+/* `from`, with the paddings in input `paddings` added to each axis, or else taken away. */
+shape apply_paddings(rule_context *c, shape from, size_t paddings, bool adds);
 
 /* The inputs that a Concat, ConcatV2 or Pack puts together, and which input has a Concat's axis. */
 typedef struct concat_inputs {

@@ -9,7 +9,7 @@ typedef struct shape_options {
    * function, or through If, Case and loops. */
   bool as_tensorflow;
   /* Take each _output_shapes as true, as -tf-enable-unconditionally-use-set-output-shapes does. */
-  bool trust_hints;
+  bool trust_output_shapes;
 } shape_options;
 
 /* Refines the `outputs` of the arguments and nodes of a valid, resolved graph. It changes nothing
@@ -17,14 +17,15 @@ typedef struct shape_options {
 graphferry_status shapes_infer(graphferry_graph *graph, const shape_options *options,
                                graphferry_error *error);
 
-/* Hears of a node whose shapes cannot be right. `reason` gives both shapes. */
+/* Receives a node whose shapes cannot be right. `reason` gives both shapes. */
 typedef graphferry_status shape_fault_visitor(void *user, graph_function *function,
                                               graph_node *node, const char *reason);
 
 /* Visits each node of a resolved graph whose _output_shapes contradicts what its op and inputs
  * give. A contradiction between ops is no failure here, and `outputs` are left as they were. */
-graphferry_status shapes_find_stale_hints(graphferry_graph *graph, shape_fault_visitor *visit,
-                                          void *user, graphferry_error *error);
+graphferry_status shapes_find_stale_output_shapes(graphferry_graph *graph,
+                                                  shape_fault_visitor *visit, void *user,
+                                                  graphferry_error *error);
 
 /* Visits each node of a resolved graph whose inputs TensorFlow's own inference would find unfit for
  * it. What follows from such a node is unknown. `outputs` are left as they were. */

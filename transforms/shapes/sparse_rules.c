@@ -44,7 +44,7 @@ void infer_sparse_parts(rule_context *c) {
   for (size_t i = 0; i < 3 * count; i++) set_output(c, i, parts[i / count]);
 }
 
-/* The values that are counted come last but for their weights. Splits before them add an axis. */
+/* The last two inputs are the values and their weights. Ragged splits before them add an axis. */
 void infer_counts(rule_context *c) {
   size_t values = c->node->inputs.count > 2;
   set_sparse(c, size_add(rank_of(input(c, values)), (int64_t)values));

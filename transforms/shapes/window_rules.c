@@ -66,7 +66,7 @@ static void slide(rule_context *c, image_layout layout, shape window, int64_t ch
   slide_over(c, input_of_rank(c, 0, layout.rank), layout, window, channels);
 }
 
-/* The last two inputs are the margins and the filter. A fourth, before them, is a new size. */
+/* The last two inputs are the paddings and the filter. A fourth, before them, is a new size. */
 void infer_padded_conv(rule_context *c) {
   image_layout layout;
   if (!find_layout(c, &layout)) return;
@@ -77,7 +77,7 @@ void infer_padded_conv(rule_context *c) {
     image = with_dim(c, with_dim(c, image, 1, dim(size, 0)), 2, dim(size, 1));
   }
   shape filter = input_of_rank(c, last, 4);
-  slide_over(c, change_margins(c, image, last - 1, true), layout, filter, dim(filter, 3));
+  slide_over(c, apply_paddings(c, image, last - 1, true), layout, filter, dim(filter, 3));
 }
 
 void infer_conv(rule_context *c) {
@@ -101,7 +101,7 @@ static void require_stride(rule_context *c, int64_t stride) {
 }
 
 /* For some ops TensorFlow works out the sizes along all the `axes` of an image, or along none, and
- * only in the first case does it mind their strides. */
+ * checks their strides only in the first case. */
 static shape whole_window(rule_context *c, shape window, int64_t axes) {
   bool is_vague = element_count(dims_before(window, axes)) == UNKNOWN_SIZE ||
                   element_count(dims_before(dims_from(input(c, 0), 1), axes)) == UNKNOWN_SIZE;
@@ -201,18 +201,18 @@ static shape find_block(rule_context *c) {
 static void move_batch_blocks(rule_context *c, bool into_batch) {
   shape block = find_block(c);
   if (!block.ranked) return;
-  size_t margins = c->node->inputs.count - 1;
+  size_t paddings = c->node->inputs.count - 1;
   shape result =
-      margins > 1 ? input_of_least_rank(c, 0, (int64_t)block.rank + 1) : input_of_rank(c, 0, 4);
+      paddings > 1 ? input_of_least_rank(c, 0, (int64_t)block.rank + 1) : input_of_rank(c, 0, 4);
   for (size_t i = 0; i < block.rank; i++) {
     int64_t before = UNKNOWN_SIZE;
     int64_t after = UNKNOWN_SIZE;
-    (void)input_item(c, margins, 2 * i, &before);
-    (void)input_item(c, margins, 2 * i + 1, &after);
-    int64_t margin = size_add(before, after);
+    (void)input_item(c, paddings, 2 * i, &before);
+    (void)input_item(c, paddings, 2 * i + 1, &after);
+    int64_t padding = size_add(before, after);
     int64_t size = dim(result, (int64_t)i + 1);
-    size = into_batch ? size_divide(c, size_add(size, margin), block.dims[i])
-                      : size_subtract(c, size_multiply(size, block.dims[i]), margin);
+    size = into_batch ? size_divide(c, size_add(size, padding), block.dims[i])
+                      : size_subtract(c, size_multiply(size, block.dims[i]), padding);
     result = with_dim(c, result, (int64_t)i + 1, size);
   }
   int64_t batch = into_batch ? size_multiply(dim(result, 0), element_count(block))

@@ -6,11 +6,10 @@ static bool is_unchecked_assign(const graph_node *node) {
 }
 
 static bool is_variable(const graph_node *node) {
-  return node->kind == NODE_OP && !node->inputs.count && node->output_count &&
-         dtype_is_ref(node->outputs->dtype);
+  return !node->inputs.count && node->output_count && dtype_is_ref(node->outputs->dtype);
 }
 
-/* Nodes that agree in this are one variable, in whichever function they are. */
+/* Nodes with the same storage name are one variable, in whichever function they are. */
 static span storage_name(const graph_node *variable) {
   span shared_name = attr_as_string(node_attr(variable, "shared_name"));
   return shared_name.size ? shared_name : span_of(variable->name);
@@ -39,7 +38,7 @@ static bool collect_names(arena *memory, const graph_function *function, string_
   return true;
 }
 
-bool hide_reshaped_variables(inference *shared) {
+bool mark_reshaped_variables(inference *shared) {
   size_t count = shared->graph->functions.count;
   string_map names = {0};
   for (size_t f = 0; f < count; f++) {
@@ -48,7 +47,8 @@ bool hide_reshaped_variables(inference *shared) {
   for (const function_plan *plan = shared->plans; plan < shared->plans + count; plan++) {
     for (size_t i = 0; i < plan->order.count; i++) {
       const graph_node *node = plan->order.items[i];
-      plan->opaque[node->id] = is_variable(node) && string_map_get(&names, storage_name(node));
+      plan->assumes_nothing[node->id] =
+          is_variable(node) && string_map_get(&names, storage_name(node));
     }
   }
   return true;

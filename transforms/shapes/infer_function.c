@@ -1,4 +1,5 @@
-/* Infers the nodes of one function in order, and again until its v1 loops settle. */
+/* Infers the nodes of one function in order, and again until the facts of its v1 loops stop
+ * changing. */
 #include "graph/declared_types.h"
 #include "graph/order.h"
 #include "transforms/shapes/inference.h"
@@ -20,8 +21,8 @@ bool plan_function(inference *shared, function_plan *plan) {
   const graph_function *function = plan->function;
   size_t size = function_size(function);
   plan->first_output = ARENA_ARRAY(memory, size_t, size + 1);
-  plan->opaque = ARENA_ARRAY(memory, bool, size);
-  if (!plan->first_output || !plan->opaque) return false;
+  plan->assumes_nothing = ARENA_ARRAY(memory, bool, size);
+  if (!plan->first_output || !plan->assumes_nothing) return false;
   for (size_t id = 0; id < size; id++) {
     graph_node *node = function_node(function, id);
     plan->first_output[id + 1] = plan->first_output[id] + node->output_count;
@@ -38,7 +39,7 @@ static bool is_conditional_switch(const graph_node *node) {
          node->inputs.items[1].node->kind != NODE_LOOP_COND;
 }
 
-bool hide_guarded_inputs(inference *shared, function_plan *plan) {
+bool mark_guarding_switches(inference *shared, function_plan *plan) {
   bool *leads_there = STORE_ARRAY(&shared->store, bool, function_size(plan->function));
   if (!leads_there) return false;
   for (size_t i = 0; i < plan->contradictions.count; i++) {
@@ -49,7 +50,7 @@ bool hide_guarded_inputs(inference *shared, function_plan *plan) {
     const graph_node *node = plan->order.items[i];
     if (!leads_there[node->id] || node->kind == NODE_MERGE) continue;
     if (is_conditional_switch(node)) {
-      plan->opaque[node->id] = found = true;
+      plan->assumes_nothing[node->id] = found = true;
       continue;
     }
     for (size_t k = 0; k < node->inputs.count; k++) {
@@ -71,19 +72,8 @@ fact edge_fact(const function_run *run, graph_edge edge) {
 
 fact operand_fact(const function_run *run, const graph_node *user, size_t index) {
   graph_edge edge = user->inputs.items[index];
-  /* A NextIteration may come later in the order. Only a Merge waits for it to settle. */
+  /* A NextIteration may come later in the order. Only a Merge takes it into account. */
   return is_back_edge(edge) ? (fact){.type.dtype = edge_type(edge).dtype} : edge_fact(run, edge);
-}
-
-fact fall_back_on(fact inferred, value_type declared) {
-  value_type *type = &inferred.type;
-  type->dtype = declared.dtype;
-  if (!type->shape.ranked) type->shape = declared.shape;
-  if (type->subtype_count == 0) {
-    type->subtypes = declared.subtypes;
-    type->subtype_count = declared.subtype_count;
-  }
-  return inferred;
 }
 
 static void declare_outputs(const function_run *run, const graph_node *node) {
@@ -98,7 +88,7 @@ static void forget_outputs(const function_run *run, const graph_node *node) {
   }
 }
 
-/* A Merge that closes a loop only ever widens, so that the loop settles. */
+/* A Merge that closes a loop only ever widens, so that the rounds come to an end. */
 static void infer_merge(function_run *run, const graph_node *node, size_t round) {
   if (node->output_count == 0) return;
   fact *outputs = node_facts(run, node);
@@ -134,7 +124,8 @@ static bool widen_loops(function_run *run, bool give_up) {
 }
 
 static void apply_shape_rule(rule_context *c, const op_rule *row) {
-  const char *pattern = c->as_tensorflow && row->tensorflows ? row->tensorflows : row->pattern;
+  const char *pattern =
+      c->as_tensorflow && row->tensorflow_pattern ? row->tensorflow_pattern : row->pattern;
   if (pattern) apply_pattern(c, pattern);
   if (row->infer) row->infer(c);
 }
@@ -143,7 +134,9 @@ static void apply_shape_rule(rule_context *c, const op_rule *row) {
 static bool picks_one_size(const rule_context *c) {
   const graph_node *node = c->node;
   for (size_t i = 0; i < node->inputs.count; i++) {
-    if (!text_equal(node->inputs.items[i].node->op, i == 0 ? "Shape" : "Const")) return false;
+    const graph_node *source = node->inputs.items[i].node;
+    if (i == 0 ? !text_equal(source->op, "Shape") : !node_has_trait(source, TRAIT_CONSTANT))
+      return false;
   }
   return text_equal(node->op, "Unpack") || int_attr(c, "shrink_axis_mask", 0) == 1;
 }
@@ -190,14 +183,14 @@ static void fold(rule_context *c, const op_rule *row) {
   }
 }
 
-static void take_hints(rule_context *c) {
+static void take_output_shapes(rule_context *c) {
   if (attr_as_list(attr_find(c->node->attrs, "_output_shapes"))->n_shape != c->node->output_count) {
     return;
   }
   for (size_t i = 0; i < c->node->output_count; i++) {
-    shape hint = shape_attr(c, "_output_shapes", i);
-    if (!shape_equal(hint, c->outputs[i].type.shape)) c->outputs[i].value = NULL;
-    set_output(c, i, hint);
+    shape declared = shape_attr(c, "_output_shapes", i);
+    if (!shape_equal(declared, c->outputs[i].type.shape)) c->outputs[i].value = NULL;
+    set_output(c, i, declared);
   }
 }
 
@@ -240,18 +233,20 @@ static void infer_node(function_run *run, graph_node *node, size_t round) {
                     .as_tensorflow = options->as_tensorflow};
   if (node->kind == NODE_MERGE) {
     infer_merge(run, node, round);
-  } else if (run->plan->opaque[node->id]) {
+  } else if (run->plan->assumes_nothing[node->id]) {
     forget_outputs(run, node);
   } else {
     declare_outputs(run, node);
-    if (!node->outputs_unknown && !infer_call(run, node) && node->info && node->info->record) {
+    if (!node->outputs_unknown && node_passes_arguments(node)) {
+      infer_call(run, node);
+    } else if (!node->outputs_unknown && node->info && node->info->record) {
       infer_op(run, &c);
     }
   }
   if (!run->is_outermost) return;
-  bool is_trusted =
-      options->trust_hints || (options->as_tensorflow && text_equal(node->op, "ReadVariableOp"));
-  if (is_trusted) take_hints(&c);
+  bool is_trusted = options->trust_output_shapes ||
+                    (options->as_tensorflow && node_has_trait(node, TRAIT_READS_VARIABLE));
+  if (is_trusted) take_output_shapes(&c);
   if (c.contradiction && !VECTOR_PUSH(c.store->memory, &run->plan->contradictions,
                                       (contradiction){node, c.contradiction})) {
     c.store->exhausted = true;

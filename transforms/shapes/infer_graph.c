@@ -8,49 +8,54 @@ enum { CALL_WORK_FACTOR = 24, CALL_WORK_ALLOWANCE = 200000 };
 /* How many inputs a report of a contradiction describes. */
 enum { DESCRIBED_INPUTS = 6 };
 
-typedef struct settlement {
+typedef struct graph_inference {
   inference shared;
-  VECTOR(function_plan *) ready; /* All their callers are settled. */
+  VECTOR(function_plan *) ready; /* All their callers are inferred. */
   const bool *reached;           /* By function id. */
   const function_plan *caller;
-} settlement;
+} graph_inference;
+
+typedef struct reference_counter {
+  inference *shared;
+  bool is_call;
+} reference_counter;
 
 static graphferry_status count_reference(void *user, const NameAttrList *named) {
-  inference *shared = user;
-  const graph_function *function = graph_find_function(shared->graph, named->name);
-  if (function) shared->plans[function->id].unseen_callers++;
+  const reference_counter *counter = user;
+  const graph_function *function = graph_find_function(counter->shared->graph, named->name);
+  if (!function) return GRAPHFERRY_OK;
+  counter->shared->plans[function->id].unseen_callers++;
+  counter->shared->plans[function->id].is_called |= counter->is_call;
   return GRAPHFERRY_OK;
 }
 
-static void count_references_in(inference *shared, attr_map attrs) {
-  for (size_t i = 0; i < attrs.count; i++) {
-    (void)attr_visit_functions(attrs.entries[i]->value, count_reference, shared);
-  }
+static void count_references_in(reference_counter counter, attr_map attrs) {
+  for (size_t i = 0; i < attrs.count; i++)
+    (void)attr_visit_functions(attrs.entries[i]->value, count_reference, &counter);
 }
 
-/* Counts every mention of a function. One that is not a call that we follow stays unseen, and so
- * keeps the function's arguments as they are declared. */
+/* Counts every mention of a function, whether or not it is a call that inference follows. */
 static void count_references(inference *shared) {
   const graphferry_graph *graph = shared->graph;
+  reference_counter mention = {shared, false}, call = {shared, true};
   if (graph->functions.count == 1) return;
   for (size_t f = 0; f < graph->functions.count; f++) {
     const graph_function *function = graph->functions.items[f];
-    count_references_in(shared, function->attrs);
+    count_references_in(mention, function->attrs);
     for (size_t id = 0; id < function_size(function); id++) {
       const graph_node *node = function_node(function, id);
-      if (node->callee) shared->plans[node->callee->id].unseen_callers++;
-      count_references_in(shared, node->attrs);
+      if (node->callee) (void)count_reference(&call, &(NameAttrList){.name = (char *)node->op});
+      count_references_in(node_passes_arguments(node) ? call : mention, node->attrs);
     }
   }
-  for (size_t i = 0; i < graph->gradients.count; i++) {
-    NameAttrList gradient = {.name = graph->gradients.items[i]->gradient_func};
-    (void)count_reference(shared, &gradient);
-  }
+  for (size_t i = 0; i < graph->gradients.count; i++)
+    (void)count_reference(&mention,
+                          &(NameAttrList){.name = graph->gradients.items[i]->gradient_func});
 }
 
 static void note_call(void *user, function_plan *callee, const fact *arguments,
                       bool is_conditional) {
-  settlement *state = user;
+  graph_inference *state = user;
   fact_store *store = &state->shared.store;
   size_t count = callee->function->arguments.count;
   if (!callee->passed) {
@@ -66,28 +71,44 @@ static void note_call(void *user, function_plan *callee, const fact *arguments,
 }
 
 /* Makes the passed arguments no sharper than the declared ones. */
-static void blunt_arguments(fact_store *store, function_plan *plan) {
+static void widen_to_declared(fact_store *store, function_plan *plan) {
   for (size_t i = 0; i < plan->function->arguments.count; i++) {
     fact declared = {.type = *plan->function->arguments.items[i]->outputs};
     plan->passed[i] = fact_join(store, declared, plan->passed[i]);
   }
 }
 
-static void settle_function(settlement *state, function_plan *plan) {
+/* What holds of a function's arguments in all its calls. NULL stands for the declared ones, which
+ * are trusted only where no node of the graph passes any. */
+static const fact *common_arguments(fact_store *store, const function_plan *plan) {
+  if (plan->unseen_callers == 0) return plan->passed;
+  const node_list *declared = &plan->function->arguments;
+  fact *unknown = plan->is_called ? STORE_ARRAY(store, fact, declared->count) : NULL;
+  for (size_t i = 0; unknown && i < declared->count; i++) {
+    unknown[i].type = *declared->items[i]->outputs;
+    unknown[i].type.shape = UNRANKED_SHAPE;
+  }
+  return unknown;
+}
+
+static void infer_function(graph_inference *state, function_plan *plan) {
   inference *shared = &state->shared;
-  if (plan->settled || plan->function->polymorphic) return;
-  plan->settled = STORE_ARRAY(&shared->store, fact, plan_fact_count(plan));
-  if (!plan->settled) return;
-  function_run run = {.shared = shared, .plan = plan, .facts = plan->settled, .is_outermost = true};
-  const fact *arguments = plan->unseen_callers == 0 ? plan->passed : NULL;
+  if (plan->inferred || plan->function->polymorphic) return;
+  plan->inferred = STORE_ARRAY(&shared->store, fact, plan_fact_count(plan));
+  if (!plan->inferred) return;
+  function_run run = {
+      .shared = shared, .plan = plan, .facts = plan->inferred, .is_outermost = true};
+  const fact *arguments =
+      shared->options.as_tensorflow ? NULL : common_arguments(&shared->store, plan);
   run_function(&run, arguments);
   if (shared->options.as_tensorflow) return;
-  if (plan->contradictions.count > 0 && hide_guarded_inputs(shared, plan)) {
+  if (plan->contradictions.count > 0 && mark_guarding_switches(shared, plan)) {
     run_function(&run, arguments);
   }
-  if (plan->contradictions.count > 0 && arguments && !plan->always_runs) {
+  if (plan->contradictions.count > 0 && arguments && arguments == plan->passed &&
+      !plan->always_runs) {
     /* The condition may be just what keeps these shapes away from the branch. */
-    blunt_arguments(&shared->store, plan);
+    widen_to_declared(&shared->store, plan);
     run_function(&run, arguments);
   }
   state->caller = plan;
@@ -96,9 +117,9 @@ static void settle_function(settlement *state, function_plan *plan) {
   }
 }
 
-static void settle_with_callees(settlement *state, function_plan *plan) {
-  settle_function(state, plan);
-  while (state->ready.count > 0) settle_function(state, state->ready.items[--state->ready.count]);
+static void infer_with_callees(graph_inference *state, function_plan *plan) {
+  infer_function(state, plan);
+  while (state->ready.count > 0) infer_function(state, state->ready.items[--state->ready.count]);
 }
 
 static bool plan_functions(inference *shared) {
@@ -111,11 +132,11 @@ static bool plan_functions(inference *shared) {
     if (!plan_function(shared, &shared->plans[i])) return false;
     shared->call_budget += CALL_WORK_FACTOR * shared->plans[i].cost;
   }
-  return shared->options.as_tensorflow || hide_reshaped_variables(shared);
+  return shared->options.as_tensorflow || mark_reshaped_variables(shared);
 }
 
 /* False when memory runs out. */
-static bool settle_graph(settlement *state) {
+static bool infer_graph(graph_inference *state) {
   inference *shared = &state->shared;
   arena *memory = shared->store.memory;
   if (!memory || !rules_index(memory, &shared->rules) || !plan_functions(shared)) return false;
@@ -129,7 +150,7 @@ static bool settle_graph(settlement *state) {
   for (size_t pass = 0; pass < 2; pass++) {
     for (size_t i = 0; i < count; i++) {
       function_plan *plan = &shared->plans[i];
-      if (pass == 1 || plan->unseen_callers == 0) settle_with_callees(state, plan);
+      if (pass == 1 || plan->unseen_callers == 0) infer_with_callees(state, plan);
     }
   }
   return !shared->store.exhausted;
@@ -137,7 +158,7 @@ static bool settle_graph(settlement *state) {
 
 /* The cause, followed by the node's inputs and their shapes. NULL when memory runs out. */
 static const char *explain(inference *shared, function_plan *plan, contradiction found) {
-  function_run run = {.shared = shared, .plan = plan, .facts = plan->settled};
+  function_run run = {.shared = shared, .plan = plan, .facts = plan->inferred};
   const graph_node *node = found.node;
   writer text = {0};
   writer_text(&text, found.cause);
@@ -155,10 +176,10 @@ static const char *explain(inference *shared, function_plan *plan, contradiction
   return writer_take(&text, shared->store.memory);
 }
 
-/* One in a function that nothing reaches does no harm. */
-static graphferry_status visit_contradictions(settlement *state, shape_fault_visitor *visit,
+/* A contradiction in a function that nothing reaches does no harm. */
+static graphferry_status visit_contradictions(graph_inference *state, shape_fault_visitor *visit,
                                               void *user, graphferry_error *error) {
-  TRY_ALLOC(error, settle_graph(state));
+  TRY_ALLOC(error, infer_graph(state));
   for (size_t f = 0; f < state->shared.graph->functions.count; f++) {
     function_plan *plan = &state->shared.plans[f];
     for (size_t i = 0; state->reached[f] && i < plan->contradictions.count; i++) {
@@ -173,7 +194,7 @@ static graphferry_status visit_contradictions(settlement *state, shape_fault_vis
 
 graphferry_status shapes_find_contradictions(graphferry_graph *graph, shape_fault_visitor *visit,
                                              void *user, graphferry_error *error) {
-  settlement state = {
+  graph_inference state = {
       .shared = {.graph = graph, .options.as_tensorflow = true, .store.memory = arena_create()}};
   graphferry_status status = visit_contradictions(&state, visit, user, error);
   arena_destroy(state.shared.store.memory);
@@ -217,7 +238,7 @@ static bool store_types(arena *memory, const function_plan *plan) {
     graph_node *node = function_node(plan->function, id);
     size_t first = plan->first_output[id];
     for (size_t i = 0; i < node->output_count; i++) {
-      types[first + i] = plan->settled[first + i].type;
+      types[first + i] = plan->inferred[first + i].type;
       types[first + i].dtype = node->outputs[i].dtype;
       if (!copy_type(memory, &types[first + i])) return false;
     }
@@ -226,77 +247,80 @@ static bool store_types(arena *memory, const function_plan *plan) {
   return true;
 }
 
-static graphferry_status infer_and_store(settlement *state, graphferry_error *error) {
+static graphferry_status infer_and_store(graph_inference *state, graphferry_error *error) {
   graphferry_graph *graph = state->shared.graph;
   TRY(visit_contradictions(state, refuse, error, error));
   for (size_t i = 0; i < graph->functions.count; i++) {
     const function_plan *plan = &state->shared.plans[i];
-    if (plan->settled) TRY_ALLOC(error, store_types(graph->memory, plan));
+    if (plan->inferred) TRY_ALLOC(error, store_types(graph->memory, plan));
   }
   return GRAPHFERRY_OK;
 }
 
 graphferry_status shapes_infer(graphferry_graph *graph, const shape_options *options,
                                graphferry_error *error) {
-  settlement state = {
+  graph_inference state = {
       .shared = {.graph = graph, .options = *options, .store.memory = arena_create()}};
   graphferry_status status = infer_and_store(&state, error);
   arena_destroy(state.shared.store.memory);
   return status;
 }
 
-static const AttrValue *hints_of(const graph_node *node) {
+static const AttrValue *output_shapes_of(const graph_node *node) {
   return attr_find(node->attrs, "_output_shapes");
 }
 
-static bool has_hints(const graphferry_graph *graph) {
+static bool has_output_shapes(const graphferry_graph *graph) {
   for (size_t f = 0; f < graph->functions.count; f++)
     if (function_has_attr(graph->functions.items[f], "_output_shapes")) return true;
   return false;
 }
 
-/* Sets `*reason` if the node's hints cannot be right. False when memory runs out. */
-static bool judge_hints(arena *memory, const graph_node *node, const fact *outputs,
-                        const char **reason) {
-  const AttrValue__ListValue *hints = attr_as_list(hints_of(node));
-  if (hints->n_shape < node->output_count) {
+/* Sets `*reason` if the node's listed cannot be right. False when memory runs out. */
+static bool check_output_shapes(arena *memory, const graph_node *node, const fact *outputs,
+                                const char **reason) {
+  const AttrValue__ListValue *listed = attr_as_list(output_shapes_of(node));
+  if (listed->n_shape < node->output_count) {
     *reason = arena_format(memory, "_output_shapes has %zu shapes, but the node has %zu outputs",
-                           hints->n_shape, node->output_count);
+                           listed->n_shape, node->output_count);
     return *reason != NULL;
   }
   for (size_t i = 0; i < node->output_count; i++) {
-    shape hint;
-    if (!shape_from_proto(memory, hints->shape[i], &hint)) return false;
-    if (shape_compatible(hint, outputs[i].type.shape)) continue;
-    *reason = arena_format(memory, "_output_shapes gives output %zu the shape %s, but it has %s", i,
-                           shape_label_of(hint).text, shape_label_of(outputs[i].type.shape).text);
+    shape declared;
+    if (!shape_from_proto(memory, listed->shape[i], &declared)) return false;
+    if (shape_compatible(declared, outputs[i].type.shape)) continue;
+    *reason =
+        arena_format(memory, "_output_shapes gives output %zu the shape %s, but it has %s", i,
+                     shape_label_of(declared).text, shape_label_of(outputs[i].type.shape).text);
     return *reason != NULL;
   }
   return true;
 }
 
-static graphferry_status visit_stale_hints(settlement *state, shape_fault_visitor *visit,
-                                           void *user, graphferry_error *error) {
-  TRY_ALLOC(error, settle_graph(state));
+static graphferry_status visit_stale_output_shapes(graph_inference *state,
+                                                   shape_fault_visitor *visit, void *user,
+                                                   graphferry_error *error) {
+  TRY_ALLOC(error, infer_graph(state));
   for (size_t f = 0; f < state->shared.graph->functions.count; f++) {
     const function_plan *plan = &state->shared.plans[f];
-    for (size_t i = 0; plan->settled && i < plan->function->nodes.count; i++) {
+    for (size_t i = 0; plan->inferred && i < plan->function->nodes.count; i++) {
       graph_node *node = plan->function->nodes.items[i];
-      if (node->outputs_unknown || !hints_of(node)) continue;
-      const fact *outputs = plan->settled + plan->first_output[node->id];
+      if (node->outputs_unknown || !output_shapes_of(node)) continue;
+      const fact *outputs = plan->inferred + plan->first_output[node->id];
       const char *reason = NULL;
-      TRY_ALLOC(error, judge_hints(state->shared.store.memory, node, outputs, &reason));
+      TRY_ALLOC(error, check_output_shapes(state->shared.store.memory, node, outputs, &reason));
       if (reason) TRY(visit(user, plan->function, node, reason));
     }
   }
   return GRAPHFERRY_OK;
 }
 
-graphferry_status shapes_find_stale_hints(graphferry_graph *graph, shape_fault_visitor *visit,
-                                          void *user, graphferry_error *error) {
-  if (!has_hints(graph)) return GRAPHFERRY_OK;
-  settlement state = {.shared = {.graph = graph, .store.memory = arena_create()}};
-  graphferry_status status = visit_stale_hints(&state, visit, user, error);
+graphferry_status shapes_find_stale_output_shapes(graphferry_graph *graph,
+                                                  shape_fault_visitor *visit, void *user,
+                                                  graphferry_error *error) {
+  if (!has_output_shapes(graph)) return GRAPHFERRY_OK;
+  graph_inference state = {.shared = {.graph = graph, .store.memory = arena_create()}};
+  graphferry_status status = visit_stale_output_shapes(&state, visit, user, error);
   arena_destroy(state.shared.store.memory);
   return status;
 }
