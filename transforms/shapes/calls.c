@@ -67,13 +67,27 @@ static bool results_fit(const graph_function *callee, const graph_node *node) {
   return true;
 }
 
-/* The inputs of the node that its callees receive, or NULL when memory runs out. */
-static fact *passed_inputs(const function_run *run, const graph_node *node) {
+/* The fact of an input when the node runs its callee `index`. An If that reads another with the
+ * same predicate gets the result of the same branch, and never a FakeParam from the other. */
+static fact passed_input(const function_run *run, const graph_node *node, size_t input,
+                         size_t index) {
+  graph_edge edge = node->inputs.items[input];
+  const fact **branches = node->kind == NODE_IF ? pointer_map_get(&run->branches, edge.node) : NULL;
+  if (branches && branches[index] && edge.port < edge.node->output_count) {
+    graph_edge ours = node->inputs.items[0], theirs = edge.node->inputs.items[0];
+    if (ours.node == theirs.node && ours.port == theirs.port &&
+        !dtype_is_ref(edge_type(ours).dtype))
+      return branches[index][edge.port];
+  }
+  return operand_fact(run, node, input);
+}
+
+/* The inputs of the node that its callee `index` receives, or NULL when memory runs out. */
+static fact *passed_inputs(const function_run *run, const graph_node *node, size_t index) {
   size_t first = is_conditional(node);
   fact *inputs = STORE_ARRAY(&run->shared->store, fact, node->inputs.count);
-  for (size_t i = first; inputs && i < node->inputs.count; i++) {
-    inputs[i - first] = operand_fact(run, node, i);
-  }
+  for (size_t i = first; inputs && i < node->inputs.count; i++)
+    inputs[i - first] = passed_input(run, node, i, index);
   return inputs;
 }
 
@@ -165,7 +179,7 @@ static const fact *callee_results(const function_run *run, const graph_node *nod
 /* What holds of the variables of a While in every iteration, or NULL. */
 static const fact *loop_variables(const function_run *run, const graph_node *node) {
   if (node->inputs.count != node->output_count) return NULL;
-  fact *variables = passed_inputs(run, node);
+  fact *variables = passed_inputs(run, node, 0);
   for (size_t round = 0; round < LOOP_ROUND_LIMIT; round++) {
     const fact *next = callee_results(run, node, 0, variables);
     if (!next) break;
@@ -175,21 +189,24 @@ static const fact *loop_variables(const function_run *run, const graph_node *nod
 }
 
 /* What holds of the results of every callee, or NULL. */
-static const fact *joined_results(const function_run *run, const graph_node *node) {
-  const fact *inputs = passed_inputs(run, node);
-  fact *joined = STORE_ARRAY(&run->shared->store, fact, node->output_count);
-  for (size_t i = 0, count = callee_count(node); joined && i < count; i++) {
-    const fact *results = callee_results(run, node, i, inputs);
-    if (!results) return NULL;
-    if (i == 0) memcpy(joined, results, node->output_count * sizeof *joined);
-    (void)facts_widen(&run->shared->store, joined, results, node->output_count);
+static const fact *joined_results(function_run *run, const graph_node *node) {
+  fact_store *store = &run->shared->store;
+  fact *joined = STORE_ARRAY(store, fact, node->output_count);
+  const fact **each = STORE_ARRAY(store, const fact *, callee_count(node));
+  if (!joined || !each) return NULL;
+  if (node->kind == NODE_IF && !pointer_map_put(store->memory, &run->branches, node, each))
+    store->exhausted = true;
+  for (size_t i = 0, count = callee_count(node); i < count; i++) {
+    if (!(each[i] = callee_results(run, node, i, passed_inputs(run, node, i)))) return NULL;
+    if (i == 0) memcpy(joined, each[i], node->output_count * sizeof *joined);
+    (void)facts_widen(store, joined, each[i], node->output_count);
   }
   return joined;
 }
 
 /* TensorFlow looks into calls, but for If, Case and While goes by output_shapes. A While without
  * them keeps the shapes of its inputs. */
-static const fact *results_as_tensorflow(const function_run *run, const graph_node *node) {
+static const fact *results_as_tensorflow(function_run *run, const graph_node *node) {
   if (is_conditional(node)) return NULL;
   if (node->kind != NODE_WHILE) {
     bool is_opaque = attr_as_bool(attr_find(node->attrs, "_disable_call_shape_inference"), false);
@@ -200,7 +217,7 @@ static const fact *results_as_tensorflow(const function_run *run, const graph_no
     return is_opaque ? NULL : joined_results(run, node);
   }
   if (attr_as_list(attr_find(node->attrs, "output_shapes"))->n_shape > 0) return NULL;
-  fact *inputs = node->inputs.count == node->output_count ? passed_inputs(run, node) : NULL;
+  fact *inputs = node->inputs.count == node->output_count ? passed_inputs(run, node, 0) : NULL;
   for (size_t i = 0; inputs && i < node->output_count; i++) {
     inputs[i] = (fact){.type.shape = inputs[i].type.shape};
   }
@@ -228,9 +245,9 @@ void visit_callees(function_run *run, const graph_node *node, callee_visitor *vi
   if (count == 0) return;
   bool is_loop = node->kind == NODE_WHILE;
   if (is_loop && node->inputs.count != node->output_count) return;
-  /* A loop's results are its variables, so their facts hold in every iteration. */
-  const fact *inputs = is_loop ? node_facts(run, node) : passed_inputs(run, node);
   for (size_t i = 0; i < count; i++) {
+    /* A loop's results are its variables, so their facts hold in every iteration. */
+    const fact *inputs = is_loop ? node_facts(run, node) : passed_inputs(run, node, i);
     function_plan *callee = callee_plan(run, node, i);
     const fact *arguments = callee ? bind_arguments(run->shared, callee, inputs) : NULL;
     if (arguments) visit(user, callee, arguments, is_loop || is_conditional(node));

@@ -59,7 +59,8 @@ typedef struct function_run {
   inference *shared;
   function_plan *plan;
   fact *facts;
-  bool is_outermost; /* It gives the plan's `inferred`, and not the results of one call. */
+  pointer_map branches; /* For each If: the results of its two branches, or NULL for either. */
+  bool is_outermost;    /* It gives the plan's `inferred`, and not the results of one call. */
 } function_run;
 
 static inline fact *node_facts(const function_run *run, const graph_node *node) {
