@@ -89,16 +89,6 @@ static const use_row uses_of_handles[] = {
     {"BatchFunction", {USE_CALL, NULL, 0}},
 };
 
-static bool writes_handle(span op) {
-  static const char *const prefixes[] = {
-      "Assign",          "ResourceApply",     "ResourceSparseApply",        "ResourceScatter",
-      "ResourceCountUp", "DestroyResourceOp", "ResourceStridedSliceAssign", "RngReadAndSkip",
-      "RngSkip",         "Stateful"};
-  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-    if (span_starts_with(op, prefixes[i])) return true;
-  return false;
-}
-
 variable_use variable_use_of(const graph_node *user, size_t input, bool is_ref) {
   const use_row *rows = is_ref ? uses_of_refs : uses_of_handles;
   size_t row_count = is_ref ? COUNT_OF(uses_of_refs) : COUNT_OF(uses_of_handles);
@@ -112,6 +102,8 @@ variable_use variable_use_of(const graph_node *user, size_t input, bool is_ref) 
   }
   for (size_t i = 0; i < row_count; i++)
     if (text_equal(user->op, rows[i].op)) return rows[i].use;
-  bool writes = is_ref ? user->info != NULL : writes_handle(span_of(user->op));
+  bool writes = is_ref ? user->info != NULL
+                       : node_has_trait(user, TRAIT_UPDATES_VARIABLE) ||
+                             node_has_trait(user, TRAIT_OPTIMIZER_STEP);
   return (variable_use){.kind = writes ? USE_WRITE : USE_UNKNOWN};
 }
