@@ -9,7 +9,8 @@ OBJCOPY ?= objcopy
 llvm = $(or $(llvm_$1),$(eval llvm_$1 := $(shell $(LLVM_CONFIG) --$1))$(llvm_$1))
 
 VERSION := $(shell sed -n 's/^.define GRAPHFERRY_VERSION "\(.*\)"/\1/p' include/graphferry/base.h)
-SONAME := libgraphferry.so.$(firstword $(subst ., ,$(VERSION)))
+# Before 1.0, a minor release may change a call.
+SONAME := libgraphferry.so.$(basename $(VERSION))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/generated \

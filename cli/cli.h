@@ -92,6 +92,12 @@ int cli_report(const char *path, graphferry_status status, const graphferry_erro
 /* Prints "graphferry: error: ...", and gives EXIT_TROUBLE. */
 int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* A message of the library, with flags and commands where it names options and calls. */
+typedef struct cli_message {
+  char text[2048];
+} cli_message;
+cli_message cli_name_flags(const char *text);
+
 /* Prints users' text with its control characters escaped. */
 void cli_print_escaped(FILE *stream, const char *text);
 

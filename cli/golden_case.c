@@ -49,7 +49,8 @@ static bool fail(trial *self, const char *path, const char *text) {
 
 static bool check(trial *self, const char *path, graphferry_status status,
                   const graphferry_error *error) {
-  return status == GRAPHFERRY_OK || fail_at(self, path, error->position, error->message);
+  return status == GRAPHFERRY_OK ||
+         fail_at(self, path, error->position, cli_name_flags(error->message).text);
 }
 
 /* `convert` does all that `export` does. */

@@ -54,7 +54,7 @@ static void print_excerpt(const graphferry_error *error) {
 
 int cli_report(const char *path, graphferry_status status, const graphferry_error *error) {
   if (status == GRAPHFERRY_OK) return EXIT_YES;
-  print_message(path, error->position, "error", error->message);
+  print_message(path, error->position, "error", cli_name_flags(error->message).text);
   if (*error->excerpt) print_excerpt(error);
   return status == GRAPHFERRY_INCOMPATIBLE ? EXIT_NO : EXIT_TROUBLE;
 }
@@ -74,7 +74,7 @@ static void hear_message(void *path, graphferry_severity severity, graphferry_po
   static const char *const names[] = {[GRAPHFERRY_SEVERITY_NOTE] = "note",
                                       [GRAPHFERRY_SEVERITY_WARNING] = "warning",
                                       [GRAPHFERRY_SEVERITY_ERROR] = "error"};
-  print_message(path, position, names[severity], text);
+  print_message(path, position, names[severity], cli_name_flags(text).text);
 }
 
 /* Work that ends within a moment shows nothing, and longer work is redrawn ten times a second. */

@@ -44,7 +44,7 @@ static graphferry_status check_spellable(const exporter *ex, const graph_functio
   if (!edge.node->outputs_unknown || edge.node->port_names.count) return GRAPHFERRY_OK;
   return node_error(ex->error, GRAPHFERRY_INVALID_GRAPH, function, edge.node,
                     "the names of its outputs are unknown; give them as " OUTPUTS_ATTR
-                    " = [\"output:0\"], or define the op with --ops");
+                    " = [\"output:0\"], or define the op with `op_files`");
 }
 
 static graphferry_status check_function(const exporter *ex, const graph_function *function) {

@@ -23,7 +23,7 @@ graphferry_status load_message_file(arena *memory, const ProtobufCMessageDescrip
                                     graphferry_error *error) {
   span bytes;
   TRY(input_read(memory, path, &bytes, error));
-  /* Tools write empty debug info, but nobody means to add no ops. */
+  /* An empty file of debug info is normal. An empty op list is a mistake, which this reports. */
   if (bytes.size || descriptor == &op_list__descriptor) TRY(recognize_foreign(bytes, error));
   return load_message(memory, descriptor, bytes, recognize_text(bytes), NULL, out, error);
 }

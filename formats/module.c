@@ -22,7 +22,8 @@ static workspace *workspace_create(arena *memory) {
   return arena_on_destroy(memory, release, space) ? space : NULL;
 }
 
-/* Such a name shares its alias with the node that has it, which only MLIR would notice. */
+/* Debug info may repeat another node's name. MLIR prints one alias for both, which needs them to
+ * be real locations. */
 static bool names_other_nodes(const graphferry_graph *graph) {
   for (size_t id = 0; id < graph->functions.count; id++) {
     const node_list *nodes = &graph->functions.items[id]->nodes;

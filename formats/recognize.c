@@ -10,7 +10,7 @@
 enum { FIELDS_SAMPLED = 32, BYTES_SAMPLED = 1024 };
 
 static const char op_list_refusal[] =
-    "this is a list of op definitions, not a graph; pass it with --ops";
+    "this is a list of op definitions, not a graph; pass it with `op_files`";
 
 /* A format, or else why the input is refused. A zeroed one means "cannot tell". */
 typedef struct verdict {
@@ -114,7 +114,7 @@ static verdict classify_binary(span input) {
 }
 
 /* A binary graph starts with a newline, and its lengths and names can pass for comments or words,
- * so its structure is tested first. Text all but never has lengths that fit at two levels. */
+ * so its structure is tested first. Text almost never parses as nested messages. */
 static bool is_surely_binary(span input) {
   span first = child(input, 1);
   return span_starts_with(input, "\n") && span_starts_with(first, "\n") && is_sound(first) &&
@@ -242,7 +242,7 @@ static verdict classify_text(span input) {
 static graphferry_status classify(span input, bool is_text, verdict *out, graphferry_error *error) {
   if (!input.size) return error_set(error, GRAPHFERRY_MALFORMED, "the file is empty");
   *out = is_text ? classify_text(input) : classify_binary(input);
-  /* A signature can turn up by chance in a name or a tensor, so a plain graph wins. */
+  /* Another format's magic bytes can occur in a name or a tensor, so a well-formed graph wins. */
   bool is_plain = out->is_known && (is_text ? !has_control_bytes(input) : is_sound(input));
   return is_plain ? GRAPHFERRY_OK : foreign_refuse(input, error);
 }

@@ -6,14 +6,14 @@
 
 typedef VECTOR(graph_function *) function_list;
 
-/* The library is indexed by name, whether or not its functions are called. */
+/* A bad name of a function counts even if nothing calls it, as TensorFlow indexes them all. */
 static bool is_inside_function(const graph_problem *problem) {
   return problem->function && problem->function->name &&
          (problem->node ||
           (problem->kind != PROBLEM_DUPLICATE_NAME && problem->kind != PROBLEM_ILLEGAL_NAME));
 }
 
-/* Two faults can only come from a file, and function_to_def would not give them back. */
+/* function_to_def cannot write bad results or misplaced controls, so those keep the original. */
 static const FunctionDef *definition_of(arena *memory, const graph_function *function) {
   bool needs_original = function->fault;
   for (size_t i = 0; i < function->nodes.count; i++)

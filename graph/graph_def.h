@@ -25,7 +25,7 @@ void function_put_stray_returns(const graph_function *function, FunctionDef *def
 
 /* Whether an arg_attr entry gives no argument an attribute, and so lives in `extra_fields` alone.
  */
-bool arg_attr_entry_is_idle(const FunctionDef__ArgAttrEntry *entry, size_t argument_count);
+bool arg_attr_entry_is_unused(const FunctionDef__ArgAttrEntry *entry, size_t argument_count);
 
 /* How inputs in `function` spell an edge, such as "x:1" or "x:output:1". NULL without memory. */
 const char *edge_spelling(arena *memory, const graph_function *function, graph_edge edge);

@@ -67,7 +67,7 @@ bool graph_find_unmerged_cycle(arena *memory, const graph_function *function,
 
 bool graph_index_uses(arena *memory, const graph_function *function, use_index *out) {
   size_t size = function_size(function);
-  /* Counted two places up, so that filling moves each start into its own place. */
+  /* A counting sort. Counts start two places up, as filling then moves each down by one. */
   size_t *first = ARENA_ARRAY(memory, size_t, size + 2);
   if (!first) return false;
   for (size_t i = 0; i < function->nodes.count; i++) {

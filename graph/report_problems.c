@@ -24,7 +24,7 @@ static graphferry_status warn_of_unknown_ops(arena *memory, const graphferry_lis
   if (seen.count == 1) meant = op_registry_suggest(memory, span_of(names));
   listener_tell(listener, GRAPHFERRY_SEVERITY_WARNING, NO_POSITION,
                 "unknown ops are kept, with types worked out from their attributes and uses "
-                "(--ops gives definitions): %s%s%s%s",
+                "(`op_files` gives definitions): %s%s%s%s",
                 names, seen.count > LISTED_OP_LIMIT ? ", ..." : "", meant ? "; did you mean " : "",
                 meant ? meant : "");
   return GRAPHFERRY_OK;
@@ -46,7 +46,7 @@ static graphferry_status warn(arena *memory, const graphferry_listener *listener
     graphferry_error first;
     (void)problem_to_error(problem, &first);
     const char *more =
-        count > 1 ? arena_format(memory, " (`graphferry check` lists %zu more)", count - 1) : "";
+        count > 1 ? arena_format(memory, " (`check` lists %zu more)", count - 1) : "";
     TRY_ALLOC(error, more);
     listener_tell(listener, GRAPHFERRY_SEVERITY_WARNING, first.position, "%s%s", first.message,
                   more);

@@ -152,7 +152,7 @@ static bool fill_args(arena *memory, const graph_function *function, OpDef *sign
   return true;
 }
 
-/* Control results take the blanks among the strays, and then follow them. */
+/* Control results fill the "" entries of `stray_controls.listed`, and the rest come after it. */
 static bool fill_control_outputs(arena *memory, const graph_function *function, OpDef *signature) {
   char *const *strays = function->stray_controls.listed.items;
   size_t stray_count = function->stray_controls.listed.count, next = 0, count = 0;
@@ -238,11 +238,11 @@ static FunctionDef__ArgAttrEntry *build_arg_attrs(arena *memory, size_t index, a
   return entry;
 }
 
-bool arg_attr_entry_is_idle(const FunctionDef__ArgAttrEntry *entry, size_t argument_count) {
+bool arg_attr_entry_is_unused(const FunctionDef__ArgAttrEntry *entry, size_t argument_count) {
   return entry->key >= argument_count || !entry->value->n_attr;
 }
 
-/* Merges the arguments' attributes with the idle entries that `def` has from `rest`. */
+/* Merges the arguments' attributes with the unused entries that `def` has from `extra_fields`. */
 static bool fill_arg_attrs(arena *memory, const graph_function *function, FunctionDef *def) {
   size_t arguments = def->signature->n_input_arg, count = 0, old = 0;
   FunctionDef__ArgAttrEntry **entries =
@@ -251,7 +251,7 @@ static bool fill_arg_attrs(arena *memory, const graph_function *function, Functi
   for (size_t i = 0; i < arguments && i < function->arguments.count; i++) {
     attr_map attrs = function->arguments.items[i]->attrs;
     bool had_entry = old < def->n_arg_attr && def->arg_attr[old]->key == i;
-    bool was_idle = had_entry && arg_attr_entry_is_idle(def->arg_attr[old], arguments);
+    bool was_idle = had_entry && arg_attr_entry_is_unused(def->arg_attr[old], arguments);
     old += had_entry;
     if (!attrs.count && !was_idle) continue;
     if (!(entries[count] = build_arg_attrs(memory, i, attrs))) return false;

@@ -2,7 +2,7 @@
 
 #include "graph/signature.h"
 
-/* A few bytes can ask for a million outputs, so those of wide nodes are rationed. */
+/* A few bytes can ask for a million outputs, so long lists of them count against a limit. */
 enum { WIDE_NODE = 64, WIDE_OUTPUT_LIMIT = 4 << 20 };
 
 graphferry_status count_against_output_limit(graphferry_graph *graph, size_t count,
@@ -42,7 +42,9 @@ static size_t count_from_attrs(const graph_node *node) {
 }
 
 static DataType dtype_from_attrs(const graph_node *node, size_t port) {
-  if (node->info) return DT(INVALID); /* A known op is open because its attributes are unbound. */
+  if (node->info)
+    return DT(
+        INVALID); /* A known op gets here if an attribute that gives its outputs has no value. */
   const AttrValue *types = output_type_attr(node);
   const AttrValue__ListValue *list = attr_as_list(types);
   bool ports_are_in_order = !node->port_names.count;
@@ -51,7 +53,7 @@ static DataType dtype_from_attrs(const graph_node *node, size_t port) {
   return dtype_describe(dtype) ? dtype : DT(INVALID);
 }
 
-/* Before the outputs exist a use says how many there are; afterwards, what type one has. */
+/* Called twice for each use: first to count the outputs, then to give them types. */
 static void learn_from_use(graph_edge edge, DataType expected) {
   graph_node *source = edge.node;
   if (!source->outputs_unknown || edge.port >= ARGUMENT_LENGTH_LIMIT) return;

@@ -8,7 +8,7 @@
 graphferry_status resolve_unknown_outputs(graphferry_graph *graph, graph_function *function,
                                           graphferry_error *error);
 
-/* Counts a list of outputs against the graph's limit on long ones. */
+/* Counts a list of outputs against the graph's limit on long lists. */
 graphferry_status count_against_output_limit(graphferry_graph *graph, size_t count,
                                              graphferry_error *error);
 

@@ -54,7 +54,7 @@ static void check_op(checker *check) {
     else if (!node->callee)
       checker_report(
           check, PROBLEM_UNKNOWN_OP, false,
-          "op '%s' is neither one of TensorFlow 2.19's nor a function of the graph; --ops "
+          "op '%s' is neither one of TensorFlow 2.19's nor a function of the graph; `op_files` "
           "gives its definition",
           node->op);
     return;
@@ -64,7 +64,7 @@ static void check_op(checker *check) {
     checker_report(
         check, PROBLEM_RETIRED_OP, false,
         "the op was retired at GraphDef version %d and the graph is version %d, so TensorFlow "
-        "will refuse it; `convert --target 2.19` rewrites retired ops",
+        "will refuse it; `retarget` to 2.19 rewrites retired ops",
         retired->version, graph_producer(check->graph));
   check_attrs_against_op(check, node->info->def);
 }
@@ -76,17 +76,15 @@ static void check_hints(checker *check) {
                    ? colocation_find_stale(node, names_of_function(check))
                    : (span){0};
   if (stale.data)
-    checker_report(
-        check, PROBLEM_STALE_COLOCATION, false,
-        "_class asks for the device of '%.*s', which is not in the graph; `convert --repair` "
-        "drops the hint",
-        SPAN_FORMAT(stale));
+    checker_report(check, PROBLEM_STALE_COLOCATION, false,
+                   "_class asks for the device of '%.*s', which is not in the graph; `repair` "
+                   "drops the hint",
+                   SPAN_FORMAT(stale));
   const AttrValue *shapes = attr_find(node->attrs, "_output_shapes");
   if (shapes && !node->outputs_unknown && attr_as_list(shapes)->n_shape < node->output_count)
-    checker_report(
-        check, PROBLEM_STALE_SHAPES, false,
-        "_output_shapes has %zu shapes for %zu outputs; `convert --repair` drops the hint",
-        attr_as_list(shapes)->n_shape, node->output_count);
+    checker_report(check, PROBLEM_STALE_SHAPES, false,
+                   "_output_shapes has %zu shapes for %zu outputs; `repair` drops the hint",
+                   attr_as_list(shapes)->n_shape, node->output_count);
 }
 
 static void check_name_is_unique(checker *check) {
@@ -115,7 +113,7 @@ static void check_node(checker *check, const graph_node *node) {
     checker_report(
         check, PROBLEM_ILLEGAL_NAME, !*node->name,
         "TensorFlow will refuse this name, as it allows only letters, digits and . _ / - >; "
-        "`convert --repair` renames the node");
+        "`repair` renames the node");
   if (!has_sound_twin) check_op(check);
   check_inputs(check, has_sound_twin);
   if (!check->function->name) check_hints(check);

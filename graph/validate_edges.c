@@ -62,8 +62,8 @@ void check_edge(checker *check, const char *what, size_t index, graph_edge edge,
         "refuse the graph; %s",
         what, index, source->op, source->name,
         check->node && frozen_replacement_of(check->node->op)
-            ? "`convert --repair` mends what freezing left behind"
-            : "cut the node away with --outputs, or keep its variable unfrozen");
+            ? "`repair` mends what freezing left behind"
+            : "cut the node away with `outputs`, or keep its variable unfrozen");
 }
 
 /* Reports the first attribute that keeps an argument from binding. True if it reports none. */

@@ -136,8 +136,7 @@ static graphferry_status result_attributes(importer *im, MlirAttribute *out) {
 static graphferry_status append_name(importer *im, size_t index, const char *name) {
   if (strchr(name, ','))
     return error_set(im->error, GRAPHFERRY_UNSUPPORTED,
-                     ENTRY_ATTR
-                     " cannot list '%s', which has a comma; `convert --repair` renames the node",
+                     ENTRY_ATTR " cannot list '%s', which has a comma; `repair` renames the node",
                      name);
   if (index) writer_char(&im->across.text, ',');
   writer_text(&im->across.text, name);
@@ -262,7 +261,7 @@ static graphferry_status note_function_rest(function_builder *build) {
   function_put_stray_returns(build->function, rest);
   const OpDef *declared = count ? build->function->extra_fields->signature : NULL;
   for (size_t i = 0; i < count; i++)
-    if (arg_attr_entry_is_idle(entries[i], declared ? declared->n_input_arg : 0) ||
+    if (arg_attr_entry_is_unused(entries[i], declared ? declared->n_input_arg : 0) ||
         entries[i]->value->base.n_unknown_fields)
       rest->arg_attr[rest->n_arg_attr++] = entries[i];
   return draft_note_rest(im, &rest->base);

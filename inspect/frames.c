@@ -41,7 +41,7 @@ static void strip_arg_attrs(FunctionDef *frame) {
   size_t kept = 0;
   for (size_t i = 0; i < frame->n_arg_attr; i++) {
     FunctionDef__ArgAttrEntry *entry = frame->arg_attr[i];
-    if (!arg_attr_entry_is_idle(entry, frame->signature->n_input_arg)) {
+    if (!arg_attr_entry_is_unused(entry, frame->signature->n_input_arg)) {
       if (!entry->value->base.n_unknown_fields) continue;
       entry->value->n_attr = 0;
     }

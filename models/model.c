@@ -38,7 +38,7 @@ static graphferry_status list_tag_choices(const SavedModel *model, const char *c
       writer_format(&choices, "%s%s", k ? "," : "", tags.items[k]);
     writer_char(&choices, '\'');
   }
-  error_describe(error, "%s; choose with --tags from %.*s", cause,
+  error_describe(error, "%s; choose with `tags` from %.*s", cause,
                  SPAN_FORMAT(writer_contents(&choices)));
   writer_release(&choices);
   return GRAPHFERRY_INVALID_ARGUMENT;

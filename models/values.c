@@ -18,7 +18,7 @@ graphferry_status model_read_saved(arena *memory, const graphferry_model *model,
   if (location->fault) return error_set(error, GRAPHFERRY_UNSUPPORTED, "%s", location->fault);
   if (!model->checkpoint)
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "the model came without a path, so name its checkpoint with --checkpoint");
+                     "the model came without a path, so name its checkpoint with `checkpoint`");
   if (!*from) TRY(checkpoint_open(memory, model->checkpoint, listener, from, error));
   TRY(checkpoint_read(*from, location->key, location->slice, out, error));
   shape found;

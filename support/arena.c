@@ -103,7 +103,7 @@ void arena_destroy(arena *memory) {
   }
 }
 
-/* The slack that aligns them is never touched, and so is free. calloc might clear it all. */
+/* Maps one huge page more than needed, to align the start. Untouched pages cost no memory. */
 static char *map_pages(block *owner, size_t size, size_t huge_from) {
   owner->mapping_size = size + HUGE_PAGE;
   char *start =

@@ -41,7 +41,7 @@ static graphferry_status feed_and_fetch(const preparation *job) {
   if (options->graph_as_function && (cut.inputs.count || cut.outputs.count || options->prune))
     return error_set(
         job->error, GRAPHFERRY_INVALID_ARGUMENT,
-        "-tf-graph-as-function takes its inputs and outputs from _Arg and _Retval nodes, "
+        "`graph_as_function` takes its inputs and outputs from _Arg and _Retval nodes, "
         "so it goes with no input arrays, output arrays or pruning");
   if (options->convert_legacy_fed_inputs) TRY(convert_legacy_fed_inputs(job));
   if (!cut.input_shapes.count) {

@@ -24,7 +24,7 @@ static graphferry_status import_chunk(translation *job, graphferry_graph *graph,
   if (graph->format == GRAPHFERRY_FORMAT_MLIR_TEXT ||
       graph->format == GRAPHFERRY_FORMAT_MLIR_BYTECODE)
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "this is MLIR already; -mlir-to-graphdef exports it");
+                     "this is MLIR already; `to_graph_def` exports it");
   TRY(prepare_import(graph, options, &job->reading.listener, &importing, error));
   module_print_options printing = {.syntax =
                                        options->print_generic ? SYNTAX_GENERIC : SYNTAX_CUSTOM,

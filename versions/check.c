@@ -177,7 +177,7 @@ static graphferry_status check_nodes(checker *check, const graph_function *funct
 static graphferry_status add_stale_hint(void *user, graph_function *function, graph_node *node,
                                         const char *reason) {
   objection what = {CAUSE_STALE_HINT, releases_listed() & ~quirks_of_shapes(node),
-                    "`convert --repair` drops the hint", .is_warning = function->name != NULL};
+                    "`repair` drops the hint", .is_warning = function->name != NULL};
   findings_add(at(user, function, node), what, "%s", reason);
   return GRAPHFERRY_OK;
 }

@@ -7,7 +7,7 @@
 /* The first release known to allow '>' in a node's name. */
 static const char first_with_namespaces[] = "2.4";
 
-static const char renames_it[] = "`convert --repair` renames it";
+static const char renames_it[] = "`repair` renames it";
 
 void name_rules_check(findings *found, span name) {
   if (!found->function->name && span_starts_with(name, "_"))

@@ -13,7 +13,7 @@ static const struct {
     {DT(FLOAT8_E4M3FNUZ), DT(FLOAT8_E5M2FNUZ), "2.19"},
 };
 
-static const char drops_it[] = "`convert --target` drops it, as it changes nothing here";
+static const char drops_it[] = "`retarget` drops it, as it changes nothing here";
 
 /* One node before one era of its op. */
 typedef struct hearing {
@@ -35,7 +35,7 @@ static objection curable_objection(const hearing *heard, finding_cause cause) {
   if (rule && rule->condition)
     what.remedy = rule->condition;
   else if (rule && !heard->rules.retargeting)
-    what.remedy = "`convert --target` rewrites it";
+    what.remedy = "`retarget` rewrites it";
   return what;
 }
 
@@ -95,7 +95,7 @@ static void check_absent_attr(const hearing *heard, const AttrDef *attr) {
   /* What the newest release requires too is among the graph's own problems. */
   if (attr->default_value || (today && !today->default_value)) return;
   objection what = {CAUSE_MISSING_ATTR, heard->era.releases,
-                    .remedy = today ? "`convert --target` spells out the default" : NULL};
+                    .remedy = today ? "`retarget` spells out the default" : NULL};
   findings_add(heard->found, what, "%s has no default for attribute '%s'", heard->node->op,
                attr->name);
 }
@@ -164,7 +164,8 @@ void node_rules_check(findings *found, node_rules rules, const era_list *eras) {
       continue;
     }
     objection what = curable_objection(&heard, CAUSE_MISSING_OP);
-    if (eras->count == 1) what.remedy = "if a plug-in provides it, give its definition with --ops";
+    if (eras->count == 1)
+      what.remedy = "if a plug-in provides it, give its definition with `op_files`";
     findings_add(found, what, "op '%.200s' is not registered", heard.node->op);
   }
 }

@@ -130,8 +130,8 @@ void quirks_refuse(findings *found, const rewriter *rewrite, release_id target) 
 void quirks_check(findings *found) {
   const quirk *row = find_quirk(found->node);
   if (!row) return;
-  const char *remedy = row->may_be_meant ? "`convert --target` rewrites it in a newer graph"
-                                         : "`convert --target` rewrites it";
+  const char *remedy =
+      row->may_be_meant ? "`retarget` rewrites it in a newer graph" : "`retarget` rewrites it";
   report(found, row, row->blocks, row->is_incurable ? NULL : remedy);
 }
 

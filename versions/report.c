@@ -29,7 +29,7 @@ static void write_finding(writer *out, const graphferry_finding *finding) {
   for (size_t i = 0; i < finding->place_count && i < SHOWN_PLACE_LIMIT; i++)
     write_place(out, &finding->places[i]);
   if (finding->place_count > SHOWN_PLACE_LIMIT)
-    writer_format(out, "    and %zu more, which --json lists\n",
+    writer_format(out, "    and %zu more, which the JSON form lists\n",
                   finding->place_count - SHOWN_PLACE_LIMIT);
 }
 

@@ -2,7 +2,7 @@
 
 #include "versions/rewrite_steps.h"
 
-#define IF "`convert --target` rewrites it if "
+#define IF "`retarget` rewrites it if "
 
 static const char has_explicit_padding[] = IF "only its explicit padding is in the way";
 static const char is_main_diagonal[] =

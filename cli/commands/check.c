@@ -1,3 +1,6 @@
+#include <stdlib.h>
+#include <string.h>
+
 #include "cli/cli.h"
 
 static const cli_option options[] = {
@@ -11,6 +14,29 @@ typedef struct check_job {
   bool loads;
 } check_job;
 
+static char *copy_with_flags(const char *text) {
+  return text ? strdup(cli_name_flags(text).text) : NULL;
+}
+
+/* With flags in its remedies. Running out of memory ends the program: see guard.c. */
+static graphferry_status write_check(graphferry_check check, bool as_json, graphferry_sink sink,
+                                     graphferry_error *error) {
+  graphferry_finding *findings = calloc(check.finding_count, sizeof *findings);
+  for (size_t i = 0; i < check.finding_count; i++) {
+    findings[i] = check.findings[i];
+    findings[i].message = copy_with_flags(findings[i].message);
+    findings[i].remedy = copy_with_flags(findings[i].remedy);
+  }
+  check.findings = findings;
+  graphferry_status status = graphferry_check_write(&check, as_json, sink, error);
+  for (size_t i = 0; i < check.finding_count; i++) {
+    free((void *)findings[i].message);
+    free((void *)findings[i].remedy);
+  }
+  free(findings);
+  return status;
+}
+
 static graphferry_status check(void *user, graphferry_sink sink, graphferry_error *error) {
   check_job *job = user;
   const char *path = cli_operand(job->arguments, 0);
@@ -22,7 +48,7 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
     status = graphferry_graph_check(graph, cli_value(job->arguments, "target"), &result, error);
   if (status == GRAPHFERRY_OK) {
     job->loads = result->loads;
-    status = graphferry_check_write(result, cli_has(job->arguments, "json"), sink, error);
+    status = write_check(*result, cli_has(job->arguments, "json"), sink, error);
   }
   graphferry_check_destroy(result);
   graphferry_graph_destroy(graph);

@@ -12,7 +12,7 @@
 #define GRAPHFERRY_API __attribute__((visibility("default")))
 #endif
 
-#define GRAPHFERRY_VERSION "0.1.0"
+#define GRAPHFERRY_VERSION "0.2.0"
 
 /* The version of the library that is linked, as "major.minor.patch". */
 GRAPHFERRY_API const char *graphferry_version(void);

@@ -30,7 +30,7 @@ static graphferry_status find_function(arena *memory, const graphferry_graph *gr
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "no function is named '%s'; did you mean '%s'?", name, search.best);
   return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                   "no function is named '%s'; `graphferry info` lists them", name);
+                   "no function is named '%s'; `info` lists them", name);
 }
 
 graphferry_status graph_draw(arena *memory, graphferry_graph *graph,
@@ -47,7 +47,7 @@ graphferry_status graph_draw(arena *memory, graphferry_graph *graph,
     TRY_ALLOC(error, picture_choose_depth(memory, &drawing, &options.depth));
     if (options.depth != GRAPHFERRY_DRAW_UNFOLDED)
       listener_tell(&options.listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
-                    "%zu nodes are drawn folded, as with --depth %zu; --depth all draws each",
+                    "%zu nodes are drawn folded, as with `depth` %zu; `depth` all draws each",
                     function->nodes.count, options.depth);
   }
   TRY_ALLOC(error, picture_fold(memory, &drawing, options.depth));

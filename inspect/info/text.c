@@ -98,7 +98,7 @@ static void end_list(writer *out, size_t count) {
   if (count <= LIST_LIMIT) return;
   writer_text(out, "  and ");
   describe_count(out, count - LIST_LIMIT, NULL);
-  writer_text(out, " more, which --json lists\n");
+  writer_text(out, " more, which the JSON form lists\n");
 }
 
 static size_t widen_column(size_t width, const char *name) {

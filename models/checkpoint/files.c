@@ -129,8 +129,8 @@ graphferry_status checkpoint_open(arena *memory, const char *prefix,
     if (is_v1(memory, prefix))
       return error_set(error, GRAPHFERRY_UNSUPPORTED, "'%s' is " CHECKPOINT_V1_REFUSAL, prefix);
     return error_set(error, GRAPHFERRY_IO_FAILED,
-                     "the checkpoint is missing: there is no '%s'; name it with --checkpoint, or "
-                     "use --whole-graph for the graph without its weights",
+                     "the checkpoint is missing: there is no '%s'; name it with `checkpoint`, or "
+                     "use `whole_graph` for the graph without its weights",
                      path);
   }
   span index;

@@ -147,8 +147,8 @@ static graphferry_status require_values(const freezer *freeze) {
     if (needed->fault && freezer_has_node(freeze, needed->node))
       return error_set(
           freeze->error, GRAPHFERRY_UNSUPPORTED,
-          "variable '%s' cannot be frozen: %s; cut after it with --inputs, or keep the "
-          "variables with --whole-graph",
+          "variable '%s' cannot be frozen: %s; cut after it with `inputs`, or keep the "
+          "variables with `whole_graph`",
           needed->name, needed->fault);
   }
   for (size_t id = 1; id < freeze->graph->functions.count; id++) {
@@ -158,7 +158,7 @@ static graphferry_status require_values(const freezer *freeze) {
         return node_error(
             freeze->error, GRAPHFERRY_UNSUPPORTED, function, function->nodes.items[i],
             "variable '%.*s' cannot be frozen: a function that is not inlined opens "
-            "it by name; keep the variables with --whole-graph",
+            "it by name; keep the variables with `whole_graph`",
             SPAN_FORMAT(attr_as_string(node_attr(function->nodes.items[i], "shared_name"))));
   }
   return GRAPHFERRY_OK;

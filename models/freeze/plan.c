@@ -19,14 +19,14 @@ typedef struct planner {
 static graphferry_status list_signatures(const planner *plan, const char *cause) {
   if (!plan->model->signatures.count)
     return error_set(plan->error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "the model has no signature; name the tensors to freeze with --outputs, or "
-                     "keep its variables with --whole-graph");
+                     "the model has no signature; name the tensors to freeze with `outputs`, or "
+                     "keep its variables with `whole_graph`");
   writer choices = {0};
   for (size_t i = 0; i < plan->model->signatures.count; i++)
     writer_format(&choices, "%s'%s'", i ? ", " : "", plan->model->signatures.items[i].name);
   span text = writer_contents(&choices);
   error_describe(
-      plan->error, "%s; choose with --signature from %.*s", cause,
+      plan->error, "%s; choose with `signature` from %.*s", cause,
       (int)(text.size < sizeof plan->error->message ? text.size : sizeof plan->error->message),
       text.data);
   writer_release(&choices);

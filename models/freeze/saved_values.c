@@ -116,7 +116,7 @@ static graphferry_status read_value(freezer *freeze, checkpoint **from, const sa
 graphferry_status refuse_unused_checkpoint(const graphferry_model *model, graphferry_error *error) {
   if (!model->checkpoint_is_given || model->variables.count) return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                   "the model has no variables, so --checkpoint would have no effect");
+                   "the model has no variables, so `checkpoint` would have no effect");
 }
 
 graphferry_status freezer_read_saved(freezer *freeze) {

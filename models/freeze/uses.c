@@ -46,8 +46,8 @@ static bool alike(const variable *a, const variable *b) {
 static graphferry_status refuse(const rewriter *rewrite, const body *in, const graph_node *node,
                                 const variable *used, const char *cause) {
   return node_error(rewrite->freeze->error, GRAPHFERRY_UNSUPPORTED, in->original, node,
-                    "variable '%s' cannot be frozen: %s; choose another --signature or --outputs, "
-                    "or keep the variables with --whole-graph",
+                    "variable '%s' cannot be frozen: %s; choose another `signature` or `outputs`, "
+                    "or keep the variables with `whole_graph`",
                     used->name, cause);
 }
 

@@ -27,7 +27,7 @@ static graphferry_status fail_to_find(const cutter *cutting, span name) {
     suggestion_offer(&search, cutting->main->nodes.items[i]->name);
   if (!search.best)
     return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "`graphferry info` lists the likely inputs and outputs");
+                     "`info` lists the likely inputs and outputs");
   return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT, "did you mean '%s'?", search.best);
 }
 

@@ -78,7 +78,7 @@ static graphferry_status pass_as_argument(flow *f, region *self, graph_edge *edg
     if (dtype == DT(INVALID))
       return flow_refuse(f, edge->node,
                          "the type of its output %u is unknown; define its op "
-                         "with --ops",
+                         "with `op_files`",
                          edge->port);
     TRY_ALLOC(f->error, graph_add_input(f->graph, owner->node, *edge));
     graph_node *argument;

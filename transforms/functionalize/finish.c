@@ -97,7 +97,7 @@ static graphferry_status check_spellable(const flow *f, graph_edge edge) {
   if (!edge.node->outputs_unknown || f->function->name) return GRAPHFERRY_OK;
   return flow_refuse(f, edge.node,
                      "the names of its outputs are unknown, and a function needs "
-                     "them; define its op with --ops");
+                     "them; define its op with `op_files`");
 }
 
 static graphferry_status distribute_nodes(flow *f) {

@@ -10,7 +10,7 @@ graphferry_status flow_count_growth(flow *f, const construct *self) {
   return node_error(
       f->error, GRAPHFERRY_TOO_LARGE, f->function, self->node,
       "cannot be functionalized: so many values cross so many branches or levels of nesting that "
-      "the result would be far larger than the graph; cut it with --outputs");
+      "the result would be far larger than the graph; cut it with `outputs`");
 }
 
 /* `stem` is a node's name, whose last part says nothing about the construct: "a/cond/Merge". */
@@ -98,7 +98,7 @@ graphferry_status region_add_result(flow *f, region *self, graph_edge value) {
   if (dtype == DT(INVALID))
     return flow_refuse(f, value.node,
                        "the type of its output %u is unknown; define its op with "
-                       "--ops",
+                       "`op_files`",
                        value.port);
   value.other_spelling = false;
   if (dtype_is_ref(edge_type(value).dtype)) TRY(read_ref(f, self, &value));
