@@ -29,9 +29,9 @@ static const struct {
     [NOTE_CONTROL_ORDER] = {"control_order", is_integers},
     [NOTE_CONTROL_OUTPUTS] = {"control_outputs", is_strings},
     [NOTE_ENCODINGS] = {"encodings", mlirAttributeIsADictionary},
-    [NOTE_FINGERPRINT] = {"fingerprint", is_integer},
+    [NOTE_EDIT_HASH] = {"fingerprint", is_integer},
     [NOTE_FORMAT] = {"graphferry", is_integer},
-    [NOTE_HINTS] = {"hints", mlirAttributeIsAArray},
+    [NOTE_OUTPUT_SHAPES] = {"hints", mlirAttributeIsAArray},
     [NOTE_MOVED] = {"moved", is_integer},
     [NOTE_NAME] = {"name", mlirAttributeIsAString},
     [NOTE_OMITTED] = {"omitted", is_strings},
@@ -39,36 +39,36 @@ static const struct {
     [NOTE_OUTPUTS] = {"outputs", is_strings},
     [NOTE_REF] = {"ref", mlirAttributeIsABool},
     [NOTE_RESPELT] = {"respelt", is_integers},
-    [NOTE_REST] = {"rest", mlirAttributeIsAString},
-    [NOTE_SHELVED] = {"shelved", mlirAttributeIsAString},
+    [NOTE_EXTRA_FIELDS] = {"rest", mlirAttributeIsAString},
+    [NOTE_BROKEN_FUNCTION] = {"shelved", mlirAttributeIsAString},
     [NOTE_STALE_CLASS] = {"stale_class", mlirAttributeIsAUnit},
     [NOTE_UNLISTED] = {"unlisted", is_integer},
     [NOTE_VERBATIM] = {"verbatim", mlirAttributeIsAUnit},
 };
 
-MlirLocation notes_attach(bridge *across, const notes *set, const MlirLocation *members,
+MlirLocation notes_attach(converter *conv, const notes *set, const MlirLocation *members,
                           size_t count) {
   MlirNamedAttribute present[NOTE_COUNT];
   intptr_t note_count = 0;
   for (size_t key = 0; key < NOTE_COUNT; key++)
     if (notes_have(set, key))
-      present[note_count++] = bridge_named(across, rows[key].name, set->values[key]);
+      present[note_count++] = converter_named(conv, rows[key].name, set->values[key]);
   MlirAttribute metadata = {NULL};
-  if (note_count) metadata = mlirDictionaryAttrGet(across->context, note_count, present);
-  return mlirLocationFusedGet(across->context, (intptr_t)count, members, metadata);
+  if (note_count) metadata = mlirDictionaryAttrGet(conv->context, note_count, present);
+  return mlirLocationFusedGet(conv->context, (intptr_t)count, members, metadata);
 }
 
-graphferry_status notes_read(bridge *across, MlirLocation location, const notes **out) {
+graphferry_status notes_read(converter *conv, MlirLocation location, const notes **out) {
   static const notes none;
   *out = &none;
   if (!mlirLocationIsAFused(location)) return GRAPHFERRY_OK;
   MlirAttribute metadata = mlirLocationFusedGetMetadata(location);
   if (mlirAttributeIsNull(metadata) || !mlirAttributeIsADictionary(metadata)) return GRAPHFERRY_OK;
-  void **slot = pointer_map_slot(across->scratch, &across->notes_by_handle, metadata.ptr);
-  TRY_ALLOC(across->error, slot);
+  void **slot = pointer_map_slot(conv->scratch, &conv->notes_by_handle, metadata.ptr);
+  TRY_ALLOC(conv->error, slot);
   if (!*slot) {
-    notes *set = *slot = ARENA_NEW(across->scratch, notes);
-    TRY_ALLOC(across->error, set);
+    notes *set = *slot = ARENA_NEW(conv->scratch, notes);
+    TRY_ALLOC(conv->error, set);
     for (intptr_t i = 0; i < mlirDictionaryAttrGetNumElements(metadata); i++) {
       MlirNamedAttribute note = mlirDictionaryAttrGetElement(metadata, i);
       span name = identifier_text(note.name);
@@ -81,39 +81,38 @@ graphferry_status notes_read(bridge *across, MlirLocation location, const notes 
   return GRAPHFERRY_OK;
 }
 
-graphferry_status note_of_message(bridge *across, const ProtobufCMessage *message,
+graphferry_status note_of_message(converter *conv, const ProtobufCMessage *message,
                                   MlirAttribute *out) {
   if (message_is_empty(message)) return GRAPHFERRY_OK;
-  across->text.size = 0;
-  TRY(wire_encode(message, &across->text, across->error));
-  TRY(writer_finish(&across->text, across->error));
-  *out = bridge_string(across, writer_contents(&across->text));
+  conv->text.size = 0;
+  TRY(wire_encode(message, &conv->text, conv->error));
+  TRY(writer_finish(&conv->text, conv->error));
+  *out = converter_string(conv, writer_contents(&conv->text));
   return GRAPHFERRY_OK;
 }
 
-graphferry_status message_of_note(bridge *across, MlirAttribute note,
+graphferry_status message_of_note(converter *conv, MlirAttribute note,
                                   const ProtobufCMessageDescriptor *descriptor,
                                   const ProtobufCMessage **out) {
   span bytes = string_of_attribute(note);
   *out = NULL;
   if (!bytes.data) return GRAPHFERRY_OK;
-  void **slot = pointer_map_slot(across->scratch, &across->messages_by_note, note.ptr);
-  TRY_ALLOC(across->error, slot);
+  void **slot = pointer_map_slot(conv->scratch, &conv->messages_by_note, note.ptr);
+  TRY_ALLOC(conv->error, slot);
   ProtobufCMessage *message = *slot;
   if (!message || message->descriptor != descriptor) {
-    TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
-    graphferry_status status =
-        wire_decode(across->memory, descriptor, bytes, &message, across->error);
+    TRY_ALLOC(conv->error, bytes.data = arena_text(conv->memory, bytes));
+    graphferry_status status = wire_decode(conv->memory, descriptor, bytes, &message, conv->error);
     if (status != GRAPHFERRY_OK)
-      return error_prefix(across->error, status, "a note in its location is damaged, so delete it");
+      return error_prefix(conv->error, status, "a note in its location is damaged, so delete it");
   }
   *out = *slot = message;
   return GRAPHFERRY_OK;
 }
 
-MlirAttribute note_of_encoding(const bridge *across, tensor_encoding encoding) {
-  if (encoding >= 0) return bridge_int(across, encoding);
-  return bridge_string(across, span_of(encoding == ENCODING_CONTENT ? "content" : "list"));
+MlirAttribute note_of_encoding(const converter *conv, tensor_encoding encoding) {
+  if (encoding >= 0) return converter_int(conv, encoding);
+  return converter_string(conv, span_of(encoding == ENCODING_CONTENT ? "content" : "list"));
 }
 
 tensor_encoding encoding_of_note(MlirAttribute note) {

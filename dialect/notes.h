@@ -3,7 +3,7 @@
 #ifndef DIALECT_NOTES_H
 #define DIALECT_NOTES_H
 
-#include "dialect/bridge.h"
+#include "dialect/converter.h"
 #include "dialect/tensors.h"
 
 enum { NOTES_FORMAT = 1 };
@@ -13,9 +13,9 @@ typedef enum note_key {
   NOTE_CONTROL_ORDER,
   NOTE_CONTROL_OUTPUTS,
   NOTE_ENCODINGS,
-  NOTE_FINGERPRINT,
+  NOTE_EDIT_HASH,
   NOTE_FORMAT,
-  NOTE_HINTS,
+  NOTE_OUTPUT_SHAPES,
   NOTE_MOVED,
   NOTE_NAME,
   NOTE_OMITTED,
@@ -23,8 +23,8 @@ typedef enum note_key {
   NOTE_OUTPUTS,
   NOTE_REF,
   NOTE_RESPELT,
-  NOTE_REST,
-  NOTE_SHELVED,
+  NOTE_EXTRA_FIELDS,
+  NOTE_BROKEN_FUNCTION,
   NOTE_STALE_CLASS,
   NOTE_UNLISTED,
   NOTE_VERBATIM,
@@ -41,21 +41,21 @@ static inline bool notes_have(const notes *set, note_key key) {
 }
 
 /* The members fused, with the notes if there are any. */
-MlirLocation notes_attach(bridge *across, const notes *set, const MlirLocation *members,
+MlirLocation notes_attach(converter *conv, const notes *set, const MlirLocation *members,
                           size_t count);
 
 /* Never NULL on success. Notes of the wrong kind, and unknown ones, are left out. */
-graphferry_status notes_read(bridge *across, MlirLocation location, const notes **out);
+graphferry_status notes_read(converter *conv, MlirLocation location, const notes **out);
 
 /* Stores a message in a note, unless it is empty, and reads it back: NULL if there is none. Ops
  * with the same note share one message. */
-graphferry_status note_of_message(bridge *across, const ProtobufCMessage *message,
+graphferry_status note_of_message(converter *conv, const ProtobufCMessage *message,
                                   MlirAttribute *out);
-graphferry_status message_of_note(bridge *across, MlirAttribute note,
+graphferry_status message_of_note(converter *conv, MlirAttribute note,
                                   const ProtobufCMessageDescriptor *descriptor,
                                   const ProtobufCMessage **out);
 
-MlirAttribute note_of_encoding(const bridge *across, tensor_encoding encoding);
+MlirAttribute note_of_encoding(const converter *conv, tensor_encoding encoding);
 tensor_encoding encoding_of_note(MlirAttribute note); /* Null gives the default. */
 
 /* Readers of notes that are lists or dictionaries. An absent note is an empty one. */

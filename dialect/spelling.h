@@ -20,7 +20,7 @@
 
 /* Keys of a GraphDef's own attributes. */
 #define CALL_SHAPES_KEY "_disable_call_shape_inference"
-#define HINTS_KEY "_output_shapes"
+#define OUTPUT_SHAPES_KEY "_output_shapes"
 #define ORIGINAL_NAME_KEY "_original_func_name"
 #define RESOURCE_ID_KEY "_resource_arg_unique_id"
 

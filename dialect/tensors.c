@@ -16,53 +16,53 @@ static size_t element_cost(DataType dtype) {
   return dtype == DT(STRING) ? sizeof(MlirStringRef) : dtype_describe(dtype)->size;
 }
 
-static bool may_expand(bridge *across, const tensor_view *tensor) {
+static bool may_expand(converter *conv, const tensor_view *tensor) {
   uint64_t added = tensor->count - tensor->stored;
   if (!added) return true;
   size_t cost = element_cost(tensor->dtype);
   if (tensor->strings) cost += tensor_element(tensor, tensor->count - 1).size;
-  if (added > (EXPANSION_LIMIT - across->expanded_bytes) / cost) return false;
-  across->expanded_bytes += added * cost;
+  if (added > (EXPANSION_LIMIT - conv->expanded_bytes) / cost) return false;
+  conv->expanded_bytes += added * cost;
   return true;
 }
 
-static graphferry_status proto_attribute(bridge *across, const TensorProto *proto, MlirType type,
+static graphferry_status proto_attribute(converter *conv, const TensorProto *proto, MlirType type,
                                          MlirAttribute *out) {
   writer text = {0}, body = {0};
   writer_text(&text, proto_prefix);
-  graphferry_status status = text_encode(&proto->base, TEXT_ONE_LINE, &text, across->error);
+  graphferry_status status = text_encode(&proto->base, TEXT_ONE_LINE, &text, conv->error);
   writer_format(&body, "%s : \"0x", proto_keyword);
   hex_write(&body, writer_contents(&text));
   writer_char(&body, '"');
-  status = writer_close(&text, status, across->error);
+  status = writer_close(&text, status, conv->error);
   if (status == GRAPHFERRY_OK && !body.failure)
-    *out = mlirOpaqueAttrGet(across->context, ref_of_text("tf_type"), (intptr_t)body.size,
-                             body.data, type);
-  return writer_close(&body, status, across->error);
+    *out = mlirOpaqueAttrGet(conv->context, ref_of_text("tf_type"), (intptr_t)body.size, body.data,
+                             type);
+  return writer_close(&body, status, conv->error);
 }
 
 /* `tensor` has all its elements, or one for a splat. */
-static graphferry_status dense_attribute(bridge *across, const tensor_view *tensor, MlirType type,
+static graphferry_status dense_attribute(converter *conv, const tensor_view *tensor, MlirType type,
                                          weight_store *weights, MlirAttribute *out) {
   size_t count = tensor->count;
   if (tensor->dtype == DT(STRING)) {
-    MlirStringRef *strings = ARENA_ARRAY(across->scratch, MlirStringRef, count);
-    TRY_ALLOC(across->error, strings);
+    MlirStringRef *strings = ARENA_ARRAY(conv->scratch, MlirStringRef, count);
+    TRY_ALLOC(conv->error, strings);
     for (size_t i = 0; i < count; i++) strings[i] = ref_of_span(tensor_element(tensor, i));
     *out = mlirDenseElementsAttrStringGet(type, (intptr_t)count, strings);
     return GRAPHFERRY_OK;
   }
   if (tensor->dtype == DT(BOOL)) {
-    int *values = ARENA_ARRAY(across->scratch, int, count);
-    TRY_ALLOC(across->error, values);
+    int *values = ARENA_ARRAY(conv->scratch, int, count);
+    TRY_ALLOC(conv->error, values);
     for (size_t i = 0; i < count; i++) values[i] = (int)tensor_integer(tensor, i);
     *out = mlirDenseElementsAttrBoolGet(type, (intptr_t)count, values);
     return GRAPHFERRY_OK;
   }
   span bytes;
-  TRY_ALLOC(across->error, tensor_content(across->memory, tensor, &bytes));
+  TRY_ALLOC(conv->error, tensor_content(conv->memory, tensor, &bytes));
   *out = weights_attribute(weights, type, bytes);
-  TRY_ALLOC(across->error, !mlirAttributeIsNull(*out));
+  TRY_ALLOC(conv->error, !mlirAttributeIsNull(*out));
   return GRAPHFERRY_OK;
 }
 
@@ -77,15 +77,15 @@ static TensorProto *encode(arena *memory, const tensor_view *tensor, tensor_enco
 }
 
 /* `implied` is the encoding that the attribute gives with no note. */
-static graphferry_status find_encoding(bridge *across, const TensorProto *proto,
+static graphferry_status find_encoding(converter *conv, const TensorProto *proto,
                                        const tensor_view *tensor, tensor_encoding implied,
                                        tensor_encoding *out) {
   uint64_t length = tensor_list_length(proto);
   tensor_encoding found = proto->tensor_content.len ? ENCODING_CONTENT : (tensor_encoding)length;
   *out = ENCODING_IRREGULAR;
   if (length > tensor->count) return GRAPHFERRY_OK;
-  const TensorProto *again = encode(across->scratch, tensor, found);
-  TRY_ALLOC(across->error, again);
+  const TensorProto *again = encode(conv->scratch, tensor, found);
+  TRY_ALLOC(conv->error, again);
   if (!message_equal(&proto->base, &again->base)) return GRAPHFERRY_OK;
   if (found == implied || !tensor->count)
     *out = ENCODING_DEFAULT;
@@ -94,30 +94,30 @@ static graphferry_status find_encoding(bridge *across, const TensorProto *proto,
   return GRAPHFERRY_OK;
 }
 
-graphferry_status tensor_to_mlir(bridge *across, const TensorProto *proto, MlirAttribute *out,
+graphferry_status tensor_to_mlir(converter *conv, const TensorProto *proto, MlirAttribute *out,
                                  tensor_encoding *encoding) {
   tensor_view tensor;
   MlirType type;
-  TRY(tensor_decode(across->memory, proto, &tensor, across->error));
-  TRY(type_to_mlir(across, (value_type){.dtype = tensor.dtype, .shape = tensor.shape}, &type));
+  TRY(tensor_decode(conv->memory, proto, &tensor, conv->error));
+  TRY(type_to_mlir(conv, (value_type){.dtype = tensor.dtype, .shape = tensor.shape}, &type));
   const dtype_info *info = dtype_describe(tensor.dtype);
   uint64_t shortest = tensor_shortest_list(&tensor);
   bool is_dense_splat = shortest == 1 && !info->packed_as_proto;
   if (encoding) *encoding = ENCODING_DEFAULT;
-  if (info->family == DTYPE_HANDLE || (!is_dense_splat && !may_expand(across, &tensor)))
-    return proto_attribute(across, proto, type, out);
+  if (info->family == DTYPE_HANDLE || (!is_dense_splat && !may_expand(conv, &tensor)))
+    return proto_attribute(conv, proto, type, out);
 
   if (encoding)
     TRY(find_encoding(
-        across, proto, &tensor,
+        conv, proto, &tensor,
         info->packed_as_proto ? ENCODING_CONTENT : default_encoding(&tensor, shortest), encoding));
   if (info->packed_as_proto) {
-    TRY_ALLOC(across->error, proto = tensor_encode_content(across->scratch, &tensor));
-    return proto_attribute(across, proto, type, out);
+    TRY_ALLOC(conv->error, proto = tensor_encode_content(conv->scratch, &tensor));
+    return proto_attribute(conv, proto, type, out);
   }
   if (is_dense_splat) tensor.count = tensor.stored = 1;
   bool may_stand_in = encoding && *encoding != ENCODING_IRREGULAR;
-  return dense_attribute(across, &tensor, type, may_stand_in ? across->weights : NULL, out);
+  return dense_attribute(conv, &tensor, type, may_stand_in ? conv->weights : NULL, out);
 }
 
 static bool is_proto_attribute(MlirAttribute attribute) {
@@ -126,58 +126,58 @@ static bool is_proto_attribute(MlirAttribute attribute) {
          span_starts_with(span_of_ref(mlirOpaqueAttrGetData(attribute)), proto_keyword);
 }
 
-bool is_tensor_attribute(const bridge *across, MlirAttribute attribute) {
+bool is_tensor_attribute(const converter *conv, MlirAttribute attribute) {
   span bytes;
-  return weights_find(across->weights, attribute, &bytes) ||
+  return weights_find(conv->weights, attribute, &bytes) ||
          mlirAttributeIsADenseElements(attribute) ||
          mlirAttributeIsADenseResourceElements(attribute) || is_proto_attribute(attribute);
 }
 
-static graphferry_status parse_proto_attribute(bridge *across, MlirAttribute attribute,
+static graphferry_status parse_proto_attribute(converter *conv, MlirAttribute attribute,
                                                const TensorProto **out) {
   span digits = span_of_ref(mlirOpaqueAttrGetData(attribute));
   digits = span_after(digits, span_find(digits, '"'));
   bool is_hex = span_starts_with(digits, "\"0x");
   if (is_hex) digits = span_after(digits, strlen("\"0x"));
   digits.size = span_find(digits, '"');
-  char *bytes = arena_alloc(across->scratch, digits.size / 2, 1);
-  TRY_ALLOC(across->error, bytes);
+  char *bytes = arena_alloc(conv->scratch, digits.size / 2, 1);
+  TRY_ALLOC(conv->error, bytes);
   span text = {bytes, digits.size / 2};
   if (!is_hex || digits.size % 2 || !hex_decode(digits.data, text.size, bytes) ||
       !span_starts_with(text, proto_prefix))
-    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+    return error_set(conv->error, GRAPHFERRY_INVALID_GRAPH,
                      "a tensor_proto must be \"0x\" and the hex of '%s' and a text proto",
                      proto_prefix);
   ProtobufCMessage *proto;
-  TRY(decode_inner_text(across, &tensor_proto__descriptor, span_after(text, strlen(proto_prefix)),
+  TRY(decode_inner_text(conv, &tensor_proto__descriptor, span_after(text, strlen(proto_prefix)),
                         &proto));
   *out = (const TensorProto *)proto;
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status view_strings(bridge *across, MlirAttribute attribute,
+static graphferry_status view_strings(converter *conv, MlirAttribute attribute,
                                       tensor_view *tensor) {
-  ProtobufCBinaryData *strings = ARENA_ARRAY(across->memory, ProtobufCBinaryData, tensor->stored);
-  TRY_ALLOC(across->error, tensor->strings = strings);
+  ProtobufCBinaryData *strings = ARENA_ARRAY(conv->memory, ProtobufCBinaryData, tensor->stored);
+  TRY_ALLOC(conv->error, tensor->strings = strings);
   for (size_t i = 0; i < tensor->stored; i++) {
     span text = span_of_ref(mlirDenseElementsAttrGetStringValue(attribute, (intptr_t)i));
-    TRY_ALLOC(across->error, text.data = arena_text(across->memory, text));
+    TRY_ALLOC(conv->error, text.data = arena_text(conv->memory, text));
     strings[i] = bytes_of_span(text);
   }
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status view_dense(bridge *across, MlirAttribute attribute, tensor_view *tensor) {
+static graphferry_status view_dense(converter *conv, MlirAttribute attribute, tensor_view *tensor) {
   const dtype_info *info = dtype_describe(tensor->dtype);
   bool is_splat = tensor->count && mlirDenseElementsAttrIsSplat(attribute);
   tensor->stored = is_splat ? 1 : tensor->count;
-  if (info->family == DTYPE_STRING) return view_strings(across, attribute, tensor);
+  if (info->family == DTYPE_STRING) return view_strings(conv, attribute, tensor);
   if (!mlirAttributeIsADenseIntElements(attribute) && !mlirAttributeIsADenseFPElements(attribute) &&
       info->family != DTYPE_COMPLEX)
-    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+    return error_set(conv->error, GRAPHFERRY_INVALID_GRAPH,
                      "a tensor of %s must be a #tf_type<tensor_proto>, not dense<>", info->name);
-  char *bytes = arena_alloc(across->memory, tensor->stored, info->size);
-  TRY_ALLOC(across->error, tensor->bytes = bytes);
+  char *bytes = arena_alloc(conv->memory, tensor->stored, info->size);
+  TRY_ALLOC(conv->error, tensor->bytes = bytes);
   for (size_t i = 0; info->family == DTYPE_BOOL && i < tensor->stored; i++)
     bytes[i] = (char)mlirDenseElementsAttrGetBoolValue(attribute, (intptr_t)i);
   if (info->family != DTYPE_BOOL && tensor->stored)
@@ -185,36 +185,36 @@ static graphferry_status view_dense(bridge *across, MlirAttribute attribute, ten
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status view_elements(bridge *across, MlirAttribute attribute,
+static graphferry_status view_elements(converter *conv, MlirAttribute attribute,
                                        tensor_view *tensor) {
   value_type type;
-  TRY(tensor_type_from_mlir(across, mlirAttributeGetType(attribute), &type));
+  TRY(tensor_type_from_mlir(conv, mlirAttributeGetType(attribute), &type));
   *tensor = (tensor_view){.dtype = type.dtype, .shape = type.shape};
   if (dtype_is_ref(type.dtype) || !shape_element_count(type.shape, &tensor->count))
-    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+    return error_set(conv->error, GRAPHFERRY_INVALID_GRAPH,
                      "a tensor value needs a known shape and a type that is no ref");
-  if (mlirAttributeIsADenseElements(attribute)) return view_dense(across, attribute, tensor);
+  if (mlirAttributeIsADenseElements(attribute)) return view_dense(conv, attribute, tensor);
 
   span bytes;
-  if (!weights_find(across->weights, attribute, &bytes)) {
-    TRY(dense_resource_bytes(attribute, &bytes, across->error));
-    TRY_ALLOC(across->error, bytes.data = arena_text(across->memory, bytes));
+  if (!weights_find(conv->weights, attribute, &bytes)) {
+    TRY(dense_resource_bytes(attribute, &bytes, conv->error));
+    TRY_ALLOC(conv->error, bytes.data = arena_text(conv->memory, bytes));
   }
   /* A blob is laid out as tensor_content is, so the same checks apply. */
-  TensorProto *proto = tensor_encode_list(across->memory, tensor, 0);
-  TRY_ALLOC(across->error, proto);
+  TensorProto *proto = tensor_encode_list(conv->memory, tensor, 0);
+  TRY_ALLOC(conv->error, proto);
   proto->tensor_content = bytes_of_span(bytes);
   if (tensor->count && (!bytes.size || !dtype_describe(type.dtype)->size))
-    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+    return error_set(conv->error, GRAPHFERRY_INVALID_GRAPH,
                      "its dense_resource does not hold elements of this type");
-  return tensor_decode(across->memory, proto, tensor, across->error);
+  return tensor_decode(conv->memory, proto, tensor, conv->error);
 }
 
 /* What TensorFlow's exporter chooses, except that -0.0 is not taken for zero. */
-static tensor_encoding tensorflow_encoding(bridge *across, const tensor_view *tensor,
+static tensor_encoding tensorflow_encoding(converter *conv, const tensor_view *tensor,
                                            uint64_t shortest) {
   const dtype_info *info = dtype_describe(tensor->dtype);
-  if (info->family == DTYPE_COMPLEX && may_expand(across, tensor))
+  if (info->family == DTYPE_COMPLEX && may_expand(conv, tensor))
     return (tensor_encoding)tensor->count;
   if (shortest <= 1) return shortest && (info->family == DTYPE_STRING || !tensor_is_zero(tensor));
   bool has_content = info->family == DTYPE_SIGNED || info->family == DTYPE_UNSIGNED ||
@@ -222,10 +222,10 @@ static tensor_encoding tensorflow_encoding(bridge *across, const tensor_view *te
   return has_content ? ENCODING_CONTENT : (tensor_encoding)tensor->count;
 }
 
-static tensor_encoding settle_encoding(bridge *across, const tensor_view *tensor,
+static tensor_encoding settle_encoding(converter *conv, const tensor_view *tensor,
                                        tensor_encoding noted) {
   uint64_t shortest = tensor_shortest_list(tensor);
-  if (across->as_tensorflow) return tensorflow_encoding(across, tensor, shortest);
+  if (conv->as_tensorflow) return tensorflow_encoding(conv, tensor, shortest);
   if (noted == ENCODING_FULL_LIST) noted = (tensor_encoding)tensor->count;
   uint64_t length = noted == ENCODING_CONTENT ? tensor->count : (uint64_t)noted;
   size_t cost = element_cost(tensor->dtype);
@@ -233,26 +233,26 @@ static tensor_encoding settle_encoding(bridge *across, const tensor_view *tensor
   /* What notes have spelt out in all stays within what one GraphDef can hold. */
   uint64_t added = length > tensor->stored ? length - tensor->stored : 0;
   bool fits =
-      length <= tensor->count && added <= (MESSAGE_SIZE_LIMIT - across->expanded_bytes) / cost;
+      length <= tensor->count && added <= (MESSAGE_SIZE_LIMIT - conv->expanded_bytes) / cost;
   bool holds_all = length >= shortest || (length == 0 && tensor_is_zero(tensor));
   if (!fits || !holds_all) return default_encoding(tensor, shortest);
-  across->expanded_bytes += added * cost;
+  conv->expanded_bytes += added * cost;
   return noted;
 }
 
-graphferry_status tensor_from_mlir(bridge *across, MlirAttribute attribute,
+graphferry_status tensor_from_mlir(converter *conv, MlirAttribute attribute,
                                    tensor_encoding encoding, const TensorProto **out) {
   tensor_view tensor;
   if (is_proto_attribute(attribute)) {
-    TRY(parse_proto_attribute(across, attribute, out));
+    TRY(parse_proto_attribute(conv, attribute, out));
     if (encoding == ENCODING_DEFAULT) return GRAPHFERRY_OK;
-    TRY(tensor_decode(across->memory, *out, &tensor, across->error));
+    TRY(tensor_decode(conv->memory, *out, &tensor, conv->error));
     if (dtype_describe(tensor.dtype)->family == DTYPE_HANDLE || tensor.stored < tensor.count)
       return GRAPHFERRY_OK;
   } else {
-    TRY(view_elements(across, attribute, &tensor));
+    TRY(view_elements(conv, attribute, &tensor));
   }
-  *out = encode(across->memory, &tensor, settle_encoding(across, &tensor, encoding));
-  TRY_ALLOC(across->error, *out);
+  *out = encode(conv->memory, &tensor, settle_encoding(conv, &tensor, encoding));
+  TRY_ALLOC(conv->error, *out);
   return GRAPHFERRY_OK;
 }

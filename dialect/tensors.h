@@ -2,7 +2,7 @@
 #ifndef DIALECT_TENSORS_H
 #define DIALECT_TENSORS_H
 
-#include "dialect/bridge.h"
+#include "dialect/converter.h"
 
 /* How a TensorProto holds its elements: one of these, or from 0 up the length of its list. */
 typedef int64_t tensor_encoding;
@@ -15,13 +15,13 @@ enum {
 
 /* Unless `encoding` is NULL, it gets the one with which tensor_from_mlir gives `proto` back, and
  * the attribute may be a stand-in. */
-graphferry_status tensor_to_mlir(bridge *across, const TensorProto *proto, MlirAttribute *out,
+graphferry_status tensor_to_mlir(converter *conv, const TensorProto *proto, MlirAttribute *out,
                                  tensor_encoding *encoding);
 
-bool is_tensor_attribute(const bridge *across, MlirAttribute attribute);
+bool is_tensor_attribute(const converter *conv, MlirAttribute attribute);
 
 /* An encoding that cannot hold the elements, as after an edit, gives way to the default. */
-graphferry_status tensor_from_mlir(bridge *across, MlirAttribute attribute,
+graphferry_status tensor_from_mlir(converter *conv, MlirAttribute attribute,
                                    tensor_encoding encoding, const TensorProto **out);
 
 #endif

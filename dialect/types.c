@@ -16,10 +16,10 @@ static size_t table_column(DataType dtype) {
   return dtype_describe(dtype) ? dtype_base(dtype) : DT(INVALID);
 }
 
-MlirType element_type_to_mlir(bridge *across, DataType dtype) {
-  MlirType *type = &across->element_types[dtype_is_ref(dtype)][table_column(dtype)];
+MlirType element_type_to_mlir(converter *conv, DataType dtype) {
+  MlirType *type = &conv->element_types[dtype_is_ref(dtype)][table_column(dtype)];
   if (mlirTypeIsNull(*type))
-    *type = mlirTypeParseGet(across->context, ref_of_text(element_spelling(dtype)));
+    *type = mlirTypeParseGet(conv->context, ref_of_text(element_spelling(dtype)));
   return *type;
 }
 
@@ -48,24 +48,24 @@ static void spell_type(writer *out, value_type type) {
   writer_text(out, has_subtypes(type) ? ">>" : ">");
 }
 
-graphferry_status type_to_mlir(bridge *across, value_type type, MlirType *out) {
+graphferry_status type_to_mlir(converter *conv, value_type type, MlirType *out) {
   if (!type.shape.ranked && !has_subtypes(type)) {
-    MlirType *cached = &across->unranked_types[dtype_is_ref(type.dtype)][table_column(type.dtype)];
+    MlirType *cached = &conv->unranked_types[dtype_is_ref(type.dtype)][table_column(type.dtype)];
     if (mlirTypeIsNull(*cached))
-      *cached = mlirUnrankedTensorTypeGet(element_type_to_mlir(across, type.dtype));
+      *cached = mlirUnrankedTensorTypeGet(element_type_to_mlir(conv, type.dtype));
     *out = *cached;
     return GRAPHFERRY_OK;
   }
-  across->text.size = 0;
-  spell_type(&across->text, type);
-  writer_char(&across->text, '\0');
-  TRY(writer_finish(&across->text, across->error));
-  span text = {across->text.data, across->text.size - 1};
-  void **slot = string_map_slot_copying(across->scratch, &across->types_by_text, text);
-  TRY_ALLOC(across->error, slot);
-  if (!*slot) *slot = (void *)mlirTypeParseGet(across->context, ref_of_span(text)).ptr;
+  conv->text.size = 0;
+  spell_type(&conv->text, type);
+  writer_char(&conv->text, '\0');
+  TRY(writer_finish(&conv->text, conv->error));
+  span text = {conv->text.data, conv->text.size - 1};
+  void **slot = string_map_slot_copying(conv->scratch, &conv->types_by_text, text);
+  TRY_ALLOC(conv->error, slot);
+  if (!*slot) *slot = (void *)mlirTypeParseGet(conv->context, ref_of_span(text)).ptr;
   if (!*slot)
-    return error_set(across->error, GRAPHFERRY_UNSUPPORTED, "MLIR has no type %.*s",
+    return error_set(conv->error, GRAPHFERRY_UNSUPPORTED, "MLIR has no type %.*s",
                      SPAN_FORMAT(text));
   *out = (MlirType){*slot};
   return GRAPHFERRY_OK;
@@ -169,61 +169,60 @@ static bool parse_type(type_parser *parser, int depth, value_type *out) {
   return (!depth && accept(parser, ",")) || accept(parser, ">");
 }
 
-static graphferry_status print_type(bridge *across, MlirType type, span *out) {
-  across->text.size = 0;
-  mlirTypePrint(type, capture_text, &across->text);
-  *out = writer_contents(&across->text);
-  return writer_finish(&across->text, across->error);
+static graphferry_status print_type(converter *conv, MlirType type, span *out) {
+  conv->text.size = 0;
+  mlirTypePrint(type, capture_text, &conv->text);
+  *out = writer_contents(&conv->text);
+  return writer_finish(&conv->text, conv->error);
 }
 
-graphferry_status type_from_mlir(bridge *across, MlirType type, const value_type **out) {
-  *out = pointer_map_get(&across->types_by_handle, type.ptr);
+graphferry_status type_from_mlir(converter *conv, MlirType type, const value_type **out) {
+  *out = pointer_map_get(&conv->types_by_handle, type.ptr);
   if (*out) return GRAPHFERRY_OK;
   span text;
-  TRY(print_type(across, type, &text));
-  value_type *parsed = ARENA_NEW(across->memory, value_type);
-  TRY_ALLOC(across->error, *out = parsed);
-  type_parser parser = {across->memory, text, false};
+  TRY(print_type(conv, type, &text));
+  value_type *parsed = ARENA_NEW(conv->memory, value_type);
+  TRY_ALLOC(conv->error, *out = parsed);
+  type_parser parser = {conv->memory, text, false};
   if (!parse_type(&parser, 0, parsed)) {
-    TRY_ALLOC(across->error, !parser.out_of_memory);
-    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH, "TensorFlow has no type %.*s",
+    TRY_ALLOC(conv->error, !parser.out_of_memory);
+    return error_set(conv->error, GRAPHFERRY_INVALID_GRAPH, "TensorFlow has no type %.*s",
                      SPAN_FORMAT(text));
   }
-  TRY_ALLOC(across->error,
-            pointer_map_put(across->scratch, &across->types_by_handle, type.ptr, parsed));
+  TRY_ALLOC(conv->error, pointer_map_put(conv->scratch, &conv->types_by_handle, type.ptr, parsed));
   return GRAPHFERRY_OK;
 }
 
-graphferry_status tensor_type_from_mlir(bridge *across, MlirType type, value_type *out) {
+graphferry_status tensor_type_from_mlir(converter *conv, MlirType type, value_type *out) {
   if (!mlirTypeIsARankedTensor(type) && !mlirTypeIsAUnrankedTensor(type)) {
     span text;
-    TRY(print_type(across, type, &text));
-    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+    TRY(print_type(conv, type, &text));
+    return error_set(conv->error, GRAPHFERRY_INVALID_GRAPH,
                      "values must have tensor types, not %.*s", SPAN_FORMAT(text));
   }
   const value_type *found;
-  TRY(type_from_mlir(across, type, &found));
+  TRY(type_from_mlir(conv, type, &found));
   *out = *found;
   return GRAPHFERRY_OK;
 }
 
-graphferry_status shape_parse(bridge *across, span text, TensorShapeProto **out) {
-  type_parser parser = {across->memory, text, false};
+graphferry_status shape_parse(converter *conv, span text, TensorShapeProto **out) {
+  type_parser parser = {conv->memory, text, false};
   VECTOR(int64_t) dims = {0};
   bool ranked = !accept(&parser, "*"), sound = true;
   if (ranked && parser.rest.size) {
     do {
       int64_t size;
       sound = accept_size(&parser, &size);
-      TRY_ALLOC(across->error, VECTOR_PUSH(across->scratch, &dims, size));
+      TRY_ALLOC(conv->error, VECTOR_PUSH(conv->scratch, &dims, size));
     } while (sound && accept(&parser, "x"));
   }
   (void)accept(&parser, "");
   if (!sound || parser.rest.size)
-    return error_set(across->error, GRAPHFERRY_INVALID_GRAPH,
+    return error_set(conv->error, GRAPHFERRY_INVALID_GRAPH,
                      "<%.*s> is no shape: shapes are spelt like <?x3>, <> and <*>",
                      SPAN_FORMAT(text));
-  *out = shape_to_proto(across->memory, (shape){ranked, (uint32_t)dims.count, dims.items});
-  TRY_ALLOC(across->error, *out);
+  *out = shape_to_proto(conv->memory, (shape){ranked, (uint32_t)dims.count, dims.items});
+  TRY_ALLOC(conv->error, *out);
   return GRAPHFERRY_OK;
 }

@@ -2,20 +2,20 @@
 #ifndef DIALECT_TYPES_H
 #define DIALECT_TYPES_H
 
-#include "dialect/bridge.h"
+#include "dialect/converter.h"
 
 /* A type that nothing tells becomes !tf_type.variant, which can hold anything. */
-MlirType element_type_to_mlir(bridge *across, DataType dtype);
-graphferry_status type_to_mlir(bridge *across, value_type type, MlirType *out);
+MlirType element_type_to_mlir(converter *conv, DataType dtype);
+graphferry_status type_to_mlir(converter *conv, value_type type, MlirType *out);
 
-/* Reads a tensor type, or a bare element type as a scalar, into the bridge's `memory`. */
-graphferry_status type_from_mlir(bridge *across, MlirType type, const value_type **out);
+/* Reads a tensor type, or a bare element type as a scalar, into the converter's `memory`. */
+graphferry_status type_from_mlir(converter *conv, MlirType type, const value_type **out);
 
 /* The same, but a bare element type is refused. */
-graphferry_status tensor_type_from_mlir(bridge *across, MlirType type, value_type *out);
+graphferry_status tensor_type_from_mlir(converter *conv, MlirType type, value_type *out);
 
 /* What stands between the brackets of #tf_type.shape<?x3>. */
 void shape_spell(writer *out, const TensorShapeProto *proto);
-graphferry_status shape_parse(bridge *across, span text, TensorShapeProto **out);
+graphferry_status shape_parse(converter *conv, span text, TensorShapeProto **out);
 
 #endif

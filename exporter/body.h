@@ -8,7 +8,7 @@ static inline bool value_is_used(MlirValue value) {
   return !mlirOpOperandIsNull(mlirValueGetFirstUse(value));
 }
 
-/* body.c */
+/* executor/body.c */
 
 graphferry_status refuse_op(const exporter *ex, MlirOperation op, const char *reason);
 
@@ -22,7 +22,7 @@ graphferry_status take_operands(exporter *ex, exported_node *made, MlirOperation
 
 graphferry_status export_graph(exporter *ex, MlirOperation graph);
 
-/* sequence.c */
+/* flat/sequence.c */
 
 /* An island that is more than the wrapping of one op. */
 graphferry_status export_long_island(exporter *ex, MlirOperation island);
@@ -31,7 +31,7 @@ graphferry_status export_long_island(exporter *ex, MlirOperation island);
  * all if there are fewer, are the results. */
 graphferry_status export_block(exporter *ex, MlirBlock block, const char *terminator, size_t limit);
 
-/* lowering.c */
+/* flat/compiler_ops.c */
 
 /* The node for one op that is no tf_executor op and no launch, with its data inputs. */
 graphferry_status export_plain_op(exporter *ex, MlirOperation op, exported_node **out);

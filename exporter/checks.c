@@ -1,5 +1,5 @@
 /* Holds the exported graph against the types of the module, as the dialect's verifier would. */
-#include "dialect/fingerprint.h"
+#include "dialect/edit_hash.h"
 #include "exporter/state.h"
 #include "graph/graph_def.h"
 #include "graph/resolve.h"
@@ -98,8 +98,8 @@ graphferry_status check_exported_graph(exporter *ex, const notes *module_notes) 
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY(check_function(ex, graph->functions.items[id]));
   int64_t imported = -1;
-  (void)integer_of_attribute(module_notes->values[NOTE_FINGERPRINT], &imported);
-  if (ex->read_hints && !has_fatal && graph_fingerprint(graph) != imported)
+  (void)integer_of_attribute(module_notes->values[NOTE_EDIT_HASH], &imported);
+  if (ex->read_output_shapes && !has_fatal && graph_edit_hash(graph) != imported)
     TRY(output_shapes_drop_unproven(graph, ex->error));
   for (size_t id = 0; id < graph->functions.count; id++)
     restore_module_shapes(graph->functions.items[id]);

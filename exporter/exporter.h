@@ -10,7 +10,7 @@ typedef struct export_options {
   op_ledger *ledger;           /* May be NULL. */
   property_reader *properties; /* Needed if the module may have any. */
 
-  /* The rest is for graphferry-translate. */
+  /* The extra is for graphferry-translate. */
   bool as_tensorflow;           /* Name, encode and derive as TensorFlow does, and ignore notes. */
   bool original_function_names; /* Name functions after their tf._original_func_name. */
 } export_options;

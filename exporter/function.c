@@ -11,7 +11,7 @@ typedef struct function_export {
   graph_function *function;
   MlirOperation op;
   const notes *notes;
-  FunctionDef *rest;
+  FunctionDef *extra;
   VECTOR(FunctionDef__ResourceIdEntry *) resource_ids;
 } function_export;
 
@@ -40,7 +40,7 @@ static graphferry_status read_value_attributes(const function_export *job, const
     TRY(copy_identifier(ex, attribute.name, &name));
     span text = string_of_attribute(attribute.attribute);
     if (!attrs)
-      TRY(keep_value_leftover(ex, kind, index, attribute));
+      TRY(keep_unmapped_of_value(ex, kind, index, attribute));
     else if (span_starts_with(span_of(name), TF_PREFIX "_"))
       TRY(add_entry(ex, noted, attribute, name + strlen(TF_PREFIX)));
     else if (span_starts_with(span_of(name), ESCAPE_PREFIX))
@@ -48,9 +48,9 @@ static graphferry_status read_value_attributes(const function_export *job, const
     else if (text_equal(name, ALIASING_ATTR) && !ex->options->as_tensorflow)
       TRY(add_entry(ex, noted, attribute, ALIASING_KEY));
     else if (text_equal(name, DEVICE_ATTR) && text.data && !ex->function->name)
-      TRY(bridge_copy_name(&ex->across, text, device));
+      TRY(converter_copy_name(&ex->conv, text, device));
     else
-      TRY(keep_value_leftover(ex, kind, index, attribute));
+      TRY(keep_unmapped_of_value(ex, kind, index, attribute));
   }
   return attrs ? take_entries(ex, attrs) : GRAPHFERRY_OK;
 }
@@ -86,7 +86,7 @@ static graphferry_status add_derived_argument_attrs(exporter *ex, const notes *n
 static graphferry_status apply_signature(const function_export *job, MlirAttribute attributes,
                                          graph_node *argument) {
   exporter *ex = job->ex;
-  const OpDef *signature = job->rest->signature;
+  const OpDef *signature = job->extra->signature;
   DataType *dtype = &argument->outputs->dtype;
   if (argument->id >= signature->n_input_arg) {
     span name = string_of_attribute(
@@ -94,7 +94,7 @@ static graphferry_status apply_signature(const function_export *job, MlirAttribu
             ? attributes
             : mlirDictionaryAttrGetElementByName(attributes, ref_of_text(ARGUMENT_NAME_ATTR)));
     if (*dtype == DT(VARIANT)) *dtype = DT(INVALID);
-    if (name.data) return bridge_copy_name(&ex->across, name, &argument->name);
+    if (name.data) return converter_copy_name(&ex->conv, name, &argument->name);
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
                      "it is not in " SIGNATURE_ATTR ", so it needs " ARGUMENT_NAME_ATTR);
   }
@@ -115,14 +115,14 @@ static graphferry_status export_argument(function_export *job, MlirValue value) 
   const notes *noted;
   value_type type;
   TRY(location_notes(ex, location, &noted));
-  TRY(tensor_type_from_mlir(&ex->across, mlirValueGetType(value), &type));
+  TRY(tensor_type_from_mlir(&ex->conv, mlirValueGetType(value), &type));
   graph_node *argument = graph_add_argument(ex->graph, job->function, "", type);
   TRY_ALLOC(ex->error, argument);
   argument->position = job->function->position;
   TRY(bind_value(ex, value,
                  arena_copy(ex->scratch, &(graph_edge){.node = argument}, sizeof(graph_edge))));
   span name = ex->options->as_tensorflow ? (span){0} : argument_name(location);
-  if (name.data) TRY(bridge_copy_name(&ex->across, name, &argument->name));
+  if (name.data) TRY(converter_copy_name(&ex->conv, name, &argument->name));
   TRY(read_value_attributes(job, noted, false, argument->id, &argument->attrs, &argument->device));
   if (job->function->name || ex->options->as_tensorflow) {
     TRY(add_derived_argument_attrs(ex, noted, argument));
@@ -139,18 +139,18 @@ static int compare_resource_ids(const void *a, const void *b) {
 
 /* The ids that attributes gave come before those that only a note has. */
 static graphferry_status merge_resource_ids(function_export *job) {
-  FunctionDef *rest = job->rest;
+  FunctionDef *extra = job->extra;
   size_t given = job->resource_ids.count;
   if (!given) return GRAPHFERRY_OK;
-  for (size_t i = 0; i < rest->n_resource_arg_unique_id; i++)
-    if (!bsearch((void *)&rest->resource_arg_unique_id[i], (void *)job->resource_ids.items, given,
+  for (size_t i = 0; i < extra->n_resource_arg_unique_id; i++)
+    if (!bsearch((void *)&extra->resource_arg_unique_id[i], (void *)job->resource_ids.items, given,
                  sizeof(void *), compare_resource_ids))
       TRY_ALLOC(job->ex->error,
-                VECTOR_PUSH(job->ex->memory, &job->resource_ids, rest->resource_arg_unique_id[i]));
+                VECTOR_PUSH(job->ex->memory, &job->resource_ids, extra->resource_arg_unique_id[i]));
   qsort((void *)job->resource_ids.items, job->resource_ids.count, sizeof(void *),
         compare_resource_ids);
-  rest->resource_arg_unique_id = job->resource_ids.items;
-  rest->n_resource_arg_unique_id = job->resource_ids.count;
+  extra->resource_arg_unique_id = job->resource_ids.items;
+  extra->n_resource_arg_unique_id = job->resource_ids.count;
   return GRAPHFERRY_OK;
 }
 
@@ -183,7 +183,7 @@ static graphferry_status read_function_attributes(const function_export *job,
   return take_entries(ex, &job->function->attrs);
 }
 
-static bool is_leftover(const graph_function *function, MlirNamedAttribute attribute) {
+static bool is_unmapped(const graph_function *function, MlirNamedAttribute attribute) {
   static const char *const taken[] = {"sym_name", "function_type", "arg_attrs", "res_attrs"};
   span name = span_of_ref(mlirIdentifierStr(attribute.name));
   for (size_t i = 0; i < COUNT_OF(taken); i++)
@@ -194,12 +194,12 @@ static bool is_leftover(const graph_function *function, MlirNamedAttribute attri
   return !function->name || span_find(name, '.') == name.size;
 }
 
-static graphferry_status keep_function_leftovers(const function_export *job) {
+static graphferry_status keep_unmapped_of_function(const function_export *job) {
   exporter *ex = job->ex;
   TRY(op_attributes(ex->scratch, ex->options->properties, job->op, &ex->attributes, ex->error));
   for (size_t i = 0; i < ex->attributes.count; i++)
-    if (is_leftover(job->function, ex->attributes.items[i]))
-      TRY(keep_leftover(ex, job->function, "the function", ex->attributes.items[i]));
+    if (is_unmapped(job->function, ex->attributes.items[i]))
+      TRY(keep_unmapped(ex, job->function, "the function", ex->attributes.items[i]));
   for (size_t i = 0; job->function->name && i < job->function->results.count; i++)
     TRY(read_value_attributes(job, NULL, true, i, NULL, NULL));
   return GRAPHFERRY_OK;
@@ -222,7 +222,7 @@ static graphferry_status read_entry_names(const function_export *job, const char
     const char *copy;
     rest = span_after(rest, name.size + (name.size < rest.size));
     if (!name.size) continue;
-    TRY(bridge_copy_name(&ex->across, name, &copy));
+    TRY(converter_copy_name(&ex->conv, name, &copy));
     TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, out, copy));
   }
   return GRAPHFERRY_OK;
@@ -286,22 +286,22 @@ static graphferry_status read_entry(const function_export *job) {
 static graphferry_status read_signature(function_export *job) {
   exporter *ex = job->ex;
   const ProtobufCMessage *noted;
-  TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &function_def__descriptor,
+  TRY(message_of_note(&ex->conv, job->notes->values[NOTE_EXTRA_FIELDS], &function_def__descriptor,
                       &noted));
-  job->rest = message_start_from(ex->memory, noted, &function_def__descriptor);
-  TRY_ALLOC(ex->error, job->function->extra_fields = job->rest);
+  job->extra = message_start_from(ex->memory, noted, &function_def__descriptor);
+  TRY_ALLOC(ex->error, job->function->extra_fields = job->extra);
   span text = string_of_attribute(function_attribute(job, SIGNATURE_ATTR));
   if (!text.data || !job->function->name) return GRAPHFERRY_OK;
   ProtobufCMessage *message;
-  TRY(decode_inner_text(&ex->across, &op_def__descriptor, text, &message));
-  job->rest->signature = (OpDef *)message;
+  TRY(decode_inner_text(&ex->conv, &op_def__descriptor, text, &message));
+  job->extra->signature = (OpDef *)message;
   job->function->polymorphic = true;
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status take_results_from_signature(const function_export *job) {
   graph_function *function = job->function;
-  const OpDef *signature = job->rest->signature;
+  const OpDef *signature = job->extra->signature;
   if (function->arguments.count < signature->n_input_arg ||
       function->results.count != signature->n_output_arg)
     return error_set(job->ex->error, GRAPHFERRY_INVALID_GRAPH,
@@ -314,11 +314,11 @@ static graphferry_status take_results_from_signature(const function_export *job)
 }
 
 /* The note counts while the function is as empty as import left it. */
-static graphferry_status read_shelved(const function_export *job) {
+static graphferry_status read_broken_function(const function_export *job) {
   if (function_size(job->function) || !job->function->name) return GRAPHFERRY_OK;
   const ProtobufCMessage *def;
-  TRY(message_of_note(&job->ex->across, job->notes->values[NOTE_SHELVED], &function_def__descriptor,
-                      &def));
+  TRY(message_of_note(&job->ex->conv, job->notes->values[NOTE_BROKEN_FUNCTION],
+                      &function_def__descriptor, &def));
   job->function->broken_def = (const FunctionDef *)def;
   return GRAPHFERRY_OK;
 }
@@ -345,12 +345,12 @@ graphferry_status export_function(exporter *ex, MlirOperation op, const char **g
     TRY(read_function_attributes(&job, gradient));
   if (!job.function->name || ex->options->as_tensorflow) TRY(read_entry(&job));
   if (!ex->options->as_tensorflow) {
-    TRY(keep_function_leftovers(&job));
-    TRY(read_shelved(&job));
+    TRY(keep_unmapped_of_function(&job));
+    TRY(read_broken_function(&job));
     return name_function(ex, job.notes);
   }
   const char *symbol;
-  TRY(bridge_copy_name(&ex->across, string_of_attribute(function_attribute(&job, "sym_name")),
-                       &symbol));
+  TRY(converter_copy_name(&ex->conv, string_of_attribute(function_attribute(&job, "sym_name")),
+                          &symbol));
   return name_function_as_tensorflow(ex, symbol);
 }

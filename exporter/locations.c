@@ -45,7 +45,7 @@ static bool append_members(arena *memory, MlirLocation fused, location_list *lis
 
 /* TensorFlow's rule: every name in the location, depth first, with ";" between. */
 static graphferry_status join_names(exporter *ex, MlirLocation location, span *out) {
-  writer *joined = &ex->across.text;
+  writer *joined = &ex->conv.text;
   location_list waiting = {0};
   size_t parts = 0, named = 0;
   joined->size = 0;
@@ -85,14 +85,14 @@ static bool is_imported_form(const exporter *ex, const MlirLocation *members, si
 }
 
 static graphferry_status append_text(exporter *ex, span text, char **items, size_t *count) {
-  return bridge_copy_name(&ex->across, text, (const char **)&items[(*count)++]);
+  return converter_copy_name(&ex->conv, text, (const char **)&items[(*count)++]);
 }
 
 static graphferry_status read_origins(exporter *ex, const MlirLocation *members, size_t count,
-                                      NodeDef *rest) {
+                                      NodeDef *extra) {
   NodeDef__ExperimentalDebugInfo *origins =
       message_new(ex->memory, &node_def__experimental_debug_info__descriptor);
-  TRY_ALLOC(ex->error, rest->experimental_debug_info = origins);
+  TRY_ALLOC(ex->error, extra->experimental_debug_info = origins);
   origins->original_node_names = ARENA_ARRAY(ex->memory, char *, count);
   origins->original_func_names = ARENA_ARRAY(ex->memory, char *, count);
   TRY_ALLOC(ex->error, origins->original_node_names && origins->original_func_names);
@@ -110,14 +110,14 @@ static graphferry_status read_origins(exporter *ex, const MlirLocation *members,
  * but the last, or from a lone one that is named other than its node. */
 static graphferry_status read_origins_as_tensorflow(exporter *ex, const MlirLocation *members,
                                                     size_t count, bool is_fused,
-                                                    const graph_node *node, NodeDef *rest) {
+                                                    const graph_node *node, NodeDef *extra) {
   location_list called = {0};
   for (size_t i = 0; i + is_fused < count; i++) {
     span text = member_text(ex, members[i]);
     if (mlirLocationIsACallSite(members[i]) && text.data && !span_is(text, node->name))
       TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &called, members[i]));
   }
-  return read_origins(ex, called.items, called.count, rest);
+  return read_origins(ex, called.items, called.count, extra);
 }
 
 static graphferry_status set_name(exporter *ex, exported_node *made, span name) {
@@ -131,7 +131,7 @@ static graphferry_status set_name(exporter *ex, exported_node *made, span name) 
 }
 
 graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,
-                                     NodeDef *rest, span *label) {
+                                     NodeDef *extra, span *label) {
   bool is_fused = mlirLocationIsAFused(location);
   size_t count = is_fused ? mlirLocationFusedGetNumLocations(location) : 1;
   MlirLocation few[4] = {location};
@@ -144,13 +144,13 @@ graphferry_status read_node_location(exporter *ex, MlirLocation location, export
   span name = count ? member_text(ex, members[count - 1]) : first;
   *label = span_ends_with(first, ":") ? (span){first.data, first.size - 1} : span_of("");
   if (notes_have(made->notes, NOTE_VERBATIM) && name.size)
-    return bridge_copy_name(&ex->across, name, &made->node.name);
+    return converter_copy_name(&ex->conv, name, &made->node.name);
   if (!ex->options->as_tensorflow && is_imported_form(ex, members, count)) {
-    if (count > 2) TRY(read_origins(ex, members + 1, count - 2, rest));
+    if (count > 2) TRY(read_origins(ex, members + 1, count - 2, extra));
     return set_name(ex, made, node_part(name));
   }
   TRY(join_names(ex, location, &name));
   TRY(set_name(ex, made, name));
   if (!ex->options->as_tensorflow) return GRAPHFERRY_OK;
-  return read_origins_as_tensorflow(ex, members, count, is_fused, &made->node, rest);
+  return read_origins_as_tensorflow(ex, members, count, is_fused, &made->node, extra);
 }

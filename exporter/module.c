@@ -7,7 +7,7 @@ typedef struct module_export {
   exporter *ex;
   MlirOperation op;
   const notes *notes;
-  GraphDef *rest;
+  GraphDef *extra;
   VECTOR(MlirOperation) functions; /* By function id. */
   const char **gradients;          /* Likewise. */
 } module_export;
@@ -47,7 +47,7 @@ static graphferry_status read_version_numbers(exporter *ex, MlirAttribute stamp,
 
 static graphferry_status read_versions(const module_export *job) {
   exporter *ex = job->ex;
-  VersionDef *versions = job->rest->versions;
+  VersionDef *versions = job->extra->versions;
   if (!versions) TRY_ALLOC(ex->error, versions = message_new(ex->memory, &version_def__descriptor));
   MlirAttribute stamp = mlirOperationGetAttributeByName(job->op, ref_of_text(VERSIONS_ATTR));
   if (mlirAttributeIsNull(stamp))
@@ -71,18 +71,19 @@ static graphferry_status read_module_notes(module_export *job) {
         "its notes are of format %lld, and this graphferry reads up to %d; upgrade, or "
         "strip them with mlir-opt --strip-debuginfo",
         (long long)format, NOTES_FORMAT);
-  const ProtobufCMessage *rest;
-  TRY(message_of_note(&ex->across, job->notes->values[NOTE_REST], &graph_def__descriptor, &rest));
-  job->rest = message_start_from(ex->memory, rest, &graph_def__descriptor);
-  TRY_ALLOC(ex->error, ex->graph->extra_fields = job->rest);
+  const ProtobufCMessage *extra;
+  TRY(message_of_note(&ex->conv, job->notes->values[NOTE_EXTRA_FIELDS], &graph_def__descriptor,
+                      &extra));
+  job->extra = message_start_from(ex->memory, extra, &graph_def__descriptor);
+  TRY_ALLOC(ex->error, ex->graph->extra_fields = job->extra);
   return read_versions(job);
 }
 
-static graphferry_status keep_module_leftovers(const module_export *job) {
+static graphferry_status keep_unmapped_of_module(const module_export *job) {
   for (intptr_t i = 0; i < mlirOperationGetNumAttributes(job->op); i++) {
     MlirNamedAttribute attribute = mlirOperationGetAttribute(job->op, i);
     if (!span_is(span_of_ref(mlirIdentifierStr(attribute.name)), VERSIONS_ATTR))
-      TRY(keep_leftover(job->ex, graph_main(job->ex->graph), "the module", attribute));
+      TRY(keep_unmapped(job->ex, graph_main(job->ex->graph), "the module", attribute));
   }
   return GRAPHFERRY_OK;
 }
@@ -118,11 +119,11 @@ static graphferry_status declare_function(module_export *job, MlirOperation op) 
   } else {
     const char *name;
     TRY(function_name(ex, op, symbol, &wanted));
-    TRY(bridge_copy_name(&ex->across, wanted, &name));
+    TRY(converter_copy_name(&ex->conv, wanted, &name));
     TRY_ALLOC(ex->error, (function = graph_add_function(ex->graph, name)) &&
                              VECTOR_PUSH(ex->scratch, &job->functions, op));
     if (!span_equal(wanted, symbol))
-      TRY_ALLOC(ex->error, string_map_put(ex->scratch, &ex->across.renames, symbol, name));
+      TRY_ALLOC(ex->error, string_map_put(ex->scratch, &ex->conv.renames, symbol, name));
   }
   function->position = position_of_op(ex, op);
   return GRAPHFERRY_OK;
@@ -148,7 +149,7 @@ static graphferry_status declare_functions(module_export *job) {
 static graphferry_status collect_gradients(const module_export *job) {
   exporter *ex = job->ex;
   graphferry_graph *graph = ex->graph;
-  const FunctionDefLibrary *noted = job->rest->library;
+  const FunctionDefLibrary *noted = job->extra->library;
   bool *listed = ARENA_ARRAY(ex->scratch, bool, graph->functions.count);
   TRY_ALLOC(ex->error, listed);
   for (size_t i = 0; noted && i < noted->n_gradient; i++) {
@@ -181,7 +182,7 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
     return status;
   }
   if (ex->options->as_tensorflow) TRY(choose_clash_suffix(ex));
-  TRY(keep_module_leftovers(&job));
+  TRY(keep_unmapped_of_module(&job));
   TRY(declare_functions(&job));
   TRY_ALLOC(ex->error, job.gradients = ARENA_ARRAY(ex->scratch, const char *, job.functions.count));
   for (size_t id = 0; id < job.functions.count; id++) {
@@ -202,16 +203,16 @@ graphferry_status export_module(MlirModule module, const export_options *options
                  .error = error,
                  .memory = graph->memory,
                  .scratch = scratch,
-                 .across = {.context = mlirModuleGetContext(module),
-                            .memory = graph->memory,
-                            .scratch = scratch,
-                            .weights = options->weights,
-                            .error = error,
-                            .as_tensorflow = options->as_tensorflow},
+                 .conv = {.context = mlirModuleGetContext(module),
+                          .memory = graph->memory,
+                          .scratch = scratch,
+                          .weights = options->weights,
+                          .error = error,
+                          .as_tensorflow = options->as_tensorflow},
                  .derive.memory = graph->memory};
-  bridge_open(&ex.across);
+  converter_open(&ex.conv);
   graphferry_status status = export_all(&ex, module);
-  bridge_close(&ex.across);
+  converter_close(&ex.conv);
   arena_destroy(scratch);
   return status;
 }

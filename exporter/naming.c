@@ -127,25 +127,25 @@ static graphferry_status noted_name(const namer *naming, note_key key, size_t in
                                     const char **out) {
   *out = NULL;
   if (note_length(naming->notes, key) != count) return GRAPHFERRY_OK;
-  return bridge_copy_name(&naming->ex->across, note_string_at(naming->notes, key, index), out);
+  return converter_copy_name(&naming->ex->conv, note_string_at(naming->notes, key, index), out);
 }
 
 /* Takes over the returns that lead nowhere, whose keys no result may then have. */
 static bool restore_strays(const namer *naming, name_pool *outputs, name_pool *controls) {
   graph_function *function = naming->function;
   stray_controls *strays = &function->stray_controls;
-  const FunctionDef *rest = function->extra_fields;
+  const FunctionDef *extra = function->extra_fields;
   arena *memory = naming->ex->memory;
   bool done = true;
-  if (!rest) return true;
-  for (size_t i = 0; i < rest->n_ret; i++)
-    done &= name_pool_reserve(outputs, rest->ret[i]->key) &&
-            VECTOR_PUSH(memory, &function->stray_returns, rest->ret[i]);
-  for (size_t i = 0; i < rest->n_control_ret; i++)
-    done &= name_pool_reserve(controls, rest->control_ret[i]->key) &&
-            VECTOR_PUSH(memory, &strays->returns, rest->control_ret[i]);
-  for (size_t i = 0; rest->signature && i < rest->signature->n_control_output; i++)
-    done &= VECTOR_PUSH(memory, &strays->listed, rest->signature->control_output[i]);
+  if (!extra) return true;
+  for (size_t i = 0; i < extra->n_ret; i++)
+    done &= name_pool_reserve(outputs, extra->ret[i]->key) &&
+            VECTOR_PUSH(memory, &function->stray_returns, extra->ret[i]);
+  for (size_t i = 0; i < extra->n_control_ret; i++)
+    done &= name_pool_reserve(controls, extra->control_ret[i]->key) &&
+            VECTOR_PUSH(memory, &strays->returns, extra->control_ret[i]);
+  for (size_t i = 0; extra->signature && i < extra->signature->n_control_output; i++)
+    done &= VECTOR_PUSH(memory, &strays->listed, extra->signature->control_output[i]);
   return done;
 }
 

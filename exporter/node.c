@@ -24,7 +24,7 @@ graphferry_status node_take_results(exporter *ex, exported_node *made, MlirOpera
   for (size_t i = 0; i < count; i++) {
     MlirValue result = mlirOperationGetResult(op, (intptr_t)i);
     edges[i] = (graph_edge){.node = &made->node, .port = (uint32_t)i};
-    TRY(tensor_type_from_mlir(&ex->across, mlirValueGetType(result), &made->module_types[i]));
+    TRY(tensor_type_from_mlir(&ex->conv, mlirValueGetType(result), &made->module_types[i]));
     TRY(bind_value(ex, result, &edges[i]));
   }
   return GRAPHFERRY_OK;
@@ -42,7 +42,7 @@ static graphferry_status identify_call(exporter *ex, graph_node *node) {
   if (mlirAttributeIsNull(symbol) || !mlirAttributeIsAFlatSymbolRef(symbol))
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, "it needs a callee, as in f = @function");
   const AttrValue *callee;
-  TRY(attribute_from_mlir(&ex->across, symbol, &callee));
+  TRY(attribute_from_mlir(&ex->conv, symbol, &callee));
   if (!graph_find_function(ex->graph, callee->func->name))
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
                      "'f' refers to an undefined function, @%s", callee->func->name);
@@ -107,7 +107,7 @@ static graphferry_status read_port_names(exporter *ex, graph_node *node) {
       ex->function->name ? find_attribute(ex, OUTPUTS_ATTR) : (MlirAttribute){NULL};
   if (mlirAttributeIsNull(names)) return GRAPHFERRY_OK;
   const AttrValue *value;
-  TRY(attribute_from_mlir(&ex->across, names, &value));
+  TRY(attribute_from_mlir(&ex->conv, names, &value));
   const AttrValue__ListValue *list = attr_as_list(value);
   if (list->n_s != node->output_count)
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
@@ -115,25 +115,26 @@ static graphferry_status read_port_names(exporter *ex, graph_node *node) {
                      node->output_count);
   TRY_ALLOC(ex->error, VECTOR_RESERVE(ex->memory, &node->port_names, list->n_s));
   for (size_t i = 0; i < list->n_s; i++)
-    TRY(bridge_copy_name(&ex->across, span_of_bytes(list->s[i]),
-                         &node->port_names.items[node->port_names.count++]));
+    TRY(converter_copy_name(&ex->conv, span_of_bytes(list->s[i]),
+                            &node->port_names.items[node->port_names.count++]));
   return GRAPHFERRY_OK;
 }
 
 /* Sets the name, and the fields that only the location holds. */
 static graphferry_status read_location(exporter *ex, exported_node *made, MlirLocation location) {
-  NodeDef rest = NODE_DEF__INIT;
+  NodeDef extra = NODE_DEF__INIT;
   const ProtobufCMessage *noted;
   span label;
-  TRY(message_of_note(&ex->across, made->notes->values[NOTE_REST], &node_def__descriptor, &noted));
-  if (noted) rest = *(const NodeDef *)noted;
-  TRY(read_node_location(ex, location, made, &rest, &label));
+  TRY(message_of_note(&ex->conv, made->notes->values[NOTE_EXTRA_FIELDS], &node_def__descriptor,
+                      &noted));
+  if (noted) extra = *(const NodeDef *)noted;
+  TRY(read_node_location(ex, location, made, &extra, &label));
   if (label.size && !span_is(label, made->node.op)) { /* What was true of another op is stale. */
-    rest.experimental_type = NULL;
-    rest.n_attr = 0;
+    extra.experimental_type = NULL;
+    extra.n_attr = 0;
   }
-  if (noted || rest.experimental_debug_info)
-    TRY_ALLOC(ex->error, made->node.extra_fields = arena_copy(ex->memory, &rest, sizeof rest));
+  if (noted || extra.experimental_debug_info)
+    TRY_ALLOC(ex->error, made->node.extra_fields = arena_copy(ex->memory, &extra, sizeof extra));
   return GRAPHFERRY_OK;
 }
 
@@ -149,13 +150,13 @@ static graphferry_status fill_node(exporter *ex, exported_node *made, MlirOperat
   TRY(restore_control_order(ex, made));
 
   exported_op *place;
-  const graph_node *twin;
-  TRY(find_twin(ex, made, &place, &twin));
-  if (twin) {
-    made->node.op = twin->op;
-    made->node.info = twin->info;
-    made->node.device = twin->device;
-    made->node.attrs = twin->attrs;
+  const graph_node *cached;
+  TRY(find_cached_node(ex, made, &place, &cached));
+  if (cached) {
+    made->node.op = cached->op;
+    made->node.info = cached->info;
+    made->node.device = cached->device;
+    made->node.attrs = cached->attrs;
     return read_location(ex, made, location);
   }
   graphferry_status identified = identify(ex, made, mlir_name);
@@ -164,7 +165,7 @@ static graphferry_status fill_node(exporter *ex, exported_node *made, MlirOperat
   made->as_written = !mlirAttributeIsNull(find_attribute(ex, AS_WRITTEN_ATTR));
   TRY(read_port_names(ex, &made->node));
   TRY(export_node_attributes(ex, made));
-  return keep_for_twins(ex, made, place);
+  return cache_node(ex, made, place);
 }
 
 graphferry_status node_finish(exporter *ex, exported_node *made, MlirOperation op) {

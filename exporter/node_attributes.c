@@ -17,14 +17,14 @@ typedef struct node_export {
 static graphferry_status read_segments(exporter *ex, MlirAttribute attribute, segment_sizes *out) {
   const AttrValue *value;
   if (!mlirAttributeIsADenseIntElements(attribute)) {
-    TRY(attribute_from_mlir(&ex->across, attribute, &value));
+    TRY(attribute_from_mlir(&ex->conv, attribute, &value));
     *out = (segment_sizes){attr_as_list(value)->i, attr_as_list(value)->n_i};
     return GRAPHFERRY_OK;
   }
   /* Older releases wrote dense<[1, 2]> : vector<2xi32>. */
   MlirType element = mlirShapedTypeGetElementType(mlirAttributeGetType(attribute));
   size_t count = (size_t)mlirElementsAttrGetNumElements(attribute);
-  if (!mlirTypeEqual(element, ex->across.i32) || count > MAX_OP_ATTRIBUTES) return GRAPHFERRY_OK;
+  if (!mlirTypeEqual(element, ex->conv.i32) || count > MAX_OP_ATTRIBUTES) return GRAPHFERRY_OK;
   int64_t *sizes = ARENA_ARRAY(ex->scratch, int64_t, count);
   TRY_ALLOC(ex->error, sizes);
   for (size_t i = 0; i < count; i++)
@@ -182,17 +182,17 @@ static void drop_omitted(const node_export *job) {
   attrs->count = kept;
 }
 
-static graphferry_status restore_from_rest(const node_export *job, const NodeDef *rest) {
+static graphferry_status restore_from_extra_fields(const node_export *job, const NodeDef *extra) {
   exporter *ex = job->ex;
   attr_map *attrs = &job->node->attrs;
   for (size_t i = 0; i < attrs->count; i++)
     TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &ex->entries, attrs->entries[i]));
-  for (size_t i = 0; i < rest->n_attr; i++) {
-    AttrEntry *entry = rest->attr[i];
+  for (size_t i = 0; i < extra->n_attr; i++) {
+    AttrEntry *entry = extra->attr[i];
     if (attr_find(*attrs, entry->key)) continue;
     TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &ex->entries, entry));
-    ex->read_hints |=
-        text_equal(entry->key, HINTS_KEY) && entry->value->value_case == ATTR_KIND(LIST);
+    ex->read_output_shapes |=
+        text_equal(entry->key, OUTPUT_SHAPES_KEY) && entry->value->value_case == ATTR_KIND(LIST);
   }
   return take_entries(ex, attrs);
 }
@@ -200,15 +200,15 @@ static graphferry_status restore_from_rest(const node_export *job, const NodeDef
 static graphferry_status restore_noted(const node_export *job) {
   exporter *ex = job->ex;
   const notes *noted = job->made->notes;
-  const NodeDef *rest = job->node->extra_fields;
+  const NodeDef *extra = job->node->extra_fields;
   if (notes_have(noted, NOTE_OMITTED)) drop_omitted(job);
-  if (notes_have(noted, NOTE_HINTS) && !attr_find(job->node->attrs, HINTS_KEY)) {
+  if (notes_have(noted, NOTE_OUTPUT_SHAPES) && !attr_find(job->node->attrs, OUTPUT_SHAPES_KEY)) {
     const AttrValue *hints;
-    TRY(attribute_from_mlir(&ex->across, noted->values[NOTE_HINTS], &hints));
-    TRY(set_attr(job, HINTS_KEY, hints));
-    ex->read_hints = true;
+    TRY(attribute_from_mlir(&ex->conv, noted->values[NOTE_OUTPUT_SHAPES], &hints));
+    TRY(set_attr(job, OUTPUT_SHAPES_KEY, hints));
+    ex->read_output_shapes = true;
   }
-  return rest && rest->n_attr ? restore_from_rest(job, rest) : GRAPHFERRY_OK;
+  return extra && extra->n_attr ? restore_from_extra_fields(job, extra) : GRAPHFERRY_OK;
 }
 
 graphferry_status export_node_attributes(exporter *ex, exported_node *made) {

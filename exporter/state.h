@@ -33,10 +33,10 @@ typedef struct exporter {
   const export_options *options;
   graphferry_error *error;
   arena *memory, *scratch;
-  bridge across;
+  converter conv;
   deriver derive;
   bool has_notes; /* The module says which format of notes it has. */
-  bool read_hints;
+  bool read_output_shapes;
   pointer_map names;        /* From identifiers to copies of their text. */
   const char *clash_suffix; /* What TensorFlow puts between a repeated name and its number. */
 
@@ -46,8 +46,8 @@ typedef struct exporter {
   graph_function *function;
   pointer_map edges; /* From the function's values to graph_edge pointers. */
 
-  struct exported_op **twins; /* Of NODE_CACHE_SLOTS. */
-  MlirOperation op;           /* The one that is becoming a node. */
+  struct exported_op **node_cache; /* Of NODE_CACHE_SLOTS. */
+  MlirOperation op;                /* The one that is becoming a node. */
 
   /* Reused from op to op. */
   named_attribute_list attributes;
@@ -74,16 +74,16 @@ graphferry_status take_entries(exporter *ex, attr_map *out);
 graph_edge edge_of_value(const exporter *ex, MlirValue value);
 graphferry_status bind_value(exporter *ex, MlirValue value, const graph_edge *edge);
 
-/* leftovers.c: `owner` is such as "the module", and `kind` is "argument" or "result". */
-graphferry_status keep_leftover(exporter *ex, graph_function *function, const char *owner,
+/* unmapped.c: `owner` is such as "the module", and `kind` is "argument" or "result". */
+graphferry_status keep_unmapped(exporter *ex, graph_function *function, const char *owner,
                                 MlirNamedAttribute attribute);
-graphferry_status keep_value_leftover(exporter *ex, const char *kind, size_t index,
-                                      MlirNamedAttribute attribute);
+graphferry_status keep_unmapped_of_value(exporter *ex, const char *kind, size_t index,
+                                         MlirNamedAttribute attribute);
 
-/* locations.c: sets the node's name and the debug info in `rest`. `*label` is the op that the
+/* locations.c: sets the node's name and the debug info in `extra`. `*label` is the op that the
  * location names, or empty. */
 graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,
-                                     NodeDef *rest, span *label);
+                                     NodeDef *extra, span *label);
 
 /* The text of a name location, with or without notes around it. Its `data` may be NULL. */
 span argument_name(MlirLocation location);
@@ -102,17 +102,18 @@ graphferry_status node_take_results(exporter *ex, exported_node *made, MlirOpera
  * the function. */
 graphferry_status node_finish(exporter *ex, exported_node *made, MlirOperation op);
 
-/* twins.c: for the op whose attributes are in `ex->attributes`, the place to keep the node that it
- * gives. `*earlier` is the node of an op that was the same in all but its name, or NULL. */
+/* node_cache.c: for the op whose attributes are in `ex->attributes`, the place to keep the node
+ * that it gives. `*earlier` is the node of an op that was the same in all but its name, or NULL. */
 typedef struct exported_op exported_op;
-graphferry_status find_twin(exporter *ex, const exported_node *made, exported_op **place,
-                            const graph_node **earlier);
-graphferry_status keep_for_twins(exporter *ex, const exported_node *made, exported_op *place);
+graphferry_status find_cached_node(exporter *ex, const exported_node *made, exported_op **place,
+                                   const graph_node **earlier);
+graphferry_status cache_node(exporter *ex, const exported_node *made, exported_op *place);
 
 /* node_attributes.c: the attributes and device, from `ex->attributes`. */
 graphferry_status export_node_attributes(exporter *ex, exported_node *made);
 
-/* sequence.c: the nodes of `ex->function`, and the sources of its results and control results. */
+/* flat/sequence.c: the nodes of `ex->function`, and the sources of its results and control results.
+ */
 graphferry_status export_body(exporter *ex, MlirBlock block);
 
 /* function.c: fills `ex->function`. `*gradient` is the function that tf.gradient names, or NULL. */

@@ -5,14 +5,14 @@
 graphferry_status copy_identifier(exporter *ex, MlirIdentifier identifier, const char **out) {
   *out = pointer_map_get(&ex->names, identifier.ptr);
   if (*out) return GRAPHFERRY_OK;
-  TRY(bridge_copy_name(&ex->across, identifier_text(identifier), out));
+  TRY(converter_copy_name(&ex->conv, identifier_text(identifier), out));
   TRY_ALLOC(ex->error, pointer_map_put(ex->scratch, &ex->names, identifier.ptr, *out));
   return GRAPHFERRY_OK;
 }
 
 graphferry_status location_notes(exporter *ex, MlirLocation location, const notes **out) {
-  if (ex->options->as_tensorflow) location = mlirLocationUnknownGet(ex->across.context);
-  return notes_read(&ex->across, location, out);
+  if (ex->options->as_tensorflow) location = mlirLocationUnknownGet(ex->conv.context);
+  return notes_read(&ex->conv, location, out);
 }
 
 graphferry_position position_of_op(const exporter *ex, MlirOperation op) {
@@ -22,8 +22,8 @@ graphferry_position position_of_op(const exporter *ex, MlirOperation op) {
 graphferry_status noted_original(exporter *ex, const notes *noted, span name,
                                  const AttrValue **out) {
   const ProtobufCMessage *original;
-  TRY(message_of_note(&ex->across, note_member(noted, NOTE_ORIGINALS, name),
-                      &attr_value__descriptor, &original));
+  TRY(message_of_note(&ex->conv, note_member(noted, NOTE_ORIGINALS, name), &attr_value__descriptor,
+                      &original));
   *out = (const AttrValue *)original;
   return GRAPHFERRY_OK;
 }
@@ -34,11 +34,10 @@ static graphferry_status is_current(exporter *ex, const AttrValue *original,
   MlirAttribute again;
   const AttrValue *value;
   *out = false;
-  graphferry_status status = attribute_to_mlir(&ex->across, original, &again);
+  graphferry_status status = attribute_to_mlir(&ex->conv, original, &again);
   if (status == GRAPHFERRY_OK) *out = mlirAttributeEqual(again, attribute);
-  if (status == GRAPHFERRY_OK && !*out)
-    status = attribute_from_mlir(&ex->across, attribute, &value);
-  if (status == GRAPHFERRY_OK && !*out) status = attribute_survives(&ex->across, value, again, out);
+  if (status == GRAPHFERRY_OK && !*out) status = attribute_from_mlir(&ex->conv, attribute, &value);
+  if (status == GRAPHFERRY_OK && !*out) status = attribute_survives(&ex->conv, value, again, out);
   return status == GRAPHFERRY_NO_MEMORY ? status : GRAPHFERRY_OK;
 }
 
@@ -49,10 +48,10 @@ static graphferry_status spelt_value(exporter *ex, const notes *noted, span name
   if (*out) TRY(is_current(ex, *out, attribute, &current));
   if (current) return GRAPHFERRY_OK;
   tensor_encoding encoding = encoding_of_note(note_member(noted, NOTE_ENCODINGS, name));
-  if (encoding == ENCODING_DEFAULT || !is_tensor_attribute(&ex->across, attribute))
-    return attribute_from_mlir(&ex->across, attribute, out);
+  if (encoding == ENCODING_DEFAULT || !is_tensor_attribute(&ex->conv, attribute))
+    return attribute_from_mlir(&ex->conv, attribute, out);
   const TensorProto *tensor;
-  TRY(tensor_from_mlir(&ex->across, attribute, encoding, &tensor));
+  TRY(tensor_from_mlir(&ex->conv, attribute, encoding, &tensor));
   TRY_ALLOC(ex->error, *out = attr_tensor(ex->memory, tensor));
   return GRAPHFERRY_OK;
 }

@@ -14,7 +14,7 @@ static graphferry_status append(importer *im, named_attribute_list *list, const 
   if (list->count == MAX_OP_ATTRIBUTES)
     return error_set(im->error, GRAPHFERRY_TOO_LARGE, "it has more than %d attributes, the limit",
                      MAX_OP_ATTRIBUTES);
-  TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, list, bridge_named(&im->across, name, attribute)));
+  TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, list, converter_named(&im->conv, name, attribute)));
   return GRAPHFERRY_OK;
 }
 
@@ -23,43 +23,42 @@ graphferry_status draft_set(importer *im, const char *name, MlirAttribute attrib
 }
 
 graphferry_status draft_omit(importer *im, const char *key) {
-  MlirAttribute name = {bridge_identifier(&im->across, span_of(key)).ptr};
+  MlirAttribute name = {converter_identifier(&im->conv, span_of(key)).ptr};
   TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &im->draft.omitted, name));
   return GRAPHFERRY_OK;
 }
 
 graphferry_status draft_keep_original(importer *im, const char *name, const AttrValue *value) {
-  MlirAttribute bytes = bridge_string(&im->across, span_of(""));
-  TRY(note_of_message(&im->across, &value->base, &bytes));
+  MlirAttribute bytes = converter_string(&im->conv, span_of(""));
+  TRY(note_of_message(&im->conv, &value->base, &bytes));
   return append(im, &im->draft.originals, name, bytes);
 }
 
 static graphferry_status add_tensor(importer *im, const char *name, const AttrValue *value) {
   MlirAttribute attribute;
   tensor_encoding encoding;
-  TRY(tensor_to_mlir(&im->across, value->tensor, &attribute, &encoding));
+  TRY(tensor_to_mlir(&im->conv, value->tensor, &attribute, &encoding));
   TRY(draft_set(im, name, attribute));
   if (im->options->as_tensorflow) return GRAPHFERRY_OK;
   if (encoding == ENCODING_IRREGULAR || value->base.n_unknown_fields)
     return draft_keep_original(im, name, value);
   if (encoding == ENCODING_DEFAULT) return GRAPHFERRY_OK;
-  return append(im, &im->draft.encodings, name, note_of_encoding(&im->across, encoding));
+  return append(im, &im->draft.encodings, name, note_of_encoding(&im->conv, encoding));
 }
 
 graphferry_status draft_add(importer *im, const char *name, const AttrValue *value) {
   if (value->value_case == ATTR_KIND(TENSOR)) return add_tensor(im, name, value);
   MlirAttribute attribute;
   bool survives = true;
-  TRY(attribute_to_mlir(&im->across, value, &attribute));
-  if (!im->options->as_tensorflow)
-    TRY(attribute_survives(&im->across, value, attribute, &survives));
+  TRY(attribute_to_mlir(&im->conv, value, &attribute));
+  if (!im->options->as_tensorflow) TRY(attribute_survives(&im->conv, value, attribute, &survives));
   if (!survives) TRY(draft_keep_original(im, name, value));
   return draft_set(im, name, attribute);
 }
 
-graphferry_status draft_note_rest(importer *im, const ProtobufCMessage *rest) {
+graphferry_status draft_note_extra_fields(importer *im, const ProtobufCMessage *extra) {
   if (im->options->as_tensorflow) return GRAPHFERRY_OK;
-  return note_of_message(&im->across, rest, &im->draft.notes.values[NOTE_REST]);
+  return note_of_message(&im->conv, extra, &im->draft.notes.values[NOTE_EXTRA_FIELDS]);
 }
 
 graphferry_status draft_note_integers(importer *im, note_key key, const int64_t *values,
@@ -67,26 +66,26 @@ graphferry_status draft_note_integers(importer *im, note_key key, const int64_t 
   if (!count) return GRAPHFERRY_OK;
   MlirAttribute *items = ARENA_ARRAY(im->scratch, MlirAttribute, count);
   TRY_ALLOC(im->error, items);
-  for (size_t i = 0; i < count; i++) items[i] = bridge_int(&im->across, values[i]);
-  im->draft.notes.values[key] = mlirArrayAttrGet(im->across.context, (intptr_t)count, items);
+  for (size_t i = 0; i < count; i++) items[i] = converter_int(&im->conv, values[i]);
+  im->draft.notes.values[key] = mlirArrayAttrGet(im->conv.context, (intptr_t)count, items);
   return GRAPHFERRY_OK;
 }
 
 static void note_dictionary(importer *im, note_key key, const named_attribute_list *list) {
   if (list->count)
     im->draft.notes.values[key] =
-        mlirDictionaryAttrGet(im->across.context, (intptr_t)list->count, list->items);
+        mlirDictionaryAttrGet(im->conv.context, (intptr_t)list->count, list->items);
 }
 
 MlirLocation draft_location(importer *im, const MlirLocation *members, size_t count) {
   draft *current = &im->draft;
-  if (im->options->as_tensorflow) return notes_attach(&im->across, &(notes){0}, members, count);
+  if (im->options->as_tensorflow) return notes_attach(&im->conv, &(notes){0}, members, count);
   note_dictionary(im, NOTE_ENCODINGS, &current->encodings);
   note_dictionary(im, NOTE_ORIGINALS, &current->originals);
   if (current->omitted.count)
     current->notes.values[NOTE_OMITTED] = mlirArrayAttrGet(
-        im->across.context, (intptr_t)current->omitted.count, current->omitted.items);
-  return notes_attach(&im->across, &current->notes, members, count);
+        im->conv.context, (intptr_t)current->omitted.count, current->omitted.items);
+  return notes_attach(&im->conv, &current->notes, members, count);
 }
 
 MlirOperation build_op(const importer *im, const op_parts *parts) {

@@ -9,7 +9,7 @@
 typedef struct function_builder {
   importer *im;
   const graph_function *function;
-  FunctionDef rest;
+  FunctionDef extra;
   bool spells_signature; /* Types alone cannot tell it. */
   MlirBlock block;
   type_list argument_types;
@@ -25,7 +25,7 @@ static graphferry_status add_prefixed(importer *im, const char *prefix, const At
 }
 
 static bool is_type_key(const char *key) {
-  return text_equal(key, HINTS_KEY) || text_equal(key, "_handle_dtypes") ||
+  return text_equal(key, OUTPUT_SHAPES_KEY) || text_equal(key, "_handle_dtypes") ||
          text_equal(key, "_handle_shapes");
 }
 
@@ -43,11 +43,11 @@ static graphferry_status draft_value_attributes(importer *im, attr_map attrs, co
       TRY(add_prefixed(im, is_internal ? TF_PREFIX : ESCAPE_PREFIX, entry));
   }
   if (!device || !*device) return GRAPHFERRY_OK;
-  return draft_set(im, DEVICE_ATTR, bridge_string(&im->across, span_of(device)));
+  return draft_set(im, DEVICE_ATTR, converter_string(&im->conv, span_of(device)));
 }
 
 static MlirAttribute draft_dictionary(const importer *im) {
-  return mlirDictionaryAttrGet(im->across.context, (intptr_t)im->draft.attributes.count,
+  return mlirDictionaryAttrGet(im->conv.context, (intptr_t)im->draft.attributes.count,
                                im->draft.attributes.items);
 }
 
@@ -59,10 +59,10 @@ static graphferry_status draft_resource_id(function_builder *build, const graph_
   const AttrValue *repeated = attr_find(argument->attrs, RESOURCE_ID_KEY);
   if (id && !repeated) {
     TRY(draft_omit(im, RESOURCE_ID_KEY));
-    return draft_set(im, TF_PREFIX RESOURCE_ID_KEY, bridge_int(&im->across, id->value));
+    return draft_set(im, TF_PREFIX RESOURCE_ID_KEY, converter_int(&im->conv, id->value));
   }
   if (!repeated || (id && attr_as_int(repeated, -1) == id->value)) return GRAPHFERRY_OK;
-  if (id) build->rest.resource_arg_unique_id[build->rest.n_resource_arg_unique_id++] = id;
+  if (id) build->extra.resource_arg_unique_id[build->extra.n_resource_arg_unique_id++] = id;
   return draft_omit(im, "resource_arg_unique_id");
 }
 
@@ -73,7 +73,7 @@ static graphferry_status add_argument(function_builder *build, const graph_node 
   MlirType type;
   MlirLocation location = im->unknown;
   draft_reset(im);
-  TRY(type_to_mlir(&im->across, argument->outputs[0], &type));
+  TRY(type_to_mlir(&im->conv, argument->outputs[0], &type));
   TRY_ALLOC(im->error, derive_argument_attrs(&im->derive, argument->outputs[0]));
   TRY(draft_value_attributes(im, argument->attrs, argument->device));
   TRY(draft_resource_id(build, argument, id));
@@ -81,10 +81,10 @@ static graphferry_status add_argument(function_builder *build, const graph_node 
     for (size_t i = 0; i < im->derive.attrs.count; i++)
       if (!attr_find(argument->attrs, im->derive.attrs.items[i].name))
         TRY(draft_omit(im, im->derive.attrs.items[i].name));
-    location = mlirLocationNameGet(im->across.context, ref_of_text(argument->name), location);
+    location = mlirLocationNameGet(im->conv.context, ref_of_text(argument->name), location);
   }
   if (function->polymorphic && argument->id >= function->extra_fields->signature->n_input_arg)
-    TRY(draft_set(im, ARGUMENT_NAME_ATTR, bridge_string(&im->across, span_of(argument->name))));
+    TRY(draft_set(im, ARGUMENT_NAME_ATTR, converter_string(&im->conv, span_of(argument->name))));
   (void)mlirBlockAddArgument(build->block, type, draft_location(im, &location, 1));
   TRY_ALLOC(im->error,
             VECTOR_PUSH(im->scratch, &build->argument_types, type) &&
@@ -94,12 +94,13 @@ static graphferry_status add_argument(function_builder *build, const graph_node 
 
 static graphferry_status add_arguments(function_builder *build) {
   importer *im = build->im;
-  FunctionDef *rest = &build->rest;
-  FunctionDef__ResourceIdEntry *const *ids = rest->resource_arg_unique_id;
-  size_t id_count = rest->n_resource_arg_unique_id, next = 0;
-  rest->resource_arg_unique_id = ARENA_ARRAY(im->scratch, FunctionDef__ResourceIdEntry *, id_count);
-  rest->n_resource_arg_unique_id = 0;
-  TRY_ALLOC(im->error, rest->resource_arg_unique_id);
+  FunctionDef *extra = &build->extra;
+  FunctionDef__ResourceIdEntry *const *ids = extra->resource_arg_unique_id;
+  size_t id_count = extra->n_resource_arg_unique_id, next = 0;
+  extra->resource_arg_unique_id =
+      ARENA_ARRAY(im->scratch, FunctionDef__ResourceIdEntry *, id_count);
+  extra->n_resource_arg_unique_id = 0;
+  TRY_ALLOC(im->error, extra->resource_arg_unique_id);
   for (size_t i = 0; i < build->function->arguments.count; i++) {
     const graph_node *argument = build->function->arguments.items[i];
     bool has_id = next < id_count && ids[next]->key == i;
@@ -107,7 +108,7 @@ static graphferry_status add_arguments(function_builder *build) {
     if (status != GRAPHFERRY_OK) return graph_blame(im->error, status, NULL, argument);
   }
   while (next < id_count)
-    rest->resource_arg_unique_id[rest->n_resource_arg_unique_id++] = ids[next++];
+    extra->resource_arg_unique_id[extra->n_resource_arg_unique_id++] = ids[next++];
   return GRAPHFERRY_OK;
 }
 
@@ -115,8 +116,7 @@ static graphferry_status add_arguments(function_builder *build) {
 static MlirAttribute unless_all_empty(const importer *im, const attribute_list *dictionaries) {
   for (size_t i = 0; i < dictionaries->count; i++)
     if (mlirDictionaryAttrGetNumElements(dictionaries->items[i]))
-      return mlirArrayAttrGet(im->across.context, (intptr_t)dictionaries->count,
-                              dictionaries->items);
+      return mlirArrayAttrGet(im->conv.context, (intptr_t)dictionaries->count, dictionaries->items);
   return (MlirAttribute){NULL};
 }
 
@@ -138,14 +138,14 @@ static graphferry_status append_name(importer *im, size_t index, const char *nam
     return error_set(im->error, GRAPHFERRY_UNSUPPORTED,
                      ENTRY_ATTR " cannot list '%s', which has a comma; `repair` renames the node",
                      name);
-  if (index) writer_char(&im->across.text, ',');
-  writer_text(&im->across.text, name);
+  if (index) writer_char(&im->conv.text, ',');
+  writer_text(&im->conv.text, name);
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status take_names(importer *im, const char *key, MlirNamedAttribute *out) {
-  writer *names = &im->across.text;
-  *out = bridge_named(&im->across, key, bridge_string(&im->across, writer_contents(names)));
+  writer *names = &im->conv.text;
+  *out = converter_named(&im->conv, key, converter_string(&im->conv, writer_contents(names)));
   names->size = 0;
   return writer_finish(names, im->error);
 }
@@ -157,7 +157,7 @@ static graphferry_status draft_entry(importer *im) {
       !im->options->entry_function)
     return GRAPHFERRY_OK;
   MlirNamedAttribute members[3];
-  im->across.text.size = 0;
+  im->conv.text.size = 0;
   for (size_t i = 0; i < main->control_results.count; i++)
     TRY(append_name(im, i, main->control_results.items[i].name));
   TRY(take_names(im, "control_outputs", &members[0]));
@@ -167,7 +167,7 @@ static graphferry_status draft_entry(importer *im) {
   for (size_t i = 0; i < main->results.count; i++)
     TRY(append_name(im, i, main->results.items[i].name));
   TRY(take_names(im, "outputs", &members[2]));
-  return draft_set(im, ENTRY_ATTR, mlirDictionaryAttrGet(im->across.context, 3, members));
+  return draft_set(im, ENTRY_ATTR, mlirDictionaryAttrGet(im->conv.context, 3, members));
 }
 
 static graphferry_status note_results(importer *im, bool with_names) {
@@ -177,13 +177,13 @@ static graphferry_status note_results(importer *im, bool with_names) {
   for (size_t i = 0; i < function->results.count; i++) {
     const graph_result *result = &function->results.items[i];
     TRY_ALLOC(im->error,
-              VECTOR_PUSH(im->scratch, &names, bridge_string(&im->across, span_of(result->name))));
+              VECTOR_PUSH(im->scratch, &names, converter_string(&im->conv, span_of(result->name))));
     if (result->source.other_spelling)
       TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &respelt, (int64_t)i));
   }
   if (names.count && with_names)
     im->draft.notes.values[NOTE_OUTPUTS] =
-        mlirArrayAttrGet(im->across.context, (intptr_t)names.count, names.items);
+        mlirArrayAttrGet(im->conv.context, (intptr_t)names.count, names.items);
   return draft_note_integers(im, NOTE_RESPELT, respelt.items, respelt.count);
 }
 
@@ -196,12 +196,12 @@ static graphferry_status note_control_results(importer *im) {
     named_after_nodes &= text_equal(result->name, result->node->name);
     unlisted += result->unlisted;
     TRY_ALLOC(im->error,
-              VECTOR_PUSH(im->scratch, &names, bridge_string(&im->across, span_of(result->name))));
+              VECTOR_PUSH(im->scratch, &names, converter_string(&im->conv, span_of(result->name))));
   }
   if (!named_after_nodes)
     im->draft.notes.values[NOTE_CONTROL_OUTPUTS] =
-        mlirArrayAttrGet(im->across.context, (intptr_t)names.count, names.items);
-  if (unlisted) im->draft.notes.values[NOTE_UNLISTED] = bridge_int(&im->across, unlisted);
+        mlirArrayAttrGet(im->conv.context, (intptr_t)names.count, names.items);
+  if (unlisted) im->draft.notes.values[NOTE_UNLISTED] = converter_int(&im->conv, unlisted);
   return GRAPHFERRY_OK;
 }
 
@@ -223,54 +223,54 @@ static bool keep_only_details(arena *memory, ArgDef ***args, size_t *count) {
 
 static graphferry_status draft_signature(function_builder *build) {
   importer *im = build->im;
-  FunctionDef *rest = &build->rest;
+  FunctionDef *extra = &build->extra;
   if (build->spells_signature) {
     const FunctionDef *whole = function_to_def(im->scratch, build->function);
     TRY_ALLOC(im->error, whole);
-    rest->signature = whole->signature;
+    extra->signature = whole->signature;
   }
-  if (!rest->signature) return GRAPHFERRY_OK;
-  OpDef *signature = rest->signature = message_shallow_copy(im->scratch, &rest->signature->base);
+  if (!extra->signature) return GRAPHFERRY_OK;
+  OpDef *signature = extra->signature = message_shallow_copy(im->scratch, &extra->signature->base);
   TRY_ALLOC(im->error, signature);
   signature->name = "";
   signature->is_stateful = false;
   signature->control_output = build->function->stray_controls.listed.items;
   signature->n_control_output = build->function->stray_controls.listed.count;
   if (build->spells_signature) {
-    rest->signature = NULL;
-    im->across.text.size = 0;
-    TRY(text_encode(&signature->base, TEXT_ONE_LINE, &im->across.text, im->error));
+    extra->signature = NULL;
+    im->conv.text.size = 0;
+    TRY(text_encode(&signature->base, TEXT_ONE_LINE, &im->conv.text, im->error));
     return draft_set(im, SIGNATURE_ATTR,
-                     bridge_string(&im->across, writer_contents(&im->across.text)));
+                     converter_string(&im->conv, writer_contents(&im->conv.text)));
   }
   TRY_ALLOC(im->error,
             keep_only_details(im->scratch, &signature->input_arg, &signature->n_input_arg) &&
                 keep_only_details(im->scratch, &signature->output_arg, &signature->n_output_arg));
-  if (message_is_empty(&signature->base)) rest->signature = NULL;
+  if (message_is_empty(&signature->base)) extra->signature = NULL;
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status note_function_rest(function_builder *build) {
+static graphferry_status note_function_extra_fields(function_builder *build) {
   importer *im = build->im;
-  FunctionDef *rest = &build->rest;
-  FunctionDef__ArgAttrEntry *const *entries = rest->arg_attr;
-  size_t count = rest->n_arg_attr;
+  FunctionDef *extra = &build->extra;
+  FunctionDef__ArgAttrEntry *const *entries = extra->arg_attr;
+  size_t count = extra->n_arg_attr;
   TRY_ALLOC(im->error,
-            rest->arg_attr = ARENA_ARRAY(im->scratch, FunctionDef__ArgAttrEntry *, count));
-  rest->n_arg_attr = rest->n_node_def = rest->n_attr = 0;
-  function_put_stray_returns(build->function, rest);
+            extra->arg_attr = ARENA_ARRAY(im->scratch, FunctionDef__ArgAttrEntry *, count));
+  extra->n_arg_attr = extra->n_node_def = extra->n_attr = 0;
+  function_put_stray_returns(build->function, extra);
   const OpDef *declared = count ? build->function->extra_fields->signature : NULL;
   for (size_t i = 0; i < count; i++)
     if (arg_attr_entry_is_unused(entries[i], declared ? declared->n_input_arg : 0) ||
         entries[i]->value->base.n_unknown_fields)
-      rest->arg_attr[rest->n_arg_attr++] = entries[i];
-  return draft_note_rest(im, &rest->base);
+      extra->arg_attr[extra->n_arg_attr++] = entries[i];
+  return draft_note_extra_fields(im, &extra->base);
 }
 
 /* For a function whose symbol cannot be its name: "main", or one that the library repeats. */
 static graphferry_status note_true_name(importer *im) {
   const graph_function *function = im->function;
-  MlirAttribute name = bridge_string(&im->across, span_of(function->name));
+  MlirAttribute name = converter_string(&im->conv, span_of(function->name));
   im->draft.notes.values[NOTE_NAME] = name;
   if (attr_find(function->attrs, ORIGINAL_NAME_KEY)) return GRAPHFERRY_OK;
   TRY(draft_omit(im, ORIGINAL_NAME_KEY));
@@ -286,22 +286,22 @@ static bool has_role(const char *key) {
 static graphferry_status draft_library_function(function_builder *build, const char *gradient) {
   importer *im = build->im;
   const graph_function *function = build->function;
-  TRY(draft_set(im, "sym_visibility", bridge_string(&im->across, span_of("private"))));
+  TRY(draft_set(im, "sym_visibility", converter_string(&im->conv, span_of("private"))));
   for (size_t i = 0; i < function->attrs.count; i++) {
     const AttrEntry *entry = function->attrs.entries[i];
     TRY(add_prefixed(im, has_role(entry->key) ? ESCAPE_PREFIX : TF_PREFIX, entry));
   }
-  if (function->is_stateful) TRY(draft_set(im, STATEFUL_ATTR, mlirUnitAttrGet(im->across.context)));
-  if (gradient) TRY(draft_set(im, GRADIENT_ATTR, function_symbol(&im->across, gradient)));
+  if (function->is_stateful) TRY(draft_set(im, STATEFUL_ATTR, mlirUnitAttrGet(im->conv.context)));
+  if (gradient) TRY(draft_set(im, GRADIENT_ATTR, function_symbol(&im->conv, gradient)));
   TRY(draft_signature(build));
   if (im->options->as_tensorflow) return GRAPHFERRY_OK;
   if (!text_equal(im->symbols[function->id], function->name)) TRY(note_true_name(im));
   TRY(note_results(im, !build->spells_signature));
   TRY(note_control_results(im));
   if (function->broken_def)
-    TRY(note_of_message(&im->across, &function->broken_def->base,
-                        &im->draft.notes.values[NOTE_SHELVED]));
-  return note_function_rest(build);
+    TRY(note_of_message(&im->conv, &function->broken_def->base,
+                        &im->draft.notes.values[NOTE_BROKEN_FUNCTION]));
+  return note_function_extra_fields(build);
 }
 
 static bool types_tell_signature(const graph_function *function) {
@@ -315,7 +315,7 @@ static bool types_tell_signature(const graph_function *function) {
 /* Fills the block, and leaves the function's own attributes and notes in the draft. */
 static graphferry_status build_function(function_builder *build, const char *gradient) {
   importer *im = build->im;
-  MlirContext context = im->across.context;
+  MlirContext context = im->conv.context;
   value_list results = {0};
   TRY(add_arguments(build));
   TRY((im->options->flat ? import_flat_body : import_executor_body)(im, build->block, &results));
@@ -335,7 +335,7 @@ static graphferry_status build_function(function_builder *build, const char *gra
 
   draft_reset(im);
   TRY(draft_set(im, "sym_name",
-                bridge_string(&im->across, span_of(im->symbols[build->function->id]))));
+                converter_string(&im->conv, span_of(im->symbols[build->function->id]))));
   TRY(draft_set(im, "function_type", mlirTypeAttrGet(type)));
   if (!mlirAttributeIsNull(of_arguments)) TRY(draft_set(im, "arg_attrs", of_arguments));
   if (!mlirAttributeIsNull(of_results)) TRY(draft_set(im, "res_attrs", of_results));
@@ -347,8 +347,8 @@ graphferry_status import_function(importer *im, const graph_function *function,
   im->function = function;
   function_builder build = {.im = im,
                             .function = function,
-                            .rest = function->extra_fields ? *function->extra_fields
-                                                           : (FunctionDef)FUNCTION_DEF__INIT,
+                            .extra = function->extra_fields ? *function->extra_fields
+                                                            : (FunctionDef)FUNCTION_DEF__INIT,
                             .spells_signature = !types_tell_signature(function),
                             .block = mlirBlockCreate(0, NULL, NULL)};
   MlirRegion region = mlirRegionCreate();

@@ -11,7 +11,7 @@ typedef struct import_options {
   op_ledger *ledger;     /* If not NULL, it holds the names of nodes, borrowed from the graph. */
   bool flat;             /* Plain tf ops, with no tf_executor. */
 
-  /* The rest is for graphferry-translate. */
+  /* The extra is for graphferry-translate. */
   bool as_tensorflow;               /* No notes, and drop what TensorFlow's importer drops. */
   bool entry_function;              /* Write tf.entry_function even with no inputs or outputs. */
   const char *const *symbols;       /* By function id. By default, functions keep their names. */

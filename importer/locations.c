@@ -40,8 +40,7 @@ static MlirLocation frame_location(const importer *im, const trace_index *traces
   if (!frame) return im->unknown;
   bool has_file = frame->file_index >= 0 && (size_t)frame->file_index < traces->info->n_files;
   const char *file = has_file ? traces->info->files[frame->file_index] : "<UNKNOWN_FILE_NAME>";
-  return mlirLocationFileLineColGet(im->across.context, ref_of_text(file), (unsigned)frame->line,
-                                    1);
+  return mlirLocationFileLineColGet(im->conv.context, ref_of_text(file), (unsigned)frame->line, 1);
 }
 
 /* The innermost frame goes under the name, and the others are its callers. */
@@ -50,7 +49,7 @@ static MlirLocation traced_location(const importer *im, span name, const trace_i
   size_t count = 0;
   if (trace) count = trace->n_frame_id ? trace->n_frame_id : trace->n_file_line_cols;
   MlirLocation named =
-      mlirLocationNameGet(im->across.context, ref_of_span(name),
+      mlirLocationNameGet(im->conv.context, ref_of_span(name),
                           count ? frame_location(im, traces, trace, count - 1) : im->unknown);
   if (count < 2) return named;
   size_t outermost = count > FRAME_LIMIT ? count - FRAME_LIMIT : 0;
@@ -63,7 +62,7 @@ static MlirLocation traced_location(const importer *im, span name, const trace_i
 /* "name@function", and `*bare` is the same without the "@" if there is no function. */
 static graphferry_status qualify(importer *im, const char *name, const char *function_name,
                                  span *out, span *bare) {
-  writer *text = &im->across.text;
+  writer *text = &im->conv.text;
   text->size = 0;
   writer_text(text, name);
   writer_char(text, '@');

@@ -1,5 +1,5 @@
 /* The whole graph as a module: its versions, its symbols and what the library holds beside them. */
-#include "dialect/fingerprint.h"
+#include "dialect/edit_hash.h"
 #include "dialect/verify.h"
 #include "graph/names.h"
 #include "graph/node_cache.h"
@@ -21,7 +21,7 @@ static graphferry_status choose_symbols(importer *im) {
       symbol = name_pool_take(&taken, name);
     TRY_ALLOC(im->error, im->symbols[id] = symbol);
     if (is_first && symbol != name)
-      TRY_ALLOC(im->error, string_map_put(im->scratch, &im->across.renames, span_of(name), symbol));
+      TRY_ALLOC(im->error, string_map_put(im->scratch, &im->conv.renames, span_of(name), symbol));
   }
   return GRAPHFERRY_OK;
 }
@@ -49,39 +49,39 @@ static const char **assign_gradients(const importer *im, bool *in_order) {
 static graphferry_status versions_attribute(importer *im, MlirAttribute *out) {
   static const VersionDef none = VERSION_DEF__INIT;
   const VersionDef *versions = im->graph->versions ? im->graph->versions : &none;
-  bridge *across = &im->across;
+  converter *conv = &im->conv;
   MlirAttribute *bad = ARENA_ARRAY(im->scratch, MlirAttribute, versions->n_bad_consumers);
   TRY_ALLOC(im->error, bad);
   for (size_t i = 0; i < versions->n_bad_consumers; i++)
-    bad[i] = mlirIntegerAttrGet(across->i32, versions->bad_consumers[i]);
+    bad[i] = mlirIntegerAttrGet(conv->i32, versions->bad_consumers[i]);
   MlirNamedAttribute members[] = {
-      bridge_named(across, "bad_consumers",
-                   mlirArrayAttrGet(across->context, (intptr_t)versions->n_bad_consumers, bad)),
-      bridge_named(across, "min_consumer", mlirIntegerAttrGet(across->i32, versions->min_consumer)),
-      bridge_named(across, "producer", mlirIntegerAttrGet(across->i32, versions->producer)),
+      converter_named(conv, "bad_consumers",
+                      mlirArrayAttrGet(conv->context, (intptr_t)versions->n_bad_consumers, bad)),
+      converter_named(conv, "min_consumer", mlirIntegerAttrGet(conv->i32, versions->min_consumer)),
+      converter_named(conv, "producer", mlirIntegerAttrGet(conv->i32, versions->producer)),
   };
-  *out = mlirDictionaryAttrGet(across->context, COUNT_OF(members), members);
+  *out = mlirDictionaryAttrGet(conv->context, COUNT_OF(members), members);
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status note_graph_rest(importer *im, bool gradients_in_order) {
+static graphferry_status note_graph_extra_fields(importer *im, bool gradients_in_order) {
   const graphferry_graph *graph = im->graph;
-  GraphDef rest = graph->extra_fields ? *graph->extra_fields : (GraphDef)GRAPH_DEF__INIT;
+  GraphDef extra = graph->extra_fields ? *graph->extra_fields : (GraphDef)GRAPH_DEF__INIT;
   FunctionDefLibrary library =
-      rest.library ? *rest.library : (FunctionDefLibrary)FUNCTION_DEF_LIBRARY__INIT;
+      extra.library ? *extra.library : (FunctionDefLibrary)FUNCTION_DEF_LIBRARY__INIT;
   VersionDef versions = VERSION_DEF__INIT;
-  rest.n_node = library.n_function = 0;
+  extra.n_node = library.n_function = 0;
   library.gradient = graph->gradients.items;
   library.n_gradient = gradients_in_order ? 0 : graph->gradients.count;
   /* An empty library says no more than that it is there, which its functions may say already. */
-  bool is_only_sign = rest.library && graph->functions.count == 1;
-  rest.library = is_only_sign || !message_is_empty(&library.base) ? &library : NULL;
+  bool is_only_sign = extra.library && graph->functions.count == 1;
+  extra.library = is_only_sign || !message_is_empty(&library.base) ? &library : NULL;
   if (graph->versions)
     versions.base = graph->versions->base;
   else
     TRY(draft_omit(im, "versions"));
-  rest.versions = versions.base.n_unknown_fields ? &versions : NULL;
-  return draft_note_rest(im, &rest.base);
+  extra.versions = versions.base.n_unknown_fields ? &versions : NULL;
+  return draft_note_extra_fields(im, &extra.base);
 }
 
 static bool reserve_tables(importer *im) {
@@ -89,9 +89,9 @@ static bool reserve_tables(importer *im) {
   size_t nodes = 0;
   for (size_t id = 0; id < im->graph->functions.count; id++)
     nodes += im->graph->functions.items[id]->nodes.count;
-  im->twins = ARENA_ARRAY(im->scratch, struct drafted_node *, NODE_CACHE_SLOTS);
+  im->node_cache = ARENA_ARRAY(im->scratch, struct drafted_node *, NODE_CACHE_SLOTS);
   op_ledger *ledger = im->options->ledger;
-  return im->twins && (!ledger || ledger_reserve(ledger, MOST_OPS_PER_NODE * nodes));
+  return im->node_cache && (!ledger || ledger_reserve(ledger, MOST_OPS_PER_NODE * nodes));
 }
 
 static graphferry_status fill_module(importer *im, MlirModule module) {
@@ -114,10 +114,10 @@ static graphferry_status fill_module(importer *im, MlirModule module) {
   TRY(versions_attribute(im, &versions));
   mlirOperationSetDiscardableAttributeByName(op, ref_of_text(VERSIONS_ATTR), versions);
   draft_reset(im);
-  im->draft.notes.values[NOTE_FORMAT] = bridge_int(&im->across, NOTES_FORMAT);
-  if (im->wrote_hints)
-    im->draft.notes.values[NOTE_FINGERPRINT] = bridge_int(&im->across, graph_fingerprint(graph));
-  TRY(note_graph_rest(im, gradients_in_order));
+  im->draft.notes.values[NOTE_FORMAT] = converter_int(&im->conv, NOTES_FORMAT);
+  if (im->wrote_output_shapes)
+    im->draft.notes.values[NOTE_EDIT_HASH] = converter_int(&im->conv, graph_edit_hash(graph));
+  TRY(note_graph_extra_fields(im, gradients_in_order));
   mlirOperationSetLocation(op, draft_location(im, NULL, 0));
   return module_verify(module, im->options->ledger, im->error);
 }
@@ -134,18 +134,18 @@ graphferry_status import_graph(MlirContext context, const graphferry_graph *grap
                  .options = options,
                  .error = error,
                  .scratch = scratch,
-                 .across = {.context = context,
-                            .memory = lasting,
-                            .scratch = scratch,
-                            .weights = options->weights,
-                            .error = error,
-                            .as_tensorflow = options->as_tensorflow},
+                 .conv = {.context = context,
+                          .memory = lasting,
+                          .scratch = scratch,
+                          .weights = options->weights,
+                          .error = error,
+                          .as_tensorflow = options->as_tensorflow},
                  .derive.memory = scratch,
                  .unknown = mlirLocationUnknownGet(context)};
-  bridge_open(&im.across);
+  converter_open(&im.conv);
   MlirModule module = mlirModuleCreateEmpty(im.unknown);
   graphferry_status status = fill_module(&im, module);
-  bridge_close(&im.across);
+  converter_close(&im.conv);
   arena_destroy(scratch);
   if (status == GRAPHFERRY_OK)
     *out = module;

@@ -21,7 +21,7 @@ static graphferry_status find_form(importer *im, const graph_node *node, const o
   TRY_ALLOC(im->error, form->mlir_name = arena_format(im->scratch, TF_PREFIX "%s", node->op));
   if (node->kind != NODE_CALL && text_equal(form->mlir_name, CALL_OP))
     return error_set(im->error, GRAPHFERRY_UNSUPPORTED, "the dialect keeps this op name for calls");
-  form->label = mlirLocationNameGet(im->across.context, ref_of_text(label), im->unknown);
+  form->label = mlirLocationNameGet(im->conv.context, ref_of_text(label), im->unknown);
   *out = *slot = form;
   return GRAPHFERRY_OK;
 }
@@ -61,20 +61,20 @@ static bool origins_fit_location(const importer *im, const graph_node *node,
   return true;
 }
 
-/* The debug info that goes into the location, which is then taken out of `rest`; or NULL. */
+/* The debug info that goes into the location, which is then taken out of `extra`; or NULL. */
 static const NodeDef__ExperimentalDebugInfo *
-take_origins(const importer *im, const graph_node *node, bool verbatim, NodeDef *rest) {
-  const NodeDef__ExperimentalDebugInfo *origins = rest->experimental_debug_info;
+take_origins(const importer *im, const graph_node *node, bool verbatim, NodeDef *extra) {
+  const NodeDef__ExperimentalDebugInfo *origins = extra->experimental_debug_info;
   if (!origins || verbatim || text_equal(node->op, "NextIteration")) return NULL;
   if (!im->options->as_tensorflow && !origins_fit_location(im, node, origins)) return NULL;
-  rest->experimental_debug_info = NULL;
+  extra->experimental_debug_info = NULL;
   return origins;
 }
 
 static graphferry_status draft_node_location(importer *im, const graph_node *node,
-                                             const op_form *form, NodeDef *rest, bool verbatim,
+                                             const op_form *form, NodeDef *extra, bool verbatim,
                                              op_parts *out) {
-  const NodeDef__ExperimentalDebugInfo *origins = take_origins(im, node, verbatim, rest);
+  const NodeDef__ExperimentalDebugInfo *origins = take_origins(im, node, verbatim, extra);
   size_t count = origins ? origins->n_original_node_names : 0;
   MlirLocation plain[2];
   MlirLocation *members = count ? ARENA_ARRAY(im->scratch, MlirLocation, count + 2) : plain;
@@ -89,7 +89,7 @@ static graphferry_status draft_node_location(importer *im, const graph_node *nod
   else
     TRY(name_location(im, node, node->name, verbatim ? NULL : im->function->name,
                       &members[count + 1]));
-  TRY(draft_note_rest(im, &rest->base));
+  TRY(draft_note_extra_fields(im, &extra->base));
   out->location = draft_location(im, members, count + 2);
   return GRAPHFERRY_OK;
 }
@@ -109,7 +109,7 @@ static void note_ref_variant(importer *im, const graph_node *node, const special
       node->kind == NODE_NEXT_ITERATION ? edge_type(node->inputs.items[0]) : node->outputs[0];
   bool is_variant = text_equal(node->op, special->variant);
   if (is_variant != dtype_is_ref(passed.dtype))
-    im->draft.notes.values[NOTE_REF] = mlirBoolAttrGet(im->across.context, is_variant);
+    im->draft.notes.values[NOTE_REF] = mlirBoolAttrGet(im->conv.context, is_variant);
 }
 
 static graphferry_status note_stale_colocation(importer *im, const graph_node *node) {
@@ -117,7 +117,7 @@ static graphferry_status note_stale_colocation(importer *im, const graph_node *n
   if (!im->main_names.count)
     TRY_ALLOC(im->error, function_index_names(im->scratch, im->function, &im->main_names));
   if (colocation_find_stale(node, &im->main_names).data)
-    im->draft.notes.values[NOTE_STALE_CLASS] = mlirUnitAttrGet(im->across.context);
+    im->draft.notes.values[NOTE_STALE_CLASS] = mlirUnitAttrGet(im->conv.context);
   return GRAPHFERRY_OK;
 }
 
@@ -131,18 +131,18 @@ static graphferry_status draft_afresh(importer *im, const graph_node *node, bool
   if (special && (!special->in_executor || is_executor_node(node))) out->name = special->mlir;
   if (special && is_executor_node(node)) note_ref_variant(im, node, special);
 
-  NodeDef rest = NODE_DEF__INIT;
+  NodeDef extra = NODE_DEF__INIT;
   if (node->extra_fields) {
-    rest.base = node->extra_fields->base;
-    rest.experimental_debug_info = node->extra_fields->experimental_debug_info;
-    rest.experimental_type = node->extra_fields->experimental_type;
+    extra.base = node->extra_fields->base;
+    extra.experimental_debug_info = node->extra_fields->experimental_debug_info;
+    extra.experimental_type = node->extra_fields->experimental_type;
   }
-  TRY(draft_node_attributes(im, node, &rest));
+  TRY(draft_node_attributes(im, node, &extra));
   TRY(note_respelt_inputs(im, node));
   TRY(note_stale_colocation(im, node));
-  TRY(draft_node_location(im, node, form, &rest, verbatim, out));
+  TRY(draft_node_location(im, node, form, &extra, verbatim, out));
   for (size_t i = 0; i < node->output_count; i++)
-    TRY(type_to_mlir(&im->across, node->outputs[i], &im->types.items[i]));
+    TRY(type_to_mlir(&im->conv, node->outputs[i], &im->types.items[i]));
   return GRAPHFERRY_OK;
 }
 
@@ -155,8 +155,8 @@ graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out
   if ((is_legal || verbatim) && node->kind != NODE_NEXT_ITERATION &&
       !(node->extra_fields && node->extra_fields->experimental_debug_info))
     TRY(hold_name(im, node, verbatim ? NULL : im->function->name, out));
-  if (verbatim) im->draft.notes.values[NOTE_VERBATIM] = mlirUnitAttrGet(im->across.context);
-  if (!out->held_name.data || !may_have_twins(im, node))
+  if (verbatim) im->draft.notes.values[NOTE_VERBATIM] = mlirUnitAttrGet(im->conv.context);
+  if (!out->held_name.data || !may_cache_draft(im, node))
     return draft_afresh(im, node, verbatim, out);
   if (recall_draft(im, node, out)) return GRAPHFERRY_OK;
   TRY(draft_afresh(im, node, verbatim, out));

@@ -8,7 +8,7 @@
 typedef struct node_import {
   importer *im;
   const graph_node *node;
-  NodeDef *rest;
+  NodeDef *extra;
   bool is_built_in;
   /* Its attributes and types disagree, so neither may be made from the other. */
   bool as_written;
@@ -43,7 +43,7 @@ static graphferry_status measure_segments(node_import *import, ArgDef *const *ar
     sizes[i] = narrow[i] = (int32_t)length;
   }
   *out = (segment_sizes){sizes, count};
-  return draft_set(im, name, mlirDenseI32ArrayGet(im->across.context, (intptr_t)count, narrow));
+  return draft_set(im, name, mlirDenseI32ArrayGet(im->conv.context, (intptr_t)count, narrow));
 }
 
 /* Leaves the derived attributes in `im->derive`, and sees whether they are the node's own. */
@@ -70,14 +70,14 @@ static graphferry_status derive(node_import *import) {
 }
 
 /* For an attribute that only export needs to know of. */
-static graphferry_status keep_in_rest(node_import *import, const char *key,
-                                      const AttrValue *value) {
+static graphferry_status keep_in_extra_fields(node_import *import, const char *key,
+                                              const AttrValue *value) {
   importer *im = import->im;
-  NodeDef *rest = import->rest;
+  NodeDef *extra = import->extra;
   AttrEntry *entry = attr_entry(im->scratch, key, value);
-  TRY_ALLOC(im->error, entry && array_extend(im->scratch, (void *)&rest->attr, rest->n_attr, 1,
+  TRY_ALLOC(im->error, entry && array_extend(im->scratch, (void *)&extra->attr, extra->n_attr, 1,
                                              sizeof(AttrEntry *)));
-  rest->attr[rest->n_attr++] = entry;
+  extra->attr[extra->n_attr++] = entry;
   return GRAPHFERRY_OK;
 }
 
@@ -86,8 +86,8 @@ static graphferry_status add_function(node_import *import, const char *key,
                                       const AttrValue *value) {
   importer *im = import->im;
   const NameAttrList *function = value->func;
-  if (!*function->name) return keep_in_rest(import, key, value);
-  TRY(draft_set(im, key, function_symbol(&im->across, function->name)));
+  if (!*function->name) return keep_in_extra_fields(import, key, value);
+  TRY(draft_set(im, key, function_symbol(&im->conv, function->name)));
   for (size_t i = 0; i < function->n_attr; i++) {
     const char *name = arena_format(im->scratch, "%s.%s", key, function->attr[i]->key);
     TRY_ALLOC(im->error, name);
@@ -118,15 +118,15 @@ static bool needs_escape(const node_import *import, const char *key, const AttrV
          (import->node->kind == NODE_CALL && span_is(prefix, "f"));
 }
 
-static graphferry_status add_hints(node_import *import, const AttrValue *value) {
+static graphferry_status add_output_shapes(node_import *import, const AttrValue *value) {
   importer *im = import->im;
   if (im->options->as_tensorflow) return GRAPHFERRY_OK;
   MlirAttribute shapes;
   bool survives;
-  TRY(attribute_to_mlir(&im->across, value, &shapes));
-  TRY(attribute_survives(&im->across, value, shapes, &survives));
-  if (!survives) return keep_in_rest(import, HINTS_KEY, value);
-  im->draft.notes.values[NOTE_HINTS] = shapes;
+  TRY(attribute_to_mlir(&im->conv, value, &shapes));
+  TRY(attribute_survives(&im->conv, value, shapes, &survives));
+  if (!survives) return keep_in_extra_fields(import, OUTPUT_SHAPES_KEY, value);
+  im->draft.notes.values[NOTE_OUTPUT_SHAPES] = shapes;
   return GRAPHFERRY_OK;
 }
 
@@ -135,9 +135,9 @@ static graphferry_status add_attribute(node_import *import, const char *key,
   importer *im = import->im;
   const graph_node *node = import->node;
   bool as_tensorflow = im->options->as_tensorflow;
-  if (value->value_case == ATTR_KIND(LIST) && text_equal(key, HINTS_KEY)) {
-    im->wrote_hints = true;
-    return add_hints(import, value);
+  if (value->value_case == ATTR_KIND(LIST) && text_equal(key, OUTPUT_SHAPES_KEY)) {
+    im->wrote_output_shapes = true;
+    return add_output_shapes(import, value);
   }
   if (import->is_built_in && !import->as_written) {
     const AttrValue *derived = as_tensorflow ? NULL : derived_find(&im->derive, key);
@@ -149,7 +149,7 @@ static graphferry_status add_attribute(node_import *import, const char *key,
   bool is_name = text_equal(key, "name");
   if (needs_escape(import, key, value) &&
       !(as_tensorflow && (is_name || text_equal(key, TEMPLATE_ATTR)))) {
-    if (is_name && import->is_built_in) return keep_in_rest(import, key, value);
+    if (is_name && import->is_built_in) return keep_in_extra_fields(import, key, value);
     TRY_ALLOC(im->error, key = arena_format(im->scratch, ESCAPE_PREFIX "%s", key));
     return draft_add(im, key, value);
   }
@@ -180,45 +180,45 @@ static graphferry_status add_output_names(const node_import *import) {
     const char *spelling = edge_spelling(im->scratch, im->function,
                                          (graph_edge){(graph_node *)node, (uint32_t)port, false});
     TRY_ALLOC(im->error, spelling);
-    names[port] = bridge_string(&im->across, span_of(spelling + strlen(node->name) + 1));
+    names[port] = converter_string(&im->conv, span_of(spelling + strlen(node->name) + 1));
   }
   return draft_set(im, OUTPUTS_ATTR,
-                   mlirArrayAttrGet(im->across.context, (intptr_t)node->output_count, names));
+                   mlirArrayAttrGet(im->conv.context, (intptr_t)node->output_count, names));
 }
 
 /* The attributes that the dialect's op has and the node does not. */
 static graphferry_status add_dialect_attributes(const node_import *import) {
   importer *im = import->im;
   const graph_node *node = import->node;
-  MlirContext context = im->across.context;
+  MlirContext context = im->conv.context;
   const special_op *special = special_op_of_kind(node->kind);
   /* Placement passes take even an empty device for a choice that was made. */
   if (*node->device || !im->options->flat)
     TRY(draft_set(im, "device",
-                  (MlirAttribute){bridge_identifier(&im->across, span_of(node->device)).ptr}));
+                  (MlirAttribute){converter_identifier(&im->conv, span_of(node->device)).ptr}));
   if (special && !special->in_executor)
     TRY(draft_set(im, "is_stateless",
                   mlirBoolAttrGet(context, text_equal(node->op, special->variant))));
   if (node->kind == NODE_WHILE && attr_as_list(node_attr(node, "output_shapes"))->n_shape)
     TRY(draft_set(im, "shape_invariant", mlirUnitAttrGet(context)));
-  if (node->kind == NODE_CALL) TRY(draft_set(im, "f", function_symbol(&im->across, node->op)));
+  if (node->kind == NODE_CALL) TRY(draft_set(im, "f", function_symbol(&im->conv, node->op)));
   if (node->kind == NODE_CALL && !attr_find(node->attrs, CALL_SHAPES_KEY)) {
     TRY(draft_omit(im, CALL_SHAPES_KEY));
     TRY(draft_set(im, CALL_SHAPES_KEY, mlirBoolAttrGet(context, false)));
   }
   if (import->is_built_in && text_equal(node->op, "StringFormat") &&
       !(im->options->as_tensorflow && attr_find(node->attrs, TEMPLATE_ATTR)))
-    TRY(draft_set(im, TEMPLATE_ATTR, bridge_string(&im->across, span_of(DEFAULT_TEMPLATE))));
+    TRY(draft_set(im, TEMPLATE_ATTR, converter_string(&im->conv, span_of(DEFAULT_TEMPLATE))));
   if (import->as_written) TRY(draft_set(im, AS_WRITTEN_ATTR, mlirUnitAttrGet(context)));
   bool has_own_names = node->outputs_unknown || (node->info && !import->is_built_in);
   if (im->function->name && has_own_names && node->output_count) TRY(add_output_names(import));
   return GRAPHFERRY_OK;
 }
 
-graphferry_status draft_node_attributes(importer *im, const graph_node *node, NodeDef *rest) {
+graphferry_status draft_node_attributes(importer *im, const graph_node *node, NodeDef *extra) {
   node_import import = {.im = im,
                         .node = node,
-                        .rest = rest,
+                        .extra = extra,
                         .is_built_in = node->info && node->info->record,
                         .as_written = !im->options->as_tensorflow && !inputs_fit(node)};
   if (import.is_built_in) TRY(derive(&import));

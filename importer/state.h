@@ -30,14 +30,14 @@ typedef struct importer {
   const import_options *options;
   graphferry_error *error;
   arena *scratch;
-  bridge across;
+  converter conv;
   deriver derive;
   MlirLocation unknown;
   const char **symbols; /* By function id. */
   trace_index own_traces, other_traces;
   string_map op_forms;
-  struct drafted_node **twins; /* By node_cache_slot. */
-  bool wrote_hints;
+  struct drafted_node **node_cache; /* By node_cache_slot. */
+  bool wrote_output_shapes;
 
   const graph_function *function;
   string_map main_names; /* Filled on first use. */
@@ -54,7 +54,7 @@ graphferry_status draft_set(importer *im, const char *name, MlirAttribute attrib
 graphferry_status draft_add(importer *im, const char *name, const AttrValue *value);
 graphferry_status draft_omit(importer *im, const char *key);
 graphferry_status draft_keep_original(importer *im, const char *name, const AttrValue *value);
-graphferry_status draft_note_rest(importer *im, const ProtobufCMessage *rest);
+graphferry_status draft_note_extra_fields(importer *im, const ProtobufCMessage *extra);
 graphferry_status draft_note_integers(importer *im, note_key key, const int64_t *values,
                                       size_t count);
 
@@ -76,9 +76,9 @@ typedef struct op_parts {
 
 MlirOperation build_op(const importer *im, const op_parts *parts);
 
-/* node_attributes.c: fills the draft with the node's attributes. `rest` gains those that the op
+/* node_attributes.c: fills the draft with the node's attributes. `extra` gains those that the op
  * cannot hold. */
-graphferry_status draft_node_attributes(importer *im, const graph_node *node, NodeDef *rest);
+graphferry_status draft_node_attributes(importer *im, const graph_node *node, NodeDef *extra);
 
 /* node.c: drafts all of a node but its control inputs and its place in the file, after draft_reset
  * and any notes on those, and sets the name, location, types and attributes of `out`. The types are
@@ -94,9 +94,9 @@ value_type imported_type(graph_edge edge);
 /* Whether a value is of `dtype`, or a ref to it, both in the graph and in the module. */
 bool edge_gives(graph_edge edge, DataType dtype);
 
-/* twins.c: whether only its op, attributes, device, types and place decide the draft of a node. If
- * so, recall_draft fills `out` as for an earlier twin, if there is one. */
-bool may_have_twins(const importer *im, const graph_node *node);
+/* node_cache.c: whether only its op, attributes, device, types and place decide the draft of a
+ * node. If so, recall_draft fills `out` as for an earlier twin, if there is one. */
+bool may_cache_draft(const importer *im, const graph_node *node);
 bool recall_draft(importer *im, const graph_node *node, op_parts *out);
 graphferry_status keep_draft(importer *im, const graph_node *node, const op_parts *parts);
 
@@ -111,11 +111,11 @@ graphferry_status name_location(importer *im, const graph_node *node, const char
 graphferry_status hold_name(importer *im, const graph_node *node, const char *function_name,
                             op_parts *out);
 
-/* body.c: fills the block of `im->function`, up to but not including its return, and gives the
- * values to return. */
+/* executor/body.c: fills the block of `im->function`, up to but not including its return, and gives
+ * the values to return. */
 graphferry_status import_executor_body(importer *im, MlirBlock block, value_list *results);
 
-/* flat_body.c: the same with no tf_executor, for a function that has been functionalized. */
+/* flat/body.c: the same with no tf_executor, for a function that has been functionalized. */
 graphferry_status import_flat_body(importer *im, MlirBlock block, value_list *results);
 
 /* function.c: appends the function to the module. `gradient` may be NULL. */

@@ -25,10 +25,11 @@ static bool make_identity(arena *memory, graph_node *node) {
          attr_remove(memory, &node->attrs, "SrcT") && attr_remove(memory, &node->attrs, "DstT");
 }
 
-static bool add_hints(arena *memory, graph_node *node) {
-  if (!node->output_count || node->kind == NODE_NEXT_ITERATION || attr_find(node->attrs, HINTS_KEY))
+static bool add_output_shapes(arena *memory, graph_node *node) {
+  if (!node->output_count || node->kind == NODE_NEXT_ITERATION ||
+      attr_find(node->attrs, OUTPUT_SHAPES_KEY))
     return true;
-  return attr_set(memory, &node->attrs, HINTS_KEY,
+  return attr_set(memory, &node->attrs, OUTPUT_SHAPES_KEY,
                   attr_shape_list(memory, node->outputs, node->output_count));
 }
 
@@ -39,14 +40,14 @@ static int compare_names(const void *a, const void *b) {
 static graphferry_status finish_node(graphferry_graph *graph, graph_node *node,
                                      graphferry_error *error) {
   arena *memory = graph->memory;
-  TRY_ALLOC(error, add_hints(memory, node));
+  TRY_ALLOC(error, add_output_shapes(memory, node));
   if (node->controls.count > 1)
     qsort((void *)node->controls.items, node->controls.count, sizeof(graph_node *), compare_names);
   if (!node->info) return GRAPHFERRY_OK;
   TRY_ALLOC(error, add_defaults(memory, node));
-  NodeDef *rest = message_start_from(memory, node->extra_fields, &node_def__descriptor);
-  TRY_ALLOC(error, rest && infer_full_type(memory, node, &rest->experimental_type));
-  node->extra_fields = rest;
+  NodeDef *extra = message_start_from(memory, node->extra_fields, &node_def__descriptor);
+  TRY_ALLOC(error, extra && infer_full_type(memory, node, &extra->experimental_type));
+  node->extra_fields = extra;
   if (!is_idle_cast(node)) return GRAPHFERRY_OK;
   TRY_ALLOC(error, make_identity(memory, node));
   return op_registry_find(&graph->ops, span_of(node->op), &node->info, error);
@@ -97,7 +98,7 @@ static void sort_control_results(graph_function *function) {
 static graphferry_status finish_function(graphferry_graph *graph, graph_function *function,
                                          graphferry_error *error) {
   for (size_t i = 0; i < function->arguments.count; i++)
-    TRY_ALLOC(error, add_hints(graph->memory, function->arguments.items[i]));
+    TRY_ALLOC(error, add_output_shapes(graph->memory, function->arguments.items[i]));
   if (function->name && !function->polymorphic)
     TRY_ALLOC(error, rename_for_library(graph->memory, function));
   for (size_t i = 0; i < function->nodes.count; i++)
@@ -130,9 +131,9 @@ graphferry_status finish_export(graphferry_graph *graph,
     TRY(finish_function(graph, graph->functions.items[id], error));
   qsort((void *)(graph->functions.items + 1), graph->functions.count - 1, sizeof(graph_function *),
         compare_functions);
-  GraphDef *rest = message_new(graph->memory, &graph_def__descriptor);
-  TRY_ALLOC(error, rest && (rest->library =
-                                message_new(graph->memory, &function_def_library__descriptor)));
-  graph->extra_fields = rest;
+  GraphDef *extra = message_new(graph->memory, &graph_def__descriptor);
+  TRY_ALLOC(error, extra && (extra->library =
+                                 message_new(graph->memory, &function_def_library__descriptor)));
+  graph->extra_fields = extra;
   return entry_to_arg_nodes(graph, error);
 }

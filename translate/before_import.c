@@ -97,8 +97,8 @@ static graphferry_status set_uninferred_shapes(const preparation *job,
     const graph_node *node = function->nodes.items[i];
     bool heeded;
     bool is_lost = declared_shape_attr(node, &heeded) && !heeded;
-    const AttrValue__ListValue *hints =
-        attr_as_list(job->options->use_output_shapes ? attr_find(node->attrs, HINTS_KEY) : NULL);
+    const AttrValue__ListValue *hints = attr_as_list(
+        job->options->use_output_shapes ? attr_find(node->attrs, OUTPUT_SHAPES_KEY) : NULL);
     for (size_t port = 0; port < node->output_count; port++) {
       if (is_lost) node->outputs[port].shape = UNRANKED_SHAPE;
       if (port < hints->n_shape)

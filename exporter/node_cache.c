@@ -14,29 +14,31 @@ static bool attributes_match(const named_attribute_list *a, const named_attribut
          (!a->count || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);
 }
 
-graphferry_status find_twin(exporter *ex, const exported_node *made, exported_op **place,
-                            const graph_node **earlier) {
+graphferry_status find_cached_node(exporter *ex, const exported_node *made, exported_op **place,
+                                   const graph_node **earlier) {
   uint64_t hash = hash_word((uintptr_t)made->mlir_name.data << 20, (uintptr_t)made->notes);
   for (size_t i = 0; i < ex->attributes.count; i++)
     hash = hash_word(hash, (uintptr_t)ex->attributes.items[i].attribute.ptr);
   if (made->node.output_count) hash = hash_word(hash, made->node.outputs->dtype);
-  if (!ex->twins)
-    TRY_ALLOC(ex->error, ex->twins = ARENA_ARRAY(ex->scratch, exported_op *, NODE_CACHE_SLOTS));
-  exported_op **slot = &ex->twins[hash % NODE_CACHE_SLOTS];
+  if (!ex->node_cache)
+    TRY_ALLOC(ex->error,
+              ex->node_cache = ARENA_ARRAY(ex->scratch, exported_op *, NODE_CACHE_SLOTS));
+  exported_op **slot = &ex->node_cache[hash % NODE_CACHE_SLOTS];
   if (!*slot) TRY_ALLOC(ex->error, *slot = ARENA_NEW(ex->scratch, exported_op));
   const exported_op *kept = *place = *slot;
-  bool is_twin = kept->made.mlir_name.data == made->mlir_name.data &&
+  bool matches = kept->made.mlir_name.data == made->mlir_name.data &&
                  kept->made.notes == made->notes &&
                  attributes_match(&kept->attributes, &ex->attributes) &&
                  node_types_match(&kept->made.node, &made->node);
-  *earlier = is_twin ? &kept->made.node : NULL;
+  *earlier = matches ? &kept->made.node : NULL;
   return GRAPHFERRY_OK;
 }
 
-graphferry_status keep_for_twins(exporter *ex, const exported_node *made, exported_op *place) {
+graphferry_status cache_node(exporter *ex, const exported_node *made, exported_op *place) {
   const graph_node *node = &made->node;
   if (!node->info || !node->info->record || node->kind != NODE_OP || made->as_written ||
-      notes_have(made->notes, NOTE_REST) || !mlirAttributeIsNull(find_attribute(ex, OUTPUTS_ATTR)))
+      notes_have(made->notes, NOTE_EXTRA_FIELDS) ||
+      !mlirAttributeIsNull(find_attribute(ex, OUTPUTS_ATTR)))
     return GRAPHFERRY_OK;
   place->made = *made;
   place->attributes.count = 0;

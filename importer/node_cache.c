@@ -13,11 +13,11 @@ typedef struct drafted_node {
   type_list types;
 } drafted_node;
 
-bool may_have_twins(const importer *im, const graph_node *node) {
-  const NodeDef *rest = node->extra_fields;
+bool may_cache_draft(const importer *im, const graph_node *node) {
+  const NodeDef *extra = node->extra_fields;
   if (!node->info || !node->info->record || node->kind != NODE_OP ||
       notes_have(&im->draft.notes, NOTE_CONTROL_ORDER) ||
-      (rest && (rest->experimental_type || rest->base.n_unknown_fields)))
+      (extra && (extra->experimental_type || extra->base.n_unknown_fields)))
     return false;
   for (size_t i = 0; i < node->inputs.count; i++)
     if (node->inputs.items[i].other_spelling ||
@@ -27,7 +27,7 @@ bool may_have_twins(const importer *im, const graph_node *node) {
 }
 
 graphferry_status keep_draft(importer *im, const graph_node *node, const op_parts *parts) {
-  drafted_node **slot = &im->twins[node_cache_slot(node)];
+  drafted_node **slot = &im->node_cache[node_cache_slot(node)];
   if (!*slot) TRY_ALLOC(im->error, *slot = ARENA_NEW(im->scratch, drafted_node));
   drafted_node *kept = *slot;
   kept->attributes.count = kept->types.count = 0;
@@ -47,7 +47,7 @@ graphferry_status keep_draft(importer *im, const graph_node *node, const op_part
 }
 
 bool recall_draft(importer *im, const graph_node *node, op_parts *out) {
-  const drafted_node *kept = im->twins[node_cache_slot(node)];
+  const drafted_node *kept = im->node_cache[node_cache_slot(node)];
   if (!kept || !nodes_are_alike(node, kept->node) ||
       !text_equal(node->device, kept->node->device) ||
       !im->function->name != !kept->function->name ||

@@ -68,7 +68,7 @@ static MlirWalkResult note_captures(MlirOperation op, void *user) {
 
 static graphferry_status add_argument(exporter *ex, MlirValue value) {
   value_type type;
-  TRY(tensor_type_from_mlir(&ex->across, mlirValueGetType(value), &type));
+  TRY(tensor_type_from_mlir(&ex->conv, mlirValueGetType(value), &type));
   graph_edge edge = {.node = graph_add_argument(ex->graph, ex->function, "", type)};
   TRY_ALLOC(ex->error, edge.node);
   return bind_value(ex, value, arena_copy(ex->scratch, &edge, sizeof edge));
@@ -123,8 +123,8 @@ static graphferry_status outline_region(const outliner *job, intptr_t index, con
   do {
     TRY_ALLOC(ex->error, name = arena_format(ex->memory, "region_%s_%zu", role, ex->regions++));
   } while (graph_find_function(ex->graph, name) ||
-           string_map_get(&ex->across.renames, span_of(name)));
-  *symbol = mlirFlatSymbolRefAttrGet(ex->across.context, ref_of_text(name));
+           string_map_get(&ex->conv.renames, span_of(name)));
+  *symbol = mlirFlatSymbolRefAttrGet(ex->conv.context, ref_of_text(name));
 
   graph_function *outer = ex->function, *function = graph_add_function(ex->graph, name);
   TRY_ALLOC(ex->error, function);
@@ -181,16 +181,16 @@ static graphferry_status outline(exporter *ex, exported_node *made, MlirOperatio
   named_attribute_list added = {.items = functions};
   for (; form->roles[0] && added.count < COUNT_OF(functions); added.count++)
     functions[added.count] =
-        bridge_named(&ex->across, form->roles[added.count], symbols[added.count]);
+        converter_named(&ex->conv, form->roles[added.count], symbols[added.count]);
   if (!form->roles[0])
     functions[added.count++] =
-        bridge_named(&ex->across, "branches", mlirArrayAttrGet(ex->across.context, count, symbols));
+        converter_named(&ex->conv, "branches", mlirArrayAttrGet(ex->conv.context, count, symbols));
   return finish_as(ex, made, op, form->functional_op, &added, "");
 }
 
 static graphferry_status finish_call(exporter *ex, exported_node *made, MlirOperation call) {
   MlirAttribute callee = mlirOperationGetAttributeByName(call, ref_of_text("callee"));
-  MlirNamedAttribute function = bridge_named(&ex->across, "f", callee);
+  MlirNamedAttribute function = converter_named(&ex->conv, "f", callee);
   return finish_as(ex, made, call, CALL_OP, &(named_attribute_list){.items = &function, .count = 1},
                    "callee");
 }

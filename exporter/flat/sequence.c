@@ -94,7 +94,7 @@ static graphferry_status append_launch(exporter *ex, sequence *order, MlirOperat
   MlirOperation end;
   inner.takes_graph = false;
   const char *outer_device = ex->launch_device;
-  if (device.size) TRY(bridge_copy_name(&ex->across, device, &ex->launch_device));
+  if (device.size) TRY(converter_copy_name(&ex->conv, device, &ex->launch_device));
   TRY(export_sequence(ex, &inner, block, "tf_device.return", &end));
   ex->launch_device = outer_device;
   order->last = inner.last;

@@ -1,7 +1,7 @@
 /* Keeps the text of attributes that a GraphDef has no place for, to compare modules by. */
 #include "exporter/state.h"
 
-graphferry_status keep_leftover(exporter *ex, graph_function *function, const char *owner,
+graphferry_status keep_unmapped(exporter *ex, graph_function *function, const char *owner,
                                 MlirNamedAttribute attribute) {
   graph_leftover kept;
   TRY(copy_identifier(ex, attribute.name, &kept.name));
@@ -15,9 +15,9 @@ graphferry_status keep_leftover(exporter *ex, graph_function *function, const ch
   return GRAPHFERRY_OK;
 }
 
-graphferry_status keep_value_leftover(exporter *ex, const char *kind, size_t index,
-                                      MlirNamedAttribute attribute) {
+graphferry_status keep_unmapped_of_value(exporter *ex, const char *kind, size_t index,
+                                         MlirNamedAttribute attribute) {
   const char *owner = arena_format(ex->scratch, "%s %zu", kind, index);
   TRY_ALLOC(ex->error, owner);
-  return keep_leftover(ex, ex->function, owner, attribute);
+  return keep_unmapped(ex, ex->function, owner, attribute);
 }

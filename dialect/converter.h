@@ -1,6 +1,6 @@
 /* What one import or export needs to carry types and attributes between a graph and MLIR. */
-#ifndef DIALECT_BRIDGE_H
-#define DIALECT_BRIDGE_H
+#ifndef DIALECT_CONVERTER_H
+#define DIALECT_CONVERTER_H
 
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
@@ -10,11 +10,11 @@
 #include "mlir_io/op_kind.h"
 #include "mlir_io/weights.h"
 
-typedef struct bridge {
-  /* Set these, then call bridge_open. */
+typedef struct converter {
+  /* Set these, then call converter_open. */
   MlirContext context;
   arena *memory;         /* For what comes from MLIR. It borrows nothing but weights. */
-  arena *scratch;        /* For what is needed only while the bridge is open. */
+  arena *scratch;        /* For what is needed only while the converter is open. */
   weight_store *weights; /* May be NULL. */
   graphferry_error *error;
   bool as_tensorflow; /* Convert as TensorFlow does, losses included. */
@@ -28,18 +28,18 @@ typedef struct bridge {
   pointer_map types_by_handle, attributes_by_handle, notes_by_handle, messages_by_note;
   uint64_t expanded_bytes;
   writer text; /* Reused for short spellings. */
-} bridge;
+} converter;
 
-void bridge_open(bridge *across);
-void bridge_close(bridge *across);
+void converter_open(converter *conv);
+void converter_close(converter *conv);
 
-MlirIdentifier bridge_identifier(bridge *across, span name);
-MlirNamedAttribute bridge_named(bridge *across, const char *name, MlirAttribute value);
-MlirAttribute bridge_string(const bridge *across, span text);
-MlirAttribute bridge_int(const bridge *across, int64_t value);
+MlirIdentifier converter_identifier(converter *conv, span name);
+MlirNamedAttribute converter_named(converter *conv, const char *name, MlirAttribute value);
+MlirAttribute converter_string(const converter *conv, span text);
+MlirAttribute converter_int(const converter *conv, int64_t value);
 
 /* What a function is called on the far side. */
-span bridge_rename(const bridge *across, span name);
+span converter_rename(const converter *conv, span name);
 
 static inline MlirStringRef ref_of_text(const char *text) {
   return ref_of_span(span_of(text));
@@ -52,10 +52,10 @@ span string_of_attribute(MlirAttribute attribute);
 bool integer_of_attribute(MlirAttribute attribute, int64_t *out);
 
 /* `text` as a string of a message, which cannot hold a NUL. */
-graphferry_status bridge_copy_name(bridge *across, span text, const char **out);
+graphferry_status converter_copy_name(converter *conv, span text, const char **out);
 
 /* Reads a text proto that stands inside an attribute. A fault's position goes into the message. */
-graphferry_status decode_inner_text(bridge *across, const ProtobufCMessageDescriptor *descriptor,
+graphferry_status decode_inner_text(converter *conv, const ProtobufCMessageDescriptor *descriptor,
                                     span text, ProtobufCMessage **out);
 
 #endif

@@ -106,7 +106,7 @@ static graphferry_status append_node(body_builder *body, const graph_node *node)
     /* As a step from the last, so that ops of a graph that is listed backwards share their notes.
      */
     int64_t place = (int64_t)(node->id - im->function->arguments.count);
-    im->draft.notes.values[NOTE_MOVED] = bridge_int(&im->across, place - body->last_moved);
+    im->draft.notes.values[NOTE_MOVED] = converter_int(&im->conv, place - body->last_moved);
     body->last_moved = place;
   }
   TRY(collect_controls(body, node));
@@ -135,7 +135,7 @@ static graphferry_status append_loop_source(body_builder *body, const graph_node
   draft_reset(im);
   TRY(draft_node(im, node, &parts));
   MlirType types[] = {{NULL}, body->types.token, body->types.control};
-  TRY(type_to_mlir(&im->across, imported_type((graph_edge){.node = (graph_node *)node}), types));
+  TRY(type_to_mlir(&im->conv, imported_type((graph_edge){.node = (graph_node *)node}), types));
   parts.name = "tf_executor.NextIteration.Source";
   parts.types = types;
   parts.type_count = COUNT_OF(types);
@@ -189,7 +189,7 @@ graphferry_status import_executor_body(importer *im, MlirBlock block, value_list
   size_t count = im->function->results.count;
   body_builder body = {.im = im,
                        .entry = block,
-                       .types = executor_types_of(im->across.context),
+                       .types = executor_types_of(im->conv.context),
                        .built = ARENA_ARRAY(im->scratch, built_node, function_size(im->function))};
   TRY_ALLOC(im->error, body.built && VECTOR_RESERVE(im->scratch, results, count));
   MlirRegion region = mlirRegionCreate();

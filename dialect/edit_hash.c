@@ -1,4 +1,4 @@
-#include "dialect/fingerprint.h"
+#include "dialect/edit_hash.h"
 
 #include "proto/field.h"
 #include "support/hash.h"
@@ -80,7 +80,7 @@ static uint64_t hash_function(const graph_function *function) {
   return hash_span(hash, span_of(function->name));
 }
 
-int64_t graph_fingerprint(const graphferry_graph *graph) {
+int64_t graph_edit_hash(const graphferry_graph *graph) {
   uint64_t sum = 0;
   for (size_t i = 0; i < graph->functions.count; i++)
     sum += hash_function(graph->functions.items[i]);
