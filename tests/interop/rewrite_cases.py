@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from harness import np, tf
+from sweep_generator import Case as SweepCase
 from tensorflow.python.framework import op_def_library, op_def_registry
 
 random = np.random.default_rng(4)
@@ -250,3 +251,8 @@ def retired_ops():
         old("AudioSummary", Known("tag"), real(1, 8) / 4, sample_rate=8000.0),
         old("RandomPoisson", Known([4]), positive(2), seed=1, seed2=2),
     ]
+
+
+def rewrite_cases():
+    for index, case in enumerate(newer_ops() + retired_ops()):
+        yield SweepCase(case.op, f"{case.op} rewrite {index}", *case.build(), case.expected)

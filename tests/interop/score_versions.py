@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from harness import BIN
-from old_releases import CURRENT, PACKAGES, job, run_in
+from old_releases import CURRENT, OLD_RELEASES, job, run_in
 from run_in_release import read
 
 
@@ -70,7 +70,7 @@ def main():
             paths[-1].write_bytes(read(str(source)).SerializeToString())
         outcomes = [
             outcome
-            for release in (*PACKAGES, CURRENT)
+            for release in (*OLD_RELEASES, CURRENT)
             for outcome in (
                 score_check(release, paths),
                 score_target(release, paths),

@@ -4,7 +4,7 @@ import json
 import re
 
 from harness import ROOT, InteropTest, graphferry, np, read_graph, tf
-from old_releases import CURRENT, PACKAGES, job, run_in
+from old_releases import CURRENT, OLD_RELEASES, job, run_in
 from rewrite_cases import newer_ops, real, retired_ops
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
@@ -137,7 +137,7 @@ class VersionsTest(InteropTest):
         expected = run_in(CURRENT, [job(*model) for model in saved])
         for name, values in zip(models, expected, strict=True):
             self.assertGreater(np.std(values[0]), 0.01, f"{name} is too flat to show a fault")
-        for release in PACKAGES:
+        for release in OLD_RELEASES:
             jobs = [job(self.retarget(path, release), *io) for path, *io in saved]
             names = [f"{name} in {release}" for name in models]
             self.assert_results(names, run_in(release, jobs), expected, 1e-3)
@@ -147,7 +147,7 @@ class VersionsTest(InteropTest):
         path, module = self.save(graph), self.scratch / "graph.mlir"
         graphferry("import", path, "--inputs", "x0", "--outputs", ",".join(fetches), "-o", module)
         expected = run_in(CURRENT, [job(path, feeds, fetches)]) * 2
-        for release in PACKAGES:
+        for release in OLD_RELEASES:
             exported = self.scratch / "exported.pb"
             graphferry("export", module, "--target", release, "-o", exported)
             paths = [self.retarget(path, release, suffix=".pbtxt"), exported]
@@ -186,7 +186,7 @@ class VersionsTest(InteropTest):
     def test_check_agrees_with_the_releases(self):
         paths = [path for path in sorted(CASES.glob("*.pbtxt")) if path.stem not in NOT_FOR_LOADING]
         self.assertTrue(paths)
-        for release in (*PACKAGES, CURRENT):
+        for release in (*OLD_RELEASES, CURRENT):
             for path, result in zip(paths, run_in(release, list(map(job, paths))), strict=True):
                 with self.subTest(f"{path.name} in {release}: {result}"):
                     status = int(isinstance(result, str))
@@ -204,7 +204,7 @@ class VersionsTest(InteropTest):
             "removed_op": ({"x": image}, "y", (image - 1) / np.float32(np.sqrt(1.001)) + 1),
         }
         expected = [[value] for _, _, value in mended.values()]
-        for release in (*PACKAGES, CURRENT):
+        for release in (*OLD_RELEASES, CURRENT):
             jobs = [
                 job(self.retarget(CASES / f"{name}.pbtxt", release, "--repair"), feeds, [fetch])
                 for name, (feeds, fetch, _) in mended.items()

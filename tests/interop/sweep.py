@@ -1,0 +1,227 @@
+"""Runs single ops in 2.19 and in older releases, as they are and after `--target`, and lists each
+graph that was written but is wrong or fails. `make sweep` runs it. Answers are cached."""
+
+import argparse
+import itertools
+import re
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from google.protobuf import text_format
+from harness import BIN, ROOT, all_nodes, np, tf
+from old_releases import CURRENT, job, python_of, run_cached
+from rewrite_cases import rewrite_cases
+from sweep_generator import Case, cases_of
+from sweep_programs import program_cases
+from sweep_subjects import SUBJECTS
+from tensorflow.core.framework.op_def_pb2 import OpList
+from tensorflow.python.framework import op_def_registry
+
+RELEASES = ("1.10", "1.14", "2.4")
+FINDINGS = ROOT / "testdata/sweep/findings.txt"
+ANSWERS = ROOT / "testdata/sweep/answers.txt"
+TOLERANCES = {"bfloat16": 8e-2, "float16": 2e-2, "float64": 1e-6, "complex128": 1e-6}
+SAME, WRONG = "same", "wrong"
+GraphDef = tf.compat.v1.GraphDef
+
+
+class Release:
+    def __init__(self, name):
+        self.name = name
+        folder = python_of(name).parents[1]
+        if not any(folder.glob("*-producer-*.pb")):
+            describe = [python_of(name), ROOT / "tools/describe_release.py", folder]
+            subprocess.run(describe, check=True, capture_output=True)
+        path = next(folder.glob("*-producer-*.pb"))
+        self.producer = int(path.stem.split("-")[-1])
+        ops = OpList.FromString(path.read_bytes()).op
+        self.attrs = {op.name: {attr.name for attr in op.attr} for op in ops}
+
+    def plain(self, graph, producer=None):
+        """A copy without the attributes that the release lacks and that hold their defaults."""
+        copy = GraphDef.FromString(graph.SerializeToString())
+        copy.versions.producer = min(graph.versions.producer, producer or self.producer)
+        for node in all_nodes(copy):
+            for attr in op_def_registry.get(node.op).attr if node.op in self.attrs else ():
+                is_new = attr.name not in self.attrs[node.op] and attr.name in node.attr
+                if is_new and node.attr[attr.name] == attr.default_value:
+                    del node.attr[attr.name]
+        return copy
+
+    def run(self, pairs):
+        """The answer to each (case, graph)."""
+        jobs = [job(encode(graph), case.feeds, case.fetches) for case, graph in pairs]
+        return run_cached(self.name, jobs)
+
+
+def encode(graph):
+    return graph.SerializeToString(deterministic=True)
+
+
+def are_close(got, wanted):
+    if got.dtype != wanted.dtype or got.shape != wanted.shape:
+        return False
+    if wanted.dtype.kind in "biuO":
+        return np.array_equal(got, wanted)
+    tolerance = TOLERANCES.get(wanted.dtype.name, 2e-4)
+    got, wanted = got.astype(complex), wanted.astype(complex)
+    sizes = np.abs(wanted[np.isfinite(wanted)])
+    # The rounding of a sum follows the size of its terms, not that of its result.
+    scale = np.clip(sizes.max(initial=0), 1, 30)
+    return np.allclose(got, wanted, tolerance, tolerance * scale, equal_nan=True)
+
+
+def compare(answer, expected):
+    if not isinstance(answer, str):
+        return SAME if all(map(are_close, answer, expected)) else WRONG
+    if "No OpKernel" in answer or "No registered" in answer:
+        return "no-kernel"
+    return "no-load" if re.match("ValueError|NotFoundError: Op type", answer) else "fails"
+
+
+def run_graphferry(graph, *arguments):
+    with tempfile.NamedTemporaryFile(suffix=".pb") as file:
+        file.write(encode(graph))
+        file.flush()
+        done = subprocess.run([BIN / "graphferry", *arguments, file.name], capture_output=True)
+    assert done.returncode in (0, 1), done.stderr.decode()
+    return done
+
+
+@dataclass
+class Trial:
+    """One case on its way to one release."""
+
+    case: Case
+    graph: object
+    expected: list
+    origin: str
+    release: Release
+    plain_answer: list | str = ""
+    written: object = None
+    answer: list | str = ""  # Or why the graph was not written.
+
+    @property
+    def plainly(self):
+        return compare(self.plain_answer, self.expected)
+
+    @property
+    def fate(self):
+        if self.written is None:
+            return "refused"
+        ops = [[node.op for node in all_nodes(graph)] for graph in (self.graph, self.written)]
+        return "kept" if ops[0] == ops[1] else "rewritten"
+
+    def check(self, graph):
+        return run_graphferry(graph, "check", "--target", self.release.name)
+
+    def fault(self):
+        if self.written is None:
+            return self.check(self.graph).returncode == 0 and "refused, but not by `check`"
+        outcome = compare(self.answer, self.expected)
+        if outcome == WRONG:
+            pairs = zip(self.answer, self.expected, strict=True)
+            got, wanted = next(pair for pair in pairs if not are_close(*pair))
+            return f"wrong: {sample(got, wanted)}"
+        if outcome != SAME:
+            return f"{outcome}: {' '.join(self.answer.split())[:200]}"
+        if self.fate == "rewritten" and self.check(self.written).returncode:
+            return "written, but refused by `check`"
+        if self.plainly == SAME:
+            return None
+        done = self.check(self.release.plain(self.graph, self.graph.versions.producer))
+        return not re.search(b"error|warning", done.stdout) and f"{self.plainly}, unknown to `check`"
+
+
+def sample(got, wanted):
+    if got.shape != wanted.shape or got.dtype != wanted.dtype:
+        return f"{got.dtype}{got.shape} for {wanted.dtype}{wanted.shape}"
+    pairs = zip(got.reshape(-1, 1), wanted.reshape(-1, 1), strict=True)
+    differing = (f"{a[0]} for {b[0]} at {i}" for i, (a, b) in enumerate(pairs) if not are_close(a, b))
+    return ", ".join(itertools.islice(differing, 3))
+
+
+def try_in(release, trials):
+    answers = release.run([(trial.case, release.plain(trial.graph)) for trial in trials])
+    for trial, answer in zip(trials, answers, strict=True):
+        done = run_graphferry(trial.graph, "convert", "--target", release.name, "--format", "pb")
+        trial.plain_answer, trial.answer = answer, done.stderr.decode()
+        trial.written = None if done.returncode else GraphDef.FromString(done.stdout)
+    written = [trial for trial in trials if trial.written is not None]
+    answers = release.run([(trial.case, trial.written) for trial in written])
+    for trial, answer in zip(written, answers, strict=True):
+        trial.answer = answer
+    return trials
+
+
+def sweep(cases, releases):
+    newest = Release(CURRENT)
+    answers = newest.run([(case, case.graph) for case in cases])
+    running = [
+        (case, case.expected or answer)
+        for case, answer in zip(cases, answers, strict=True)
+        if case.expected or not isinstance(answer, str)
+    ]
+    trials = []
+    for release in releases:
+        trials += try_in(release, [Trial(c, c.graph, y, CURRENT, release) for c, y in running])
+    # Where an older release gives other values, a graph made there must keep them.
+    older = [trial for trial in trials if trial.plainly == WRONG]
+    for release in (*releases, newest):
+        made_there = [
+            Trial(t.case, t.release.plain(t.graph), t.plain_answer, t.release.name, release)
+            for t in older
+        ]
+        retired = [(c, y) for c, y in running if c.graph.versions.producer < newest.producer]
+        made_there += [Trial(c, c.graph, y, CURRENT, release) for c, y in retired if release is newest]
+        trials += try_in(release, made_there)
+    return trials
+
+
+def write_findings(trials):
+    groups = defaultdict(list)
+    for trial in trials:
+        if trial.origin == CURRENT and trial.plainly not in (SAME, "no-load"):
+            groups[trial.case.op, trial.release.name, trial.plainly].append(trial)
+    lines = ["# op, release, how it differs from 2.19, cases, cases refused, the first case\n"]
+    for (op, release, outcome), group in sorted(groups.items()):
+        refused = sum(trial.written is None for trial in group)
+        first = group[0].case.label.removeprefix(op).strip()
+        lines.append(f"{op}\t{release}\t{outcome}\t{len(group)}\t{refused}\t{first}\n")
+    FINDINGS.write_text("".join(lines))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ops", default="", help="only the ops that match this regular expression")
+    parser.add_argument("--releases", default=",".join(RELEASES))
+    parser.add_argument("--refusals", action="store_true", help="list the refused cases too")
+    parser.add_argument("--write", action="store_true", help="rewrite testdata/sweep")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")  # Edge values overflow in NumPy too.
+    cases = [*program_cases(), *rewrite_cases(), *itertools.chain(*map(cases_of, SUBJECTS))]
+    cases = [case for case in cases if re.match(options.ops, case.op)]
+    trials = sweep(cases, list(map(Release, options.releases.split(","))))
+    faults = 0
+    for trial in trials:
+        fault = trial.fault()
+        faults += bool(fault)
+        if options.refusals and trial.written is None and not fault:
+            fault = f"refused ({trial.plainly}): {trial.answer.splitlines()[0].split('error: ')[-1]}"
+        if fault:
+            print(f"{trial.origin} to {trial.release.name}: {trial.case.label}: {fault}")
+    for release, group in itertools.groupby(trials, lambda t: (t.origin == CURRENT, t.release.name)):
+        print(*release, dict(Counter(trial.fate for trial in group)))
+    print(f"{faults} faults in {len(trials)} trials of {len(cases)} cases")
+    if options.write:
+        write_findings(trials)
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,213 @@
+"""The ops that the sweep can only try together: lists, tables, variables and control flow."""
+
+from harness import np, tf
+from sweep_generator import TYPES, Case, Random, declared_shape
+
+PROGRAMS = []
+FLOAT = (tf.float32,)
+v1 = tf.compat.v1
+
+
+def program(op, *shapes, types=FLOAT):
+    """`op` is the one that the case is about. The function gets an input for each shape."""
+    return lambda body: PROGRAMS.append((op, body, shapes, types))
+
+
+def initialized(*steps):
+    tf.group(*steps, name="init")
+
+
+@program("TensorListStack", (3, 2), types=TYPES)
+def list_items(x):
+    shape, dtype = [2], x.dtype
+    items = tf.raw_ops.TensorListFromTensor(tensor=x, element_shape=shape)
+    kind = {"element_shape": shape, "element_dtype": dtype}
+    first = tf.raw_ops.TensorListGetItem(input_handle=items, index=0, **kind)
+    items = tf.raw_ops.TensorListSetItem(input_handle=items, index=2, item=first)
+    items = tf.raw_ops.TensorListPushBack(input_handle=items, tensor=first)
+    return tf.raw_ops.TensorListStack(input_handle=items, **kind)
+
+
+@program("TensorListReserve", (2,))
+def unset_list_items(x):
+    array = tf.TensorArray(x.dtype, 3, element_shape=[2]).write(1, x)
+    return array.stack(), array.read(0), array.gather([1, 2]), array.concat()
+
+
+@program("TensorListSetItem", (2,))
+def growing_list(x):
+    return tf.TensorArray(x.dtype, 0, dynamic_size=True).write(0, x).write(1, -x).stack()
+
+
+@program("TensorListScatterIntoExistingList", (3, 2))
+def scattered_list(x):
+    array = tf.TensorArray(x.dtype, 3, infer_shape=False)
+    return array.scatter([2, 0, 1], x).stack(), array.split(x, [1, 0, 2]).concat()
+
+
+@program("ReadVariableOp", (3, 2), types=TYPES)
+def variable(x):
+    handle = tf.raw_ops.VarHandleOp(dtype=x.dtype, shape=[3, 2], shared_name="v")
+    with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=handle, value=x)]):
+        whole = tf.raw_ops.ReadVariableOp(resource=handle, dtype=x.dtype)
+        return whole, tf.raw_ops.ResourceGather(resource=handle, indices=[2, 0], dtype=x.dtype)
+
+
+@program("AssignAddVariableOp", (3, 2), types=TYPES)
+def updated_variable(x):
+    handle = tf.raw_ops.VarHandleOp(dtype=x.dtype, shape=[3, 2], shared_name="v")
+    with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=handle, value=x)]):
+        step = tf.raw_ops.AssignAddVariableOp(resource=handle, value=x)
+    with tf.control_dependencies([step]):
+        step = tf.raw_ops.ResourceScatterAdd(resource=handle, indices=[1, 1, 0], updates=x)
+    with tf.control_dependencies([step]):
+        return tf.raw_ops.ReadVariableOp(resource=handle, dtype=x.dtype)
+
+
+@program("ResourceGather", (2, 3, 2))
+def batched_gather_of_variable(x):
+    handle = tf.raw_ops.VarHandleOp(dtype=x.dtype, shape=[2, 3, 2], shared_name="v")
+    with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=handle, value=x)]):
+        picks = [[2, 0], [1, 1]]
+        return tf.raw_ops.ResourceGather(resource=handle, indices=picks, dtype=x.dtype, batch_dims=1)
+
+
+def table_programs(key_type):
+    def constant(values, dtype):
+        return tf.constant(list(map(str, values)) if dtype == tf.string else values, dtype)
+
+    def look_up(make, x):
+        table = make(key_dtype=key_type, value_dtype=x.dtype)
+        keys = constant([4, 7, 9], key_type)
+        fill = tf.raw_ops.LookupTableImportV2(table_handle=table, keys=keys, values=x)
+        with tf.control_dependencies([fill]):
+            wanted = constant([9, 5, 4], key_type)
+            return tf.raw_ops.LookupTableFindV2(table_handle=table, keys=wanted, default_value=x[1])
+
+    values = (tf.int64, tf.int32, tf.float32, tf.float64, tf.string, tf.bool)
+    for op in ("HashTableV2", "MutableHashTableV2"):
+
+        def body(x, op=op):
+            return look_up(getattr(tf.raw_ops, op), x)
+
+        body.__name__ = f"keys={key_type.name}"
+        program(op, (3,), types=values)(body)
+
+
+for each in (tf.int64, tf.int32, tf.string):
+    table_programs(each)
+
+
+@program("StatelessIf", (2,), types=(tf.float32, tf.int32, tf.string, tf.uint32))
+def branches(x):
+    return tf.cond(tf.size(x) > 1, lambda: tf.concat([x, x], 0), lambda: x)
+
+
+@program("StatelessIf", (2,))
+def branches_on_a_number(x):
+    return tf.cond(tf.size(x), lambda: -x, lambda: x)
+
+
+@program("StatelessCase", (2,))
+def indexed_branches(x):
+    return tf.switch_case(tf.size(x), [lambda: x, lambda: -x, lambda: x * 2])
+
+
+@program("StatelessWhile", (3, 2))
+def loop(x):
+    return tf.scan(lambda total, row: total * 0.5 + row, x), tf.map_fn(tf.reduce_sum, x)
+
+
+@program("While", (2,))
+def loop_with_an_assertion(x):
+    def body(i, value):
+        with tf.control_dependencies([tf.Assert(i < 9, [i])]):
+            return i + 1, value * 2
+
+    return tf.while_loop(lambda i, _: i < 3, body, [0, x])[1]
+
+
+@program("PartitionedCall", (2,))
+def call(x):
+    return tf.function(lambda y: y * 2 + 1, autograph=False)(x)
+
+
+@program("PartitionedCall", (2,))
+def compiled_call(x):
+    return tf.function(lambda y: y * 2 + 1, autograph=False, jit_compile=True)(x)
+
+
+@program("StatelessRandomUniformV2", (3, 5), types=(tf.float32, tf.float64, tf.float16))
+def stateless_uniform(x):
+    return tf.random.stateless_uniform(tf.shape(x), [tf.size(x), 4], dtype=x.dtype)
+
+
+@program("StatelessRandomUniformIntV2", (3, 5), types=(tf.int32, tf.int64))
+def stateless_integers(x):
+    return tf.random.stateless_uniform(tf.shape(x), [tf.size(x), 4], 2, 90, x.dtype)
+
+
+@program("StatelessRandomUniformFullIntV2", (3, 5), types=(tf.int32, tf.int64, tf.uint32))
+def stateless_bits(x):
+    return tf.random.stateless_uniform(tf.shape(x), [tf.size(x), 4], None, None, x.dtype)
+
+
+@program("StatelessRandomNormalV2", (3, 5))
+def stateless_normal(x):
+    seed = tf.constant([3, 4], tf.int64)
+    normal = tf.random.stateless_normal(tf.shape(x), seed)
+    return normal, tf.random.stateless_truncated_normal(tf.shape(x), seed, alg="philox")
+
+
+@program("StatelessRandomGetKeyCounter", (3, 5))
+def stateless_dropout(x):
+    return tf.nn.experimental.stateless_dropout(x, 0.5, tf.random.split([1, tf.size(x)])[1])
+
+
+@program("ParseExampleV2")
+def examples():
+    feature = {"size": {"float_list": {"value": [1.5]}}, "tags": {"int64_list": {"value": [1, 2]}}}
+    example = tf.train.Example(features={"feature": feature}).SerializeToString(deterministic=True)
+    wanted = {"size": tf.io.FixedLenFeature([], tf.float32), "tags": tf.io.VarLenFeature(tf.int64)}
+    parsed = tf.io.parse_example([example, example], wanted)
+    return parsed["size"], tf.sparse.to_dense(parsed["tags"])
+
+
+@program("Dequantize", (19,))
+def quantized(x):
+    return [
+        tf.quantization.dequantize(*tf.quantization.quantize(x, -3, 2, kind, mode), mode)
+        for kind in (tf.quint8, tf.qint8)
+        for mode in ("MIN_COMBINED", "MIN_FIRST", "SCALED")
+    ]
+
+
+@program("ParseTensor", (2, 3), types=(tf.float32, tf.string, tf.uint32))
+def serialized(x):
+    return tf.io.parse_tensor(tf.io.serialize_tensor(x), x.dtype)
+
+
+@program("Const", types=TYPES)
+def constant(dtype):
+    return tf.identity(Random((3,)).draw(np.random.default_rng(0), dtype, ""))
+
+
+def build(op, body, shapes, dtype, known):
+    random = np.random.default_rng(0)
+    feeds = {f"x{i}": Random(shape).draw(random, dtype, "") for i, shape in enumerate(shapes)}
+    with tf.Graph().as_default() as graph:
+        inputs = [v1.placeholder(dtype, declared_shape(x.shape, known), n) for n, x in feeds.items()]
+        results = tf.nest.flatten(body(dtype) if op == "Const" else body(*inputs))
+        fetches = [tf.identity(result, f"y{i}").name for i, result in enumerate(results)]
+    label = f"{op} {body.__name__} {dtype.name}" + " unsized" * (known == "rank")
+    return Case(op, label, graph.as_graph_def(), feeds, fetches)
+
+
+def program_cases():
+    for op, body, shapes, types in PROGRAMS:
+        for dtype in types:
+            for known in ("sizes", "rank")[: 1 + (dtype == types[0] and bool(shapes))]:
+                try:
+                    yield build(op, body, shapes, dtype, known)
+                except TypeError:
+                    continue  # The op does not take the type.
