@@ -41,8 +41,9 @@ static const struct {
     {"incompatible_shape_error", "Equal", surely_broadcasts},
 };
 
-bool attribute_is_idle(const graph_node *node, const era_list *eras, const AttrEntry *entry) {
-  const AttrDef *attr = history_find_attr(eras, entry->key);
+bool attribute_has_no_effect(const graph_node *node, const revision_list *revisions,
+                             const AttrEntry *entry) {
+  const AttrDef *attr = history_find_attr(revisions, entry->key);
   if (!attr) return false;
   if (attr->default_value && attr_equal(attr->default_value, entry->value)) return true;
   for (size_t i = 0; i < COUNT_OF(hints); i++)
@@ -51,12 +52,14 @@ bool attribute_is_idle(const graph_node *node, const era_list *eras, const AttrE
   return false;
 }
 
-static bool drop_idle(arena *memory, graph_node *node, const era_list *eras, const OpDef *def) {
+static bool drop_without_effect(arena *memory, graph_node *node, const revision_list *revisions,
+                                const OpDef *def) {
   const attr_map before = node->attrs;
   for (size_t i = 0; i < before.count; i++) {
     const AttrEntry *entry = before.entries[i];
     if (*entry->key == '_' || op_find_attr(def, entry->key)) continue;
-    if (attribute_is_idle(node, eras, entry) && !attr_remove(memory, &node->attrs, entry->key))
+    if (attribute_has_no_effect(node, revisions, entry) &&
+        !attr_remove(memory, &node->attrs, entry->key))
       return false;
   }
   return true;
@@ -73,12 +76,16 @@ static bool spell_defaults(arena *memory, graph_node *node, const OpDef *def) {
   return true;
 }
 
-bool attributes_adapt(arena *memory, graph_node *node, const era_list *eras, release_id target) {
-  const release_id *judges = release_table[target].judges;
-  for (size_t i = 0; i < eras->count; i++) {
-    const op_era *era = &eras->items[i];
-    if (!era->def || !(era->releases & (release_bit(judges[0]) | release_bit(judges[1])))) continue;
-    if (!drop_idle(memory, node, eras, era->def) || !spell_defaults(memory, node, era->def))
+bool attributes_adapt(arena *memory, graph_node *node, const revision_list *revisions,
+                      release_id target) {
+  const release_id *sources = release_table[target].sources;
+  for (size_t i = 0; i < revisions->count; i++) {
+    const op_revision *revision = &revisions->items[i];
+    if (!revision->def ||
+        !(revision->releases & (release_bit(sources[0]) | release_bit(sources[1]))))
+      continue;
+    if (!drop_without_effect(memory, node, revisions, revision->def) ||
+        !spell_defaults(memory, node, revision->def))
       return false;
   }
   return true;
@@ -86,7 +93,7 @@ bool attributes_adapt(arena *memory, graph_node *node, const era_list *eras, rel
 
 bool attributes_adapt_call(arena *memory, graph_node *node, release_id target) {
   if (node->callee->polymorphic ||
-      !(releases_judged_by(releases_strict_on_attrs()) & release_bit(target)))
+      !(releases_with_neighbours(releases_strict_on_attrs()) & release_bit(target)))
     return true;
   attr_map kept = {.entries = ARENA_ARRAY(memory, AttrEntry *, node->attrs.count)};
   if (!kept.entries) return false;

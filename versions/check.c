@@ -21,7 +21,7 @@ typedef struct checker {
   const bool *reached;
 } checker;
 
-/* CAUSE_COUNT stands for a problem that depends on the release, and so is judged here. */
+/* CAUSE_COUNT stands for a problem that depends on the release, and so is checked by node_rules. */
 static const finding_cause problem_causes[PROBLEM_KIND_COUNT] = {
     [PROBLEM_VERSION] = CAUSE_COUNT,
     [PROBLEM_DUPLICATE_NAME] = CAUSE_STRUCTURE,
@@ -51,7 +51,7 @@ static findings *at(checker *check, const graph_function *function, const graph_
 
 static void check_stamp(checker *check, const VersionDef *stamp) {
   findings *found = at(check, NULL, NULL);
-  objection too_old = {CAUSE_VERSION, .is_exact = true};
+  finding_kind too_old = {CAUSE_VERSION, .is_exact = true};
   for (release_id id = 0; id < release_count; id++)
     if (release_table[id].producer < stamp->min_consumer) too_old.releases |= release_bit(id);
   const release_info *newest = release_newest(too_old.releases & found->considered);
@@ -60,31 +60,32 @@ static void check_stamp(checker *check, const VersionDef *stamp) {
                "%d)",
                stamp->min_consumer, newest->name, newest->producer);
   for (size_t i = 0; i < stamp->n_bad_consumers; i++) {
-    objection barred = {CAUSE_VERSION, .is_exact = true};
+    finding_kind barred = {CAUSE_VERSION, .is_exact = true};
     for (release_id id = 0; id < release_count; id++)
       if (release_table[id].producer == stamp->bad_consumers[i]) barred.releases |= release_bit(id);
     findings_add(found, barred, "bad_consumers bars readers of GraphDef version %d",
                  stamp->bad_consumers[i]);
   }
   if (stamp->producer < 0)
-    findings_add(found, (objection){CAUSE_VERSION, .releases = release_all()},
+    findings_add(found, (finding_kind){CAUSE_VERSION, .releases = release_all()},
                  "the producer version, %d, is negative", stamp->producer);
 }
 
 /* Leaves out the releases in which the op has other inputs than in the newest. */
 static graphferry_status narrow_to_same_inputs(checker *check, const graph_node *node,
                                                release_set *releases) {
-  const era_list *eras;
-  TRY(history_find(&check->history, node->op, &eras, check->error));
+  const revision_list *revisions;
+  TRY(history_find(&check->history, node->op, &revisions, check->error));
   *releases = 0;
-  for (size_t i = 0; i < eras->count; i++)
-    if (!eras->items[i].def || eras->items[i].def->n_input_arg == node->info->def->n_input_arg)
-      *releases |= eras->items[i].releases;
+  for (size_t i = 0; i < revisions->count; i++)
+    if (!revisions->items[i].def ||
+        revisions->items[i].def->n_input_arg == node->info->def->n_input_arg)
+      *releases |= revisions->items[i].releases;
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status add_problem(checker *check, const graph_problem *problem) {
-  objection what = {problem_causes[problem->kind], .releases = release_all()};
+  finding_kind what = {problem_causes[problem->kind], .releases = release_all()};
   if (what.cause == CAUSE_COUNT) return GRAPHFERRY_OK;
   if (problem->kind == PROBLEM_INPUT_COUNT && problem->node->info)
     TRY(narrow_to_same_inputs(check, problem->node, &what.releases));
@@ -132,7 +133,7 @@ static graphferry_status check_loops(checker *check, const graph_function *funct
   TRY_ALLOC(check->error, cycle_rules_find_unmerged(check->scratch, function, &in_cycle));
   if (in_cycle)
     findings_add(at(check, function, in_cycle),
-                 (objection){CAUSE_STRUCTURE, .releases = release_all()},
+                 (finding_kind){CAUSE_STRUCTURE, .releases = release_all()},
                  "it depends on itself, and not through a Merge that reads a NextIteration");
   return GRAPHFERRY_OK;
 }
@@ -142,7 +143,7 @@ static graphferry_status check_recursion(checker *check) {
   TRY_ALLOC(check->error, cycle_rules_find_recursion(check->scratch, check->graph, &calls));
   for (size_t i = 0; i < calls.count; i++)
     findings_add(at(check, calls.items[i].caller, calls.items[i].node),
-                 (objection){CAUSE_STRUCTURE, .releases = release_all()},
+                 (finding_kind){CAUSE_STRUCTURE, .releases = release_all()},
                  "function '%.200s' calls itself with no If, Case or While between, which crashes "
                  "TensorFlow as it loads the graph",
                  calls.items[i].callee->name);
@@ -166,9 +167,9 @@ static graphferry_status check_nodes(checker *check, const graph_function *funct
       node_rules_check_call(found);
       continue;
     }
-    const era_list *eras;
-    TRY(history_find(&check->history, node->op, &eras, check->error));
-    node_rules_check(found, check->rules, eras);
+    const revision_list *revisions;
+    TRY(history_find(&check->history, node->op, &revisions, check->error));
+    node_rules_check(found, check->rules, revisions);
     if (!check->rules.retargeting) quirks_check(found);
   }
   return GRAPHFERRY_OK;
@@ -176,8 +177,8 @@ static graphferry_status check_nodes(checker *check, const graph_function *funct
 
 static graphferry_status add_stale_hint(void *user, graph_function *function, graph_node *node,
                                         const char *reason) {
-  objection what = {CAUSE_STALE_HINT, releases_listed() & ~quirks_of_shapes(node),
-                    "`repair` drops the hint", .is_warning = function->name != NULL};
+  finding_kind what = {CAUSE_STALE_HINT, releases_with_op_lists() & ~quirks_of_shapes(node),
+                       "`repair` drops the hint", .is_warning = function->name != NULL};
   findings_add(at(user, function, node), what, "%s", reason);
   return GRAPHFERRY_OK;
 }
@@ -185,8 +186,8 @@ static graphferry_status add_stale_hint(void *user, graph_function *function, gr
 /* TensorFlow infers shapes as it loads a graph. */
 static graphferry_status add_contradiction(void *user, graph_function *function, graph_node *node,
                                            const char *reason) {
-  findings_add(at(user, function, node), (objection){CAUSE_SHAPE, .releases = release_all()}, "%s",
-               reason);
+  findings_add(at(user, function, node), (finding_kind){CAUSE_SHAPE, .releases = release_all()},
+               "%s", reason);
   return GRAPHFERRY_OK;
 }
 
@@ -228,10 +229,10 @@ graphferry_status check_releases(graphferry_graph *graph, release_set considered
   return GRAPHFERRY_OK;
 }
 
-/* Whether the answer for a release is a guess: it has no list, and its judges disagree. */
-static bool is_in_doubt(release_id id, release_set loading) {
-  const release_id *judges = release_table[id].judges;
-  return !(loading & release_bit(judges[0])) != !(loading & release_bit(judges[1]));
+/* Whether the answer for a release is a guess: it has no op list, and its sources disagree. */
+static bool sources_disagree(release_id id, release_set loading) {
+  const release_id *sources = release_table[id].sources;
+  return !(loading & release_bit(sources[0])) != !(loading & release_bit(sources[1]));
 }
 
 static bool describe_releases(arena *memory, release_set loading, release_set considered,
@@ -245,9 +246,9 @@ static bool describe_releases(arena *memory, release_set loading, release_set co
   release_set assumed = 0;
   for (release_id id = 0; id < release_count; id++) {
     if (loading & release_bit(id)) names[check->releases.count++] = release_table[id].name;
-    if (release_is_listed(id) || !(considered & release_bit(id))) continue;
-    if (check->target || is_in_doubt(id, loading))
-      notes[check->notes.count++] = release_judgement(memory, id);
+    if (release_has_op_list(id) || !(considered & release_bit(id))) continue;
+    if (check->target || sources_disagree(id, loading))
+      notes[check->notes.count++] = release_explain_sources(memory, id);
     else
       assumed |= loading & release_bit(id);
   }

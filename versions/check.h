@@ -1,4 +1,4 @@
-/* Judging a whole graph. */
+/* Checks a whole graph against releases. */
 #ifndef VERSIONS_CHECK_H
 #define VERSIONS_CHECK_H
 

@@ -15,7 +15,7 @@ void cycle_rules_check_merge(findings *found) {
     back_controls += node->controls.items[i]->kind == NODE_NEXT_ITERATION;
   size_t others = node->inputs.count - back_edges;
   if (back_edges ? others == 1 + back_controls : !back_controls) return;
-  objection what = {CAUSE_STRUCTURE, .releases = release_all()};
+  finding_kind what = {CAUSE_STRUCTURE, .releases = release_all()};
   if (back_controls)
     findings_add(found, what, "a Merge cannot have a NextIteration as a control input");
   else
@@ -29,7 +29,7 @@ bool cycle_rules_find_unmerged(arena *scratch, const graph_function *function,
   const graph_node *in_plain_cycle = NULL;
   if (!graph_find_unmerged_cycle(scratch, function, out)) return false;
   if (*out && !graph_sort(scratch, function, &sorted, &in_plain_cycle)) return false;
-  if (in_plain_cycle) *out = NULL; /* That is among the graph's own problems. */
+  if (in_plain_cycle) *out = NULL; /* Validation reports that. */
   return true;
 }
 
@@ -38,8 +38,7 @@ bool cycle_rules_find_unmerged(arena *scratch, const graph_function *function,
 static const graph_function *entered_function(const graphferry_graph *graph,
                                               const graph_node *node) {
   if (attr_as_bool(attr_find(node->attrs, "_disable_call_shape_inference"), false)) return NULL;
-  if (!text_equal(node->op, "PartitionedCall") && !text_equal(node->op, "StatefulPartitionedCall"))
-    return node->callee;
+  if (!node_has_trait(node, TRAIT_PARTITIONED_CALL)) return node->callee;
   const NameAttrList *named = attr_as_func(attr_find(node->attrs, "f"));
   return named ? graph_find_function(graph, named->name) : NULL;
 }

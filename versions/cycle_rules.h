@@ -1,4 +1,4 @@
-/* The loops and recursions that we carry, but that TensorFlow's loader cannot get through.
+/* The loops and recursions that we translate, but that TensorFlow's loader cannot get through.
  * False means that memory ran out. */
 #ifndef VERSIONS_CYCLE_RULES_H
 #define VERSIONS_CYCLE_RULES_H

@@ -20,14 +20,13 @@ static const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_QUIRK] = "quirk",
 };
 
-static merged_finding *find_or_make(findings *found, objection what, const char *message) {
+static merged_finding *find_or_make(findings *found, finding_kind what, const char *message) {
   void **slot =
       string_map_slot_copying(found->memory, &found->by_message[what.is_warning], span_of(message));
   if (!slot || *slot) return slot ? *slot : NULL;
   merged_finding *made = ARENA_NEW(found->memory, merged_finding);
   if (!made) return NULL;
-  *made =
-      (merged_finding){.objection = what, .message = arena_text(found->memory, span_of(message))};
+  *made = (merged_finding){.kind = what, .message = arena_text(found->memory, span_of(message))};
   if (!made->message || !VECTOR_PUSH(found->memory, &found->by_cause[what.cause], made))
     return NULL;
   return *slot = made;
@@ -39,15 +38,15 @@ static bool add_place(findings *found, merged_finding *to) {
   if (!function || (!node && !function->name)) return true;
   graphferry_place place = {function->name, NULL, NULL, function->position};
   if (node) place = (graphferry_place){function->name, node->name, node->op, node->position};
-  /* Several releases may say the same of one node. */
+  /* Several revisions of an op may give the same finding for one node. */
   const void *subject = node ? (const void *)node : function;
   if (to->last_subject == subject) return true;
   to->last_subject = subject;
   return VECTOR_PUSH(found->memory, &to->places, place);
 }
 
-void findings_add(findings *found, objection what, const char *format, ...) {
-  if (!what.is_exact) what.releases = releases_judged_by(what.releases);
+void findings_add(findings *found, finding_kind what, const char *format, ...) {
+  if (!what.is_exact) what.releases = releases_with_neighbours(what.releases);
   if (!(what.releases & found->considered)) return;
   what.is_warning |= found->is_unreached;
   if (!what.is_warning) found->refusing |= what.releases;
@@ -61,7 +60,7 @@ void findings_add(findings *found, objection what, const char *format, ...) {
   (void)vsnprintf(message + start, sizeof message - start, format, arguments);
   va_end(arguments);
   merged_finding *merged = find_or_make(found, what, message);
-  if (merged) merged->objection.releases |= what.releases;
+  if (merged) merged->kind.releases |= what.releases;
   if (!merged || !add_place(found, merged)) found->out_of_memory = true;
 }
 
@@ -78,9 +77,9 @@ bool findings_publish(const findings *found, graphferry_check *out) {
       *list = (graphferry_finding){
           .cause = cause_names[cause],
           .message = from->message,
-          .remedy = from->objection.remedy,
-          .releases = release_set_text(found->memory, from->objection.releases),
-          .blocks = !from->objection.is_warning,
+          .remedy = from->kind.remedy,
+          .releases = release_set_text(found->memory, from->kind.releases),
+          .blocks = !from->kind.is_warning,
           .places = from->places.items,
           .place_count = from->places.count,
       };

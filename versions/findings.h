@@ -1,4 +1,4 @@
-/* Collects what releases have against a graph, and merges what is said of many nodes alike. */
+/* Collects the findings of a check, and merges those with the same message. */
 #ifndef VERSIONS_FINDINGS_H
 #define VERSIONS_FINDINGS_H
 
@@ -24,16 +24,16 @@ typedef enum finding_cause {
   CAUSE_COUNT,
 } finding_cause;
 
-typedef struct objection {
+typedef struct finding_kind {
   finding_cause cause;
   release_set releases;
   const char *remedy; /* Borrowed. May be NULL. */
   bool is_warning;    /* They load the graph all the same. */
-  bool is_exact; /* `releases` names those without a list too, who otherwise follow their judges. */
-} objection;
+  bool is_exact;      /* `releases` is complete. Otherwise releases_with_neighbours extends it. */
+} finding_kind;
 
 typedef struct merged_finding {
-  objection objection;
+  finding_kind kind;
   const char *message;
   VECTOR(graphferry_place) places;
   const void *last_subject; /* The node or function of the last place. */
@@ -54,7 +54,7 @@ typedef struct findings {
   VECTOR(merged_finding *) by_cause[CAUSE_COUNT];
 } findings;
 
-void findings_add(findings *found, objection what, const char *format, ...)
+void findings_add(findings *found, finding_kind what, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Fills in the findings of `out`, in `found->memory`. False if memory ran out, now or before. */

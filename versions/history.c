@@ -34,7 +34,7 @@ static AttrDef *without_types(arena *memory, const AttrDef *attr, const OpChange
 }
 
 /* Appends to `def` what the change leaves of `attr`. */
-static bool carry_attr(arena *memory, const OpChange *change, AttrDef *attr, OpDef *def) {
+static bool copy_attr(arena *memory, const OpChange *change, AttrDef *attr, OpDef *def) {
   for (size_t i = 0; i < change->n_lacks; i++)
     if (text_equal(change->lacks[i], attr->name)) return true;
   for (size_t i = 0; i < change->n_attr; i++)
@@ -56,12 +56,12 @@ static bool apply_change(arena *memory, const OpChange *change, const OpDef **de
   older->n_attr = 0;
   *def = older;
   for (size_t i = 0; i < newer->n_attr; i++)
-    if (!older->attr || !carry_attr(memory, change, newer->attr[i], older)) return false;
+    if (!older->attr || !copy_attr(memory, change, newer->attr[i], older)) return false;
   return true;
 }
 
-static graphferry_status read_eras(op_history *history, span name, era_list *eras,
-                                   graphferry_error *error) {
+static graphferry_status read_revisions(op_history *history, span name, revision_list *revisions,
+                                        graphferry_error *error) {
   const op_info *op;
   TRY(op_registry_find(history->registry, name, &op, error));
   const OpDef *def = op && op->record ? op->def : NULL;
@@ -77,30 +77,32 @@ static graphferry_status read_eras(op_history *history, span name, era_list *era
     bool changes =
         next < record->n_change && text_equal(record->change[next]->up_to, release_table[id].name);
     if (changes) TRY_ALLOC(error, apply_change(history->memory, record->change[next++], &def));
-    if (changes || !eras->count)
-      TRY_ALLOC(error, VECTOR_PUSH(history->memory, eras, (op_era){.def = def ? def : added}));
-    if (release_is_listed(id)) eras->items[eras->count - 1].releases |= release_bit(id);
+    if (changes || !revisions->count)
+      TRY_ALLOC(error,
+                VECTOR_PUSH(history->memory, revisions, (op_revision){.def = def ? def : added}));
+    if (release_has_op_list(id)) revisions->items[revisions->count - 1].releases |= release_bit(id);
   }
   return GRAPHFERRY_OK;
 }
 
-graphferry_status history_find(op_history *history, const char *op, const era_list **out,
+graphferry_status history_find(op_history *history, const char *op, const revision_list **out,
                                graphferry_error *error) {
   span name = span_of(op);
-  *out = string_map_get(&history->eras, name);
+  *out = string_map_get(&history->revisions, name);
   if (*out) return GRAPHFERRY_OK;
   if (!history->lines.count) TRY_ALLOC(error, index_lines(history));
-  era_list *eras = ARENA_NEW(history->memory, era_list);
-  TRY_ALLOC(error, eras);
-  TRY(read_eras(history, name, eras, error));
-  TRY_ALLOC(error, string_map_put(history->memory, &history->eras, name, eras));
-  *out = eras;
+  revision_list *revisions = ARENA_NEW(history->memory, revision_list);
+  TRY_ALLOC(error, revisions);
+  TRY(read_revisions(history, name, revisions, error));
+  TRY_ALLOC(error, string_map_put(history->memory, &history->revisions, name, revisions));
+  *out = revisions;
   return GRAPHFERRY_OK;
 }
 
-const AttrDef *history_find_attr(const era_list *eras, const char *name) {
-  for (size_t i = 0; i < eras->count; i++) {
-    const AttrDef *attr = eras->items[i].def ? op_find_attr(eras->items[i].def, name) : NULL;
+const AttrDef *history_find_attr(const revision_list *revisions, const char *name) {
+  for (size_t i = 0; i < revisions->count; i++) {
+    const AttrDef *attr =
+        revisions->items[i].def ? op_find_attr(revisions->items[i].def, name) : NULL;
     if (attr) return attr;
   }
   return NULL;

@@ -1,38 +1,39 @@
 #include "versions/history.h"
 
-typedef struct evidence {
+typedef struct bound {
   release_id oldest;
   const char *op, *attr;
-} evidence;
+} bound;
 
 /* Weighs an op or, unless `attr` is NULL, one of its attributes. */
-static void weigh(evidence *best, const era_list *eras, const char *op, const char *attr) {
+static void raise_bound(bound *best, const revision_list *revisions, const char *op,
+                        const char *attr) {
   release_set having = 0;
-  for (size_t i = 0; i < eras->count; i++) {
-    const op_era *era = &eras->items[i];
-    if (era->def && (!attr || op_find_attr(era->def, attr))) having |= era->releases;
+  for (size_t i = 0; i < revisions->count; i++) {
+    const op_revision *revision = &revisions->items[i];
+    if (revision->def && (!attr || op_find_attr(revision->def, attr))) having |= revision->releases;
   }
   if (!having) return;
   /* It may have come with any release since the last list that lacks it. */
-  release_id oldest = (release_id)__builtin_ctzll(releases_judged_by(having));
-  if (oldest > best->oldest) *best = (evidence){oldest, op, attr};
+  release_id oldest = (release_id)__builtin_ctzll(releases_with_neighbours(having));
+  if (oldest > best->oldest) *best = (bound){oldest, op, attr};
 }
 
 graphferry_status release_lower_bound(arena *memory, const graphferry_graph *graph,
                                       release_bound *out, graphferry_error *error) {
   op_registry registry = {.memory = memory};
   op_history history = {.memory = memory, .registry = &registry};
-  evidence best = {0};
+  bound best = {0};
   for (size_t id = 0; id < graph->functions.count; id++) {
     const node_list *nodes = &graph->functions.items[id]->nodes;
     for (size_t i = 0; i < nodes->count; i++) {
       const graph_node *node = nodes->items[i];
-      const era_list *eras;
-      TRY(history_find(&history, node->op, &eras, error));
-      if (eras->count == 1) continue;
-      weigh(&best, eras, node->op, NULL);
+      const revision_list *revisions;
+      TRY(history_find(&history, node->op, &revisions, error));
+      if (revisions->count == 1) continue;
+      raise_bound(&best, revisions, node->op, NULL);
       for (size_t j = 0; j < node->attrs.count; j++)
-        weigh(&best, eras, node->op, node->attrs.entries[j]->key);
+        raise_bound(&best, revisions, node->op, node->attrs.entries[j]->key);
     }
   }
   *out = (release_bound){0};

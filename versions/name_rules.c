@@ -11,16 +11,17 @@ static const char renames_it[] = "`repair` renames it";
 
 void name_rules_check(findings *found, span name) {
   if (!found->function->name && span_starts_with(name, "_"))
-    findings_add(found, (objection){CAUSE_NAME, release_all(), .remedy = renames_it},
+    findings_add(found, (finding_kind){CAUSE_NAME, release_all(), .remedy = renames_it},
                  "a name in the main graph may not start with '_'");
   if (span_find(name, '>') < name.size)
-    findings_add(found, (objection){CAUSE_NAME, .releases = releases_before(first_with_namespaces)},
+    findings_add(found,
+                 (finding_kind){CAUSE_NAME, .releases = releases_before(first_with_namespaces)},
                  "a name may not contain '>'");
 }
 
 void name_rules_check_argument(findings *found, const char *name) {
   if (!name_is_legal(name))
-    findings_add(found, (objection){CAUSE_NAME, release_all(), .remedy = renames_it},
+    findings_add(found, (finding_kind){CAUSE_NAME, release_all(), .remedy = renames_it},
                  "the input's name has a character other than letters, digits and . _ / - >");
   name_rules_check(found, span_of(name));
 }
@@ -60,7 +61,7 @@ static bool is_device_part(span part, int *types) {
 
 void name_rules_check_device(findings *found, const char *device) {
   int types = 0;
-  objection what = {.cause = CAUSE_NAME};
+  finding_kind what = {.cause = CAUSE_NAME};
   for (span rest = span_of(device); rest.size;) {
     span part = take_field(&rest, '/');
     if (strncasecmp(part.data, "tpu", strlen("tpu")) == 0) what.releases |= releases_before("1.15");

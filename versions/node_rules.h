@@ -11,13 +11,13 @@ typedef struct node_rules {
   bool retargeting;
 } node_rules;
 
-/* Judges `found->node`, whose op has these eras. */
-void node_rules_check(findings *found, node_rules rules, const era_list *eras);
+/* Checks `found->node` against each revision of its op. */
+void node_rules_check(findings *found, node_rules rules, const revision_list *revisions);
 
 /* The same for a node whose op is a function. */
 void node_rules_check_call(findings *found);
 
-/* Judges a type that `found->node` names. */
+/* Checks a type that `found->node` names. */
 void node_rules_check_dtype(findings *found, DataType dtype);
 
 /* How many data inputs `def` takes with these attributes. False if they do not tell. */

@@ -8,7 +8,7 @@ static bool asks_for_lowering(const graph_node *node) {
   return attr_as_bool(attr_find(node->attrs, lowering_key), false);
 }
 
-static void forgo_lowering(rewriter *rewrite) {
+static void drop_lowering(rewriter *rewrite) {
   rewrite_unset(rewrite, lowering_key);
 }
 
@@ -29,7 +29,7 @@ static void clear_statistics(rewriter *rewrite) {
   }
 }
 
-static bool is_steep(const graph_node *node) {
+static bool has_alpha_above_one(const graph_node *node) {
   const AttrValue *slope = node_attr(node, "alpha");
   return slope && slope->value_case == ATTR_KIND(F) && slope->f > 1;
 }
@@ -46,7 +46,16 @@ static bool batches_surely_differ(const graph_node *node) {
 }
 
 static void broadcast_batches(rewriter *rewrite) {
-  (void)lower_broadcasting_matmul(rewrite, rewrite->node->op);
+  const char *op = rewrite->node->op;
+  attr_map attrs = rewrite->node->attrs;
+  (void)expand_matmul_broadcast(rewrite);
+  rewrite_rename(rewrite, op);
+  rewrite->node->attrs = attrs;
+}
+
+static bool has_real_type(const graph_node *node) {
+  const dtype_info *type = dtype_describe(attr_as_type(node_attr(node, "T")));
+  return type && type->family == DTYPE_FLOAT;
 }
 
 static bool is_grouped(const graph_node *node) {
@@ -60,13 +69,13 @@ static bool is_grouped(const graph_node *node) {
 
 typedef struct quirk {
   const char *op;
-  const char *free_of_it;                   /* The oldest release that is known to be. */
+  const char *fixed_in;                     /* The oldest release that is known to be. */
   bool (*concerns)(const graph_node *node); /* NULL for every node. */
   const char *effect;                       /* What `check` says, or NULL. */
-  void (*mend)(rewriter *rewrite);          /* NULL for the op's row in rewrites.c. */
-  bool is_incurable;
-  bool blocks;       /* The graph does not even load. */
-  bool may_be_meant; /* A graph that is no newer than the target keeps what it does there. */
+  void (*rewrite)(rewriter *rewrite);       /* NULL for the op's row in rewrites.c. */
+  bool has_no_rewrite;
+  bool blocks;         /* The graph does not even load. */
+  bool changes_values; /* A graph that is no newer than the target keeps what it does there. */
 } quirk;
 
 static const char cannot_lower[] = "loads, but a session cannot lower it as its attribute asks";
@@ -76,22 +85,22 @@ static const quirk quirks[] = {
     {"AddV2", "1.15", .concerns = NULL}, /* It has no gradient. */
     {"StatelessIf", "1.15", asks_for_lowering, .effect = cannot_lower},
     {"StatelessWhile", "1.15", asks_for_lowering, .effect = cannot_lower},
-    {"Case", "1.15", asks_for_lowering, cannot_lower, .mend = forgo_lowering},
-    {"StatelessCase", "1.15", asks_for_lowering, .mend = forgo_lowering},
-    {"FusedBatchNorm", "2.4", is_training, .mend = clear_statistics},
-    {"FusedBatchNormV2", "2.4", is_training, .mend = clear_statistics},
-    {"FusedBatchNormV3", "2.4", is_training, .mend = clear_statistics},
+    {"Case", "1.15", asks_for_lowering, cannot_lower, .rewrite = drop_lowering},
+    {"StatelessCase", "1.15", asks_for_lowering, .rewrite = drop_lowering},
+    {"FusedBatchNorm", "2.4", is_training, .rewrite = clear_statistics},
+    {"FusedBatchNormV2", "2.4", is_training, .rewrite = clear_statistics},
+    {"FusedBatchNormV3", "2.4", is_training, .rewrite = clear_statistics},
     {"MatrixTriangularSolve", "2.4", batches_surely_differ, "does not broadcast", broadcast_batches,
      .blocks = true},
-    {"MatrixTriangularSolve", "2.4", .mend = broadcast_batches, .may_be_meant = true},
-    {"Conv2D", "1.14", is_grouped, "takes no groups of channels", .is_incurable = true,
+    {"MatrixTriangularSolve", "2.4", .rewrite = broadcast_batches, .changes_values = true},
+    {"Conv2D", "1.14", is_grouped, "takes no groups of channels", .has_no_rewrite = true,
      .blocks = true},
     {"MaxPoolWithArgmax", "1.14", NULL, "counts the batch in its indices on a CPU",
-     .is_incurable = true, .may_be_meant = true},
-    {"LeakyRelu", "2.4", is_steep, "may give max(x, alpha * x), which differs for alpha above 1",
-     .may_be_meant = true},
+     .has_no_rewrite = true, .changes_values = true},
+    {"LeakyRelu", "2.4", has_alpha_above_one,
+     "may give max(x, alpha * x), which differs for alpha above 1", .changes_values = true},
     {"TruncateDiv", "2.19", has_real_type, "may not truncate a real quotient",
-     .may_be_meant = true},
+     .changes_values = true},
 };
 
 static const quirk *find_quirk(const graph_node *node) {
@@ -103,10 +112,10 @@ static const quirk *find_quirk(const graph_node *node) {
 
 static const quirk *find_quirk_to_avoid(const rewriter *rewrite, release_id target) {
   const quirk *row = find_quirk(rewrite->node);
-  if (!row || !(releases_judged_by(releases_before(row->free_of_it)) & release_bit(target)))
+  if (!row || !(releases_with_neighbours(releases_before(row->fixed_in)) & release_bit(target)))
     return NULL;
   bool is_newer = graph_producer(rewrite->graph) > release_table[target].producer;
-  return is_newer || !row->may_be_meant ? row : NULL;
+  return is_newer || !row->changes_values ? row : NULL;
 }
 
 bool quirks_want_rewrite(const rewriter *rewrite, release_id target) {
@@ -114,25 +123,25 @@ bool quirks_want_rewrite(const rewriter *rewrite, release_id target) {
   /* These were retired, and only later let back in. */
   if (text_equal(op, "Inv") || text_equal(op, "InvGrad")) return true;
   const quirk *row = find_quirk_to_avoid(rewrite, target);
-  return row && !row->mend;
+  return row && !row->rewrite;
 }
 
 static void report(findings *found, const quirk *row, bool blocks, const char *remedy) {
-  objection what = {CAUSE_QUIRK, releases_before(row->free_of_it), remedy, .is_warning = !blocks};
+  finding_kind what = {CAUSE_QUIRK, releases_before(row->fixed_in), remedy, .is_warning = !blocks};
   if (row->effect) findings_add(found, what, "%s %s", row->op, row->effect);
 }
 
 void quirks_refuse(findings *found, const rewriter *rewrite, release_id target) {
   const quirk *row = find_quirk_to_avoid(rewrite, target);
-  if (row && !row->mend) report(found, row, true, NULL);
+  if (row && !row->rewrite) report(found, row, true, NULL);
 }
 
 void quirks_check(findings *found) {
   const quirk *row = find_quirk(found->node);
   if (!row) return;
-  const char *remedy =
-      row->may_be_meant ? "`retarget` rewrites it in a newer graph" : "`retarget` rewrites it";
-  report(found, row, row->blocks, row->is_incurable ? NULL : remedy);
+  const char *remedy = row->changes_values ? "`retarget` rewrites it in a newer graph"
+                                           : "`retarget` rewrites it";
+  report(found, row, row->blocks, row->has_no_rewrite ? NULL : remedy);
 }
 
 release_set quirks_of_shapes(const graph_node *node) {
@@ -141,8 +150,8 @@ release_set quirks_of_shapes(const graph_node *node) {
 }
 
 void quirks_apply(rewriter *rewrite, release_id target) {
-  if (releases_judged_by(quirks_of_shapes(rewrite->node)) & release_bit(target))
+  if (releases_with_neighbours(quirks_of_shapes(rewrite->node)) & release_bit(target))
     rewrite_unset(rewrite, "_output_shapes");
   const quirk *row = find_quirk_to_avoid(rewrite, target);
-  if (row && row->mend) row->mend(rewrite);
+  if (row && row->rewrite) row->rewrite(rewrite);
 }

@@ -24,19 +24,19 @@ graphferry_status release_parse(const char *name, release_id *out, graphferry_er
 release_set releases_before(const char *name) {
   release_set set = 0;
   for (release_id id = 0; !text_equal(release_table[id].name, name); id++)
-    if (release_is_listed(id)) set |= release_bit(id);
+    if (release_has_op_list(id)) set |= release_bit(id);
   return set;
 }
 
-release_set releases_listed(void) {
+release_set releases_with_op_lists(void) {
   return releases_before(release_table[release_count - 1].name) | release_bit(release_count - 1);
 }
 
-release_set releases_judged_by(release_set listed) {
+release_set releases_with_neighbours(release_set listed) {
   release_set set = listed;
   for (release_id id = 0; listed && id < release_count; id++) {
-    const release_id *judges = release_table[id].judges;
-    if (listed & (release_bit(judges[0]) | release_bit(judges[1]))) set |= release_bit(id);
+    const release_id *sources = release_table[id].sources;
+    if (listed & (release_bit(sources[0]) | release_bit(sources[1]))) set |= release_bit(id);
   }
   return set;
 }
@@ -54,12 +54,12 @@ const char *release_set_text(arena *memory, release_set set) {
   return writer_take(&text, memory);
 }
 
-const char *release_judgement(arena *memory, release_id id) {
+const char *release_explain_sources(arena *memory, release_id id) {
   const release_info *release = &release_table[id];
   return arena_format(memory,
                       "%s has no op list of its own, so it is judged by what both %s and %s accept",
-                      release->name, release_table[release->judges[0]].name,
-                      release_table[release->judges[1]].name);
+                      release->name, release_table[release->sources[0]].name,
+                      release_table[release->sources[1]].name);
 }
 
 const char *release_of_producer(arena *memory, int32_t producer) {

@@ -13,8 +13,8 @@ typedef uint64_t release_set;
 typedef struct release_info {
   char name[6];
   int32_t producer; /* Its GraphDef version. */
-  /* Whose op lists say what it accepts: its own twice, or else one from each side of it. */
-  release_id judges[2];
+  /* The releases whose op lists say what it accepts: itself twice, or its two neighbours. */
+  release_id sources[2];
 } release_info;
 
 enum { RELEASE_LIMIT = 63 };
@@ -29,8 +29,8 @@ static inline release_set release_all(void) {
   return release_bit(release_count) - 1;
 }
 
-static inline bool release_is_listed(release_id id) {
-  return release_table[id].judges[0] == id;
+static inline bool release_has_op_list(release_id id) {
+  return release_table[id].sources[0] == id;
 }
 
 /* The last of the set; of an empty one, the oldest of all. */
@@ -41,19 +41,19 @@ static inline const release_info *release_newest(release_set set) {
 /* Reads "1.14", or "1.14.0" for the same. */
 graphferry_status release_parse(const char *name, release_id *out, graphferry_error *error);
 
-release_set releases_listed(void);
+release_set releases_with_op_lists(void);
 
-/* The listed releases that are older than `name`, which is in the table. */
+/* The releases with op lists that are older than `name`, which is in the table. */
 release_set releases_before(const char *name);
 
-/* `listed`, and each release without a list that has a judge among them. */
-release_set releases_judged_by(release_set listed);
+/* `listed`, and each release without an op list that has a source among them. */
+release_set releases_with_neighbours(release_set listed);
 
 /* Such as "1.10 to 1.14, 2.0". NULL when memory runs out. */
 const char *release_set_text(arena *memory, release_set set);
 
 /* Says how a release without a list is judged. NULL when memory runs out. */
-const char *release_judgement(arena *memory, release_id id);
+const char *release_explain_sources(arena *memory, release_id id);
 
 /* Who stamps graphs with `producer`: "2.4", "2.1 to 2.2", "between 2.4 and 2.5", "before 1.10" or
  * "after 2.19". In `memory`; NULL when that runs out. */

@@ -1,4 +1,4 @@
-/* Written by tools/make_op_history.py: name, GraphDef version, judges. */
+/* Written by tools/make_op_history.py: name, GraphDef version, sources. */
 {"1.10", 26, {0, 0}},
 {"1.11", 26, {0, 3}},
 {"1.12", 27, {0, 3}},

@@ -1,4 +1,4 @@
-/* Mends what careless freezing, renaming and pruning leave behind. */
+/* Repairs what careless freezing, renaming and pruning leave behind. */
 #include "versions/repair.h"
 
 #include "graph/colocation.h"
@@ -26,14 +26,14 @@ static bool lost_its_variable(const graph_node *node) {
   return is_lost && count == node->inputs.count;
 }
 
-static const frozen_replacement *find_thaw_rule(const graph_node *node) {
+static const frozen_replacement *find_replacement(const graph_node *node) {
   if (!node->info || node->outputs_unknown || !lost_its_variable(node)) return NULL;
   if (attr_as_int(node_attr(node, "batch_dims"), 0) < 0) return NULL;
   return frozen_replacement_of(node->op);
 }
 
-static graphferry_status thaw_node(rewriter *rewrite, const frozen_replacement *rule,
-                                   const graphferry_listener *listener) {
+static graphferry_status replace_frozen_op(rewriter *rewrite, const frozen_replacement *rule,
+                                           const graphferry_listener *listener) {
   graph_node *node = rewrite->node;
   bool passes_handle = text_equal(rule->from, rule->to);
   tell_change(listener, rewrite->function, node, "%s %s, as its variable was frozen%s",
@@ -57,22 +57,24 @@ static graphferry_status thaw_node(rewriter *rewrite, const frozen_replacement *
   return graph_resolve_node(rewrite->graph, rewrite->function, node, rewrite->error);
 }
 
-static bool needs_thawing(const graph_function *function) {
+static bool has_frozen_ops(const graph_function *function) {
   for (size_t id = function->arguments.count; id < function_size(function); id++) {
-    if (find_thaw_rule(function_node(function, id))) return true;
+    if (find_replacement(function_node(function, id))) return true;
   }
   return false;
 }
 
 /* In order, since a node that stops giving a ref leaves its readers without one. */
-static graphferry_status thaw(arena *scratch, graphferry_graph *graph, graph_function *function,
-                              const graphferry_listener *listener, graphferry_error *error) {
+static graphferry_status replace_frozen_ops(arena *scratch, graphferry_graph *graph,
+                                            graph_function *function,
+                                            const graphferry_listener *listener,
+                                            graphferry_error *error) {
   rewriter rewrite = {.graph = graph, .function = function, .error = error, .scratch = scratch};
   node_list sorted;
   TRY_ALLOC(error, graph_sort(scratch, function, &sorted, NULL));
   for (size_t i = 0; i < sorted.count; i++) {
-    const frozen_replacement *rule = find_thaw_rule(rewrite.node = sorted.items[i]);
-    if (rule) TRY(thaw_node(&rewrite, rule, listener));
+    const frozen_replacement *rule = find_replacement(rewrite.node = sorted.items[i]);
+    if (rule) TRY(replace_frozen_op(&rewrite, rule, listener));
   }
   return GRAPHFERRY_OK;
 }
@@ -87,13 +89,13 @@ typedef struct renaming {
 } renaming;
 
 /* In the main function, the name of an argument or a result may end in a port. */
-static bool mend_name(renaming *state, const graph_node *node, const char **name, bool has_port) {
+static bool repair_name(renaming *state, const graph_node *node, const char **name, bool has_port) {
   arena *memory = state->graph->memory;
   span old = span_of(*name);
   uint32_t port;
   if (has_port) tensor_name_split(old, &old, &port);
-  const char *mended = string_map_get(&state->new_names, old);
-  if (!mended) {
+  const char *new_name = string_map_get(&state->new_names, old);
+  if (!new_name) {
     const char *text = has_port ? arena_text(memory, old) : *name;
     if (!text) return false;
     bool is_reserved = *text == '_' && !state->function->name;
@@ -107,29 +109,29 @@ static bool mend_name(renaming *state, const graph_node *node, const char **name
     if (is_reserved) *legal = '.';
     for (size_t i = 0; i < old.size; i++)
       if (legal[i] == '.' && old.data[i] != '.' && i) legal[i] = '_';
-    mended = name_pool_take(&state->taken, legal);
-    if (!mended || !string_map_put(memory, &state->new_names, old, mended)) return false;
+    new_name = name_pool_take(&state->taken, legal);
+    if (!new_name || !string_map_put(memory, &state->new_names, old, new_name)) return false;
     tell_change(state->listener, state->function, node, "renamed '%.*s' to '%s'", SPAN_FORMAT(old),
-                mended);
+                new_name);
   }
-  *name = arena_format(memory, "%s%s", mended, *name + old.size);
+  *name = arena_format(memory, "%s%s", new_name, *name + old.size);
   return *name != NULL;
 }
 
-static bool mend_names(graphferry_graph *graph, graph_function *function,
-                       const graphferry_listener *listener) {
+static bool repair_names(graphferry_graph *graph, graph_function *function,
+                         const graphferry_listener *listener) {
   renaming state = {graph, function, listener, .taken.memory = graph->memory};
   for (size_t i = 0; i < function->nodes.count; i++)
-    if (!mend_name(&state, function->nodes.items[i], &function->nodes.items[i]->name, false))
+    if (!repair_name(&state, function->nodes.items[i], &function->nodes.items[i]->name, false))
       return false;
   for (size_t i = 0; !function->polymorphic && i < function->arguments.count; i++)
-    if (!mend_name(&state, NULL, &function->arguments.items[i]->name, !function->name))
+    if (!repair_name(&state, NULL, &function->arguments.items[i]->name, !function->name))
       return false;
   for (size_t i = 0; !function->name && i < function->results.count; i++)
-    if (!mend_name(&state, NULL, &function->results.items[i].name, true)) return false;
+    if (!repair_name(&state, NULL, &function->results.items[i].name, true)) return false;
   for (size_t i = 0; !function->name && i < function->control_results.count; i++) {
     graph_control_result *result = &function->control_results.items[i];
-    if (result->name && !mend_name(&state, NULL, &result->name, false)) return false;
+    if (result->name && !repair_name(&state, NULL, &result->name, false)) return false;
   }
   for (size_t id = 0; state.new_names.count && id < function_size(function); id++)
     if (!colocation_update(graph->memory, function_node(function, id), &state.old_names))
@@ -139,16 +141,16 @@ static bool mend_names(graphferry_graph *graph, graph_function *function,
 
 static graphferry_status repair(arena *scratch, graphferry_graph *graph,
                                 const graphferry_listener *listener, graphferry_error *error) {
-  bool thawed = false;
+  bool replaced = false;
   for (size_t id = 0; id < graph->functions.count; id++) {
-    if (!needs_thawing(graph->functions.items[id])) continue;
-    TRY(thaw(scratch, graph, graph->functions.items[id], listener, error));
-    thawed = true;
+    if (!has_frozen_ops(graph->functions.items[id])) continue;
+    TRY(replace_frozen_ops(scratch, graph, graph->functions.items[id], listener, error));
+    replaced = true;
   }
-  if (thawed) TRY(graph_resolve(graph, error));
+  if (replaced) TRY(graph_resolve(graph, error));
   TRY(stale_hints_drop(scratch, graph, listener, error));
   for (size_t id = 0; id < graph->functions.count; id++)
-    TRY_ALLOC(error, mend_names(graph, graph->functions.items[id], listener));
+    TRY_ALLOC(error, repair_names(graph, graph->functions.items[id], listener));
   return GRAPHFERRY_OK;
 }
 

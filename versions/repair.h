@@ -1,4 +1,4 @@
-/* Mends well-known damage to a graph, which may have faults. */
+/* Repairs well-known damage to a graph, which may have faults. */
 #ifndef VERSIONS_REPAIR_H
 #define VERSIONS_REPAIR_H
 

@@ -1,4 +1,4 @@
-/* Rewrites a graph for one release, then has the checker judge the result. */
+/* Rewrites a graph for one release, then checks the result. */
 #include "versions/retarget.h"
 
 #include "graph/broken_functions.h"
@@ -25,6 +25,12 @@ typedef struct rule_use {
   size_t count;
 } rule_use;
 
+typedef struct saved_types {
+  graph_node *node;
+  const value_type *types;
+  size_t count;
+} saved_types;
+
 typedef struct retargeting {
   graphferry_graph *graph;
   release_id target;
@@ -33,11 +39,12 @@ typedef struct retargeting {
   graphferry_error *error;
   op_history history;
   VECTOR(rule_use) uses;
+  VECTOR(saved_types) saved;
   findings quirks;        /* Found while the shapes and the old version are still at hand. */
-  const char *retired_op; /* One that remains, and so holds the version stamp back. */
+  const char *retired_op; /* One that has no rewrite, so that `producer` cannot rise. */
 } retargeting;
 
-static graphferry_status reject_meaningless(retargeting *job) {
+static graphferry_status reject_invalid(retargeting *job) {
   problem_list problems = {0};
   if (!job->graph->validated)
     TRY(graph_find_problems(job->scratch, job->graph, &problems, job->error));
@@ -56,7 +63,8 @@ static graphferry_status infer_shapes(retargeting *job) {
   return status == GRAPHFERRY_INVALID_GRAPH ? GRAPHFERRY_OK : status;
 }
 
-static bool renew_placeholder(retargeting *job, const graph_function *function, graph_node *node) {
+static bool upgrade_placeholder(retargeting *job, const graph_function *function,
+                                graph_node *node) {
   graphferry_graph *graph = job->graph;
   if (graph_producer(graph) >= FIRST_VERSION_WITH_SCALAR_PLACEHOLDERS ||
       !text_equal(node->op, "Placeholder"))
@@ -69,9 +77,10 @@ static bool renew_placeholder(retargeting *job, const graph_function *function, 
   return attr_set(graph->memory, &node->attrs, "shape", attr_shape(graph->memory, UNRANKED_SHAPE));
 }
 
-static bool is_refused(const retargeting *job, const graph_node *node, const era_list *eras) {
+static bool is_refused(const retargeting *job, const graph_node *node,
+                       const revision_list *revisions) {
   findings found = {.considered = release_bit(job->target), .node = node};
-  node_rules_check(&found, (node_rules){release_table[job->target].producer, true}, eras);
+  node_rules_check(&found, (node_rules){release_table[job->target].producer, true}, revisions);
   return found.refusing != 0;
 }
 
@@ -88,8 +97,8 @@ static bool binds_its_types(const graph_node *node) {
   return true;
 }
 
-/* A step trusts the node to have the inputs of its op, and their types to be known. */
-static bool is_sound(const graph_node *node) {
+/* A rewrite relies on the node to have the inputs of its op, and their types to be known. */
+static bool is_well_formed(const graph_node *node) {
   for (size_t i = 0; i < node->inputs.count; i++)
     if (edge_type(node->inputs.items[i]).dtype == DT(INVALID)) return false;
   size_t expected;
@@ -98,35 +107,36 @@ static bool is_sound(const graph_node *node) {
 }
 
 static bool apply_rule(rewriter *rewrite, const rewrite_rule *rule) {
-  if (rule->apply) return is_sound(rewrite->node) && rule->apply(rewrite, rule->to);
+  if (rule->apply) return is_well_formed(rewrite->node) && rule->apply(rewrite);
   rewrite_rename(rewrite, rule->to);
   return true;
 }
 
-static void note_retirement(retargeting *job, const graph_node *node, const era_list *eras) {
-  for (size_t i = 0; i < eras->count; i++) {
-    const op_era *era = &eras->items[i];
-    if (era->def && era->def->deprecation &&
-        era->def->deprecation->version <= release_table[job->target].producer &&
-        (releases_judged_by(era->releases) & release_bit(job->target)))
+static void note_retirement(retargeting *job, const graph_node *node,
+                            const revision_list *revisions) {
+  for (size_t i = 0; i < revisions->count; i++) {
+    const op_revision *revision = &revisions->items[i];
+    if (revision->def && revision->def->deprecation &&
+        revision->def->deprecation->version <= release_table[job->target].producer &&
+        (releases_with_neighbours(revision->releases) & release_bit(job->target)))
       job->retired_op = node->op;
   }
 }
 
-/* One rewrite may lead to another. None leads back. */
+/* A rewrite may give an op that needs another, but the table has no cycle. */
 static graphferry_status fit_node(retargeting *job, rewriter *rewrite) {
   graph_node *node = rewrite->node;
-  if (node->info && node->info->record && is_sound(node)) quirks_apply(rewrite, job->target);
+  if (node->info && node->info->record && is_well_formed(node)) quirks_apply(rewrite, job->target);
   TRY(rewrite->status);
   for (;;) {
-    const era_list *eras;
-    TRY(history_find(&job->history, node->op, &eras, job->error));
-    TRY_ALLOC(job->error, attributes_adapt(job->graph->memory, node, eras, job->target));
-    if (!is_refused(job, node, eras) && !quirks_want_rewrite(rewrite, job->target))
+    const revision_list *revisions;
+    TRY(history_find(&job->history, node->op, &revisions, job->error));
+    TRY_ALLOC(job->error, attributes_adapt(job->graph->memory, node, revisions, job->target));
+    if (!is_refused(job, node, revisions) && !quirks_want_rewrite(rewrite, job->target))
       return GRAPHFERRY_OK;
     const rewrite_rule *rule = rewrite_find(node->op);
     if (!rule || !apply_rule(rewrite, rule)) {
-      note_retirement(job, node, eras);
+      note_retirement(job, node, revisions);
       job->quirks.node = node;
       quirks_refuse(&job->quirks, rewrite, job->target);
       return rewrite->status;
@@ -146,13 +156,13 @@ static graphferry_status fit_function(retargeting *job, graph_function *function
       TRY_ALLOC(job->error, attributes_adapt_call(job->graph->memory, rewrite.node, job->target));
       continue;
     }
-    TRY_ALLOC(job->error, renew_placeholder(job, function, rewrite.node));
+    TRY_ALLOC(job->error, upgrade_placeholder(job, function, rewrite.node));
     TRY(fit_node(job, &rewrite));
   }
   return GRAPHFERRY_OK;
 }
 
-/* What the writer asked of readers stays, since we cannot tell why it asked. */
+/* min_consumer and bad_consumers are not relaxed, since we cannot tell why they were set. */
 static graphferry_status stamp(retargeting *job) {
   graphferry_graph *graph = job->graph;
   VersionDef *versions =
@@ -166,7 +176,7 @@ static graphferry_status stamp(retargeting *job) {
   return GRAPHFERRY_OK;
 }
 
-static void tell_finding(const graphferry_listener *listener, const graphferry_finding *finding) {
+static void report_finding(const graphferry_listener *listener, const graphferry_finding *finding) {
   graphferry_severity severity =
       finding->blocks ? GRAPHFERRY_SEVERITY_ERROR : GRAPHFERRY_SEVERITY_WARNING;
   size_t count = finding->place_count;
@@ -185,30 +195,30 @@ static void tell_finding(const graphferry_listener *listener, const graphferry_f
 }
 
 /* Gives the number of blockers. */
-static size_t tell_findings(const graphferry_listener *listener, const graphferry_check *check) {
+static size_t report_findings(const graphferry_listener *listener, const graphferry_check *check) {
   size_t blockers = 0;
   for (size_t i = 0; i < check->finding_count; i++) {
     const graphferry_finding *finding = &check->findings[i];
-    tell_finding(listener, finding);
+    report_finding(listener, finding);
     if (finding->blocks) blockers += finding->place_count ? finding->place_count : 1;
   }
   return blockers;
 }
 
-static graphferry_status judge_result(retargeting *job) {
+static graphferry_status check_result(retargeting *job) {
   graphferry_check check = {0}, quirks = {0};
   release_set loading;
   TRY(check_releases(job->graph, release_bit(job->target), true, &check, &loading, job->error));
   TRY_ALLOC(job->error, findings_publish(&job->quirks, &quirks));
-  size_t blockers = tell_findings(job->listener, &check);
-  blockers += tell_findings(job->listener, &quirks);
+  size_t blockers = report_findings(job->listener, &check);
+  blockers += report_findings(job->listener, &quirks);
   if (!blockers) return GRAPHFERRY_OK;
   return error_set(job->error, GRAPHFERRY_INCOMPATIBLE,
                    "the graph cannot be written for TensorFlow %s: %zu blocker%s",
                    release_table[job->target].name, blockers, blockers == 1 ? "" : "s");
 }
 
-static void tell_changes(const retargeting *job) {
+static void report_changes(const retargeting *job) {
   const graphferry_listener *listener = job->listener;
   for (size_t i = 0; i < job->uses.count; i++) {
     rule_use use = job->uses.items[i];
@@ -222,13 +232,38 @@ static void tell_changes(const retargeting *job) {
                   graph_producer(job->graph), job->retired_op);
 }
 
+/* Resolving forgets the shapes that the caller had inferred, and inferring replaces them. */
+static bool save_types(retargeting *job) {
+  for (size_t f = 0; f < job->graph->functions.count; f++) {
+    const graph_function *function = job->graph->functions.items[f];
+    for (size_t id = 0; id < function_size(function); id++) {
+      graph_node *node = function_node(function, id);
+      size_t size = node->output_count * sizeof *node->outputs;
+      saved_types saved = {node, size ? arena_copy(job->scratch, node->outputs, size) : NULL,
+                           node->output_count};
+      if (size && (!saved.types || !VECTOR_PUSH(job->scratch, &job->saved, saved))) return false;
+    }
+  }
+  return true;
+}
+
+/* A rewritten node gives the tensors that it did, but maybe not the last of them. */
+static void restore_types(const retargeting *job) {
+  for (size_t i = 0; i < job->saved.count; i++) {
+    saved_types saved = job->saved.items[i];
+    for (size_t port = 0; port < saved.count && port < saved.node->output_count; port++)
+      saved.node->outputs[port] = saved.types[port];
+  }
+}
+
 static graphferry_status retarget(retargeting *job) {
   graphferry_graph *graph = job->graph;
-  TRY(reject_meaningless(job));
-  if (!release_is_listed(job->target)) {
-    const char *judgement = release_judgement(job->scratch, job->target);
-    TRY_ALLOC(job->error, judgement);
-    listener_tell(job->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION, "%s", judgement);
+  TRY(reject_invalid(job));
+  TRY_ALLOC(job->error, save_types(job));
+  if (!release_has_op_list(job->target)) {
+    const char *explanation = release_explain_sources(job->scratch, job->target);
+    TRY_ALLOC(job->error, explanation);
+    listener_tell(job->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION, "%s", explanation);
   }
   TRY(stale_hints_drop(job->scratch, graph, job->listener, job->error));
   TRY(infer_shapes(job));
@@ -242,11 +277,13 @@ static graphferry_status retarget(retargeting *job) {
   TRY(schema_fit(graph, job->target, job->error));
   TRY(stamp(job));
   TRY(graph_resolve(graph, job->error));
-  TRY(judge_result(job));
-  tell_changes(job);
-  /* Warnings by the newest release's rules would mislead now. */
+  TRY(infer_shapes(job));
+  TRY(check_result(job));
+  report_changes(job);
+  /* Validating would now warn by the newest release's rules, and not by the target's. */
   graph->validated = true;
-  return graph_resolve(graph, job->error);
+  restore_types(job);
+  return GRAPHFERRY_OK;
 }
 
 graphferry_status graph_retarget(graphferry_graph *graph, const char *release,

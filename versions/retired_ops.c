@@ -10,7 +10,7 @@ static bool constant_of_attr(rewriter *rewrite, const char *key, DataType dtype,
 }
 
 /* In the order of the old kernel's own steps, so that the rounding is the same. */
-bool renew_batch_norm(rewriter *rewrite, const char *to) {
+bool upgrade_batch_norm(rewriter *rewrite) {
   enum { X, MEAN, VARIANCE, BETA, GAMMA };
   const graph_node *node = rewrite->node;
   const AttrValue *has_gamma = node_attr(node, "scale_after_normalization");
@@ -20,7 +20,7 @@ bool renew_batch_norm(rewriter *rewrite, const char *to) {
     return false;
   const graph_edge *in = node->inputs.items;
   graph_edge scale = rewrite_emit(rewrite, "Add", EDGES(in[VARIANCE], epsilon));
-  scale = rewrite_emit(rewrite, to, EDGES(scale));
+  scale = rewrite_emit(rewrite, "Rsqrt", EDGES(scale));
   if (attr_as_bool(has_gamma, false)) scale = rewrite_emit(rewrite, "Mul", EDGES(scale, in[GAMMA]));
   graph_edge centred = rewrite_emit(rewrite, "Sub", EDGES(in[X], in[MEAN]));
   graph_edge scaled = rewrite_emit(rewrite, "Mul", EDGES(centred, scale));
@@ -28,17 +28,17 @@ bool renew_batch_norm(rewriter *rewrite, const char *to) {
   return true;
 }
 
-bool renew_top_k(rewriter *rewrite, const char *to) {
+bool upgrade_top_k(rewriter *rewrite) {
   int64_t k = attr_as_int(node_attr(rewrite->node, "k"), -1);
   if (k < 0 || k > INT32_MAX) return false;
   graph_edge count = rewrite_int(rewrite, k);
-  rewrite_replace(rewrite, to, EDGES(rewrite_input(rewrite, 0), count));
+  rewrite_replace(rewrite, "TopKV2", EDGES(rewrite_input(rewrite, 0), count));
   return true;
 }
 
 /* The old op gives one matrix: a row of eigenvalues above the eigenvectors. */
-bool renew_eigenvectors(rewriter *rewrite, const char *to) {
-  graph_edge values = rewrite_emit(rewrite, to, EDGES(rewrite_input(rewrite, 0)));
+bool upgrade_eigenvectors(rewriter *rewrite) {
+  graph_edge values = rewrite_emit(rewrite, "SelfAdjointEigV2", EDGES(rewrite_input(rewrite, 0)));
   graph_edge row_axis = rewrite_int(rewrite, -2);
   graph_edge row = rewrite_emit(rewrite, "ExpandDims", EDGES(values, row_axis));
   rewrite_replace(rewrite, "ConcatV2", EDGES(row, sibling_output(values, 1), row_axis));
@@ -53,33 +53,35 @@ static bool pass_shape_of_input(rewriter *rewrite, const char *to, size_t index)
   return true;
 }
 
-bool renew_conv3d_input_gradient(rewriter *rewrite, const char *to) {
-  return pass_shape_of_input(rewrite, to, 0);
+bool upgrade_conv3d_input_gradient(rewriter *rewrite) {
+  return pass_shape_of_input(rewrite, "Conv3DBackpropInputV2", 0);
 }
 
-bool renew_conv3d_filter_gradient(rewriter *rewrite, const char *to) {
-  return pass_shape_of_input(rewrite, to, 1);
+bool upgrade_conv3d_filter_gradient(rewriter *rewrite) {
+  return pass_shape_of_input(rewrite, "Conv3DBackpropFilterV2", 1);
 }
 
-bool renew_quantize_and_dequantize(rewriter *rewrite, const char *to) {
+bool upgrade_quantize_and_dequantize(rewriter *rewrite) {
   DataType dtype = attr_as_type(node_attr(rewrite->node, "T"));
   graph_edge low, high;
   if (!constant_of_attr(rewrite, "input_min", dtype, &low) ||
       !constant_of_attr(rewrite, "input_max", dtype, &high))
     return false;
-  rewrite_replace(rewrite, to, EDGES(rewrite_input(rewrite, 0), low, high));
+  rewrite_replace(rewrite, "QuantizeAndDequantizeV2", EDGES(rewrite_input(rewrite, 0), low, high));
   return true;
 }
 
-bool renew_audio_summary(rewriter *rewrite, const char *to) {
+bool upgrade_audio_summary(rewriter *rewrite) {
   graph_edge rate;
   if (!constant_of_attr(rewrite, "sample_rate", DT(FLOAT), &rate)) return false;
-  rewrite_replace(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1), rate));
+  rewrite_replace(rewrite, "AudioSummaryV2",
+                  EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1), rate));
   return true;
 }
 
 /* The new op has a type of its own for the rate. */
-bool renew_random_poisson(rewriter *rewrite, const char *to) {
-  rewrite_replace(rewrite, to, EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)));
+bool upgrade_random_poisson(rewriter *rewrite) {
+  rewrite_replace(rewrite, "RandomPoissonV2",
+                  EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)));
   return true;
 }

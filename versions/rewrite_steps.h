@@ -1,25 +1,18 @@
-/* The rewrites that take more than a change of name. See rewrite_rule for their contract. */
+/* The rewrites between versions of one op that take more than a change of name. */
 #ifndef VERSIONS_REWRITE_STEPS_H
 #define VERSIONS_REWRITE_STEPS_H
 
-#include "transforms/rewriter.h"
-
-typedef bool rewrite_step(rewriter *rewrite, const char *to);
+#include "transforms/decompose/decompose.h"
 
 /* newer_ops.c */
-rewrite_step lower_batch_norm, lower_batch_norm_gradient, lower_mixed_matmul,
-    lower_broadcasting_matmul, lower_select, lower_explicit_padding, lower_diagonal,
-    lower_leaky_relu, lower_unless_x_is_zero, lower_unless_y_is_zero, lower_xlogy,
-    lower_parse_example, lower_static_regex, lower_to_nothing, lower_truncating_division,
-    lower_growing_list, lower_bincount;
-bool has_real_type(const graph_node *node);
-
-/* einsum.c */
-rewrite_step lower_einsum;
+decomposition downgrade_batch_norm, downgrade_batch_norm_gradient, downgrade_mixed_matmul,
+    downgrade_matrix_diag, downgrade_matrix_diag_part, downgrade_matrix_set_diag,
+    downgrade_parse_example, downgrade_static_regex, downgrade_to_no_op, downgrade_growing_list,
+    downgrade_bincount;
 
 /* retired_ops.c */
-rewrite_step renew_batch_norm, renew_top_k, renew_eigenvectors, renew_conv3d_input_gradient,
-    renew_conv3d_filter_gradient, renew_quantize_and_dequantize, renew_audio_summary,
-    renew_random_poisson;
+decomposition upgrade_batch_norm, upgrade_top_k, upgrade_eigenvectors,
+    upgrade_conv3d_input_gradient, upgrade_conv3d_filter_gradient, upgrade_quantize_and_dequantize,
+    upgrade_audio_summary, upgrade_random_poisson;
 
 #endif

@@ -1,16 +1,14 @@
-/* The table of exact rewrites from one op to others. tests/interop/rewrite_cases.py holds each
- * against TensorFlow. */
+/* The table of exact rewrites from one op to others. tests/interop/rewrite_cases.py runs each
+ * in TensorFlow. */
 #ifndef VERSIONS_REWRITES_H
 #define VERSIONS_REWRITES_H
 
-#include "transforms/rewriter.h"
+#include "transforms/decompose/decompose.h"
 
 typedef struct rewrite_rule {
   const char *from;
-  const char *to; /* The op that does the work afterwards. */
-  /* Rewrites `rewrite->node`, or returns false, having changed nothing, where that would not be
-   * exact. NULL if a change of name is all it takes. */
-  bool (*apply)(rewriter *rewrite, const char *to);
+  const char *to;        /* The op that does the work afterwards. */
+  decomposition *apply;  /* NULL if a change of name is all it takes. */
   const char *condition; /* What `apply` asks of the node, as a remedy for users; or NULL. */
 } rewrite_rule;
 

@@ -4,15 +4,15 @@
 #include "transforms/rewriter.h"
 
 /* Each is true where the target may lack the fields. */
-typedef struct gaps {
+typedef struct missing_fields {
   bool control_results, function_origins, aliasing, handle_data, registered_gradients, full_types,
       stack_traces;
-} gaps;
+} missing_fields;
 
-static gaps gaps_of(release_id target) {
-  const release_id oldest_judge = release_table[target].judges[0];
-#define BEFORE(name) ((releases_before(name) & release_bit(oldest_judge)) != 0)
-  return (gaps){
+static missing_fields fields_missing_in(release_id target) {
+  const release_id oldest_source = release_table[target].sources[0];
+#define BEFORE(name) ((releases_before(name) & release_bit(oldest_source)) != 0)
+  return (missing_fields){
       .control_results = BEFORE("1.14"), /* And argument attributes, and the origins of nodes. */
       .function_origins = BEFORE("2.4"),
       .aliasing = BEFORE("2.4"),
@@ -24,22 +24,23 @@ static gaps gaps_of(release_id target) {
 #undef BEFORE
 }
 
-static bool fit_node(arena *memory, gaps lacks, graph_node *node) {
+static bool fit_node(arena *memory, missing_fields lacks, graph_node *node) {
   const NodeDef *old = node->extra_fields;
   if (!old || !lacks.full_types || (!old->experimental_type && !old->experimental_debug_info))
     return true;
-  NodeDef *rest = message_shallow_copy(memory, &old->base);
-  if (!rest) return false;
-  node->extra_fields = rest;
-  rest->experimental_type = NULL;
-  if (lacks.control_results) rest->experimental_debug_info = NULL;
-  if (!lacks.function_origins || !rest->experimental_debug_info) return true;
-  rest->experimental_debug_info = message_shallow_copy(memory, &old->experimental_debug_info->base);
-  if (rest->experimental_debug_info) rest->experimental_debug_info->n_original_func_names = 0;
-  return rest->experimental_debug_info != NULL;
+  NodeDef *fields = message_shallow_copy(memory, &old->base);
+  if (!fields) return false;
+  node->extra_fields = fields;
+  fields->experimental_type = NULL;
+  if (lacks.control_results) fields->experimental_debug_info = NULL;
+  if (!lacks.function_origins || !fields->experimental_debug_info) return true;
+  fields->experimental_debug_info =
+      message_shallow_copy(memory, &old->experimental_debug_info->base);
+  if (fields->experimental_debug_info) fields->experimental_debug_info->n_original_func_names = 0;
+  return fields->experimental_debug_info != NULL;
 }
 
-static bool fit_arguments(arena *memory, gaps lacks, ArgDef ***args, size_t count) {
+static bool fit_arguments(arena *memory, missing_fields lacks, ArgDef ***args, size_t count) {
   ArgDef **copies = ARENA_ARRAY(memory, ArgDef *, count);
   for (size_t i = 0; copies && i < count; i++) {
     copies[i] = message_shallow_copy(memory, &(*args)[i]->base);
@@ -51,17 +52,17 @@ static bool fit_arguments(arena *memory, gaps lacks, ArgDef ***args, size_t coun
   return copies != NULL;
 }
 
-static bool fit_signature(arena *memory, gaps lacks, graph_function *function) {
+static bool fit_signature(arena *memory, missing_fields lacks, graph_function *function) {
   if (!function->extra_fields || !function->extra_fields->signature || !lacks.full_types)
     return true;
-  FunctionDef *rest = message_shallow_copy(memory, &function->extra_fields->base);
+  FunctionDef *fields = message_shallow_copy(memory, &function->extra_fields->base);
   OpDef *signature = message_shallow_copy(memory, &function->extra_fields->signature->base);
-  if (!rest || !signature) return false;
-  function->extra_fields = rest;
-  rest->signature = signature;
+  if (!fields || !signature) return false;
+  function->extra_fields = fields;
+  fields->signature = signature;
   signature->is_distributed_communication = false;
-  if (lacks.aliasing) rest->n_resource_arg_unique_id = 0;
-  if (lacks.control_results) rest->n_arg_attr = 0;
+  if (lacks.aliasing) fields->n_resource_arg_unique_id = 0;
+  if (lacks.control_results) fields->n_arg_attr = 0;
   return fit_arguments(memory, lacks, &signature->input_arg, signature->n_input_arg) &&
          fit_arguments(memory, lacks, &signature->output_arg, signature->n_output_arg);
 }
@@ -89,20 +90,20 @@ static graphferry_status fold_control_results(graphferry_graph *graph, graph_fun
   return GRAPHFERRY_OK;
 }
 
-static bool fit_graph(arena *memory, gaps lacks, graphferry_graph *graph) {
+static bool fit_graph(arena *memory, missing_fields lacks, graphferry_graph *graph) {
   if (!graph->extra_fields || !lacks.stack_traces) return true;
-  GraphDef *rest = message_shallow_copy(memory, &graph->extra_fields->base);
-  if (!rest) return false;
-  graph->extra_fields = rest;
-  rest->debug_info = NULL;
-  if (!lacks.registered_gradients || !rest->library) return true;
-  rest->library = message_shallow_copy(memory, &rest->library->base);
-  if (rest->library) rest->library->n_registered_gradients = 0;
-  return rest->library != NULL;
+  GraphDef *fields = message_shallow_copy(memory, &graph->extra_fields->base);
+  if (!fields) return false;
+  graph->extra_fields = fields;
+  fields->debug_info = NULL;
+  if (!lacks.registered_gradients || !fields->library) return true;
+  fields->library = message_shallow_copy(memory, &fields->library->base);
+  if (fields->library) fields->library->n_registered_gradients = 0;
+  return fields->library != NULL;
 }
 
 graphferry_status schema_fit(graphferry_graph *graph, release_id target, graphferry_error *error) {
-  gaps lacks = gaps_of(target);
+  missing_fields lacks = fields_missing_in(target);
   TRY_ALLOC(error, fit_graph(graph->memory, lacks, graph));
   for (size_t id = 0; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];

@@ -5,16 +5,16 @@
 #include "transforms/rewriter.h"
 #include "transforms/shapes/shapes.h"
 
-typedef struct sweep {
+typedef struct hint_removal {
   graphferry_graph *graph;
   const graphferry_listener *listener;
   graphferry_error *error;
   bool dropped_shapes;
-} sweep;
+} hint_removal;
 
 static graphferry_status drop_shapes(void *user, graph_function *function, graph_node *node,
                                      const char *reason) {
-  sweep *state = user;
+  hint_removal *state = user;
   state->dropped_shapes = true;
   tell_change(state->listener, function, node, "dropped a stale hint: %s", reason);
   TRY_ALLOC(state->error, attr_remove(state->graph->memory, &node->attrs, "_output_shapes"));
@@ -24,7 +24,7 @@ static graphferry_status drop_shapes(void *user, graph_function *function, graph
 graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
                                    const graphferry_listener *listener, graphferry_error *error) {
   graph_function *main = graph_main(graph);
-  sweep state = {.graph = graph, .listener = listener, .error = error};
+  hint_removal state = {.graph = graph, .listener = listener, .error = error};
   string_map names = {0};
   bool has_colocations = function_has_attr(main, "_class");
   bool has_hints = has_colocations || function_has_attr(main, "_output_shapes");

@@ -62,7 +62,7 @@ void value_rules_check(findings *found) {
     const char *fault = attr ? fault_of_declared(found, attr, entry->value) : NULL;
     if (!attr && !found->function->name) fault = fault_of_hint(entry);
     if (fault)
-      findings_add(found, (objection){CAUSE_ATTR_VALUE, .releases = release_all()},
+      findings_add(found, (finding_kind){CAUSE_ATTR_VALUE, .releases = release_all()},
                    "attribute '%.200s' %s", entry->key, fault);
   }
 }

@@ -1,4 +1,4 @@
-/* TensorFlow reads these attributes as it infers shapes, so an op list does not show its demands.
+/* TensorFlow reads these attributes as it infers shapes, so an op list does not show the rules.
  * It does not read those of most gradients. The facts come from running 1.14, 2.4 and 2.19. */
 #include "versions/window_attrs.h"
 
@@ -41,12 +41,12 @@ static const window_op window_ops[] = {
 };
 
 /* A list with an item for each axis of the image. */
-typedef struct list_demand {
+typedef struct list_rule {
   const char *name;
   unsigned positive_on;
   bool takes_int64;
   release_set releases;
-} list_demand;
+} list_rule;
 
 static const window_op *find_window_op(const char *op) {
   for (size_t i = 0; i < COUNT_OF(window_ops); i++) {
@@ -73,23 +73,23 @@ static const AttrValue__ListValue *find_list(const graph_node *node, const char 
   return attr->has_minimum && (int64_t)value->list->n_i < attr->minimum ? NULL : value->list;
 }
 
-static void check_list(findings *found, size_t rank, list_demand demand) {
+static void check_list(findings *found, size_t rank, list_rule rule) {
   const graph_node *node = found->node;
-  const AttrValue__ListValue *list = find_list(node, demand.name);
+  const AttrValue__ListValue *list = find_list(node, rule.name);
   if (!list) return;
-  objection what = {CAUSE_ATTR_VALUE, .releases = demand.releases};
+  finding_kind what = {CAUSE_ATTR_VALUE, .releases = rule.releases};
   if (list->n_i != rank) {
-    findings_add(found, what, "%s needs %zu values in '%s', not %zu", node->op, rank, demand.name,
+    findings_add(found, what, "%s needs %zu values in '%s', not %zu", node->op, rank, rule.name,
                  list->n_i);
     return;
   }
   for (size_t axis = 0; axis < rank; axis++) {
     int64_t item = list->i[axis];
-    if (item < 1 && (demand.positive_on & kind_of_axis(node, rank, axis)))
-      findings_add(found, what, "%s needs '%s' to be positive, not %lld", node->op, demand.name,
+    if (item < 1 && (rule.positive_on & kind_of_axis(node, rank, axis)))
+      findings_add(found, what, "%s needs '%s' to be positive, not %lld", node->op, rule.name,
                    (long long)item);
-    else if (!demand.takes_int64 && (item < INT32_MIN || item > INT32_MAX))
-      findings_add(found, what, "%s needs '%s' to fit in 32 bits", node->op, demand.name);
+    else if (!rule.takes_int64 && (item < INT32_MIN || item > INT32_MAX))
+      findings_add(found, what, "%s needs '%s' to fit in 32 bits", node->op, rule.name);
   }
 }
 
@@ -110,7 +110,7 @@ static const char *fault_of_paddings(const graph_node *node, size_t rank) {
 
 /* The releases from `name` on. */
 static release_set releases_since(const char *name) {
-  return releases_listed() & ~releases_before(name);
+  return releases_with_op_lists() & ~releases_before(name);
 }
 
 void window_attrs_check(findings *found) {
@@ -119,7 +119,7 @@ void window_attrs_check(findings *found) {
   const window_op *row = has_strides ? find_window_op(node->op) : NULL;
   if (!row) return;
   release_set all = release_all();
-  const list_demand demands[] = {
+  const list_rule rules[] = {
       {"strides", row->strides, .releases = all},
       {"ksize", NO_AXES, .releases = all},
       {"ksizes", NO_AXES, .releases = all},
@@ -127,12 +127,12 @@ void window_attrs_check(findings *found) {
       {"dilations", row->dilations, row->is_depthwise,
        row->is_depthwise ? releases_since("1.15") : all},
   };
-  for (size_t i = 0; i < COUNT_OF(demands); i++) check_list(found, row->rank, demands[i]);
+  for (size_t i = 0; i < COUNT_OF(rules); i++) check_list(found, row->rank, rules[i]);
   if (text_equal(node->op, "MaxPoolWithArgmax"))
     check_list(found, row->rank,
-               (list_demand){"ksize", BATCH | SPACE | CHANNELS, .releases = releases_since("2.5")});
+               (list_rule){"ksize", BATCH | SPACE | CHANNELS, .releases = releases_since("2.5")});
   const char *fault = fault_of_paddings(node, row->rank);
   if (fault)
-    findings_add(found, (objection){CAUSE_ATTR_VALUE, .releases = all},
+    findings_add(found, (finding_kind){CAUSE_ATTR_VALUE, .releases = all},
                  "%s takes 'explicit_paddings' %s", node->op, fault);
 }

@@ -3,8 +3,7 @@
 Usage: run_in_release.py JOBS RESULTS
 JOBS is a pickled list of (GraphDef, feeds, fetches). The GraphDef is its bytes, or the path of a
 .pb or .pbtxt file. RESULTS gets, for each, the fetched values, or a string that
-says why there are none. A node named "init" runs first. Arrays travel in a form that every NumPy
-reads.
+says why there are none. Arrays travel in a form that every NumPy reads.
 """
 
 import faulthandler
@@ -53,7 +52,8 @@ def run(source, feeds, fetches):
         if not fetches:
             return []
         with Session() as session:
-            session.run([op for op in graph.get_operations() if op.name == "init"])
+            # A frozen model with tables has this node.
+            session.run([op for op in graph.get_operations() if op.name == "init_tables"])
             values = session.run(fetches, {name: unpack(data) for name, data in feeds.items()})
             return [pack(value) for value in values]
 

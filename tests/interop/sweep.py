@@ -2,6 +2,7 @@
 graph that was written but is wrong or fails. `make sweep` runs it. Answers are cached."""
 
 import argparse
+import gzip
 import itertools
 import re
 import subprocess
@@ -12,7 +13,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from google.protobuf import text_format
 from harness import BIN, ROOT, all_nodes, np, tf
 from old_releases import CURRENT, job, python_of, run_cached
 from rewrite_cases import rewrite_cases
@@ -24,8 +24,9 @@ from tensorflow.python.framework import op_def_registry
 
 RELEASES = ("1.10", "1.14", "2.4")
 FINDINGS = ROOT / "testdata/sweep/findings.txt"
-ANSWERS = ROOT / "testdata/sweep/answers.txt"
+ANSWERS = ROOT / "testdata/sweep/answers.pb.gz"
 TOLERANCES = {"bfloat16": 8e-2, "float16": 2e-2, "float64": 1e-6, "complex128": 1e-6}
+PLUMBING = {"Const", "Placeholder"}
 SAME, WRONG = "same", "wrong"
 GraphDef = tf.compat.v1.GraphDef
 
@@ -63,12 +64,12 @@ def encode(graph):
     return graph.SerializeToString(deterministic=True)
 
 
-def are_close(got, wanted):
+def are_close(got, wanted, coarsest=None):
     if got.dtype != wanted.dtype or got.shape != wanted.shape:
         return False
     if wanted.dtype.kind in "biuO":
         return np.array_equal(got, wanted)
-    tolerance = TOLERANCES.get(wanted.dtype.name, 2e-4)
+    tolerance = TOLERANCES.get(coarsest or wanted.dtype.name, 2e-4)
     got, wanted = got.astype(complex), wanted.astype(complex)
     sizes = np.abs(wanted[np.isfinite(wanted)])
     # The rounding of a sum follows the size of its terms, not that of its result.
@@ -76,9 +77,11 @@ def are_close(got, wanted):
     return np.allclose(got, wanted, tolerance, tolerance * scale, equal_nan=True)
 
 
-def compare(answer, expected):
+def compare(answer, expected, coarsest=None):
+    """`coarsest` names the least precise float type on the way, if that is not the result's."""
     if not isinstance(answer, str):
-        return SAME if all(map(are_close, answer, expected)) else WRONG
+        pairs = zip(answer, expected, strict=True)
+        return SAME if all(are_close(*pair, coarsest) for pair in pairs) else WRONG
     if "No OpKernel" in answer or "No registered" in answer:
         return "no-kernel"
     return "no-load" if re.match("ValueError|NotFoundError: Op type", answer) else "fails"
@@ -116,6 +119,16 @@ class Trial:
             return "refused"
         ops = [[node.op for node in all_nodes(graph)] for graph in (self.graph, self.written)]
         return "kept" if ops[0] == ops[1] else "rewritten"
+
+    @property
+    def new_ops(self):
+        return {node.op for node in all_nodes(self.written or self.graph)}
+
+    @property
+    def size(self):
+        arrays = [*self.case.feeds.values(), *self.expected]
+        # A case that computes nothing would show nothing.
+        return any(not np.size(each) for each in arrays), sum(np.asarray(x).nbytes for x in arrays)
 
     def check(self, graph):
         return run_graphferry(graph, "check", "--target", self.release.name)
@@ -196,16 +209,41 @@ def write_findings(trials):
     FINDINGS.write_text("".join(lines))
 
 
+def write_answers(trials):
+    """For tests/unit/sweep_test.c: the smallest case for each way in which an op is rewritten,
+    refused or differs, and a sample of the rest. The file is a GraphDef with a node for each."""
+    by_case, chosen = defaultdict(list), {}
+    for trial in trials:
+        by_case[trial.case.label, trial.origin].append(trial)
+    for group in sorted(by_case.values(), key=lambda group: group[0].size, reverse=True):
+        first = group[0]
+        is_plain = all(t.plainly == SAME and t.fate == "kept" for t in group)
+        ways = tuple((t.plainly == SAME, frozenset(t.new_ops) - PLUMBING, t.fate) for t in group)
+        chosen[first.case.op, first.origin, None if is_plain else ways] = group
+    stored = GraphDef()
+    for group in sorted(chosen.values(), key=lambda group: (group[0].case.label, group[0].origin)):
+        first = group[0]
+        node = stored.node.add(name=f"{first.case.label} from {first.origin}")
+        node.attr["graph"].s = encode(first.graph)
+        node.input.extend(first.case.fetches)
+        node.attr["values"].list.tensor.extend(map(tf.make_tensor_proto, first.expected))
+        for name, value in first.case.feeds.items():
+            node.attr[f"feed {name}"].tensor.CopyFrom(tf.make_tensor_proto(value))
+        for trial in group:
+            node.attr[f"release {trial.release.name}"].s = f"{trial.plainly} {trial.fate}".encode()
+    ANSWERS.write_bytes(gzip.compress(encode(stored), mtime=0))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ops", default="", help="only the ops that match this regular expression")
+    parser.add_argument("--only", default="", help="only the cases whose labels match this pattern")
     parser.add_argument("--releases", default=",".join(RELEASES))
     parser.add_argument("--refusals", action="store_true", help="list the refused cases too")
     parser.add_argument("--write", action="store_true", help="rewrite testdata/sweep")
     options = parser.parse_args()
     warnings.simplefilter("ignore")  # Edge values overflow in NumPy too.
     cases = [*program_cases(), *rewrite_cases(), *itertools.chain(*map(cases_of, SUBJECTS))]
-    cases = [case for case in cases if re.match(options.ops, case.op)]
+    cases = [case for case in cases if re.search(options.only, case.label)]
     trials = sweep(cases, list(map(Release, options.releases.split(","))))
     faults = 0
     for trial in trials:
@@ -220,6 +258,7 @@ def main():
     print(f"{faults} faults in {len(trials)} trials of {len(cases)} cases")
     if options.write:
         write_findings(trials)
+        write_answers(trials)
     return bool(faults)
 
 

@@ -13,10 +13,6 @@ def program(op, *shapes, types=FLOAT):
     return lambda body: PROGRAMS.append((op, body, shapes, types))
 
 
-def initialized(*steps):
-    tf.group(*steps, name="init")
-
-
 @program("TensorListStack", (3, 2), types=TYPES)
 def list_items(x):
     shape, dtype = [2], x.dtype

@@ -1,3 +1,4 @@
+#include "graphferry/passes.h"
 #include "graphferry/versions.h"
 #include "support/embed.h"
 #include "tests/support/test.h"
@@ -53,7 +54,7 @@ static void test_ops_and_attributes_bound_the_writer(void **state) {
                "attribute Truncate of Cast");
 }
 
-/* A line whose changes no longer fit ops/op_table.txt would leave an era like the next one. */
+/* A line whose changes no longer fit ops/op_table.txt would leave a revision like the next one. */
 static void test_each_change_in_the_history_changes_something(void **state) {
   (void)state;
   graphferry_graph *graph = test_graph(PLACEHOLDER);
@@ -62,11 +63,11 @@ static void test_each_change_in_the_history_changes_something(void **state) {
   for (span rest = history_text(); rest.size; rest = span_after(rest, span_find(rest, '\n') + 1)) {
     span name = span_after(rest, span_find(rest, '"') + 1);
     name.size = span_find(name, '"');
-    const era_list *eras;
-    assert_ok(history_find(&history, arena_text(graph->memory, name), &eras, &error));
-    assert_true(eras->count > 1);
-    for (size_t i = 1; i < eras->count; i++)
-      if (message_equal((const void *)eras->items[i - 1].def, (const void *)eras->items[i].def))
+    const revision_list *revisions;
+    assert_ok(history_find(&history, arena_text(graph->memory, name), &revisions, &error));
+    assert_true(revisions->count > 1);
+    for (size_t i = 1; i < revisions->count; i++)
+      if (message_equal((const void *)revisions->items[i - 1].def, (const void *)revisions->items[i].def))
         fail_msg("%.*s: change %zu does nothing", SPAN_FORMAT(name), i);
     const rewrite_rule *rule = rewrite_find(arena_text(graph->memory, name));
     const op_info *to = NULL;
@@ -115,6 +116,21 @@ static void test_results_wait_for_control_results_before_they_existed(void **sta
   graphferry_graph_destroy(graph);
 }
 
+static void test_retargeting_keeps_the_shapes_that_were_inferred_and_adds_none(void **state) {
+  (void)state;
+  for (int infers = 0; infers < 2; infers++) {
+    graphferry_graph *graph = test_graph(
+        "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: 1 } } attr { key: "
+        "'shape' value { shape { dim { size: 3 } } } } }" FLOAT_NODE("LeakyRelu", "input: 'x'"));
+    if (infers) assert_ok(graphferry_graph_infer_shapes(graph, NULL, &error));
+    assert_ok(graphferry_graph_retarget(graph, "1.10", NULL, &error));
+    const graph_node *y = test_node(graph_main(graph), "y");
+    assert_string_not_equal(y->op, "LeakyRelu");
+    assert_string_equal(shape_label_of(y->outputs->shape).text, infers ? "[3]" : "[*]");
+    graphferry_graph_destroy(graph);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_producers_name_their_releases),
@@ -123,6 +139,7 @@ int main(void) {
       cmocka_unit_test(test_each_change_in_the_history_changes_something),
       cmocka_unit_test(test_check_gives_findings_as_data),
       cmocka_unit_test(test_results_wait_for_control_results_before_they_existed),
+      cmocka_unit_test(test_retargeting_keeps_the_shapes_that_were_inferred_and_adds_none),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
