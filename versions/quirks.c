@@ -139,8 +139,8 @@ void quirks_refuse(findings *found, const rewriter *rewrite, release_id target) 
 void quirks_check(findings *found) {
   const quirk *row = find_quirk(found->node);
   if (!row) return;
-  const char *remedy = row->changes_values ? "`retarget` rewrites it in a newer graph"
-                                           : "`retarget` rewrites it";
+  const char *remedy =
+      row->changes_values ? "`retarget` rewrites it in a newer graph" : "`retarget` rewrites it";
   report(found, row, row->blocks, row->has_no_rewrite ? NULL : remedy);
 }
 

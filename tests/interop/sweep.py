@@ -11,7 +11,6 @@ import tempfile
 import warnings
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
 from harness import BIN, ROOT, all_nodes, np, tf
 from old_releases import CURRENT, job, python_of, run_cached
@@ -148,14 +147,18 @@ class Trial:
         if self.plainly == SAME:
             return None
         done = self.check(self.release.plain(self.graph, self.graph.versions.producer))
-        return not re.search(b"error|warning", done.stdout) and f"{self.plainly}, unknown to `check`"
+        return (
+            not re.search(b"error|warning", done.stdout) and f"{self.plainly}, unknown to `check`"
+        )
 
 
 def sample(got, wanted):
     if got.shape != wanted.shape or got.dtype != wanted.dtype:
         return f"{got.dtype}{got.shape} for {wanted.dtype}{wanted.shape}"
     pairs = zip(got.reshape(-1, 1), wanted.reshape(-1, 1), strict=True)
-    differing = (f"{a[0]} for {b[0]} at {i}" for i, (a, b) in enumerate(pairs) if not are_close(a, b))
+    differing = (
+        f"{a[0]} for {b[0]} at {i}" for i, (a, b) in enumerate(pairs) if not are_close(a, b)
+    )
     return ", ".join(itertools.islice(differing, 3))
 
 
@@ -191,7 +194,9 @@ def sweep(cases, releases):
             for t in older
         ]
         retired = [(c, y) for c, y in running if c.graph.versions.producer < newest.producer]
-        made_there += [Trial(c, c.graph, y, CURRENT, release) for c, y in retired if release is newest]
+        made_there += [
+            Trial(c, c.graph, y, CURRENT, release) for c, y in retired if release is newest
+        ]
         trials += try_in(release, made_there)
     return trials
 
@@ -250,10 +255,14 @@ def main():
         fault = trial.fault()
         faults += bool(fault)
         if options.refusals and trial.written is None and not fault:
-            fault = f"refused ({trial.plainly}): {trial.answer.splitlines()[0].split('error: ')[-1]}"
+            fault = (
+                f"refused ({trial.plainly}): {trial.answer.splitlines()[0].split('error: ')[-1]}"
+            )
         if fault:
             print(f"{trial.origin} to {trial.release.name}: {trial.case.label}: {fault}")
-    for release, group in itertools.groupby(trials, lambda t: (t.origin == CURRENT, t.release.name)):
+    for release, group in itertools.groupby(
+        trials, lambda t: (t.origin == CURRENT, t.release.name)
+    ):
         print(*release, dict(Counter(trial.fate for trial in group)))
     print(f"{faults} faults in {len(trials)} trials of {len(cases)} cases")
     if options.write:

@@ -150,7 +150,10 @@ def bind_attrs(definition, example):
         if arg.type_list_attr:
             attrs[arg.type_list_attr] = list(map(natural_type, value))
         if arg.type_attr and arg.type_attr not in attrs:
-            natural, allowed = natural_type(items_of(value)[0]), allowed_types(declared[arg.type_attr])
+            natural, allowed = (
+                natural_type(items_of(value)[0]),
+                allowed_types(declared[arg.type_attr]),
+            )
             attrs[arg.type_attr] = natural if natural in allowed else allowed[0]
     return attrs
 
@@ -180,7 +183,9 @@ def literal(value, dtype):
 
 def count_outputs(definition, attrs):
     def length(arg):
-        return len(attrs[arg.type_list_attr]) if arg.type_list_attr else attrs.get(arg.number_attr, 1)
+        return (
+            len(attrs[arg.type_list_attr]) if arg.type_list_attr else attrs.get(arg.number_attr, 1)
+        )
 
     return sum(map(length, definition.output_arg))
 
@@ -231,7 +236,9 @@ def variations(subject, index):
     items = [item for _, value in arguments for item in items_of(value)]
     drawn = [arg for arg, value in arguments if any(isinstance(x, Random) for x in items_of(value))]
     # The type of the first input whose values are drawn.
-    main = next((attr for attr in definition.attr if drawn and attr.name == drawn[0].type_attr), None)
+    main = next(
+        (attr for attr in definition.attr if drawn and attr.name == drawn[0].type_attr), None
+    )
     types = allowed_types(main) if main else []
 
     yield Variation()

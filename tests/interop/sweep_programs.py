@@ -65,7 +65,9 @@ def batched_gather_of_variable(x):
     handle = tf.raw_ops.VarHandleOp(dtype=x.dtype, shape=[2, 3, 2], shared_name="v")
     with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=handle, value=x)]):
         picks = [[2, 0], [1, 1]]
-        return tf.raw_ops.ResourceGather(resource=handle, indices=picks, dtype=x.dtype, batch_dims=1)
+        return tf.raw_ops.ResourceGather(
+            resource=handle, indices=picks, dtype=x.dtype, batch_dims=1
+        )
 
 
 def table_programs(key_type):
@@ -192,7 +194,9 @@ def build(op, body, shapes, dtype, known):
     random = np.random.default_rng(0)
     feeds = {f"x{i}": Random(shape).draw(random, dtype, "") for i, shape in enumerate(shapes)}
     with tf.Graph().as_default() as graph:
-        inputs = [v1.placeholder(dtype, declared_shape(x.shape, known), n) for n, x in feeds.items()]
+        inputs = [
+            v1.placeholder(dtype, declared_shape(x.shape, known), n) for n, x in feeds.items()
+        ]
         results = tf.nest.flatten(body(dtype) if op == "Const" else body(*inputs))
         fetches = [tf.identity(result, f"y{i}").name for i, result in enumerate(results)]
     label = f"{op} {body.__name__} {dtype.name}" + " unsized" * (known == "rank")

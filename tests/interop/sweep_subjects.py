@@ -105,7 +105,9 @@ def elementwise():
     sweep("ApproximateEqual", Use(x(9), x(9), tolerance=1.5))
     sweep("AddN", Use((x(2, 3),) * 3), Use((x(3),) * 10))
     sweep("ClipByValue", Use(x(19), 1, 3), Use(x(3), [0, 1, 2], [1, 2, 3]), edges=ORDERED)
-    sweep("Select", Use(x(2, 3), x(2, 3), x(2, 3)), Use(x(2), x(2, 3), x(2, 3)), Use(x(), x(3), x(3)))
+    sweep(
+        "Select", Use(x(2, 3), x(2, 3), x(2, 3)), Use(x(2), x(2, 3), x(2, 3)), Use(x(), x(3), x(3))
+    )
     sweep(
         "SelectV2",
         Use(x(2, 3), x(2, 3), x(2, 3)),
@@ -144,8 +146,15 @@ def reductions():
     sweep("CumulativeLogsumexp", Use(x(3, 4), 1))
     sweep("Softmax LogSoftmax", Use(x(3, 9)), Use(x(2, 3, 4)), Use(x(5)), Use(x(2, 0)))
     sweep("L2Loss", Use(x(3, 4)))
-    sweep("TopKV2", Use(x(3, 9), 3), Use(x(9), 9), Use(x(2, 2, 5), 1), Use(x(4), 0), edges=ORDERED,
-          keeps=("sorted",))
+    sweep(
+        "TopKV2",
+        Use(x(3, 9), 3),
+        Use(x(9), 9),
+        Use(x(2, 2, 5), 1),
+        Use(x(4), 0),
+        edges=ORDERED,
+        keeps=("sorted",),
+    )
     sweep("InTopKV2", Use(x(4, 5), fed([0, 4, 2, 1]), 2))
     sweep("NthElement", Use(x(3, 5), 2), edges=ORDERED)
     sweep("SoftmaxCrossEntropyWithLogits", Use(x(3, 4), unit(3, 4)), edges=FINITE)
@@ -157,7 +166,9 @@ def reductions():
     sweep("SegmentSum SegmentMean SegmentProd", Use(x(5, 2), sorted_ids), Use(x(5), sorted_ids))
     sweep("SegmentMax SegmentMin", Use(x(5, 2), sorted_ids), edges=ORDERED)
     unsorted = [Use(x(5, 2), ids, 5), Use(x(2, 2), fed([[0, 1], [1, 1]]), 2)]
-    sweep("UnsortedSegmentSum UnsortedSegmentProd SegmentSumV2", *unsorted, Use(x(5), sorted_ids, 6))
+    sweep(
+        "UnsortedSegmentSum UnsortedSegmentProd SegmentSumV2", *unsorted, Use(x(5), sorted_ids, 6)
+    )
     sweep("UnsortedSegmentMax UnsortedSegmentMin", *unsorted, edges=ORDERED)
     rows = fed([1, 0, 3, 3, 2])
     for kind in ("Sum", "Mean", "SqrtN"):
@@ -174,7 +185,11 @@ def reductions():
         Use(table, 5, floats([]), Tidx="int64"),
         Use(fed(np.zeros((0, 3))), 5, []),
     )
-    sweep("RaggedBincount", Use(longs([0, 2, 2, 5]), bins, 5, x(5)), Use(longs([0, 2, 5]), bins, 5, []))
+    sweep(
+        "RaggedBincount",
+        Use(longs([0, 2, 2, 5]), bins, 5, x(5)),
+        Use(longs([0, 2, 5]), bins, 5, []),
+    )
     places = longs([[0, 0], [0, 1], [2, 0], [2, 1], [2, 2]])
     sweep(
         "SparseBincount",
@@ -213,8 +228,15 @@ def arrays():
     sweep(
         "StridedSlice",
         Use(x(3, 5), [0, 4], [9, 0], [1, -2]),
-        Use(x(3, 4, 2), [0, -1, 0], [0, 0, 0], [1, 1, 1], ellipsis_mask=1, shrink_axis_mask=2,
-            new_axis_mask=4),
+        Use(
+            x(3, 4, 2),
+            [0, -1, 0],
+            [0, 0, 0],
+            [1, 1, 1],
+            ellipsis_mask=1,
+            shrink_axis_mask=2,
+            new_axis_mask=4,
+        ),
         Use(x(4), [3], [1], [1]),
         Use(deep, [0] * 7, [2] * 7, [2] * 7),
         Use(x(2, 1, 2, 1, 2, 2, 1, 2), [0] * 8, [2] * 8, [2] * 8),
@@ -227,8 +249,14 @@ def arrays():
         Use(x(3, 4), [0, 1], [3, 4], [1, 2], x(2)),
         edges=(),
     )
-    sweep("Tile", Use(x(2, 3), [2, 2]), Use(x(2), [0]), Use(deep, [1, 2, 1, 1, 1, 1, 2]),
-          Use(x(2, 1, 2, 1, 2, 2, 1, 2), [1, 2, 1, 1, 1, 1, 2, 1]), edges=())
+    sweep(
+        "Tile",
+        Use(x(2, 3), [2, 2]),
+        Use(x(2), [0]),
+        Use(deep, [1, 2, 1, 1, 1, 1, 2]),
+        Use(x(2, 1, 2, 1, 2, 2, 1, 2), [1, 2, 1, 1, 1, 1, 2, 1]),
+        edges=(),
+    )
     sweep(
         "BroadcastTo",
         Use(x(2, 1), [3, 2, 4]),
@@ -251,8 +279,12 @@ def arrays():
     sweep("ReverseV2", Use(x(2, 3), [-1]), Use(x(2, 3, 3), [1]), Use(deep, [0, 6]), edges=())
     sweep("ReverseSequence", Use(x(2, 4, 2), longs([3, 0]), seq_dim=1), edges=())
     sweep("Roll", Use(x(3, 4), [1, -5], [0, 1]), Use(x(3, 4), 1, -1), edges=())
-    sweep("OneHot", Use(fed([[0, 2], [-1, 5]]), 3, x(), x()), Use(fed([1]), 3, 1, 0, axis=0), edges=())
-    sweep("Where", Use(x(2, 3)), Use(x(2, 1, 2, 1, 2, 2), T="bool"), Use(x(), T="bool"), edges=FINITE)
+    sweep(
+        "OneHot", Use(fed([[0, 2], [-1, 5]]), 3, x(), x()), Use(fed([1]), 3, 1, 0, axis=0), edges=()
+    )
+    sweep(
+        "Where", Use(x(2, 3)), Use(x(2, 1, 2, 1, 2, 2), T="bool"), Use(x(), T="bool"), edges=FINITE
+    )
     sweep("Gather", Use(x(4, 2), fed([[3, 0], [1, 1]])), edges=())
     picks = fed([[2, 0], [1, 1]])
     sweep(
@@ -268,8 +300,13 @@ def arrays():
         Use(x(3), fed([]), 0),
         edges=(),
     )
-    sweep("GatherNd", Use(x(3, 2, 2), picks), Use(x(3), fed([[], []])), Use(x(3, 2), fed([1, 1])),
-          edges=())
+    sweep(
+        "GatherNd",
+        Use(x(3, 2, 2), picks),
+        Use(x(3), fed([[], []])),
+        Use(x(3, 2), fed([1, 1])),
+        edges=(),
+    )
     sweep("ScatterNd", Use(fed([[2], [0], [2]]), x(3, 2), [4, 2]), Use(picks, x(2), [3, 2]))
     updates = [Use(x(4, 2), fed([[2], [0]]), x(2, 2)), Use(x(3, 2), picks, x(2))]
     repeated = [Use(x(4, 2), fed([[2], [0], [2]]), x(3, 2)), Use(x(3), fed([[[1], [1]]]), x(1, 2))]
@@ -277,8 +314,11 @@ def arrays():
     sweep("TensorScatterAdd TensorScatterSub", *updates, *repeated)
     sweep("TensorScatterMax TensorScatterMin", *updates, *repeated, edges=ORDERED)
     sweep("DynamicPartition", Use(x(4, 2), fed([1, 0, 1, 1]), num_partitions=3), edges=())
-    sweep("DynamicStitch ParallelDynamicStitch", Use((fed([0, 2]), fed([1])), (x(2, 2), x(1, 2))),
-          edges=())
+    sweep(
+        "DynamicStitch ParallelDynamicStitch",
+        Use((fed([0, 2]), fed([1])), (x(2, 2), x(1, 2))),
+        edges=(),
+    )
     sweep("Unique UniqueWithCounts", Use(x(19)), edges=ORDERED)
     sweep("UniqueV2", Use(x(9, 1), [0]), edges=FINITE)
     sweep("ListDiff", Use(x(9), x(4)), edges=FINITE)
@@ -293,11 +333,15 @@ def arrays():
     for version in ("V2", "V3"):
         sweep(f"MatrixDiag{version}", Use(x(2, 3), 0, -1, -1, 0), Use(x(3), 1, -1, -1, 7), edges=())
         sweep(f"MatrixDiagPart{version}", Use(x(2, 3, 4), 0, 0), Use(x(3, 4), [-1, 1], 7), edges=())
-        sweep(f"MatrixSetDiag{version}", Use(x(2, 2, 3), x(2, 2), 0), Use(x(3, 3), x(2), 1), edges=())
+        sweep(
+            f"MatrixSetDiag{version}", Use(x(2, 2, 3), x(2, 2), 0), Use(x(3, 3), x(2), 1), edges=()
+        )
 
 
 def matrices():
-    sweep("MatMul", Use(x(3, 3), x(3, 3)), Use(x(2, 0), x(0, 3)), Use(x(1, 4), x(4, 1)), edges=FINITE)
+    sweep(
+        "MatMul", Use(x(3, 3), x(3, 3)), Use(x(2, 0), x(0, 3)), Use(x(1, 4), x(4, 1)), edges=FINITE
+    )
     sweep("BatchMatMul", Use(x(2, 3, 3), x(2, 3, 3)), edges=FINITE)
     products = [
         Use(x(2, 3, 3), x(2, 3, 3)),
@@ -316,10 +360,15 @@ def matrices():
         "aa->a": (x(3, 3),),
         "a,b->ab": (x(2), x(3)),
     }
-    sweep("Einsum", *(Use(inputs, equation=text) for text, inputs in equations.items()), edges=FINITE)
+    sweep(
+        "Einsum", *(Use(inputs, equation=text) for text, inputs in equations.items()), edges=FINITE
+    )
     square = floats([[4, 1, 0.5], [1, 3, -1], [0.5, -1, 5]])
-    sweep("Cholesky MatrixInverse MatrixDeterminant LogMatrixDeterminant", Use(square),
-          Use(np.stack([square, square * 2])))
+    sweep(
+        "Cholesky MatrixInverse MatrixDeterminant LogMatrixDeterminant",
+        Use(square),
+        Use(np.stack([square, square * 2])),
+    )
     sweep("MatrixSolve", Use(square, x(3, 2)), edges=())
     sweep("MatrixTriangularSolve", Use(square, x(3, 2)), Use(square, x(2, 3, 2)), edges=())
     sweep("MatrixSolveLs", Use(square, x(3, 2), 0.0), edges=())
@@ -329,8 +378,12 @@ def matrices():
     sweep("Cross", Use(x(2, 3), x(2, 3)))
     for rank, name in enumerate(("", "2D", "3D"), 1):
         sweep(f"FFT{name} IFFT{name}", Use(x(2, 3, 4)), edges=())
-        sweep(f"RFFT{name}", Use(x(2, 4, 4), [2, 4, 4][-rank:]), Use(x(2, 4, 6), [2, 3, 5][-rank:]),
-              edges=())
+        sweep(
+            f"RFFT{name}",
+            Use(x(2, 4, 4), [2, 4, 4][-rank:]),
+            Use(x(2, 4, 6), [2, 3, 5][-rank:]),
+            edges=(),
+        )
         spectrum = np.fft.rfftn(np.arange(32).reshape(2, 4, 4) % 5, axes=range(-rank, 0))
         sweep(f"IRFFT{name}", Use(spectrum.astype(np.complex64), [2, 4, 4][-rank:]))
 
@@ -391,7 +444,9 @@ def windows():
         **options,
     )
     sweep("Conv3DBackpropInputV2", Use([2, 3, 4, 3, 2], cube, x(2, 3, 2, 3, 3), **solid), **options)
-    sweep("Conv3DBackpropFilterV2", Use(volume, [2, 2, 2, 2, 3], x(2, 3, 2, 3, 3), **solid), **options)
+    sweep(
+        "Conv3DBackpropFilterV2", Use(volume, [2, 2, 2, 2, 3], x(2, 3, 2, 3, 3), **solid), **options
+    )
     sweep("Conv", Use(image, kernel, **strided), Use(volume, cube, **solid), **options)
 
     pools = [
@@ -403,7 +458,9 @@ def windows():
     sweep("AvgPool", *pools, **options)
     sweep("MaxPool", *pools, Use(image, ksize=[1, 3, 2, 1], **explicit), **options)
     sweep("MaxPoolV2", Use(image, [1, 3, 2, 1], [1, 2, 2, 1], padding="SAME"), **options)
-    sweep("MaxPoolWithArgmax", pools[0], Use(x(1, 4, 4, 2), ksize=[1, 2, 2, 1], **strided), edges=())
+    sweep(
+        "MaxPoolWithArgmax", pools[0], Use(x(1, 4, 4, 2), ksize=[1, 2, 2, 1], **strided), edges=()
+    )
     sweep(
         "MaxPool3D AvgPool3D",
         Use(volume, ksize=[1, 2, 3, 2, 1], **solid),
@@ -412,7 +469,11 @@ def windows():
     )
     sweep("AvgPoolGrad", Use([2, 5, 6, 4], x(2, 3, 3, 4), ksize=[1, 3, 2, 1], **strided), **options)
     sweep("Dilation2D", Use(image, x(2, 2, 4), rates=[1, 2, 1, 1], **strided), edges=FINITE)
-    sweep("ExtractImagePatches", Use(image, ksizes=[1, 2, 2, 1], rates=[1, 2, 1, 1], **strided), edges=())
+    sweep(
+        "ExtractImagePatches",
+        Use(image, ksizes=[1, 2, 2, 1], rates=[1, 2, 1, 1], **strided),
+        edges=(),
+    )
     sweep("ExtractVolumePatches", Use(volume, ksizes=[1, 2, 2, 1, 1], **solid), edges=())
     sweep("LRN", Use(image, depth_radius=1), Use(image, beta=0.75, alpha=0.1), edges=FINITE)
     sweep(
@@ -442,13 +503,17 @@ def windows():
             **options,
         )
         inputs = (x(2, 4, 3, 4), x(2, 4, 3, 4), x(4), x(4), positive(4))
-        sweep("FusedBatchNormGrad FusedBatchNormGradV2", Use(*inputs, **attrs), outputs=3, **options)
+        sweep(
+            "FusedBatchNormGrad FusedBatchNormGradV2", Use(*inputs, **attrs), outputs=3, **options
+        )
         sweep("FusedBatchNormGradV3", Use(*inputs, [], **attrs), outputs=3, **options)
 
 
 def bitmap(pixels):
     height, width, _ = pixels.shape
-    rows = b"".join(row[:, ::-1].tobytes().ljust(-(-width * 3 // 4) * 4, b"\0") for row in pixels[::-1])
+    rows = b"".join(
+        row[:, ::-1].tobytes().ljust(-(-width * 3 // 4) * 4, b"\0") for row in pixels[::-1]
+    )
     header = struct.pack("<IiiHHIIiiII", 40, width, height, 1, 24, 0, len(rows), 0, 0, 0, 0)
     return b"BM" + struct.pack("<IHHI", 54 + len(rows), 0, 0, 54) + header + rows
 
@@ -482,9 +547,17 @@ def images():
         edges=(),
     )
     crops = floats([[0.1, 0.2, 0.8, 0.9], [0.9, -0.2, 0.1, 1.3]])
-    sweep("CropAndResize", *(Use(image, crops, fed([1, 0]), size) for size in ([3, 2], [1, 1])), edges=())
-    sweep("ExtractGlimpse", Use(image, [2, 2], floats([[0, 0], [0.1, 0.2]])), edges=(),
-          keeps=("uniform_noise",))
+    sweep(
+        "CropAndResize",
+        *(Use(image, crops, fed([1, 0]), size) for size in ([3, 2], [1, 1])),
+        edges=(),
+    )
+    sweep(
+        "ExtractGlimpse",
+        Use(image, [2, 2], floats([[0, 0], [0.1, 0.2]])),
+        edges=(),
+        keeps=("uniform_noise",),
+    )
     warp = floats([[0.9, 0.2, 0.3, -0.1, 1.1, 0.4, 0, 0]])
     sweep(
         "ImageProjectiveTransformV3",
@@ -497,7 +570,12 @@ def images():
     )
     colours = unit(2, 3, 3, 3)
     sweep("RGBToHSV HSVToRGB", Use(colours), edges=())
-    sweep("AdjustHue AdjustSaturation AdjustContrastv2", Use(colours, 0.3), Use(colours, 1.0), edges=())
+    sweep(
+        "AdjustHue AdjustSaturation AdjustContrastv2",
+        Use(colours, 0.3),
+        Use(colours, 1.0),
+        edges=(),
+    )
 
     pixels = (np.arange(8 * 6 * 3).reshape(8, 6, 3) * 5 % 256).astype(np.uint8)
     files = {
@@ -507,11 +585,23 @@ def images():
         "Gif": animation([(1, 2)]),
     }
     contents = [words(data) for data in (*files.values(), animation([(1, 2), (3, 0)]))]
-    sweep("DecodeImage", *(Use(data, channels=n) for data in contents for n in (3, 0)),
-          Use(contents[0], channels=1), Use(contents[1], channels=1), Use(contents[0], channels=4),
-          *(Use(data, channels=3, dtype=dtype) for data in contents for dtype in ("float32", "uint16")))
-    sweep("DecodePng DecodeJpeg DecodeBmp", *(Use(data, channels=3) for data in contents[:4]),
-          keeps=("fancy_upscaling", "try_recover_truncated"))
+    sweep(
+        "DecodeImage",
+        *(Use(data, channels=n) for data in contents for n in (3, 0)),
+        Use(contents[0], channels=1),
+        Use(contents[1], channels=1),
+        Use(contents[0], channels=4),
+        *(
+            Use(data, channels=3, dtype=dtype)
+            for data in contents
+            for dtype in ("float32", "uint16")
+        ),
+    )
+    sweep(
+        "DecodePng DecodeJpeg DecodeBmp",
+        *(Use(data, channels=3) for data in contents[:4]),
+        keeps=("fancy_upscaling", "try_recover_truncated"),
+    )
     sweep("DecodeGif", *map(Use, contents[3:]))
 
 
@@ -538,8 +628,10 @@ def detection():
     soft = [Use(boxes, scores, 9, iou, 0.1, 0.5) for iou in (0.3, 1.0)]
     sweep("NonMaxSuppressionV5", *(Use(*each, 0.0) for each in settings), *soft)
     overlaps = floats([[1, 0.5, 0], [0.5, 1, 0.7], [0, 0.7, 1]])
-    sweep("NonMaxSuppressionWithOverlaps",
-          *(Use(overlaps, scores[:3], 3, limit, -1.0) for limit in (0.6, 0.5, 0.0)))
+    sweep(
+        "NonMaxSuppressionWithOverlaps",
+        *(Use(overlaps, scores[:3], 3, limit, -1.0) for limit in (0.6, 0.5, 0.0)),
+    )
     classes = floats(random.permutation(24).reshape(1, 12, 2) / 24)
     sweep(
         "CombinedNonMaxSuppression",
@@ -559,7 +651,13 @@ def text():
     sweep("StringSplitV2", Use(lines, ""), Use(lines, " "), Use(lines, " ", maxsplit=1))
     sweep("StringJoin", Use((lines, "!"), separator="-"))
     sweep("ReduceJoin", Use(lines.reshape(2, 2), [-1], separator=" "), Use(lines, [0]))
-    sweep("Substr", Use(lines[:2], 1, 3), Use(lines[:2], -2, 2), Use(lines[:2], 1, -1), Use(lines, 0, 20))
+    sweep(
+        "Substr",
+        Use(lines[:2], 1, 3),
+        Use(lines[:2], -2, 2),
+        Use(lines[:2], 1, -1),
+        Use(lines, 0, 20),
+    )
     sweep("RegexReplace", Use(lines, "[[:punct:]l]", "_"))
     sweep("StaticRegexReplace", Use(lines, pattern="[[:punct:]l]", rewrite="_"))
     sweep("RegexFullMatch", Use(lines, ".*o.*"))
@@ -567,8 +665,13 @@ def text():
     sweep("StringToHashBucket StringToHashBucketFast", Use(lines, num_buckets=1000))
     sweep("StringToHashBucketStrong", Use(lines, num_buckets=1000, key=[3, 5]))
     sweep("StringToNumber", Use(words([b"12", b" 3", b"7 "])), Use(words([b"1e3", b"-.5", b"inf"])))
-    sweep("AsString", Use(x(5)), Use(x(5), precision=2), Use(x(5), T="int64", width=4, fill="0"),
-          edges=ORDERED)
+    sweep(
+        "AsString",
+        Use(x(5)),
+        Use(x(5), precision=2),
+        Use(x(5), T="int64", width=4, fill="0"),
+        edges=ORDERED,
+    )
     sweep("DecodeRaw", Use(words([b"\x01\0\x01\x01\0\0\x01\0"]), out_type="int32"))
     sweep("DecodeBase64", Use(words([b"YWJj", b"YQ"])))
     sweep("DecodeCSV", Use(words([b"1,a", b',"b,c"']), ([2.5], ["z"])), keeps=("use_quote_delim",))
@@ -580,15 +683,21 @@ def text():
     tokens, splits = words([b"a", b"b", b"c", b"d", b"e"]), longs([0, 3, 3, 4, 5])
     sweep(
         "StringNGrams",
-        *(Use(tokens, splits, ngram_widths=n, pad_width=0, **grams) for n in ([1, 2], [3], [2, 1, 3])),
+        *(
+            Use(tokens, splits, ngram_widths=n, pad_width=0, **grams)
+            for n in ([1, 2], [3], [2, 1, 3])
+        ),
         Use(tokens, splits, ngram_widths=[2], pad_width=1, **grams),
     )
     sweep("UnsortedSegmentJoin", Use(tokens, fed([1, 0, 1, 1, 3]), 4, separator="-"))
     logits = Use(x(5, 2, 4), fed([5, 3]))
     sweep("CTCGreedyDecoder", logits, edges=())
     sweep("CTCBeamSearchDecoder", Use(*logits.inputs, beam_width=4, top_paths=1), edges=())
-    sweep("CTCLoss", Use(x(5, 2, 4), longs([[0, 0], [0, 1], [1, 0]]), fed([1, 2, 0]), fed([5, 3])),
-          edges=())
+    sweep(
+        "CTCLoss",
+        Use(x(5, 2, 4), longs([[0, 0], [0, 1], [1, 0]]), fed([1, 2, 0]), fed([5, 3])),
+        edges=(),
+    )
     sweep("AudioSpectrogram", Use(x(32, 1), window_size=8, stride=4), edges=())
     sweep("Mfcc", Use(positive(1, 2, 129), 16000), edges=())
 
@@ -607,13 +716,23 @@ def sparse_and_ragged():
     sweep("SparseReduceSum SparseReduceMax SparseReduceSumSparse", Use(*sparse, [1]), edges=FINITE)
     sweep("SparseSoftmax", Use(*sparse), edges=FINITE)
     sweep("SparseTensorDenseMatMul", Use(*sparse, x(4, 4)), edges=FINITE)
-    sweep("SparseTensorDenseAdd SparseDenseCwiseMul SparseDenseCwiseAdd", Use(*sparse, x(3, 4)),
-          edges=FINITE)
+    sweep(
+        "SparseTensorDenseAdd SparseDenseCwiseMul SparseDenseCwiseAdd",
+        Use(*sparse, x(3, 4)),
+        edges=FINITE,
+    )
     crossing = {"num_buckets": 100, "hash_key": 7, "internal_type": "int64", "out_type": "int64"}
     columns = (longs([[1], [2]]), words([[b"a"], [b"b"]]))
-    sweep("SparseCross", Use((), (), (), columns, hashed_output=True, **crossing),
-          keeps=("out_type", "internal_type", "hashed_output"))
-    sweep("DenseToDenseSetOperation", Use(x(2, 5), x(2, 5), set_operation="intersection"), edges=FINITE)
+    sweep(
+        "SparseCross",
+        Use((), (), (), columns, hashed_output=True, **crossing),
+        keeps=("out_type", "internal_type", "hashed_output"),
+    )
+    sweep(
+        "DenseToDenseSetOperation",
+        Use(x(2, 5), x(2, 5), set_operation="intersection"),
+        edges=FINITE,
+    )
 
     splits, inner = longs([0, 2, 2, 5]), longs([0, 1, 3, 3, 4, 7])
     sweep("RaggedRange", Use([1, 5], [4, 5], 1), Use(0, fed([2, 0, 3]), 1))
@@ -624,14 +743,22 @@ def sparse_and_ragged():
     rows = (longs(4), longs([0, 0, 2, 2, 2]))
     sweep(
         "RaggedTensorToTensor",
-        *(Use(shape, x(5), x(), (splits,), **by_splits) for shape in (-1, [-1, 2], [4, 4], [2, -1])),
+        *(
+            Use(shape, x(5), x(), (splits,), **by_splits)
+            for shape in (-1, [-1, 2], [4, 4], [2, -1])
+        ),
         *(Use(shape, x(5), x(), rows, **by_rows) for shape in (-1, [-1, 4])),
         Use([-1, -1, 2], x(5, 2), x(2), (splits,), **by_splits),
         Use(-1, x(5, 2), x(), (splits,), **by_splits),
         Use([-1, 2, 3], x(5, 2), x(), (splits,), **by_splits),
         Use(-1, x(7), x(), (splits, inner), row_partition_types=["ROW_SPLITS"] * 2),
-        Use([2, 2, 2], x(7), x(), (*rows, inner),
-            row_partition_types=["FIRST_DIM_SIZE", "VALUE_ROWIDS", "ROW_SPLITS"]),
+        Use(
+            [2, 2, 2],
+            x(7),
+            x(),
+            (*rows, inner),
+            row_partition_types=["FIRST_DIM_SIZE", "VALUE_ROWIDS", "ROW_SPLITS"],
+        ),
         Use(-1, x(0), x(), (longs([0, 0]),), **by_splits),
         Use(-1, x(0), x(), (longs([0]),), **by_splits),
         edges=(),
@@ -640,8 +767,19 @@ def sparse_and_ragged():
 
 def quantization():
     values = x(2, 19)
-    sweep("FakeQuantWithMinMaxArgs", Use(values, min=-3.0, max=2.0), Use(values, num_bits=4), edges=FINITE)
-    sweep("FakeQuantWithMinMaxVars", Use(values, -3, 2), Use(values, 0, 0), Use(values, -1, 1), edges=FINITE)
+    sweep(
+        "FakeQuantWithMinMaxArgs",
+        Use(values, min=-3.0, max=2.0),
+        Use(values, num_bits=4),
+        edges=FINITE,
+    )
+    sweep(
+        "FakeQuantWithMinMaxVars",
+        Use(values, -3, 2),
+        Use(values, 0, 0),
+        Use(values, -1, 1),
+        edges=FINITE,
+    )
     sweep("FakeQuantWithMinMaxVarsPerChannel", Use(x(9, 2), [-3, 0], [2, 1]), edges=FINITE)
     sweep(
         "QuantizeAndDequantizeV2 QuantizeAndDequantizeV4",
@@ -651,17 +789,25 @@ def quantization():
         edges=FINITE,
     )
     sweep("QuantizeAndDequantizeV3", Use(values, -3, 2, 4), edges=FINITE)
-    sweep("QuantizeV2", *(Use(values, -3, 2, T=kind) for kind in ("quint8", "qint8")), edges=FINITE,
-          keeps=("T",))
+    sweep(
+        "QuantizeV2",
+        *(Use(values, -3, 2, T=kind) for kind in ("quint8", "qint8")),
+        edges=FINITE,
+        keeps=("T",),
+    )
 
 
 def randomness():
     seed = fed([3, 5])
-    sweep("StatelessRandomUniform StatelessRandomNormal StatelessTruncatedNormal", Use([3, 5], seed))
+    sweep(
+        "StatelessRandomUniform StatelessRandomNormal StatelessTruncatedNormal", Use([3, 5], seed)
+    )
     sweep("StatelessRandomUniformInt", Use([3, 5], seed, 2, 90))
     sweep("StatelessMultinomial", Use(x(2, 5), 9, seed), edges=())
     seeds = {"seed": 3, "seed2": 5}
-    sweep("RandomUniform RandomStandardNormal TruncatedNormal", Use([3, 5], dtype="float32", **seeds))
+    sweep(
+        "RandomUniform RandomStandardNormal TruncatedNormal", Use([3, 5], dtype="float32", **seeds)
+    )
     sweep("RandomUniformInt", Use([3, 5], 2, 90, **seeds))
     sweep("RandomShuffle", Use(x(9), **seeds), edges=())
     sweep("Multinomial", Use(x(2, 5), 9, **seeds), edges=())

@@ -20,7 +20,8 @@ typedef struct trial {
 
 #define require(trial, condition)                                                                  \
   do {                                                                                             \
-    if (!(condition)) fail_msg("%s to %s: not %s", (trial)->stored->name, (trial)->release, #condition); \
+    if (!(condition))                                                                              \
+      fail_msg("%s to %s: not %s", (trial)->stored->name, (trial)->release, #condition);           \
   } while (0)
 
 static bool outcome_has(const trial *self, const char *word) {
@@ -73,7 +74,8 @@ static void test_retargeting_agrees_with_the_stored_answers(void **state) {
   int size = gzread(file, bytes, SIZE_LIMIT);
   assert_int_equal(gzclose(file), Z_OK);
   ProtobufCMessage *message;
-  assert_ok(wire_decode(memory, &graph_def__descriptor, (span){bytes, (size_t)size}, &message, &error));
+  assert_ok(
+      wire_decode(memory, &graph_def__descriptor, (span){bytes, (size_t)size}, &message, &error));
   const GraphDef *cases = (const GraphDef *)message;
   assert_true(cases->n_node > 50);
   for (size_t i = 0; i < cases->n_node; i++) {

@@ -67,7 +67,8 @@ static void test_each_change_in_the_history_changes_something(void **state) {
     assert_ok(history_find(&history, arena_text(graph->memory, name), &revisions, &error));
     assert_true(revisions->count > 1);
     for (size_t i = 1; i < revisions->count; i++)
-      if (message_equal((const void *)revisions->items[i - 1].def, (const void *)revisions->items[i].def))
+      if (message_equal((const void *)revisions->items[i - 1].def,
+                        (const void *)revisions->items[i].def))
         fail_msg("%.*s: change %zu does nothing", SPAN_FORMAT(name), i);
     const rewrite_rule *rule = rewrite_find(arena_text(graph->memory, name));
     const op_info *to = NULL;
