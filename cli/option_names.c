@@ -9,6 +9,7 @@ static const struct {
 } names[] = {
     {"`check`", "`graphferry check`"},
     {"`checkpoint`", "--checkpoint"},
+    {"`control_outputs`", "--control-outputs"},
     {"`depth`", "--depth"},
     {"`entry`", "--entry"},
     {"`explicit_state`", "--explicit-state"},

@@ -1,15 +1,5 @@
 #include "graph/order.h"
 
-/* The node behind edge `index`, counting data inputs and then controls. */
-static graph_node *predecessor(const graph_node *node, size_t index) {
-  size_t data = node->inputs.count;
-  return index < data ? node->inputs.items[index].node : node->controls.items[index - data];
-}
-
-static size_t predecessor_count(const graph_node *node) {
-  return node->inputs.count + node->controls.count;
-}
-
 /* A v1 loop is a cycle: its Merge reads a NextIteration computed from that same Merge. */
 static bool constrains_order(const graph_node *source, const graph_node *user,
                              bool only_merges_close_loops) {
@@ -37,13 +27,13 @@ static bool sort_nodes(arena *memory, const graph_function *function, bool only_
     if (!VECTOR_PUSH(memory, &path, (step){root, 0})) return false;
     while (path.count) {
       step *top = &path.items[path.count - 1];
-      if (top->next == predecessor_count(top->node)) {
+      if (top->next == node_predecessor_count(top->node)) {
         state[top->node->id] = LISTED;
         out->items[out->count++] = top->node;
         path.count--;
         continue;
       }
-      graph_node *source = predecessor(top->node, top->next++);
+      graph_node *source = node_predecessor(top->node, top->next++);
       if (!constrains_order(source, top->node, only_merges_close_loops)) continue;
       if (state[source->id] == ON_PATH && in_cycle && !*in_cycle) *in_cycle = source;
       if (state[source->id] != UNSEEN) continue;
@@ -72,16 +62,17 @@ bool graph_index_uses(arena *memory, const graph_function *function, use_index *
   if (!first) return false;
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
-    for (size_t j = 0; j < predecessor_count(node); j++)
-      if (predecessor(node, j)->kind != NODE_MISSING) first[predecessor(node, j)->id + 2]++;
+    for (size_t j = 0; j < node_predecessor_count(node); j++)
+      if (node_predecessor(node, j)->kind != NODE_MISSING)
+        first[node_predecessor(node, j)->id + 2]++;
   }
   for (size_t id = 0; id < size; id++) first[id + 2] += first[id + 1];
   graph_use *uses = ARENA_ARRAY(memory, graph_use, first[size + 1]);
   if (!uses) return false;
   for (size_t i = 0; i < function->nodes.count; i++) {
     graph_node *node = function->nodes.items[i];
-    for (size_t j = 0; j < predecessor_count(node); j++) {
-      const graph_node *source = predecessor(node, j);
+    for (size_t j = 0; j < node_predecessor_count(node); j++) {
+      const graph_node *source = node_predecessor(node, j);
       if (source->kind == NODE_MISSING) continue;
       uses[first[source->id + 1]++] = (graph_use){node, j < node->inputs.count ? j : USE_CONTROL};
     }
@@ -98,8 +89,8 @@ bool graph_mark_dependencies(arena *memory, const graph_function *function, bool
     if (marked[id]) waiting[count++] = function_node(function, id);
   while (count) {
     const graph_node *node = waiting[--count];
-    for (size_t i = 0; i < predecessor_count(node); i++) {
-      const graph_node *source = predecessor(node, i);
+    for (size_t i = 0; i < node_predecessor_count(node); i++) {
+      const graph_node *source = node_predecessor(node, i);
       if (source->kind == NODE_MISSING || marked[source->id]) continue;
       marked[source->id] = true;
       waiting[count++] = source;

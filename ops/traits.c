@@ -14,6 +14,7 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
     [TRAIT_IDENTITY] = OPS("Identity", "RefIdentity"),
     [TRAIT_IDENTITY_N] = OPS("IdentityN"),
     [TRAIT_CHECKS_SHAPE] = OPS("EnsureShape"),
+    [TRAIT_COPIES] = OPS("DeepCopy"),
     [TRAIT_NO_OP] = OPS("NoOp"),
     [TRAIT_REF_VARIABLE] = OPS("VariableV2", "Variable"),
     [TRAIT_RESOURCE_VARIABLE] = OPS("VarHandleOp"),
@@ -23,6 +24,7 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
     [TRAIT_STATIC_TABLE] = OPS("HashTableV2", "HashTable"),
     [TRAIT_DENSE_TABLE] =
         OPS("MutableDenseHashTableV2", "MutableDenseHashTable", "AnonymousMutableDenseHashTable"),
+    [TRAIT_TESTS_VARIABLE] = OPS("IsVariableInitialized", "VarIsInitializedOp"),
     [TRAIT_PARTITIONED_CALL] = OPS("PartitionedCall", "StatefulPartitionedCall"),
     [TRAIT_UPDATES_VARIABLE] =
         OPS("Assign*", "CountUpTo", "DestroyResourceOp", "ResourceCountUpTo", "ResourceScatter*",

@@ -14,6 +14,7 @@ typedef enum op_trait {
   TRAIT_IDENTITY,     /* Its one output is its one input. */
   TRAIT_IDENTITY_N,   /* Each output is the input of its number. */
   TRAIT_CHECKS_SHAPE, /* It is pure, and hands on its input, but is there to fail. */
+  TRAIT_COPIES,       /* Its output is its input, in a buffer of its own. */
   TRAIT_NO_OP,
   TRAIT_REF_VARIABLE,
   TRAIT_RESOURCE_VARIABLE,
@@ -22,6 +23,7 @@ typedef enum op_trait {
   TRAIT_RESTORES,         /* Its outputs come from a checkpoint. */
   TRAIT_STATIC_TABLE,     /* A table that is filled once, and refuses lookups until then. */
   TRAIT_DENSE_TABLE,      /* A table whose node takes its empty and deleted keys as inputs. */
+  TRAIT_TESTS_VARIABLE,   /* It tells whether a variable has a value. */
   TRAIT_PARTITIONED_CALL, /* It calls the function in the attribute "f". */
   TRAIT_UPDATES_VARIABLE, /* Other than as an optimizer does. */
   TRAIT_OPTIMIZER_STEP,

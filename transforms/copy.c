@@ -18,8 +18,10 @@ size_t graph_copy_allowance(const graphferry_graph *graph) {
 
 bool function_copy_nodes(graphferry_graph *graph, const graph_function *from, graph_function *to,
                          graph_node **copies) {
-  for (size_t i = 0; i < from->nodes.count; i++) {
+  size_t first = to->nodes.count;
+  for (size_t i = 0, count = from->nodes.count; i < count; i++) {
     const graph_node *node = from->nodes.items[i];
+    if (copies[node->id]) continue;
     graph_node *copy = copies[node->id] = graph_add_node(graph, to, node->name, node->op);
     if (!copy) return false;
     *copy = *node;
@@ -30,8 +32,8 @@ bool function_copy_nodes(graphferry_graph *graph, const graph_function *from, gr
         arena_copy(graph->memory, node->outputs, node->output_count * sizeof(value_type));
     if (!copy->outputs) return false;
   }
-  for (size_t i = 0; i < from->nodes.count; i++) {
-    const graph_node *node = from->nodes.items[i];
+  for (size_t i = first; i < to->nodes.count; i++) {
+    const graph_node *node = function_node(from, to->nodes.items[i]->id);
     for (size_t k = 0; k < node->inputs.count; k++) {
       graph_edge input = node->inputs.items[k];
       input = (graph_edge){.node = copies[input.node->id], .port = input.port};

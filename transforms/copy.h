@@ -12,7 +12,8 @@ size_t graph_copy_allowance(const graphferry_graph *graph);
 size_t function_weight(const graph_function *function);
 
 /* Appends the nodes of `from` to `to`, under their own names and with their resolved fields.
- * `copies`, by id in `from`, gains them; for each argument it holds what stands for it already. */
+ * `copies`, by id in `from`, gains them; what it holds already stands for an argument, or
+ * for a node that is not to be copied. The copies have the ids of their originals. */
 bool function_copy_nodes(graphferry_graph *graph, const graph_function *from, graph_function *to,
                          graph_node **copies);
 

@@ -16,6 +16,16 @@ bool node_is_v1_control_flow(const graph_node *node) {
   return node->kind >= NODE_SWITCH;
 }
 
+bool node_is_gradient(const graph_node *node) {
+  for (const char *scope = node->name, *end; (end = strchr(scope, '/')); scope = end + 1) {
+    span name = {scope, (size_t)(end - scope)};
+    if (span_is(name, "gradients") || span_starts_with(name, "gradients_") ||
+        span_is(name, "gradient_tape"))
+      return true;
+  }
+  return false;
+}
+
 bool node_may_be_split(const graph_node *node) {
   return node->kind == NODE_CALL || node->kind == NODE_IF || node->kind == NODE_CASE ||
          node->kind == NODE_WHILE || node_has_trait(node, TRAIT_PARTITIONED_CALL) ||
@@ -32,8 +42,7 @@ static bool updates_temporary(const graph_node *node) {
   return false;
 }
 
-/* Those of the op itself, without any function that it runs. */
-static unsigned own_effects(const graph_node *node) {
+unsigned node_own_effects(const graph_node *node) {
   if (!node_is_stateful(node) || node_is_v1_control_flow(node) || node_may_be_split(node) ||
       node_has_trait(node, TRAIT_ONLY_READS_STATE) || node_has_trait(node, TRAIT_LEAVES_NO_STATE))
     return 0;
@@ -80,7 +89,7 @@ uint8_t *graph_lasting_effects(arena *memory, const graphferry_graph *graph) {
     const node_list *nodes = &graph->functions.items[id]->nodes;
     for (size_t i = 0; i < nodes->count; i++) {
       search.caller = id ? first_function + id : nodes->items[i]->id;
-      effects[search.caller] |= own_effects(nodes->items[i]);
+      effects[search.caller] |= node_own_effects(nodes->items[i]);
       if (add_calls(&search, nodes->items[i]) != GRAPHFERRY_OK) return NULL;
     }
     if (!VECTOR_PUSH(memory, &changed, id)) return NULL;
@@ -106,9 +115,8 @@ static bool spread_upstream(arena *memory, node_list order, uint64_t *bits, bool
     const graph_node *node =
         again->count ? again->items[--again->count] : order.items[--order.count];
     visited[node->id] = true;
-    for (size_t k = 0; bits[node->id] && k < node->inputs.count + node->controls.count; k++) {
-      graph_node *source = k < node->inputs.count ? node->inputs.items[k].node
-                                                  : node->controls.items[k - node->inputs.count];
+    for (size_t k = 0; bits[node->id] && k < node_predecessor_count(node); k++) {
+      graph_node *source = node_predecessor(node, k);
       if (!(bits[node->id] & ~bits[source->id])) continue;
       bits[source->id] |= bits[node->id];
       if (visited[source->id] && !VECTOR_PUSH(memory, again, source)) return false;

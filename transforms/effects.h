@@ -10,6 +10,9 @@ bool node_is_stateful(const graph_node *node);
 /* Whether the node is a Switch, an Enter or another op of v1 control flow. */
 bool node_is_v1_control_flow(const graph_node *node);
 
+/* Whether its name is in a scope that TensorFlow makes for the gradients of a training step. */
+bool node_is_gradient(const graph_node *node);
+
 /* Whether TensorFlow may split the node up, as it does by inlining a call or lowering an If. Its
  * outputs then do not wait for its side effects, nor do those wait for all its inputs. */
 bool node_may_be_split(const graph_node *node);
@@ -21,6 +24,9 @@ typedef enum lasting_effect {
   EFFECT_CHECKPOINT = 1 << 2, /* It saves or restores. */
   EFFECT_OTHER = 1 << 3,      /* It takes the next item of an input pipeline, or we cannot tell. */
 } lasting_effect;
+
+/* The flags of the op itself, without any function that it runs. */
+unsigned node_own_effects(const graph_node *node);
 
 /* For each node of the main function, by id, its lasting_effect flags and those of the functions
  * that it leads to. NULL without memory. */

@@ -3,6 +3,7 @@
 import random
 
 from harness import np, tf
+from random_programs import share
 from tensorflow.python.framework import function
 
 v1 = tf.compat.v1
@@ -87,6 +88,7 @@ def recurrent(x, n, p):
 def counter(use_resource):
     def effects(x, n, p):
         count = v1.Variable(0.0, name="count", use_resource=use_resource)
+        share(count.op, "count")
 
         def step(i):
             with tf.control_dependencies([v1.assign_add(count, 1.0)]):
@@ -107,6 +109,7 @@ def counter(use_resource):
 
 def ref_in_nested_branches(x, n, p):
     count = v1.Variable(0.0, name="count", use_resource=False)
+    share(count.op, "count")
     ref = v1.assign(count, x[0])
 
     def inner():

@@ -2,14 +2,9 @@
 
 from flow_models import BUILDERS, FEEDS, build_v1, random_effects, random_nest, v1
 from harness import InteropTest, all_nodes, graphferry, np, read_graph, run_graph, tf
-from tensorflow.python import _pywrap_mlir
+from program_paths import run_passes
 
 V1_OPS = {"Switch", "Merge", "Enter", "Exit", "NextIteration", "LoopCond", "ControlTrigger"}
-
-
-def run_passes(text, pipeline=""):
-    """What TensorFlow prints after parsing, verifying and running the pipeline."""
-    return _pywrap_mlir.ExperimentalRunPassPipeline(text.encode(), pipeline.encode(), True)
 
 
 def fetch_each_alone(graph, outputs, optimize=False):
@@ -122,7 +117,7 @@ class Functionalizing(FlowTest):
 
 
 class Pipelines(FlowTest):
-    # TensorFlow's passes take a read of a ref variable for a pure op.
+    # Only the flat form protects the reads of a ref from TensorFlow's passes.
     builders = tuple(build for build in BUILDERS if not build.__name__.startswith("ref_"))
 
     def check_pipeline(self, pipeline, option):

@@ -102,7 +102,7 @@ static graphferry_status add_feed(cutter *cutting, size_t index, graph_edge fed)
   (*ports)[fed.port] =
       graph_add_argument(graph, cutting->main, arena_text(graph->memory, span_of(tensor)), type);
   TRY_ALLOC(cutting->error, (*ports)[fed.port]);
-  if (text_equal(fed.node->op, "Placeholder")) (*ports)[fed.port]->device = fed.node->device;
+  if (node_has_trait(fed.node, TRAIT_PLACEHOLDER)) (*ports)[fed.port]->device = fed.node->device;
   return GRAPHFERRY_OK;
 }
 

@@ -4,10 +4,6 @@
 
 #include "graph/resolve.h"
 
-static bool has_op(const graph_node *node, const char *op, const char *device_op) {
-  return text_equal(node->op, op) || text_equal(node->op, device_op);
-}
-
 static int64_t index_of(const graph_node *node) {
   return attr_as_int(attr_find(node->attrs, "index"), -1);
 }
@@ -18,15 +14,15 @@ static int compare_indexes(const void *left, const void *right) {
   return (a->id > b->id) - (a->id < b->id);
 }
 
-/* Takes the nodes with either op out of the main function, and gives them in `index` order. */
-static graphferry_status extract(graphferry_graph *graph, const char *op, const char *device_op,
-                                 bool allow_gaps, node_list *out, graphferry_error *error) {
+/* Takes the nodes with the trait out of the main function, and gives them in `index` order. */
+static graphferry_status extract(graphferry_graph *graph, op_trait trait, bool allow_gaps,
+                                 node_list *out, graphferry_error *error) {
   node_list *nodes = &graph_main(graph)->nodes;
   size_t kept = 0;
   *out = (node_list){0};
   for (size_t i = 0; i < nodes->count; i++) {
     graph_node *node = nodes->items[i];
-    if (has_op(node, op, device_op))
+    if (node_has_trait(node, trait))
       TRY_ALLOC(error, VECTOR_PUSH(graph->memory, out, node));
     else
       nodes->items[kept++] = node;
@@ -36,7 +32,8 @@ static graphferry_status extract(graphferry_graph *graph, const char *op, const 
   for (size_t i = 0; i < out->count && !allow_gaps; i++)
     if (index_of(out->items[i]) != (int64_t)i)
       return node_error(error, GRAPHFERRY_INVALID_GRAPH, NULL, out->items[i],
-                        "the %zu %s nodes must have each index from 0 once", out->count, op);
+                        "the %zu %s nodes must have each index from 0 once", out->count,
+                        out->items[i]->op);
   return GRAPHFERRY_OK;
 }
 
@@ -48,8 +45,8 @@ graphferry_status entry_from_arg_nodes(graphferry_graph *graph, bool allow_gaps,
                                        graphferry_error *error) {
   graph_function *main = graph_main(graph);
   node_list returns;
-  TRY(extract(graph, "_Arg", "_DeviceArg", allow_gaps, &main->arguments, error));
-  TRY(extract(graph, "_Retval", "_DeviceRetval", allow_gaps, &returns, error));
+  TRY(extract(graph, TRAIT_ARGUMENT, allow_gaps, &main->arguments, error));
+  TRY(extract(graph, TRAIT_RETVAL, allow_gaps, &returns, error));
   for (size_t i = 0; i < main->arguments.count; i++) {
     graph_node *argument = main->arguments.items[i];
     argument->kind = NODE_ARGUMENT;

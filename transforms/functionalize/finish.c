@@ -178,7 +178,7 @@ static graphferry_status drop_idle_predicates(flow *f) {
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
     kept[node->id] =
-        !text_equal(node->op, "Identity") || !span_ends_with(span_of(node->name), "/pred_id");
+        !node_has_trait(node, TRAIT_IDENTITY) || !span_ends_with(span_of(node->name), "/pred_id");
   }
   return graph_prune_keeping(f->graph, function, kept, f->error);
 }

@@ -143,10 +143,22 @@ static graphferry_status add_loop_node(flow *f, frame *self) {
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status assign_frames(flow *f, node_list *order, frame_list *frames) {
+  frames->count = 0;
+  f->root.children = (string_map){0};
+  TRY_ALLOC(f->error, graph_sort(f->scratch, f->function, order, NULL));
+  for (size_t i = 0; i < order->count; i++) TRY(assign_frame(f, order->items[i], frames));
+  return GRAPHFERRY_OK;
+}
+
 graphferry_status flow_find_frames(flow *f, node_list *order) {
   frame_list frames = {0};
-  TRY_ALLOC(f->error, graph_sort(f->scratch, f->function, order, NULL));
-  for (size_t i = 0; i < order->count; i++) TRY(assign_frame(f, order->items[i], &frames));
+  bool has_split = false;
+  do {
+    TRY(assign_frames(f, order, &frames));
+    if (frames.count && f->for_session && !f->function->name)
+      TRY(flow_separate_loop_writes(f, !has_split, &has_split));
+  } while (has_split);
   if (!frames.count) {
     for (size_t id = 0; id < f->nodes.count; id++) f->nodes.items[id]->needed = true;
     return GRAPHFERRY_OK;

@@ -2,8 +2,8 @@
 
 #include "graph/order.h"
 #include "transforms/effects.h"
+#include "transforms/functionalize/ref_reads.h"
 #include "transforms/functionalize/state.h"
-#include "transforms/ref_reads.h"
 
 /* A value is passed through every level between it and its reader, and each effect that a Session
  * could run alone gets a nest of its own. So the result could be quadratic in the graph; it may
@@ -80,8 +80,7 @@ static bool share_by_name(arena *memory, const graph_function *function, graph_n
   const char *name = node->name;
   if (op_find_attr(def, "use_node_name_sharing")) {
     if (function->name) name = arena_format(memory, "%s@%s", name, function->name);
-  } else if (!text_equal(node->op, "Variable") && !text_equal(node->op, "VariableV2") &&
-             !text_equal(node->op, "BatchFunction")) {
+  } else if (!node_has_trait(node, TRAIT_REF_VARIABLE) && !text_equal(node->op, "BatchFunction")) {
     return true;
   }
   return name && attr_set(memory, &node->attrs, "shared_name", attr_string(memory, span_of(name)));
@@ -114,5 +113,6 @@ graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goa
     TRY(functionalize_function(&common, function));
   }
   bool has_changed = graph->functions.count > count;
-  return has_changed && !as_tensorflow ? graph_spell_out_ref_reads(graph, error) : GRAPHFERRY_OK;
+  return has_changed && goal == FUNCTIONALIZE_FOR_SESSION ? graph_spell_out_ref_reads(graph, error)
+                                                          : GRAPHFERRY_OK;
 }

@@ -98,7 +98,7 @@ static bool is_unmerged_output(const flow *f, const flow_node *record) {
 
 static graphferry_status tie_leftover(flow *f, flow_node *record) {
   graph_node *node = record->node, *outside;
-  if (text_equal(node->op, "_Retval"))
+  if (node_has_trait(node, TRAIT_RETVAL))
     return flow_refuse(f, node, "it has a value only %s", scope_text(f, record->scope));
   if (is_unmerged_output(f, record)) {
     graph_edge value = output_of(node, 0);
@@ -123,8 +123,8 @@ static void report_dropped(const flow *f, const node_list *order) {
   for (size_t i = 0; i < order->count; i++) {
     const flow_node *record = flow_of(f, order->items[i]);
     bool is_work = record->node->kind == NODE_OP || record->node->kind == NODE_CALL;
-    if (record->home || record->floats || record->forward.node || !is_work ||
-        text_equal(record->node->op, "Identity") ||
+    if (record->home || record->floats || record->was_copied || record->forward.node || !is_work ||
+        node_has_trait(record->node, TRAIT_IDENTITY) ||
         (!record->frame->parent && is_outermost(f, record->scope)))
       continue;
     if (!count++ || record->has_effects) example = record->node;

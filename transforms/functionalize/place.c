@@ -85,8 +85,7 @@ static graphferry_status find_stand_in(flow *f, graph_node *gate, graph_node **o
 }
 
 static bool is_identity(const graph_node *node) {
-  return (text_equal(node->op, "Identity") || text_equal(node->op, "RefIdentity")) &&
-         node->inputs.count == 1;
+  return node_has_trait(node, TRAIT_IDENTITY) && node->inputs.count == 1;
 }
 
 static bool is_final_value(const flow *f, graph_edge edge) {
@@ -251,11 +250,10 @@ static graphferry_status visit_trigger(flow *f, graph_node *node) {
 
 /* The pivots and small constants of a branch. */
 static bool is_cheap(const graph_node *node) {
-  if (text_equal(node->op, "Identity"))
-    return !node->controls.count && node->inputs.count == 1 &&
-           is_switch(node->inputs.items[0].node);
+  if (is_identity(node) && !dtype_is_ref(edge_type(output_of((graph_node *)node, 0)).dtype))
+    return !node->controls.count && is_switch(node->inputs.items[0].node);
   const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
-  return text_equal(node->op, "Const") && value && node->controls.count == 1 &&
+  return node_has_trait(node, TRAIT_CONSTANT) && value && node->controls.count == 1 &&
          protobuf_c_message_get_packed_size(&value->base) <= COPIED_CONSTANT_LIMIT;
 }
 
@@ -267,8 +265,8 @@ static graphferry_status visit_plain(flow *f, graph_node *node) {
     record->forward = node->inputs.items[0];
     return GRAPHFERRY_OK;
   }
-  bool is_fed = text_equal(node->op, "Placeholder") || text_equal(node->op, "PlaceholderV2");
-  if (is_fed && record->scope->choice && record->frame == &f->root) {
+  if (node_has_trait(node, TRAIT_PLACEHOLDER) && record->scope->choice &&
+      record->frame == &f->root) {
     /* A feed replaces the node, control edges and all. */
     node->controls.count = 0;
     record->scope = &f->root.header;

@@ -124,16 +124,17 @@ graphferry_status region_add_dummy_result(flow *f, region *self, DataType dtype)
   return region_add_result(f, self, output_of(dummy, 0));
 }
 
-/* No function takes a ref, but two nodes with one shared_name are one variable. */
+/* No function takes a ref, but two nodes with one shared_name are one variable. Making up such a
+ * name would join the variables of two imports of the graph, which their nodes' names keep apart.
+ */
 graphferry_status region_variable(flow *f, region *self, graph_node *variable, graph_edge *out) {
-  arena *memory = f->graph->memory;
+  if (!attr_as_string(node_attr(variable, "shared_name")).size)
+    return flow_refuse(
+        f, variable,
+        "a loop or branch takes it as a ref, which a function can do only by its "
+        "shared_name; give it one, freeze the graph, or leave that part out with `outputs`");
   graph_node *copy = pointer_map_get(&self->copies, variable);
-  if (!copy) {
-    if (!attr_as_string(node_attr(variable, "shared_name")).size)
-      TRY_ALLOC(f->error, attr_set(memory, &variable->attrs, "shared_name",
-                                   attr_string(memory, span_of(variable->name))));
-    TRY_ALLOC(f->error, copy = flow_copy_node(f, variable, self));
-  }
+  TRY_ALLOC(f->error, copy || (copy = flow_copy_node(f, variable, self)));
   *out = output_of(copy, 0);
   return GRAPHFERRY_OK;
 }

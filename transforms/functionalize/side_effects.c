@@ -10,19 +10,6 @@ static bool tracks_effects(const flow *f, const frame *in) {
   return f->for_session && flow_is_fetched_alone(f, &in->header);
 }
 
-/* These are stateful, but running one more of them changes nothing. */
-static bool only_reads(const graph_node *node) {
-  static const char *const ops[] = {
-      "HashTable",          "HashTableV2",       "IsVariableInitialized",
-      "LookupTableFind",    "LookupTableFindV2", "ReadVariableOp",
-      "ResourceGather",     "ResourceGatherNd",  "VarHandleOp",
-      "VarIsInitializedOp", "Variable",          "VariableShape",
-      "VariableV2"};
-  for (size_t i = 0; i < COUNT_OF(ops); i++)
-    if (text_equal(node->op, ops[i])) return true;
-  return false;
-}
-
 static effect_set *add_set(flow *f, const effect_set *later, const effect_set *earlier) {
   effect_set *set = ARENA_NEW(f->scratch, effect_set);
   if (set) *set = (effect_set){++f->effect_sets, {later, earlier}};
@@ -54,15 +41,15 @@ graphferry_status flow_note_effects(flow *f, const graph_node *node) {
     TRY_ALLOC(f->error, effects_add(f, &record->effects, node->inputs.items[i].node));
   for (size_t i = 0; i < node->controls.count; i++)
     TRY_ALLOC(f->error, effects_add(f, &record->effects, node->controls.items[i]));
-  if (record->has_effects && !only_reads(node))
+  if (record->has_effects && !node_has_trait(node, TRAIT_ONLY_READS_STATE))
     TRY_ALLOC(f->error, record->effects = add_set(f, record->effects, NULL));
   return GRAPHFERRY_OK;
 }
 
 /* An If may read past such a node, or hold a copy of it. */
 static bool is_transparent(const graph_node *node) {
-  return is_switch(node) || text_equal(node->op, "Identity") ||
-         text_equal(node->op, "RefIdentity") || text_equal(node->op, "Const");
+  return is_switch(node) || node_has_trait(node, TRAIT_IDENTITY) ||
+         node_has_trait(node, TRAIT_CONSTANT);
 }
 
 static void note_purpose(flow_node *source, const flow_node *reader) {

@@ -98,7 +98,7 @@ typedef struct flow_node {
   const graph_node *purpose; /* The next Merge, Enter, sink or fork that it leads to. */
   bool forks;                /* It may lead to several. A node made for another inherits this. */
 
-  bool needed, is_read, has_effects, takes_refs;
+  bool needed, is_read, was_copied, has_effects, takes_refs;
   uint8_t ports_read; /* 1 << port, for the first two. */
   bool floats;        /* So cheap that each function that needs it gets a copy. */
 } flow_node;
@@ -193,6 +193,10 @@ const char *scope_text(const flow *f, const scope *where);
 /* frames.c: sets `frame` and `needed`, and lists the nodes so that each loop's While comes after
  * its members and before its Exits. */
 graphferry_status flow_find_frames(flow *f, node_list *order);
+
+/* loop_writes.c: sees to it that no fetch runs more writes once its loops are Whiles. If that takes
+ * new nodes, it sets `*has_split`, and the frames must be found and checked again. */
+graphferry_status flow_separate_loop_writes(flow *f, bool may_split, bool *has_split);
 
 /* side_effects.c */
 

@@ -39,7 +39,7 @@ static bool fits_call(const graph_function *callee, const graph_node *call) {
 /* The function that `node` calls, unless it is no call or something on it forbids inlining. */
 static const graph_function *plain_callee(const graphferry_graph *graph, const graph_node *node) {
   const graph_function *callee = node->callee;
-  if (text_equal(node->op, "PartitionedCall") || text_equal(node->op, "StatefulPartitionedCall")) {
+  if (node_has_trait(node, TRAIT_PARTITIONED_CALL)) {
     const NameAttrList *named = attr_as_func(attr_find(node->attrs, "f"));
     callee = named ? graph_find_function(graph, named->name) : NULL;
   }

@@ -1,7 +1,7 @@
 /* The tf dialect wants the operand and the result of an op such as Sqrt to be of one type, which a
  * ref and its value are not. */
-#ifndef TRANSFORMS_REF_READS_H
-#define TRANSFORMS_REF_READS_H
+#ifndef TRANSFORMS_FUNCTIONALIZE_REF_READS_H
+#define TRANSFORMS_FUNCTIONALIZE_REF_READS_H
 
 #include "graph/graph.h"
 

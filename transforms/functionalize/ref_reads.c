@@ -1,4 +1,4 @@
-#include "transforms/ref_reads.h"
+#include "transforms/functionalize/ref_reads.h"
 
 #include "graph/names.h"
 #include "graph/resolve.h"
@@ -13,7 +13,7 @@ static bool reads_ref_in_passing(const graph_node *node) {
   input_cursor cursor = node_expected_inputs(node);
   return dtype_is_ref(given) && node->outputs->dtype == dtype_base(given) &&
          input_cursor_next(&cursor, &wanted) && !dtype_is_ref(wanted) &&
-         !text_equal(node->op, "Identity");
+         !node_has_trait(node, TRAIT_IDENTITY) && !node_has_trait(node, TRAIT_COPIES);
 }
 
 /* The Identity takes over the control inputs, so the variable is read at the same moment. */
