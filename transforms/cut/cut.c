@@ -50,7 +50,7 @@ static graphferry_status find_tensor(cutter *cutting, const char *role, const ch
                         tensor, SPAN_FORMAT(name));
   }
   if (out->port < node->output_count) return GRAPHFERRY_OK;
-  /* Asking for an output of an unknown op is one more use that tells of it. */
+  /* An unknown op has as many outputs as are used, and this is one more use. */
   if (node->outputs_unknown && out->port < ARGUMENT_LENGTH_LIMIT)
     return allocate_outputs(cutting->graph, node, out->port + 1, cutting->error);
   return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
@@ -80,9 +80,9 @@ static graphferry_status feed_type_of(const cutter *cutting, size_t index, graph
   if (cut->input_shapes.count)
     return feed_parse_shape(memory, span_of(cut->input_shapes.items[index]), &out->shape,
                             cutting->error);
-  const AttrValue__ListValue *hints = attr_as_list(attr_find(fed.node->attrs, "_output_shapes"));
-  if (!out->shape.ranked && fed.port < hints->n_shape)
-    TRY_ALLOC(cutting->error, shape_from_proto(memory, hints->shape[fed.port], &out->shape));
+  const AttrValue__ListValue *shapes = attr_as_list(attr_find(fed.node->attrs, "_output_shapes"));
+  if (!out->shape.ranked && fed.port < shapes->n_shape)
+    TRY_ALLOC(cutting->error, shape_from_proto(memory, shapes->shape[fed.port], &out->shape));
   return GRAPHFERRY_OK;
 }
 
@@ -115,7 +115,7 @@ static bool is_replaced(const cutter *cutting, const graph_node *node) {
 }
 
 static graph_edge after_feeding(const cutter *cutting, graph_edge edge) {
-  /* An edge from a port that does not exist stays a fault, but must not outlive its node. */
+  /* The port is kept so that a wrong one is still reported. */
   if (is_replaced(cutting, edge.node))
     return (graph_edge){.node = cutting->feeds[edge.node->id][0], .port = edge.port};
   bool may_be_fed = has_feeds(cutting, edge.node) && edge.port < edge.node->output_count;

@@ -1,4 +1,4 @@
-/* A GraphDef has no place for the arguments and results of the main function. */
+/* Spells the arguments and results of the main function as nodes, since a GraphDef has none. */
 #ifndef TRANSFORMS_ENTRY_PLACEHOLDERS_H
 #define TRANSFORMS_ENTRY_PLACEHOLDERS_H
 

@@ -4,51 +4,52 @@
 #include "transforms/functionalize/state.h"
 
 /* What moving some values into the conditional's latest If would take. */
-typedef struct survey {
+typedef struct move_plan {
   size_t last_input; /* The latest position among the nodes that stay outside. */
   bool shares;       /* It needs a node that is in that If already. */
   bool has_effects;
-  bool is_split;             /* That If was just made for another fork under the same values. */
+  bool is_split;             /* That If was just made for another shared node of these values. */
   const effect_set *effects; /* Those of all the values. */
-} survey;
+} move_plan;
 
 static bool is_port_of(const flow *f, graph_edge edge, const scope *branch) {
   return is_switch(edge.node) && scope_of(f, edge) == branch;
 }
 
-static void note_input(const flow *f, survey *found, graph_node *node) {
-  size_t position = flow_of(f, flow_holder(f, node, NULL))->position;
+static void note_input(const flow *f, move_plan *found, graph_node *node) {
+  size_t position = flow_of(f, flow_enclosing_node(f, node, NULL))->position;
   if (found->last_input < position) found->last_input = position;
 }
 
-/* Adds the source of `edge` to the cone, if it belongs to the branch and has not moved yet. */
+/* Adds the source of `edge` to the nodes to move, if it belongs to the branch and has not moved
+ * yet. */
 static bool follow(flow *f, graph_edge edge, const scope *branch, const region *latest,
-                   survey *found) {
+                   move_plan *found) {
   if (is_port_of(f, edge, branch)) {
     note_input(f, found, edge.node->inputs.items[0].node);
     for (size_t i = 0; i < edge.node->controls.count; i++)
       note_input(f, found, edge.node->controls.items[i]);
     return true;
   }
-  flow_node *source = flow_of(f, flow_holder(f, edge.node, latest));
-  if (source->home) {
+  flow_node *source = flow_of(f, flow_enclosing_node(f, edge.node, latest));
+  if (source->moved_to) {
     found->shares = true;
   } else if (source->scope != branch || is_switch(source->node)) {
     note_input(f, found, source->node);
   } else if (source->seen != f->search) {
     source->seen = f->search;
     found->has_effects |= source->has_effects;
-    return VECTOR_PUSH(f->scratch, &f->cone, source->node);
+    return VECTOR_PUSH(f->scratch, &f->moving, source->node);
   }
   return true;
 }
 
 static bool gather(flow *f, graph_edge value, const scope *branch, const region *latest,
-                   survey *found) {
-  size_t next = f->cone.count;
+                   move_plan *found) {
+  size_t next = f->moving.count;
   if (!follow(f, value, branch, latest, found)) return false;
-  for (; next < f->cone.count; next++) {
-    const graph_node *node = f->cone.items[next];
+  for (; next < f->moving.count; next++) {
+    const graph_node *node = f->moving.items[next];
     for (size_t i = 0; i < node->inputs.count; i++)
       if (!follow(f, node->inputs.items[i], branch, latest, found)) return false;
     for (size_t i = 0; i < node->controls.count; i++)
@@ -58,12 +59,13 @@ static bool gather(flow *f, graph_edge value, const scope *branch, const region 
   return true;
 }
 
-/* Joining an If cannot make a cycle if all new inputs come before it. But an If runs whole, so
- * where a Session could fetch one Merge alone, it takes on no unrelated work and no effects. */
-static bool may_join(const flow *f, const construct *latest, const survey *found) {
+/* Adding to an If makes no cycle if all the new inputs come before it. But an If runs all its
+ * nodes, so where a Session could fetch one Merge alone, we add no unrelated work and no side
+ * effects. */
+static bool may_join(const flow *f, const construct *latest, const move_plan *found) {
   const flow_node *record = flow_of(f, latest->node);
   if (found->last_input >= record->position) return false;
-  if (!flow_is_fetched_alone(f, latest->choice->parent)) return true;
+  if (!flow_is_fetched_alone(f, latest->cond->parent)) return true;
   return found->effects == record->effects &&
          (found->is_split || (found->shares && !found->has_effects));
 }
@@ -90,14 +92,14 @@ static graphferry_status pass_as_argument(flow *f, region *self, graph_edge *edg
 }
 
 static graphferry_status pass_through_switch(flow *f, region *self, graph_edge *edge) {
-  const graph_node *gate = edge->node;
-  for (size_t i = 0; i < gate->controls.count; i++)
-    TRY(construct_wait_for(f, self->owner, gate->controls.items[i]));
-  *edge = gate->inputs.items[0];
+  const graph_node *switch_node = edge->node;
+  for (size_t i = 0; i < switch_node->controls.count; i++)
+    TRY(construct_wait_for(f, self->owner, switch_node->controls.items[i]));
+  *edge = switch_node->inputs.items[0];
   return GRAPHFERRY_OK;
 }
 
-/* The edge as the branch sees it. What it waited for outside, the If now waits for. */
+/* Maps an edge into the branch's function. Control edges from outside move to the If. */
 static graphferry_status map_into_branch(flow *f, region *self, graph_node *reader,
                                          graph_edge *edge) {
   graph_node *variable = flow_variable(f, *edge);
@@ -106,12 +108,12 @@ static graphferry_status map_into_branch(flow *f, region *self, graph_node *read
     edge->node = copy;
     return GRAPHFERRY_OK;
   }
-  if (flow_of(f, edge->node)->home == self) return GRAPHFERRY_OK;
+  if (flow_of(f, edge->node)->moved_to == self) return GRAPHFERRY_OK;
   if (is_port_of(f, *edge, self->scope)) TRY(pass_through_switch(f, self, edge));
   if (variable) {
-    while (flow_of(f, edge->node)->choice) TRY(pass_through_switch(f, self, edge));
-    graph_node *updater = flow_holder(f, edge->node, self);
-    if (flow_of(f, updater)->home != self) {
+    while (flow_of(f, edge->node)->cond) TRY(pass_through_switch(f, self, edge));
+    graph_node *updater = flow_enclosing_node(f, edge->node, self);
+    if (flow_of(f, updater)->moved_to != self) {
       if (updater != variable) TRY(construct_wait_for(f, self->owner, updater));
     } else if (reader) {
       TRY_ALLOC(f->error, graph_add_control(f->graph, reader, updater));
@@ -121,39 +123,40 @@ static graphferry_status map_into_branch(flow *f, region *self, graph_node *read
     return region_variable(f, self, variable, edge);
   }
   TRY(flow_reach(f, edge, self));
-  if (flow_of(f, edge->node)->home == self) return GRAPHFERRY_OK;
+  if (flow_of(f, edge->node)->moved_to == self) return GRAPHFERRY_OK;
   if (edge->port != CONTROL_PORT) return pass_as_argument(f, self, edge);
   TRY(construct_wait_for(f, self->owner, edge->node));
   edge->node = NULL;
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status move_cone(flow *f, construct *self) {
+static graphferry_status move_nodes(flow *f, construct *self) {
   size_t moved = 0;
-  for (size_t i = 0; i < f->cone.count; i++) {
-    graph_node *node = f->cone.items[i];
-    region *home = &self->regions[flow_of(f, node)->scope->branch];
-    if (flow_of(f, node)->floats) {
-      if (pointer_map_get(&home->copies, node)) continue;
-      TRY_ALLOC(f->error, node = flow_copy_node(f, node, home));
+  for (size_t i = 0; i < f->moving.count; i++) {
+    graph_node *node = f->moving.items[i];
+    region *target = &self->regions[flow_of(f, node)->scope->branch];
+    if (flow_of(f, node)->is_cheap) {
+      if (pointer_map_get(&target->copies, node)) continue;
+      TRY_ALLOC(f->error, node = flow_copy_node(f, node, target));
     } else {
-      flow_of(f, self->node)->forks |= flow_of(f, node)->forks;
+      flow_of(f, self->node)->is_shared |= flow_of(f, node)->is_shared;
     }
-    flow_of(f, node)->home = home;
-    f->cone.items[moved++] = node;
+    flow_of(f, node)->moved_to = target;
+    f->moving.items[moved++] = node;
   }
   for (size_t i = 0; i < moved; i++)
-    TRY(region_rewire(f, flow_of(f, f->cone.items[i])->home, f->cone.items[i], map_into_branch));
+    TRY(region_rewire(f, flow_of(f, f->moving.items[i])->moved_to, f->moving.items[i],
+                      map_into_branch));
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status add_construct(flow *f, conditional *choice, const char *name) {
+static graphferry_status add_construct(flow *f, conditional *cond, const char *name) {
   graph_node *node =
-      flow_add_node(f, arena_format(f->scratch, "%s_%s", name, choice->indexed ? "case" : "if"),
-                    choice->indexed ? "Case" : "If", choice->parent);
-  TRY_ALLOC(f->error, node && graph_add_input(f->graph, node, choice->predicate));
-  TRY(flow_inherit_cluster(f, node, choice->predicate.node));
-  return construct_create(f, node, choice, name, &choice->latest);
+      flow_add_node(f, arena_format(f->scratch, "%s_%s", name, cond->indexed ? "case" : "if"),
+                    cond->indexed ? "Case" : "If", cond->parent);
+  TRY_ALLOC(f->error, node && graph_add_input(f->graph, node, cond->predicate));
+  TRY(flow_inherit_cluster(f, node, cond->predicate.node));
+  return construct_create(f, node, cond, name, &cond->latest);
 }
 
 static graphferry_status return_values(flow *f, construct *self, const graph_edge *values,
@@ -163,7 +166,7 @@ static graphferry_status return_values(flow *f, construct *self, const graph_edg
   bool is_data = model->port != CONTROL_PORT;
   value_type type = {.dtype = is_data ? dtype_base(flow_dtype(f, *model)) : DT(INVALID)};
   /* All are mapped first, since mapping one may itself add a result. A branch without a value
-   * counts as growth too, for the room that it takes here. */
+   * still takes room in `mapped`, so it counts towards the limit on growth. */
   graph_edge *mapped = ARENA_ARRAY(f->scratch, graph_edge, self->count);
   TRY_ALLOC(f->error, mapped);
   for (size_t i = 0; i < self->count; i++) {
@@ -182,35 +185,35 @@ static graphferry_status return_values(flow *f, construct *self, const graph_edg
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status survey_cone(flow *f, const conditional *choice, const graph_edge *values,
-                                     const construct *latest, survey *found) {
+static graphferry_status plan_move(flow *f, const conditional *cond, const graph_edge *values,
+                                   const construct *latest, move_plan *found) {
   f->search++;
-  f->cone.count = 0;
-  for (uint32_t i = 0; i < choice->count; i++)
-    TRY_ALLOC(f->error, !values[i].node || gather(f, values[i], &choice->branches[i],
+  f->moving.count = 0;
+  for (uint32_t i = 0; i < cond->count; i++)
+    TRY_ALLOC(f->error, !values[i].node || gather(f, values[i], &cond->branches[i],
                                                   latest ? &latest->regions[i] : NULL, found));
   return GRAPHFERRY_OK;
 }
 
 /* Values for the branches, which ask only that one node runs. NULL without memory. */
 static graph_edge *lone_value(flow *f, const flow_node *record) {
-  graph_edge *values = ARENA_ARRAY(f->scratch, graph_edge, record->scope->choice->count);
+  graph_edge *values = ARENA_ARRAY(f->scratch, graph_edge, record->scope->cond->count);
   if (values) values[record->scope->branch] = output_of(record->node, CONTROL_PORT);
   return values;
 }
 
-static graphferry_status enclose_whole(flow *f, conditional *choice, const graph_edge *values,
-                                       survey found, const char *name, graph_edge *out) {
-  construct *latest = choice->latest;
-  if (latest && flow_of(f, latest->node)->home) latest = NULL;
-  TRY(survey_cone(f, choice, values, latest, &found));
+static graphferry_status enclose_whole(flow *f, conditional *cond, const graph_edge *values,
+                                       move_plan found, const char *name, graph_edge *out) {
+  construct *latest = cond->latest;
+  if (latest && flow_of(f, latest->node)->moved_to) latest = NULL;
+  TRY(plan_move(f, cond, values, latest, &found));
   bool joins = latest && may_join(f, latest, &found);
-  if (!joins) TRY(add_construct(f, choice, name));
-  flow_node *record = flow_of(f, choice->latest->node);
+  if (!joins) TRY(add_construct(f, cond, name));
+  flow_node *record = flow_of(f, cond->latest->node);
   record->effects = found.effects;
-  record->forks |= joins;
-  TRY(move_cone(f, choice->latest));
-  return return_values(f, choice->latest, values, out);
+  record->is_shared |= joins;
+  TRY(move_nodes(f, cond->latest));
+  return return_values(f, cond->latest, values, out);
 }
 
 static size_t effects_serial(const effect_set *set) {
@@ -224,52 +227,54 @@ static int compare_effects(const void *left, const void *right) {
   return (a->position > b->position) - (a->position < b->position);
 }
 
-/* Whoever else reads a fork must not run all of `effects`, so forks that run fewer go first. */
-static graphferry_status enclose_forks(flow *f, conditional *choice, const graph_edge *values,
-                                       const effect_set *effects, const char *name) {
-  VECTOR(flow_node *) forks = {0};
-  TRY(survey_cone(f, choice, values, NULL, &(survey){0}));
-  for (size_t i = 0; i < f->cone.count; i++) {
-    flow_node *record = flow_of(f, f->cone.items[i]);
-    if (record->forks && !record->floats && record->effects != effects)
-      TRY_ALLOC(f->error, VECTOR_PUSH(f->scratch, &forks, record));
+/* The other readers of a shared node must not run all of `effects`. So each shared node that runs
+ * fewer gets an earlier If of its own. */
+static graphferry_status enclose_shared_nodes(flow *f, conditional *cond, const graph_edge *values,
+                                              const effect_set *effects, const char *name) {
+  VECTOR(flow_node *) shared = {0};
+  TRY(plan_move(f, cond, values, NULL, &(move_plan){0}));
+  for (size_t i = 0; i < f->moving.count; i++) {
+    flow_node *record = flow_of(f, f->moving.items[i]);
+    if (record->is_shared && !record->is_cheap && record->effects != effects)
+      TRY_ALLOC(f->error, VECTOR_PUSH(f->scratch, &shared, record));
   }
-  if (forks.count) qsort((void *)forks.items, forks.count, sizeof *forks.items, compare_effects);
-  for (size_t i = 0; i < forks.count; i++) {
-    const flow_node *fork = forks.items[i];
-    if (fork->home) continue;
-    graph_edge *lone = lone_value(f, fork), done;
+  if (shared.count)
+    qsort((void *)shared.items, shared.count, sizeof *shared.items, compare_effects);
+  for (size_t i = 0; i < shared.count; i++) {
+    const flow_node *node = shared.items[i];
+    if (node->moved_to) continue;
+    graph_edge *lone = lone_value(f, node), done;
     TRY_ALLOC(f->error, lone);
-    TRY(enclose_whole(f, choice, lone, (survey){.is_split = i > 0, .effects = fork->effects}, name,
+    TRY(enclose_whole(f, cond, lone, (move_plan){.is_split = i > 0, .effects = node->effects}, name,
                       &done));
   }
   return GRAPHFERRY_OK;
 }
 
-graphferry_status branches_enclose(flow *f, conditional *choice, const graph_edge *values,
+graphferry_status branches_enclose(flow *f, conditional *cond, const graph_edge *values,
                                    const char *name, graph_edge *out) {
   const effect_set *effects = NULL;
-  TRY(branches_lift(f, &choice->predicate, choice->parent));
-  for (uint32_t i = 0; i < choice->count; i++)
+  TRY(branches_lift(f, &cond->predicate, cond->parent));
+  for (uint32_t i = 0; i < cond->count; i++)
     TRY_ALLOC(f->error, !values[i].node || effects_add(f, &effects, values[i].node));
-  if (effects && flow_is_fetched_alone(f, choice->parent))
-    TRY(enclose_forks(f, choice, values, effects, name));
-  return enclose_whole(f, choice, values, (survey){.effects = effects}, name, out);
+  if (effects && flow_is_fetched_alone(f, cond->parent))
+    TRY(enclose_shared_nodes(f, cond, values, effects, name));
+  return enclose_whole(f, cond, values, (move_plan){.effects = effects}, name, out);
 }
 
 graphferry_status branches_lift(flow *f, graph_edge *edge, const scope *target) {
   if (scope_contains(scope_of(f, *edge), target)) return GRAPHFERRY_OK;
   const char *name = edge->node->name;
-  if (is_switch(edge->node) || flow_of(f, edge->node)->floats) {
-    graph_node *relay;
-    TRY(flow_add_relay(f, name, *edge, &relay));
-    *edge = output_of(relay, edge->port == CONTROL_PORT ? CONTROL_PORT : 0);
+  if (is_switch(edge->node) || flow_of(f, edge->node)->is_cheap) {
+    graph_node *pass_through;
+    TRY(flow_add_pass_through(f, name, *edge, &pass_through));
+    *edge = output_of(pass_through, edge->port == CONTROL_PORT ? CONTROL_PORT : 0);
   }
   for (;;) {
-    const flow_node *holder = flow_of(f, flow_holder(f, edge->node, NULL));
-    if (scope_contains(holder->scope, target)) return GRAPHFERRY_OK;
-    graph_edge *values = lone_value(f, holder), done;
+    const flow_node *enclosing = flow_of(f, flow_enclosing_node(f, edge->node, NULL));
+    if (scope_contains(enclosing->scope, target)) return GRAPHFERRY_OK;
+    graph_edge *values = lone_value(f, enclosing), done;
     TRY_ALLOC(f->error, values);
-    TRY(branches_enclose(f, holder->scope->choice, values, name, &done));
+    TRY(branches_enclose(f, enclosing->scope->cond, values, name, &done));
   }
 }

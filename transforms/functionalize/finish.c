@@ -57,7 +57,7 @@ static bool describe_construct(const flow *f, graph_node *node, const construct 
   const region *parts = self->regions;
   const AttrValue *results = attr_dtype_list(memory, self->results.items, self->results.count);
   /* Without output_shapes, TensorFlow takes it that no shape changes between iterations. */
-  if (!self->choice)
+  if (!self->cond)
     return attr_set(memory, attrs, "T", results) &&
            attr_set(memory, attrs, "body", function_attr(memory, &parts[0])) &&
            attr_set(memory, attrs, "cond", function_attr(memory, &parts[1])) &&
@@ -67,22 +67,21 @@ static bool describe_construct(const flow *f, graph_node *node, const construct 
   if (!attr_set(memory, attrs, "Tin", argument_types(memory, &parts->function->arguments)) ||
       !attr_set(memory, attrs, "Tout", results))
     return false;
-  if (self->choice->indexed)
-    return attr_set(memory, attrs, "branches", branches_attr(memory, self));
+  if (self->cond->indexed) return attr_set(memory, attrs, "branches", branches_attr(memory, self));
   return attr_set(memory, attrs, "Tcond", attr_type(memory, DT(BOOL))) &&
          attr_set(memory, attrs, "else_branch", function_attr(memory, &parts[0])) &&
          attr_set(memory, attrs, "then_branch", function_attr(memory, &parts[1]));
 }
 
 static bool stays(const flow *f, const flow_node *record) {
-  return !record->home && record->scope == &f->root.header && !record->frame->parent &&
+  return !record->moved_to && record->scope == &f->root.header && !record->frame->parent &&
          record->node->kind != NODE_ARGUMENT && !is_switch(record->node) && !record->forward.node;
 }
 
 static graphferry_status map_outside(flow *f, graph_node *node) {
   for (size_t i = 0; i < node->inputs.count; i++) TRY(flow_reach(f, &node->inputs.items[i], NULL));
   for (size_t i = 0; i < node->controls.count; i++)
-    node->controls.items[i] = flow_holder(f, node->controls.items[i], NULL);
+    node->controls.items[i] = flow_enclosing_node(f, node->controls.items[i], NULL);
   return GRAPHFERRY_OK;
 }
 
@@ -93,7 +92,7 @@ static int compare_positions(const void *left, const void *right) {
 }
 
 /* In a function an input names its output, as "x:y:0", which takes the op's definition. */
-static graphferry_status check_spellable(const flow *f, graph_edge edge) {
+static graphferry_status check_output_names(const flow *f, graph_edge edge) {
   if (!edge.node->outputs_unknown || f->function->name) return GRAPHFERRY_OK;
   return flow_refuse(f, edge.node,
                      "the names of its outputs are unknown, and a function needs "
@@ -108,13 +107,14 @@ static graphferry_status distribute_nodes(flow *f) {
   for (size_t i = 0; i < f->nodes.count; i++) {
     const flow_node *record = f->nodes.items[i];
     graph_node *node = record->node;
-    if (!record->home && !stays(f, record)) continue;
-    graph_function *function = record->home ? record->home->function : f->function;
+    if (!record->moved_to && !stays(f, record)) continue;
+    graph_function *function = record->moved_to ? record->moved_to->function : f->function;
     TRY_ALLOC(f->error, VECTOR_PUSH(f->graph->memory, &function->nodes, node) &&
                             (!record->construct || describe_construct(f, node, record->construct)));
-    if (!record->home) continue;
+    if (!record->moved_to) continue;
     function->is_stateful |= !f->as_tensorflow && (record->has_effects || record->construct);
-    for (size_t j = 0; j < node->inputs.count; j++) TRY(check_spellable(f, node->inputs.items[j]));
+    for (size_t j = 0; j < node->inputs.count; j++)
+      TRY(check_output_names(f, node->inputs.items[j]));
   }
   return GRAPHFERRY_OK;
 }
@@ -130,7 +130,7 @@ static graphferry_status name_signature(flow *f, graph_function *function) {
   for (size_t i = 0; i < function->arguments.count; i++)
     TRY_ALLOC(f->error, function->arguments.items[i]->name = take_name(f, &names, "input"));
   for (size_t i = 0; i < function->results.count; i++) {
-    TRY(check_spellable(f, function->results.items[i].source));
+    TRY(check_output_names(f, function->results.items[i].source));
     TRY_ALLOC(f->error, function->results.items[i].name = take_name(f, &names, "output"));
   }
   return GRAPHFERRY_OK;
@@ -146,7 +146,7 @@ static graphferry_status check_present(const flow *f, const graph_function *func
 }
 
 /* Also drops repeated control edges, which arise where several nodes moved into one. */
-static graphferry_status settle_function(flow *f, graph_function *function) {
+static graphferry_status resolve_function(flow *f, graph_function *function) {
   string_map names;
   TRY(graph_resolve_function(f->graph, function, f->error));
   const graph_node **last_reader =
@@ -169,9 +169,8 @@ static graphferry_status settle_function(flow *f, graph_function *function) {
   return GRAPHFERRY_OK;
 }
 
-/* tf.cond puts an Identity of this name between its predicate and its Switches, for no other use.
- */
-static graphferry_status drop_idle_predicates(flow *f) {
+/* tf.cond puts an Identity named pred_id before its Switches, which nothing else reads. */
+static graphferry_status drop_unused_predicates(flow *f) {
   graph_function *function = f->function;
   bool *kept = ARENA_ARRAY(f->scratch, bool, function_size(function));
   TRY_ALLOC(f->error, kept);
@@ -189,17 +188,17 @@ graphferry_status flow_finish(flow *f) {
     const construct *made = f->constructs.items[i];
     for (size_t j = 0; j < made->count; j++) {
       TRY(name_signature(f, made->regions[j].function));
-      TRY(settle_function(f, made->regions[j].function));
+      TRY(resolve_function(f, made->regions[j].function));
     }
   }
-  TRY(settle_function(f, f->function));
+  TRY(resolve_function(f, f->function));
   for (size_t i = 0; i < f->nodes.count; i++) {
     const flow_node *record = f->nodes.items[i];
-    bool is_kept = record->home || stays(f, record);
+    bool is_kept = record->moved_to || stays(f, record);
     if (is_kept && record->takes_refs && !node_gets_its_refs(record->node))
       return flow_refuse(f, record->node,
                          "it needs a ref from across a loop or branch, and which "
                          "variable that is cannot be told; use resource variables");
   }
-  return f->as_tensorflow ? GRAPHFERRY_OK : drop_idle_predicates(f);
+  return f->as_tensorflow ? GRAPHFERRY_OK : drop_unused_predicates(f);
 }

@@ -4,7 +4,7 @@
 
 typedef VECTOR(frame *) frame_list;
 
-static graphferry_status check_shape_of_node(const flow *f, const graph_node *node) {
+static graphferry_status check_input_count(const flow *f, const graph_node *node) {
   size_t inputs = node->inputs.count, wanted = 1;
   switch (node->kind) {
   case NODE_SWITCH:
@@ -70,7 +70,7 @@ static graphferry_status enter_frame(flow *f, const graph_node *enter, frame_lis
 /* A loop's members include its Enters and its Exits. */
 static graphferry_status assign_frame(flow *f, graph_node *node, frame_list *frames) {
   frame *current;
-  TRY(check_shape_of_node(f, node));
+  TRY(check_input_count(f, node));
   TRY(frame_of_inputs(f, node, &current));
   if (node->kind == NODE_ENTER) TRY(enter_frame(f, node, frames, &current));
   bool needs_loop = node->kind == NODE_EXIT || node->kind == NODE_LOOP_COND ||

@@ -5,9 +5,10 @@
 #include "transforms/functionalize/ref_reads.h"
 #include "transforms/functionalize/state.h"
 
-/* A value is passed through every level between it and its reader, and each effect that a Session
- * could run alone gets a nest of its own. So the result could be quadratic in the graph; it may
- * have this many functions and crossing edges for each node and edge, beyond an allowance. */
+/* A value is passed through every function between it and its reader, and each side effect that a
+ * Session could run alone gets nested Ifs of its own. So the result could be quadratic in the
+ * graph; it may have this many functions and crossing edges for each node and edge, beyond an
+ * allowance. */
 enum { GROWTH_FACTOR = 16, GROWTH_ALLOWANCE = 200000 };
 
 static const graph_node *first_v1_node(const graph_function *function) {
@@ -21,7 +22,7 @@ static void note_read(flow *f, graph_edge edge) {
   if (edge.port < 2) flow_of(f, edge.node)->ports_read |= 1U << edge.port;
 }
 
-static graphferry_status survey_nodes(flow *f) {
+static graphferry_status record_nodes(flow *f) {
   const graph_function *function = f->function;
   TRY_ALLOC(f->error, name_pool_reserve_nodes(&f->node_names, function));
   for (size_t id = 0; id < function_size(function); id++)
@@ -44,15 +45,15 @@ static graphferry_status survey_nodes(flow *f) {
 
 static graphferry_status rewrite(flow *f) {
   node_list order;
-  TRY(survey_nodes(f));
+  TRY(record_nodes(f));
   TRY(flow_find_frames(f, &order));
-  flow_find_forks(f, &order);
+  flow_find_shared_nodes(f, &order);
   for (size_t i = 0; i < order.count; i++) {
     graph_node *node = order.items[i];
     /* A NextIteration is visited with its loop. */
     if (flow_of(f, node)->needed && node->kind != NODE_NEXT_ITERATION) TRY(flow_visit(f, node));
   }
-  TRY(flow_tie_loose_ends(f, &order));
+  TRY(flow_keep_unmerged(f, &order));
   return flow_finish(f);
 }
 

@@ -5,7 +5,7 @@
 #include "graph/graph.h"
 
 typedef enum functionalize_goal {
-  FUNCTIONALIZE_FOR_SESSION,  /* Fetching a Merge runs the side effects that it did before. */
+  FUNCTIONALIZE_FOR_SESSION,  /* Each fetch runs the side effects that it did before. */
   FUNCTIONALIZE_FOR_FLAT,     /* Every call will run them all. */
   FUNCTIONALIZE_AS_TENSORFLOW /* All that -tf-upgrade-legacy does, with its names. */
 } functionalize_goal;

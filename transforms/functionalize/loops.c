@@ -21,8 +21,8 @@ static int compare_carried(const void *left, const void *right) {
   return order || !a->merge || !b->merge ? order : strcmp(a->merge->name, b->merge->name);
 }
 
-/* A loop's Merge and its constant Enters stand for arguments, unless they stand for variables. */
-static bool is_carrier(const flow *f, const graph_node *node) {
+/* A loop's Merges and constant Enters become arguments, except those that carry a ref variable. */
+static bool is_loop_variable(const flow *f, const graph_node *node) {
   return node->kind == NODE_ENTER ? attr_as_bool(node_attr(node, "is_constant"), false)
                                   : flow_of(f, node)->next != NULL;
 }
@@ -30,7 +30,7 @@ static bool is_carrier(const flow *f, const graph_node *node) {
 static graphferry_status list_carried(flow *f, const frame *loop, carried_list *out) {
   for (size_t i = 0; i < loop->members.count; i++) {
     graph_node *node = loop->members.items[i];
-    if (!is_carrier(f, node) || flow_of(f, node)->variable) continue;
+    if (!is_loop_variable(f, node) || flow_of(f, node)->variable) continue;
     carried value = {.enter = node,
                      .is_resource = flow_dtype(f, output_of(node, 0)) == DT(RESOURCE)};
     if (node->kind == NODE_MERGE) {
@@ -65,14 +65,14 @@ static graphferry_status add_arguments(flow *f, construct *self, const carried_l
  * the condition may need the same nodes. */
 static graphferry_status take_node(flow *f, region *self, graph_node **node) {
   flow_node *record = flow_of(f, *node);
-  if (record->home == self) return GRAPHFERRY_OK;
+  if (record->moved_to == self) return GRAPHFERRY_OK;
   graph_node *copy = pointer_map_get(&self->copies, *node);
   if (copy) {
     *node = copy;
     return GRAPHFERRY_OK;
   }
   if (record->scope == self->scope)
-    record->home = self;
+    record->moved_to = self;
   else if (record->has_effects)
     return flow_refuse(f, *node,
                        "it has side effects and runs with its loop's condition, but the "
@@ -84,9 +84,9 @@ static graphferry_status take_node(flow *f, region *self, graph_node **node) {
 }
 
 static graphferry_status map_control(flow *f, region *self, graph_node **node) {
-  *node = flow_holder(f, *node, self);
+  *node = flow_enclosing_node(f, *node, self);
   /* The arguments are there from the start, and the condition has run before the body. */
-  if (is_carrier(f, *node) || flow_of(f, *node)->scope != self->scope) {
+  if (is_loop_variable(f, *node) || flow_of(f, *node)->scope != self->scope) {
     *node = NULL;
     return GRAPHFERRY_OK;
   }
@@ -118,7 +118,7 @@ static graphferry_status produce(flow *f, region *self, graph_edge value) {
   if (value.node) TRY(region_add_result(f, self, value));
   while (f->pending.count) {
     graph_node *node = f->pending.items[--f->pending.count];
-    if (node->kind == NODE_LOOP_COND) TRY(flow_make_relay(f, node, node->inputs.items[0]));
+    if (node->kind == NODE_LOOP_COND) TRY(flow_make_pass_through(f, node, node->inputs.items[0]));
     TRY(region_rewire(f, self, node, map_into_loop));
   }
   return GRAPHFERRY_OK;
@@ -132,9 +132,9 @@ static graphferry_status produce_controls(flow *f, region *self, const graph_nod
 
 static graphferry_status produce_effects(flow *f, region *self, const node_list *effects) {
   for (size_t i = effects->count; i-- > 0;) {
-    const flow_node *holder = flow_of(f, flow_holder(f, effects->items[i], self));
-    if (!holder->home && holder->scope == self->scope)
-      TRY(produce(f, self, output_of(holder->node, CONTROL_PORT)));
+    const flow_node *enclosing = flow_of(f, flow_enclosing_node(f, effects->items[i], self));
+    if (!enclosing->moved_to && enclosing->scope == self->scope)
+      TRY(produce(f, self, output_of(enclosing->node, CONTROL_PORT)));
   }
   return GRAPHFERRY_OK;
 }
@@ -142,7 +142,7 @@ static graphferry_status produce_effects(flow *f, region *self, const node_list 
 static graphferry_status check_next_iteration(flow *f, frame *loop, const graph_node *merge) {
   graph_node *next = flow_of(f, merge)->next;
   const scope *where = flow_of(f, next)->scope;
-  if (where->choice)
+  if (where->cond)
     return flow_refuse(f, next, "it has a value only %s, so the loop '%s' could lose a variable",
                        scope_text(f, where), loop->name);
   const graph_node *variable = flow_of(f, merge)->variable;
@@ -183,7 +183,7 @@ static graphferry_status fill_body(flow *f, frame *loop, region *body, const car
   return GRAPHFERRY_OK;
 }
 
-/* A While runs whole or not at all, so an Enter may lack its value only when the test does. */
+/* A While needs all its inputs, so an Enter may be dead only when the loop's condition is too. */
 static graphferry_status place_loop(flow *f, frame *loop) {
   graph_node *node = loop->loop;
   construct *self = flow_of(f, node)->construct;
@@ -195,7 +195,8 @@ static graphferry_status place_loop(flow *f, frame *loop) {
     if (enter->kind != NODE_ENTER) continue;
     graph_edge initial = enter->inputs.items[0];
     graph_node *updater = flow_variable(f, initial) ? initial.node : NULL;
-    if (updater && is_switch(updater)) TRY(flow_add_relay(f, enter->name, initial, &updater));
+    if (updater && is_switch(updater))
+      TRY(flow_add_pass_through(f, enter->name, initial, &updater));
     if (updater) TRY(construct_wait_for(f, self, updater));
     bool decides = flow_of(f, member)->seen == tested || flow_of(f, member)->variable;
     if (decides) TRY(scope_join(f, &runs, scope_of(f, initial)));
@@ -205,10 +206,10 @@ static graphferry_status place_loop(flow *f, frame *loop) {
     }
   }
   flow_of(f, node)->frame = loop->parent;
-  flow_of(f, node)->forks = true;
+  flow_of(f, node)->is_shared = true;
   TRY(flow_place(f, node));
   const scope *where = flow_of(f, node)->scope;
-  if (where->choice && where->depth > runs->depth + (where->in_body && !runs->in_body))
+  if (where->cond && where->depth > runs->depth + (where->in_body && !runs->in_body))
     return flow_refuse(f, loop->condition,
                        "its loop runs %s, but one of its Enters has a value "
                        "only %s",
@@ -220,10 +221,10 @@ static graphferry_status replace_exit(flow *f, construct *self, graph_node *exit
   graph_edge input = exit->inputs.items[0];
   if (flow_of(f, input.node)->forward.node) input = flow_of(f, input.node)->forward;
   graph_node *source =
-      input.node->kind == NODE_SWITCH && !flow_of(f, input.node)->choice && !input.port
+      input.node->kind == NODE_SWITCH && !flow_of(f, input.node)->cond && !input.port
           ? input.node->inputs.items[0].node
           : NULL;
-  if (!source || !is_carrier(f, source))
+  if (!source || !is_loop_variable(f, source))
     return flow_refuse(f, exit,
                        "it does not read the false output of a Switch that a loop "
                        "variable and the LoopCond feed");
@@ -234,7 +235,7 @@ static graphferry_status replace_exit(flow *f, construct *self, graph_node *exit
   exit->controls.count = 0;
   if (variable) TRY_ALLOC(f->error, graph_add_control(f->graph, exit, self->node));
   if (f->as_tensorflow && !variable) flow_of(f, exit)->forward = value;
-  return flow_make_relay(f, exit, value);
+  return flow_make_pass_through(f, exit, value);
 }
 
 static graphferry_status name_loop(flow *f, frame *loop) {

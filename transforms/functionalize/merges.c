@@ -7,13 +7,13 @@ static graphferry_status refuse_merge(const flow *f, const graph_node *merge) {
   const scope *first = scope_of(f, inputs[0]);
   size_t other = 1;
   while (other < merge->inputs.count && scope_of(f, inputs[other]) != first &&
-         scope_of(f, inputs[other])->choice == first->choice)
+         scope_of(f, inputs[other])->cond == first->cond)
     other++;
   if (other == merge->inputs.count)
     return flow_refuse(f, merge,
                        "it has inputs from only %zu of the %u branches that '%s' chooses "
                        "among",
-                       other, first->choice->count, first->choice->predicate.node->name);
+                       other, first->cond->count, first->cond->predicate.node->name);
   return flow_refuse(f, merge,
                      "its input '%.150s' has a value %s, and '%.150s' %s; the inputs of "
                      "a Merge must be the branches of one predicate",
@@ -28,16 +28,16 @@ static graphferry_status join_branches(flow *f, const graph_node *merge, const g
   for (size_t i = 0; i < merge->inputs.count; i++) {
     const scope *where = scope_of(f, merge->inputs.items[i]);
     for (*out = values[i]; left > 1;) {
-      conditional *choice = where->choice;
-      if (!choice || choice->offered[where->branch].node) return refuse_merge(f, merge);
-      choice->offered[where->branch] = *out;
-      if (++choice->offered_count < choice->count) break;
-      TRY(branches_enclose(f, choice, choice->offered, merge->name, out));
-      memset(choice->offered, 0, choice->count * sizeof *choice->offered);
-      choice->offered_count = 0;
-      choice->merged = true;
-      left -= choice->count - 1;
-      where = choice->parent;
+      conditional *cond = where->cond;
+      if (!cond || cond->offered[where->branch].node) return refuse_merge(f, merge);
+      cond->offered[where->branch] = *out;
+      if (++cond->offered_count < cond->count) break;
+      TRY(branches_enclose(f, cond, cond->offered, merge->name, out));
+      memset(cond->offered, 0, cond->count * sizeof *cond->offered);
+      cond->offered_count = 0;
+      cond->merged = true;
+      left -= cond->count - 1;
+      where = cond->parent;
     }
   }
   return left == 1 ? GRAPHFERRY_OK : refuse_merge(f, merge);
@@ -58,7 +58,8 @@ static graphferry_status join_values(flow *f, graph_node *merge, graph_edge *val
   for (size_t i = 0; i < merge->inputs.count; i++) {
     values[i] = merge->inputs.items[i];
     if (!variable) continue;
-    if (is_switch(values[i].node)) TRY(flow_add_relay(f, merge->name, values[i], &values[i].node));
+    if (is_switch(values[i].node))
+      TRY(flow_add_pass_through(f, merge->name, values[i], &values[i].node));
     values[i].port = CONTROL_PORT;
   }
   TRY(join_branches(f, merge, values, out));
@@ -101,7 +102,7 @@ graphferry_status flow_visit_merge(flow *f, graph_node *merge) {
       return flow_refuse(f, merge, "it is in a loop's condition, but waits for '%s' in its body",
                          merge->controls.items[i]->name);
   TRY(flow_lift_controls(f, merge, record->scope));
-  TRY(flow_make_relay(f, merge, value));
+  TRY(flow_make_pass_through(f, merge, value));
   record->position = ++f->clock;
   if (!index.node) return GRAPHFERRY_OK;
   /* Grappler splits an IdentityN, and would then not run the branches for the index alone. */

@@ -45,8 +45,8 @@ graph_node *flow_add_flag(flow *f, const char *name, DataType dtype, int32_t val
   return made ? node : NULL;
 }
 
-graph_node *flow_copy_node(flow *f, const graph_node *original, region *home) {
-  graph_node *copy = add_tracked(f, original->name, original->op, home->scope);
+graph_node *flow_copy_node(flow *f, const graph_node *original, region *target) {
+  graph_node *copy = add_tracked(f, original->name, original->op, target->scope);
   if (!copy) return NULL;
   size_t id = copy->id;
   *copy = *original;
@@ -60,9 +60,9 @@ graph_node *flow_copy_node(flow *f, const graph_node *original, region *home) {
   flow_node *record = flow_of(f, copy);
   *record = *flow_of(f, original);
   record->node = copy;
-  record->home = home;
+  record->moved_to = target;
   bool made = copy->inputs.items && copy->controls.items &&
-              pointer_map_put(f->scratch, &home->copies, original, copy);
+              pointer_map_put(f->scratch, &target->copies, original, copy);
   return made ? copy : NULL;
 }
 
@@ -79,7 +79,7 @@ static bool keep_only_annotations(arena *memory, graph_node *node) {
   return true;
 }
 
-graphferry_status flow_make_relay(flow *f, graph_node *node, graph_edge value) {
+graphferry_status flow_make_pass_through(flow *f, graph_node *node, graph_edge value) {
   arena *memory = f->graph->memory;
   node->inputs.count = 0;
   TRY_ALLOC(f->error, keep_only_annotations(memory, node));
@@ -97,10 +97,11 @@ graphferry_status flow_make_relay(flow *f, graph_node *node, graph_edge value) {
   return graph_resolve_node(f->graph, f->function, node, f->error);
 }
 
-graphferry_status flow_add_relay(flow *f, const char *name, graph_edge value, graph_node **out) {
+graphferry_status flow_add_pass_through(flow *f, const char *name, graph_edge value,
+                                        graph_node **out) {
   TRY_ALLOC(f->error, *out = flow_add_node(f, name, "NoOp", scope_of(f, value)));
-  flow_of(f, *out)->forks = flow_of(f, value.node)->forks;
-  return flow_make_relay(f, *out, value);
+  flow_of(f, *out)->is_shared = flow_of(f, value.node)->is_shared;
+  return flow_make_pass_through(f, *out, value);
 }
 
 DataType flow_dtype(const flow *f, graph_edge edge) {

@@ -5,11 +5,12 @@
 /* A constant of more bytes is passed between functions, not copied. */
 enum { COPIED_CONSTANT_LIMIT = 256 };
 
-/* Each If that a Switch serves waits for all its controls, so more than these go behind a NoOp. */
+/* Each If that reads through a Switch copies its control inputs, so more than these go behind a
+ * NoOp. */
 enum { COPIED_CONTROLS_LIMIT = 8 };
 
 static bool is_loop_switch(const flow *f, const graph_node *node) {
-  return node->kind == NODE_SWITCH && !flow_of(f, node)->choice;
+  return node->kind == NODE_SWITCH && !flow_of(f, node)->cond;
 }
 
 static graphferry_status join_inputs(flow *f, const graph_node *node, scope **out) {
@@ -40,47 +41,48 @@ graphferry_status flow_place(flow *f, graph_node *node) {
   return flow_note_effects(f, node);
 }
 
-/* A NoOp beside `gate`, for all that its readers wait for. */
-static graph_node *add_companion(flow *f, const graph_node *gate) {
-  graph_node *node = flow_add_node(f, gate->name, "NoOp", flow_of(f, gate)->scope);
+/* A NoOp with the scope and the control inputs of `switch_node`. */
+static graph_node *add_no_op_beside(flow *f, const graph_node *switch_node) {
+  graph_node *node = flow_add_node(f, switch_node->name, "NoOp", flow_of(f, switch_node)->scope);
   if (!node) return NULL;
-  for (size_t i = 0; i < gate->controls.count; i++)
-    if (!graph_add_control(f->graph, node, gate->controls.items[i])) return NULL;
-  flow_of(f, node)->effects = flow_of(f, gate)->effects;
-  flow_of(f, node)->forks = flow_of(f, gate)->forks;
+  for (size_t i = 0; i < switch_node->controls.count; i++)
+    if (!graph_add_control(f->graph, node, switch_node->controls.items[i])) return NULL;
+  flow_of(f, node)->effects = flow_of(f, switch_node)->effects;
+  flow_of(f, node)->is_shared = flow_of(f, switch_node)->is_shared;
   return node;
 }
 
-static graphferry_status bundle_controls(flow *f, graph_node *gate) {
-  if (gate->controls.count <= COPIED_CONTROLS_LIMIT) return GRAPHFERRY_OK;
-  graph_node *bundle = add_companion(f, gate);
+static graphferry_status bundle_controls(flow *f, graph_node *switch_node) {
+  if (switch_node->controls.count <= COPIED_CONTROLS_LIMIT) return GRAPHFERRY_OK;
+  graph_node *bundle = add_no_op_beside(f, switch_node);
   TRY_ALLOC(f->error, bundle);
   size_t position = 0; /* As early as it can be, so that it keeps no Merge from joining an If. */
-  for (size_t i = 0; i < gate->controls.count; i++) {
-    const flow_node *holder = flow_of(f, flow_holder(f, gate->controls.items[i], NULL));
-    if (position < holder->position) position = holder->position;
+  for (size_t i = 0; i < switch_node->controls.count; i++) {
+    const flow_node *enclosing =
+        flow_of(f, flow_enclosing_node(f, switch_node->controls.items[i], NULL));
+    if (position < enclosing->position) position = enclosing->position;
   }
   flow_of(f, bundle)->position = position;
-  gate->controls.items[0] = bundle;
-  gate->controls.count = 1;
+  switch_node->controls.items[0] = bundle;
+  switch_node->controls.count = 1;
   return GRAPHFERRY_OK;
 }
 
 /* A control edge from a Switch fires whichever way the Switch goes. */
-static graphferry_status find_stand_in(flow *f, graph_node *gate, graph_node **out) {
-  flow_node *record = flow_of(f, gate);
-  if (!record->stand_in) {
-    graph_node *node = record->stand_in = add_companion(f, gate);
+static graphferry_status find_control_source(flow *f, graph_node *switch_node, graph_node **out) {
+  flow_node *record = flow_of(f, switch_node);
+  if (!record->control_source) {
+    graph_node *node = record->control_source = add_no_op_beside(f, switch_node);
     TRY_ALLOC(f->error, node);
-    const graph_edge sources[] = {gate->inputs.items[0], gate->inputs.items[1]};
+    const graph_edge sources[] = {switch_node->inputs.items[0], switch_node->inputs.items[1]};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
       graph_node *source = sources[i].node;
-      if (is_switch(source)) TRY(flow_add_relay(f, gate->name, sources[i], &source));
+      if (is_switch(source)) TRY(flow_add_pass_through(f, switch_node->name, sources[i], &source));
       TRY_ALLOC(f->error, graph_add_control(f->graph, node, source));
     }
     flow_of(f, node)->position = ++f->clock;
   }
-  *out = record->stand_in;
+  *out = record->control_source;
   return GRAPHFERRY_OK;
 }
 
@@ -122,12 +124,12 @@ static graphferry_status update_sources(flow *f, graph_node *node) {
                          (*control)->name);
     if (forward.node) *control = forward.node;
     TRY(check_source(f, node, output_of(*control, CONTROL_PORT)));
-    if (is_switch(*control)) TRY(find_stand_in(f, *control, control));
+    if (is_switch(*control)) TRY(find_control_source(f, *control, control));
   }
   return GRAPHFERRY_OK;
 }
 
-/* A Switch has one origin for all its outputs; other nodes pass on through the first only. */
+/* All outputs of a Switch have its origin. Of any other node, only the first has. */
 static graph_edge origin_of(const flow *f, graph_edge edge) {
   return edge.port && !is_switch(edge.node) ? edge : flow_of(f, edge.node)->origin;
 }
@@ -150,44 +152,46 @@ static void track_variable(flow *f, graph_node *node) {
     record->variable = node;
 }
 
-/* The gradient of a loop in a branch guards each stack by that branch's predicate once more. */
-static bool is_always_open(const flow *f, const graph_node *gate) {
-  graph_edge data = gate->inputs.items[0], asked = gate->inputs.items[1];
-  if (gate->kind != NODE_SWITCH || data.node->kind != NODE_ENTER ||
+/* For a loop in a branch, TensorFlow's gradient puts each stack through a Switch on the predicate
+ * of that branch, which inside the loop always goes one way. */
+static bool always_passes(const flow *f, const graph_node *switch_node) {
+  graph_edge data = switch_node->inputs.items[0], asked = switch_node->inputs.items[1];
+  if (switch_node->kind != NODE_SWITCH || data.node->kind != NODE_ENTER ||
       edge_type(data).dtype != DT(RESOURCE))
     return false;
   while (asked.node->kind == NODE_ENTER) {
     const scope *outside = flow_of(f, asked.node)->frame->outside;
     asked = asked.node->inputs.items[0];
-    for (; outside->choice; outside = outside->parent)
-      if (edge_equal(outside->choice->predicate, origin_of(f, asked)))
-        return flow_of(f, gate)->ports_read == 1U << outside->branch;
+    for (; outside->cond; outside = outside->parent)
+      if (edge_equal(outside->cond->predicate, origin_of(f, asked)))
+        return flow_of(f, switch_node)->ports_read == 1U << outside->branch;
   }
   return false;
 }
 
-static graphferry_status visit_switch(flow *f, graph_node *gate) {
-  flow_node *record = flow_of(f, gate);
-  if (is_always_open(f, gate)) {
-    record->forward = output_of(gate, 0);
-    TRY(flow_make_relay(f, gate, gate->inputs.items[0]));
-    return flow_place(f, gate);
+static graphferry_status visit_switch(flow *f, graph_node *switch_node) {
+  flow_node *record = flow_of(f, switch_node);
+  if (always_passes(f, switch_node)) {
+    record->forward = output_of(switch_node, 0);
+    TRY(flow_make_pass_through(f, switch_node, switch_node->inputs.items[0]));
+    return flow_place(f, switch_node);
   }
-  graph_edge asked = gate->inputs.items[1], predicate = origin_of(f, asked);
+  graph_edge asked = switch_node->inputs.items[1], predicate = origin_of(f, asked);
   if (predicate.node->kind != NODE_LOOP_COND && flow_of(f, asked.node)->waits) {
     graph_node *source = asked.node;
-    if (is_switch(source)) TRY(flow_add_relay(f, gate->name, asked, &source));
-    TRY_ALLOC(f->error, graph_add_control(f->graph, gate, source));
+    if (is_switch(source)) TRY(flow_add_pass_through(f, switch_node->name, asked, &source));
+    TRY_ALLOC(f->error, graph_add_control(f->graph, switch_node, source));
   }
-  TRY(flow_place(f, gate));
-  pass_on(f, gate);
+  TRY(flow_place(f, switch_node));
+  pass_on(f, switch_node);
   if (predicate.node->kind != NODE_LOOP_COND) {
-    TRY(bundle_controls(f, gate));
-    return scope_branch(f, record->scope, predicate, (uint32_t)gate->output_count,
-                        gate->kind == NODE_SWITCH_N, &record->choice);
+    TRY(bundle_controls(f, switch_node));
+    return scope_branch(f, record->scope, predicate, (uint32_t)switch_node->output_count,
+                        switch_node->kind == NODE_SWITCH_N, &record->cond);
   }
-  if (gate->kind == NODE_SWITCH && record->scope == &record->frame->header) return GRAPHFERRY_OK;
-  return flow_refuse(f, gate, "it tests the LoopCond '%s', but not in every iteration",
+  if (switch_node->kind == NODE_SWITCH && record->scope == &record->frame->header)
+    return GRAPHFERRY_OK;
+  return flow_refuse(f, switch_node, "it tests the LoopCond '%s', but not in every iteration",
                      predicate.node->name);
 }
 
@@ -237,7 +241,7 @@ static graphferry_status visit_loop_cond(flow *f, graph_node *node) {
   return flow_refuse(f, node, "it does not have a value in every iteration");
 }
 
-/* It fires even when its inputs have no value, and so takes them out of their branches. */
+/* A ControlTrigger runs even when its inputs are dead, so it lies outside their branches. */
 static graphferry_status visit_trigger(flow *f, graph_node *node) {
   flow_node *record = flow_of(f, node);
   record->scope = &record->frame->header;
@@ -245,10 +249,10 @@ static graphferry_status visit_trigger(flow *f, graph_node *node) {
     if (flow_of(f, node->controls.items[i])->scope->in_body) record->scope = &record->frame->body;
   TRY(flow_lift_controls(f, node, record->scope));
   record->position = ++f->clock;
-  return flow_make_relay(f, node, output_of(NULL, CONTROL_PORT));
+  return flow_make_pass_through(f, node, output_of(NULL, CONTROL_PORT));
 }
 
-/* The pivots and small constants of a branch. */
+/* An Identity of a Switch, such as the pivot of a tf.cond, or a small constant of a branch. */
 static bool is_cheap(const graph_node *node) {
   if (is_identity(node) && !dtype_is_ref(edge_type(output_of((graph_node *)node, 0)).dtype))
     return !node->controls.count && is_switch(node->inputs.items[0].node);
@@ -265,13 +269,12 @@ static graphferry_status visit_plain(flow *f, graph_node *node) {
     record->forward = node->inputs.items[0];
     return GRAPHFERRY_OK;
   }
-  if (node_has_trait(node, TRAIT_PLACEHOLDER) && record->scope->choice &&
-      record->frame == &f->root) {
+  if (node_has_trait(node, TRAIT_PLACEHOLDER) && record->scope->cond && record->frame == &f->root) {
     /* A feed replaces the node, control edges and all. */
     node->controls.count = 0;
     record->scope = &f->root.header;
   }
-  record->floats = record->scope->choice && is_cheap(node);
+  record->is_cheap = record->scope->cond && is_cheap(node);
   if (is_identity(node)) pass_on(f, node);
   return GRAPHFERRY_OK;
 }

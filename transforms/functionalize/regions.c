@@ -24,35 +24,35 @@ static const char *function_stem(arena *memory, const char *stem) {
 
 static const char *function_name(flow *f, const construct *self, size_t index, const char *stem) {
   arena *memory = f->graph->memory;
-  const conditional *choice = self->choice;
+  const conditional *cond = self->cond;
   const char *name;
-  if (choice && choice->indexed) {
+  if (cond && cond->indexed) {
     name = arena_format(memory, "%s_branch%zu", stem, index);
   } else if (!f->as_tensorflow) {
     static const char *const roles[][2] = {{"body", "cond"}, {"false", "true"}};
-    name = arena_format(memory, "%s_%s", stem, roles[choice != NULL][index]);
+    name = arena_format(memory, "%s_%s", stem, roles[cond != NULL][index]);
   } else {
     static const char *const roles[][2] = {{"body", "cond"}, {"if_else_branch", "if_then_branch"}};
-    name = arena_format(memory, "_functionalize_%s_%zu", roles[choice != NULL][index],
-                        choice ? *f->branch_count : *f->loop_count);
+    name = arena_format(memory, "_functionalize_%s_%zu", roles[cond != NULL][index],
+                        cond ? *f->branch_count : *f->loop_count);
   }
   return name_pool_take(f->function_names, name);
 }
 
-graphferry_status construct_create(flow *f, graph_node *node, conditional *choice, const char *stem,
+graphferry_status construct_create(flow *f, graph_node *node, conditional *cond, const char *stem,
                                    construct **out) {
   construct *self = *out = ARENA_NEW(f->scratch, construct);
   TRY_ALLOC(f->error, self && VECTOR_PUSH(f->scratch, &f->constructs, self));
-  *self = (construct){.node = node, .choice = choice, .count = choice ? choice->count : 2};
+  *self = (construct){.node = node, .cond = cond, .count = cond ? cond->count : 2};
   TRY_ALLOC(f->error, (self->regions = ARENA_ARRAY(f->scratch, region, self->count)) &&
                           (stem = function_stem(f->scratch, stem)));
   for (size_t i = 0; i < self->count; i++) {
     TRY(flow_count_growth(f, self));
     const char *name = function_name(f, self, i, stem);
-    self->regions[i] = (region){.owner = self, .scope = choice ? &choice->branches[i] : NULL};
+    self->regions[i] = (region){.owner = self, .scope = cond ? &cond->branches[i] : NULL};
     TRY_ALLOC(f->error, name && (self->regions[i].function = graph_add_function(f->graph, name)));
   }
-  ++*(choice ? f->branch_count : f->loop_count);
+  ++*(cond ? f->branch_count : f->loop_count);
   flow_of(f, node)->construct = self;
   return GRAPHFERRY_OK;
 }
@@ -78,7 +78,7 @@ static graphferry_status read_ref(flow *f, region *self, graph_edge *value) {
   graph_node *read = flow_add_node(f, "read", "Identity", self->scope);
   TRY_ALLOC(f->error,
             read && node_replace_with_identity(f->graph, read, *value, edge_type(*value).dtype));
-  flow_of(f, read)->home = self;
+  flow_of(f, read)->moved_to = self;
   *value = output_of(read, 0);
   return GRAPHFERRY_OK;
 }
@@ -120,7 +120,7 @@ graphferry_status region_add_dummy_result(flow *f, region *self, DataType dtype)
                   attr_set(memory, &dummy->attrs, "shape", attr_shape(memory, UNRANKED_SHAPE)));
     TRY(graph_resolve_node(f->graph, f->function, dummy, f->error));
   }
-  flow_of(f, dummy)->home = self;
+  flow_of(f, dummy)->moved_to = self;
   return region_add_result(f, self, output_of(dummy, 0));
 }
 
@@ -139,33 +139,33 @@ graphferry_status region_variable(flow *f, region *self, graph_node *variable, g
   return GRAPHFERRY_OK;
 }
 
-graph_node *flow_holder(const flow *f, graph_node *node, const region *limit) {
-  for (const region *home; (home = flow_of(f, node)->home) && home != limit;)
-    node = home->owner->node;
+graph_node *flow_enclosing_node(const flow *f, graph_node *node, const region *limit) {
+  for (const region *target; (target = flow_of(f, node)->moved_to) && target != limit;)
+    node = target->owner->node;
   return node;
 }
 
-static graphferry_status return_value(flow *f, region *home, graph_edge *edge) {
-  construct *owner = home->owner;
-  void **slot = flow_memo(f, MEMO_RESULT, home, *edge);
+static graphferry_status return_value(flow *f, region *target, graph_edge *edge) {
+  construct *owner = target->owner;
+  void **slot = flow_memo(f, MEMO_RESULT, target, *edge);
   TRY_ALLOC(f->error, slot);
   size_t port = *slot ? map_index_of_value(*slot) : owner->results.count;
   if (!*slot) {
     *slot = map_value_of_index(port);
     value_type type = {.dtype = dtype_base(flow_dtype(f, *edge))};
-    TRY(region_add_result(f, home, *edge));
+    TRY(region_add_result(f, target, *edge));
     TRY_ALLOC(f->error, VECTOR_PUSH(f->scratch, &owner->results, type));
     for (region *other = owner->regions; other < owner->regions + owner->count; other++)
-      if (other != home) TRY(region_add_dummy_result(f, other, type.dtype));
+      if (other != target) TRY(region_add_dummy_result(f, other, type.dtype));
   }
   *edge = output_of(owner->node, (uint32_t)port);
   return GRAPHFERRY_OK;
 }
 
 graphferry_status flow_reach(flow *f, graph_edge *edge, const region *limit) {
-  if (edge->port == CONTROL_PORT) edge->node = flow_holder(f, edge->node, limit);
-  for (region *home; (home = flow_of(f, edge->node)->home) && home != limit;)
-    TRY(return_value(f, home, edge));
+  if (edge->port == CONTROL_PORT) edge->node = flow_enclosing_node(f, edge->node, limit);
+  for (region *target; (target = flow_of(f, edge->node)->moved_to) && target != limit;)
+    TRY(return_value(f, target, edge));
   return GRAPHFERRY_OK;
 }
 

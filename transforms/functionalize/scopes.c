@@ -19,7 +19,7 @@ void frame_init(frame *self) {
 scope *scope_of(const flow *f, graph_edge edge) {
   flow_node *source = flow_of(f, edge.node);
   if (!is_switch(edge.node) || edge.port == CONTROL_PORT) return source->scope;
-  return source->choice ? &source->choice->branches[edge.port] : &source->frame->body;
+  return source->cond ? &source->cond->branches[edge.port] : &source->frame->body;
 }
 
 bool scope_contains(const scope *outer, const scope *inner) {
@@ -32,36 +32,36 @@ graphferry_status scope_branch(flow *f, scope *parent, graph_edge predicate, uin
                                bool indexed, conditional **out) {
   void **slot = flow_memo(f, MEMO_CONDITIONAL, parent, predicate);
   TRY_ALLOC(f->error, slot);
-  conditional *choice = *out = *slot;
-  if (choice && choice->count != count)
-    return flow_refuse(f, predicate.node, "it chooses among %u branches and among %u",
-                       choice->count, count);
-  if (choice) return GRAPHFERRY_OK;
-  TRY_ALLOC(f->error, *slot = *out = choice = ARENA_NEW(f->scratch, conditional));
-  *choice = (conditional){.parent = parent,
-                          .branches = ARENA_ARRAY(f->scratch, scope, count),
-                          .count = count,
-                          .predicate = predicate,
-                          .indexed = indexed,
-                          .offered = ARENA_ARRAY(f->scratch, graph_edge, count)};
-  TRY_ALLOC(f->error, choice->branches && choice->offered);
+  conditional *cond = *out = *slot;
+  if (cond && cond->count != count)
+    return flow_refuse(f, predicate.node, "it chooses among %u branches and among %u", cond->count,
+                       count);
+  if (cond) return GRAPHFERRY_OK;
+  TRY_ALLOC(f->error, *slot = *out = cond = ARENA_NEW(f->scratch, conditional));
+  *cond = (conditional){.parent = parent,
+                        .branches = ARENA_ARRAY(f->scratch, scope, count),
+                        .count = count,
+                        .predicate = predicate,
+                        .indexed = indexed,
+                        .offered = ARENA_ARRAY(f->scratch, graph_edge, count)};
+  TRY_ALLOC(f->error, cond->branches && cond->offered);
   for (uint32_t i = 0; i < count; i++) {
-    choice->branches[i] = child_of(parent);
-    choice->branches[i].choice = choice;
-    choice->branches[i].branch = i;
+    cond->branches[i] = child_of(parent);
+    cond->branches[i].cond = cond;
+    cond->branches[i].branch = i;
   }
   return GRAPHFERRY_OK;
 }
 
-/* Marks the condition of a branch with the current search, whatever scope it is in. */
+/* Where to note that a predicate has this branch's value, whatever scope it is tested in. */
 static void **literal_slot(flow *f, const scope *branch) {
-  return flow_memo(f, MEMO_LITERAL, map_value_of_index(branch->branch), branch->choice->predicate);
+  return flow_memo(f, MEMO_LITERAL, map_value_of_index(branch->branch), branch->cond->predicate);
 }
 
 /* Neither scope holds the other, so the conditions that `*into` lacks are nested inside it. */
 static graphferry_status nest_conditions(flow *f, scope **into, scope *other) {
   void *mark = map_value_of_index(++f->search);
-  for (const scope *own = *into; own->choice && !scope_contains(own, other); own = own->parent) {
+  for (const scope *own = *into; own->cond && !scope_contains(own, other); own = own->parent) {
     void **slot = literal_slot(f, own);
     TRY_ALLOC(f->error, slot);
     *slot = mark;
@@ -73,10 +73,10 @@ static graphferry_status nest_conditions(flow *f, scope **into, scope *other) {
   }
   while (lacking.count) {
     const scope *model = lacking.items[--lacking.count];
-    conditional *choice;
-    TRY(scope_branch(f, *into, model->choice->predicate, model->choice->count,
-                     model->choice->indexed, &choice));
-    *into = &choice->branches[model->branch];
+    conditional *cond;
+    TRY(scope_branch(f, *into, model->cond->predicate, model->cond->count, model->cond->indexed,
+                     &cond));
+    *into = &cond->branches[model->branch];
   }
   return GRAPHFERRY_OK;
 }
@@ -91,11 +91,11 @@ graphferry_status scope_join(flow *f, scope **into, scope *other) {
 }
 
 const char *scope_text(const flow *f, const scope *where) {
-  if (!where->choice) return "whatever the predicates are";
-  graph_edge predicate = where->choice->predicate;
+  if (!where->cond) return "whatever the predicates are";
+  graph_edge predicate = where->cond->predicate;
   const char *port = predicate.port ? arena_format(f->scratch, ":%u", predicate.port) : "";
   const char *value = where->branch ? "true" : "false";
-  if (where->choice->indexed) value = arena_format(f->scratch, "%u", where->branch);
+  if (where->cond->indexed) value = arena_format(f->scratch, "%u", where->branch);
   const char *text = port && value ? arena_format(f->scratch, "when '%.150s%s' is %s",
                                                   predicate.node->name, port, value)
                                    : NULL;

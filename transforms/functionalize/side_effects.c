@@ -1,5 +1,5 @@
-/* Tells which side effects a Session runs to fetch a node. An If runs whole, so it may serve two
- * fetches only if they run the same ones. */
+/* Tells which side effects a Session runs to fetch a node. An If runs all its nodes, so it may
+ * serve two fetches only if they run the same ones. */
 #include "transforms/functionalize/state.h"
 
 bool flow_is_fetched_alone(const flow *f, const scope *where) {
@@ -46,33 +46,33 @@ graphferry_status flow_note_effects(flow *f, const graph_node *node) {
   return GRAPHFERRY_OK;
 }
 
-/* An If may read past such a node, or hold a copy of it. */
+/* An If may look through such a node or copy it, so its inputs are shared whenever it is. */
 static bool is_transparent(const graph_node *node) {
   return is_switch(node) || node_has_trait(node, TRAIT_IDENTITY) ||
          node_has_trait(node, TRAIT_CONSTANT);
 }
 
-static void note_purpose(flow_node *source, const flow_node *reader) {
-  bool ends_here = reader->forks || !reader->purpose || reader->node->kind == NODE_MERGE ||
+static void note_reader(flow_node *source, const flow_node *reader) {
+  bool ends_here = reader->is_shared || !reader->leads_to || reader->node->kind == NODE_MERGE ||
                    reader->node->kind == NODE_ENTER;
-  const graph_node *purpose = ends_here ? reader->node : reader->purpose;
-  source->forks |= (source->purpose && source->purpose != purpose) ||
-                   (reader->forks && is_transparent(reader->node));
-  source->purpose = purpose;
+  const graph_node *leads_to = ends_here ? reader->node : reader->leads_to;
+  source->is_shared |= (source->leads_to && source->leads_to != leads_to) ||
+                       (reader->is_shared && is_transparent(reader->node));
+  source->leads_to = leads_to;
 }
 
-void flow_find_forks(flow *f, const node_list *order) {
+void flow_find_shared_nodes(flow *f, const node_list *order) {
   if (!tracks_effects(f, &f->root)) return;
   for (size_t i = 0; i < f->function->results.count; i++)
-    flow_of(f, f->function->results.items[i].source.node)->forks = true;
+    flow_of(f, f->function->results.items[i].source.node)->is_shared = true;
   for (size_t i = 0; i < f->function->control_results.count; i++)
-    flow_of(f, f->function->control_results.items[i].node)->forks = true;
+    flow_of(f, f->function->control_results.items[i].node)->is_shared = true;
   for (size_t i = order->count; i-- > 0;) {
     const graph_node *node = order->items[i];
     flow_node *reader = flow_of(f, node);
     for (size_t j = 0; j < node->inputs.count; j++)
-      note_purpose(flow_of(f, node->inputs.items[j].node), reader);
+      note_reader(flow_of(f, node->inputs.items[j].node), reader);
     for (size_t j = 0; j < node->controls.count; j++)
-      note_purpose(flow_of(f, node->controls.items[j]), reader);
+      note_reader(flow_of(f, node->controls.items[j]), reader);
   }
 }

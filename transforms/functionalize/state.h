@@ -22,7 +22,7 @@ typedef struct scope {
   struct scope *parent;
   struct scope *jump; /* A skew-binary shortcut, which finds any ancestor in logarithmic time. */
   size_t depth;
-  conditional *choice; /* NULL for a frame's header and body. */
+  conditional *cond; /* NULL for a frame's header and body. */
   uint32_t branch;
   bool in_body;
 } scope;
@@ -35,7 +35,7 @@ struct conditional {
   bool indexed; /* Made of _SwitchN. */
   bool merged;
   construct *latest;
-  graph_edge *offered; /* For the Merge at hand, the value of each branch. */
+  graph_edge *offered; /* The value of each branch, for the Merge that is being visited. */
   uint32_t offered_count;
 };
 
@@ -48,7 +48,7 @@ struct frame {
   scope body;           /* Runs when it holds. */
   const scope *outside; /* The deepest that one of its Enters has come from so far. */
   node_list members;
-  graph_node *loop; /* The While to be. */
+  graph_node *loop; /* The While that replaces it. */
   graph_node *condition;
   bool has_exit;
 };
@@ -61,16 +61,17 @@ typedef struct region {
   pointer_map copies; /* From nodes outside to their copies or arguments here. */
 } region;
 
-/* An If, Case or While in the making. A While's regions are its body, then its condition. */
+/* An If, Case or While that is being built. A While's regions are its body, then its condition. */
 struct construct {
   graph_node *node;
-  conditional *choice; /* NULL for a While. */
+  conditional *cond; /* NULL for a While. */
   region *regions;
   size_t count;
   VECTOR(value_type) results;
 };
 
-/* Side effects; NULL is none. Two sets are known to be equal only if they are one object. */
+/* A set of side effects, as the union of two others. NULL is the empty set. Sets are compared by
+ * address, so equal sets may seem to differ, which only costs an extra If. */
 typedef struct effect_set {
   size_t serial; /* Greater than that of its parts. */
   const struct effect_set *parts[2];
@@ -81,26 +82,26 @@ typedef struct flow_node {
   frame *frame; /* That of its outputs. */
   scope *scope;
   size_t position; /* Later than that of all its inputs. */
-  region *home;    /* Where it moved to. */
+  region *moved_to;
   construct *construct;
-  conditional *choice; /* For a Switch, other than a loop's. */
+  conditional *cond; /* For a Switch, other than a loop's. */
 
-  graph_edge origin; /* The value that it only passes on, or its own first output. */
+  graph_edge origin; /* Where its value comes from, looking through Identities and Switches. */
   bool waits;        /* A control edge lies between the origin and it. */
 
   graph_node *variable; /* The variable that its ref output stands for, if that can be told. */
-  graph_node *stand_in; /* For a Switch, the NoOp that control edges leave from. */
-  graph_node *next;     /* For a loop's Merge, its NextIteration. */
-  graph_edge forward;   /* For a node that is gone, what its readers read. */
-  size_t seen;
+  graph_node *control_source; /* For a Switch, the NoOp that control edges leave from. */
+  graph_node *next;           /* For a loop's Merge, its NextIteration. */
+  graph_edge forward;         /* For a removed node, what its readers read instead. */
+  size_t seen;                /* The latest `search` that visited it. */
 
-  const effect_set *effects; /* Those that fetching it runs. */
-  const graph_node *purpose; /* The next Merge, Enter, sink or fork that it leads to. */
-  bool forks;                /* It may lead to several. A node made for another inherits this. */
+  const effect_set *effects;  /* Those that fetching it runs. */
+  const graph_node *leads_to; /* The next Merge, Enter, sink or shared node after it. */
+  bool is_shared;             /* It may lead to several of those. */
 
   bool needed, is_read, was_copied, has_effects, takes_refs;
   uint8_t ports_read; /* 1 << port, for the first two. */
-  bool floats;        /* So cheap that each function that needs it gets a copy. */
+  bool is_cheap;      /* Each function that needs it gets a copy. */
 } flow_node;
 
 typedef struct flow {
@@ -120,7 +121,7 @@ typedef struct flow {
   string_map memo; /* See flow_memo. */
   string_map effect_unions;
   size_t clock, search, effect_sets;
-  node_list cone, pending;
+  node_list moving, pending;
 } flow;
 
 static inline flow_node *flow_of(const flow *f, const graph_node *node) {
@@ -159,7 +160,8 @@ typedef enum memo_topic {
   MEMO_WAIT,
 } memo_topic;
 
-/* The place for what `owner` knows of `edge`, valid until the next call. NULL without memory. */
+/* The cache entry for a topic, an owner and an edge, valid until the next call. NULL without
+ * memory. */
 void **flow_memo(flow *f, memo_topic topic, const void *owner, graph_edge edge);
 
 bool flow_track(flow *f, graph_node *node);
@@ -167,11 +169,12 @@ bool flow_track(flow *f, graph_node *node);
 /* A new node, named `name` or much like it. These three give NULL when memory runs out. */
 graph_node *flow_add_node(flow *f, const char *name, const char *op, scope *where);
 graph_node *flow_add_flag(flow *f, const char *name, DataType dtype, int32_t value, scope *where);
-graph_node *flow_copy_node(flow *f, const graph_node *original, region *home);
+graph_node *flow_copy_node(flow *f, const graph_node *original, region *target);
 
 /* Makes `node` an Identity of `value`, or a NoOp that waits for a control edge. */
-graphferry_status flow_make_relay(flow *f, graph_node *node, graph_edge value);
-graphferry_status flow_add_relay(flow *f, const char *name, graph_edge value, graph_node **out);
+graphferry_status flow_make_pass_through(flow *f, graph_node *node, graph_edge value);
+graphferry_status flow_add_pass_through(flow *f, const char *name, graph_edge value,
+                                        graph_node **out);
 
 DataType flow_dtype(const flow *f, graph_edge edge);
 graph_node *flow_variable(const flow *f, graph_edge edge);
@@ -202,7 +205,7 @@ graphferry_status flow_separate_loop_writes(flow *f, bool may_split, bool *has_s
 
 /* Whether a Session could fetch one value of `where` without the others. */
 bool flow_is_fetched_alone(const flow *f, const scope *where);
-void flow_find_forks(flow *f, const node_list *order);
+void flow_find_shared_nodes(flow *f, const node_list *order);
 graphferry_status flow_note_effects(flow *f, const graph_node *node);
 
 /* Adds the effects of `source`. False when memory runs out. */
@@ -212,18 +215,18 @@ bool effects_add(flow *f, const effect_set **into, const graph_node *source);
 
 /* Counts a function, or an edge across its border, and refuses if there are too many. */
 graphferry_status flow_count_growth(flow *f, const construct *self);
-graphferry_status construct_create(flow *f, graph_node *node, conditional *choice, const char *stem,
+graphferry_status construct_create(flow *f, graph_node *node, conditional *cond, const char *stem,
                                    construct **out);
 graphferry_status construct_wait_for(flow *f, construct *self, graph_node *control);
 graphferry_status region_add_argument(flow *f, region *self, DataType dtype, graph_node **out);
 graphferry_status region_add_result(flow *f, region *self, graph_edge value);
 graphferry_status region_add_dummy_result(flow *f, region *self, DataType dtype);
 
-/* The variable as `self` sees it. */
+/* A node in the function of `self` that opens the ref variable. */
 graphferry_status region_variable(flow *f, region *self, graph_node *variable, graph_edge *out);
 
-/* `node`, or the construct that holds it by now, looking no further out than `limit`. */
-graph_node *flow_holder(const flow *f, graph_node *node, const region *limit);
+/* `node` or, if it has moved, the outermost If or While around it within `limit`. */
+graph_node *flow_enclosing_node(const flow *f, graph_node *node, const region *limit);
 
 /* The same for an edge, making each If on the way return the value. */
 graphferry_status flow_reach(flow *f, graph_edge *edge, const region *limit);
@@ -237,7 +240,7 @@ graphferry_status region_rewire(flow *f, region *self, graph_node *node, edge_ma
 
 /* Builds or extends an If whose branch k computes `values[k]`: all data or all control edges, or
  * no node where any value will do. */
-graphferry_status branches_enclose(flow *f, conditional *choice, const graph_edge *values,
+graphferry_status branches_enclose(flow *f, conditional *cond, const graph_edge *values,
                                    const char *name, graph_edge *out);
 
 /* Builds Ifs around the source of `*edge` until `target` can read it. */
@@ -245,7 +248,7 @@ graphferry_status branches_lift(flow *f, graph_edge *edge, const scope *target);
 
 /* place.c */
 
-/* Gives a node the scope that its inputs call for. */
+/* Gives a node the scope in which all its inputs have values. */
 graphferry_status flow_place(flow *f, graph_node *node);
 graphferry_status flow_lift_controls(flow *f, graph_node *node, const scope *target);
 graphferry_status flow_visit(flow *f, graph_node *node);
@@ -256,8 +259,8 @@ graphferry_status flow_visit_merge(flow *f, graph_node *merge);
 /* loops.c */
 graphferry_status flow_close_loop(flow *f, frame *loop);
 
-/* loose_ends.c: deals with results and side effects that no Merge takes out of their branch. */
-graphferry_status flow_tie_loose_ends(flow *f, const node_list *order);
+/* unmerged.c: deals with results and side effects that no Merge takes out of their branch. */
+graphferry_status flow_keep_unmerged(flow *f, const node_list *order);
 
 /* finish.c: hands each node to its function, and resolves them all. */
 graphferry_status flow_finish(flow *f);
@@ -265,7 +268,7 @@ graphferry_status flow_finish(flow *f);
 /* Puts a new If or While in the compilation cluster of `model`. */
 graphferry_status flow_inherit_cluster(flow *f, graph_node *node, const graph_node *model);
 
-/* Whether the node takes some input as a ref, and gets a ref for each such input. */
+/* Whether the op takes some input as a ref, and each such input is one. */
 bool node_gets_its_refs(const graph_node *node);
 
 #endif
