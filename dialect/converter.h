@@ -8,14 +8,14 @@
 #include "graph/attr.h"
 #include "mlir_io/capture.h"
 #include "mlir_io/op_kind.h"
-#include "mlir_io/weights.h"
+#include "mlir_io/side_tables.h"
 
 typedef struct converter {
   /* Set these, then call converter_open. */
   MlirContext context;
-  arena *memory;         /* For what comes from MLIR. It borrows nothing but weights. */
-  arena *scratch;        /* For what is needed only while the converter is open. */
-  weight_store *weights; /* May be NULL. */
+  arena *memory;  /* For what comes from MLIR. It borrows nothing but weights. */
+  arena *scratch; /* For what is needed only while the converter is open. */
+  side_tables *tables;
   graphferry_error *error;
   bool as_tensorflow; /* Convert as TensorFlow does, losses included. */
 

@@ -2,7 +2,7 @@
 
 #include "dialect/types.h"
 #include "graph/tensor.h"
-#include "mlir_io/hidden.h"
+
 #include "mlir_io/text/hex.h"
 #include "proto/text.h"
 
@@ -41,6 +41,11 @@ static graphferry_status proto_attribute(converter *conv, const TensorProto *pro
   return writer_close(&body, status, conv->error);
 }
 
+/* For elements that had to be expanded or narrowed, which a stand-in goes on borrowing. */
+static arena *element_memory(const converter *conv) {
+  return conv->tables ? conv->tables->weights.memory : conv->memory;
+}
+
 /* `tensor` has all its elements, or one for a splat. */
 static graphferry_status dense_attribute(converter *conv, const tensor_view *tensor, MlirType type,
                                          weight_store *weights, MlirAttribute *out) {
@@ -60,7 +65,7 @@ static graphferry_status dense_attribute(converter *conv, const tensor_view *ten
     return GRAPHFERRY_OK;
   }
   span bytes;
-  TRY_ALLOC(conv->error, tensor_content(conv->memory, tensor, &bytes));
+  TRY_ALLOC(conv->error, tensor_content(element_memory(conv), tensor, &bytes));
   *out = weights_attribute(weights, type, bytes);
   TRY_ALLOC(conv->error, !mlirAttributeIsNull(*out));
   return GRAPHFERRY_OK;
@@ -98,7 +103,10 @@ graphferry_status tensor_to_mlir(converter *conv, const TensorProto *proto, Mlir
                                  tensor_encoding *encoding) {
   tensor_view tensor;
   MlirType type;
-  TRY(tensor_decode(conv->memory, proto, &tensor, conv->error));
+  TRY(tensor_decode(element_memory(conv), proto, &tensor, conv->error));
+  /* Keep the unused bits of integers narrower than a byte, as TensorFlow does. */
+  if (tensor.bytes && tensor.count && proto->tensor_content.len)
+    tensor.bytes = (const char *)proto->tensor_content.data;
   TRY(type_to_mlir(conv, (value_type){.dtype = tensor.dtype, .shape = tensor.shape}, &type));
   const dtype_info *info = dtype_describe(tensor.dtype);
   uint64_t shortest = tensor_shortest_list(&tensor);
@@ -117,7 +125,8 @@ graphferry_status tensor_to_mlir(converter *conv, const TensorProto *proto, Mlir
   }
   if (is_dense_splat) tensor.count = tensor.stored = 1;
   bool may_stand_in = encoding && *encoding != ENCODING_IRREGULAR;
-  return dense_attribute(conv, &tensor, type, may_stand_in ? conv->weights : NULL, out);
+  return dense_attribute(conv, &tensor, type,
+                         side_tables_weights(may_stand_in ? conv->tables : NULL), out);
 }
 
 static bool is_proto_attribute(MlirAttribute attribute) {
@@ -128,7 +137,7 @@ static bool is_proto_attribute(MlirAttribute attribute) {
 
 bool is_tensor_attribute(const converter *conv, MlirAttribute attribute) {
   span bytes;
-  return weights_find(conv->weights, attribute, &bytes) ||
+  return weights_find(side_tables_weights(conv->tables), attribute, &bytes) ||
          mlirAttributeIsADenseElements(attribute) ||
          mlirAttributeIsADenseResourceElements(attribute) || is_proto_attribute(attribute);
 }
@@ -196,7 +205,7 @@ static graphferry_status view_elements(converter *conv, MlirAttribute attribute,
   if (mlirAttributeIsADenseElements(attribute)) return view_dense(conv, attribute, tensor);
 
   span bytes;
-  if (!weights_find(conv->weights, attribute, &bytes)) {
+  if (!weights_find(side_tables_weights(conv->tables), attribute, &bytes)) {
     TRY(dense_resource_bytes(attribute, &bytes, conv->error));
     TRY_ALLOC(conv->error, bytes.data = arena_text(conv->memory, bytes));
   }

@@ -107,13 +107,14 @@ static bool accept_size(type_parser *parser, int64_t *out) {
   return length > 0;
 }
 
-/* TensorFlow takes these for the types in the table, which are signless or, for int4, signed. */
+/* TensorFlow takes these for the types in the table, which are signless or, below 8 bits, signed.
+ */
 static const struct {
   const char *spelling;
   DataType dtype;
 } integer_aliases[] = {
-    {"i4", DT(INT4)},    {"si8", DT(INT8)},   {"si16", DT(INT16)},
-    {"si32", DT(INT32)}, {"si64", DT(INT64)},
+    {"i2", DT(INT2)},    {"i4", DT(INT4)},    {"si8", DT(INT8)},
+    {"si16", DT(INT16)}, {"si32", DT(INT32)}, {"si64", DT(INT64)},
 };
 
 static bool parse_dtype(type_parser *parser, DataType *out) {

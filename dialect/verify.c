@@ -3,7 +3,7 @@
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
-#include "mlir_io/culprit.h"
+#include "mlir_io/invalid_op.h"
 #include "mlir_io/op_kind.h"
 
 /* A region, such as a graph's, in which MLIR has nothing to check, and a place for its body. */
@@ -13,7 +13,7 @@ typedef struct plain_graph {
 
 typedef struct verifier {
   arena *memory;
-  op_ledger *ledger;
+  side_tables *tables;
   graphferry_error *error;
   executor_types types;
   size_t depth;
@@ -26,7 +26,7 @@ typedef struct verifier {
 static span node_name_of(const verifier *v, MlirOperation op) {
   MlirLocation location = mlirOperationGetLocation(op), parts[16];
   for (size_t depth = 0; depth < MAX_VALUE_DEPTH; depth++) {
-    if (mlirLocationIsAName(location)) return ledger_name(v->ledger, op, location);
+    if (mlirLocationIsAName(location)) return location_name(v->tables, op, location);
     if (mlirLocationIsACallSite(location)) {
       location = mlirLocationCallSiteGetCallee(location);
       continue;
@@ -40,7 +40,7 @@ static span node_name_of(const verifier *v, MlirOperation op) {
 }
 
 static graphferry_position position_of(const verifier *v, MlirOperation op) {
-  graphferry_position position = ledger_find(v->ledger, op).position;
+  graphferry_position position = op_position(v->tables, op);
   MlirLocation location = mlirOperationGetLocation(op);
   if (position.line || !mlirLocationIsAFileLineColRange(location)) return position;
   return (graphferry_position){(uint32_t)mlirLocationFileLineColRangeGetStartLine(location),
@@ -258,17 +258,17 @@ static graphferry_status check_outline_with_mlir(const verifier *v, MlirOperatio
     mlirRegionTakeBody(graphs[i].aside, graphs[i].region);
   }
   diagnostic_capture capture;
-  MlirOperation culprit = verify_for_culprit(v->memory, module, &capture);
+  MlirOperation invalid = find_invalid_op(v->memory, module, &capture);
   for (size_t i = 0; i < v->plain_graphs.count; i++) {
     mlirRegionTakeBody(graphs[i].region, graphs[i].aside);
     mlirRegionDestroy(graphs[i].aside);
   }
-  return culprit.ptr ? fault(v, culprit, "%s", capture.message) : GRAPHFERRY_OK;
+  return invalid.ptr ? fault(v, invalid, "%s", capture.message) : GRAPHFERRY_OK;
 }
 
-graphferry_status module_verify(MlirModule module, op_ledger *ledger, graphferry_error *error) {
+graphferry_status module_verify(MlirModule module, side_tables *tables, graphferry_error *error) {
   verifier v = {.memory = arena_create(),
-                .ledger = ledger,
+                .tables = tables,
                 .error = error,
                 .types = executor_types_of(mlirModuleGetContext(module))};
   TRY_ALLOC(error, v.memory);

@@ -11,8 +11,8 @@
  *   control operands last, and fetch, yield and return match what encloses them;
  * - tokens lead from one NextIteration.Source to one NextIteration.Sink.
  * It looks at no attribute but num_outs and callee, nor at whether the data types of an op agree.
- * Flat functions, islands of several ops and ops with regions are legal. `ledger` may be NULL.
+ * Flat functions, islands of several ops and ops with regions are legal.
  * No other thread may read the module meanwhile. */
-graphferry_status module_verify(MlirModule module, op_ledger *ledger, graphferry_error *error);
+graphferry_status module_verify(MlirModule module, side_tables *tables, graphferry_error *error);
 
 #endif

@@ -6,8 +6,7 @@
 #include "mlir_io/module_io.h"
 
 typedef struct export_options {
-  weight_store *weights;       /* Its bytes must live as long as the graph. May be NULL. */
-  op_ledger *ledger;           /* May be NULL. */
+  side_tables *tables;         /* Their weights must live as long as the graph. */
   property_reader *properties; /* Needed if the module may have any. */
 
   /* The extra is for graphferry-translate. */

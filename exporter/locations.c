@@ -16,7 +16,7 @@ static MlirLocation without_callers(MlirLocation location) {
 static span member_text(const exporter *ex, MlirLocation location) {
   location = without_callers(location);
   if (!mlirLocationIsAName(location)) return (span){0};
-  return ledger_name(ex->options->ledger, ex->op, location);
+  return location_name(ex->options->tables, ex->op, location);
 }
 
 /* "node" of "node@function". */

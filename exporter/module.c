@@ -175,7 +175,7 @@ static graphferry_status collect_gradients(const module_export *job) {
 
 static graphferry_status export_all(exporter *ex, MlirModule module) {
   module_export job = {.ex = ex, .op = mlirModuleGetOperation(module)};
-  TRY(module_verify(module, ex->options->ledger, ex->error));
+  TRY(module_verify(module, ex->options->tables, ex->error));
   graphferry_status status = read_module_notes(&job);
   if (status != GRAPHFERRY_OK) {
     error_locate(ex->error, position_of_op(ex, job.op));
@@ -206,7 +206,7 @@ graphferry_status export_module(MlirModule module, const export_options *options
                  .conv = {.context = mlirModuleGetContext(module),
                           .memory = graph->memory,
                           .scratch = scratch,
-                          .weights = options->weights,
+                          .tables = options->tables,
                           .error = error,
                           .as_tensorflow = options->as_tensorflow},
                  .derive.memory = graph->memory};

@@ -8,7 +8,7 @@ graphferry_status keep_unmapped(exporter *ex, graph_function *function, const ch
   writer text = {0};
   writer_format(&text, "%s of %s = ", kept.name, owner);
   graphferry_status status =
-      attribute_print(attribute.attribute, ex->options->weights, &text, ex->error);
+      attribute_print(attribute.attribute, ex->options->tables, &text, ex->error);
   kept.text = writer_take(&text, ex->memory);
   TRY(status);
   TRY_ALLOC(ex->error, kept.text && VECTOR_PUSH(ex->memory, &function->leftovers, kept));

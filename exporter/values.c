@@ -16,7 +16,7 @@ graphferry_status location_notes(exporter *ex, MlirLocation location, const note
 }
 
 graphferry_position position_of_op(const exporter *ex, MlirOperation op) {
-  return ledger_find(ex->options->ledger, op).position;
+  return op_position(ex->options->tables, op);
 }
 
 graphferry_status noted_original(exporter *ex, const notes *noted, span name,

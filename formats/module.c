@@ -4,8 +4,7 @@
 typedef struct workspace {
   MlirContext context;
   MlirModule module; /* Null at first. It is destroyed with the workspace. */
-  weight_store weights;
-  op_ledger ledger;
+  side_tables tables;
 } workspace;
 
 static void release(void *object) {
@@ -15,10 +14,11 @@ static void release(void *object) {
 }
 
 /* It lasts as long as `memory`. NULL when that runs out. */
-static workspace *workspace_create(arena *memory) {
+static workspace *workspace_create(arena *memory, arena *weight_memory) {
   workspace *space = ARENA_NEW(memory, workspace);
   if (!space) return NULL;
-  *space = (workspace){module_create_context(), .weights.memory = memory, .ledger.memory = memory};
+  space->context = module_create_context();
+  space->tables = side_tables_make(space->context, memory, weight_memory);
   return arena_on_destroy(memory, release, space) ? space : NULL;
 }
 
@@ -37,32 +37,25 @@ static bool names_other_nodes(const graphferry_graph *graph) {
 graphferry_status write_module(graphferry_graph *graph, import_options importing,
                                const module_print_options *printing, writer *out,
                                graphferry_error *error) {
-  workspace *space = workspace_create(graph->memory);
+  workspace *space = workspace_create(graph->memory, graph->memory);
   TRY_ALLOC(error, space);
-  importing.weights = &space->weights;
-  if (!printing || !module_print_has_aliases(printing) || !names_other_nodes(graph)) {
-    ledger_hold_names(&space->ledger, space->context);
-    importing.ledger = &space->ledger;
-  }
+  if (printing && !(module_print_has_aliases(printing) && names_other_nodes(graph)))
+    importing.tables = &space->tables;
   TRY(import_graph(space->context, graph, &importing, &space->module, error));
-  if (!printing)
-    return module_write_bytecode(space->module, &space->weights, &space->ledger, out, error);
+  if (!printing) return module_write_bytecode(space->module, out, error);
   module_print_options options = *printing;
-  options.weights = &space->weights;
-  options.ledger = importing.ledger;
+  options.tables = importing.tables;
   return module_print(space->module, &options, out, error);
 }
 
 static graphferry_status read_and_export(arena *scratch, graphferry_graph *graph, span bytes,
                                          export_options exporting, graphferry_error *error) {
-  workspace *space = workspace_create(scratch);
+  /* The graph borrows the weights that are read. */
+  workspace *space = workspace_create(scratch, graph->memory);
   TRY_ALLOC(error, space);
-  ledger_hold_names(&space->ledger, space->context);
-  space->weights.memory = graph->memory; /* The graph borrows the weights that are read. */
-  module_read_options reading = {&space->weights, &space->ledger, 0};
-  TRY(module_read(space->context, bytes, &reading, &space->module, error));
-  exporting.weights = &space->weights;
-  exporting.ledger = &space->ledger;
+  exporting.tables = &space->tables;
+  TRY(module_read(space->context, bytes, &(module_read_options){.tables = &space->tables},
+                  &space->module, error));
   return export_module(space->module, &exporting, graph, error);
 }
 

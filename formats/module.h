@@ -6,7 +6,7 @@
 #include "importer/importer.h"
 
 /* Imports a valid graph and prints it; or writes bytecode, if `printing` is NULL. It fills in the
- * `weights` and `ledger` of both options. The module lasts as long as the graph. */
+ * `tables` of both options. The module lasts as long as the graph. */
 graphferry_status write_module(graphferry_graph *graph, import_options importing,
                                const module_print_options *printing, writer *out,
                                graphferry_error *error);

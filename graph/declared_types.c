@@ -1,5 +1,7 @@
 #include "graph/declared_types.h"
 
+#include "graph/tensor.h"
+
 /* Up to this version a Placeholder could not say "unknown rank", and said "scalar" for it. */
 enum { LAST_VAGUE_PLACEHOLDER_VERSION = 21 };
 
@@ -126,7 +128,7 @@ static bool declare_source_types(const graphferry_graph *graph, const graph_func
     const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
     if (value && first->dtype == DT(INVALID) && dtype_describe(value->dtype))
       first->dtype = value->dtype;
-    return !value || shape_from_proto(memory, value->tensor_shape, &first->shape);
+    return !value || tensor_shape_of(memory, value, &first->shape);
   }
   if (text_equal(node->op, "_Arg")) return declare_argument_type(memory, node->attrs, first);
   for (size_t i = 0; i < node->output_count; i++)

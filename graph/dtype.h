@@ -27,7 +27,7 @@ typedef struct dtype_info {
   bool packed_as_proto; /* The dialect holds tensors of it as text protos, not as dense<>. */
 } dtype_info;
 
-enum { DTYPE_REF_OFFSET = 100, DTYPE_LIMIT = DT(UINT4) + 1 /* Past the last plain type. */ };
+enum { DTYPE_REF_OFFSET = 100, DTYPE_LIMIT = DT(UINT2) + 1 /* Past the last plain type. */ };
 
 static inline bool dtype_is_ref(DataType dtype) {
   return (int)dtype > DTYPE_REF_OFFSET;

@@ -42,8 +42,10 @@ static list_field list_field_of(const dtype_info *type) {
   }
 }
 
-static bool is_four_bit(DataType dtype) {
-  return dtype == DT(INT4) || dtype == DT(UINT4);
+/* The bits of an integer that takes a byte without filling it, or else 0. */
+static unsigned narrow_width(DataType dtype) {
+  if (dtype == DT(INT2) || dtype == DT(UINT2)) return 2;
+  return dtype == DT(INT4) || dtype == DT(UINT4) ? 4 : 0;
 }
 
 /* Types narrower than 32 bits take a whole int32 in their list. */
@@ -82,7 +84,7 @@ static bool view_list(arena *memory, const TensorProto *proto, tensor_view *out)
     uint32_t value;
     memcpy(&value, out->bytes + i * sizeof value, sizeof value);
     if (type->family == DTYPE_BOOL) value = value != 0;
-    if (is_four_bit(type->dtype)) value &= 0xF;
+    if (narrow_width(type->dtype)) value &= (1U << narrow_width(type->dtype)) - 1;
     memcpy(narrowed + i * type->size, &value, type->size);
   }
   out->bytes = narrowed;
@@ -126,7 +128,20 @@ static graphferry_status view_content(arena *memory, span content, tensor_view *
     if (content.data[i] & ~1)
       return error_set(error, GRAPHFERRY_INVALID_GRAPH, "bool element %zu is neither 0 nor 1", i);
   out->bytes = content.data;
+  if (!narrow_width(out->dtype)) return GRAPHFERRY_OK;
+  /* Writers differ in the unused bits, so clear them: equal values must have equal bytes. */
+  char *cleared = arena_alloc(memory, content.size, 1);
+  TRY_ALLOC(error, out->bytes = cleared);
+  for (size_t i = 0; i < content.size; i++)
+    cleared[i] = (char)(content.data[i] & ((1 << narrow_width(out->dtype)) - 1));
   return GRAPHFERRY_OK;
+}
+
+bool tensor_shape_of(arena *memory, const TensorProto *proto, shape *out) {
+  TensorShapeProto sizes = TENSOR_SHAPE_PROTO__INIT;
+  if (proto->tensor_shape) sizes = *proto->tensor_shape;
+  sizes.unknown_rank = false;
+  return shape_from_proto(memory, &sizes, out);
 }
 
 graphferry_status tensor_decode(arena *memory, const TensorProto *proto, tensor_view *out,
@@ -136,7 +151,7 @@ graphferry_status tensor_decode(arena *memory, const TensorProto *proto, tensor_
   if (!type || dtype_is_ref(proto->dtype))
     return error_set(error, GRAPHFERRY_INVALID_GRAPH, "a tensor cannot have dtype %d (%s)",
                      (int)proto->dtype, dtype_enum_name(proto->dtype));
-  TRY_ALLOC(error, shape_from_proto(memory, proto->tensor_shape, &out->shape));
+  TRY_ALLOC(error, tensor_shape_of(memory, proto, &out->shape));
   if (proto->tensor_shape && proto->tensor_shape->n_dim > RANK_LIMIT)
     return error_set(error, GRAPHFERRY_INVALID_GRAPH, "a tensor has rank %zu, but the limit is %d",
                      proto->tensor_shape->n_dim, RANK_LIMIT);
@@ -146,7 +161,8 @@ graphferry_status tensor_decode(arena *memory, const TensorProto *proto, tensor_
                      "multiply to less than 2^63",
                      shape_label_of(out->shape).text);
   if (type->family == DTYPE_HANDLE) return GRAPHFERRY_OK;
-  if (proto->tensor_content.len)
+  /* TensorFlow does not look at the content of a tensor with no elements. */
+  if (proto->tensor_content.len && out->count)
     return view_content(memory, span_of_bytes(proto->tensor_content), out, error);
   TRY_ALLOC(error, view_list(memory, proto, out));
   return GRAPHFERRY_OK;
@@ -167,7 +183,8 @@ static uint64_t bits_of(span element) {
 
 int64_t tensor_integer(const tensor_view *tensor, uint64_t index) {
   span element = tensor_element(tensor, index);
-  unsigned width = is_four_bit(tensor->dtype) ? 4 : 8 * (unsigned)element.size;
+  unsigned width = narrow_width(tensor->dtype);
+  if (!width) width = 8 * (unsigned)element.size;
   uint64_t bits = bits_of(element);
   if (width == 0 || width >= 64) return (int64_t)bits;
   uint64_t top = UINT64_C(1) << (width - 1);

@@ -14,6 +14,9 @@ typedef struct tensor_view {
   const ProtobufCBinaryData *strings; /* In place of `bytes`, for strings. */
 } tensor_view;
 
+/* As TensorFlow reads it, which ignores `unknown_rank` here. False when memory runs out. */
+bool tensor_shape_of(arena *memory, const TensorProto *proto, shape *out);
+
 /* Checks `proto` and views it, borrowing from it where it can. For resources and variants only
  * `dtype`, `shape` and `count` are set. */
 graphferry_status tensor_decode(arena *memory, const TensorProto *proto, tensor_view *out,

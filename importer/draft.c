@@ -100,8 +100,6 @@ MlirOperation build_op(const importer *im, const op_parts *parts) {
   if (!mlirRegionIsNull(parts->region))
     mlirOperationStateAddOwnedRegions(&state, 1, &parts->region);
   MlirOperation op = mlirOperationCreate(&state);
-  /* import_graph has made room. */
-  if (parts->held_name.data)
-    (void)ledger_add(im->options->ledger, (ledger_entry){.op = op, .name = parts->held_name});
+  record_node_name(im, op, parts);
   return op;
 }

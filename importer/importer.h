@@ -3,13 +3,11 @@
 #define IMPORTER_IMPORTER_H
 
 #include "graph/graph.h"
-#include "mlir_io/ledger.h"
-#include "mlir_io/weights.h"
+#include "mlir_io/side_tables.h"
 
 typedef struct import_options {
-  weight_store *weights; /* If not NULL, large tensors are stand-ins that borrow from the graph. */
-  op_ledger *ledger;     /* If not NULL, it holds the names of nodes, borrowed from the graph. */
-  bool flat;             /* Plain tf ops, with no tf_executor. */
+  side_tables *tables; /* They borrow names and weights from the graph. */
+  bool flat;           /* Plain tf ops, with no tf_executor. */
 
   /* The extra is for graphferry-translate. */
   bool as_tensorflow;               /* No notes, and drop what TensorFlow's importer drops. */

@@ -104,15 +104,39 @@ graphferry_status name_location(importer *im, const graph_node *node, const char
   return GRAPHFERRY_OK;
 }
 
-graphferry_status hold_name(importer *im, const graph_node *node, const char *function_name,
-                            op_parts *out) {
-  op_ledger *ledger = im->options->ledger;
-  if (!ledger) return GRAPHFERRY_OK;
+bool reserve_node_names(importer *im) {
+  enum { MOST_OPS_PER_NODE = 4 };
+  size_t nodes = 0;
+  for (size_t id = 0; id < im->graph->functions.count; id++)
+    nodes += im->graph->functions.items[id]->nodes.count;
+  side_tables *tables = im->options->tables;
+  return !tables || op_sources_reserve(&tables->sources, MOST_OPS_PER_NODE * nodes);
+}
+
+graphferry_status choose_table_name(importer *im, const graph_node *node, const char *function_name,
+                                    op_parts *out) {
+  side_tables *tables = im->options->tables;
+  if (!tables) return GRAPHFERRY_OK;
   named_trace found;
   TRY(find_trace(im, node, node->name, function_name, &found));
   if (found.trace || span_ends_with(found.name, ":")) return GRAPHFERRY_OK;
-  out->held_name = found.name;
-  out->held_name.data = function_name ? arena_text(ledger->memory, found.name) : node->name;
-  TRY_ALLOC(im->error, out->held_name.data);
+  out->table_name = found.name;
+  out->table_name.data =
+      function_name ? arena_text(tables->sources.memory, found.name) : node->name;
+  TRY_ALLOC(im->error, out->table_name.data);
   return GRAPHFERRY_OK;
+}
+
+graphferry_status own_name_location(importer *im, const graph_node *node, const char *function_name,
+                                    const op_parts *parts, MlirLocation *out) {
+  if (!parts->table_name.data) return name_location(im, node, node->name, function_name, out);
+  *out = im->options->tables->sources.name_marker;
+  return GRAPHFERRY_OK;
+}
+
+void record_node_name(const importer *im, MlirOperation op, const op_parts *parts) {
+  if (!parts->table_name.data) return;
+  /* It cannot fail after reserve_node_names. */
+  (void)op_sources_add(&im->options->tables->sources,
+                       (op_source){.op = op, .name = parts->table_name});
 }

@@ -84,22 +84,13 @@ static graphferry_status note_graph_extra_fields(importer *im, bool gradients_in
   return draft_note_extra_fields(im, &extra.base);
 }
 
-static bool reserve_tables(importer *im) {
-  enum { MOST_OPS_PER_NODE = 4 };
-  size_t nodes = 0;
-  for (size_t id = 0; id < im->graph->functions.count; id++)
-    nodes += im->graph->functions.items[id]->nodes.count;
-  im->node_cache = ARENA_ARRAY(im->scratch, struct drafted_node *, NODE_CACHE_SLOTS);
-  op_ledger *ledger = im->options->ledger;
-  return im->node_cache && (!ledger || ledger_reserve(ledger, MOST_OPS_PER_NODE * nodes));
-}
-
 static graphferry_status fill_module(importer *im, MlirModule module) {
   const graphferry_graph *graph = im->graph;
   bool gradients_in_order;
   const char **gradients = assign_gradients(im, &gradients_in_order);
+  im->node_cache = ARENA_ARRAY(im->scratch, struct drafted_node *, NODE_CACHE_SLOTS);
   TRY_ALLOC(im->error,
-            gradients && reserve_tables(im) &&
+            gradients && im->node_cache && reserve_node_names(im) &&
                 index_traces(im->scratch,
                              graph->extra_fields ? graph->extra_fields->debug_info : NULL,
                              &im->own_traces) &&
@@ -119,7 +110,7 @@ static graphferry_status fill_module(importer *im, MlirModule module) {
     im->draft.notes.values[NOTE_EDIT_HASH] = converter_int(&im->conv, graph_edit_hash(graph));
   TRY(note_graph_extra_fields(im, gradients_in_order));
   mlirOperationSetLocation(op, draft_location(im, NULL, 0));
-  return module_verify(module, im->options->ledger, im->error);
+  return module_verify(module, im->options->tables, im->error);
 }
 
 graphferry_status import_graph(MlirContext context, const graphferry_graph *graph,
@@ -128,16 +119,14 @@ graphferry_status import_graph(MlirContext context, const graphferry_graph *grap
   *out = (MlirModule){NULL};
   arena *scratch = arena_create();
   TRY_ALLOC(error, scratch);
-  /* A stand-in may borrow a tensor that was expanded or narrowed here. */
-  arena *lasting = options->weights ? options->weights->memory : scratch;
   importer im = {.graph = graph,
                  .options = options,
                  .error = error,
                  .scratch = scratch,
                  .conv = {.context = context,
-                          .memory = lasting,
+                          .memory = scratch,
                           .scratch = scratch,
-                          .weights = options->weights,
+                          .tables = options->tables,
                           .error = error,
                           .as_tensorflow = options->as_tensorflow},
                  .derive.memory = scratch,

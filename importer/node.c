@@ -84,11 +84,7 @@ static graphferry_status draft_node_location(importer *im, const graph_node *nod
     TRY(name_location(im, node, origins->original_node_names[i],
                       i < origins->n_original_func_names ? origins->original_func_names[i] : NULL,
                       &members[i + 1]));
-  if (out->held_name.data)
-    members[count + 1] = im->options->ledger->held_name;
-  else
-    TRY(name_location(im, node, node->name, verbatim ? NULL : im->function->name,
-                      &members[count + 1]));
+  TRY(own_name_location(im, node, verbatim ? NULL : im->function->name, out, &members[count + 1]));
   TRY(draft_note_extra_fields(im, &extra->base));
   out->location = draft_location(im, members, count + 2);
   return GRAPHFERRY_OK;
@@ -154,9 +150,9 @@ graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out
   /* A NextIteration is drafted twice, and its two ops must have one location. */
   if ((is_legal || verbatim) && node->kind != NODE_NEXT_ITERATION &&
       !(node->extra_fields && node->extra_fields->experimental_debug_info))
-    TRY(hold_name(im, node, verbatim ? NULL : im->function->name, out));
+    TRY(choose_table_name(im, node, verbatim ? NULL : im->function->name, out));
   if (verbatim) im->draft.notes.values[NOTE_VERBATIM] = mlirUnitAttrGet(im->conv.context);
-  if (!out->held_name.data || !may_cache_draft(im, node))
+  if (!out->table_name.data || !may_cache_draft(im, node))
     return draft_afresh(im, node, verbatim, out);
   if (recall_draft(im, node, out)) return GRAPHFERRY_OK;
   TRY(draft_afresh(im, node, verbatim, out));

@@ -6,7 +6,7 @@
 #include "dialect/notes.h"
 #include "dialect/spelling.h"
 #include "importer/importer.h"
-#include "mlir_io/hidden.h"
+#include "mlir_io/properties.h"
 
 typedef VECTOR(MlirAttribute) attribute_list;
 typedef VECTOR(MlirType) type_list;
@@ -65,7 +65,7 @@ MlirLocation draft_location(importer *im, const MlirLocation *members, size_t co
 typedef struct op_parts {
   const char *name;
   MlirLocation location;
-  span held_name; /* For the ledger. */
+  span table_name; /* The node's name, if its location leaves that to the side tables. */
   const MlirValue *operands;
   size_t operand_count;
   const MlirType *types;
@@ -107,9 +107,14 @@ bool index_traces(arena *memory, const GraphDebugInfo *info, trace_index *out);
 graphferry_status name_location(importer *im, const graph_node *node, const char *name,
                                 const char *function_name, MlirLocation *out);
 
-/* Sets `out->held_name` if the ledger may hold the node's own name, which has no stack trace. */
-graphferry_status hold_name(importer *im, const graph_node *node, const char *function_name,
-                            op_parts *out);
+/* Where there are side tables, a node's own name goes there unless it has a stack trace, so that
+ * similar nodes can share one location. `choose_table_name` sets `out->table_name` if it does. */
+bool reserve_node_names(importer *im);
+graphferry_status choose_table_name(importer *im, const graph_node *node, const char *function_name,
+                                    op_parts *out);
+graphferry_status own_name_location(importer *im, const graph_node *node, const char *function_name,
+                                    const op_parts *parts, MlirLocation *out);
+void record_node_name(const importer *im, MlirOperation op, const op_parts *parts);
 
 /* executor/body.c: fills the block of `im->function`, up to but not including its return, and gives
  * the values to return. */

@@ -2,9 +2,8 @@
 #ifndef MLIR_IO_MODULE_IO_H
 #define MLIR_IO_MODULE_IO_H
 
-#include "mlir_io/hidden.h"
-#include "mlir_io/ledger.h"
-#include "mlir_io/weights.h"
+#include "mlir_io/properties.h"
+#include "mlir_io/side_tables.h"
 #include "support/writer.h"
 
 enum {
@@ -12,11 +11,11 @@ enum {
   MAX_VALUE_DEPTH = 1000,  /* Of attributes, types and locations, with aliases expanded. */
   MAX_INTEGER_WIDTH = 999, /* A number of type i9999999 takes a megabyte. */
   EXPANSION_PER_BYTE = 128,
-  OPS_PER_NODE = 3, /* An island, its op and its yield. They have one location, counted once. */
+  OPS_PER_NODE = 3, /* An island, its op and its yield, whose one location counts once. */
 };
 
-/* How many bytes an input may stand for, through what it says once and uses many times. */
-static inline uint64_t most_expansion(span input) {
+/* How many bytes an input may come to once its aliases and shared entries are expanded. */
+static inline uint64_t expansion_limit(span input) {
   return (16 << 20) + (uint64_t)input.size * EXPANSION_PER_BYTE;
 }
 
@@ -27,15 +26,14 @@ void module_prepare_context(MlirContext context);
 MlirContext module_create_context(void);
 
 typedef struct module_read_options {
-  weight_store *weights; /* May be NULL. */
-  op_ledger *ledger;     /* May be NULL. It gets every op. */
+  side_tables *tables;
   uint32_t lines_before; /* For a chunk of a file: added to every line number. */
 } module_read_options;
 
 bool module_is_bytecode(span input);
 
 /* Reads bytecode, or text in generic or TensorFlow's custom syntax, without checking the rules of
- * the dialects. Only the ledger and stand-ins borrow from `input`. Properties become plain
+ * the dialects. Only the side tables borrow from `input`. Properties become plain
  * attributes, and a dense_resource becomes a dense tensor. In text, older spellings become today's,
  * and an op without loc(...) has an unknown location, but an island of one op and its yield take
  * that op's. */
@@ -61,8 +59,7 @@ typedef struct module_print_options {
   bool local_scope; /* As -mlir-print-local-scope: no aliases. */
   /* Print exactly as TensorFlow does, even the short forms that leave a type out. */
   bool as_tensorflow;
-  const weight_store *weights; /* May be NULL. */
-  op_ledger *ledger;           /* May be NULL. Otherwise the importer's. */
+  side_tables *tables;
   property_reader *properties; /* Needed for a module from a host. */
 } module_print_options;
 
@@ -73,13 +70,11 @@ static inline bool module_print_has_aliases(const module_print_options *options)
 graphferry_status module_print(MlirModule module, const module_print_options *options, writer *out,
                                graphferry_error *error);
 
-/* In portable syntax, with the tensors that stand-ins stand for. `weights` may be NULL. */
-graphferry_status attribute_print(MlirAttribute attribute, const weight_store *weights, writer *out,
+/* In portable syntax, with stand-ins replaced by their tensors. */
+graphferry_status attribute_print(MlirAttribute attribute, side_tables *tables, writer *out,
                                   graphferry_error *error);
 
-/* For a module without properties or branches, as those are that the importer builds. `weights` and
- * `ledger` may be NULL. */
-graphferry_status module_write_bytecode(MlirModule module, const weight_store *weights,
-                                        op_ledger *ledger, writer *out, graphferry_error *error);
+/* For a module with no side tables, whose unregistered ops have no properties. */
+graphferry_status module_write_bytecode(MlirModule module, writer *out, graphferry_error *error);
 
 #endif

@@ -11,6 +11,7 @@ static const struct {
     {DT(FLOAT8_E5M2), DT(FLOAT8_E4M3FN), "2.12"},
     {DT(INT4), DT(UINT4), "2.15"},
     {DT(FLOAT8_E4M3FNUZ), DT(FLOAT8_E5M2FNUZ), "2.19"},
+    {DT(INT2), DT(UINT2), "2.20"},
 };
 
 static const char drops_it[] = "`retarget` drops it, as it changes nothing here";

@@ -23,7 +23,7 @@ graphferry_status release_parse(const char *name, release_id *out, graphferry_er
 
 release_set releases_before(const char *name) {
   release_set set = 0;
-  for (release_id id = 0; !text_equal(release_table[id].name, name); id++)
+  for (release_id id = 0; id < release_count && !text_equal(release_table[id].name, name); id++)
     if (release_has_op_list(id)) set |= release_bit(id);
   return set;
 }

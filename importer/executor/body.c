@@ -65,13 +65,13 @@ static void append_island(body_builder *body, const graph_node *node, op_parts p
   mlirBlockAppendOwnedOperation(block,
                                 build_op(im, &(op_parts){.name = "tf_executor.yield",
                                                          .location = parts.location,
-                                                         .held_name = parts.held_name,
+                                                         .table_name = parts.table_name,
                                                          .operands = im->operands.items,
                                                          .operand_count = parts.type_count}));
   im->types.items[parts.type_count] = body->types.control;
   MlirOperation island = build_op(im, &(op_parts){.name = "tf_executor.island",
                                                   .location = parts.location,
-                                                  .held_name = parts.held_name,
+                                                  .table_name = parts.table_name,
                                                   .operands = body->controls.items,
                                                   .operand_count = body->controls.count,
                                                   .types = im->types.items,

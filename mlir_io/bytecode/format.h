@@ -2,7 +2,7 @@
 #ifndef MLIR_IO_BYTECODE_FORMAT_H
 #define MLIR_IO_BYTECODE_FORMAT_H
 
-#include "support/writer.h"
+#include "support/span.h"
 
 #define BYTECODE_MAGIC "ML\xEFR"
 
@@ -70,10 +70,8 @@ typedef enum attribute_code {
   CODE_FILE_RANGE,
 } attribute_code;
 
-/* The low zero bits of an integer's first byte count the bytes that follow it. */
-enum { LONGEST_INTEGER = 9 };
-
-/* False if `*rest` is too short. */
+/* The low zero bits of an integer's first byte count the bytes that follow it. False if `*rest` is
+ * too short. */
 static inline bool bytecode_take_integer(span *rest, uint64_t *out) {
   unsigned first = rest->size ? (unsigned char)rest->data[0] : 0;
   size_t more = (size_t)__builtin_ctz(first | 0x100U);
@@ -83,29 +81,6 @@ static inline bool bytecode_take_integer(span *rest, uint64_t *out) {
   *out = first ? (high << 8 | first) >> (more + 1) : high;
   *rest = span_after(*rest, more + 1);
   return true;
-}
-
-static inline void bytecode_put_long_integer(char *room, uint64_t value) {
-  room[0] = 0;
-  memcpy(room + 1, &value, sizeof value);
-}
-
-static inline void bytecode_put_integer(writer *out, uint64_t value) {
-  char *room = writer_reserve(out, LONGEST_INTEGER);
-  if (!room) return;
-  size_t size = (size_t)(63 - __builtin_clzll(value | 1)) / 7 + 1;
-  if (size >= LONGEST_INTEGER) {
-    bytecode_put_long_integer(room, value);
-    out->size += LONGEST_INTEGER;
-    return;
-  }
-  value = (value << 1 | 1) << (size - 1);
-  memcpy(room, &value, sizeof value);
-  out->size += size;
-}
-
-static inline void bytecode_put_flagged(writer *out, uint64_t value, bool flag) {
-  bytecode_put_integer(out, value << 1 | flag);
 }
 
 #endif

@@ -9,11 +9,11 @@ static bool is_anything(MlirAttribute attribute) {
   return attribute.ptr != NULL;
 }
 
-static graphferry_status take_list(bytecode_reader *r, span *rest, bool (*is_fit)(MlirAttribute),
+static graphferry_status take_list(bytecode_reader *r, span *rest, bool (*is_valid)(MlirAttribute),
                                    MlirAttribute **items, size_t *count) {
   TRY(take_count(r, rest, count));
   TRY_ALLOC(r->error, *items = ARENA_ARRAY(r->memory, MlirAttribute, *count));
-  for (size_t i = 0; i < *count; i++) TRY(take_attribute_that(r, rest, is_fit, &(*items)[i]));
+  for (size_t i = 0; i < *count; i++) TRY(take_attribute_that(r, rest, is_valid, &(*items)[i]));
   return GRAPHFERRY_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Builds each attribute and type when it is first used, and bounds what sharing can hide. */
+/* Builds each attribute and type when it is first used, and limits how far sharing expands. */
 #include <mlir-c/BuiltinAttributes.h>
 
 #include "mlir_io/bytecode/reader.h"
@@ -53,7 +53,7 @@ graphferry_status count_scanned(bytecode_reader *r, uint64_t bytes) {
 
 graphferry_status count_copied(bytecode_reader *r, uint64_t bytes) {
   r->copied_bytes += bytes;
-  if (r->copied_bytes <= most_expansion(r->input)) return GRAPHFERRY_OK;
+  if (r->copied_bytes <= expansion_limit(r->input)) return GRAPHFERRY_OK;
   return error_set(
       r->error, GRAPHFERRY_TOO_LARGE,
       "shared locations, strings and resources expand to more than %d times the size of "
@@ -78,7 +78,7 @@ static graphferry_status build(bytecode_reader *r, entry *found, bool is_type) {
   TRY(found->is_text ? build_from_text(r, bytes, is_type, &handle)
                      : build_from_code(r, found, is_type, &handle));
   r->entry_depth--;
-  if (found->is_text) built->op_bytes = bytes.size;
+  if (found->is_text) built->name_bytes = bytes.size;
   r->building = outer;
   built->handle = handle;
   return handle ? GRAPHFERRY_OK : damaged(r, bytes, "the parts of an attribute or type do not fit");
@@ -121,10 +121,10 @@ graphferry_status take_attribute(bytecode_reader *r, span *rest, MlirAttribute *
   return attribute_at(r, index, out);
 }
 
-graphferry_status take_attribute_that(bytecode_reader *r, span *rest, bool (*is_fit)(MlirAttribute),
-                                      MlirAttribute *out) {
+graphferry_status take_attribute_that(bytecode_reader *r, span *rest,
+                                      bool (*is_valid)(MlirAttribute), MlirAttribute *out) {
   TRY(take_attribute(r, rest, out));
-  return is_fit(*out) ? GRAPHFERRY_OK : damaged(r, *rest, "an attribute is of the wrong kind");
+  return is_valid(*out) ? GRAPHFERRY_OK : damaged(r, *rest, "an attribute is of the wrong kind");
 }
 
 /* The C API takes the text of a name, and hashes it again. */

@@ -17,7 +17,10 @@ static graphferry_status take_part(bytecode_reader *r, span *rest, bool is_expor
   size_t index;
   TRY(take_index(r, rest, r->attribute_count, &index, NULL));
   TRY(location_at(r, index, out));
-  if (is_exported) r->building->op_bytes += sizeof *out + r->entries[index].built->op_bytes;
+  if (!is_exported) return GRAPHFERRY_OK;
+  const built_entry *part = r->entries[index].built;
+  r->building->other_bytes += r->building->name_bytes + sizeof *out + part->other_bytes;
+  r->building->name_bytes = part->name_bytes;
   return GRAPHFERRY_OK;
 }
 
@@ -53,7 +56,7 @@ static graphferry_status build_fused(bytecode_reader *r, bool has_metadata, span
   MlirAttribute metadata = {NULL};
   uint64_t without_notes = r->building->bytes;
   if (has_metadata) TRY(take_attribute(r, rest, &metadata));
-  r->building->op_bytes += r->building->bytes - without_notes;
+  r->building->other_bytes += r->building->bytes - without_notes;
   *out = mlirLocationFusedGet(r->context, (intptr_t)count, members, metadata);
   return GRAPHFERRY_OK;
 }
@@ -75,7 +78,7 @@ graphferry_status build_location(bytecode_reader *r, uint64_t code, span *rest, 
   case CODE_NAME:
     TRY(take_name_text(r, rest, &name));
     TRY(take_part(r, rest, false, &first));
-    r->building->op_bytes = name.length;
+    r->building->name_bytes = name.length;
     *out = mlirLocationNameGet(r->context, name, first);
     return GRAPHFERRY_OK;
   default: return damaged(r, *rest, "an attribute is of no known kind");
@@ -111,7 +114,7 @@ static graphferry_status bare_name_at(bytecode_reader *r, uint64_t index, span *
 }
 
 /* Leaves `*out` alone unless the entry is `fused<notes>["Op:", "name"]`. */
-static graphferry_status hold_name(bytecode_reader *r, size_t index, op_location *out) {
+static graphferry_status share_location(bytecode_reader *r, size_t index, op_location *out) {
   enum { COUNT, LABEL, NAME, NOTES };
   uint64_t parts[NOTES + 1];
   bool has_notes = entry_is(r, index, CODE_FUSED_WITH_METADATA, parts, NOTES + 1) &&
@@ -121,20 +124,24 @@ static graphferry_status hold_name(bytecode_reader *r, size_t index, op_location
   span label, name;
   TRY(bare_name_at(r, parts[LABEL], &label));
   TRY(bare_name_at(r, parts[NAME], &name));
-  if (!label.data || !name.data || !ledger_may_hold(r->ledger, label, name)) return GRAPHFERRY_OK;
+  if (!label.data || !name.data || !op_sources_can_keep_name(r->sources, label, name))
+    return GRAPHFERRY_OK;
   MlirAttribute first, notes = {NULL};
   TRY(attribute_at(r, parts[LABEL], &first));
   if (has_notes) TRY(attribute_at(r, parts[NOTES], &notes));
-  *out = (op_location){ledger_location(r->ledger, mlirLocationFromAttribute(first), notes), name};
+  *out =
+      (op_location){op_sources_location(r->sources, mlirLocationFromAttribute(first), notes), name};
   uint64_t note_bytes = has_notes ? r->entries[parts[NOTES]].built->bytes : 0;
-  return count_copied(r, label.size + name.size + note_bytes);
+  TRY(count_scanned(r, label.size + note_bytes));
+  return count_copied(r, name.size);
 }
 
-graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_hold,
+graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_share,
                                  op_location *out) {
   *out = (op_location){0};
-  if (may_hold) TRY(hold_name(r, index, out));
+  if (may_share) TRY(share_location(r, index, out));
   if (out->location.ptr) return GRAPHFERRY_OK;
   TRY(location_at(r, index, &out->location));
-  return count_copied(r, r->entries[index].built->op_bytes);
+  TRY(count_scanned(r, r->entries[index].built->other_bytes));
+  return count_copied(r, r->entries[index].built->name_bytes);
 }

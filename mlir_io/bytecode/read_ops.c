@@ -1,5 +1,4 @@
-/* The ops of bytecode. Each is attached as soon as it is made, so the module owns all on failure.
- */
+/* Ops. Each is attached as soon as it is made, so destroying the module cleans up a failure. */
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
@@ -267,7 +266,8 @@ static graphferry_status read_op(op_reader *o, span *rest, region_scope *scope, 
   MlirOperation op = create_op(o, name->text, place.location, regions);
   mlirBlockAppendOwnedOperation(block, op);
   TRY_ALLOC(r->error,
-            !r->ledger || ledger_add(r->ledger, (ledger_entry){.op = op, .name = place.held_name}));
+            !r->sources ||
+                op_sources_add(r->sources, (op_source){.op = op, .name = place.table_name}));
   for (size_t i = 0; i < o->results.count; i++)
     TRY(define_value(o, *rest, scope, mlirOperationGetResult(op, (intptr_t)i)));
   return regions ? read_regions(o, rest, op, are_isolated) : GRAPHFERRY_OK;
@@ -278,7 +278,7 @@ static graphferry_status read_file(op_reader *o, MlirBlock top) {
   bytecode_reader *r = o->file;
   span rest;
   TRY(read_tables(r, &rest));
-  TRY_ALLOC(r->error, !r->ledger || ledger_reserve(r->ledger, rest.size / BYTES_PER_OP));
+  TRY_ALLOC(r->error, !r->sources || op_sources_reserve(r->sources, rest.size / BYTES_PER_OP));
   o->unclaimed_bytes = rest.size;
   TRY(read_block(o, &rest, &(region_scope){.blocks = &top}, top));
   return rest.size ? damaged(r, rest, "something follows the last op") : GRAPHFERRY_OK;
@@ -291,8 +291,8 @@ graphferry_status module_read_bytecode(MlirContext context, span input,
                        .input = input,
                        .memory = arena_create(),
                        .error = error,
-                       .weights = options->weights,
-                       .ledger = options->ledger,
+                       .weights = side_tables_weights(options->tables),
+                       .sources = side_tables_sources(options->tables),
                        .unknown = mlirLocationUnknownGet(context)};
   TRY_ALLOC(error, r.memory);
   op_reader o = {.file = &r, .placeholders = mlirBlockCreate(0, NULL, NULL)};

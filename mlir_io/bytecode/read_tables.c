@@ -121,7 +121,7 @@ static graphferry_status read_resource_group(bytecode_reader *r, span *rest, spa
                                              bool of_dialect) {
   enum { KIND_BLOB = 0 };
   size_t count;
-  TRY(take_integer(r, rest, &(uint64_t){0})); /* Whose they are. */
+  TRY(take_integer(r, rest, &(uint64_t){0})); /* The tool or dialect that owns them. */
   TRY(take_count(r, rest, &count));
   for (size_t i = 0; i < count; i++) {
     resource added = {0};
@@ -139,7 +139,7 @@ static graphferry_status read_resource_group(bytecode_reader *r, span *rest, spa
   return GRAPHFERRY_OK;
 }
 
-/* Those of tools come before those of dialects, and nothing refers to them. */
+/* The resources of external tools come first, and no attribute refers to them. */
 static graphferry_status read_resources(bytecode_reader *r, span rest, span data) {
   size_t of_tools;
   if (!data.data) return damaged(r, rest, "the resources have no data");

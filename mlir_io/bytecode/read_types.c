@@ -1,4 +1,4 @@
-/* The builtin types. MLIR's makers check nothing, so what its parser would refuse is refused here.
+/* The builtin types. The C API checks nothing, so we refuse what MLIR's parser would..
  */
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>

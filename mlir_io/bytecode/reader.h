@@ -7,15 +7,17 @@
 #include "mlir_io/module_io.h"
 #include "mlir_io/op_kind.h"
 
-/* An attribute or type, and what it would come to if nothing in it were shared. */
+/* An attribute or type, with the size that it would have if nothing in it were shared. */
 typedef struct built_entry {
   const void *handle; /* NULL while it is being built. */
   uint64_t parts, bytes;
-  uint64_t op_bytes; /* Of a location, what export reads for each op. Stack traces do not count. */
+  /* What export reads for each op with this location: the node's own name, which nodes have no
+   * reason to share, and its label, notes and debug info, which they do share. */
+  uint64_t name_bytes, other_bytes;
   size_t depth;
 } built_entry;
 
-/* It ends where the next starts. */
+/* An attribute or type in the file. Its bytes end where the next entry's start. */
 typedef struct entry {
   const char *start;
   built_entry *built; /* NULL until it is first used. */
@@ -27,7 +29,7 @@ typedef struct op_name {
   span dialect, suffix;
   span text; /* This and its kind are set when it is first used. */
   op_kind kind;
-  bool was_registered; /* With the writer, which then packed its properties without their names. */
+  bool was_registered; /* If the writer knew the op, it packed properties without their names. */
 } op_name;
 
 typedef struct resource {
@@ -39,8 +41,8 @@ typedef struct bytecode_reader {
   span input;
   arena *memory;
   graphferry_error *error;
-  weight_store *weights; /* May be NULL. */
-  op_ledger *ledger;     /* May be NULL. */
+  weight_store *weights;    /* May be NULL. */
+  op_source_table *sources; /* May be NULL. */
   MlirLocation unknown;
 
   uint64_t version;
@@ -50,9 +52,9 @@ typedef struct bytecode_reader {
   entry *entries; /* Attributes, then types. */
   size_t attribute_count, type_count;
 
-  built_entry *building; /* What entries that are taken count towards, or NULL. */
+  built_entry *building; /* The entry being built, whose sizes include its parts. May be NULL. */
   size_t entry_depth;
-  /* Of what the input shares: all that each use goes through, and all that each makes a copy of. */
+  /* Shared entries count once for each use: as scanned if it reads them, as copied if it copies. */
   uint64_t scanned_bytes, copied_bytes;
 } bytecode_reader;
 
@@ -75,7 +77,7 @@ graphferry_status take_bytes(const bytecode_reader *r, span *rest, uint64_t size
 graphferry_status take_blob(const bytecode_reader *r, span *rest, span *out);
 /* A number of items that follow, which take at least a byte each. */
 graphferry_status take_count(const bytecode_reader *r, span *rest, size_t *out);
-/* A place in a table of `count`. If `flag` is not NULL, one comes with it. */
+/* An index below `count`. If `flag` is not NULL, the low bit is a flag and goes there. */
 graphferry_status take_index(const bytecode_reader *r, span *rest, size_t count, size_t *out,
                              bool *flag);
 graphferry_status take_string(const bytecode_reader *r, span *rest, span *out);
@@ -91,7 +93,7 @@ static inline span entry_bytes(const entry *found) {
   return (span){found->start, (size_t)(found[1].start - found->start)};
 }
 
-/* These refuse an input that stands for too much. */
+/* These refuse an input that expands past its limit. */
 graphferry_status count_scanned(bytecode_reader *r, uint64_t bytes);
 graphferry_status count_copied(bytecode_reader *r, uint64_t bytes);
 
@@ -100,9 +102,9 @@ graphferry_status op_attribute_at(bytecode_reader *r, size_t index, MlirAttribut
 graphferry_status type_at(bytecode_reader *r, size_t index, MlirType *out);
 graphferry_status take_attribute(bytecode_reader *r, span *rest, MlirAttribute *out);
 graphferry_status take_type(bytecode_reader *r, span *rest, MlirType *out);
-/* Refuses an attribute for which `is_fit` is false. */
-graphferry_status take_attribute_that(bytecode_reader *r, span *rest, bool (*is_fit)(MlirAttribute),
-                                      MlirAttribute *out);
+/* Refuses an attribute for which `is_valid` is false. */
+graphferry_status take_attribute_that(bytecode_reader *r, span *rest,
+                                      bool (*is_valid)(MlirAttribute), MlirAttribute *out);
 /* The text of a string attribute. */
 graphferry_status take_name_text(bytecode_reader *r, span *rest, MlirStringRef *out);
 #define unsupported_entry(r, noun)                                                                 \
@@ -120,11 +122,12 @@ graphferry_status build_location(bytecode_reader *r, uint64_t code, span *rest, 
 
 typedef struct op_location {
   MlirLocation location;
-  span held_name; /* For the ledger. */
+  span table_name; /* For the op source table. */
 } op_location;
 
-/* For an op or an argument. If `may_hold`, a node's name is left to the ledger. */
-graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_hold, op_location *out);
+/* For an op or an argument. If `may_share`, a node's name is left to the op source table. */
+graphferry_status op_location_at(bytecode_reader *r, size_t index, bool may_share,
+                                 op_location *out);
 
 /* read_properties.c: those of one op, as a dictionary. */
 graphferry_status take_properties(bytecode_reader *r, span *rest, const op_name *name,

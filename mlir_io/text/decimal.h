@@ -1,5 +1,5 @@
-/* Floats of everyday size as the decimals that MLIR writes and reads, which takes it microseconds
- * each. Both functions decline the rest, which is then left to MLIR. */
+/* f32 values of ordinary magnitude, in MLIR's decimal spelling. MLIR takes microseconds for each.
+ * Both functions decline other values, which are left to MLIR. */
 #ifndef MLIR_IO_TEXT_DECIMAL_H
 #define MLIR_IO_TEXT_DECIMAL_H
 

@@ -32,13 +32,14 @@ static uint32_t visit_location(printer *p, MlirLocation location, bool leads) {
   return p->aliases.items[index].depth = deepest + 1;
 }
 
-/* Adds the aliases that the location and the name in it would have had without a ledger. */
-static void visit_held_location(printer *p, MlirOperation op, MlirLocation label) {
-  span name = ledger_find(p->options.ledger, op).name;
+/* Adds the aliases that the location and the name in it would have had without an op source table.
+ */
+static void visit_shared_location(printer *p, MlirOperation op, MlirLocation label) {
+  span name = op_sources_find(p->sources, op).name;
   size_t index = p->aliases.count;
   if (alias_of(p, name.data)) return;
-  location_alias whole = {.location = mlirOperationGetLocation(op), .held_name = name, .depth = 2};
-  location_alias part = {.location = p->options.ledger->held_name, .held_name = name, .depth = 1};
+  location_alias whole = {.location = mlirOperationGetLocation(op), .table_name = name, .depth = 2};
+  location_alias part = {.location = p->sources->name_marker, .table_name = name, .depth = 1};
   if (!printer_allocated(p, VECTOR_PUSH(p->memory, &p->aliases, whole) &&
                                 pointer_map_put(p->memory, &p->alias_indices, name.data,
                                                 map_value_of_index(index))))
@@ -50,9 +51,9 @@ static void visit_held_location(printer *p, MlirOperation op, MlirLocation label
 
 static void visit_op(printer *p, MlirOperation op) {
   MlirLocation location = mlirOperationGetLocation(op),
-               label = ledger_label(p->options.ledger, location);
+               label = op_sources_label(p->sources, location);
   if (label.ptr)
-    visit_held_location(p, op, label);
+    visit_shared_location(p, op, label);
   else
     visit_location(p, location, false);
   intptr_t regions = mlirOperationGetNumRegions(op);

@@ -10,31 +10,31 @@
 #include "mlir_io/text/tokens.h"
 
 enum {
-  MAX_KEPT_SPELLING = 4096,
+  MAX_CACHED_TEXT = 4096,
   MAX_PORTABLE_DECIMAL_FLOATS = 16, /* A decimal float takes microseconds to print and to read. */
 };
 
-static bool print_known(printer *p, const void *handle) {
-  const span *known = pointer_map_get(&p->spellings, handle);
+static bool print_cached(printer *p, const void *handle) {
+  const span *known = pointer_map_get(&p->texts, handle);
   if (known) writer_span(p->out, *known);
   return known != NULL;
 }
 
-static void print_and_keep_spelling(printer *p, const void *handle) {
-  span text = writer_contents(&p->spelling);
-  p->spelling.size = 0;
-  if (!printer_allocated(p, !p->spelling.failure)) return;
+static void print_and_cache(printer *p, const void *handle) {
+  span text = writer_contents(&p->scratch);
+  p->scratch.size = 0;
+  if (!printer_allocated(p, !p->scratch.failure)) return;
   writer_span(p->out, text);
-  if (text.size > MAX_KEPT_SPELLING) return;
+  if (text.size > MAX_CACHED_TEXT) return;
   span *kept = arena_alloc(p->memory, 1, sizeof *kept + text.size);
   if (kept) *kept = (span){memcpy(kept + 1, text.data, text.size), text.size};
-  printer_allocated(p, kept && pointer_map_put(p->memory, &p->spellings, handle, kept));
+  printer_allocated(p, kept && pointer_map_put(p->memory, &p->texts, handle, kept));
 }
 
 void print_type(printer *p, MlirType type) {
-  if (print_known(p, type.ptr)) return;
-  mlirTypePrint(type, capture_text, &p->spelling);
-  print_and_keep_spelling(p, type.ptr);
+  if (print_cached(p, type.ptr)) return;
+  mlirTypePrint(type, capture_text, &p->scratch);
+  print_and_cache(p, type.ptr);
 }
 
 void print_operand_types(printer *p, MlirOperation op) {
@@ -67,7 +67,7 @@ static void print_hex_tensor(printer *p, MlirAttribute tensor, span bytes) {
 
 /* Whether the attribute is a dense tensor that we print as hex ourselves, and if so its bytes. */
 static bool find_hex_bytes(const printer *p, MlirAttribute attribute, span *bytes) {
-  if (weights_find(p->options.weights, attribute, bytes)) return true;
+  if (weights_find(p->weights, attribute, bytes)) return true;
   if (!weights_dense_bytes(attribute, bytes) || mlirDenseElementsAttrIsSplat(attribute))
     return false;
   MlirType type = mlirAttributeGetType(attribute), element = mlirShapedTypeGetElementType(type);
@@ -79,18 +79,20 @@ static bool find_hex_bytes(const printer *p, MlirAttribute attribute, span *byte
 }
 
 static void print_bare_float(printer *p, MlirAttribute number) {
-  mlirAttributePrint(number, capture_text, &p->spelling);
-  span text = writer_contents(&p->spelling);
-  p->spelling.size = 0;
-  if (printer_allocated(p, !p->spelling.failure))
+  mlirAttributePrint(number, capture_text, &p->scratch);
+  span text = writer_contents(&p->scratch);
+  p->scratch.size = 0;
+  if (printer_allocated(p, !p->scratch.failure))
     writer_bytes(p->out, text.data, span_find(text, ' '));
 }
 
-static bool is_f32_list(MlirAttribute attribute) {
-  if (!mlirAttributeIsADenseFPElements(attribute) || mlirDenseElementsAttrIsSplat(attribute))
+/* Bools too, as releases of MLIR disagree about their hex. */
+static bool prints_as_list(const printer *p, MlirAttribute attribute) {
+  if (!mlirAttributeIsADenseElements(attribute) || mlirDenseElementsAttrIsSplat(attribute))
     return false;
-  MlirType type = mlirAttributeGetType(attribute);
-  return mlirTypeIsAF32(mlirShapedTypeGetElementType(type)) && weights_element_count(type) > 1;
+  MlirType type = mlirAttributeGetType(attribute), element = mlirShapedTypeGetElementType(type);
+  bool is_boolean = is_signless_integer(element, 1) && !p->options.as_tensorflow;
+  return (mlirTypeIsAF32(element) || is_boolean) && weights_element_count(type) > 1;
 }
 
 /* One for each dimension that starts at element `index`, or ends before it. */
@@ -103,20 +105,28 @@ static void print_brackets(printer *p, MlirType type, int64_t index, char bracke
   }
 }
 
-static void print_f32_list(printer *p, MlirAttribute tensor) {
+static void print_element(printer *p, MlirAttribute tensor, int64_t index) {
+  if (!mlirAttributeIsADenseFPElements(tensor)) {
+    print_text(p, mlirDenseElementsAttrGetBoolValue(tensor, index) ? "true" : "false");
+    return;
+  }
+  const float *value = (const float *)mlirDenseElementsAttrGetRawData(tensor) + index;
+  if (decimal_write(p->out, *value)) return;
+  /* Through a tensor, because a double would not keep every NaN. */
+  MlirType scalar = mlirRankedTensorTypeGet(
+      0, NULL, mlirF32TypeGet(mlirAttributeGetContext(tensor)), mlirAttributeGetNull());
+  print_bare_float(p, mlirDenseElementsAttrGetSplatValue(
+                          mlirDenseElementsAttrRawBufferGet(scalar, sizeof *value, value)));
+}
+
+static void print_list(printer *p, MlirAttribute tensor) {
   MlirType type = mlirAttributeGetType(tensor);
-  MlirType scalar =
-      mlirRankedTensorTypeGet(0, NULL, mlirShapedTypeGetElementType(type), mlirAttributeGetNull());
-  const float *values = mlirDenseElementsAttrGetRawData(tensor);
   int64_t row = mlirShapedTypeGetDimSize(type, mlirShapedTypeGetRank(type) - 1);
   print_text(p, "dense<");
   for (int64_t i = 0, count = weights_element_count(type); i < count; i++) {
     print_comma(p, i);
     if (i % row == 0) print_brackets(p, type, i, '[');
-    /* A double would not keep every NaN. */
-    if (!decimal_write(p->out, values[i]))
-      print_bare_float(p, mlirDenseElementsAttrGetSplatValue(mlirDenseElementsAttrRawBufferGet(
-                              scalar, sizeof *values, &values[i])));
+    print_element(p, tensor, i);
     if ((i + 1) % row == 0) print_brackets(p, type, i + 1, ']');
   }
   print_text(p, "> : ");
@@ -141,11 +151,11 @@ static void print_array_element(printer *p, MlirAttribute element) {
   if (is_i64_attribute(element)) {
     writer_int(p->out, mlirIntegerAttrGetValueInt(element));
   } else if (mlirAttributeIsAFloat(element) && mlirTypeIsAF64(mlirAttributeGetType(element))) {
-    mlirAttributePrint(element, capture_text, &p->spelling);
-    span text = writer_contents(&p->spelling);
-    p->spelling.size = 0;
+    mlirAttributePrint(element, capture_text, &p->scratch);
+    span text = writer_contents(&p->scratch);
+    p->scratch.size = 0;
     if (!span_starts_with(text, "0x")) text.size = span_find(text, ' ');
-    if (printer_allocated(p, !p->spelling.failure)) writer_span(p->out, text);
+    if (printer_allocated(p, !p->scratch.failure)) writer_span(p->out, text);
   } else {
     print_attribute(p, element);
   }
@@ -189,18 +199,18 @@ static void print_new_attribute(printer *p, MlirAttribute attribute) {
     token_write_name(p->out, span_of_ref(mlirFlatSymbolRefAttrGetValue(attribute)));
   } else if (find_hex_bytes(p, attribute, &bytes)) {
     print_hex_tensor(p, attribute, bytes);
-  } else if (is_f32_list(attribute)) {
-    print_f32_list(p, attribute);
+  } else if (prints_as_list(p, attribute)) {
+    print_list(p, attribute);
   } else if (mlirAttributeIsADenseResourceElements(attribute)) {
     print_resource_as_dense(p, attribute);
   } else {
-    mlirAttributePrint(attribute, capture_text, &p->spelling);
-    print_and_keep_spelling(p, attribute.ptr);
+    mlirAttributePrint(attribute, capture_text, &p->scratch);
+    print_and_cache(p, attribute.ptr);
   }
 }
 
 void print_attribute(printer *p, MlirAttribute attribute) {
-  if (print_known(p, attribute.ptr)) return;
+  if (print_cached(p, attribute.ptr)) return;
   if (is_plain_string(attribute)) {
     token_write_string(p->out, span_of_ref(mlirStringAttrGetValue(attribute)));
   } else if (printer_descend(p, &p->value_depth, MAX_VALUE_DEPTH)) {

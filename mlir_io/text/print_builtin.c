@@ -124,7 +124,7 @@ static bool print_function_form(printer *p, MlirOperation op) {
   return true;
 }
 
-/* Directly inside a function, the func dialect goes without saying. */
+/* Directly inside a function, the "func." prefix is left out. */
 static void print_short_name(printer *p, op_kind kind) {
   span name = op_kind_name(kind);
   bool implied = p->parent == OP_FUNCTION && span_starts_with(name, "func.");

@@ -21,7 +21,7 @@ static bool results_have_input_type(MlirOperation op, intptr_t count) {
 }
 
 /* Whether the type of the first result stands for the whole signature. */
-static bool one_type_will_do(const printer *p, MlirOperation op, op_kind kind) {
+static bool one_type_suffices(const printer *p, MlirOperation op, op_kind kind) {
   bool lossy = p->options.as_tensorflow;
   switch (kind) {
   case OP_SWITCH:
@@ -53,7 +53,7 @@ static void print_name_and_operands(printer *p, MlirOperation op, op_kind kind) 
 
 static void print_types(printer *p, MlirOperation op, op_kind kind) {
   print_text(p, " : ");
-  if (one_type_will_do(p, op, kind))
+  if (one_type_suffices(p, op, kind))
     print_type(p, result_type(op, 0));
   else
     print_signature(p, op);
@@ -99,7 +99,7 @@ static bool print_switch_n(printer *p, MlirOperation op) {
   MlirAttribute outputs = take_loaded_attribute(p, "num_outs");
   intptr_t count = mlirOperationGetNumResults(op) - 1;
   if (!count || !is_i64(outputs) || mlirIntegerAttrGetValueInt(outputs) != count ||
-      !one_type_will_do(p, op, OP_SWITCH_N))
+      !one_type_suffices(p, op, OP_SWITCH_N))
     return false;
   print_name(p, OP_SWITCH_N);
   print_text(p, " ");
@@ -160,7 +160,7 @@ static bool print_up_to_attributes(printer *p, MlirOperation op, op_kind kind) {
     return true;
   default:
     /* Exit has no form with a whole signature. */
-    if (kind == OP_EXIT && !one_type_will_do(p, op, kind)) return false;
+    if (kind == OP_EXIT && !one_type_suffices(p, op, kind)) return false;
     print_name_and_operands(p, op, kind);
     print_types(p, op, kind);
     return true;

@@ -95,11 +95,11 @@ static void print_location(printer *p, MlirLocation location) {
     print_in_full(p, location);
 }
 
-/* If the location ends in a held name, gives all that is printed before that name. */
-static const span *shared_opening(printer *p, MlirLocation location) {
-  const span *known = pointer_map_get(&p->location_openings, location.ptr);
+/* If the location ends in a name from the table, the text that comes before that name. */
+static const span *shared_prefix(printer *p, MlirLocation location) {
+  const span *known = pointer_map_get(&p->location_prefixes, location.ptr);
   if (known) return known;
-  MlirLocation label = ledger_label(p->options.ledger, location);
+  MlirLocation label = op_sources_label(p->sources, location);
   if (!label.ptr) return NULL;
   writer text = {0}, *out = p->out;
   p->out = &text;
@@ -108,24 +108,24 @@ static const span *shared_opening(printer *p, MlirLocation location) {
   print_location(p, label);
   print_text(p, ", ");
   p->out = out;
-  span opening = {.size = text.size};
-  opening.data = writer_take(&text, p->memory);
-  known = opening.data ? arena_copy(p->memory, &opening, sizeof opening) : NULL;
+  span prefix = {.size = text.size};
+  prefix.data = writer_take(&text, p->memory);
+  known = prefix.data ? arena_copy(p->memory, &prefix, sizeof prefix) : NULL;
   printer_allocated(p, known &&
-                           pointer_map_put(p->memory, &p->location_openings, location.ptr, known));
+                           pointer_map_put(p->memory, &p->location_prefixes, location.ptr, known));
   return known;
 }
 
 void print_op_location(printer *p, MlirOperation op) {
-  if (!p->options.locations || !printer_is_well(p)) return;
+  if (!p->options.locations || !printer_ok(p)) return;
   MlirLocation location = mlirOperationGetLocation(op);
-  const span *opening = shared_opening(p, location);
+  const span *prefix = shared_prefix(p, location);
   print_text(p, " loc(");
-  if (opening && p->aliases.count) {
-    print_alias_name(p, alias_of(p, ledger_find(p->options.ledger, op).name.data));
-  } else if (opening) {
-    writer_span(p->out, *opening);
-    token_write_string(p->out, ledger_find(p->options.ledger, op).name);
+  if (prefix && p->aliases.count) {
+    print_alias_name(p, alias_of(p, op_sources_find(p->sources, op).name.data));
+  } else if (prefix) {
+    writer_span(p->out, *prefix);
+    token_write_string(p->out, op_sources_find(p->sources, op).name);
     print_text(p, "]");
   } else {
     print_location(p, location);
@@ -143,20 +143,20 @@ void print_argument_location(printer *p, MlirValue argument) {
 }
 
 static void print_aliased(printer *p, const location_alias *alias) {
-  if (!alias->held_name.data) {
+  if (!alias->table_name.data) {
     print_in_full(p, alias->location);
-  } else if (alias->location.ptr == p->options.ledger->held_name.ptr) {
-    token_write_string(p->out, alias->held_name);
+  } else if (alias->location.ptr == p->sources->name_marker.ptr) {
+    token_write_string(p->out, alias->table_name);
   } else {
-    const span *opening = shared_opening(p, alias->location);
-    if (opening) writer_span(p->out, *opening);
+    const span *prefix = shared_prefix(p, alias->location);
+    if (prefix) writer_span(p->out, *prefix);
     print_alias_name(p, &p->aliases.items[alias->name_alias]);
     print_text(p, "]");
   }
 }
 
 void print_location_aliases(printer *p, bool leading) {
-  for (size_t i = 0; i < p->aliases.count && printer_is_well(p); i++) {
+  for (size_t i = 0; i < p->aliases.count && printer_ok(p); i++) {
     const location_alias *alias = &p->aliases.items[p->alias_order[i]];
     if (alias->leads != leading) continue;
     print_alias_name(p, alias);

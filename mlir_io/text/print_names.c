@@ -111,7 +111,7 @@ static void push_regions(printer *p, region_stack *stack, MlirOperation op) {
 void assign_names(printer *p, MlirOperation module) {
   region_stack stack = {0};
   push_regions(p, &stack, module);
-  while (stack.count && printer_is_well(p)) {
+  while (stack.count && printer_ok(p)) {
     unnamed_region taken = stack.items[--stack.count];
     size_t first_inner = stack.count;
     /* Generic syntax never uses a number twice. */

@@ -30,7 +30,7 @@ typedef struct property_filter {
 static property_filter property_filter_of(printer *p, span op_name) {
   property_filter filter = {0};
   if (p->options.syntax == SYNTAX_PORTABLE || !p->attributes.count) return filter;
-  if (span_starts_with(op_name, "tf.") && printer_is_well(p))
+  if (span_starts_with(op_name, "tf.") && printer_ok(p))
     p->status = op_registry_find(&p->registry, span_after(op_name, 3), &filter.op, p->error);
   for (size_t i = 0; i < COUNT_OF(other_properties) && !filter.op; i++)
     if (span_is(op_name, other_properties[i].op)) filter.names = other_properties[i].names;
@@ -213,7 +213,7 @@ void print_region(printer *p, MlirRegion region, op_kind parent, bool with_entry
     if (block.ptr != entry.ptr ||
         (with_entry_label && (!op.ptr || mlirBlockGetNumArguments(block))))
       print_block_head(p, block);
-    for (; op.ptr && printer_is_well(p); op = mlirOperationGetNextInBlock(op)) {
+    for (; op.ptr && printer_ok(p); op = mlirOperationGetNextInBlock(op)) {
       print_op(p, op);
       print_text(p, "\n");
     }
@@ -240,6 +240,8 @@ static graphferry_status run_printer(MlirContext context, MlirModule module,
   arena *memory = arena_create();
   TRY_ALLOC(error, memory);
   printer p = {.options = *options,
+               .sources = side_tables_sources(options->tables),
+               .weights = side_tables_weights(options->tables),
                .out = out,
                .memory = memory,
                .error = error,
@@ -251,7 +253,7 @@ static graphferry_status run_printer(MlirContext context, MlirModule module,
     print_attribute(&p, attribute);
   else
     print_module(&p, mlirModuleGetOperation(module));
-  writer_release(&p.spelling);
+  writer_release(&p.scratch);
   arena_destroy(memory);
   return p.status == GRAPHFERRY_OK && out->failure ? writer_finish(out, error) : p.status;
 }
@@ -262,8 +264,8 @@ graphferry_status module_print(MlirModule module, const module_print_options *op
                      error);
 }
 
-graphferry_status attribute_print(MlirAttribute attribute, const weight_store *weights, writer *out,
+graphferry_status attribute_print(MlirAttribute attribute, side_tables *tables, writer *out,
                                   graphferry_error *error) {
   return run_printer(mlirAttributeGetContext(attribute), (MlirModule){NULL}, attribute,
-                     &(module_print_options){.weights = weights}, out, error);
+                     &(module_print_options){.tables = tables}, out, error);
 }

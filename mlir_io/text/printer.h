@@ -1,4 +1,4 @@
-/* What the parts of the printer share. The first failure sticks, as a writer's does. */
+/* What the parts of the printer share. After a failure, printing does nothing. */
 #ifndef MLIR_IO_TEXT_PRINTER_H
 #define MLIR_IO_TEXT_PRINTER_H
 
@@ -20,7 +20,7 @@ typedef struct value_names {
 
 typedef struct location_alias {
   MlirLocation location;
-  span held_name;      /* For a location that is or ends in the ledger's stand-in. */
+  span table_name;     /* For a location that is or ends in the name marker. */
   uint32_t name_alias; /* For one that ends in it: the index of the name's own alias. */
   uint32_t depth, number;
   bool leads; /* It is defined before the module, not after it. */
@@ -28,6 +28,8 @@ typedef struct location_alias {
 
 typedef struct printer {
   module_print_options options;
+  op_source_table *sources;    /* May be NULL. */
+  const weight_store *weights; /* May be NULL. */
   writer *out;
   arena *memory;
   graphferry_error *error;
@@ -40,16 +42,16 @@ typedef struct printer {
   value_names names;
   MlirOperation wrapped; /* While an island of one op is printed in portable syntax: that op. */
 
-  pointer_map spellings; /* Of types and attributes. */
-  writer spelling;
+  pointer_map texts; /* The text of each type and attribute printed so far. */
+  writer scratch;
   named_attribute_list attributes; /* Of the op that was last loaded. */
   op_registry registry;
 
-  pointer_map location_openings;    /* Of those that ops share. */
+  pointer_map location_prefixes;    /* For a location that ops share: its text up to the name. */
   VECTOR(MlirLocation) fused_parts; /* A stack. */
   VECTOR(location_alias) aliases;
-  uint32_t *alias_order;     /* Their indices, by number. */
-  pointer_map alias_indices; /* By location, or by held name. */
+  uint32_t *alias_order;     /* Indices into `aliases`, by #loc number. */
+  pointer_map alias_indices; /* By location, or by name from the table. */
 } printer;
 
 #define printer_fail(p, failure, ...)                                                              \
@@ -62,7 +64,7 @@ static inline bool printer_allocated(printer *p, bool allocated) {
   return allocated;
 }
 
-static inline bool printer_is_well(const printer *p) {
+static inline bool printer_ok(const printer *p) {
   return p->status == GRAPHFERRY_OK && !p->out->failure;
 }
 
@@ -70,7 +72,7 @@ static inline bool printer_is_well(const printer *p) {
 static inline bool printer_descend(printer *p, size_t *depth, size_t limit) {
   if (*depth >= limit)
     printer_fail(p, GRAPHFERRY_TOO_LARGE, "the module nests more than %zu levels deep", limit);
-  if (!printer_is_well(p)) return false;
+  if (!printer_ok(p)) return false;
   ++*depth;
   return true;
 }
@@ -100,7 +102,7 @@ size_t push_location_parts(printer *p, MlirLocation location);
 
 /* print_aliases.c */
 void assign_location_aliases(printer *p, MlirOperation module);
-/* `key` is a location or a held name. NULL if it has no alias. */
+/* `key` is a location or a name from the table. NULL if it has no alias. */
 const location_alias *alias_of(const printer *p, const void *key);
 
 /* print_names.c */
@@ -121,7 +123,7 @@ void print_region(printer *p, MlirRegion region, op_kind parent, bool with_entry
 /* The op of an island that holds one op and yields its results in order, or a null one. */
 MlirOperation wrapped_op(printer *p, MlirOperation island);
 
-/* These print nothing and return false if the short form cannot say all that there is to say. */
+/* These print nothing and return false if the short form would lose something. */
 bool print_builtin_form(printer *p, MlirOperation op, op_kind kind);  /* print_builtin.c */
 bool print_executor_form(printer *p, MlirOperation op, op_kind kind); /* print_executor.c */
 

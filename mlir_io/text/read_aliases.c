@@ -1,11 +1,11 @@
 /* Aliases of types, attributes and locations. MLIR prints two locations for each node as aliases,
- * `loc("name")` and `loc(fused<notes>[#label, #name])`. Those are built only if the ledger will not
- * do. */
+ * `loc("name")` and `loc(fused<notes>[#label, #name])`. Building those is deferred, as the name
+ * usually goes to the op source table instead. */
 #include "mlir_io/text/reader.h"
 
 typedef struct alias {
-  meaning meaning; /* For a location that is put off, its attribute is null. */
-  span name;       /* Of `loc("name")`. */
+  parsed_text value; /* For a location that is deferred, its attribute is null. */
+  span name;         /* Of `loc("name")`. */
   struct alias *parts[2];
   MlirAttribute notes;
 } alias;
@@ -35,9 +35,9 @@ static graphferry_status add_alias(reader *r, span name, alias *added) {
   return GRAPHFERRY_OK;
 }
 
-/* For a location that is or was put off. */
+/* For a location that is or was deferred. */
 static MlirLocation built_location(const reader *r, alias *found) {
-  if (found->meaning.attribute.ptr) return mlirLocationFromAttribute(found->meaning.attribute);
+  if (found->value.attribute.ptr) return mlirLocationFromAttribute(found->value.attribute);
   MlirLocation built;
   if (found->name.data) {
     built = mlirLocationNameGet(r->context, ref_of_span(found->name), r->unknown);
@@ -45,7 +45,7 @@ static MlirLocation built_location(const reader *r, alias *found) {
     MlirLocation parts[] = {built_location(r, found->parts[0]), built_location(r, found->parts[1])};
     built = mlirLocationFusedGet(r->context, COUNT_OF(parts), parts, found->notes);
   }
-  found->meaning.attribute = mlirLocationGetAttribute(built);
+  found->value.attribute = mlirLocationGetAttribute(built);
   return built;
 }
 
@@ -58,9 +58,9 @@ static bool accept_name_alias(reader *r, alias **out) {
 }
 
 /* Leaves `*out` and the cursor alone unless the location is of one of the two kinds. */
-static graphferry_status put_off_location(reader *r, alias *out) {
+static graphferry_status defer_location(reader *r, alias *out) {
   cursor start = r->cursor;
-  alias found = {.meaning.depth = 1};
+  alias found = {.value.depth = 1};
   if (!accept_text(r, "loc(")) return GRAPHFERRY_OK;
   size_t quoted = token_plain_string_length(rest_of_input(r));
   bool fits = quoted;
@@ -69,9 +69,9 @@ static graphferry_status put_off_location(reader *r, alias *out) {
     advance_to(r, r->cursor.at + quoted);
   } else if (accept_word(r, "fused")) {
     bool has_notes = peek(r) == '<';
-    if (has_notes) TRY(read_remembered(r, &r->known_metadata, read_metadata, &r->alias_metadata));
+    if (has_notes) TRY(read_cached(r, &r->known_metadata, read_metadata, &r->alias_metadata));
     if (has_notes) found.notes = r->alias_metadata->attribute;
-    found.meaning.depth = 2;
+    found.value.depth = 2;
     fits = (!has_notes || !r->alias_metadata->alias_size) && accept_text(r, "[") &&
            accept_name_alias(r, &found.parts[0]) && accept_text(r, ",") &&
            accept_name_alias(r, &found.parts[1]) && accept_text(r, "]");
@@ -81,8 +81,7 @@ static graphferry_status put_off_location(reader *r, alias *out) {
     return GRAPHFERRY_OK;
   }
   if (!quoted)
-    found.meaning.alias_size =
-        found.parts[0]->meaning.alias_size + found.parts[1]->meaning.alias_size;
+    found.value.alias_size = found.parts[0]->value.alias_size + found.parts[1]->value.alias_size;
   *out = found;
   return GRAPHFERRY_OK;
 }
@@ -94,7 +93,7 @@ bool at_alias(const reader *r) {
          !span_starts_with(span_after(rest_of_input(r), name.size), "<");
 }
 
-static graphferry_status read_meaning(reader *r, bool is_type, meaning *out) {
+static graphferry_status read_alias_value(reader *r, bool is_type, parsed_text *out) {
   r->alias_size = r->deepest = 0;
   r->in_alias = true;
   TRY(is_type ? read_type(r, &out->type) : read_whole_attribute(r, &out->attribute));
@@ -117,21 +116,21 @@ graphferry_status read_alias_definition(reader *r) {
   if (is_type) accept_word(r, "type"); /* As older releases have it. */
 
   const char *start = r->cursor.at;
-  if (!is_type) TRY(put_off_location(r, added));
-  if (r->cursor.at == start) TRY(read_meaning(r, is_type, &added->meaning));
-  added->meaning.alias_size += (uint64_t)(r->cursor.token_end - start);
+  if (!is_type) TRY(defer_location(r, added));
+  if (r->cursor.at == start) TRY(read_alias_value(r, is_type, &added->value));
+  added->value.alias_size += (uint64_t)(r->cursor.token_end - start);
   TRY(add_alias(r, name, added));
-  /* A definition costs nothing until it is used, but it must be fit for one use. */
-  TRY(count_expansion(r, added->meaning.alias_size));
-  r->expansion -= added->meaning.alias_size;
+  /* A definition costs nothing until it is used, but one use must be within the limit. */
+  TRY(count_expansion(r, added->value.alias_size));
+  r->expansion -= added->value.alias_size;
   return GRAPHFERRY_OK;
 }
 
-graphferry_status use_alias(reader *r, span name, const meaning **out) {
+graphferry_status use_alias(reader *r, span name, const parsed_text **out) {
   alias *found = find_alias(r, name);
   if (!found) return syntax_error(r, name.data, "%.*s is not defined", SPAN_FORMAT(name));
   if (found->name.data || found->parts[0]) built_location(r, found);
-  const meaning *used = *out = &found->meaning;
+  const parsed_text *used = *out = &found->value;
   size_t depth = r->value_depth;
   r->value_depth += used->depth ? used->depth - 1 : 0;
   if (used->depth) TRY(descend(r));
@@ -140,19 +139,19 @@ graphferry_status use_alias(reader *r, span name, const meaning **out) {
   return r->in_alias ? GRAPHFERRY_OK : count_expansion(r, used->alias_size);
 }
 
-graphferry_status read_alias(reader *r, const meaning **out) {
+graphferry_status read_alias(reader *r, const parsed_text **out) {
   span name = peek_marked_name(r);
   TRY(use_alias(r, name, out));
   advance_to(r, name.data + name.size);
   return GRAPHFERRY_OK;
 }
 
-graphferry_status hold_aliased_name(reader *r, span name, trailing_location *out) {
+graphferry_status share_aliased_location(reader *r, span name, trailing_location *out) {
   alias *found = find_alias(r, name);
   if (!found || !found->parts[0] ||
-      !ledger_may_hold(r->ledger, found->parts[0]->name, found->parts[1]->name))
+      !op_sources_can_keep_name(r->sources, found->parts[0]->name, found->parts[1]->name))
     return GRAPHFERRY_OK;
-  out->known = ledger_location(r->ledger, built_location(r, found->parts[0]), found->notes);
-  out->held_name = found->parts[1]->name;
-  return count_expansion(r, found->meaning.alias_size);
+  out->known = op_sources_location(r->sources, built_location(r, found->parts[0]), found->notes);
+  out->table_name = found->parts[1]->name;
+  return count_expansion(r, found->value.alias_size);
 }

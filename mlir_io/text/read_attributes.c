@@ -53,7 +53,7 @@ static graphferry_status push_entries(reader *r) {
   return sort_entries(r, first, start);
 }
 
-graphferry_status read_entries(reader *r, meaning *out) {
+graphferry_status read_entries(reader *r, parsed_text *out) {
   size_t first = r->entries.count;
   TRY(push_entries(r));
   size_t count = r->entries.count - first;
@@ -142,7 +142,7 @@ static graphferry_status read_worded_attribute(reader *r, MlirAttribute *out) {
   if (accept_word(r, "opaque")) return read_opaque_tensor(r, out);
   *out = mlirAttributeGetNull();
   if (span_is(word, "dense")) TRY(read_weights(r, out));
-  return out->ptr ? GRAPHFERRY_OK : read_leaf_attribute(r, out);
+  return out->ptr ? GRAPHFERRY_OK : read_attribute_with_mlir(r, out);
 }
 
 static graphferry_status read_type_attribute(reader *r, MlirAttribute *out) {
@@ -164,8 +164,8 @@ graphferry_status read_attribute(reader *r, MlirAttribute *out) {
   }
   if (starts_word(peek(r))) return read_worded_attribute(r, out);
   if (accept_plain_integer(r, out)) return GRAPHFERRY_OK;
-  if (!at_alias(r)) return read_leaf_attribute(r, out);
-  const meaning *alias;
+  if (!at_alias(r)) return read_attribute_with_mlir(r, out);
+  const parsed_text *alias;
   TRY(read_alias(r, &alias));
   *out = alias->attribute;
   return GRAPHFERRY_OK;

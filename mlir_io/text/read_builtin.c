@@ -4,15 +4,15 @@
 
 #include "mlir_io/text/reader.h"
 
-static graphferry_status read_own_name(reader *r, op_draft *draft) {
+static graphferry_status read_own_name(reader *r, op_state *state) {
   span name;
   TRY(read_symbol_name(r, &name));
-  return add_attribute(r, draft, "sym_name", mlirStringAttrGet(r->context, ref_of_span(name)));
+  return add_attribute(r, state, "sym_name", mlirStringAttrGet(r->context, ref_of_span(name)));
 }
 
-static graphferry_status read_announced_attributes(reader *r, op_draft *draft) {
+static graphferry_status read_attributes_keyword(reader *r, op_state *state) {
   if (!accept_word(r, "attributes")) return GRAPHFERRY_OK;
-  return peek(r) == '{' ? read_optional_attributes(r, draft) : expected(r, "'{'");
+  return peek(r) == '{' ? read_optional_attributes(r, state) : expected(r, "'{'");
 }
 
 static graphferry_status read_body(reader *r, bool is_present) {
@@ -26,9 +26,9 @@ static graphferry_status read_body(reader *r, bool is_present) {
   return close_region(r);
 }
 
-static graphferry_status read_module_form(reader *r, op_draft *draft) {
-  if (peek(r) == '@') TRY(read_own_name(r, draft));
-  TRY(read_announced_attributes(r, draft));
+static graphferry_status read_module_form(reader *r, op_state *state) {
+  if (peek(r) == '@') TRY(read_own_name(r, state));
+  TRY(read_attributes_keyword(r, state));
   return read_body(r, true);
 }
 
@@ -39,7 +39,7 @@ static graphferry_status read_arguments(reader *r) {
 }
 
 /* Adds the list of the attributes of some of `r->arguments`, unless none has any. */
-static graphferry_status add_attribute_list(reader *r, op_draft *draft, const char *name,
+static graphferry_status add_attribute_list(reader *r, op_state *state, const char *name,
                                             size_t first, size_t end) {
   bool any = false;
   for (size_t i = first; i < end; i++) any |= r->arguments.items[i].attributes.count != 0;
@@ -49,12 +49,12 @@ static graphferry_status add_attribute_list(reader *r, op_draft *draft, const ch
     PUSH(r, elements, mlirDictionaryAttrGet(r->context, (intptr_t)list.count, list.items));
   }
   r->elements.count = 0;
-  return add_attribute(r, draft, name,
+  return add_attribute(r, state, name,
                        mlirArrayAttrGet(r->context, (intptr_t)(end - first), r->elements.items));
 }
 
 /* Leaves the inputs in `r->arguments`. */
-static graphferry_status read_function_type(reader *r, op_draft *draft) {
+static graphferry_status read_function_type(reader *r, op_state *state) {
   TRY(read_arguments(r));
   size_t inputs = r->arguments.count;
   if (accept_text(r, "->")) {
@@ -68,21 +68,21 @@ static graphferry_status read_function_type(reader *r, op_draft *draft) {
   for (size_t i = 0; i < total; i++) types[i] = r->arguments.items[i].type;
   MlirType type = mlirFunctionTypeGet(r->context, (intptr_t)inputs, types,
                                       (intptr_t)(total - inputs), types + inputs);
-  TRY(add_attribute(r, draft, "function_type", mlirTypeAttrGet(type)));
-  TRY(add_attribute_list(r, draft, "arg_attrs", 0, inputs));
-  TRY(add_attribute_list(r, draft, "res_attrs", inputs, total));
+  TRY(add_attribute(r, state, "function_type", mlirTypeAttrGet(type)));
+  TRY(add_attribute_list(r, state, "arg_attrs", 0, inputs));
+  TRY(add_attribute_list(r, state, "res_attrs", inputs, total));
   r->arguments.count = inputs;
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_function_form(reader *r, op_draft *draft) {
+static graphferry_status read_function_form(reader *r, op_state *state) {
   span word = peek_word(r);
   if (accept_word(r, "private") || accept_word(r, "public") || accept_word(r, "nested"))
-    TRY(add_attribute(r, draft, "sym_visibility",
+    TRY(add_attribute(r, state, "sym_visibility",
                       mlirStringAttrGet(r->context, ref_of_span(word))));
-  TRY(read_own_name(r, draft));
-  TRY(read_function_type(r, draft));
-  TRY(read_announced_attributes(r, draft));
+  TRY(read_own_name(r, state));
+  TRY(read_function_type(r, state));
+  TRY(read_attributes_keyword(r, state));
   return read_body(r, peek(r) == '{' && !span_starts_with(rest_of_input(r), "{-#"));
 }
 
@@ -99,11 +99,11 @@ static size_t numbered_dictionary(MlirNamedAttribute entry, const char *prefix, 
 }
 
 /* Turns arg0 = {...}, arg1 = {...} into one list. */
-static graphferry_status gather_numbered(reader *r, op_draft *draft, const char *prefix,
+static graphferry_status gather_numbered(reader *r, op_state *state, const char *prefix,
                                          const char *list_name, size_t count) {
   for (size_t i = 0; i < count; i++) PUSH(r, elements, mlirDictionaryAttrGet(r->context, 0, NULL));
   r->elements.count = 0;
-  size_t kept = draft->first_entry, total = r->entries.count;
+  size_t kept = state->first_entry, total = r->entries.count;
   for (size_t i = kept; i < total; i++) {
     MlirNamedAttribute entry = r->entries.items[i];
     size_t number = numbered_dictionary(entry, prefix, count);
@@ -114,13 +114,13 @@ static graphferry_status gather_numbered(reader *r, op_draft *draft, const char 
   }
   r->entries.count = kept;
   if (kept == total) return GRAPHFERRY_OK;
-  return add_attribute(r, draft, list_name,
+  return add_attribute(r, state, list_name,
                        mlirArrayAttrGet(r->context, (intptr_t)count, r->elements.items));
 }
 
-graphferry_status update_function_attributes(reader *r, op_draft *draft) {
+graphferry_status update_function_attributes(reader *r, op_state *state) {
   MlirNamedAttribute *old = NULL;
-  for (size_t i = draft->first_entry; i < r->entries.count; i++) {
+  for (size_t i = state->first_entry; i < r->entries.count; i++) {
     span name = identifier_text(r->entries.items[i].name);
     if (span_is(name, "function_type")) return GRAPHFERRY_OK;
     if (span_is(name, "type")) old = &r->entries.items[i];
@@ -129,62 +129,62 @@ graphferry_status update_function_attributes(reader *r, op_draft *draft) {
   MlirType type = mlirTypeAttrGetValue(old->attribute);
   if (!mlirTypeIsAFunction(type)) return GRAPHFERRY_OK;
   old->name = mlirIdentifierGet(r->context, ref_of_span(span_of("function_type")));
-  TRY(gather_numbered(r, draft, "arg", "arg_attrs", (size_t)mlirFunctionTypeGetNumInputs(type)));
-  return gather_numbered(r, draft, "result", "res_attrs",
+  TRY(gather_numbered(r, state, "arg", "arg_attrs", (size_t)mlirFunctionTypeGetNumInputs(type)));
+  return gather_numbered(r, state, "result", "res_attrs",
                          (size_t)mlirFunctionTypeGetNumResults(type));
 }
 
-static graphferry_status read_call_form(reader *r, op_draft *draft) {
+static graphferry_status read_call_form(reader *r, op_state *state) {
   span callee;
   TRY(read_symbol_name(r, &callee));
-  TRY(add_attribute(r, draft, "callee", mlirFlatSymbolRefAttrGet(r->context, ref_of_span(callee))));
+  TRY(add_attribute(r, state, "callee", mlirFlatSymbolRefAttrGet(r->context, ref_of_span(callee))));
   EXPECT(r, "(");
   TRY(read_uses(r));
   EXPECT(r, ")");
-  TRY(read_optional_attributes(r, draft));
+  TRY(read_optional_attributes(r, state));
   EXPECT(r, ":");
   signature types;
-  TRY(read_op_signature(r, draft, &types));
-  return apply_signature(r, draft, types, false);
+  TRY(read_op_signature(r, state, &types));
+  return apply_signature(r, state, types, false);
 }
 
-static graphferry_status read_constant_form(reader *r, op_draft *draft) {
-  TRY(read_optional_attributes(r, draft));
+static graphferry_status read_constant_form(reader *r, op_state *state) {
+  TRY(read_optional_attributes(r, state));
   const char *start = r->cursor.at;
   MlirAttribute value;
   TRY(read_attribute(r, &value));
   MlirType type = mlirAttributeGetType(value);
   if (mlirTypeIsANone(type)) return syntax_error(r, start, "expected a number or a tensor");
   PUSH(r, results, type);
-  return add_attribute(r, draft, "value", value);
+  return add_attribute(r, state, "value", value);
 }
 
 /* tensor.cast %value : type to type, which shape inference leaves behind. */
-static graphferry_status read_cast_form(reader *r, op_draft *draft) {
+static graphferry_status read_cast_form(reader *r, op_state *state) {
   MlirType types[2];
   TRY(read_uses(r));
-  TRY(read_optional_attributes(r, draft));
+  TRY(read_optional_attributes(r, state));
   EXPECT(r, ":");
   TRY(read_type(r, &types[0]));
   if (!accept_word(r, "to")) return expected(r, "'to'");
   TRY(read_type(r, &types[1]));
-  return apply_signature(r, draft, (signature){types, 1, 1}, false);
+  return apply_signature(r, state, (signature){types, 1, 1}, false);
 }
 
-graphferry_status read_builtin_form(reader *r, op_draft *draft) {
-  span name = draft->memo->name;
-  switch (draft->memo->kind) {
-  case OP_MODULE: return read_module_form(r, draft);
-  case OP_FUNCTION: return read_function_form(r, draft);
-  case OP_CALL: return read_call_form(r, draft);
-  case OP_CONSTANT: return read_constant_form(r, draft);
+graphferry_status read_builtin_form(reader *r, op_state *state) {
+  span name = state->cache->name;
+  switch (state->cache->kind) {
+  case OP_MODULE: return read_module_form(r, state);
+  case OP_FUNCTION: return read_function_form(r, state);
+  case OP_CALL: return read_call_form(r, state);
+  case OP_CONSTANT: return read_constant_form(r, state);
   case OP_RETURN:
   case OP_DEVICE_RETURN:
-    TRY(read_optional_attributes(r, draft));
-    return read_typed_operands(r, draft);
+    TRY(read_optional_attributes(r, state));
+    return read_typed_operands(r, state);
   default:
-    if (span_is(name, "tensor.cast")) return read_cast_form(r, draft);
-    return syntax_error(r, draft->start.at,
+    if (span_is(name, "tensor.cast")) return read_cast_form(r, state);
+    return syntax_error(r, state->start.at,
                         "'%.*s' is no op with a known short form; write it in generic syntax, as "
                         "\"%.*s\"(operands) : (types) -> (types)",
                         SPAN_FORMAT(name), SPAN_FORMAT(name));

@@ -11,9 +11,9 @@ enum { MAX_SWITCH_OUTPUTS = 1 << 20 };
 static const MlirType any_type = {NULL};
 
 /* Resolves the operands: those in `data`, then controls. */
-static graphferry_status resolve_operands(reader *r, const op_draft *draft, const MlirType *data,
+static graphferry_status resolve_operands(reader *r, const op_state *state, const MlirType *data,
                                           size_t count) {
-  return apply_signature(r, draft, (signature){data, count, 0}, true);
+  return apply_signature(r, state, (signature){data, count, 0}, true);
 }
 
 static graphferry_status read_bracketed_uses(reader *r) {
@@ -23,14 +23,14 @@ static graphferry_status read_bracketed_uses(reader *r) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status add_terminator(reader *r, const op_draft *owner, op_kind kind) {
-  op_draft draft;
-  TRY(start_op(r, op_kind_name(kind), &draft));
-  draft.start = owner->start;
-  return finish_op(r, &draft);
+static graphferry_status add_terminator(reader *r, const op_state *owner, op_kind kind) {
+  op_state state;
+  TRY(start_op(r, op_kind_name(kind), &state));
+  state.start = owner->start;
+  return finish_op(r, &state);
 }
 
-static graphferry_status read_wrapped_op(reader *r, const op_draft *island) {
+static graphferry_status read_wrapped_op(reader *r, const op_state *island) {
   if (peek(r) != '"') return expected(r, "an op in generic syntax");
   TRY(read_unnamed_op(r));
   MlirOperation inner = r->scope->last_op;
@@ -39,20 +39,20 @@ static graphferry_status read_wrapped_op(reader *r, const op_draft *island) {
   return add_terminator(r, island, OP_YIELD);
 }
 
-static graphferry_status read_graph_or_island(reader *r, op_draft *draft) {
-  bool is_island = draft->memo->kind == OP_ISLAND;
+static graphferry_status read_graph_or_island(reader *r, op_state *state) {
+  bool is_island = state->cache->kind == OP_ISLAND;
   op_kind terminator = is_island ? OP_YIELD : OP_FETCH;
   if (is_island) TRY(read_bracketed_uses(r));
   region_scope scope;
   TRY(open_region(r, &scope));
   TRY(start_block(r));
-  TRY(is_island && accept_word(r, "wraps") ? read_wrapped_op(r, draft) : read_blocks(r));
+  TRY(is_island && accept_word(r, "wraps") ? read_wrapped_op(r, state) : read_blocks(r));
   if (!scope.last_op.ptr || op_kind_of(scope.last_op) != terminator)
-    TRY(add_terminator(r, draft, terminator));
+    TRY(add_terminator(r, state, terminator));
   TRY(close_region(r));
-  if (is_island && scope.op_count == 2) draft->location = scope.last_location;
+  if (is_island && scope.op_count == 2) state->location = scope.last_location;
 
-  TRY(resolve_operands(r, draft, NULL, 0));
+  TRY(resolve_operands(r, state, NULL, 0));
   for (intptr_t i = 0, count = data_operand_count(&r->executor, scope.last_op); i < count; i++)
     PUSH(r, results, operand_type(scope.last_op, i));
   if (is_island) PUSH(r, results, r->executor.control);
@@ -60,43 +60,43 @@ static graphferry_status read_graph_or_island(reader *r, op_draft *draft) {
 }
 
 /* The signature that one type stands for. */
-static graphferry_status apply_one_type(reader *r, op_draft *draft, MlirType type) {
+static graphferry_status apply_one_type(reader *r, op_state *state, MlirType type) {
   MlirType control = r->executor.control, token = r->executor.token;
-  switch (draft->memo->kind) {
+  switch (state->cache->kind) {
   case OP_SWITCH:
     return apply_signature(
-        r, draft, (signature){(MlirType[]){type, any_type, type, type, control}, 2, 3}, true);
+        r, state, (signature){(MlirType[]){type, any_type, type, type, control}, 2, 3}, true);
   case OP_MERGE: {
     MlirType index = mlirRankedTensorTypeGet(0, NULL, mlirIntegerTypeGet(r->context, 32),
                                              mlirAttributeGetNull());
-    draft->first_unsettled = draft->unsettled_count = 1;
-    return apply_signature(r, draft,
+    state->first_untyped = state->untyped_count = 1;
+    return apply_signature(r, state,
                            (signature){(MlirType[]){type, type, type, index, control}, 2, 3}, true);
   }
   case OP_EXIT:
-    return apply_signature(r, draft, (signature){(MlirType[]){any_type, type, control}, 1, 2},
+    return apply_signature(r, state, (signature){(MlirType[]){any_type, type, control}, 1, 2},
                            true);
   case OP_SOURCE:
-    return apply_signature(r, draft, (signature){(MlirType[]){type, token, control}, 0, 3}, false);
-  case OP_SINK: return resolve_operands(r, draft, (MlirType[]){token, type}, 2);
+    return apply_signature(r, state, (signature){(MlirType[]){type, token, control}, 0, 3}, false);
+  case OP_SINK: return resolve_operands(r, state, (MlirType[]){token, type}, 2);
   default:
-    return apply_signature(r, draft, (signature){(MlirType[]){type, type, control}, 1, 2}, true);
+    return apply_signature(r, state, (signature){(MlirType[]){type, type, control}, 1, 2}, true);
   }
 }
 
-static graphferry_status read_types(reader *r, op_draft *draft) {
+static graphferry_status read_types(reader *r, op_state *state) {
   EXPECT(r, ":");
   if (peek(r) == '(') {
     signature types;
-    TRY(read_op_signature(r, draft, &types));
-    return apply_signature(r, draft, types, true);
+    TRY(read_op_signature(r, state, &types));
+    return apply_signature(r, state, types, true);
   }
   MlirType type;
   TRY(read_type(r, &type));
-  return apply_one_type(r, draft, type);
+  return apply_one_type(r, state, type);
 }
 
-static graphferry_status read_switch_n(reader *r, op_draft *draft) {
+static graphferry_status read_switch_n(reader *r, op_state *state) {
   uint32_t count;
   MlirType type;
   TRY(read_uses(r));
@@ -108,12 +108,12 @@ static graphferry_status read_switch_n(reader *r, op_draft *draft) {
   TRY(read_bracketed_uses(r));
   EXPECT(r, ":");
   TRY(read_type(r, &type));
-  TRY(resolve_operands(r, draft, (MlirType[]){any_type, any_type}, 2));
+  TRY(resolve_operands(r, state, (MlirType[]){any_type, any_type}, 2));
   for (uint32_t i = 0; i < count; i++) PUSH(r, results, type);
   PUSH(r, results, r->executor.control);
-  draft->first_unsettled = 1;
-  draft->unsettled_count = count ? count - 1 : 0;
-  return add_attribute(r, draft, "num_outs", mlirIntegerAttrGet(r->i64, count));
+  state->first_untyped = 1;
+  state->untyped_count = count ? count - 1 : 0;
+  return add_attribute(r, state, "num_outs", mlirIntegerAttrGet(r->i64, count));
 }
 
 static graphferry_status read_iterations(reader *r, MlirAttribute *out) {
@@ -132,15 +132,15 @@ static graphferry_status read_iterations(reader *r, MlirAttribute *out) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_frame(reader *r, op_draft *draft) {
+static graphferry_status read_frame(reader *r, op_state *state) {
   span name;
   if (!accept_word(r, "frame")) return expected(r, "'frame'");
   TRY(read_string(r, &name));
-  TRY(add_attribute(r, draft, "frame_name", mlirStringAttrGet(r->context, ref_of_span(name))));
+  TRY(add_attribute(r, state, "frame_name", mlirStringAttrGet(r->context, ref_of_span(name))));
   MlirAttribute iterations = mlirIntegerAttrGet(r->i64, DEFAULT_PARALLEL_ITERATIONS);
   if (accept_word(r, "parallel_iterations")) TRY(read_iterations(r, &iterations));
-  TRY(add_attribute(r, draft, "parallel_iterations", iterations));
-  return add_attribute(r, draft, "is_constant",
+  TRY(add_attribute(r, state, "parallel_iterations", iterations));
+  return add_attribute(r, state, "is_constant",
                        mlirBoolAttrGet(r->context, accept_word(r, "constant")));
 }
 
@@ -151,18 +151,18 @@ static bool at_result_names(const reader *r) {
   return r->cursor.line_start > r->cursor.token_end && at < r->end && *at == '=';
 }
 
-static graphferry_status read_up_to_attributes(reader *r, op_draft *draft) {
-  op_kind kind = draft->memo->kind;
+static graphferry_status read_up_to_attributes(reader *r, op_state *state) {
+  op_kind kind = state->cache->kind;
   switch (kind) {
   case OP_GRAPH:
-  case OP_ISLAND: return read_graph_or_island(r, draft);
+  case OP_ISLAND: return read_graph_or_island(r, state);
   case OP_FETCH:
-  case OP_YIELD: return read_typed_operands(r, draft);
-  case OP_SWITCH_N: return read_switch_n(r, draft);
+  case OP_YIELD: return read_typed_operands(r, state);
+  case OP_SWITCH_N: return read_switch_n(r, state);
   case OP_CONTROL_TRIGGER:
     if (!at_result_names(r)) TRY(read_uses(r));
     PUSH(r, results, r->executor.control);
-    return resolve_operands(r, draft, NULL, 0);
+    return resolve_operands(r, state, NULL, 0);
   default:
     if (kind == OP_SINK) {
       EXPECT(r, "[");
@@ -170,12 +170,12 @@ static graphferry_status read_up_to_attributes(reader *r, op_draft *draft) {
       EXPECT(r, "]");
     }
     TRY(read_uses(r));
-    if (kind == OP_ENTER) TRY(read_frame(r, draft));
-    return read_types(r, draft);
+    if (kind == OP_ENTER) TRY(read_frame(r, state));
+    return read_types(r, state);
   }
 }
 
-graphferry_status read_executor_form(reader *r, op_draft *draft) {
-  TRY(read_up_to_attributes(r, draft));
-  return read_optional_attributes(r, draft);
+graphferry_status read_executor_form(reader *r, op_state *state) {
+  TRY(read_up_to_attributes(r, state));
+  return read_optional_attributes(r, state);
 }

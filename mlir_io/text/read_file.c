@@ -22,8 +22,8 @@ static graphferry_status start_reader(reader *r, MlirContext context, span input
   return GRAPHFERRY_OK;
 }
 
-/* Ops may use values of any region, so all must let go of their operands before one is destroyed.
- * A region does that for everything in it. */
+/* Ops may use values of other regions, so all uses must be dropped before any op is destroyed.
+ * Destroying a region does that for its contents, so move them all into one. */
 static void destroy_regions(reader *r) {
   if (r->regions.count > 1) {
     MlirOperationState holder =
@@ -41,6 +41,7 @@ static void stop_reader(reader *r) {
   destroy_regions(r);
   diagnostics_stop(&r->diagnostics);
   writer_release(&r->text);
+  writer_release(&r->elements_read);
   arena_destroy(r->memory);
 }
 
@@ -53,12 +54,12 @@ static MlirModule take_module(reader *r, const region_scope *file) {
   return module_unwrap(mlirModuleFromOperation(mlirOperationCreate(&state)));
 }
 
-/* Room that is never touched costs nothing, while growing leaves a trail of copies. */
+/* Untouched pages cost nothing, while growing a vector in an arena keeps every old copy. */
 static graphferry_status reserve_for_ops(reader *r) {
   enum { BYTES_PER_OP = 100, MOST_RESERVED = 4 << 20 };
   size_t ops = r->input.size / BYTES_PER_OP;
   if (ops > MOST_RESERVED) ops = MOST_RESERVED;
-  TRY_ALLOC(r->error, !r->ledger || ledger_reserve(r->ledger, ops));
+  TRY_ALLOC(r->error, !r->sources || op_sources_reserve(r->sources, ops));
   TRY_ALLOC(r->error, VECTOR_GUESS(r->memory, &r->values.bindings, ops / 2));
   return GRAPHFERRY_OK;
 }
@@ -75,8 +76,8 @@ static graphferry_status read_file(reader *r, MlirModule *out) {
       TRY(span_starts_with(rest_of_input(r), "{-#") ? read_file_metadata(r) : read_op(r));
   }
   TRY(close_region(r));
-  TRY(check_early_uses(r, 0));
-  TRY(resolve_late_locations(r));
+  TRY(check_forward_uses(r, 0));
+  TRY(resolve_deferred_locations(r));
   *out = take_module(r, &file);
   return GRAPHFERRY_OK;
 }
@@ -86,8 +87,8 @@ graphferry_status module_read_text(MlirContext context, span input,
                                    graphferry_error *error) {
   reader r;
   TRY(start_reader(&r, context, without_byte_order_mark(input), error));
-  r.store = r.weights = options->weights;
-  r.ledger = options->ledger;
+  r.store = r.weights = side_tables_weights(options->tables);
+  r.sources = side_tables_sources(options->tables);
   r.cursor.line += options->lines_before;
   r.executor = executor_types_of(context);
   graphferry_status status = read_file(&r, out);

@@ -5,7 +5,7 @@
 static graphferry_status read_inner_location(reader *r, MlirLocation *out);
 
 static graphferry_status location_of_alias(reader *r, span name, MlirLocation *out) {
-  const meaning *alias;
+  const parsed_text *alias;
   TRY(use_alias(r, name, &alias));
   if (!mlirAttributeIsALocation(alias->attribute))
     return syntax_error(r, name.data, "%.*s is not a location", SPAN_FORMAT(name));
@@ -56,7 +56,7 @@ static graphferry_status read_call_site(reader *r, MlirLocation *out) {
   return GRAPHFERRY_OK;
 }
 
-graphferry_status read_metadata(reader *r, meaning *out) {
+graphferry_status read_metadata(reader *r, parsed_text *out) {
   EXPECT(r, "<");
   TRY(read_whole_attribute(r, &out->attribute));
   EXPECT(r, ">");
@@ -83,7 +83,7 @@ static graphferry_status read_fused_parts(reader *r, MlirAttribute metadata, Mli
 }
 
 static graphferry_status read_fused_location(reader *r, MlirLocation *out) {
-  meaning metadata = {.attribute = mlirAttributeGetNull()};
+  parsed_text metadata = {.attribute = mlirAttributeGetNull()};
   if (peek(r) == '<') TRY(read_metadata(r, &metadata));
   EXPECT(r, "[");
   return read_fused_parts(r, metadata.attribute, out);
@@ -118,8 +118,8 @@ graphferry_status read_location(reader *r, MlirLocation *out) {
 }
 
 /* Takes `"Op:", "name"]`, which is how most nodes' locations end, and leaves the name to the
- * ledger. */
-static bool accept_label_and_name(reader *r, op_memo *memo, MlirAttribute metadata,
+ * sources. */
+static bool accept_label_and_name(reader *r, op_cache *cache, MlirAttribute metadata,
                                   trailing_location *out) {
   span rest = rest_of_input(r), label = {rest.data, token_plain_string_length(rest)};
   rest = span_after(rest, label.size);
@@ -130,43 +130,43 @@ static bool accept_label_and_name(reader *r, op_memo *memo, MlirAttribute metada
   const char *end = name.data + name.size + 1;
   label = (span){label.data + 1, label.size - 2};
   name = (span){name.data + 1, name.size - 2};
-  if (!ledger_may_hold(r->ledger, label, name)) return false;
-  if (!span_equal(label, memo->shared.label) || metadata.ptr != memo->shared.metadata.ptr) {
-    memo->shared.label = label;
-    memo->shared.metadata = metadata;
-    memo->shared.location = ledger_location(
-        r->ledger, mlirLocationNameGet(r->context, ref_of_span(label), r->unknown), metadata);
+  if (!op_sources_can_keep_name(r->sources, label, name)) return false;
+  if (!span_equal(label, cache->shared.label) || metadata.ptr != cache->shared.metadata.ptr) {
+    cache->shared.label = label;
+    cache->shared.metadata = metadata;
+    cache->shared.location = op_sources_location(
+        r->sources, mlirLocationNameGet(r->context, ref_of_span(label), r->unknown), metadata);
   }
-  out->known = memo->shared.location;
-  out->held_name = name;
+  out->known = cache->shared.location;
+  out->table_name = name;
   advance_to(r, end);
   return true;
 }
 
-/* What follows the word `fused`, for a node: like ones have the same notes. */
-static graphferry_status read_node_location(reader *r, op_memo *memo, trailing_location *out) {
+/* What follows the word `fused`, for a node: similar nodes repeat their notes. */
+static graphferry_status read_node_location(reader *r, op_cache *cache, trailing_location *out) {
   MlirAttribute metadata = mlirAttributeGetNull();
   TRY(descend(r));
   if (peek(r) == '<') {
-    TRY(read_remembered(r, &r->known_metadata, read_metadata, &memo->metadata));
-    metadata = memo->metadata->attribute;
+    TRY(read_cached(r, &r->known_metadata, read_metadata, &cache->metadata));
+    metadata = cache->metadata->attribute;
   }
   EXPECT(r, "[");
-  if (!accept_label_and_name(r, memo, metadata, out))
+  if (!accept_label_and_name(r, cache, metadata, out))
     TRY(read_fused_parts(r, metadata, &out->known));
   r->value_depth--;
   return GRAPHFERRY_OK;
 }
 
-graphferry_status read_trailing_location(reader *r, op_memo *memo, trailing_location *out) {
+graphferry_status read_trailing_location(reader *r, op_cache *cache, trailing_location *out) {
   if (!accept_word(r, "loc")) return GRAPHFERRY_OK;
   EXPECT(r, "(");
   *out = (trailing_location){0};
   if (peek(r) == '#') {
     out->alias = peek_marked_name(r);
     advance_to(r, out->alias.data + out->alias.size);
-  } else if (memo && accept_word(r, "fused")) {
-    TRY(read_node_location(r, memo, out));
+  } else if (cache && accept_word(r, "fused")) {
+    TRY(read_node_location(r, cache, out));
   } else {
     TRY(read_inner_location(r, &out->known));
   }
@@ -174,22 +174,23 @@ graphferry_status read_trailing_location(reader *r, op_memo *memo, trailing_loca
   return GRAPHFERRY_OK;
 }
 
-graphferry_status resolve_late_locations(reader *r) {
+graphferry_status resolve_deferred_locations(reader *r) {
   trailing_location found = {0};
-  for (size_t i = 0, first_user = 0; i < r->late_locations.count; i++) {
-    const late_location *late = &r->late_locations.items[i];
-    if (!i || i - first_user == OPS_PER_NODE || !span_equal(late->alias, late[-1].alias) ||
-        !late->ledger_place != !late[-1].ledger_place) {
+  for (size_t i = 0, first_user = 0; i < r->deferred_locations.count; i++) {
+    const deferred_location *deferred = &r->deferred_locations.items[i];
+    if (!i || i - first_user == OPS_PER_NODE || !span_equal(deferred->alias, deferred[-1].alias) ||
+        !deferred->source_number != !deferred[-1].source_number) {
       first_user = i;
       found = (trailing_location){0};
-      if (late->ledger_place) TRY(hold_aliased_name(r, late->alias, &found));
-      if (!found.known.ptr) TRY(location_of_alias(r, late->alias, &found.known));
+      if (deferred->source_number) TRY(share_aliased_location(r, deferred->alias, &found));
+      if (!found.known.ptr) TRY(location_of_alias(r, deferred->alias, &found.known));
     }
-    if (late->ledger_place) r->ledger->entries.items[late->ledger_place - 1].name = found.held_name;
-    if (late->op.ptr) {
-      mlirOperationSetLocation(late->op, found.known);
+    if (deferred->source_number)
+      r->sources->entries.items[deferred->source_number - 1].name = found.table_name;
+    if (deferred->op.ptr) {
+      mlirOperationSetLocation(deferred->op, found.known);
     } else {
-      mlirBlockArgumentSetLocation(late->argument, found.known);
+      mlirBlockArgumentSetLocation(deferred->argument, found.known);
     }
   }
   return GRAPHFERRY_OK;

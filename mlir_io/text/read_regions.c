@@ -47,7 +47,7 @@ static graphferry_status enter_block(reader *r, MlirBlock block) {
     MlirValue value = mlirBlockAddArgument(block, argument->type,
                                            location.known.ptr ? location.known : r->unknown);
     if (location.alias.size)
-      PUSH(r, late_locations, (late_location){.alias = location.alias, .argument = value});
+      PUSH(r, deferred_locations, (deferred_location){.alias = location.alias, .argument = value});
     if (argument->name.size) TRY(define_values(r, (value_name){argument->name, 1}, value));
   }
   r->arguments.count = 0;
@@ -69,8 +69,8 @@ graphferry_status read_argument(reader *r, bool of_function) {
   }
   TRY(read_type(r, &argument.type));
   if (of_function && peek(r) == '{') {
-    const meaning *attributes = NULL;
-    TRY(read_remembered(r, &r->known_dictionaries, read_entries, &attributes));
+    const parsed_text *attributes = NULL;
+    TRY(read_cached(r, &r->known_dictionaries, read_entries, &attributes));
     argument.attributes = attributes->entries;
   }
   TRY(read_trailing_location(r, NULL, &argument.location));

@@ -37,22 +37,23 @@ static graphferry_status read_closing_type(reader *r, MlirType *out) {
 }
 
 /* Decodes the string at the cursor while it looks for its end, which saves a pass over the digits.
- * Room that is never touched costs nothing, so the first call takes enough for the whole input.
+ * Untouched pages cost nothing, so the first call allocates enough for the whole input.
  * Leaves `*out` alone unless the string is well-formed. */
-static graphferry_status decode_in_passing(reader *r, span *out) {
+static graphferry_status decode_up_to_quote(reader *r, span *out) {
   enum { ALIGNMENT = 8 };
   span rest = span_after(rest_of_input(r), strlen("\"0x"));
-  if (!r->weight_room) {
-    r->weight_room_size = rest.size / 2;
-    TRY_ALLOC(r->error, r->weight_room = arena_guess(r->weights->memory, r->weight_room_size, 1));
+  if (!r->weight_buffer) {
+    r->weight_buffer_size = rest.size / 2;
+    TRY_ALLOC(r->error,
+              r->weight_buffer = arena_guess(r->weights->memory, r->weight_buffer_size, 1));
   }
-  size_t most = rest.size / 2 < r->weight_room_size ? rest.size / 2 : r->weight_room_size;
-  size_t size = hex_decode_some(rest.data, most, r->weight_room);
+  size_t most = rest.size / 2 < r->weight_buffer_size ? rest.size / 2 : r->weight_buffer_size;
+  size_t size = hex_decode_some(rest.data, most, r->weight_buffer);
   if (!span_starts_with(span_after(rest, 2 * size), "\"")) return GRAPHFERRY_OK;
-  *out = (span){r->weight_room, size};
+  *out = (span){r->weight_buffer, size};
   size_t taken = size + -size % ALIGNMENT < most ? size + -size % ALIGNMENT : most;
-  r->weight_room += taken;
-  r->weight_room_size = taken == most ? 0 : r->weight_room_size - taken;
+  r->weight_buffer += taken;
+  r->weight_buffer_size = taken == most ? 0 : r->weight_buffer_size - taken;
   advance_to(r, rest.data + 2 * size + 1);
   return GRAPHFERRY_OK;
 }
@@ -60,9 +61,15 @@ static graphferry_status decode_in_passing(reader *r, span *out) {
 static graphferry_status make_tensor(reader *r, MlirType type, const char *place, span bytes,
                                      MlirAttribute *out) {
   size_t size = weights_element_size(type), count = (size_t)weights_element_count(type);
-  if (bytes.size != size && (bytes.size % size || bytes.size / size != count))
+  if (weights_are_boolean(type)) {
+    if (bytes.size != 1 && bytes.size != count && bytes.size != (count + 7) / 8)
+      return syntax_error(r, place,
+                          "these are %zu bytes, but %s takes a bit or a byte for each element",
+                          bytes.size, type_label_of(type).text);
+  } else if (bytes.size != size && (bytes.size % size || bytes.size / size != count)) {
     return syntax_error(r, place, "these are %zu bytes, but %s has %zu elements of %zu", bytes.size,
                         type_label_of(type).text, count, size);
+  }
   *out = weights_attribute(r->weights, type, bytes);
   TRY_ALLOC(r->error, out->ptr);
   return GRAPHFERRY_OK;
@@ -71,10 +78,12 @@ static graphferry_status make_tensor(reader *r, MlirType type, const char *place
 static graphferry_status read_hex_tensor(reader *r, MlirAttribute *out) {
   span digits = {r->cursor.at + 1, 0}, bytes = {0};
   MlirType type;
-  if (r->weights) TRY(decode_in_passing(r, &bytes));
+  if (r->weights) TRY(decode_up_to_quote(r, &bytes));
   if (!bytes.data) TRY(read_raw_string(r, &digits));
   TRY(read_closing_type(r, &type));
-  if (weights_element_count(type) < 0 || !weights_element_size(type)) return GRAPHFERRY_OK;
+  if (weights_element_count(type) < 0 ||
+      (!weights_element_size(type) && !weights_are_boolean(type)))
+    return GRAPHFERRY_OK;
   if (bytes.data) return make_tensor(r, type, digits.data, bytes, out);
   arena *memory = r->weights ? r->weights->memory : arena_create();
   TRY_ALLOC(r->error, memory);
@@ -89,33 +98,47 @@ enum { MAX_LIST_RANK = 8 };
 /* What nested lists have shown so far; 0 where they have shown nothing. */
 typedef struct list_shape {
   int64_t rank, sizes[MAX_LIST_RANK];
+  bool is_boolean;
 } list_shape;
 
-/* Pushes the values on `r->floats`. False for anything out of the ordinary. */
-static bool accept_floats(reader *r, list_shape *shape, int64_t depth) {
+static bool accept_element(reader *r, bool is_boolean) {
+  if (is_boolean) {
+    bool value = accept_word(r, "true");
+    writer_char(&r->elements_read, (char)value);
+    return value || accept_word(r, "false");
+  }
+  float value = 0;
+  size_t length = decimal_read(rest_of_input(r), &value);
+  advance_to(r, r->cursor.at + length);
+  writer_bytes(&r->elements_read, &value, sizeof value);
+  return length;
+}
+
+/* Appends the values to `r->elements_read`. False for anything out of the ordinary. */
+static bool accept_list(reader *r, list_shape *shape, int64_t depth) {
   if (!accept_text(r, "[")) {
-    float value;
-    size_t length = decimal_read(rest_of_input(r), &value);
-    if (!shape->rank) shape->rank = depth;
-    advance_to(r, r->cursor.at + length);
-    return length && shape->rank == depth && VECTOR_PUSH(r->memory, &r->floats, value);
+    if (!shape->rank) *shape = (list_shape){.rank = depth, .is_boolean = starts_word(peek(r))};
+    return shape->rank == depth && accept_element(r, shape->is_boolean);
   }
   int64_t size = 0;
   for (bool more = true; more; more = accept_text(r, ","), size++)
-    if (depth == MAX_LIST_RANK || !accept_floats(r, shape, depth + 1)) return false;
+    if (depth == MAX_LIST_RANK || !accept_list(r, shape, depth + 1)) return false;
   if (!shape->sizes[depth]) shape->sizes[depth] = size;
   return shape->sizes[depth] == size && accept_text(r, "]");
 }
 
-static graphferry_status read_f32_tensor(reader *r, MlirAttribute *out) {
+static graphferry_status read_list_tensor(reader *r, MlirAttribute *out) {
   list_shape shape = {0};
-  r->floats.count = 0;
-  if (!accept_floats(r, &shape, 0)) return GRAPHFERRY_OK;
-  MlirType type, fitting = mlirRankedTensorTypeGet(
-                     shape.rank, shape.sizes, mlirF32TypeGet(r->context), mlirAttributeGetNull());
+  r->elements_read.size = 0;
+  if (!accept_list(r, &shape, 0)) return GRAPHFERRY_OK;
+  TRY_ALLOC(r->error, !r->elements_read.failure);
+  MlirType element =
+      shape.is_boolean ? mlirIntegerTypeGet(r->context, 1) : mlirF32TypeGet(r->context);
+  MlirType type,
+      listed = mlirRankedTensorTypeGet(shape.rank, shape.sizes, element, mlirAttributeGetNull());
   TRY(read_closing_type(r, &type));
-  if (type.ptr == fitting.ptr)
-    *out = mlirDenseElementsAttrFloatGet(type, (intptr_t)r->floats.count, r->floats.items);
+  if (type.ptr == listed.ptr)
+    *out = weights_from_blob(NULL, type, writer_contents(&r->elements_read));
   return GRAPHFERRY_OK;
 }
 
@@ -123,7 +146,7 @@ graphferry_status read_weights(reader *r, MlirAttribute *out) {
   cursor start = r->cursor;
   if (accept_word(r, "dense") && accept_text(r, "<")) {
     if (peek(r) == '[')
-      TRY(read_f32_tensor(r, out));
+      TRY(read_list_tensor(r, out));
     else if (span_starts_with(rest_of_input(r), "\"0x"))
       TRY(read_hex_tensor(r, out));
   }

@@ -18,7 +18,7 @@ static graphferry_status read_bracketed_types(reader *r) {
   return accept_text(r, ")") ? GRAPHFERRY_OK : expected(r, "',' or ')'");
 }
 
-graphferry_status read_signature(reader *r, meaning *out) {
+graphferry_status read_signature(reader *r, parsed_text *out) {
   size_t first = r->types.count;
   TRY(descend(r));
   TRY(read_bracketed_types(r));
@@ -43,15 +43,15 @@ graphferry_status read_signature(reader *r, meaning *out) {
 
 graphferry_status read_type(reader *r, MlirType *out) {
   if (peek(r) == '(') {
-    meaning function;
+    parsed_text function;
     TRY(read_signature(r, &function));
     signature parts = function.signature;
     *out = mlirFunctionTypeGet(r->context, (intptr_t)parts.inputs, parts.types,
                                (intptr_t)parts.results, parts.types + parts.inputs);
     return GRAPHFERRY_OK;
   }
-  if (peek(r) != '!' || !at_alias(r)) return read_leaf_type(r, out);
-  const meaning *alias;
+  if (peek(r) != '!' || !at_alias(r)) return read_type_with_mlir(r, out);
+  const parsed_text *alias;
   TRY(read_alias(r, &alias));
   *out = alias->type;
   return GRAPHFERRY_OK;

@@ -4,15 +4,15 @@
 #include "mlir_io/text/reader.h"
 #include "support/hash.h"
 
-typedef struct early_use {
+typedef struct forward_use {
   value_name use;
   MlirType type;
   MlirValue placeholder; /* Null once the value is defined. */
-  struct early_use *previous;
-} early_use;
+  struct forward_use *previous;
+} forward_use;
 
-/* Names mostly end in a running number. Its last digits are added unmixed, so that neighbours in
- * the file are neighbours in the table. */
+/* Names mostly end in a running number. Its last digits are added after hashing, so that values
+ * which are close in the file share cache lines in the table. */
 static uint32_t hash_name(span name) {
   uint32_t number = 0;
   for (uint32_t scale = 1; scale < 1000 && is_digit(name.data[name.size - 1]); scale *= 10)
@@ -76,8 +76,8 @@ graphferry_status read_uses(reader *r) {
   return GRAPHFERRY_OK;
 }
 
-graphferry_status leave_unsettled(reader *r, MlirValue value) {
-  TRY_ALLOC(r->error, pointer_map_put(r->memory, &r->values.unsettled, value.ptr, value.ptr));
+graphferry_status leave_untyped(reader *r, MlirValue value) {
+  TRY_ALLOC(r->error, pointer_map_put(r->memory, &r->values.untyped, value.ptr, value.ptr));
   return GRAPHFERRY_OK;
 }
 
@@ -90,8 +90,8 @@ static graphferry_status select_value(reader *r, const binding *bound, value_nam
                                              mlirOpResultGetResultNumber(bound->first) + use.number)
                     : bound->first;
   if (!type.ptr) return GRAPHFERRY_OK;
-  if (r->values.unsettled.count && pointer_map_get(&r->values.unsettled, out->ptr)) {
-    TRY_ALLOC(r->error, pointer_map_put(r->memory, &r->values.unsettled, out->ptr, NULL));
+  if (r->values.untyped.count && pointer_map_get(&r->values.untyped, out->ptr)) {
+    TRY_ALLOC(r->error, pointer_map_put(r->memory, &r->values.untyped, out->ptr, NULL));
     mlirValueSetType(*out, type);
   }
   if (mlirValueGetType(*out).ptr == type.ptr) return GRAPHFERRY_OK;
@@ -100,15 +100,16 @@ static graphferry_status select_value(reader *r, const binding *bound, value_nam
                       type_label_of(type).text);
 }
 
-static graphferry_status note_early_use(reader *r, value_name use, MlirType type, MlirValue *out) {
+static graphferry_status note_forward_use(reader *r, value_name use, MlirType type,
+                                          MlirValue *out) {
   value_table *table = &r->values;
-  early_use *added = ARENA_NEW(r->memory, early_use);
-  void **latest = string_map_slot(r->memory, &table->early_uses_by_name, use.name);
-  TRY_ALLOC(r->error, added && latest && VECTOR_PUSH(r->memory, &table->early_uses, added));
+  forward_use *added = ARENA_NEW(r->memory, forward_use);
+  void **latest = string_map_slot(r->memory, &table->forward_uses_by_name, use.name);
+  TRY_ALLOC(r->error, added && latest && VECTOR_PUSH(r->memory, &table->forward_uses, added));
   if (!table->placeholders.ptr) table->placeholders = mlirBlockCreate(0, NULL, NULL);
   *out = mlirBlockAddArgument(table->placeholders, type.ptr ? type : mlirNoneTypeGet(r->context),
                               r->unknown);
-  *added = (early_use){use, type, *out, *latest};
+  *added = (forward_use){use, type, *out, *latest};
   *latest = added;
   return GRAPHFERRY_OK;
 }
@@ -116,20 +117,21 @@ static graphferry_status note_early_use(reader *r, value_name use, MlirType type
 graphferry_status resolve_use(reader *r, value_name use, MlirType type) {
   const binding *bound = find_binding(&r->values, use.name, hash_name(use.name));
   MlirValue value;
-  TRY(bound ? select_value(r, bound, use, type, &value) : note_early_use(r, use, type, &value));
+  TRY(bound ? select_value(r, bound, use, type, &value) : note_forward_use(r, use, type, &value));
   PUSH(r, operands, value);
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status resolve_early_uses(reader *r, const binding *bound) {
-  early_use *early = string_map_get(&r->values.early_uses_by_name, bound->name);
-  if (!early) return GRAPHFERRY_OK;
-  TRY_ALLOC(r->error, string_map_put(r->memory, &r->values.early_uses_by_name, bound->name, NULL));
-  for (; early; early = early->previous) {
+static graphferry_status resolve_forward_uses(reader *r, const binding *bound) {
+  forward_use *forward = string_map_get(&r->values.forward_uses_by_name, bound->name);
+  if (!forward) return GRAPHFERRY_OK;
+  TRY_ALLOC(r->error,
+            string_map_put(r->memory, &r->values.forward_uses_by_name, bound->name, NULL));
+  for (; forward; forward = forward->previous) {
     MlirValue value;
-    TRY(select_value(r, bound, early->use, early->type, &value));
-    mlirValueReplaceAllUsesOfWith(early->placeholder, value);
-    early->placeholder.ptr = NULL;
+    TRY(select_value(r, bound, forward->use, forward->type, &value));
+    mlirValueReplaceAllUsesOfWith(forward->placeholder, value);
+    forward->placeholder.ptr = NULL;
   }
   return GRAPHFERRY_OK;
 }
@@ -141,16 +143,16 @@ graphferry_status define_values(reader *r, value_name definition, MlirValue firs
   if (find_binding(&r->values, name, added.hash))
     return syntax_error(r, name.data, "%.*s is defined twice", SPAN_FORMAT(name));
   TRY_ALLOC(r->error, add_binding(r->memory, &r->values, added));
-  return r->values.early_uses.count ? resolve_early_uses(r, &added) : GRAPHFERRY_OK;
+  return r->values.forward_uses.count ? resolve_forward_uses(r, &added) : GRAPHFERRY_OK;
 }
 
-graphferry_status check_early_uses(reader *r, size_t first) {
-  for (size_t i = first; i < r->values.early_uses.count; i++) {
-    const early_use *early = r->values.early_uses.items[i];
-    span name = early->use.name;
-    if (early->placeholder.ptr)
+graphferry_status check_forward_uses(reader *r, size_t first) {
+  for (size_t i = first; i < r->values.forward_uses.count; i++) {
+    const forward_use *forward = r->values.forward_uses.items[i];
+    span name = forward->use.name;
+    if (forward->placeholder.ptr)
       return syntax_error(r, name.data, "%.*s is not defined", SPAN_FORMAT(name));
   }
-  r->values.early_uses.count = first;
+  r->values.forward_uses.count = first;
   return GRAPHFERRY_OK;
 }

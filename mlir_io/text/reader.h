@@ -25,10 +25,10 @@ typedef struct signature {
   size_t inputs, results;
 } signature;
 
-/* What a piece of text was found to mean. */
-typedef struct meaning {
+/* A piece of text and the result of parsing it. */
+typedef struct parsed_text {
   span text;
-  uint64_t alias_size; /* Of the aliases in it, written out. */
+  uint64_t alias_size; /* The size of its aliases when they are expanded. */
   size_t depth;
   union {
     MlirAttribute attribute;
@@ -37,33 +37,33 @@ typedef struct meaning {
     attribute_list entries;
     signature signature;
   };
-} meaning;
+} parsed_text;
 
-/* What the last op of one name had. The next one mostly has the same. */
-typedef struct op_memo {
+/* The parts of the last op with this name, which the next one usually repeats. */
+typedef struct op_cache {
   span name;
   op_kind kind;
-  const meaning *properties, *attributes, *signature, *metadata;
+  const parsed_text *properties, *attributes, *signature, *metadata;
   struct {
     MlirAttribute metadata;
     span label;
     MlirLocation location;
-  } shared; /* The last location whose name went into the ledger. */
-} op_memo;
+  } shared; /* The last location whose name went into the op source table. */
+} op_cache;
 
 /* A location, or the name of an alias that is defined further on, or neither. */
 typedef struct trailing_location {
   MlirLocation known;
   span alias;
-  span held_name; /* For the ledger. */
+  span table_name; /* For the op source table. */
 } trailing_location;
 
-typedef struct late_location {
+typedef struct deferred_location {
   span alias;
   MlirOperation op;
   MlirValue argument;
-  size_t ledger_place; /* Counted from 1, for an op that may leave its name there. */
-} late_location;
+  size_t source_number; /* In the op source table, from 1; or 0 if its name cannot go there. */
+} deferred_location;
 
 /* %name#number in a use, %name:number in a definition. */
 typedef struct value_name {
@@ -91,9 +91,9 @@ typedef struct value_table {
   size_t bucket_count;
   MlirBlock
       placeholders; /* Its arguments stand for values that are used before their definition. */
-  VECTOR(struct early_use *) early_uses;
-  string_map early_uses_by_name;
-  pointer_map unsettled; /* Values whose type a short form left out. */
+  VECTOR(struct forward_use *) forward_uses;
+  string_map forward_uses_by_name;
+  pointer_map untyped; /* Values whose type a short form left out. */
 } value_table;
 
 /* A region being read. */
@@ -117,9 +117,9 @@ typedef struct reader {
   graphferry_error *error;
   weight_store *store;
   weight_store *weights; /* The store, or NULL where a stand-in will not do. */
-  char *weight_room;     /* In the store's memory, for the tensors that are still to come. */
-  size_t weight_room_size;
-  op_ledger *ledger;
+  char *weight_buffer;   /* In the store's memory, for the tensors that are still to come. */
+  size_t weight_buffer_size;
+  op_source_table *sources;
   diagnostic_capture diagnostics;
   MlirLocation unknown;
   MlirType i64;
@@ -130,15 +130,15 @@ typedef struct reader {
   bool in_alias;
   string_map aliases, resources;
   VECTOR(struct alias *) numbered_aliases;
-  const meaning *alias_metadata; /* The last. */
+  const parsed_text *alias_metadata; /* That of the last location alias. */
   bool resources_sought;
-  string_map op_memos, known_dictionaries, known_signatures, known_metadata;
+  string_map op_caches, known_dictionaries, known_signatures, known_metadata;
   string_map known_types, known_attributes; /* By the text that MLIR was given. */
-  VECTOR(late_location) late_locations;
+  VECTOR(deferred_location) deferred_locations;
   value_table values;
   region_scope *scope;
 
-  /* Stacks, for what nests. */
+  /* Stacks, as these nest. */
   writer text;
   VECTOR(MlirType) types;
   VECTOR(MlirAttribute) elements;
@@ -152,7 +152,7 @@ typedef struct reader {
   VECTOR(block_argument) arguments;
   VECTOR(MlirValue) operands;
   VECTOR(MlirType) results;
-  VECTOR(float) floats; /* Of the tensor being read. */
+  writer elements_read; /* Of the tensor being read. */
 } reader;
 
 #define syntax_error(r, place, ...)                                                                \
@@ -212,45 +212,45 @@ graphferry_status read_word_or_string(reader *r, const char *what, span *out);
 
 /* Counts a level of nesting in `r->value_depth`, which the caller undoes. */
 graphferry_status descend(reader *r);
-/* Counts bytes that the input stands for without holding them. */
+/* Counts bytes that come from expanding the input, and refuses too many. */
 graphferry_status count_expansion(reader *r, uint64_t size);
 
-/* read_meanings.c */
+/* parse_cache.c */
 
-typedef graphferry_status meaning_reader(reader *r, meaning *out);
+typedef graphferry_status parse_function(reader *r, parsed_text *out);
 
 /* Reads the bracketed text, or signature, at the cursor with `read`, unless `*last` or `known` has
  * it. Leaves the result in `*last`. */
-graphferry_status read_remembered(reader *r, string_map *known, meaning_reader *read,
-                                  const meaning **last);
+graphferry_status read_cached(reader *r, string_map *known, parse_function *read,
+                              const parsed_text **last);
 
 /* read_aliases.c */
 
 graphferry_status read_alias_definition(reader *r);
 /* Whether the #name or !name at the cursor is an alias, rather than part of a dialect. */
 bool at_alias(const reader *r);
-graphferry_status read_alias(reader *r, const meaning **out);
-graphferry_status use_alias(reader *r, span name, const meaning **out);
-/* For a node: leaves `*out` alone unless the ledger can hold the name in this alias. */
-graphferry_status hold_aliased_name(reader *r, span name, trailing_location *out);
+graphferry_status read_alias(reader *r, const parsed_text **out);
+graphferry_status use_alias(reader *r, span name, const parsed_text **out);
+/* For a node: leaves `*out` alone unless the op source table can hold the name in this alias. */
+graphferry_status share_aliased_location(reader *r, span name, trailing_location *out);
 
-/* read_types.c, read_attributes.c, read_leaves.c and read_tensors.c */
+/* read_types.c, read_attributes.c, read_with_mlir.c and read_tensors.c */
 
 graphferry_status read_type(reader *r, MlirType *out);
 /* One or more types, pushed on `r->types`. */
 graphferry_status read_type_list(reader *r);
-graphferry_status read_signature(reader *r, meaning *out);
+graphferry_status read_signature(reader *r, parsed_text *out);
 graphferry_status read_attribute(reader *r, MlirAttribute *out);
 /* The same without stand-ins, for an attribute that may end up as part of another's text. */
 graphferry_status read_whole_attribute(reader *r, MlirAttribute *out);
-graphferry_status read_entries(reader *r, meaning *out);
+graphferry_status read_entries(reader *r, parsed_text *out);
 /* Sorts the entries from `first` on, which start at `place`, and refuses a repeated name. */
 graphferry_status sort_entries(reader *r, size_t first, const char *place);
 graphferry_status read_symbol_name(reader *r, span *out);
-graphferry_status read_leaf_type(reader *r, MlirType *out);
-graphferry_status read_leaf_attribute(reader *r, MlirAttribute *out);
+graphferry_status read_type_with_mlir(reader *r, MlirType *out);
+graphferry_status read_attribute_with_mlir(reader *r, MlirAttribute *out);
 /* Leaves `*out` null and the cursor in place unless it is at a dense tensor of numbers in hex, or
- * at a list of everyday f32 values. */
+ * at a list of bools or of ordinary f32 values. */
 graphferry_status read_weights(reader *r, MlirAttribute *out);
 graphferry_status read_resource_tensor(reader *r, MlirAttribute *out);
 graphferry_status read_opaque_tensor(reader *r, MlirAttribute *out);
@@ -258,13 +258,13 @@ graphferry_status read_file_metadata(reader *r);
 
 /* read_locations.c */
 
-graphferry_status read_metadata(reader *r, meaning *out);
+graphferry_status read_metadata(reader *r, parsed_text *out);
 /* What follows the word `loc`. */
 graphferry_status read_location(reader *r, MlirLocation *out);
-/* Leaves `*out` alone if there is no loc(...). `memo` is that of an op which stands for a node, or
+/* Leaves `*out` alone if there is no loc(...). `cache` is that of an op which stands for a node, or
  * NULL. */
-graphferry_status read_trailing_location(reader *r, op_memo *memo, trailing_location *out);
-graphferry_status resolve_late_locations(reader *r);
+graphferry_status read_trailing_location(reader *r, op_cache *cache, trailing_location *out);
+graphferry_status resolve_deferred_locations(reader *r);
 
 /* read_values.c */
 
@@ -275,10 +275,10 @@ graphferry_status resolve_use(reader *r, value_name use, MlirType type);
 /* Names `first` and the results that follow it. */
 graphferry_status define_values(reader *r, value_name definition, MlirValue first);
 /* Lets the first use that states a type decide the type of `value`. */
-graphferry_status leave_unsettled(reader *r, MlirValue value);
+graphferry_status leave_untyped(reader *r, MlirValue value);
 void forget_values(reader *r, size_t first_binding);
-/* Refuses a use, from number `first` of `r->values.early_uses` on, that found no definition. */
-graphferry_status check_early_uses(reader *r, size_t first);
+/* Refuses a use, from number `first` of `r->values.forward_uses` on, that found no definition. */
+graphferry_status check_forward_uses(reader *r, size_t first);
 
 /* read_regions.c */
 
@@ -295,35 +295,35 @@ graphferry_status read_successors(reader *r);
 /* read_ops.c, read_builtin.c and read_executor.c */
 
 /* An op being read. What it has on the reader's stacks starts at the indices here. */
-typedef struct op_draft {
-  op_memo *memo;
+typedef struct op_state {
+  op_cache *cache;
   cursor start;
   size_t first_use, first_entry, first_region, first_successor;
   size_t attribute_sources;
-  size_t first_unsettled, unsettled_count; /* Among its results. */
+  size_t first_untyped, untyped_count; /* Among its results. */
   trailing_location location;
-} op_draft;
+} op_state;
 
 graphferry_status read_op(reader *r);
-/* An op from its own name on, without names for its results. */
+/* The rest of an op, after the names of its results. */
 graphferry_status read_unnamed_op(reader *r);
-graphferry_status start_op(reader *r, span name, op_draft *draft);
-graphferry_status add_attribute(reader *r, op_draft *draft, const char *name, MlirAttribute value);
-graphferry_status read_optional_attributes(reader *r, op_draft *draft);
-graphferry_status read_op_signature(reader *r, op_draft *draft, signature *out);
-/* Resolves the draft's uses and takes the results. Uses beyond the signature are controls if
+graphferry_status start_op(reader *r, span name, op_state *state);
+graphferry_status add_attribute(reader *r, op_state *state, const char *name, MlirAttribute value);
+graphferry_status read_optional_attributes(reader *r, op_state *state);
+graphferry_status read_op_signature(reader *r, op_state *state, signature *out);
+/* Resolves the op's operands and sets its result types. Uses beyond the signature are controls if
  * `controls_may_follow`. */
-graphferry_status apply_signature(reader *r, const op_draft *draft, signature types,
+graphferry_status apply_signature(reader *r, const op_state *state, signature types,
                                   bool controls_may_follow);
 /* `%a, %b : type, type`, or nothing. */
-graphferry_status read_typed_operands(reader *r, const op_draft *draft);
-/* Makes the op from the draft, `r->operands` and `r->results`, at the end of the current block. */
-graphferry_status finish_op(reader *r, op_draft *draft);
+graphferry_status read_typed_operands(reader *r, const op_state *state);
+/* Makes the op from the state, `r->operands` and `r->results`, at the end of the current block. */
+graphferry_status finish_op(reader *r, op_state *state);
 
 /* What follows the name in a short form. */
-graphferry_status read_builtin_form(reader *r, op_draft *draft);
-graphferry_status read_executor_form(reader *r, op_draft *draft);
-/* Brings the attributes of a "func" of old up to date. */
-graphferry_status update_function_attributes(reader *r, op_draft *draft);
+graphferry_status read_builtin_form(reader *r, op_state *state);
+graphferry_status read_executor_form(reader *r, op_state *state);
+/* Converts the attributes of a "func" from before 2022. */
+graphferry_status update_function_attributes(reader *r, op_state *state);
 
 #endif

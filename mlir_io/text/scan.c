@@ -97,7 +97,7 @@ graphferry_status descend(reader *r) {
 
 graphferry_status count_expansion(reader *r, uint64_t size) {
   r->expansion += size;
-  if (r->expansion <= most_expansion(r->input)) return GRAPHFERRY_OK;
+  if (r->expansion <= expansion_limit(r->input)) return GRAPHFERRY_OK;
   return limit_error(r, "aliases and resources expand to more than %d times the size of the input",
                      EXPANSION_PER_BYTE);
 }

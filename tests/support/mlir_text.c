@@ -7,8 +7,8 @@ int mlir_test_start(void **state) {
   assert_non_null(memory);
   mlir_test *t = *state = ARENA_NEW(memory, mlir_test);
   assert_non_null(t);
-  *t = (mlir_test){
-      .memory = memory, .context = module_create_context(), .weights = {.memory = memory}};
+  *t = (mlir_test){.memory = memory, .context = module_create_context()};
+  t->tables = side_tables_make(t->context, memory, memory);
   return 0;
 }
 
@@ -33,11 +33,13 @@ graphferry_status mlir_test_try(mlir_test *t, span input, MlirModule *out) {
   char *copy = malloc(input.size ? input.size : 1);
   assert_non_null(copy);
   memcpy(copy, input.data, input.size);
-  t->ledger = (op_ledger){.memory = t->memory};
-  module_read_options options = {.weights = &t->weights, .ledger = &t->ledger};
+  assert_true(arena_on_destroy(t->memory, free, copy));
+  /* Only the last module that was read has its names in the table. */
+  t->tables.sources = side_tables_make(t->context, t->memory, NULL).sources;
+  module_read_options options = {.tables = &t->tables};
   graphferry_status status =
       module_read(t->context, (span){copy, input.size}, &options, out, &t->error);
-  free(copy);
+
   if (status == GRAPHFERRY_OK) mlir_test_keep(t, *out);
   return status;
 }
@@ -52,7 +54,7 @@ MlirModule mlir_test_read(mlir_test *t, const char *text) {
 
 const char *mlir_test_print(mlir_test *t, MlirModule module, module_print_options options) {
   writer out = {0};
-  options.weights = &t->weights;
+  options.tables = &t->tables;
   assert_ok(module_print(module, &options, &out, &error));
   return writer_take(&out, t->memory);
 }

@@ -9,8 +9,7 @@
 typedef struct mlir_test {
   arena *memory;
   MlirContext context;
-  weight_store weights;
-  op_ledger ledger;
+  side_tables tables;
   graphferry_error error;
 } mlir_test;
 
@@ -20,7 +19,7 @@ int mlir_test_end(void **state);
 
 void mlir_test_keep(mlir_test *t, MlirModule module);
 
-/* Reads from a copy that no NUL follows. A failure is left in `t->error`. */
+/* Reads from a copy that no NUL follows, into `t->tables`. A failure is left in `t->error`. */
 graphferry_status mlir_test_try(mlir_test *t, span input, MlirModule *out);
 MlirModule mlir_test_read(mlir_test *t, const char *text);
 

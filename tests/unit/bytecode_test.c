@@ -1,4 +1,4 @@
-/* MLIR's own reader and writer are the judges of ours. */
+/* MLIR's own writer and reader are the judges of our reader. */
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
@@ -55,8 +55,9 @@ static graphferry_status read_what_mlir_writes(mlir_test *t, const char *text, M
 static void assert_reads_every_version(mlir_test *t, MlirModule original) {
   for (int version = 0; version <= NEWEST_VERSION; version++) {
     MlirModule module;
-    assert_int_equal(mlir_test_try(t, written_by_mlir(t, original, version), &module),
-                     GRAPHFERRY_OK);
+    assert_ok(module_read(t->context, written_by_mlir(t, original, version),
+                          &(module_read_options){0}, &module, &error));
+    mlir_test_keep(t, module);
     assert_string_equal(printed_by_mlir(t, module), printed_by_mlir(t, original));
   }
 }
@@ -71,15 +72,6 @@ static void test_branches_are_read(void **state) {
                                              "^bb1(%x: i1): \"a.end\"(%x, %y) : (i1, i8) -> ()\n"
                                              "^bb2: %y = \"a.go\"()[^bb1, ^bb2] : () -> i8\n"
                                              "}) : () -> ()")));
-}
-
-static void test_mlir_reads_what_we_write(void **state) {
-  mlir_test *t = *state;
-  MlirModule original = sample(t, "builtin.mlir");
-  writer out = {0};
-  assert_ok(module_write_bytecode(original, NULL, NULL, &out, &error));
-  assert_string_equal(printed_by_mlir(t, parsed_by_mlir(t, taken(t, &out))),
-                      printed_by_mlir(t, original));
 }
 
 static void test_properties_become_attributes_and_hide_their_namesakes(void **state) {
@@ -137,8 +129,11 @@ static graphferry_status read_ops_sharing(mlir_test *t, const char *location) {
 static void test_names_and_notes_count_for_each_op_but_stack_traces_do_not(void **state) {
   assert_int_equal(read_ops_sharing(*state, "#long"), GRAPHFERRY_TOO_LARGE);
   assert_int_equal(read_ops_sharing(*state, "fused[\"NoOp:\", #long]"), GRAPHFERRY_TOO_LARGE);
-  const char *noted = arena_format(((mlir_test *)*state)->memory, "fused<\"%s\">[\"n\"]",
-                                   repeated(*state, "s", 20000));
+  /* Notes may come to as much as a GraphDef's nodes can hold. */
+  arena *memory = ((mlir_test *)*state)->memory;
+  const char *noted = arena_format(memory, "fused<\"%s\">[\"n\"]", repeated(*state, "s", 20000));
+  assert_int_equal(read_ops_sharing(*state, noted), GRAPHFERRY_OK);
+  noted = arena_format(memory, "fused<\"%s\">[\"n\"]", repeated(*state, "s", 700000));
   assert_int_equal(read_ops_sharing(*state, noted), GRAPHFERRY_TOO_LARGE);
   assert_int_equal(read_ops_sharing(*state, "callsite(#long at \"f\")"), GRAPHFERRY_TOO_LARGE);
   assert_int_equal(read_ops_sharing(*state, "callsite(\"n\" at #long)"), GRAPHFERRY_OK);
@@ -212,7 +207,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       MLIR_TEST(test_every_version_that_mlir_writes_is_read),
       MLIR_TEST(test_branches_are_read),
-      MLIR_TEST(test_mlir_reads_what_we_write),
+
       MLIR_TEST(test_properties_become_attributes_and_hide_their_namesakes),
       MLIR_TEST(test_a_resource_becomes_a_dense_tensor),
       MLIR_TEST(test_what_cannot_be_read_is_named),

@@ -45,9 +45,11 @@ static void test_bytecode_loses_nothing(void **state) {
   mlir_test *t = *state;
   const char *original = sample(t, "generic.mlir");
   writer out = {0};
-  assert_ok(module_write_bytecode(mlir_test_read(t, original), NULL, NULL, &out, &error));
-  assert_true(module_is_bytecode(writer_contents(&out)));
   MlirModule module;
+  assert_ok(module_read(t->context, span_of(original), &(module_read_options){0}, &module, &error));
+  mlir_test_keep(t, module);
+  assert_ok(module_write_bytecode(module, &out, &error));
+  assert_true(module_is_bytecode(writer_contents(&out)));
   assert_int_equal(mlir_test_try(t, writer_contents(&out), &module), GRAPHFERRY_OK);
   assert_string_equal(mlir_test_print(t, module, generic), original);
   assert_int_equal(mlir_test_try(t, (span){out.data, 20}, &module), GRAPHFERRY_MALFORMED);

@@ -151,8 +151,7 @@ static void test_faults_are_named_and_placed(void **state) {
 
 static void test_lines_are_counted_from_the_start_of_the_file(void **state) {
   mlir_test *t = *state;
-  op_ledger ledger = {.memory = t->memory};
-  module_read_options options = {.ledger = &ledger, .lines_before = 10};
+  module_read_options options = {.tables = &t->tables, .lines_before = 10};
   MlirModule module;
   assert_int_not_equal(module_read(t->context, span_of("\n ?"), &options, &module, &t->error), 0);
   assert_int_equal(t->error.position.line, 12);
@@ -163,10 +162,10 @@ static void test_lines_are_counted_from_the_start_of_the_file(void **state) {
   mlir_test_keep(t, module);
   MlirOperation first = mlirBlockGetFirstOperation(mlirModuleGetBody(module)), op = first;
   for (uint32_t i = 0; i < OPS; i++, op = mlirOperationGetNextInBlock(op)) {
-    assert_int_equal(ledger_find(&ledger, op).position.line, 11 + 2 * i);
-    assert_int_equal(ledger_find(&ledger, first).position.column, 3);
+    assert_int_equal(op_position(&t->tables, op).line, 11 + 2 * i);
+    assert_int_equal(op_position(&t->tables, first).column, 3);
   }
-  assert_int_equal(ledger_find(&ledger, mlirModuleGetOperation(module)).position.line, 0);
+  assert_int_equal(op_position(&t->tables, mlirModuleGetOperation(module)).line, 0);
 }
 
 static void test_large_tensors_are_stand_ins(void **state) {
@@ -176,7 +175,7 @@ static void test_large_tensors_are_stand_ins(void **state) {
   MlirModule module = mlir_test_read(t, text);
   MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(module));
   span bytes;
-  assert_true(weights_find(&t->weights, mlirOperationGetAttribute(op, 0).attribute, &bytes));
+  assert_true(weights_find(&t->tables.weights, mlirOperationGetAttribute(op, 0).attribute, &bytes));
   assert_int_equal(bytes.size, 200);
   assert_memory_equal(bytes.data + 99, "\1\2", 2);
   assert_contains(mlir_test_print(t, module, (module_print_options){0}), text);

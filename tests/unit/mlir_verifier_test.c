@@ -10,7 +10,7 @@
 
 static const char *verdict(mlir_test *t, const char *text) {
   MlirModule module = mlir_test_read(t, text);
-  if (module_verify(module, &t->ledger, &t->error) == GRAPHFERRY_OK) return "valid";
+  if (module_verify(module, &t->tables, &t->error) == GRAPHFERRY_OK) return "valid";
   return arena_format(t->memory, "%u: %s", t->error.position.line, t->error.message);
 }
 

@@ -7,7 +7,7 @@
 #include "mlir_io/text/reader.h"
 
 enum {
-  MAX_KEPT_TEXT = 4096,
+  MAX_CACHED_TEXT = 4096,
   MAX_AFFINE_TEXT = 4096, /* MLIR recurses on each operator of an affine expression. */
   MAX_WORD = 8192, /* It takes quadratic time over digits. Any of TensorFlow's shapes fits. */
   MAX_WIDTH_DIGITS = 3,
@@ -122,7 +122,7 @@ static graphferry_status copy_group(reader *r, text_owner owner) {
 
 static graphferry_status copy_alias(reader *r) {
   bool is_type = peek(r) == '!';
-  const meaning *alias;
+  const parsed_text *alias;
   TRY(read_alias(r, &alias));
   if (r->in_alias) TRY(count_expansion(r, alias->alias_size));
   if (is_type)
@@ -176,7 +176,8 @@ static graphferry_status copy_dense(reader *r) {
   r->value_depth--;
   int64_t count = weights_element_count(type);
   span literal = span_after(writer_contents(&r->text), mark);
-  /* MLIR counts the bits of the first, unchecked, and reads past the end of the second. */
+  /* MLIR overflows when it counts the bits of a huge tensor, and reads out of bounds for pairs
+   * of a type that is not complex. */
   if (count < 0 || (count > INT64_MAX / 2048 && has_outside_strings(literal, "\"0x")))
     return syntax_error(r, start, "a dense tensor needs a static shape of a possible size");
   if (has_outside_strings(literal, "(") && !mlirTypeIsAComplex(mlirShapedTypeGetElementType(type)))
@@ -219,7 +220,7 @@ static graphferry_status copy_attribute(reader *r) {
   return copy_type(r);
 }
 
-static graphferry_status read_leaf(reader *r, bool is_type, const void **out) {
+static graphferry_status read_with_mlir(reader *r, bool is_type, const void **out) {
   const char *start = r->cursor.at;
   size_t mark = r->text.size;
   TRY(is_type ? copy_type(r) : copy_attribute(r));
@@ -230,7 +231,7 @@ static graphferry_status read_leaf(reader *r, bool is_type, const void **out) {
   if (mark) TRY(count_expansion(r, text.size)); /* It will be copied again, as part of another. */
 
   string_map *known = is_type ? &r->known_types : &r->known_attributes;
-  *out = text.size <= MAX_KEPT_TEXT ? string_map_get(known, text) : NULL;
+  *out = text.size <= MAX_CACHED_TEXT ? string_map_get(known, text) : NULL;
   if (*out) return GRAPHFERRY_OK;
   if (text.size > MAX_AFFINE_TEXT && has_outside_strings(text, "affine_"))
     return limit_error(r, "an affine map may take at most %d bytes", MAX_AFFINE_TEXT);
@@ -239,17 +240,17 @@ static graphferry_status read_leaf(reader *r, bool is_type, const void **out) {
   if (!*out || r->diagnostics.location.ptr)
     return syntax_error(r, start, "bad %s: %s", is_type ? "type" : "attribute",
                         r->diagnostics.message);
-  if (text.size > MAX_KEPT_TEXT) return GRAPHFERRY_OK;
+  if (text.size > MAX_CACHED_TEXT) return GRAPHFERRY_OK;
   void **slot = string_map_slot_copying(r->memory, known, text);
   TRY_ALLOC(r->error, slot);
   *slot = (void *)*out;
   return GRAPHFERRY_OK;
 }
 
-graphferry_status read_leaf_type(reader *r, MlirType *out) {
-  return read_leaf(r, true, &out->ptr);
+graphferry_status read_type_with_mlir(reader *r, MlirType *out) {
+  return read_with_mlir(r, true, &out->ptr);
 }
 
-graphferry_status read_leaf_attribute(reader *r, MlirAttribute *out) {
-  return read_leaf(r, false, &out->ptr);
+graphferry_status read_attribute_with_mlir(reader *r, MlirAttribute *out) {
+  return read_with_mlir(r, false, &out->ptr);
 }

@@ -1,6 +1,6 @@
-/* What the C API does not show of a host's module. */
-#ifndef MLIR_IO_HIDDEN_H
-#define MLIR_IO_HIDDEN_H
+/* All attributes of an op, including the properties that the C API does not list. */
+#ifndef MLIR_IO_PROPERTIES_H
+#define MLIR_IO_PROPERTIES_H
 
 #include <mlir-c/IR.h>
 
@@ -27,8 +27,5 @@ graphferry_status op_attributes(arena *memory, property_reader *reader, MlirOper
                                 named_attribute_list *out, graphferry_error *error);
 
 void named_attributes_sort(MlirNamedAttribute *items, size_t count);
-
-/* The blob of a dense_resource attribute, or an error if it is elided, missing or too short. */
-graphferry_status dense_resource_bytes(MlirAttribute attribute, span *out, graphferry_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "mlir_io/hidden.h"
+#include "mlir_io/properties.h"
 
 #include <mlir-c/BuiltinAttributes.h>
 #include <stdlib.h>
@@ -6,9 +6,8 @@
 #include "mlir_io/capture.h"
 #include "mlir_io/op_kind.h"
 #include "mlir_io/text/tokens.h"
-#include "mlir_io/weights.h"
 
-/* Nothing lists the names of properties but the printer. */
+/* Only MLIR's printer lists the names of an unregistered op's properties. */
 struct property_reader {
   MlirOpPrintingFlags flags;
   MlirAsmState state;
@@ -146,48 +145,4 @@ graphferry_status op_attributes(arena *memory, property_reader *reader, MlirOper
   }
   if (properties) named_attributes_sort(out->items, out->count);
   return GRAPHFERRY_OK;
-}
-
-/* Nothing tells the size of a blob, or whether it exists, except that the bytecode writer passes it
- * on in place, as one piece. Its other pieces are buffers of its own. So the blob is the piece that
- * two writers have in common while both are running. */
-typedef struct blob_search {
-  MlirOperation holder;
-  span inner_pieces[128];
-  size_t inner_count;
-  span blob;
-} blob_search;
-
-static void note_inner_piece(MlirStringRef piece, void *user) {
-  blob_search *search = user;
-  if (piece.length && search->inner_count < COUNT_OF(search->inner_pieces))
-    search->inner_pieces[search->inner_count++] = span_of_ref(piece);
-}
-
-static void compare_outer_piece(MlirStringRef piece, void *user) {
-  blob_search *search = user;
-  if (!search->inner_count) mlirOperationWriteBytecode(search->holder, note_inner_piece, search);
-  for (size_t i = 0; i < search->inner_count; i++)
-    if (search->inner_pieces[i].data == piece.data) search->blob = span_of_ref(piece);
-}
-
-graphferry_status dense_resource_bytes(MlirAttribute attribute, span *out,
-                                       graphferry_error *error) {
-  MlirContext context = mlirAttributeGetContext(attribute);
-  MlirModule holder = mlirModuleCreateEmpty(mlirLocationUnknownGet(context));
-  blob_search search = {.holder = mlirModuleGetOperation(holder), .blob = {"", 0}};
-  mlirOperationSetDiscardableAttributeByName(search.holder, ref_of_span(span_of("held")),
-                                             attribute);
-  mlirOperationWriteBytecode(search.holder, compare_outer_piece, &search);
-  mlirModuleDestroy(holder);
-
-  MlirType type = mlirAttributeGetType(attribute);
-  size_t size = weights_element_size(type);
-  *out = search.blob;
-  if (search.blob.size / (size ? size : 1) >= (uint64_t)weights_element_count(type))
-    return GRAPHFERRY_OK;
-  return error_set(error, GRAPHFERRY_INVALID_GRAPH,
-                   "the data of a dense_resource of type %s is %s; write the module again with "
-                   "its resources",
-                   type_label_of(type).text, search.blob.size ? "too short" : "elided or missing");
 }

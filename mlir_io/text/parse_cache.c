@@ -1,7 +1,7 @@
-/* Text that many ops repeat, which is read once and then recognised. */
+/* Attribute dictionaries, signatures and notes repeat, so each distinct text is parsed once. */
 #include "mlir_io/text/reader.h"
 
-enum { MAX_REMEMBERED_TEXT = 4096 };
+enum { MAX_CACHED_TEXT = 4096 };
 
 /* What follows the result types that start at `at`, or NULL. */
 static const char *skip_results(const char *at, const char *end) {
@@ -10,10 +10,10 @@ static const char *skip_results(const char *at, const char *end) {
   return at < end && (*at == '(' || *at == '<') ? token_skip_group(at, end) : at;
 }
 
-/* The text that read_remembered is about to read, if it is short and on one line. */
+/* The text that read_cached is about to read, if it is short and on one line. */
 static span measure(const reader *r) {
   span rest = rest_of_input(r);
-  if (rest.size > MAX_REMEMBERED_TEXT) rest.size = MAX_REMEMBERED_TEXT;
+  if (rest.size > MAX_CACHED_TEXT) rest.size = MAX_CACHED_TEXT;
   const char *limit = rest.data + rest.size, *end = token_skip_group(rest.data, limit);
   if (end && *rest.data == '(')
     end = span_starts_with((span){end, (size_t)(limit - end)}, " -> ")
@@ -30,9 +30,9 @@ static bool is_at_cursor(const reader *r, span text) {
   return !continues_word(next) && next != '<' && next != '-';
 }
 
-graphferry_status read_remembered(reader *r, string_map *known, meaning_reader *read,
-                                  const meaning **last) {
-  const meaning *found = *last;
+graphferry_status read_cached(reader *r, string_map *known, parse_function *read,
+                              const parsed_text **last) {
+  const parsed_text *found = *last;
   span text = {r->cursor.at, 0};
   if (!found || !is_at_cursor(r, found->text)) {
     if (peek(r) >= 0) text = measure(r);
@@ -43,7 +43,7 @@ graphferry_status read_remembered(reader *r, string_map *known, meaning_reader *
     advance_to(r, r->cursor.at + found->text.size);
     return found->alias_size ? count_expansion(r, found->alias_size) : GRAPHFERRY_OK;
   }
-  meaning *added = ARENA_NEW(r->memory, meaning);
+  parsed_text *added = ARENA_NEW(r->memory, parsed_text);
   TRY_ALLOC(r->error, added);
   r->alias_size = 0;
   TRY(read(r, added));
