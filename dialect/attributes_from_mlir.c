@@ -31,10 +31,6 @@ static float float_of(const converter *conv, MlirAttribute attribute) {
   return value;
 }
 
-static DataType attribute_dtype(const converter *conv, DataType dtype) {
-  return conv->as_tensorflow ? dtype_base(dtype) : dtype;
-}
-
 static graphferry_status shape_value(converter *conv, TensorShapeProto *proto,
                                      const AttrValue **out) {
   AttrValue *value = attr_new(conv->memory, ATTR_KIND(SHAPE));
@@ -47,7 +43,7 @@ static graphferry_status convert_string(converter *conv, span text, const AttrVa
   DataType dtype;
   if (span_starts_with(text, "tfdtype$") &&
       dtype_parse_enum_name(span_after(text, strlen("tfdtype$")), &dtype))
-    return made(conv, attr_type(conv->memory, attribute_dtype(conv, dtype)), out);
+    return made(conv, attr_type(conv->memory, dtype), out);
   if (span_starts_with(text, "tfshape$")) {
     ProtobufCMessage *proto;
     TRY(decode_inner_text(conv, &tensor_shape_proto__descriptor,
@@ -62,7 +58,7 @@ static graphferry_status convert_type(converter *conv, MlirType type, const Attr
   if (mlirTypeIsANone(type)) return made(conv, attr_type(conv->memory, DT(INVALID)), out);
   const value_type *found;
   TRY(type_from_mlir(conv, type, &found));
-  return made(conv, attr_type(conv->memory, attribute_dtype(conv, found->dtype)), out);
+  return made(conv, attr_type(conv->memory, found->dtype), out);
 }
 
 /* `name` is a symbol or an empty string, and `members` a dictionary or null. */

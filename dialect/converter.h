@@ -6,6 +6,7 @@
 #include <mlir-c/BuiltinTypes.h>
 
 #include "graph/attr.h"
+#include "graph/tensor.h"
 #include "mlir_io/capture.h"
 #include "mlir_io/op_kind.h"
 #include "mlir_io/side_tables.h"
@@ -17,9 +18,10 @@ typedef struct converter {
   arena *scratch; /* For what is needed only while the converter is open. */
   side_tables *tables;
   graphferry_error *error;
-  bool as_tensorflow; /* Convert as TensorFlow does, losses included. */
+  /* May be NULL. Chooses how each tensor from MLIR is encoded, in place of the notes. */
+  int64_t (*choose_encoding)(struct converter *conv, const tensor_view *tensor);
 
-  /* Functions whose name on the far side differs, for the direction in use. */
+  /* From function names to symbols on import, and back on export, where they differ. */
   string_map renames;
 
   MlirType i32, i64, f32;
@@ -38,7 +40,7 @@ MlirNamedAttribute converter_named(converter *conv, const char *name, MlirAttrib
 MlirAttribute converter_string(const converter *conv, span text);
 MlirAttribute converter_int(const converter *conv, int64_t value);
 
-/* What a function is called on the far side. */
+/* `name`, or what `renames` has for it. */
 span converter_rename(const converter *conv, span name);
 
 static inline MlirStringRef ref_of_text(const char *text) {
@@ -51,7 +53,7 @@ span string_of_attribute(MlirAttribute attribute);
 /* False unless `attribute` is an integer, and no bool, that fits. It may be null. */
 bool integer_of_attribute(MlirAttribute attribute, int64_t *out);
 
-/* `text` as a string of a message, which cannot hold a NUL. */
+/* Copies `text` for a protobuf string field. It fails if `text` has a NUL. */
 graphferry_status converter_copy_name(converter *conv, span text, const char **out);
 
 /* Reads a text proto that stands inside an attribute. A fault's position goes into the message. */

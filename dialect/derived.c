@@ -9,7 +9,7 @@ const AttrValue *derived_find(const deriver *derive, const char *name) {
   return NULL;
 }
 
-/* The first value for a name stands. A NULL one means that memory ran out. */
+/* Keeps the first value that a name is given. A NULL value means that memory ran out. */
 static bool add(deriver *derive, const char *name, const AttrValue *value) {
   if (!value) return false;
   return derived_find(derive, name) ||
@@ -122,7 +122,7 @@ static bool derive_from_shapes(deriver *derive, const graph_node *node) {
 static bool derive_from_subtype(deriver *derive, const graph_node *node) {
   if (node->output_count != 1 || node->outputs->subtype_count != 1) return true;
   value_type held = node->outputs->subtypes[0];
-  if (text_equal(node->op, "VarHandleOp"))
+  if (node_has_trait(node, TRAIT_RESOURCE_VARIABLE))
     return add_type(derive, "dtype", held.dtype) &&
            add(derive, "shape", attr_shape(derive->memory, held.shape));
   return !op_attr_is_derived(node->info, "element_dtype") ||

@@ -10,7 +10,7 @@ typedef struct derived_attr {
   const AttrValue *value;
 } derived_attr;
 
-/* Start with `{.memory = arena}`. `attrs` holds the answer to the latest question. */
+/* Start with `{.memory = arena}`. `attrs` holds the result of the latest derive_ call. */
 typedef struct deriver {
   arena *memory;
   VECTOR(derived_attr) attrs;
@@ -23,8 +23,8 @@ typedef struct segment_sizes {
   size_t count;
 } segment_sizes;
 
-/* For a node of a built-in op. Where its lists cannot be told apart, less is derived. False when
- * memory runs out. */
+/* For a node of a built-in op. Nothing is derived from list arguments whose lengths are ambiguous.
+ * False when memory runs out. */
 bool derive_node_attrs(deriver *derive, const graph_node *node, segment_sizes operands,
                        segment_sizes results);
 

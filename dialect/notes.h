@@ -8,7 +8,7 @@
 
 enum { NOTES_FORMAT = 1 };
 
-/* In the order of their names, which spares MLIR the sorting. */
+/* In the order of their stored keys, which notes.c has, so that MLIR need not sort them. */
 typedef enum note_key {
   NOTE_CONTROL_ORDER,
   NOTE_CONTROL_OUTPUTS,

@@ -30,7 +30,7 @@
 #define SIGNATURE_ATTR "graphferry.signature"
 #define ARGUMENT_NAME_ATTR "graphferry.name"
 
-/* Before a key that would be taken for something else. */
+/* Goes before an attribute key that export would otherwise misread, such as "device". */
 #define ESCAPE_PREFIX "graphferry.attr."
 
 /* A kind of node that is not simply "tf." and its op. */

@@ -16,7 +16,7 @@ static size_t element_cost(DataType dtype) {
   return dtype == DT(STRING) ? sizeof(MlirStringRef) : dtype_describe(dtype)->size;
 }
 
-static bool may_expand(converter *conv, const tensor_view *tensor) {
+bool tensor_may_expand(converter *conv, const tensor_view *tensor) {
   uint64_t added = tensor->count - tensor->stored;
   if (!added) return true;
   size_t cost = element_cost(tensor->dtype);
@@ -112,7 +112,7 @@ graphferry_status tensor_to_mlir(converter *conv, const TensorProto *proto, Mlir
   uint64_t shortest = tensor_shortest_list(&tensor);
   bool is_dense_splat = shortest == 1 && !info->packed_as_proto;
   if (encoding) *encoding = ENCODING_DEFAULT;
-  if (info->family == DTYPE_HANDLE || (!is_dense_splat && !may_expand(conv, &tensor)))
+  if (info->family == DTYPE_HANDLE || (!is_dense_splat && !tensor_may_expand(conv, &tensor)))
     return proto_attribute(conv, proto, type, out);
 
   if (encoding)
@@ -219,27 +219,15 @@ static graphferry_status view_elements(converter *conv, MlirAttribute attribute,
   return tensor_decode(conv->memory, proto, tensor, conv->error);
 }
 
-/* What TensorFlow's exporter chooses, except that -0.0 is not taken for zero. */
-static tensor_encoding tensorflow_encoding(converter *conv, const tensor_view *tensor,
-                                           uint64_t shortest) {
-  const dtype_info *info = dtype_describe(tensor->dtype);
-  if (info->family == DTYPE_COMPLEX && may_expand(conv, tensor))
-    return (tensor_encoding)tensor->count;
-  if (shortest <= 1) return shortest && (info->family == DTYPE_STRING || !tensor_is_zero(tensor));
-  bool has_content = info->family == DTYPE_SIGNED || info->family == DTYPE_UNSIGNED ||
-                     (info->family == DTYPE_FLOAT && info->size >= sizeof(float));
-  return has_content ? ENCODING_CONTENT : (tensor_encoding)tensor->count;
-}
-
 static tensor_encoding settle_encoding(converter *conv, const tensor_view *tensor,
                                        tensor_encoding noted) {
+  if (conv->choose_encoding) return conv->choose_encoding(conv, tensor);
   uint64_t shortest = tensor_shortest_list(tensor);
-  if (conv->as_tensorflow) return tensorflow_encoding(conv, tensor, shortest);
   if (noted == ENCODING_FULL_LIST) noted = (tensor_encoding)tensor->count;
   uint64_t length = noted == ENCODING_CONTENT ? tensor->count : (uint64_t)noted;
   size_t cost = element_cost(tensor->dtype);
   if (tensor->strings && tensor->count) cost = 1 + tensor_element(tensor, tensor->count - 1).size;
-  /* What notes have spelt out in all stays within what one GraphDef can hold. */
+  /* All the elements that notes ask us to spell out must fit in one GraphDef. */
   uint64_t added = length > tensor->stored ? length - tensor->stored : 0;
   bool fits =
       length <= tensor->count && added <= (MESSAGE_SIZE_LIMIT - conv->expanded_bytes) / cost;

@@ -18,6 +18,10 @@ enum {
 graphferry_status tensor_to_mlir(converter *conv, const TensorProto *proto, MlirAttribute *out,
                                  tensor_encoding *encoding);
 
+/* Whether there is room to spell out the elements that `tensor` only implies. If so, it is taken.
+ */
+bool tensor_may_expand(converter *conv, const tensor_view *tensor);
+
 bool is_tensor_attribute(const converter *conv, MlirAttribute attribute);
 
 /* An encoding that cannot hold the elements, as after an edit, gives way to the default. */

@@ -4,7 +4,7 @@
 
 #include "dialect/converter.h"
 
-/* A type that nothing tells becomes !tf_type.variant, which can hold anything. */
+/* An unknown type becomes !tf_type.variant, which can hold anything. */
 MlirType element_type_to_mlir(converter *conv, DataType dtype);
 graphferry_status type_to_mlir(converter *conv, value_type type, MlirType *out);
 

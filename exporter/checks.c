@@ -1,16 +1,17 @@
-/* Holds the exported graph against the types of the module, as the dialect's verifier would. */
+/* Checks the exported graph against the types of the module, as the dialect's verifier would. */
 #include "dialect/edit_hash.h"
 #include "exporter/state.h"
 #include "graph/graph_def.h"
 #include "graph/resolve.h"
 #include "graph/validate.h"
 #include "transforms/shapes/output_shapes.h"
+#include "transforms/shapes/shapes.h"
 
 static graphferry_status check_results(const exporter *ex, const exported_node *made) {
   const graph_node *node = &made->node;
   if (node->callee && node->callee->broken_def)
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
-                     "its callee only stands for a broken function; write that a body first");
+                     "its callee only stands for a broken function; give that a body first");
   if (node->outputs_unknown || made->as_written) return GRAPHFERRY_OK;
   if (made->module_type_count != node->output_count)
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
@@ -24,17 +25,19 @@ static graphferry_status check_results(const exporter *ex, const exported_node *
                        i, has->name, gives->name);
   }
   const TensorProto *value =
-      text_equal(node->op, "Const") ? attr_as_tensor(attr_find(node->attrs, "value")) : NULL;
+      node_has_trait(node, TRAIT_CONSTANT) ? attr_as_tensor(attr_find(node->attrs, "value")) : NULL;
   if (value && value->dtype != node->outputs->dtype)
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, "its value is %s, but its result %s",
                      dtype_enum_name(value->dtype), dtype_enum_name(node->outputs->dtype));
   /* Only the attribute is exported, so an edit of the type alone would be lost. */
-  bool declares_shape = value || text_equal(node->op, "Placeholder");
-  if (declares_shape && !ex->options->as_tensorflow &&
+  const char *declaring = value ? "value" : "";
+  if (!value && !node->inputs.count && node->output_count && node->info && node->info->record)
+    declaring = node->info->record->result_shape_attr;
+  if (*declaring && !ex->options->trust_attributes &&
       !shape_compatible(node->outputs->shape, made->module_types->shape))
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
                      "attribute '%s' contradicts the shape of its result; change it too",
-                     value ? "value" : "shape");
+                     declaring);
   return GRAPHFERRY_OK;
 }
 
@@ -60,7 +63,7 @@ static graphferry_status check_function(const exporter *ex, const graph_function
   return GRAPHFERRY_OK;
 }
 
-/* Import marks what was mistyped already, so any other mismatch is a slip in an edit. */
+/* Import marks a node that was mistyped as `as_written`, so any other mismatch is a bad edit. */
 static graphferry_status find_problems(exporter *ex, bool *has_fatal) {
   problem_list problems = {0};
   TRY(graph_find_problems(ex->scratch, ex->graph, &problems, ex->error));
@@ -74,6 +77,64 @@ static graphferry_status find_problems(exporter *ex, bool *has_fatal) {
   }
   ex->graph->validated = !problems.count;
   return GRAPHFERRY_OK;
+}
+
+/* Import spells out every default and notes those that it added, so any other state is an edit. */
+static bool defaults_are_as_imported(const exported_node *made) {
+  const op_info *info = made->node.info;
+  for (size_t i = 0; info && info->record && i < info->def->n_attr; i++) {
+    const AttrDef *attr = info->def->attr[i];
+    if (attr->default_value && !attr_as_func(attr->default_value) &&
+        !attr_find(made->node.attrs, attr->name) !=
+            note_lists(made->notes, NOTE_OMITTED, attr->name))
+      return false;
+  }
+  return true;
+}
+
+static bool matches_edit_hash(const graphferry_graph *graph, int64_t noted) {
+  if (graph_edit_hash(graph, EDIT_HASH_WHOLE) == noted) return true;
+  for (size_t id = 0; id < graph->functions.count; id++)
+    for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++)
+      if (!defaults_are_as_imported(exported(graph->functions.items[id]->nodes.items[i])))
+        return false;
+  return graph_edit_hash(graph, EDIT_HASH_WITHOUT_KEYS) == noted;
+}
+
+/* Whether any result has a shape that its node does not declare. */
+static bool has_inferred_shapes(const graphferry_graph *graph) {
+  for (size_t id = 0; id < graph->functions.count; id++) {
+    const node_list *nodes = &graph->functions.items[id]->nodes;
+    for (size_t i = 0; i < nodes->count; i++) {
+      const exported_node *made = exported(nodes->items[i]);
+      if (made->module_type_count && made->node.output_count && made->module_types->shape.ranked &&
+          !made->node.outputs->shape.ranked)
+        return true;
+    }
+  }
+  return false;
+}
+
+static graphferry_status warn_of_contradiction(void *user, graph_function *function,
+                                               graph_node *node, const char *reason) {
+  graphferry_error warning;
+  (void)node_error(&warning, GRAPHFERRY_OK, function, node, "%s, so TensorFlow will refuse it",
+                   reason);
+  listener_tell(((exporter *)user)->options->listener, GRAPHFERRY_SEVERITY_WARNING,
+                warning.position, "%s", warning.message);
+  return GRAPHFERRY_OK;
+}
+
+/* Inference is slow, so it is left out for a module that shows no sign of an edit. */
+static graphferry_status check_shapes(exporter *ex, const notes *module_notes) {
+  int64_t noted = -1;
+  (void)integer_of_attribute(module_notes->values[NOTE_EDIT_HASH], &noted);
+  bool is_edited = ex->read_output_shapes && !matches_edit_hash(ex->graph, noted);
+  if (is_edited) TRY(output_shapes_drop_unproven(ex->graph, ex->error));
+  if (ex->options->trust_attributes ||
+      !(is_edited || !ex->has_notes || has_inferred_shapes(ex->graph)))
+    return GRAPHFERRY_OK;
+  return shapes_find_contradictions(ex->graph, warn_of_contradiction, ex, ex->error);
 }
 
 static void restore_module_shapes(const graph_function *function) {
@@ -93,14 +154,11 @@ graphferry_status check_exported_graph(exporter *ex, const notes *module_notes) 
   bool has_fatal = false;
   TRY(graph_resolve(graph, ex->error));
   for (size_t id = 0; id < graph->functions.count; id++)
-    graph->functions.items[id]->has_unique_names = !ex->options->as_tensorflow;
+    graph->functions.items[id]->has_unique_names = !ex->options->hooks;
   TRY(find_problems(ex, &has_fatal));
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY(check_function(ex, graph->functions.items[id]));
-  int64_t imported = -1;
-  (void)integer_of_attribute(module_notes->values[NOTE_EDIT_HASH], &imported);
-  if (ex->read_output_shapes && !has_fatal && graph_edit_hash(graph) != imported)
-    TRY(output_shapes_drop_unproven(graph, ex->error));
+  if (!has_fatal) TRY(check_shapes(ex, module_notes));
   for (size_t id = 0; id < graph->functions.count; id++)
     restore_module_shapes(graph->functions.items[id]);
   return graph_restore_broken_functions(graph, ex->error);

@@ -9,9 +9,13 @@ typedef struct export_options {
   side_tables *tables;         /* Their weights must live as long as the graph. */
   property_reader *properties; /* Needed if the module may have any. */
 
-  /* The extra is for graphferry-translate. */
-  bool as_tensorflow;           /* Name, encode and derive as TensorFlow does, and ignore notes. */
+  const graphferry_listener *listener; /* May be NULL. */
+
+  /* The others are for translate/. */
+  bool ignore_notes;
+  bool trust_attributes;        /* Export them as they stand, even where types contradict them. */
   bool original_function_names; /* Name functions after their tf._original_func_name. */
+  const struct export_hooks *hooks; /* See exporter/function.h. May be NULL. */
 } export_options;
 
 /* Verifies the module, and fills an empty graph from it. The main function keeps its arguments and

@@ -1,21 +1,15 @@
 /* A func.func as a function: its arguments, results and attributes. */
+#include "exporter/function.h"
+
 #include <stdlib.h>
 
 #include "dialect/attributes.h"
 #include "dialect/types.h"
-#include "exporter/state.h"
 #include "graph/signature.h"
 
-typedef struct function_export {
-  exporter *ex;
-  graph_function *function;
-  MlirOperation op;
-  const notes *notes;
-  FunctionDef *extra;
-  VECTOR(FunctionDef__ResourceIdEntry *) resource_ids;
-} function_export;
+typedef VECTOR(FunctionDef__ResourceIdEntry *) resource_ids;
 
-static MlirAttribute function_attribute(const function_export *job, const char *name) {
+MlirAttribute function_attribute(const function_export *job, const char *name) {
   return mlirOperationGetAttributeByName(job->op, ref_of_text(name));
 }
 
@@ -45,7 +39,7 @@ static graphferry_status read_value_attributes(const function_export *job, const
       TRY(add_entry(ex, noted, attribute, name + strlen(TF_PREFIX)));
     else if (span_starts_with(span_of(name), ESCAPE_PREFIX))
       TRY(add_entry(ex, noted, attribute, name + strlen(ESCAPE_PREFIX)));
-    else if (text_equal(name, ALIASING_ATTR) && !ex->options->as_tensorflow)
+    else if (text_equal(name, ALIASING_ATTR))
       TRY(add_entry(ex, noted, attribute, ALIASING_KEY));
     else if (text_equal(name, DEVICE_ATTR) && text.data && !ex->function->name)
       TRY(converter_copy_name(&ex->conv, text, device));
@@ -55,15 +49,14 @@ static graphferry_status read_value_attributes(const function_export *job, const
   return attrs ? take_entries(ex, attrs) : GRAPHFERRY_OK;
 }
 
-static graphferry_status read_resource_id(function_export *job, const notes *noted,
-                                          graph_node *argument) {
-  exporter *ex = job->ex;
+static graphferry_status read_resource_id(exporter *ex, const notes *noted, graph_node *argument,
+                                          resource_ids *ids) {
   int64_t id = attr_as_int(attr_find(argument->attrs, RESOURCE_ID_KEY), -1);
   if (id < 0 || id > UINT32_MAX || note_lists(noted, NOTE_OMITTED, "resource_arg_unique_id"))
     return GRAPHFERRY_OK;
   FunctionDef__ResourceIdEntry *entry =
       message_new(ex->memory, &function_def__resource_id_entry__descriptor);
-  TRY_ALLOC(ex->error, entry && VECTOR_PUSH(ex->memory, &job->resource_ids, entry));
+  TRY_ALLOC(ex->error, entry && VECTOR_PUSH(ex->memory, ids, entry));
   entry->key = (uint32_t)argument->id;
   entry->value = (uint32_t)id;
   if (note_lists(noted, NOTE_OMITTED, RESOURCE_ID_KEY))
@@ -82,7 +75,7 @@ static graphferry_status add_derived_argument_attrs(exporter *ex, const notes *n
   return GRAPHFERRY_OK;
 }
 
-/* The signature has the last word on the arguments that it declares, so the types must agree. */
+/* Export writes the signature as it is spelt, so the argument's type must agree with it. */
 static graphferry_status apply_signature(const function_export *job, MlirAttribute attributes,
                                          graph_node *argument) {
   exporter *ex = job->ex;
@@ -121,13 +114,9 @@ static graphferry_status export_argument(function_export *job, MlirValue value) 
   argument->position = job->function->position;
   TRY(bind_value(ex, value,
                  arena_copy(ex->scratch, &(graph_edge){.node = argument}, sizeof(graph_edge))));
-  span name = ex->options->as_tensorflow ? (span){0} : argument_name(location);
+  span name = ex->options->ignore_notes ? (span){0} : argument_name(location);
   if (name.data) TRY(converter_copy_name(&ex->conv, name, &argument->name));
   TRY(read_value_attributes(job, noted, false, argument->id, &argument->attrs, &argument->device));
-  if (job->function->name || ex->options->as_tensorflow) {
-    TRY(add_derived_argument_attrs(ex, noted, argument));
-    TRY(read_resource_id(job, noted, argument));
-  }
   return job->function->polymorphic ? apply_signature(job, attributes, argument) : GRAPHFERRY_OK;
 }
 
@@ -138,25 +127,37 @@ static int compare_resource_ids(const void *a, const void *b) {
 }
 
 /* The ids that attributes gave come before those that only a note has. */
-static graphferry_status merge_resource_ids(function_export *job) {
-  FunctionDef *extra = job->extra;
-  size_t given = job->resource_ids.count;
-  if (!given) return GRAPHFERRY_OK;
+static bool merge_resource_ids(arena *memory, resource_ids ids, FunctionDef *extra) {
+  size_t given = ids.count;
+  if (!given) return true;
   for (size_t i = 0; i < extra->n_resource_arg_unique_id; i++)
-    if (!bsearch((void *)&extra->resource_arg_unique_id[i], (void *)job->resource_ids.items, given,
-                 sizeof(void *), compare_resource_ids))
-      TRY_ALLOC(job->ex->error,
-                VECTOR_PUSH(job->ex->memory, &job->resource_ids, extra->resource_arg_unique_id[i]));
-  qsort((void *)job->resource_ids.items, job->resource_ids.count, sizeof(void *),
-        compare_resource_ids);
-  extra->resource_arg_unique_id = job->resource_ids.items;
-  extra->n_resource_arg_unique_id = job->resource_ids.count;
+    if (!bsearch((void *)&extra->resource_arg_unique_id[i], (void *)ids.items, given,
+                 sizeof(void *), compare_resource_ids) &&
+        !VECTOR_PUSH(memory, &ids, extra->resource_arg_unique_id[i]))
+      return false;
+  qsort((void *)ids.items, ids.count, sizeof(void *), compare_resource_ids);
+  extra->resource_arg_unique_id = ids.items;
+  extra->n_resource_arg_unique_id = ids.count;
+  return true;
+}
+
+static graphferry_status complete_argument_attrs(const function_export *job) {
+  exporter *ex = job->ex;
+  MlirBlock block = op_only_block(job->op);
+  resource_ids ids = {0};
+  for (size_t i = 0; i < job->function->arguments.count; i++) {
+    const notes *noted;
+    TRY(location_notes(ex, mlirValueGetLocation(mlirBlockGetArgument(block, (intptr_t)i)), &noted));
+    TRY(add_derived_argument_attrs(ex, noted, job->function->arguments.items[i]));
+    TRY(read_resource_id(ex, noted, job->function->arguments.items[i], &ids));
+  }
+  TRY_ALLOC(ex->error, merge_resource_ids(ex->memory, ids, job->extra));
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_function_attributes(const function_export *job,
-                                                  const char **gradient) {
+graphferry_status read_library_attributes(function_export *job) {
   exporter *ex = job->ex;
+  TRY(complete_argument_attrs(job));
   TRY(op_attributes(ex->scratch, ex->options->properties, job->op, &ex->attributes, ex->error));
   for (size_t i = 0; i < ex->attributes.count; i++) {
     MlirNamedAttribute attribute = ex->attributes.items[i];
@@ -178,7 +179,7 @@ static graphferry_status read_function_attributes(const function_export *job,
     const NameAttrList *named = attr_as_func(ex->entries.items[--ex->entries.count]->value);
     if (!named)
       return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, GRADIENT_ATTR " must be a symbol");
-    *gradient = named->name;
+    job->gradient = named->name;
   }
   return take_entries(ex, &job->function->attrs);
 }
@@ -200,85 +201,15 @@ static graphferry_status keep_unmapped_of_function(const function_export *job) {
   for (size_t i = 0; i < ex->attributes.count; i++)
     if (is_unmapped(job->function, ex->attributes.items[i]))
       TRY(keep_unmapped(ex, job->function, "the function", ex->attributes.items[i]));
-  for (size_t i = 0; job->function->name && i < job->function->results.count; i++)
-    TRY(read_value_attributes(job, NULL, true, i, NULL, NULL));
   return GRAPHFERRY_OK;
 }
 
-typedef VECTOR(const char *) entry_names;
-
-/* The comma-separated names under `key` of tf.entry_function. */
-static graphferry_status read_entry_names(const function_export *job, const char *key,
-                                          entry_names *out) {
-  exporter *ex = job->ex;
-  MlirAttribute entry = function_attribute(job, ENTRY_ATTR);
-  *out = (entry_names){0};
-  if (mlirAttributeIsNull(entry)) return GRAPHFERRY_OK;
-  if (!mlirAttributeIsADictionary(entry))
-    return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, ENTRY_ATTR " must be a dictionary");
-  span rest = string_of_attribute(mlirDictionaryAttrGetElementByName(entry, ref_of_text(key)));
-  while (rest.size) {
-    span name = {rest.data, span_find(rest, ',')};
-    const char *copy;
-    rest = span_after(rest, name.size + (name.size < rest.size));
-    if (!name.size) continue;
-    TRY(converter_copy_name(&ex->conv, name, &copy));
-    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, out, copy));
-  }
-  return GRAPHFERRY_OK;
-}
-
-/* The same, where there must be `expected` of them, or none. */
-static graphferry_status read_value_names(const function_export *job, const char *key,
-                                          size_t expected, entry_names *out) {
-  TRY(read_entry_names(job, key, out));
-  if (!out->count || out->count == expected) return GRAPHFERRY_OK;
-  return error_set(job->ex->error, GRAPHFERRY_INVALID_GRAPH,
-                   ENTRY_ATTR " names %zu %s, but the function has %zu", out->count, key, expected);
-}
-
-/* Where the results wait for every effect, a NoOp of the name can stand for just those before it.
- * So init_tables does not run the model, which would need its inputs. */
-static graphferry_status prefer_named_no_ops(const function_export *job) {
-  graph_function *main = job->function;
-  string_map nodes;
-  TRY_ALLOC(job->ex->error, function_index_names(job->ex->scratch, main, &nodes));
-  for (size_t i = 0; i < main->control_results.count; i++) {
-    graph_control_result *result = &main->control_results.items[i];
-    graph_node *named = string_map_get(&nodes, span_of(result->name));
-    if (named && text_equal(named->op, "NoOp") && !exported(named)->anonymous) result->node = named;
-  }
-  return GRAPHFERRY_OK;
-}
-
-/* Passes add and merge control fetches freely, and names that no longer fit are no loss. But a
- * sequence ends in one node for all its effects, and running any of the names must run those. */
-static graphferry_status name_control_results(const function_export *job) {
-  graph_function *main = job->function;
-  entry_names names;
-  TRY(read_entry_names(job, "control_outputs", &names));
-  graph_node *only = main->control_results.count == 1 ? main->control_results.items->node : NULL;
-  bool ends_sequence = only && only->kind != NODE_ARGUMENT && exported(only)->step;
-  while (ends_sequence && main->control_results.count < names.count)
-    TRY_ALLOC(job->ex->error, VECTOR_PUSH(job->ex->memory, &main->control_results,
-                                          (graph_control_result){.node = only}));
-  for (size_t i = 0; names.count == main->control_results.count && i < names.count; i++)
-    main->control_results.items[i].name = names.items[i];
-  return ends_sequence && names.count && main->results.count ? prefer_named_no_ops(job)
-                                                             : GRAPHFERRY_OK;
-}
-
-static graphferry_status read_entry(const function_export *job) {
-  graph_function *main = job->function;
-  entry_names inputs, outputs;
-  TRY(read_value_names(job, "inputs", main->arguments.count, &inputs));
-  TRY(read_value_names(job, "outputs", main->results.count, &outputs));
-  TRY(name_control_results(job));
-  for (size_t i = 0; i < inputs.count; i++) main->arguments.items[i]->name = inputs.items[i];
-  for (size_t i = 0; i < main->results.count; i++) {
-    graph_result *result = &main->results.items[i];
-    if (i < outputs.count) result->name = outputs.items[i];
-    TRY(read_value_attributes(job, &(notes){0}, true, i, &result->attrs, &result->device));
+/* Only the results of the main function, which become nodes, have attributes in a GraphDef. */
+static graphferry_status read_result_attributes(const function_export *job) {
+  for (size_t i = 0; i < job->function->results.count; i++) {
+    graph_result *result = &job->function->results.items[i];
+    TRY(read_value_attributes(job, &(notes){0}, true, i,
+                              job->function->name ? NULL : &result->attrs, &result->device));
   }
   return GRAPHFERRY_OK;
 }
@@ -313,7 +244,7 @@ static graphferry_status take_results_from_signature(const function_export *job)
   return GRAPHFERRY_OK;
 }
 
-/* The note counts while the function is as empty as import left it. */
+/* The note applies only while the function is empty, as import made it. */
 static graphferry_status read_broken_function(const function_export *job) {
   if (function_size(job->function) || !job->function->name) return GRAPHFERRY_OK;
   const ProtobufCMessage *def;
@@ -323,14 +254,21 @@ static graphferry_status read_broken_function(const function_export *job) {
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status finish_function(function_export *job) {
+  TRY(job->function->name ? read_library_attributes(job) : read_entry_function(job));
+  TRY(keep_unmapped_of_function(job));
+  TRY(read_broken_function(job));
+  return name_function(job->ex, job->notes);
+}
+
 graphferry_status export_function(exporter *ex, MlirOperation op, const char **gradient) {
   function_export job = {.ex = ex, .function = ex->function, .op = op};
   MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, 0));
   if (mlirBlockIsNull(block) || !mlirBlockIsNull(mlirBlockGetNextInRegion(block)))
     return error_set(ex->error, GRAPHFERRY_UNSUPPORTED,
-                     "it has %s, but functions must be of a single %s",
-                     mlirBlockIsNull(block) ? "no body" : "several blocks",
-                     ex->options->as_tensorflow ? "Graph with single op Islands" : "block");
+                     "it has %s, but functions must be of a single Graph with single op Islands, "
+                     "or of one block of tf ops",
+                     mlirBlockIsNull(block) ? "no body" : "several blocks");
   ex->edges = (pointer_map){0};
   TRY(location_notes(ex, mlirOperationGetLocation(op), &job.notes));
   TRY(read_signature(&job));
@@ -338,19 +276,10 @@ graphferry_status export_function(exporter *ex, MlirOperation op, const char **g
     graphferry_status status = export_argument(&job, mlirBlockGetArgument(block, i));
     if (status != GRAPHFERRY_OK) return error_prefix(ex->error, status, "argument %td", i);
   }
-  TRY(merge_resource_ids(&job));
   TRY(export_body(ex, block));
   if (job.function->polymorphic) TRY(take_results_from_signature(&job));
-  if (job.function->name || ex->options->as_tensorflow)
-    TRY(read_function_attributes(&job, gradient));
-  if (!job.function->name || ex->options->as_tensorflow) TRY(read_entry(&job));
-  if (!ex->options->as_tensorflow) {
-    TRY(keep_unmapped_of_function(&job));
-    TRY(read_broken_function(&job));
-    return name_function(ex, job.notes);
-  }
-  const char *symbol;
-  TRY(converter_copy_name(&ex->conv, string_of_attribute(function_attribute(&job, "sym_name")),
-                          &symbol));
-  return name_function_as_tensorflow(ex, symbol);
+  TRY(read_result_attributes(&job));
+  TRY(ex->options->hooks ? ex->options->hooks->finish_function(&job) : finish_function(&job));
+  *gradient = job.gradient;
+  return GRAPHFERRY_OK;
 }

@@ -5,15 +5,12 @@
 /* Locations share their parts, so a small one can spell an enormous name. */
 enum { NAME_PART_LIMIT = 1024 };
 
-typedef VECTOR(MlirLocation) location_list;
-
 static MlirLocation without_callers(MlirLocation location) {
   while (mlirLocationIsACallSite(location)) location = mlirLocationCallSiteGetCallee(location);
   return location;
 }
 
-/* The whole text of a name location, or of the one that is called; `data` is NULL for others. */
-static span member_text(const exporter *ex, MlirLocation location) {
+span location_text(const exporter *ex, MlirLocation location) {
   location = without_callers(location);
   if (!mlirLocationIsAName(location)) return (span){0};
   return location_name(ex->options->tables, ex->op, location);
@@ -43,8 +40,7 @@ static bool append_members(arena *memory, MlirLocation fused, location_list *lis
   return true;
 }
 
-/* TensorFlow's rule: every name in the location, depth first, with ";" between. */
-static graphferry_status join_names(exporter *ex, MlirLocation location, span *out) {
+graphferry_status join_location_names(exporter *ex, MlirLocation location, span *out) {
   writer *joined = &ex->conv.text;
   location_list waiting = {0};
   size_t parts = 0, named = 0;
@@ -62,7 +58,7 @@ static graphferry_status join_names(exporter *ex, MlirLocation location, span *o
       }
       continue;
     }
-    span text = member_text(ex, location);
+    span text = location_text(ex, location);
     if (is_label(text)) continue;
     if (parts++) writer_char(joined, ';');
     writer_span(joined, node_part(text));
@@ -75,10 +71,11 @@ static graphferry_status join_names(exporter *ex, MlirLocation location, span *o
 /* Whether the members are a label and then names, as import writes them. */
 static bool is_imported_form(const exporter *ex, const MlirLocation *members, size_t count) {
   if (count < 2) return false;
-  span label = member_text(ex, members[0]); /* An op, or a function, may have an '@' in its name. */
+  span label =
+      location_text(ex, members[0]); /* An op, or a function, may have an '@' in its name. */
   if (!is_label(label) && !span_ends_with(label, ":")) return false;
   for (size_t i = 1; i < count; i++) {
-    span text = member_text(ex, members[i]);
+    span text = location_text(ex, members[i]);
     if (!node_part(text).size || is_label(text)) return false;
   }
   return true;
@@ -88,8 +85,8 @@ static graphferry_status append_text(exporter *ex, span text, char **items, size
   return converter_copy_name(&ex->conv, text, (const char **)&items[(*count)++]);
 }
 
-static graphferry_status read_origins(exporter *ex, const MlirLocation *members, size_t count,
-                                      NodeDef *extra) {
+graphferry_status read_origins(exporter *ex, const MlirLocation *members, size_t count,
+                               NodeDef *extra) {
   NodeDef__ExperimentalDebugInfo *origins =
       message_new(ex->memory, &node_def__experimental_debug_info__descriptor);
   TRY_ALLOC(ex->error, extra->experimental_debug_info = origins);
@@ -97,7 +94,7 @@ static graphferry_status read_origins(exporter *ex, const MlirLocation *members,
   origins->original_func_names = ARENA_ARRAY(ex->memory, char *, count);
   TRY_ALLOC(ex->error, origins->original_node_names && origins->original_func_names);
   for (size_t i = 0; i < count; i++) {
-    span text = member_text(ex, members[i]), node = node_part(text);
+    span text = location_text(ex, members[i]), node = node_part(text);
     TRY(append_text(ex, node, origins->original_node_names, &origins->n_original_node_names));
     if (node.size < text.size)
       TRY(append_text(ex, span_after(text, node.size + 1), origins->original_func_names,
@@ -106,51 +103,46 @@ static graphferry_status read_origins(exporter *ex, const MlirLocation *members,
   return GRAPHFERRY_OK;
 }
 
-/* TensorFlow's exporter fills debug info only from call sites: from the members of a fused location
- * but the last, or from a lone one that is named other than its node. */
-static graphferry_status read_origins_as_tensorflow(exporter *ex, const MlirLocation *members,
-                                                    size_t count, bool is_fused,
-                                                    const graph_node *node, NodeDef *extra) {
-  location_list called = {0};
-  for (size_t i = 0; i + is_fused < count; i++) {
-    span text = member_text(ex, members[i]);
-    if (mlirLocationIsACallSite(members[i]) && text.data && !span_is(text, node->name))
-      TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &called, members[i]));
-  }
-  return read_origins(ex, called.items, called.count, extra);
-}
-
-static graphferry_status set_name(exporter *ex, exported_node *made, span name) {
-  made->anonymous = !name.size;
-  if (made->anonymous) name = ex->options->as_tensorflow ? made->mlir_name : span_of(made->node.op);
-  char *copy = arena_text(ex->memory, name);
-  TRY_ALLOC(ex->error, made->node.name = copy);
-  if (ex->options->as_tensorflow || strlen(copy) < name.size || !name_is_legal(copy))
-    TRY_ALLOC(ex->error, made->node.name = name_legalize(ex->memory, name));
+graphferry_status location_members(exporter *ex, MlirLocation location, location_list *out) {
+  ex->members.count = 0;
+  TRY_ALLOC(ex->error, mlirLocationIsAFused(location)
+                           ? append_members(ex->scratch, location, &ex->members)
+                           : VECTOR_PUSH(ex->scratch, &ex->members, location));
+  *out = ex->members;
   return GRAPHFERRY_OK;
 }
 
-graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,
-                                     NodeDef *extra, span *label) {
-  bool is_fused = mlirLocationIsAFused(location);
-  size_t count = is_fused ? mlirLocationFusedGetNumLocations(location) : 1;
-  MlirLocation few[4] = {location};
-  MlirLocation *members =
-      count <= COUNT_OF(few) ? few : ARENA_ARRAY(ex->scratch, MlirLocation, count);
-  TRY_ALLOC(ex->error, members);
-  if (is_fused) mlirLocationFusedGetLocations(location, members);
+static graphferry_status set_name(exporter *ex, exported_node *made, span name) {
+  char *copy = arena_text(ex->memory, name);
+  if (copy && (strlen(copy) < name.size || !name_is_legal(copy)))
+    copy = name_legalize(ex->memory, name);
+  TRY_ALLOC(ex->error, made->node.name = copy);
+  return GRAPHFERRY_OK;
+}
 
-  span first = count ? member_text(ex, members[0]) : (span){0};
-  span name = count ? member_text(ex, members[count - 1]) : first;
-  *label = span_ends_with(first, ":") ? (span){first.data, first.size - 1} : span_of("");
+/* TensorFlow keeps names that start with an underscore for itself. */
+static span without_underscores(span name) {
+  while (span_starts_with(name, "_")) name = span_after(name, 1);
+  return name;
+}
+
+graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,
+                                     NodeDef *extra) {
+  location_list members;
+  TRY(location_members(ex, location, &members));
+  size_t count = members.count;
+  span label = count ? location_text(ex, members.items[0]) : (span){0};
+  span name = count ? location_text(ex, members.items[count - 1]) : label;
+  made->anonymous = false;
+  made->replaces_op = label.size > 1 && span_ends_with(label, ":") &&
+                      !span_is((span){label.data, label.size - 1}, made->node.op);
   if (notes_have(made->notes, NOTE_VERBATIM) && name.size)
     return converter_copy_name(&ex->conv, name, &made->node.name);
-  if (!ex->options->as_tensorflow && is_imported_form(ex, members, count)) {
-    if (count > 2) TRY(read_origins(ex, members + 1, count - 2, extra));
+  if (is_imported_form(ex, members.items, count)) {
+    if (count > 2) TRY(read_origins(ex, members.items + 1, count - 2, extra));
     return set_name(ex, made, node_part(name));
   }
-  TRY(join_names(ex, location, &name));
-  TRY(set_name(ex, made, name));
-  if (!ex->options->as_tensorflow) return GRAPHFERRY_OK;
-  return read_origins_as_tensorflow(ex, members, count, is_fused, &made->node, extra);
+  TRY(join_location_names(ex, location, &name));
+  made->anonymous = !name.size;
+  return set_name(ex, made, without_underscores(name.size ? name : span_of(made->node.op)));
 }

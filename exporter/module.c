@@ -1,7 +1,7 @@
 /* The whole module as a graph: its versions, its functions and their gradients. */
 #include "dialect/attributes.h"
 #include "dialect/verify.h"
-#include "exporter/state.h"
+#include "exporter/function.h"
 
 typedef struct module_export {
   exporter *ex;
@@ -35,6 +35,7 @@ static graphferry_status read_version_numbers(exporter *ex, MlirAttribute stamp,
                      VERSIONS_ATTR
                      " must be like {bad_consumers = [], min_consumer = 0, producer = %d}",
                      GRAPH_VERSION);
+  ex->was_graph_def = !mlirAttributeIsNull(bad);
   TRY(read_version_number(ex, member(stamp, "producer"), "producer", &out->producer));
   TRY(read_version_number(ex, member(stamp, "min_consumer"), "min_consumer", &out->min_consumer));
   out->n_bad_consumers = mlirAttributeIsNull(bad) ? 0 : (size_t)mlirArrayAttrGetNumElements(bad);
@@ -50,6 +51,7 @@ static graphferry_status read_versions(const module_export *job) {
   VersionDef *versions = job->extra->versions;
   if (!versions) TRY_ALLOC(ex->error, versions = message_new(ex->memory, &version_def__descriptor));
   MlirAttribute stamp = mlirOperationGetAttributeByName(job->op, ref_of_text(VERSIONS_ATTR));
+
   if (mlirAttributeIsNull(stamp))
     versions->producer = GRAPH_VERSION;
   else
@@ -181,7 +183,7 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
     error_locate(ex->error, position_of_op(ex, job.op));
     return status;
   }
-  if (ex->options->as_tensorflow) TRY(choose_clash_suffix(ex));
+
   TRY(keep_unmapped_of_module(&job));
   TRY(declare_functions(&job));
   TRY_ALLOC(ex->error, job.gradients = ARENA_ARRAY(ex->scratch, const char *, job.functions.count));
@@ -198,18 +200,19 @@ graphferry_status export_module(MlirModule module, const export_options *options
                                 graphferry_graph *graph, graphferry_error *error) {
   arena *scratch = arena_create();
   TRY_ALLOC(error, scratch);
-  exporter ex = {.graph = graph,
-                 .options = options,
-                 .error = error,
-                 .memory = graph->memory,
-                 .scratch = scratch,
-                 .conv = {.context = mlirModuleGetContext(module),
-                          .memory = graph->memory,
-                          .scratch = scratch,
-                          .tables = options->tables,
-                          .error = error,
-                          .as_tensorflow = options->as_tensorflow},
-                 .derive.memory = graph->memory};
+  exporter ex = {
+      .graph = graph,
+      .options = options,
+      .error = error,
+      .memory = graph->memory,
+      .scratch = scratch,
+      .conv = {.context = mlirModuleGetContext(module),
+               .memory = graph->memory,
+               .scratch = scratch,
+               .tables = options->tables,
+               .error = error,
+               .choose_encoding = options->hooks ? options->hooks->choose_encoding : NULL},
+      .derive.memory = graph->memory};
   converter_open(&ex.conv);
   graphferry_status status = export_all(&ex, module);
   converter_close(&ex.conv);

@@ -22,26 +22,41 @@ static graphferry_status take_name(const namer *naming, name_pool *pool, const c
   return GRAPHFERRY_OK;
 }
 
-/* The first node with a name keeps it. The others are left anonymous, to be numbered. */
+/* Of several nodes with one name, the first keeps it. But a pass that expands an op gives its
+ * location to all the new ops, of which the last has the value. The others become anonymous. */
 static graphferry_status reserve_node_names(namer *naming) {
   name_pool *pool = &naming->names;
   const node_list *nodes = &naming->function->nodes;
   TRY_ALLOC(naming->ex->error,
             string_map_reserve(pool->memory, &pool->taken, function_size(naming->function)));
-  for (size_t i = 0; i < nodes->count; i++) {
-    exported_node *made = exported(nodes->items[i]);
+  for (size_t i = 0; i < 2 * nodes->count; i++) {
+    bool backwards = i >= nodes->count;
+    exported_node *made = exported(nodes->items[backwards ? 2 * nodes->count - 1 - i : i]);
+    if (made->replaces_op != backwards) continue;
     size_t before = pool->taken.count;
     if (!made->anonymous) TRY_ALLOC(naming->ex->error, name_pool_reserve(pool, made->node.name));
-    made->anonymous = pool->taken.count == before;
+    made->anonymous = made->renamed = pool->taken.count == before;
   }
   return GRAPHFERRY_OK;
 }
 
+/* A graph that lost its names may have had a "Neg" or a "Neg_1" that was another node, and which
+ * its users still fetch. So new names get a scope of their own. */
 static graphferry_status name_remaining_nodes(namer *naming) {
+  exporter *ex = naming->ex;
+  bool needs_scope = ex->was_graph_def && !naming->function->name, has_warned = false;
   for (size_t i = 0; i < naming->function->nodes.count; i++) {
     graph_node *node = naming->function->nodes.items[i];
-    if (exported(node)->anonymous)
-      TRY(take_name(naming, &naming->names, node->name, "", 0, &node->name));
+    if (!exported(node)->anonymous) continue;
+    if (needs_scope)
+      TRY_ALLOC(ex->error, node->name = arena_format(ex->memory, "unnamed/%s", node->name));
+    TRY(take_name(naming, &naming->names, node->name, "", 0, &node->name));
+    if (!needs_scope || has_warned || !node_has_trait(node, TRAIT_PLACEHOLDER)) continue;
+    listener_tell(ex->options->listener, GRAPHFERRY_SEVERITY_NOTE, node->position,
+                  "an input has lost its name, and is now '%s'; MLIR's tools keep names only if "
+                  "they print debug info",
+                  node->name);
+    has_warned = true;
   }
   return GRAPHFERRY_OK;
 }
@@ -130,7 +145,7 @@ static graphferry_status noted_name(const namer *naming, note_key key, size_t in
   return converter_copy_name(&naming->ex->conv, note_string_at(naming->notes, key, index), out);
 }
 
-/* Takes over the returns that lead nowhere, whose keys no result may then have. */
+/* Restores the `ret` and `control_ret` entries that name no output, and reserves their keys. */
 static bool restore_strays(const namer *naming, name_pool *outputs, name_pool *controls) {
   graph_function *function = naming->function;
   stray_controls *strays = &function->stray_controls;
@@ -221,5 +236,6 @@ static graphferry_status restore_order(const namer *naming) {
 graphferry_status name_function(exporter *ex, const notes *noted) {
   namer naming = {ex, ex->function, noted, {.memory = ex->scratch}};
   TRY(ex->function->name ? name_library_function(&naming) : name_main(&naming));
+  TRY(link_temporary_variables(ex));
   return restore_order(&naming);
 }

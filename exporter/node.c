@@ -1,7 +1,7 @@
 /* One op as a node: which op it is, and what its notes say of its inputs. */
 #include "dialect/attributes.h"
 #include "dialect/types.h"
-#include "exporter/state.h"
+#include "exporter/function.h"
 #include "graph/resolve.h"
 
 exported_node *node_create(exporter *ex, const char *op) {
@@ -124,12 +124,12 @@ static graphferry_status read_port_names(exporter *ex, graph_node *node) {
 static graphferry_status read_location(exporter *ex, exported_node *made, MlirLocation location) {
   NodeDef extra = NODE_DEF__INIT;
   const ProtobufCMessage *noted;
-  span label;
   TRY(message_of_note(&ex->conv, made->notes->values[NOTE_EXTRA_FIELDS], &node_def__descriptor,
                       &noted));
   if (noted) extra = *(const NodeDef *)noted;
-  TRY(read_node_location(ex, location, made, &extra, &label));
-  if (label.size && !span_is(label, made->node.op)) { /* What was true of another op is stale. */
+  const export_hooks *hooks = ex->options->hooks;
+  TRY((hooks ? hooks->name_node : read_node_location)(ex, location, made, &extra));
+  if (made->replaces_op) { /* These were true of the other op. */
     extra.experimental_type = NULL;
     extra.n_attr = 0;
   }

@@ -123,7 +123,7 @@ static graphferry_status apply_derived(const node_export *job, derived_attr deri
   exporter *ex = job->ex;
   const AttrValue *own = attr_find(job->node->attrs, derived.name), *original;
   if (own && !types_overrule_attr(job->node, derived.name)) {
-    if (ex->options->as_tensorflow) return GRAPHFERRY_OK;
+    if (ex->options->trust_attributes) return GRAPHFERRY_OK;
     bool is_count = derived.value->value_case == ATTR_KIND(I);
     if (!is_count && !derived_agrees(ex->scratch, own, derived.value))
       return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
@@ -139,7 +139,7 @@ static graphferry_status apply_derived(const node_export *job, derived_attr deri
 /* The dialect's StringFormat has its template twice, and passes may set either. */
 static graphferry_status settle_template(const node_export *job) {
   const AttrValue *own = attr_find(job->node->attrs, "template");
-  if (job->ex->options->as_tensorflow) return set_attr(job, TEMPLATE_ATTR, job->format_template);
+  if (job->ex->options->trust_attributes) return set_attr(job, TEMPLATE_ATTR, job->format_template);
   if (!own) return set_attr(job, "template", job->format_template);
   if (attr_equal(own, job->format_template) ||
       span_is(attr_as_string(job->format_template), DEFAULT_TEMPLATE))

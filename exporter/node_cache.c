@@ -1,4 +1,4 @@
-/* Recognises an op that is like an earlier one, so that their nodes can share all but a name. */
+/* Finds an earlier op with the same attributes and types, so that their nodes share one map. */
 #include "graph/node_cache.h"
 
 #include "exporter/state.h"

@@ -6,6 +6,7 @@
 #include "dialect/notes.h"
 #include "dialect/spelling.h"
 #include "exporter/exporter.h"
+#include "inspect/diff/mlir_details.h"
 
 /* Every node that the exporter makes is one of these, so that a graph_node pointer leads here. */
 typedef struct exported_node {
@@ -14,9 +15,11 @@ typedef struct exported_node {
   span mlir_name;
   value_type *module_types; /* Its outputs as the module has them. */
   size_t module_type_count;
-  bool anonymous; /* Its location gives no name, so `name` is only a suggestion so far. */
+  bool anonymous;   /* Its location gives no name, so `name` is only a suggestion so far. */
+  bool replaces_op; /* Its location names another op, so a pass made it in place of that. */
+  bool renamed;     /* `name` is not the one that its location gives. */
   bool as_written;
-  size_t step; /* The latest step of a sequence that it is known to follow: see sequence.c. */
+  size_t step; /* The latest step of a sequence that it is known to follow: see flat/sequence.c. */
 } exported_node;
 
 static inline exported_node *exported(const graph_node *node) {
@@ -27,6 +30,7 @@ static inline exported_node *exported(const graph_node *node) {
 #define CONTROL_PORT UINT32_MAX
 
 typedef VECTOR(AttrEntry *) entry_list;
+typedef VECTOR(MlirLocation) location_list;
 
 typedef struct exporter {
   graphferry_graph *graph;
@@ -35,10 +39,10 @@ typedef struct exporter {
   arena *memory, *scratch;
   converter conv;
   deriver derive;
-  bool has_notes; /* The module says which format of notes it has. */
+  bool has_notes;     /* The module says which format of notes it has. */
+  bool was_graph_def; /* Its tf.versions is whole, as importers write it, so it once had names. */
   bool read_output_shapes;
-  pointer_map names;        /* From identifiers to copies of their text. */
-  const char *clash_suffix; /* What TensorFlow puts between a repeated name and its number. */
+  pointer_map names; /* From identifiers to copies of their text. */
 
   size_t steps, regions;     /* How many have been numbered. */
   const char *launch_device; /* That of the enclosing tf_device.launch, or NULL. */
@@ -52,6 +56,7 @@ typedef struct exporter {
   /* Reused from op to op. */
   named_attribute_list attributes;
   entry_list entries;
+  location_list members;
 } exporter;
 
 /* values.c */
@@ -74,16 +79,33 @@ graphferry_status take_entries(exporter *ex, attr_map *out);
 graph_edge edge_of_value(const exporter *ex, MlirValue value);
 graphferry_status bind_value(exporter *ex, MlirValue value, const graph_edge *edge);
 
-/* unmapped.c: `owner` is such as "the module", and `kind` is "argument" or "result". */
+/* unmapped.c: the function's details, which are made on first use. NULL without memory. */
+mlir_details *function_details(exporter *ex, graph_function *function);
+
+/* `owner` is such as "the module", and `kind` is "argument" or "result". */
 graphferry_status keep_unmapped(exporter *ex, graph_function *function, const char *owner,
                                 MlirNamedAttribute attribute);
 graphferry_status keep_unmapped_of_value(exporter *ex, const char *kind, size_t index,
                                          MlirNamedAttribute attribute);
 
-/* locations.c: sets the node's name and the debug info in `extra`. `*label` is the op that the
- * location names, or empty. */
+/* locations.c */
+
+/* Sets the node's name, and the debug info in `extra`. */
 graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,
-                                     NodeDef *extra, span *label);
+                                     NodeDef *extra);
+
+/* The members of a fused location, or else the location itself. They last until the next call. */
+graphferry_status location_members(exporter *ex, MlirLocation location, location_list *out);
+
+/* The text of a name location, or of the callee of a call site; `data` is NULL for others. */
+span location_text(const exporter *ex, MlirLocation location);
+
+/* Every name in the location, depth first, with ";" between. It lasts until the next conversion. */
+graphferry_status join_location_names(exporter *ex, MlirLocation location, span *out);
+
+/* Lists the names of `origins` as the node's experimental_debug_info. */
+graphferry_status read_origins(exporter *ex, const MlirLocation *origins, size_t count,
+                               NodeDef *extra);
 
 /* The text of a name location, with or without notes around it. Its `data` may be NULL. */
 span argument_name(MlirLocation location);
@@ -102,8 +124,8 @@ graphferry_status node_take_results(exporter *ex, exported_node *made, MlirOpera
  * the function. */
 graphferry_status node_finish(exporter *ex, exported_node *made, MlirOperation op);
 
-/* node_cache.c: for the op whose attributes are in `ex->attributes`, the place to keep the node
- * that it gives. `*earlier` is the node of an op that was the same in all but its name, or NULL. */
+/* node_cache.c: `*place` is the cache slot for the op whose attributes are in `ex->attributes`.
+ * `*earlier` is the node of an op that differed only in its name and operands, or NULL. */
 typedef struct exported_op exported_op;
 graphferry_status find_cached_node(exporter *ex, const exported_node *made, exported_op **place,
                                    const graph_node **earlier);
@@ -119,12 +141,11 @@ graphferry_status export_body(exporter *ex, MlirBlock block);
 /* function.c: fills `ex->function`. `*gradient` is the function that tf.gradient names, or NULL. */
 graphferry_status export_function(exporter *ex, MlirOperation op, const char **gradient);
 
+/* temporary_variables.c: ties each renamed TemporaryVariable to its destroyer again. */
+graphferry_status link_temporary_variables(exporter *ex);
+
 /* naming.c: makes the names in `ex->function` complete and unique, and puts its nodes in order. */
 graphferry_status name_function(exporter *ex, const notes *noted);
-
-/* tensorflow_naming.c: the same as TensorFlow does it. */
-graphferry_status name_function_as_tensorflow(exporter *ex, const char *symbol);
-graphferry_status choose_clash_suffix(exporter *ex);
 
 /* checks.c: resolves the graph, and holds it against the module's types. */
 graphferry_status check_exported_graph(exporter *ex, const notes *module_notes);

@@ -1,9 +1,14 @@
 /* Keeps the text of attributes that a GraphDef has no place for, to compare modules by. */
 #include "exporter/state.h"
 
+mlir_details *function_details(exporter *ex, graph_function *function) {
+  if (!function->details) function->details = ARENA_NEW(ex->memory, mlir_details);
+  return function->details;
+}
+
 graphferry_status keep_unmapped(exporter *ex, graph_function *function, const char *owner,
                                 MlirNamedAttribute attribute) {
-  graph_leftover kept;
+  unmapped_attribute kept;
   TRY(copy_identifier(ex, attribute.name, &kept.name));
   writer text = {0};
   writer_format(&text, "%s of %s = ", kept.name, owner);
@@ -11,7 +16,8 @@ graphferry_status keep_unmapped(exporter *ex, graph_function *function, const ch
       attribute_print(attribute.attribute, ex->options->tables, &text, ex->error);
   kept.text = writer_take(&text, ex->memory);
   TRY(status);
-  TRY_ALLOC(ex->error, kept.text && VECTOR_PUSH(ex->memory, &function->leftovers, kept));
+  TRY_ALLOC(ex->error, kept.text && function_details(ex, function) &&
+                           VECTOR_PUSH(ex->memory, &function->details->unmapped, kept));
   return GRAPHFERRY_OK;
 }
 

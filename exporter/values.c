@@ -11,7 +11,7 @@ graphferry_status copy_identifier(exporter *ex, MlirIdentifier identifier, const
 }
 
 graphferry_status location_notes(exporter *ex, MlirLocation location, const notes **out) {
-  if (ex->options->as_tensorflow) location = mlirLocationUnknownGet(ex->conv.context);
+  if (ex->options->ignore_notes) location = mlirLocationUnknownGet(ex->conv.context);
   return notes_read(&ex->conv, location, out);
 }
 

@@ -82,7 +82,8 @@ graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *fi
                       error);
   case GRAPHFERRY_FORMAT_MLIR_TEXT:
   case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
-    TRY(load_module(graph, bytes, (export_options){0}, options->defer_cleanup, error));
+    TRY(load_module(graph, bytes, (export_options){.listener = &options->listener},
+                    options->defer_cleanup, error));
     break;
   default: TRY(load_graph_def(graph, bytes, input.is_text, error));
   }

@@ -98,12 +98,6 @@ typedef struct stray_controls {
   VECTOR(StringEntry *) returns;
 } stray_controls;
 
-/* An MLIR attribute that a GraphDef has no place for. */
-typedef struct graph_leftover {
-  const char *name;
-  const char *text; /* With its name and its owner. */
-} graph_leftover;
-
 /* The main graph or a library function. The main one has arguments and results only once it is
  * cut or frozen, or when it comes from MLIR; its arguments are named after the fed tensors. */
 struct graph_function {
@@ -115,8 +109,7 @@ struct graph_function {
   stray_controls stray_controls;
   attr_map attrs;
   bool is_stateful;
-  VECTOR(graph_leftover) leftovers; /* The main function has those of the module too. */
-  bool flat;                        /* It came from MLIR that had no tf_executor.graph. */
+  struct mlir_details *details; /* Only for comparing. NULL unless it came from MLIR. */
 
   /* Supplies the fields that have no place here, as `extra_fields` does for a node. Details of a
    * signature argument, and resource_arg_unique_id, go by index; the former apply while the type is

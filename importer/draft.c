@@ -39,7 +39,6 @@ static graphferry_status add_tensor(importer *im, const char *name, const AttrVa
   tensor_encoding encoding;
   TRY(tensor_to_mlir(&im->conv, value->tensor, &attribute, &encoding));
   TRY(draft_set(im, name, attribute));
-  if (im->options->as_tensorflow) return GRAPHFERRY_OK;
   if (encoding == ENCODING_IRREGULAR || value->base.n_unknown_fields)
     return draft_keep_original(im, name, value);
   if (encoding == ENCODING_DEFAULT) return GRAPHFERRY_OK;
@@ -51,13 +50,12 @@ graphferry_status draft_add(importer *im, const char *name, const AttrValue *val
   MlirAttribute attribute;
   bool survives = true;
   TRY(attribute_to_mlir(&im->conv, value, &attribute));
-  if (!im->options->as_tensorflow) TRY(attribute_survives(&im->conv, value, attribute, &survives));
+  if (!im->options->lossy) TRY(attribute_survives(&im->conv, value, attribute, &survives));
   if (!survives) TRY(draft_keep_original(im, name, value));
   return draft_set(im, name, attribute);
 }
 
 graphferry_status draft_note_extra_fields(importer *im, const ProtobufCMessage *extra) {
-  if (im->options->as_tensorflow) return GRAPHFERRY_OK;
   return note_of_message(&im->conv, extra, &im->draft.notes.values[NOTE_EXTRA_FIELDS]);
 }
 
@@ -79,7 +77,7 @@ static void note_dictionary(importer *im, note_key key, const named_attribute_li
 
 MlirLocation draft_location(importer *im, const MlirLocation *members, size_t count) {
   draft *current = &im->draft;
-  if (im->options->as_tensorflow) return notes_attach(&im->conv, &(notes){0}, members, count);
+  if (im->options->lossy) return notes_attach(&im->conv, &(notes){0}, members, count);
   note_dictionary(im, NOTE_ENCODINGS, &current->encodings);
   note_dictionary(im, NOTE_ORIGINALS, &current->originals);
   if (current->omitted.count)

@@ -10,7 +10,8 @@ typedef struct function_builder {
   importer *im;
   const graph_function *function;
   FunctionDef extra;
-  bool spells_signature; /* Types alone cannot tell it. */
+  bool spells_signature; /* The signature does not follow from the types, so it needs an attribute.
+                          */
   MlirBlock block;
   type_list argument_types;
   attribute_list argument_attributes;
@@ -24,23 +25,15 @@ static graphferry_status add_prefixed(importer *im, const char *prefix, const At
   return error_prefix(im->error, status, "attribute '%s'", entry->key);
 }
 
-static bool is_type_key(const char *key) {
-  return text_equal(key, OUTPUT_SHAPES_KEY) || text_equal(key, "_handle_dtypes") ||
-         text_equal(key, "_handle_shapes");
-}
-
-/* For an argument or result. What `im->derive` holds is in its type already. */
+/* For an argument or result. The attributes in `im->derive` follow from its type, so are left out.
+ */
 static graphferry_status draft_value_attributes(importer *im, attr_map attrs, const char *device) {
   for (size_t i = 0; i < attrs.count; i++) {
     const AttrEntry *entry = attrs.entries[i];
-    bool is_internal = *entry->key == '_';
-    bool is_dropped = im->options->as_tensorflow
-                          ? !is_internal || is_type_key(entry->key)
-                          : attr_equal(entry->value, derived_find(&im->derive, entry->key));
-    if (text_equal(entry->key, ALIASING_KEY) && !im->options->as_tensorflow)
+    if (text_equal(entry->key, ALIASING_KEY))
       TRY(draft_add(im, ALIASING_ATTR, entry->value));
-    else if (!is_dropped)
-      TRY(add_prefixed(im, is_internal ? TF_PREFIX : ESCAPE_PREFIX, entry));
+    else if (!attr_equal(entry->value, derived_find(&im->derive, entry->key)))
+      TRY(add_prefixed(im, *entry->key == '_' ? TF_PREFIX : ESCAPE_PREFIX, entry));
   }
   if (!device || !*device) return GRAPHFERRY_OK;
   return draft_set(im, DEVICE_ATTR, converter_string(&im->conv, span_of(device)));
@@ -77,7 +70,7 @@ static graphferry_status add_argument(function_builder *build, const graph_node 
   TRY_ALLOC(im->error, derive_argument_attrs(&im->derive, argument->outputs[0]));
   TRY(draft_value_attributes(im, argument->attrs, argument->device));
   TRY(draft_resource_id(build, argument, id));
-  if (function->name && !im->options->as_tensorflow) {
+  if (function->name && !im->options->lossy) {
     for (size_t i = 0; i < im->derive.attrs.count; i++)
       if (!attr_find(argument->attrs, im->derive.attrs.items[i].name))
         TRY(draft_omit(im, im->derive.attrs.items[i].name));
@@ -294,7 +287,7 @@ static graphferry_status draft_library_function(function_builder *build, const c
   if (function->is_stateful) TRY(draft_set(im, STATEFUL_ATTR, mlirUnitAttrGet(im->conv.context)));
   if (gradient) TRY(draft_set(im, GRADIENT_ATTR, function_symbol(&im->conv, gradient)));
   TRY(draft_signature(build));
-  if (im->options->as_tensorflow) return GRAPHFERRY_OK;
+  if (im->options->lossy) return GRAPHFERRY_OK;
   if (!text_equal(im->symbols[function->id], function->name)) TRY(note_true_name(im));
   TRY(note_results(im, !build->spells_signature));
   TRY(note_control_results(im));
@@ -304,7 +297,7 @@ static graphferry_status draft_library_function(function_builder *build, const c
   return note_function_extra_fields(build);
 }
 
-static bool types_tell_signature(const graph_function *function) {
+static bool signature_follows_from_types(const graph_function *function) {
   for (size_t i = 0; function->name && i < function->results.count; i++) {
     const graph_result *result = &function->results.items[i];
     if (!edge_gives(result->source, result_dtype(result))) return false;
@@ -349,7 +342,7 @@ graphferry_status import_function(importer *im, const graph_function *function,
                             .function = function,
                             .extra = function->extra_fields ? *function->extra_fields
                                                             : (FunctionDef)FUNCTION_DEF__INIT,
-                            .spells_signature = !types_tell_signature(function),
+                            .spells_signature = !signature_follows_from_types(function),
                             .block = mlirBlockCreate(0, NULL, NULL)};
   MlirRegion region = mlirRegionCreate();
   mlirRegionAppendOwnedBlock(region, build.block);

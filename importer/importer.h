@@ -9,9 +9,9 @@ typedef struct import_options {
   side_tables *tables; /* They borrow names and weights from the graph. */
   bool flat;           /* Plain tf ops, with no tf_executor. */
 
-  /* The extra is for graphferry-translate. */
-  bool as_tensorflow;               /* No notes, and drop what TensorFlow's importer drops. */
-  bool entry_function;              /* Write tf.entry_function even with no inputs or outputs. */
+  /* The others are for translate/. */
+  bool lossy;          /* Write no notes, and drop what needs one: TensorFlow's importer does. */
+  bool entry_function; /* Write tf.entry_function even with no inputs or outputs. */
   const char *const *symbols;       /* By function id. By default, functions keep their names. */
   const GraphDebugInfo *debug_info; /* For nodes that the graph's own debug info leaves out. */
 } import_options;

@@ -73,7 +73,8 @@ static graphferry_status qualify(importer *im, const char *name, const char *fun
   return GRAPHFERRY_OK;
 }
 
-/* A name in a node's location, which lasts until the next is spelt, and its trace or NULL. */
+/* A name in a node's location, and its trace or NULL. The next call of qualify overwrites `name`.
+ */
 typedef struct named_trace {
   span name;
   const trace_index *traces;

@@ -1,4 +1,4 @@
-/* The whole graph as a module: its versions, its symbols and what the library holds beside them. */
+/* The whole graph as a module: its versions, its symbols and its gradients. */
 #include "dialect/edit_hash.h"
 #include "dialect/verify.h"
 #include "graph/names.h"
@@ -73,7 +73,7 @@ static graphferry_status note_graph_extra_fields(importer *im, bool gradients_in
   extra.n_node = library.n_function = 0;
   library.gradient = graph->gradients.items;
   library.n_gradient = gradients_in_order ? 0 : graph->gradients.count;
-  /* An empty library says no more than that it is there, which its functions may say already. */
+  /* An empty `library` field needs a note only if no function implies that it is there. */
   bool is_only_sign = extra.library && graph->functions.count == 1;
   extra.library = is_only_sign || !message_is_empty(&library.base) ? &library : NULL;
   if (graph->versions)
@@ -107,7 +107,8 @@ static graphferry_status fill_module(importer *im, MlirModule module) {
   draft_reset(im);
   im->draft.notes.values[NOTE_FORMAT] = converter_int(&im->conv, NOTES_FORMAT);
   if (im->wrote_output_shapes)
-    im->draft.notes.values[NOTE_EDIT_HASH] = converter_int(&im->conv, graph_edit_hash(graph));
+    im->draft.notes.values[NOTE_EDIT_HASH] =
+        converter_int(&im->conv, graph_edit_hash(graph, EDIT_HASH_WHOLE));
   TRY(note_graph_extra_fields(im, gradients_in_order));
   mlirOperationSetLocation(op, draft_location(im, NULL, 0));
   return module_verify(module, im->options->tables, im->error);
@@ -127,8 +128,7 @@ graphferry_status import_graph(MlirContext context, const graphferry_graph *grap
                           .memory = scratch,
                           .scratch = scratch,
                           .tables = options->tables,
-                          .error = error,
-                          .as_tensorflow = options->as_tensorflow},
+                          .error = error},
                  .derive.memory = scratch,
                  .unknown = mlirLocationUnknownGet(context)};
   converter_open(&im.conv);

@@ -65,8 +65,9 @@ static bool origins_fit_location(const importer *im, const graph_node *node,
 static const NodeDef__ExperimentalDebugInfo *
 take_origins(const importer *im, const graph_node *node, bool verbatim, NodeDef *extra) {
   const NodeDef__ExperimentalDebugInfo *origins = extra->experimental_debug_info;
-  if (!origins || verbatim || text_equal(node->op, "NextIteration")) return NULL;
-  if (!im->options->as_tensorflow && !origins_fit_location(im, node, origins)) return NULL;
+  if (!origins || verbatim || text_equal(node->op, special_op_of_kind(NODE_NEXT_ITERATION)->op))
+    return NULL;
+  if (!im->options->lossy && !origins_fit_location(im, node, origins)) return NULL;
   extra->experimental_debug_info = NULL;
   return origins;
 }
@@ -146,7 +147,7 @@ graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out
   /* With room for the control result of an island or executor op. */
   TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, node->output_count + 1));
   *out = (op_parts){.types = im->types.items, .type_count = node->output_count};
-  bool is_legal = name_is_legal(node->name), verbatim = !is_legal && !im->options->as_tensorflow;
+  bool is_legal = name_is_legal(node->name), verbatim = !is_legal && !im->options->lossy;
   /* A NextIteration is drafted twice, and its two ops must have one location. */
   if ((is_legal || verbatim) && node->kind != NODE_NEXT_ITERATION &&
       !(node->extra_fields && node->extra_fields->experimental_debug_info))

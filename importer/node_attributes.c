@@ -27,7 +27,7 @@ static bool outputs_fit(const graph_node *node) {
   for (size_t i = 0; i < node->output_count; i++)
     if (node->outputs[i].dtype == DT(INVALID)) return false;
   const TensorProto *value =
-      text_equal(node->op, "Const") ? attr_as_tensor(attr_find(node->attrs, "value")) : NULL;
+      node_has_trait(node, TRAIT_CONSTANT) ? attr_as_tensor(attr_find(node->attrs, "value")) : NULL;
   return !node->outputs_unknown && (!value || value->dtype == node->outputs->dtype);
 }
 
@@ -57,10 +57,10 @@ static graphferry_status derive(node_import *import) {
   if (node->info->record->result_segments)
     TRY(measure_segments(import, def->output_arg, def->n_output_arg, "resultSegmentSizes",
                          &import->result_segments));
-  if (im->options->as_tensorflow) return GRAPHFERRY_OK;
+  if (im->options->lossy) return GRAPHFERRY_OK;
   TRY_ALLOC(im->error, derive_node_attrs(&im->derive, node, import->operand_segments,
                                          import->result_segments));
-  import->as_written |= !outputs_fit(node);
+  import->as_written = !outputs_fit(node) || !inputs_fit(node);
   for (size_t i = 0; i < im->derive.attrs.count && !import->as_written; i++) {
     derived_attr derived = im->derive.attrs.items[i];
     const AttrValue *own = node_attr(node, derived.name);
@@ -69,7 +69,7 @@ static graphferry_status derive(node_import *import) {
   return GRAPHFERRY_OK;
 }
 
-/* For an attribute that only export needs to know of. */
+/* Keeps an attribute that the op cannot have in the note of extra fields. */
 static graphferry_status keep_in_extra_fields(node_import *import, const char *key,
                                               const AttrValue *value) {
   importer *im = import->im;
@@ -120,7 +120,8 @@ static bool needs_escape(const node_import *import, const char *key, const AttrV
 
 static graphferry_status add_output_shapes(node_import *import, const AttrValue *value) {
   importer *im = import->im;
-  if (im->options->as_tensorflow) return GRAPHFERRY_OK;
+  if (im->options->lossy) return GRAPHFERRY_OK;
+  im->wrote_output_shapes = true;
   MlirAttribute shapes;
   bool survives;
   TRY(attribute_to_mlir(&im->conv, value, &shapes));
@@ -134,21 +135,18 @@ static graphferry_status add_attribute(node_import *import, const char *key,
                                        const AttrValue *value) {
   importer *im = import->im;
   const graph_node *node = import->node;
-  bool as_tensorflow = im->options->as_tensorflow;
-  if (value->value_case == ATTR_KIND(LIST) && text_equal(key, OUTPUT_SHAPES_KEY)) {
-    im->wrote_output_shapes = true;
+  bool lossy = im->options->lossy;
+  if (value->value_case == ATTR_KIND(LIST) && text_equal(key, OUTPUT_SHAPES_KEY))
     return add_output_shapes(import, value);
-  }
   if (import->is_built_in && !import->as_written) {
-    const AttrValue *derived = as_tensorflow ? NULL : derived_find(&im->derive, key);
+    const AttrValue *derived = lossy ? NULL : derived_find(&im->derive, key);
     bool differs = derived && !attr_equal(value, derived);
     if (differs) TRY(draft_keep_original(im, key, value));
-    if ((derived || as_tensorflow) && op_attr_is_derived(node->info, key)) return GRAPHFERRY_OK;
+    if ((derived || lossy) && op_attr_is_derived(node->info, key)) return GRAPHFERRY_OK;
     if (differs) value = derived;
   }
   bool is_name = text_equal(key, "name");
-  if (needs_escape(import, key, value) &&
-      !(as_tensorflow && (is_name || text_equal(key, TEMPLATE_ATTR)))) {
+  if (needs_escape(import, key, value) && !(lossy && (is_name || text_equal(key, TEMPLATE_ATTR)))) {
     if (is_name && import->is_built_in) return keep_in_extra_fields(import, key, value);
     TRY_ALLOC(im->error, key = arena_format(im->scratch, ESCAPE_PREFIX "%s", key));
     return draft_add(im, key, value);
@@ -192,7 +190,7 @@ static graphferry_status add_dialect_attributes(const node_import *import) {
   const graph_node *node = import->node;
   MlirContext context = im->conv.context;
   const special_op *special = special_op_of_kind(node->kind);
-  /* Placement passes take even an empty device for a choice that was made. */
+  /* Passes on the flat form treat an op with `device = ""` as already placed. */
   if (*node->device || !im->options->flat)
     TRY(draft_set(im, "device",
                   (MlirAttribute){converter_identifier(&im->conv, span_of(node->device)).ptr}));
@@ -206,8 +204,8 @@ static graphferry_status add_dialect_attributes(const node_import *import) {
     TRY(draft_omit(im, CALL_SHAPES_KEY));
     TRY(draft_set(im, CALL_SHAPES_KEY, mlirBoolAttrGet(context, false)));
   }
-  if (import->is_built_in && text_equal(node->op, "StringFormat") &&
-      !(im->options->as_tensorflow && attr_find(node->attrs, TEMPLATE_ATTR)))
+  if (import->is_built_in && is_transient_attr(node, span_of(TEMPLATE_ATTR)) &&
+      !(im->options->lossy && attr_find(node->attrs, TEMPLATE_ATTR)))
     TRY(draft_set(im, TEMPLATE_ATTR, converter_string(&im->conv, span_of(DEFAULT_TEMPLATE))));
   if (import->as_written) TRY(draft_set(im, AS_WRITTEN_ATTR, mlirUnitAttrGet(context)));
   bool has_own_names = node->outputs_unknown || (node->info && !import->is_built_in);
@@ -216,12 +214,12 @@ static graphferry_status add_dialect_attributes(const node_import *import) {
 }
 
 graphferry_status draft_node_attributes(importer *im, const graph_node *node, NodeDef *extra) {
-  node_import import = {.im = im,
-                        .node = node,
-                        .extra = extra,
-                        .is_built_in = node->info && node->info->record,
-                        .as_written = !im->options->as_tensorflow && !inputs_fit(node)};
-  if (import.is_built_in) TRY(derive(&import));
+  node_import import = {
+      .im = im, .node = node, .extra = extra, .is_built_in = node->info && node->info->record};
+  if (import.is_built_in)
+    TRY(derive(&import));
+  else
+    import.as_written = !im->options->lossy && !inputs_fit(node);
   for (size_t i = 0; i < node->attrs.count; i++) {
     const AttrEntry *entry = node->attrs.entries[i];
     graphferry_status status = add_attribute(&import, entry->key, entry->value);

@@ -1,4 +1,4 @@
-/* Keeps what was drafted for a node, so that its twins need no draft of their own. */
+/* Caches the draft of a node, for other nodes that differ from it only in name and inputs. */
 #include "graph/node_cache.h"
 
 #include "importer/state.h"
@@ -35,7 +35,7 @@ graphferry_status keep_draft(importer *im, const graph_node *node, const op_part
     TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &kept->attributes, parts->attributes->items[i]));
   for (size_t i = 0; i < parts->type_count; i++)
     TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &kept->types, parts->types[i]));
-  /* MLIR would otherwise sort them for each twin. */
+  /* MLIR would otherwise sort them for each op. */
   named_attributes_sort(kept->attributes.items, kept->attributes.count);
   kept->node = node;
   kept->function = im->function;

@@ -85,7 +85,7 @@ graphferry_status draft_node_attributes(importer *im, const graph_node *node, No
  * in `im->types`. */
 graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out);
 
-/* Whether the node is an op of the executor's own, which stands in no island. */
+/* Whether the node is an op of the executor's own, which is not wrapped in an island. */
 bool is_executor_node(const graph_node *node);
 
 /* The type that a value has in the module: a NextIteration gives that of its input. */
@@ -94,8 +94,8 @@ value_type imported_type(graph_edge edge);
 /* Whether a value is of `dtype`, or a ref to it, both in the graph and in the module. */
 bool edge_gives(graph_edge edge, DataType dtype);
 
-/* node_cache.c: whether only its op, attributes, device, types and place decide the draft of a
- * node. If so, recall_draft fills `out` as for an earlier twin, if there is one. */
+/* node_cache.c: whether the draft of a node follows from its op, attributes, device and types. If
+ * so, recall_draft fills `out` from an earlier node that had the same, if there is one. */
 bool may_cache_draft(const importer *im, const graph_node *node);
 bool recall_draft(importer *im, const graph_node *node, op_parts *out);
 graphferry_status keep_draft(importer *im, const graph_node *node, const op_parts *parts);

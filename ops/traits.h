@@ -18,6 +18,8 @@ typedef enum op_trait {
   TRAIT_NO_OP,
   TRAIT_REF_VARIABLE,
   TRAIT_RESOURCE_VARIABLE,
+  TRAIT_TEMPORARY_VARIABLE,
+  TRAIT_DESTROYS_TEMPORARY,
   TRAIT_READS_VARIABLE,   /* Its output is the whole value of a resource variable. */
   TRAIT_ASSIGNS,          /* It gives the variable in its first input the value of its second. */
   TRAIT_RESTORES,         /* Its outputs come from a checkpoint. */

@@ -1,5 +1,4 @@
-/* Fast hashing, not fit for cryptography. The `fingerprint` note stores these values, so
- * changing them changes a stored format. */
+/* Fast hashing, not fit for cryptography. */
 #ifndef SUPPORT_HASH_H
 #define SUPPORT_HASH_H
 

@@ -14,7 +14,7 @@ static bool add_defaults(arena *memory, graph_node *node) {
   return true;
 }
 
-static bool is_idle_cast(const graph_node *node) {
+static bool is_same_type_cast(const graph_node *node) {
   return text_equal(node->op, "Cast") && !attr_as_bool(node_attr(node, "Truncate"), false) &&
          attr_as_type(node_attr(node, "SrcT")) == attr_as_type(node_attr(node, "DstT"));
 }
@@ -48,7 +48,7 @@ static graphferry_status finish_node(graphferry_graph *graph, graph_node *node,
   NodeDef *extra = message_start_from(memory, node->extra_fields, &node_def__descriptor);
   TRY_ALLOC(error, extra && infer_full_type(memory, node, &extra->experimental_type));
   node->extra_fields = extra;
-  if (!is_idle_cast(node)) return GRAPHFERRY_OK;
+  if (!is_same_type_cast(node)) return GRAPHFERRY_OK;
   TRY_ALLOC(error, make_identity(memory, node));
   return op_registry_find(&graph->ops, span_of(node->op), &node->info, error);
 }

@@ -52,7 +52,7 @@ static graphferry_status feed_and_fetch(const preparation *job) {
   }
   if (!cut_is_empty(&cut)) TRY(graph_feed_and_fetch(graph, &cut, job->error));
   if (!options->prune) return GRAPHFERRY_OK;
-  /* Pruning mends colocation hints, which TensorFlow leaves as they were. */
+  /* Not graph_prune, which would also update _class: TensorFlow leaves that stale. */
   graph_function *main = graph_main(graph);
   bool *kept = ARENA_ARRAY(graph->memory, bool, function_size(main));
   TRY_ALLOC(job->error, kept && function_remove_unneeded(graph->memory, main, kept));
@@ -82,27 +82,27 @@ static void drop_controls_from_entry(const graph_function *function) {
     size_t kept = 0;
     for (size_t j = 0; j < controls->count; j++) {
       graph_node *source = controls->items[j];
-      if (source->kind != NODE_MISSING && !text_equal(source->op, "_Arg") &&
-          !text_equal(source->op, "_DeviceArg"))
+      if (source->kind != NODE_MISSING && !node_has_trait(source, TRAIT_ARGUMENT))
         controls->items[kept++] = source;
     }
     controls->count = kept;
   }
 }
 
-/* Without inference TensorFlow heeds fewer attributes than the graph model does, or all hints. */
+/* Without inference, TensorFlow takes shapes from fewer attributes than the graph model does. With
+ * `use_output_shapes` it also takes every _output_shapes. */
 static graphferry_status set_uninferred_shapes(const preparation *job,
                                                const graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
     bool heeded;
     bool is_lost = declared_shape_attr(node, &heeded) && !heeded;
-    const AttrValue__ListValue *hints = attr_as_list(
+    const AttrValue__ListValue *listed = attr_as_list(
         job->options->use_output_shapes ? attr_find(node->attrs, OUTPUT_SHAPES_KEY) : NULL);
     for (size_t port = 0; port < node->output_count; port++) {
       if (is_lost) node->outputs[port].shape = UNRANKED_SHAPE;
-      if (port < hints->n_shape)
-        TRY_ALLOC(job->error, shape_from_proto(job->graph->memory, hints->shape[port],
+      if (port < listed->n_shape)
+        TRY_ALLOC(job->error, shape_from_proto(job->graph->memory, listed->shape[port],
                                                &node->outputs[port].shape));
     }
   }
@@ -122,6 +122,31 @@ static graphferry_status add_function_attrs(const preparation *job, graph_functi
   if (options->xla_device_type && *options->xla_device_type)
     TRY_ALLOC(job->error, attr_set(memory, attrs, "_xla_compile_device_type",
                                    attr_string(memory, span_of(options->xla_device_type))));
+  return GRAPHFERRY_OK;
+}
+
+/* TensorFlow keeps only the internal attributes of an argument or result that are not its type. */
+static bool drop_value_attrs(arena *memory, attr_map *attrs) {
+  attr_map all = *attrs;
+  *attrs = (attr_map){ARENA_ARRAY(memory, AttrEntry *, all.count), 0};
+  for (size_t i = 0; attrs->entries && i < all.count; i++) {
+    const char *key = all.entries[i]->key;
+    if (*key == '_' && !text_equal(key, OUTPUT_SHAPES_KEY) && !text_equal(key, "_handle_dtypes") &&
+        !text_equal(key, "_handle_shapes"))
+      attrs->entries[attrs->count++] = all.entries[i];
+  }
+  return attrs->entries != NULL;
+}
+
+static graphferry_status drop_signature_attrs(const preparation *job) {
+  arena *memory = job->graph->memory;
+  for (size_t id = 0; id < job->graph->functions.count; id++) {
+    const graph_function *function = job->graph->functions.items[id];
+    for (size_t i = 0; i < function->arguments.count; i++)
+      TRY_ALLOC(job->error, drop_value_attrs(memory, &function->arguments.items[i]->attrs));
+    for (size_t i = 0; i < function->results.count; i++)
+      TRY_ALLOC(job->error, drop_value_attrs(memory, &function->results.items[i].attrs));
+  }
   return GRAPHFERRY_OK;
 }
 
@@ -158,7 +183,7 @@ graphferry_status prepare_import(graphferry_graph *graph,
                                  graphferry_error *error) {
   preparation job = {graph, options, error};
   name_pool library = {.memory = graph->memory};
-  *out = (import_options){.as_tensorflow = true, .entry_function = options->graph_as_function};
+  *out = (import_options){.lossy = true, .entry_function = options->graph_as_function};
   if (options->debug_info && *options->debug_info)
     TRY(read_debug_info(graph->memory, options->debug_info, &out->debug_info, error));
   TRY_ALLOC(error, name_pool_reserve_functions(&library, graph));
@@ -171,9 +196,8 @@ graphferry_status prepare_import(graphferry_graph *graph,
     TRY(graph_functionalize(graph, FUNCTIONALIZE_AS_TENSORFLOW, listener, error));
   TRY(prepare_functions(&job));
   TRY_ALLOC(error, out->symbols = arrange_library_as_tensorflow(graph, library));
-  if (!options->infer_shapes) return GRAPHFERRY_OK;
-  return shapes_infer(
-      graph,
-      &(shape_options){.as_tensorflow = true, .trust_output_shapes = options->use_output_shapes},
-      error);
+  shape_options inferring = {.as_tensorflow = true,
+                             .trust_output_shapes = options->use_output_shapes};
+  if (options->infer_shapes) TRY(shapes_infer(graph, &inferring, error));
+  return drop_signature_attrs(&job);
 }

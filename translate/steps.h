@@ -2,6 +2,7 @@
 #ifndef TRANSLATE_STEPS_H
 #define TRANSLATE_STEPS_H
 
+#include "exporter/exporter.h"
 #include "graph/names.h"
 #include "graphferry/translate.h"
 #include "importer/importer.h"
@@ -11,6 +12,9 @@ graphferry_status prepare_import(graphferry_graph *graph,
                                  const graphferry_translate_options *options,
                                  const graphferry_listener *listener, import_options *out,
                                  graphferry_error *error);
+
+/* export_hooks.c: for what cannot wait until after the export, as it needs the module. */
+export_options tensorflow_export_options(const graphferry_translate_options *options);
 
 /* after_export.c: makes an exported graph the one that TensorFlow would write. */
 graphferry_status finish_export(graphferry_graph *graph,

@@ -36,8 +36,7 @@ static graphferry_status import_chunk(translation *job, graphferry_graph *graph,
 
 static graphferry_status export_chunk(translation *job, graphferry_graph *graph, span chunk,
                                       graphferry_error *error) {
-  export_options exporting = {.as_tensorflow = true,
-                              .original_function_names = job->options->export_original_names};
+  export_options exporting = tensorflow_export_options(job->options);
   TRY(load_module(graph, chunk, exporting, job->reading.defer_cleanup, error));
   TRY(finish_export(graph, job->options, &job->reading.listener, error));
   return write_graph_def(graph, true, &job->reading.listener, &job->out, error);

@@ -36,7 +36,7 @@ static bool yields_results_of(MlirOperation yield, MlirOperation op) {
   return true;
 }
 
-/* The values that the node gives are the results of `giver`. */
+/* The outputs of the node are bound to the results of `giver`, which is `op` or its island. */
 static graphferry_status start_node_for(exporter *ex, MlirOperation op, MlirOperation giver,
                                         intptr_t data_results, exported_node **out) {
   TRY_ALLOC(ex->error, *out = node_create(ex, ""));

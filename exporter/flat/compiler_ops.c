@@ -74,7 +74,7 @@ static graphferry_status add_argument(exporter *ex, MlirValue value) {
   return bind_value(ex, value, arena_copy(ex->scratch, &edge, sizeof edge));
 }
 
-/* A condition may hand its arguments on to the body, which a While does by itself. */
+/* A condition may also yield its arguments, unchanged, which a While passes to its body anyway. */
 static bool yields_fit(const outliner *job, MlirBlock block, bool is_condition) {
   MlirOperation yield = block_last_op(block);
   intptr_t count = mlirOperationGetNumOperands(yield);

@@ -31,7 +31,7 @@ static MlirValue control_value(const body_builder *body, const graph_node *node)
   return mlirOperationGetResult(op, mlirOperationGetNumResults(op) - 1);
 }
 
-/* An op waits for each node once, and cannot wait for an argument, so a note has the rest. */
+/* Control operands cannot repeat or be arguments. If the inputs did that, a note lists them. */
 static graphferry_status collect_controls(body_builder *body, const graph_node *node) {
   importer *im = body->im;
   body->controls.count = 0;
@@ -103,8 +103,7 @@ static graphferry_status append_node(body_builder *body, const graph_node *node)
   op_parts parts;
   draft_reset(im);
   if (built->hoisted) {
-    /* As a step from the last, so that ops of a graph that is listed backwards share their notes.
-     */
+    /* A difference from the last index, so that a graph listed backwards needs only one note. */
     int64_t place = (int64_t)(node->id - im->function->arguments.count);
     im->draft.notes.values[NOTE_MOVED] = converter_int(&im->conv, place - body->last_moved);
     body->last_moved = place;

@@ -1,6 +1,7 @@
 /* Compares what a function has beside its nodes. */
 #include "graph/resolve.h"
 #include "inspect/diff/comparison.h"
+#include "inspect/diff/mlir_details.h"
 #include "inspect/frames.h"
 
 static const char *result_device(const graph_result *result) {
@@ -67,12 +68,12 @@ static void compare_control_results(comparison *self) {
   compare_sets(self, "control result", sets);
 }
 
-static void compare_leftovers(comparison *self) {
+static void compare_unmapped(comparison *self) {
   member_list sets[2] = {0};
   for (int side = 0; side < 2; side++) {
     const graph_function *function = self->functions[side];
-    for (size_t i = 0; i < function->leftovers.count; i++) {
-      graph_leftover item = function->leftovers.items[i];
+    for (size_t i = 0; function->details && i < function->details->unmapped.count; i++) {
+      unmapped_attribute item = function->details->unmapped.items[i];
       if (!attr_is_ignored(&self->rules.options, item.name))
         add_member(self, &sets[side], (member){.key = item.text, .text = item.text});
     }
@@ -81,7 +82,7 @@ static void compare_leftovers(comparison *self) {
 }
 
 static const char *form_of(const graph_function *function) {
-  return function->flat ? "plain tf ops" : "tf_executor.graph";
+  return function->details ? function->details->form : "tf_executor.graph";
 }
 
 void compare_functions(comparison *self, const graph_function *a, const graph_function *b) {
@@ -92,7 +93,7 @@ void compare_functions(comparison *self, const graph_function *a, const graph_fu
                 b->is_stateful ? "true" : "false");
   compare_texts(self, "fault", a->fault ? a->fault : "", b->fault ? b->fault : "");
   compare_attrs(self, a->attrs, b->attrs);
-  if (self->both_are_modules) compare_leftovers(self);
+  if (self->both_are_modules) compare_unmapped(self);
   compare_results(self, a, b);
   compare_control_results(self);
   const FunctionDef *frames[2] = {function_frame(self->rules.memory, a, &self->rules.options),
