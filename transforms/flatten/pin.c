@@ -1,6 +1,6 @@
-/* To TensorFlow's passes an op that takes the value of a ref is pure, so they merge two such reads
- * across an assignment. And they remove an EnsureShape that only a control edge needed. They leave
- * alone the ops that the dialect lacks, such as DeepCopy and RefIdentity. */
+/* To TensorFlow's passes most ops on a ref are pure, so they merge two that look alike, even across
+ * an assignment. And they remove an EnsureShape that only a control edge needed. They merge no ops
+ * whose attributes differ, and they neither move nor remove a DeepCopy, which is stateful. */
 #include "graph/names.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
@@ -17,18 +17,18 @@ typedef struct pinner {
   bool has_names;
 } pinner;
 
-/* Adds an `op` of `value`, named after `owner`. */
-static graphferry_status add_pin(pinner *pins, const graph_node *owner, const char *op,
-                                 graph_edge value, graph_node **out) {
+/* Adds a DeepCopy of `value`, named after `owner`. */
+static graphferry_status add_pin(pinner *pins, const graph_node *owner, graph_edge value,
+                                 graph_node **out) {
   graphferry_graph *graph = pins->graph;
   TRY_ALLOC(pins->error, pins->has_names || name_pool_reserve_nodes(&pins->names, pins->function));
   pins->has_names = true;
   const char *name =
-      name_pool_take(&pins->names, arena_format(graph->memory, "%s/%s", owner->name, op));
-  graph_node *pin = *out = name ? graph_add_node(graph, pins->function, name, op) : NULL;
+      name_pool_take(&pins->names, arena_format(graph->memory, "%s/DeepCopy", owner->name));
+  graph_node *pin = *out = name ? graph_add_node(graph, pins->function, name, "NoOp") : NULL;
   TRY_ALLOC(pins->error,
             pin && node_replace_with_identity(graph, pin, value, edge_type(value).dtype));
-  pin->op = op;
+  pin->op = "DeepCopy";
   pin->device = owner->device;
   TRY(graph_resolve_node(graph, pins->function, pin, pins->error));
   pin->outputs->shape = edge_type(value).shape;
@@ -40,11 +40,11 @@ static bool can_copy(graph_edge value) {
   return dtype != DT(RESOURCE) && dtype != DT(VARIANT) && dtype != DT(INVALID);
 }
 
-/* Puts `op` before an input. The first such op of a reader waits for all that the reader does. */
-static graphferry_status pin_input(pinner *pins, graph_node *reader, size_t input, const char *op,
+/* Puts a DeepCopy before an input. The first of a reader waits for all that the reader does. */
+static graphferry_status pin_input(pinner *pins, graph_node *reader, size_t input,
                                    graph_node **first) {
   graph_node *pin;
-  TRY(add_pin(pins, reader, op, reader->inputs.items[input], &pin));
+  TRY(add_pin(pins, reader, reader->inputs.items[input], &pin));
   for (size_t k = 0; !*first && k < node_predecessor_count(reader); k++) {
     graph_node *source = node_predecessor(reader, k);
     if (k != input && source->kind != NODE_ARGUMENT)
@@ -61,6 +61,7 @@ static graphferry_status pin_ref_reads(pinner *pins) {
   arena *memory = pins->graph->memory;
   bool *shares_buffer = ARENA_ARRAY(memory, bool, function_size(pins->function));
   node_list order;
+  int64_t uses = 0;
   TRY_ALLOC(pins->error, shares_buffer && graph_sort(memory, pins->function, &order, NULL));
   for (size_t i = 0; i < order.count; i++) {
     graph_node *node = order.items[i], *first = NULL;
@@ -69,12 +70,13 @@ static graphferry_status pin_ref_reads(pinner *pins) {
     for (size_t k = 0; k < node->inputs.count && input_cursor_next(&cursor, &wanted); k++) {
       graph_edge input = node->inputs.items[k];
       bool is_ref = dtype_is_ref(edge_type(input).dtype);
+      if (is_ref && (dtype_is_ref(wanted) || node_has_trait(node, TRAIT_IDENTITY)))
+        TRY_ALLOC(pins->error,
+                  attr_set(memory, &node->attrs, "_ref_use", attr_int(memory, uses++)));
       if (dtype_is_ref(wanted) || !(is_ref || shares_buffer[input.node->id])) continue;
       shares_buffer[node->id] = node_has_trait(node, TRAIT_IDENTITY);
       if (!shares_buffer[node->id] && !node_has_trait(node, TRAIT_COPIES) && can_copy(input))
-        TRY(pin_input(pins, node, k, "DeepCopy", &first));
-      else if (shares_buffer[node->id] && is_ref && !node_has_trait(input.node, TRAIT_IDENTITY))
-        TRY(pin_input(pins, node, k, "RefIdentity", &first));
+        TRY(pin_input(pins, node, k, &first));
     }
   }
   return GRAPHFERRY_OK;
@@ -91,7 +93,7 @@ static graphferry_status pin_checks(pinner *pins) {
     size_t use = index.first[check->id], end = index.first[check->id + 1];
     while (use < end && index.uses[use].input == USE_CONTROL) use++;
     if (use < end || end == index.first[check->id]) continue;
-    TRY(add_pin(pins, check, "DeepCopy", value, &pin));
+    TRY(add_pin(pins, check, value, &pin));
     for (use = index.first[check->id]; use < end; use++)
       TRY_ALLOC(pins->error, graph_add_control(pins->graph, index.uses[use].user, pin));
   }

@@ -14,7 +14,7 @@ graphferry_status flatten_keep_model(graphferry_graph *graph, const graphferry_l
 /* Makes results of the outputs of its sinks. False when memory runs out. */
 bool flatten_return_sinks(arena *memory, graph_function *main);
 
-/* pin.c: adds the stateful ops that keep TensorFlow's passes from moving or removing a read of a
+/* pin.c: keeps TensorFlow's passes from moving, merging or removing a use of a
  * ref variable, or a check of a shape. */
 graphferry_status flatten_pin(graphferry_graph *graph, graphferry_error *error);
 

@@ -157,7 +157,7 @@ graphferry_status flow_find_frames(flow *f, node_list *order) {
   do {
     TRY(assign_frames(f, order, &frames));
     if (frames.count && f->for_session && !f->function->name)
-      TRY(flow_separate_loop_writes(f, !has_split, &has_split));
+      TRY(flow_separate_loop_writes(f, &has_split));
   } while (has_split);
   if (!frames.count) {
     for (size_t id = 0; id < f->nodes.count; id++) f->nodes.items[id]->needed = true;

@@ -6,8 +6,15 @@
 #include "transforms/effects.h"
 #include "transforms/functionalize/state.h"
 
+/* Each round takes one more While out of every loop that needs it. */
+enum { SPLIT_LIMIT = 4 };
+
 static bool is_outermost_exit(const flow *f, const graph_node *node) {
   return node->kind == NODE_EXIT && flow_of(f, node)->frame == &f->root;
+}
+
+static const frame *loop_of(const flow *f, const graph_node *exit) {
+  return flow_of(f, exit->inputs.items[0].node)->frame;
 }
 
 static bool list_exits(flow *f, node_list *out) {
@@ -35,8 +42,7 @@ static bool tie_exits(flow *f, node_list exits) {
   pointer_map latest = {0};
   for (size_t i = 0; i < 2 * exits.count; i++) {
     graph_node *exit = exits.items[i % exits.count];
-    void **slot =
-        pointer_map_slot(f->scratch, &latest, flow_of(f, exit->inputs.items[0].node)->frame);
+    void **slot = pointer_map_slot(f->scratch, &latest, loop_of(f, exit));
     if (!slot || (i >= exits.count && !graph_add_control(f->graph, exit, *slot))) return false;
     *slot = exit;
   }
@@ -60,6 +66,33 @@ static bool find_changed(flow *f, const uint8_t *effects, node_list fetches, nod
   return after != NULL;
 }
 
+/* To make a node in a loop wait for a ref outside, tf.while_loop adds an Identity that nothing
+ * reads. */
+static bool uses_state(const flow *f, const graph_node *node) {
+  const flow_node *record = flow_of(f, node);
+  bool takes_ref = false;
+  for (size_t k = 0; k < node->inputs.count; k++)
+    takes_ref |= dtype_is_ref(edge_type(node->inputs.items[k]).dtype);
+  return record->has_effects || (takes_ref && record->ports_read && !node_is_v1_control_flow(node));
+}
+
+/* Of the Exits of each loop, keeps those that need the fewest writes. */
+static bool keep_fewest_writes(flow *f, const uint8_t *effects, node_list *exits) {
+  const size_t *writes = graph_count_writes(f->scratch, f->function, effects, *exits);
+  pointer_map fewest = {0};
+  size_t kept = 0;
+  for (size_t i = 0; writes && i < exits->count; i++) {
+    void **slot = pointer_map_slot(f->scratch, &fewest, loop_of(f, exits->items[i]));
+    if (!slot) return false;
+    if (!*slot || writes[i] < map_index_of_value(*slot)) *slot = map_value_of_index(writes[i]);
+  }
+  for (size_t i = 0; writes && i < exits->count; i++)
+    if (pointer_map_get(&fewest, loop_of(f, exits->items[i])) == map_value_of_index(writes[i]))
+      exits->items[kept++] = exits->items[i];
+  exits->count = kept;
+  return writes != NULL;
+}
+
 /* Sets `copies`, by id, to NULL for the nodes that `exits` need within their loops, and to the node
  * itself for all others. An Exit that needs state is left out: two loops could not share that. */
 static bool choose_copied(flow *f, node_list exits, graph_node **copies) {
@@ -70,8 +103,7 @@ static bool choose_copied(flow *f, node_list exits, graph_node **copies) {
   for (size_t id = 0; id < size; id++) {
     graph_node *node = copies[id] = function_node(f->function, id);
     in_loop[id] = flow_of(f, node)->frame != &f->root;
-    stateful[id] = in_loop[id] && (flow_of(f, node)->has_effects ||
-                                   dtype_is_ref(edge_type(output_of(node, 0)).dtype));
+    stateful[id] = in_loop[id] && uses_state(f, node);
   }
   if (!graph_mark_dependents(f->scratch, f->function, in_loop, stateful)) return false;
   node_list pending = {0};
@@ -98,7 +130,7 @@ static bool rename_copy(flow *f, graph_node *copy, const flow_node *original) {
   record->is_read = true;
   record->ports_read = original->ports_read;
   if (copy->kind != NODE_ENTER) return true;
-  const char *frame_name = arena_format(memory, "%s (without writes)", original->frame->name);
+  const char *frame_name = arena_format(memory, "%s (copy %zu)", original->frame->name, f->splits);
   return frame_name &&
          attr_set(memory, &copy->attrs, "frame_name", attr_string(memory, span_of(frame_name)));
 }
@@ -110,7 +142,7 @@ static bool split_loops(flow *f, const uint8_t *effects) {
   graph_node **copies = ARENA_ARRAY(f->scratch, graph_node *, size);
   node_list exits, changed;
   if (!copies || !list_exits(f, &exits) || !find_changed(f, effects, exits, &changed)) return false;
-  if (!choose_copied(f, changed, copies) ||
+  if (!keep_fewest_writes(f, effects, &changed) || !choose_copied(f, changed, copies) ||
       !function_copy_nodes(f->graph, function, function, copies))
     return false;
   for (size_t id = size; id < function_size(function); id++)
@@ -142,7 +174,7 @@ static graphferry_status refuse_fetch(flow *f, const uint8_t *effects, const gra
       write->name, write->op);
 }
 
-graphferry_status flow_separate_loop_writes(flow *f, bool may_split, bool *has_split) {
+graphferry_status flow_separate_loop_writes(flow *f, bool *has_split) {
   const uint8_t *effects = graph_lasting_effects(f->scratch, f->graph);
   node_list fetches, changed;
   bool writes = *has_split = false;
@@ -151,7 +183,7 @@ graphferry_status flow_separate_loop_writes(flow *f, bool may_split, bool *has_s
   if (!writes) return GRAPHFERRY_OK;
   TRY_ALLOC(f->error, find_changed(f, effects, fetches, &changed));
   if (!changed.count) return GRAPHFERRY_OK;
-  if (!may_split) return refuse_fetch(f, effects, changed.items[0]);
+  if (f->splits++ == SPLIT_LIMIT) return refuse_fetch(f, effects, changed.items[0]);
   TRY_ALLOC(f->error, *has_split = split_loops(f, effects));
   return GRAPHFERRY_OK;
 }

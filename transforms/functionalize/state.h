@@ -120,7 +120,7 @@ typedef struct flow {
   frame root;
   string_map memo; /* See flow_memo. */
   string_map effect_unions;
-  size_t clock, search, effect_sets;
+  size_t clock, search, effect_sets, splits;
   node_list moving, pending;
 } flow;
 
@@ -199,7 +199,7 @@ graphferry_status flow_find_frames(flow *f, node_list *order);
 
 /* loop_writes.c: sees to it that no fetch runs more writes once its loops are Whiles. If that takes
  * new nodes, it sets `*has_split`, and the frames must be found and checked again. */
-graphferry_status flow_separate_loop_writes(flow *f, bool may_split, bool *has_split);
+graphferry_status flow_separate_loop_writes(flow *f, bool *has_split);
 
 /* side_effects.c */
 
