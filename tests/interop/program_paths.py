@@ -126,20 +126,30 @@ def observe_original(program, fetches, grappler):
 
 
 class ProgramTest(InteropTest):
-    def agrees(self, actual, expected):
+    def agrees(self, run, expected):
         try:
-            self.assert_same_values(actual, expected, 1e-4)
-        except AssertionError:
+            self.assert_same_values(run(), expected, 1e-4)
+        except (AssertionError, tf.errors.InvalidArgumentError):
             return False
         return True
+
+    def check_program(self, path, program, folder):
+        expected, result = path.expected(program), path.transform(program, folder)
+        # Every other program runs with Grappler, unless that breaks the original too.
+        grappler = program.seed % 2 and self.agrees(lambda: path.expected(program, True), expected)
+        try:
+            actual = path.run(program, result, grappler)
+        except tf.errors.InvalidArgumentError:
+            # Grappler loses values from v1 conditionals on one predicate.
+            if not any(node.op == "Switch" for node in program.graph_def.node):
+                raise
+            actual = path.run(program, result, False)
+        self.assert_same_values(actual, expected, 1e-4)
 
     def check(self, *paths):
         for seed in seeds():
             for path in paths:
                 with self.subTest(path=path, seed=seed), tempfile.TemporaryDirectory() as folder:
-                    program = make_program(seed, path.features)
-                    expected = path.expected(program)
-                    # Every other program runs with Grappler, unless that breaks the original too.
-                    grappler = seed % 2 == 1 and self.agrees(path.expected(program, True), expected)
-                    result = path.transform(program, pathlib.Path(folder))
-                    self.assert_same_values(path.run(program, result, grappler), expected, 1e-4)
+                    self.check_program(
+                        path, make_program(seed, path.features), pathlib.Path(folder)
+                    )

@@ -61,9 +61,8 @@ static bool describe_construct(const flow *f, graph_node *node, const construct 
     return attr_set(memory, attrs, "T", results) &&
            attr_set(memory, attrs, "body", function_attr(memory, &parts[0])) &&
            attr_set(memory, attrs, "cond", function_attr(memory, &parts[1])) &&
-           (f->as_tensorflow ||
-            attr_set(memory, attrs, "output_shapes",
-                     attr_shape_list(memory, self->results.items, self->results.count)));
+           attr_set(memory, attrs, "output_shapes",
+                    attr_shape_list(memory, self->results.items, self->results.count));
   if (!attr_set(memory, attrs, "Tin", argument_types(memory, &parts->function->arguments)) ||
       !attr_set(memory, attrs, "Tout", results))
     return false;
@@ -112,7 +111,7 @@ static graphferry_status distribute_nodes(flow *f) {
     TRY_ALLOC(f->error, VECTOR_PUSH(f->graph->memory, &function->nodes, node) &&
                             (!record->construct || describe_construct(f, node, record->construct)));
     if (!record->moved_to) continue;
-    function->is_stateful |= !f->as_tensorflow && (record->has_effects || record->construct);
+    function->is_stateful |= record->has_effects || record->construct;
     for (size_t j = 0; j < node->inputs.count; j++)
       TRY(check_output_names(f, node->inputs.items[j]));
   }

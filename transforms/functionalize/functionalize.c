@@ -1,6 +1,5 @@
 #include "transforms/functionalize/functionalize.h"
 
-#include "graph/order.h"
 #include "transforms/effects.h"
 #include "transforms/functionalize/ref_reads.h"
 #include "transforms/functionalize/state.h"
@@ -72,30 +71,14 @@ static graphferry_status functionalize_function(const flow *common, graph_functi
   return status;
 }
 
-/* A resource without a shared_name goes by its node's name, which MLIR does not promise to keep. */
-static bool share_by_name(arena *memory, const graph_function *function, graph_node *node) {
-  const OpDef *def = node->info ? node->info->def : NULL;
-  if (!def || !op_find_attr(def, "shared_name") ||
-      attr_as_string(node_attr(node, "shared_name")).size)
-    return true;
-  const char *name = node->name;
-  if (op_find_attr(def, "use_node_name_sharing")) {
-    if (function->name) name = arena_format(memory, "%s@%s", name, function->name);
-  } else if (!node_has_trait(node, TRAIT_REF_VARIABLE) && !text_equal(node->op, "BatchFunction")) {
-    return true;
-  }
-  return name && attr_set(memory, &node->attrs, "shared_name", attr_string(memory, span_of(name)));
-}
-
 graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goal goal,
                                       const graphferry_listener *listener,
                                       graphferry_error *error) {
-  bool as_tensorflow = goal == FUNCTIONALIZE_AS_TENSORFLOW;
   size_t loop_count = 0, branch_count = 0, growth_left = GROWTH_ALLOWANCE;
   size_t count = graph->functions.count;
   name_pool function_names = {.memory = graph->memory};
   const flow common = {.graph = graph,
-                       .as_tensorflow = as_tensorflow,
+                       .as_tensorflow = goal == FUNCTIONALIZE_AS_TENSORFLOW,
                        .for_session = goal == FUNCTIONALIZE_FOR_SESSION,
                        .listener = listener,
                        .error = error,
@@ -103,16 +86,9 @@ graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goa
                        .loop_count = &loop_count,
                        .branch_count = &branch_count,
                        .growth_left = &growth_left};
-  const bool *reached = as_tensorflow ? graph_reached_functions(graph->memory, graph) : NULL;
-  TRY_ALLOC(error,
-            (reached || !as_tensorflow) && name_pool_reserve_functions(&function_names, graph));
-  for (size_t id = 0; id < count; id++) {
-    graph_function *function = graph->functions.items[id];
-    if (reached && !reached[id]) continue;
-    for (size_t i = 0; as_tensorflow && i < function->nodes.count; i++)
-      TRY_ALLOC(error, share_by_name(graph->memory, function, function->nodes.items[i]));
-    TRY(functionalize_function(&common, function));
-  }
+  TRY_ALLOC(error, name_pool_reserve_functions(&function_names, graph));
+  for (size_t id = 0; id < count; id++)
+    TRY(functionalize_function(&common, graph->functions.items[id]));
   bool has_changed = graph->functions.count > count;
   return has_changed && goal == FUNCTIONALIZE_FOR_SESSION ? graph_spell_out_ref_reads(graph, error)
                                                           : GRAPHFERRY_OK;

@@ -7,7 +7,7 @@
 typedef enum functionalize_goal {
   FUNCTIONALIZE_FOR_SESSION,  /* Each fetch runs the side effects that it did before. */
   FUNCTIONALIZE_FOR_FLAT,     /* Every call will run them all. */
-  FUNCTIONALIZE_AS_TENSORFLOW /* All that -tf-upgrade-legacy does, with its names. */
+  FUNCTIONALIZE_AS_TENSORFLOW /* With the names and loop variables of -tf-upgrade-legacy. */
 } functionalize_goal;
 
 /* Works on every function of a valid graph, keeps its arguments and results, and resolves it.

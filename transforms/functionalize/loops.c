@@ -249,7 +249,7 @@ static graphferry_status name_loop(flow *f, frame *loop) {
   node->controls.count = 0;
   node->position = loop->condition->position;
   const AttrValue *parallel = attr_find(loop->members.items[0]->attrs, "parallel_iterations");
-  if (parallel && !f->as_tensorflow)
+  if (parallel)
     TRY_ALLOC(f->error, attr_set(f->graph->memory, &node->attrs, "parallel_iterations", parallel));
   return flow_inherit_cluster(f, node, loop->condition);
 }

@@ -129,7 +129,7 @@ static void report_dropped(const flow *f, const node_list *order) {
       continue;
     if (!count++ || record->has_effects) example = record->node;
   }
-  if (example && !f->as_tensorflow)
+  if (example)
     listener_tell(f->listener, GRAPHFERRY_SEVERITY_NOTE, example->position,
                   "left out %zu node%s in loops or branches that no Exit or Merge needs, such as "
                   "'%s' (%s)",
