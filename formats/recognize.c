@@ -13,11 +13,11 @@ static const char op_list_refusal[] =
     "this is a list of op definitions, not a graph; pass it with `op_files`";
 
 /* A format, or else why the input is refused. A zeroed one means "cannot tell". */
-typedef struct verdict {
+typedef struct recognition {
   bool is_known;
   graphferry_format format;
   const char *refusal;
-} verdict;
+} recognition;
 
 #define FORMAT(name) {true, GRAPHFERRY_FORMAT_##name, NULL}
 #define REFUSAL(text) {.is_known = true, .refusal = (text)}
@@ -82,35 +82,35 @@ static bool lists_ops(span rest) {
 }
 
 /* For a message whose field 1 is a number. */
-static verdict classify_versioned(span input) {
+static recognition classify_versioned(span input) {
   enum { ONNX_GRAPH = 7 };
-  if (has(input, ONNX_GRAPH, WIRE_BYTES)) return (verdict)REFUSAL(ONNX_REFUSAL);
-  if (has(input, 2, WIRE_BYTES)) return (verdict)FORMAT(SAVED_MODEL);
+  if (has(input, ONNX_GRAPH, WIRE_BYTES)) return (recognition)REFUSAL(ONNX_REFUSAL);
+  if (has(input, 2, WIRE_BYTES)) return (recognition)FORMAT(SAVED_MODEL);
   if (has(input, 2, WIRE_VARINT))
-    return (verdict)REFUSAL("this is a SavedModel's fingerprint; name its folder instead");
-  return (verdict){0};
+    return (recognition)REFUSAL("this is a SavedModel's fingerprint; name its folder instead");
+  return (recognition){0};
 }
 
-static verdict classify_binary(span input) {
+static recognition classify_binary(span input) {
   enum { KERAS_LAYER_PATH = 3 };
   static const char first_tags[] = "\x08\x0A\x12\x18\x22\x2A";
   span first = child(input, 1), second = child(input, 2);
   bool starts_well = is_one_of(input, first_tags);
   if (is_node(first) && (starts_well || has(first, 1, WIRE_BYTES)))
-    return (verdict)FORMAT(GRAPH_BINARY);
-  if (!starts_well) return (verdict){0};
+    return (recognition)FORMAT(GRAPH_BINARY);
+  if (!starts_well) return (recognition){0};
   if (has(input, 1, WIRE_VARINT)) return classify_versioned(input);
-  if (is_node(child(second, 1))) return (verdict)FORMAT(META_GRAPH);
-  if (is_node(child(child(second, 2), 1))) return (verdict)FORMAT(SAVED_MODEL);
+  if (is_node(child(second, 1))) return (recognition)FORMAT(META_GRAPH);
+  if (is_node(child(child(second, 2), 1))) return (recognition)FORMAT(SAVED_MODEL);
   if (span_is(child(first, KERAS_LAYER_PATH), "root"))
-    return (verdict)REFUSAL("this is a SavedModel's Keras metadata; name its folder instead");
+    return (recognition)REFUSAL("this is a SavedModel's Keras metadata; name its folder instead");
   /* A MetaGraph starts with its ops, and seldom with a name. */
   if (child(first, 2).size && (second.data || !has(first, 1, WIRE_BYTES)))
-    return (verdict)FORMAT(META_GRAPH);
-  if (lists_ops(input)) return (verdict)REFUSAL(op_list_refusal);
+    return (recognition)FORMAT(META_GRAPH);
+  if (lists_ops(input)) return (recognition)REFUSAL(op_list_refusal);
   /* What is left are graphs without nodes, and those whose first node is broken. */
-  if (is_message(input) || is_one_of(input, "\n\x12")) return (verdict)FORMAT(GRAPH_BINARY);
-  return (verdict){0};
+  if (is_message(input) || is_one_of(input, "\n\x12")) return (recognition)FORMAT(GRAPH_BINARY);
+  return (recognition){0};
 }
 
 /* A binary graph starts with a newline, and its lengths and names can pass for comments or words,
@@ -133,7 +133,7 @@ static bool has_control_bytes(span input) {
 
 static const struct {
   const char *word;
-  verdict verdict;
+  recognition recognition;
 } first_fields[] = {
     {"node", FORMAT(GRAPH_TEXT)},
     {"library", FORMAT(GRAPH_TEXT)},
@@ -193,11 +193,11 @@ static span first_field(span code) {
   return !after.size || is_one_of(after, ":{<[#") ? word : span_of("");
 }
 
-static verdict classify_by_field(span code) {
+static recognition classify_by_field(span code) {
   span field = first_field(code);
   for (size_t i = 0; i < COUNT_OF(first_fields); i++)
-    if (span_is(field, first_fields[i].word)) return first_fields[i].verdict;
-  return (verdict){0};
+    if (span_is(field, first_fields[i].word)) return first_fields[i].recognition;
+  return (recognition){0};
 }
 
 static bool starts_like_mlir(span code) {
@@ -207,21 +207,22 @@ static bool starts_like_mlir(span code) {
          span_starts_with(code, "\"builtin.") || span_starts_with(code, "\"func.");
 }
 
-static verdict classify_other_text(opening start) {
+static recognition classify_other_text(opening start) {
   span code = start.code;
   if (start.hints_mlir || is_one_of(code, "\"!%") || span_starts_with(code, "{-#"))
-    return (verdict)FORMAT(MLIR_TEXT);
+    return (recognition)FORMAT(MLIR_TEXT);
   if (!code.size)
-    return start.has_comment ? (verdict)REFUSAL("the file is empty but for comments")
-                             : (verdict)REFUSAL("the file is empty but for white space");
+    return start.has_comment ? (recognition)REFUSAL("the file is empty but for comments")
+                             : (recognition)REFUSAL("the file is empty but for white space");
   if (span_starts_with(code, "<?xml"))
-    return (verdict)REFUSAL("this is XML or HTML, not a graph; did a download fail?");
+    return (recognition)REFUSAL("this is XML or HTML, not a graph; did a download fail?");
   if (is_one_of(code, "<"))
-    return (verdict)REFUSAL("this is an HTML page, not a graph; download the raw file instead");
+    return (recognition)REFUSAL("this is an HTML page, not a graph; download the raw file instead");
   if (is_one_of(code, "{["))
-    return (verdict)REFUSAL("this is JSON, such as a Keras or TensorFlow.js model, not a GraphDef; "
-                            "export the model as a SavedModel");
-  return first_field(code).size ? (verdict)FORMAT(GRAPH_TEXT) : (verdict){0};
+    return (recognition)REFUSAL(
+        "this is JSON, such as a Keras or TensorFlow.js model, not a GraphDef; "
+        "export the model as a SavedModel");
+  return first_field(code).size ? (recognition)FORMAT(GRAPH_TEXT) : (recognition){0};
 }
 
 bool recognize_text(span input) {
@@ -232,14 +233,15 @@ bool recognize_text(span input) {
   return classify_by_field(code).is_known || starts_like_mlir(code);
 }
 
-static verdict classify_text(span input) {
+static recognition classify_text(span input) {
   opening start = skip_comments(input);
-  if (starts_like_mlir(start.code)) return (verdict)FORMAT(MLIR_TEXT);
-  verdict by_field = classify_by_field(start.code);
+  if (starts_like_mlir(start.code)) return (recognition)FORMAT(MLIR_TEXT);
+  recognition by_field = classify_by_field(start.code);
   return by_field.is_known ? by_field : classify_other_text(start);
 }
 
-static graphferry_status classify(span input, bool is_text, verdict *out, graphferry_error *error) {
+static graphferry_status classify(span input, bool is_text, recognition *out,
+                                  graphferry_error *error) {
   if (!input.size) return error_set(error, GRAPHFERRY_MALFORMED, "the file is empty");
   *out = is_text ? classify_text(input) : classify_binary(input);
   /* Another format's magic bytes can occur in a name or a tensor, so a well-formed graph wins. */
@@ -248,7 +250,7 @@ static graphferry_status classify(span input, bool is_text, verdict *out, graphf
 }
 
 graphferry_status recognize_foreign(span input, graphferry_error *error) {
-  verdict found = {0};
+  recognition found = {0};
   if (!module_is_bytecode(input)) TRY(classify(input, recognize_text(input), &found, error));
   if (!found.refusal || found.refusal == op_list_refusal) return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_MALFORMED, "%s", found.refusal);
@@ -274,7 +276,7 @@ graphferry_status recognize(span input, recognized *out, graphferry_error *error
     return GRAPHFERRY_OK;
   }
   bool is_text = recognize_text(input);
-  verdict found;
+  recognition found;
   TRY(classify(input, is_text, &found, error));
   if (!found.is_known) return refuse_unknown(input, is_text, error);
   if (found.refusal) return error_set(error, GRAPHFERRY_MALFORMED, "%s", found.refusal);

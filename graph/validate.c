@@ -70,7 +70,7 @@ static void check_op(checker *check) {
 }
 
 /* TensorFlow checks these in the main graph only. */
-static void check_hints(checker *check) {
+static void check_stale_attrs(checker *check) {
   const graph_node *node = check->node;
   span stale = attr_find(node->attrs, "_class")
                    ? colocation_find_stale(node, names_of_function(check))
@@ -116,7 +116,7 @@ static void check_node(checker *check, const graph_node *node) {
         "`repair` renames the node");
   if (!has_sound_twin) check_op(check);
   check_inputs(check, has_sound_twin);
-  if (!check->function->name) check_hints(check);
+  if (!check->function->name) check_stale_attrs(check);
   if (check->problems->count == earlier_problems && !may_read_whole_list(check, node)) *twin = node;
 }
 

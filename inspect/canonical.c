@@ -7,8 +7,8 @@
 #include "graph/resolve.h"
 #include "graph/signature.h"
 #include "inspect/canonical_values.h"
-#include "inspect/fingerprint.h"
-#include "inspect/frames.h"
+#include "inspect/residual_fields.h"
+#include "inspect/structure_hashes.h"
 #include "transforms/entry/placeholders.h"
 
 /* A vector that was never added to has no items, which qsort may not be given. */
@@ -23,7 +23,7 @@ static int compare_nodes(const void *left, const void *right) {
   return order ? order : (a->id > b->id) - (a->id < b->id);
 }
 
-/* A sort that went through the nodes for their names would mostly wait for memory. */
+/* The name is kept beside its node, which makes sorting a large graph faster. */
 typedef struct named_node {
   const char *name;
   graph_node *node;
@@ -88,7 +88,8 @@ static bool respell_defaults(arena *memory, equality *rules, graph_node *node) {
         !(kept.entries[kept.count++] = attr_entry(memory, def->name, def->default_value)))
       return false;
   }
-  if (spelt == node->attrs.count && spelt == kept.count) return true; /* Twins stay twins. */
+  if (spelt == node->attrs.count && spelt == kept.count)
+    return true; /* Like nodes keep sharing one map. */
   attr_sort(kept);
   node->attrs = kept;
   return true;
@@ -99,8 +100,8 @@ static bool respell_node(arena *memory, equality *rules, graph_node *node) {
   node->controls.count =
       sort_as_set((void *)node->controls.items, node->controls.count, compare_nodes);
   if (node->extra_fields && node->extra_fields->experimental_debug_info) {
-    NodeDef frame = node_frame(node, &rules->options);
-    if (!(node->extra_fields = message_shallow_copy(memory, &frame.base))) return false;
+    NodeDef residual = node_residual(node, &rules->options);
+    if (!(node->extra_fields = message_shallow_copy(memory, &residual.base))) return false;
   }
   return respell_defaults(memory, rules, node);
 }
@@ -145,7 +146,7 @@ typedef struct namer {
   graphferry_graph *graph;
   arena *scratch;
   name_pool pool;
-  VECTOR(graph_function *) order; /* In which they take their names. */
+  VECTOR(graph_function *) order; /* The order in which functions take their names. */
   bool *is_listed;                /* By function id. */
 } namer;
 
@@ -269,7 +270,7 @@ static graphferry_status canonicalize(graphferry_graph *graph, equality *rules,
   for (size_t id = 0; id < count; id++)
     TRY_ALLOC(error, respell_values(&speller, graph->functions.items[id]));
 
-  GraphDef *rest = graph_frame(graph->memory, graph, &rules->options);
+  GraphDef *rest = graph_residual(graph->memory, graph, &rules->options);
   VersionDef *versions = normal_versions(graph->memory, graph);
   TRY_ALLOC(error, rest && versions && respell_gradients(&speller, graph) &&
                        respell_registered_gradients(&speller, graph, rest) &&

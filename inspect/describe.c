@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "inspect/fingerprint.h"
+#include "inspect/structure_hashes.h"
 #include "proto/text.h"
+#include "support/c_locale.h"
 #include "support/escape.h"
 
 enum { ELEMENTS_SHOWN = 6, FLOAT_DIGITS = 9, DOUBLE_DIGITS = 17 };
@@ -54,10 +55,12 @@ static void describe_float(writer *out, double number, span bits) {
   }
   bool is_double = bits.size == sizeof(double);
   char text[32];
+  locale_t hosts = c_locale_enter();
   for (int digits = 6; digits <= (is_double ? DOUBLE_DIGITS : FLOAT_DIGITS); digits++) {
     (void)snprintf(text, sizeof text, "%.*g", digits, number);
     if ((is_double ? strtod(text, NULL) : strtof(text, NULL)) == number) break;
   }
+  c_locale_leave(hosts);
   writer_text(out, text);
   if (!text[strspn(text, "-0123456789")]) writer_text(out, ".0");
 }
@@ -102,7 +105,7 @@ void describe_message(writer *out, const ProtobufCMessage *message) {
   if (text_encode(message, TEXT_ONE_LINE, out, NULL) == GRAPHFERRY_OK) return;
   out->size = start;
   writer_format(out, "<%zu bytes with fields that have no text form, hash %016" PRIx64 ">",
-                protobuf_c_message_get_packed_size(message), fingerprint_message(0, message));
+                protobuf_c_message_get_packed_size(message), hash_message(0, message));
 }
 
 static void describe_shape_proto(writer *out, const TensorShapeProto *proto) {

@@ -90,18 +90,18 @@ bool tensor_read(equality *rules, const TensorProto *proto, tensor_view *out) {
 
 /* All of a tensor but its elements and their encoding. */
 static TensorProto tensor_frame(const TensorProto *proto) {
-  TensorProto frame = {.base = proto->base, .dtype = proto->dtype};
+  TensorProto residual = {.base = proto->base, .dtype = proto->dtype};
   if (proto->tensor_shape && !message_is_empty(&proto->tensor_shape->base))
-    frame.tensor_shape = proto->tensor_shape;
-  return frame;
+    residual.tensor_shape = proto->tensor_shape;
+  return residual;
 }
 
 static bool tensors_same(equality *rules, const TensorProto *a, const TensorProto *b) {
   if (message_equal(&a->base, &b->base)) return true;
   if (rules->options.exact && !has_tolerance(&rules->options)) return false;
-  TensorProto frames[2] = {tensor_frame(a), tensor_frame(b)};
+  TensorProto residuals[2] = {tensor_frame(a), tensor_frame(b)};
   tensor_view views[2];
-  if (!message_equal(&frames[0].base, &frames[1].base) || !tensor_read(rules, a, &views[0]) ||
+  if (!message_equal(&residuals[0].base, &residuals[1].base) || !tensor_read(rules, a, &views[0]) ||
       !tensor_read(rules, b, &views[1]))
     return false;
   bool same_encoding = a->tensor_content.len == b->tensor_content.len &&

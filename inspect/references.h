@@ -42,7 +42,7 @@ static inline size_t registered_gradient_count(const graphferry_graph *graph) {
              : 0;
 }
 
-/* In a function, an open node's ports are numbered as they come, and only their names count. */
+/* In a function, a node's unknown outputs are numbered as they come, and only their names count. */
 static inline const char *edge_port_name(graph_edge edge) {
   return edge.port < edge.node->port_names.count ? edge.node->port_names.items[edge.port] : NULL;
 }

@@ -13,7 +13,7 @@
 typedef struct vertex {
   uint64_t color; /* All of its own that counts. */
   uint64_t kind;  /* What usually survives an edit, such as a node's op. */
-  uint64_t name;  /* A hint of last resort. */
+  uint64_t name;  /* Used only when nothing else decides. */
 } vertex;
 
 typedef struct structure_link {

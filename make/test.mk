@@ -3,7 +3,7 @@
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 TEST_SUPPORT := $(call objects_of,$(wildcard tests/support/*.c))
 
-.PHONY: test unit-test lit-test tsan-test
+.PHONY: test unit-test lit-test tsan-test coverage
 test: unit-test lit-test
 
 $(BUILD)/tests/support.a: $(TEST_SUPPORT)
@@ -28,6 +28,10 @@ unit-test: $(UNIT_TESTS)
 lit-test: all
 	$(call llvm,bindir)/lit --succinct --verbose --no-progress-bar -Dbuild=$(abspath $(BUILD)) \
 	  -Dllvm=$(call llvm,bindir) $(or $(LIT_TESTS),tests/lit)
+
+coverage:
+	$(MAKE) BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage' test
+	python3 tools/coverage.py $(BUILD)/coverage $(LAYERS) cli python
 
 # Unoptimised, since the build takes far longer than the run.
 tsan-test:

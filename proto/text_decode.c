@@ -279,12 +279,9 @@ graphferry_status text_decode(arena *memory, const ProtobufCMessageDescriptor *d
                              .end = text.data + text.size,
                              .line_start = text.data,
                              .line = 1,
-                             .c_locale = newlocale(LC_ALL_MASK, "C", NULL),
                              .error = error};
-  TRY_ALLOC(error, p.scanner.c_locale);
   scan_blanks(&p.scanner);
   graphferry_status status = parse_fields(&p, message, '\0');
-  freelocale(p.scanner.c_locale);
   if (status == GRAPHFERRY_OK) *out = message;
   return status;
 }

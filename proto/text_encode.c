@@ -14,7 +14,6 @@ typedef struct printer {
   text_layout layout;
   size_t depth;
   bool started;
-  locale_t c_locale;
   graphferry_error *error;
 } printer;
 
@@ -52,7 +51,7 @@ static graphferry_status print_real(const printer *p, const proto_field *field, 
   bool is_float = field->type == PROTOBUF_C_TYPE_FLOAT;
   double value = is_float ? *(const float *)item : *(const double *)item;
   if (!isnan(value)) {
-    real_print(p->out, value, is_float, p->c_locale);
+    real_print(p->out, value, is_float);
     return GRAPHFERRY_OK;
   }
   uint64_t bits = item_bits(field, item), sign = UINT64_C(1) << (is_float ? 31 : 63);
@@ -138,10 +137,8 @@ static graphferry_status print_fields(printer *p, const ProtobufCMessage *messag
 
 graphferry_status text_encode(const ProtobufCMessage *message, text_layout layout, writer *out,
                               graphferry_error *error) {
-  printer p = {out, layout, .c_locale = newlocale(LC_ALL_MASK, "C", NULL), .error = error};
-  TRY_ALLOC(error, p.c_locale);
+  printer p = {out, layout, .error = error};
   graphferry_status status = print_fields(&p, message, false);
-  freelocale(p.c_locale);
   if (status == GRAPHFERRY_OK && p.started && layout == TEXT_INDENTED) writer_char(out, '\n');
   return status;
 }

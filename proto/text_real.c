@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/c_locale.h"
+
 enum { LENGTH_LIMIT = 2048, EXACT_DIGITS = 15 };
 
 /* Those that a double holds exactly. An exact integer over one of them is rounded rightly. */
@@ -31,13 +33,15 @@ static bool parse_short_decimal(span word, double *out) {
   return true;
 }
 
-bool real_parse(span word, locale_t c_locale, double *out) {
+bool real_parse(span word, double *out) {
   if (!word.size || word.size >= LENGTH_LIMIT) return false;
   if (parse_short_decimal(word, out)) return true;
   char text[LENGTH_LIMIT], *end;
   memcpy(text, word.data, word.size);
   text[word.size] = '\0';
-  *out = strtod_l(text, &end, c_locale);
+  locale_t hosts = c_locale_enter();
+  *out = strtod(text, &end);
+  c_locale_leave(hosts);
   return end > text && (!end[0] || ((end[0] | 0x20) == 'f' && !end[1]));
 }
 
@@ -69,16 +73,16 @@ static bool print_plain_float(writer *out, double value) {
   return true;
 }
 
-void real_print(writer *out, double value, bool is_float, locale_t c_locale) {
+void real_print(writer *out, double value, bool is_float) {
   if (is_float && print_plain_float(out, value)) return;
   char text[32];
-  locale_t hosts = uselocale(c_locale);
+  locale_t hosts = c_locale_enter();
   (void)snprintf(text, sizeof text, "%.*g", is_float ? FLT_DIG : DBL_DIG, value);
   double back = strtod(text, NULL);
   /* Protobuf counts underflow as a failure, so a subnormal float gets all the digits. */
   bool enough = is_float ? (float)back == (float)value && fabs(value) >= FLT_MIN : back == value;
   if (!enough)
     (void)snprintf(text, sizeof text, "%.*g", is_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG, value);
-  (void)uselocale(hosts);
+  c_locale_leave(hosts);
   writer_text(out, text);
 }

@@ -110,8 +110,7 @@ graphferry_status scan_integer(text_scanner *s, uint64_t least, uint64_t most, u
 graphferry_status scan_real(text_scanner *s, double *out) {
   bool negative = scan_mark(s, '-');
   span word = peek_word(s);
-  if (has_base_prefix(word) || !real_parse(word, s->c_locale, out))
-    return scan_expected(s, "a decimal number");
+  if (has_base_prefix(word) || !real_parse(word, out)) return scan_expected(s, "a decimal number");
   take(s, word);
   *out = copysign(*out, negative ? -1 : 1);
   return GRAPHFERRY_OK;

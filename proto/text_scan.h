@@ -3,7 +3,6 @@
 #ifndef PROTO_TEXT_SCAN_H
 #define PROTO_TEXT_SCAN_H
 
-#include <locale.h>
 #include <stdint.h>
 
 #include "support/arena.h"
@@ -13,7 +12,6 @@ typedef struct text_scanner {
   span text;
   const char *at, *end, *line_start;
   uint32_t line;
-  locale_t c_locale;
   graphferry_error *error;
 } text_scanner;
 

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/c_locale.h"
+
 /* Small enough to stay in the processor's cache between filling and flushing. */
 enum { STREAM_BUFFER = 256 << 10, FIRST_MEMORY_BUFFER = 256 };
 
@@ -98,7 +100,9 @@ void writer_format(writer *out, const char *format, ...) {
     if (!room) return;
     va_list arguments;
     va_start(arguments, format);
+    locale_t hosts = c_locale_enter();
     int length = vsnprintf(room, size, format, arguments);
+    c_locale_leave(hosts);
     va_end(arguments);
     if (length < 0) {
       out->failure = EOVERFLOW;

@@ -61,6 +61,8 @@ static inline void writer_char(writer *out, char character) {
 void writer_int(writer *out, int64_t value);
 void writer_uint(writer *out, uint64_t value);
 void writer_spaces(writer *out, size_t count);
+
+/* Numbers are written the same in every locale. */
 void writer_format(writer *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

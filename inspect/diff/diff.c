@@ -4,8 +4,8 @@
 
 #include "graph/clone.h"
 #include "inspect/diff/comparison.h"
-#include "inspect/fingerprint.h"
-#include "inspect/frames.h"
+#include "inspect/residual_fields.h"
+#include "inspect/structure_hashes.h"
 #include "transforms/entry/placeholders.h"
 
 static void compare_versions(comparison *self) {
@@ -32,7 +32,7 @@ static const char *unknown_fields_note(arena *memory, const ProtobufCMessage *me
   if (!message->n_unknown_fields) return "";
   AttrValue holder = unknown_fields_of(message);
   return arena_format(memory, " with unknown fields, hash %016" PRIx64,
-                      fingerprint_message(0, &holder.base));
+                      hash_message(0, &holder.base));
 }
 
 static member gradient_member(comparison *self, int side, const ProtobufCMessage *entry,
@@ -103,10 +103,10 @@ static void compare_paired_functions(comparison *self, size_t *done) {
 static void compare_graphs(comparison *self) {
   const graphferry_diff_options *options = &self->rules.options;
   if (!options->ignore_versions) compare_versions(self);
-  const GraphDef *frames[2] = {graph_frame(self->rules.memory, self->graphs[0], options),
-                               graph_frame(self->rules.memory, self->graphs[1], options)};
-  if (!comparison_check(self, frames[0] && frames[1])) return;
-  compare_messages(self, "other fields", frames[0], frames[1]);
+  const GraphDef *residuals[2] = {graph_residual(self->rules.memory, self->graphs[0], options),
+                                  graph_residual(self->rules.memory, self->graphs[1], options)};
+  if (!comparison_check(self, residuals[0] && residuals[1])) return;
+  compare_messages(self, "other fields", residuals[0], residuals[1]);
 
   size_t done = 0;
   pair_main_functions(self);

@@ -2,7 +2,7 @@
 #include "graph/resolve.h"
 #include "inspect/diff/comparison.h"
 #include "inspect/diff/mlir_details.h"
-#include "inspect/frames.h"
+#include "inspect/residual_fields.h"
 
 static const char *result_device(const graph_result *result) {
   return result->device ? result->device : "";
@@ -96,9 +96,10 @@ void compare_functions(comparison *self, const graph_function *a, const graph_fu
   if (self->both_are_modules) compare_unmapped(self);
   compare_results(self, a, b);
   compare_control_results(self);
-  const FunctionDef *frames[2] = {function_frame(self->rules.memory, a, &self->rules.options),
-                                  function_frame(self->rules.memory, b, &self->rules.options)};
-  if (comparison_check(self, frames[0] && frames[1]))
-    compare_messages(self, "other fields", frames[0], frames[1]);
+  const FunctionDef *residuals[2] = {
+      function_residual(self->rules.memory, a, &self->rules.options),
+      function_residual(self->rules.memory, b, &self->rules.options)};
+  if (comparison_check(self, residuals[0] && residuals[1]))
+    compare_messages(self, "other fields", residuals[0], residuals[1]);
   compare_nodes(self);
 }

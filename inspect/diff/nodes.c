@@ -4,7 +4,7 @@
 #include "graph/colocation.h"
 #include "graph/graph_def.h"
 #include "inspect/diff/comparison.h"
-#include "inspect/frames.h"
+#include "inspect/residual_fields.h"
 
 static void describe_first_element(writer *out, const tensor_view *tensor, uint64_t index) {
   describe_type(out, (value_type){.dtype = tensor->dtype, .shape = tensor->shape});
@@ -55,7 +55,8 @@ static void compare_attr(comparison *self, const attr_pairs *pair) {
       values[side] = node_default(self->nodes[side], pair->key);
   if (attrs_same(&self->rules, pair->key, values[0], values[1])) return;
 
-  /* Where the ops differ, so do their attributes, and spelling out a default is still no news. */
+  /* Where the ops differ, so do their attributes, and spelling out a default is still no
+   * difference. */
   for (int side = 0; side < 2 && !self->rules.options.exact; side++) {
     AttrEntry entry = {.key = (char *)pair->key, .value = (AttrValue *)values[side]};
     if (!values[!side] && self->nodes[side] &&
@@ -100,7 +101,8 @@ bool edges_same(const comparison *self, graph_edge a, graph_edge b) {
   if (self->rules.options.exact && a.other_spelling != b.other_spelling) return false;
   const char *ports[2] = {edge_port_name(a), edge_port_name(b)};
   if (ports[0] && ports[1]) return text_equal(ports[0], ports[1]);
-  return a.port == b.port; /* If only one node is open, their ops or attributes are reported. */
+  return a.port ==
+         b.port; /* If only one node's outputs are unknown, their ops or attributes are reported. */
 }
 
 void describe_compared_edge(comparison *self, int side, graph_edge edge) {
@@ -163,7 +165,7 @@ static void compare_colocations(comparison *self) {
   compare_sets(self, "colocation", targets);
 }
 
-/* Between GraphDefs, types follow from attributes, and only those of arguments are news. */
+/* Between GraphDefs, types follow from attributes, and only those of arguments are compared. */
 static void compare_types(comparison *self, const graph_node *a, const graph_node *b) {
   bool is_argument = a->kind == NODE_ARGUMENT && b->kind == NODE_ARGUMENT;
   bool with_shapes = self->compares_types || !self->functions[0]->name;
@@ -214,8 +216,8 @@ static void compare_pair(comparison *self, const graph_node *a, const graph_node
   compare_attrs(self, a->attrs, b->attrs);
   if (attr_is_colocation(options, "_class")) compare_colocations(self);
   compare_types(self, a, b);
-  NodeDef frames[2] = {node_frame(a, options), node_frame(b, options)};
-  compare_messages(self, "other fields", &frames[0], &frames[1]);
+  NodeDef residuals[2] = {node_residual(a, options), node_residual(b, options)};
+  compare_messages(self, "other fields", &residuals[0], &residuals[1]);
 }
 
 static void report_lone_node(comparison *self, int side, const graph_node *node) {
@@ -254,7 +256,7 @@ void compare_nodes(comparison *self) {
   for (size_t id = 0; id < sizes[1]; id++)
     if (self->node_partners[1][id] == NO_VERTEX) report_lone_node(self, 1, function_node(b, id));
 
-  /* A polymorphic signature is compared whole, as part of the function's frame. */
+  /* A polymorphic signature is compared whole, as part of the function's residual. */
   if (!a->polymorphic && !b->polymorphic) compare_order(self, (size_t[]){0, 0}, arguments);
   if (self->rules.options.exact) compare_order(self, arguments, sizes);
   comparison_enter_nodes(self, NULL, NULL);

@@ -1,6 +1,6 @@
 /* Decides which function is compared with which. */
 #include "inspect/diff/comparison.h"
-#include "inspect/fingerprint.h"
+#include "inspect/structure_hashes.h"
 
 bool new_partners(comparison *self, size_t *partners[2], size_t a, size_t b) {
   for (int side = 0; side < 2; side++) {
@@ -36,8 +36,8 @@ static bool is_free(const comparison *self, int side, size_t id) {
   return self->function_partners[side][id] == NO_VERTEX;
 }
 
-/* An unchanged function waits for its like, so that a call that was pointed elsewhere shows at its
- * node, and not as two bodies that differ. */
+/* An unchanged function is paired only with its equal, so that a call that was pointed elsewhere
+ * shows at its node, and not as two bodies that differ. */
 static void pair_if_free(comparison *self, size_t a, size_t b) {
   if (!is_free(self, 0, a) || !is_free(self, 1, b) || !a != !b) return;
   if ((self->is_unchanged[0][a] || self->is_unchanged[1][b]) &&

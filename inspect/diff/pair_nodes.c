@@ -1,6 +1,6 @@
 /* Decides which node is compared with which. */
 #include "inspect/diff/comparison.h"
-#include "inspect/fingerprint.h"
+#include "inspect/structure_hashes.h"
 
 static void **name_slot(comparison *self, string_map *map, const graph_function *function,
                         size_t id) {

@@ -1,8 +1,8 @@
 /* Writes a picture in Graphviz's DOT language. Labels are of its HTML-like kind. */
 #include "inspect/describe.h"
 #include "inspect/draw/picture.h"
+#include "inspect/likely_shapes.h"
 #include "inspect/roles.h"
-#include "inspect/snapshot.h"
 #include "models/variables.h"
 #include "support/escape.h"
 
@@ -196,10 +196,10 @@ static void write_node_box(painter *self, const box *item, size_t prefix) {
 }
 
 static void write_folded_box(painter *self, const box *item, size_t prefix) {
-  tally ops = {0};
+  histogram ops = {0};
   for (size_t i = 0; i < item->nodes.count; i++)
-    self->out_of_memory |= !tally_add(self->memory, &ops, item->nodes.items[i]->op, 1);
-  tally_sort(&ops);
+    self->out_of_memory |= !histogram_add(self->memory, &ops, item->nodes.items[i]->op, 1);
+  histogram_sort(&ops);
   put_name(self, span_after(item->name, prefix), LINE_LIMIT - 1);
   writer_char(&self->line, '/');
   start_box(self, 'n', item->id);

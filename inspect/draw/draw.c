@@ -2,8 +2,8 @@
 #include "inspect/draw/draw.h"
 
 #include "inspect/draw/picture.h"
+#include "inspect/likely_shapes.h"
 #include "inspect/references.h"
-#include "inspect/snapshot.h"
 #include "support/suggest.h"
 
 static graphferry_status find_function(arena *memory, const graphferry_graph *graph,

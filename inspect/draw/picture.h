@@ -3,7 +3,7 @@
 #define INSPECT_DRAW_PICTURE_H
 
 #include "graph/graph.h"
-#include "inspect/tally.h"
+#include "inspect/histogram.h"
 
 /* Deeper scopes get no clusters of their own. */
 enum { SCOPE_DEPTH_LIMIT = 32 };

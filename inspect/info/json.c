@@ -54,7 +54,7 @@ static void write_tensors(json_writer *json, const char *key, const tensor_list 
   json_close(json, ']');
 }
 
-static void write_tally(json_writer *json, const char *key, const tally *counts) {
+static void write_histogram(json_writer *json, const char *key, const histogram *counts) {
   json_open(json, key, '{');
   for (size_t i = 0; i < counts->rows.count; i++)
     json_int(json, counts->rows.items[i].name, (int64_t)counts->rows.items[i].count);
@@ -83,7 +83,7 @@ static void write_weights(json_writer *json, const summary *facts) {
   json_int(json, "in_constants", (int64_t)facts->constant_elements);
   json_int(json, "in_variables", (int64_t)facts->variable_elements);
   json_int(json, "bytes", (int64_t)facts->bytes);
-  write_tally(json, "by_type", &facts->elements_by_type);
+  write_histogram(json, "by_type", &facts->elements_by_type);
   json_close(json, '}');
 
   json_open(json, "largest_tensors", '[');
@@ -108,9 +108,9 @@ void summary_write_json(const summary *facts, writer *out) {
   json_int(&json, "nodes", (int64_t)facts->node_count);
   write_tensors(&json, "inputs", &facts->inputs);
   write_tensors(&json, "outputs", &facts->outputs);
-  write_tally(&json, "ops", &facts->ops);
-  write_tally(&json, "unknown_ops", &facts->unknown_ops);
-  write_tally(&json, "devices", &facts->devices);
+  write_histogram(&json, "ops", &facts->ops);
+  write_histogram(&json, "unknown_ops", &facts->unknown_ops);
+  write_histogram(&json, "devices", &facts->devices);
   write_functions(&json, facts->graph);
   write_weights(&json, facts);
   if (facts->graph->model) {

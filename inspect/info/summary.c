@@ -60,7 +60,7 @@ static bool find_outputs(arena *memory, const graph_function *main, tensor_list 
       return false;
   for (size_t i = 0; i < main->nodes.count; i++) {
     const graph_node *node = main->nodes.items[i];
-    if (text_equal(node->op, "_Retval") && node->inputs.count &&
+    if (node_has_trait(node, TRAIT_RETVAL) && node->inputs.count &&
         !add_tensor(memory, out, node->name, node->inputs.items[0]))
       return false;
   }
@@ -119,7 +119,7 @@ static bool count_weight(arena *memory, summary *facts, const graph_function *fu
   *total = saturating_add(*total, found.elements);
   facts->bytes = saturating_add(facts->bytes, found.bytes);
   rank_weight(facts, found);
-  return tally_add(memory, &facts->elements_by_type, type->name, found.elements);
+  return histogram_add(memory, &facts->elements_by_type, type->name, found.elements);
 }
 
 static bool count_nodes(arena *memory, summary *facts, const graph_function *function) {
@@ -127,9 +127,9 @@ static bool count_nodes(arena *memory, summary *facts, const graph_function *fun
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
     bool is_unknown = !node->callee && (!node->info || !node->info->record);
-    if (!tally_add(memory, &facts->ops, node->op, 1) ||
-        (is_unknown && !tally_add(memory, &facts->unknown_ops, node->op, 1)) ||
-        (*node->device && !tally_add(memory, &facts->devices, node->device, 1)) ||
+    if (!histogram_add(memory, &facts->ops, node->op, 1) ||
+        (is_unknown && !histogram_add(memory, &facts->unknown_ops, node->op, 1)) ||
+        (*node->device && !histogram_add(memory, &facts->devices, node->device, 1)) ||
         !count_weight(memory, facts, function, node))
       return false;
   }
@@ -154,9 +154,9 @@ graphferry_status graph_summarize(arena *memory, graphferry_graph *graph, summar
             find_inputs(memory, main, &out->inputs) && find_outputs(memory, main, &out->outputs));
   for (size_t id = 0; id < out->graph->functions.count; id++)
     TRY_ALLOC(error, count_nodes(memory, out, out->graph->functions.items[id]));
-  tally_sort(&out->ops);
-  tally_sort(&out->unknown_ops);
-  tally_sort(&out->devices);
-  tally_sort(&out->elements_by_type);
+  histogram_sort(&out->ops);
+  histogram_sort(&out->unknown_ops);
+  histogram_sort(&out->devices);
+  histogram_sort(&out->elements_by_type);
   return GRAPHFERRY_OK;
 }

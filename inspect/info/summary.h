@@ -2,8 +2,8 @@
 #ifndef INSPECT_INFO_SUMMARY_H
 #define INSPECT_INFO_SUMMARY_H
 
-#include "inspect/snapshot.h"
-#include "inspect/tally.h"
+#include "inspect/histogram.h"
+#include "inspect/likely_shapes.h"
 #include "versions/release.h"
 
 enum { LARGEST_TENSORS = 5 };
@@ -29,10 +29,10 @@ typedef struct summary {
 
   tensor_list inputs, outputs;
   uint64_t node_count;
-  tally ops, unknown_ops, devices;
+  histogram ops, unknown_ops, devices;
 
   uint64_t constant_elements, variable_elements, bytes;
-  tally elements_by_type;
+  histogram elements_by_type;
   weight largest[LARGEST_TENSORS];
   size_t largest_count;
 } summary;

@@ -126,11 +126,11 @@ static void write_tensors(writer *out, const char *title, const tensor_list *lis
   end_list(out, list->count);
 }
 
-static void write_tally(writer *out, const char *title, const tally *counts) {
+static void write_histogram(writer *out, const char *title, const histogram *counts) {
   if (!counts->rows.count) return;
   writer_format(out, "\n%s:", title);
   for (size_t i = 0, column = LINE_WIDTH; i < counts->rows.count; i++) {
-    tally_row row = counts->rows.items[i];
+    histogram_row row = counts->rows.items[i];
     size_t size = strlen(row.name) + 4;
     for (uint64_t rest = row.count; rest >= 10; rest /= 10) size++;
     if (i) writer_char(out, ',');
@@ -202,9 +202,9 @@ void summary_write_text(const summary *facts, writer *out) {
   bool is_declared = graph_main(graph)->results.count > 0;
   write_tensors(out, is_declared ? "inputs" : "likely inputs", &facts->inputs);
   write_tensors(out, is_declared ? "outputs" : "likely outputs", &facts->outputs);
-  write_tally(out, "ops", &facts->ops);
-  write_tally(out, "unknown ops", &facts->unknown_ops);
-  write_tally(out, "devices", &facts->devices);
+  write_histogram(out, "ops", &facts->ops);
+  write_histogram(out, "unknown ops", &facts->unknown_ops);
+  write_histogram(out, "devices", &facts->devices);
   write_functions(out, graph);
   write_largest(facts, out);
 }

@@ -57,7 +57,6 @@ static void spells_numbers_as_tensorflow_does(void **state) {
 static void shortcuts_for_floats_agree_with_the_c_library(void **state) {
   (void)state;
   uint64_t seed = 1;
-  locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
   for (int round = 0; round < 100000; round++) {
     double digits = (double)test_random(&seed, round % 2 ? 1 << 24 : 1000) + 1;
     float value = (float)(digits / pow(round % 3 ? 10 : 2, (double)test_random(&seed, 13)));
@@ -65,13 +64,12 @@ static void shortcuts_for_floats_agree_with_the_c_library(void **state) {
     (void)snprintf(expected, sizeof expected, "%.6g", value);
     if (strtof(expected, NULL) != value) (void)snprintf(expected, sizeof expected, "%.9g", value);
     writer out = {0};
-    real_print(&out, value, true, c_locale);
+    real_print(&out, value, true);
     assert_span_equal(writer_contents(&out), span_of(expected));
     writer_release(&out);
     double read;
-    assert_true(real_parse(span_of(expected), c_locale, &read) && read == strtod(expected, NULL));
+    assert_true(real_parse(span_of(expected), &read) && read == strtod(expected, NULL));
   }
-  freelocale(c_locale);
 }
 
 static void indents_as_protobuf_does(void **state) {

@@ -1,11 +1,11 @@
 /* Hashes that agree for all that a comparison takes as equal, and the structures made of them. */
-#ifndef INSPECT_FINGERPRINT_H
-#define INSPECT_FINGERPRINT_H
+#ifndef INSPECT_STRUCTURE_HASHES_H
+#define INSPECT_STRUCTURE_HASHES_H
 
 #include "inspect/equality.h"
 #include "inspect/structure.h"
 
-uint64_t fingerprint_message(uint64_t hash, const ProtobufCMessage *message);
+uint64_t hash_message(uint64_t hash, const ProtobufCMessage *message);
 
 /* Each of these gives a sorted structure in `rules->memory`, and false when that runs out. */
 

@@ -1,8 +1,8 @@
-#include "inspect/fingerprint.h"
+#include "inspect/structure_hashes.h"
 
 #include "graph/colocation.h"
 #include "graph/resolve.h"
-#include "inspect/frames.h"
+#include "inspect/residual_fields.h"
 #include "support/hash.h"
 
 typedef struct hasher {
@@ -21,7 +21,7 @@ static void append_to_hash(ProtobufCBuffer *buffer, size_t size, const uint8_t *
   self->hash = hash_span(self->hash, (span){(const char *)bytes, size});
 }
 
-uint64_t fingerprint_message(uint64_t hash, const ProtobufCMessage *message) {
+uint64_t hash_message(uint64_t hash, const ProtobufCMessage *message) {
   hashing_buffer buffer = {{append_to_hash}, hash};
   (void)protobuf_c_message_pack_to_buffer(message, &buffer.base);
   return buffer.hash;
@@ -51,7 +51,7 @@ static uint64_t hash_reference(const hasher *self, uint64_t hash, span name, boo
 
 static uint64_t hash_tensor(const hasher *self, uint64_t hash, const TensorProto *proto) {
   tensor_view view;
-  if (!tensor_read(self->rules, proto, &view)) return fingerprint_message(hash, &proto->base);
+  if (!tensor_read(self->rules, proto, &view)) return hash_message(hash, &proto->base);
   hash = hash_word(hash, view.dtype);
   for (uint32_t i = 0; i < view.shape.rank; i++)
     hash = hash_word(hash, (uint64_t)view.shape.dims[i]);
@@ -82,7 +82,7 @@ static uint64_t hash_list(const hasher *self, uint64_t hash, AttrValue__ListValu
   for (size_t i = 0; i < list.n_tensor; i++) hash = hash_tensor(self, hash, list.tensor[i]);
   for (size_t i = 0; i < list.n_func; i++) hash = hash_func(self, hash, list.func[i]);
   list.n_f = list.n_tensor = list.n_func = 0;
-  return fingerprint_message(hash, &list.base);
+  return hash_message(hash, &list.base);
 }
 
 static uint64_t hash_attr(const hasher *self, uint64_t hash, const AttrEntry *entry) {
@@ -96,7 +96,7 @@ static uint64_t hash_attr(const hasher *self, uint64_t hash, const AttrEntry *en
   case ATTR_KIND(TENSOR): return hash_tensor(self, hash, value->tensor);
   case ATTR_KIND(FUNC): return hash_func(self, hash, value->func);
   case ATTR_KIND(LIST): return hash_list(self, hash, *value->list);
-  default: return fingerprint_message(hash, &value->base);
+  default: return hash_message(hash, &value->base);
   }
 }
 
@@ -134,8 +134,8 @@ static vertex node_vertex(const hasher *self, const graph_function *function,
   made.color = hash_attrs(self, made.color, node, node->attrs);
   if (node->extra_fields &&
       (node->extra_fields->experimental_type || node->extra_fields->base.n_unknown_fields)) {
-    NodeDef frame = node_frame(node, &(graphferry_diff_options){0});
-    made.color = fingerprint_message(made.color, &frame.base);
+    NodeDef residual = node_residual(node, &(graphferry_diff_options){0});
+    made.color = hash_message(made.color, &residual.base);
   }
   return made;
 }
@@ -213,13 +213,13 @@ bool body_structure(equality *rules, const graphferry_graph *graph, const graph_
 
 static bool hash_function(const hasher *self, const graph_function *function, vertex *out) {
   structure body;
-  const FunctionDef *frame =
-      function_frame(self->rules->memory, function, &(graphferry_diff_options){0});
-  if (!frame || !body_structure(self->rules, self->graph, function, NULL, &body)) return false;
+  const FunctionDef *residual =
+      function_residual(self->rules->memory, function, &(graphferry_diff_options){0});
+  if (!residual || !body_structure(self->rules, self->graph, function, NULL, &body)) return false;
   out->name = hash_text(0, function->name);
   out->kind = hash_stem(self, 5, span_of(function->name));
   uint64_t hash = hash_word(hash_word(out->kind, body.certificate), function->is_stateful);
-  hash = hash_attrs(self, fingerprint_message(hash, &frame->base), NULL, function->attrs);
+  hash = hash_attrs(self, hash_message(hash, &residual->base), NULL, function->attrs);
   for (size_t i = 0; i < function->arguments.count; i++) {
     const graph_node *argument = function->arguments.items[i];
     uint64_t own = hash_word(body.vertices[i].color, argument->outputs[0].dtype);

@@ -1,16 +1,17 @@
-#include "inspect/frames.h"
+#include "inspect/residual_fields.h"
 
 #include <stdlib.h>
 
 #include "graph/graph_def.h"
 
-NodeDef node_frame(const graph_node *node, const graphferry_diff_options *options) {
-  NodeDef frame = NODE_DEF__INIT;
-  if (!node->extra_fields) return frame;
-  frame.base = node->extra_fields->base;
-  frame.experimental_type = node->extra_fields->experimental_type;
-  if (options->exact) frame.experimental_debug_info = node->extra_fields->experimental_debug_info;
-  return frame;
+NodeDef node_residual(const graph_node *node, const graphferry_diff_options *options) {
+  NodeDef residual = NODE_DEF__INIT;
+  if (!node->extra_fields) return residual;
+  residual.base = node->extra_fields->base;
+  residual.experimental_type = node->extra_fields->experimental_type;
+  if (options->exact)
+    residual.experimental_debug_info = node->extra_fields->experimental_debug_info;
+  return residual;
 }
 
 bool drop_empty_arg_attrs(arena *memory, FunctionDef *def) {
@@ -25,8 +26,8 @@ bool drop_empty_arg_attrs(arena *memory, FunctionDef *def) {
   return true;
 }
 
-/* The arguments of a signature that is not polymorphic were made for this frame. Empty ones at the
- * end go, so that one argument more is not reported twice. */
+/* The arguments of a signature that is not polymorphic were made for this residual. Empty ones at
+ * the end go, so that one argument more is not reported twice. */
 static void strip_args(ArgDef **args, size_t *count) {
   for (size_t i = 0; i < *count; i++) {
     args[i]->name = (char *)protobuf_c_empty_string;
@@ -36,32 +37,32 @@ static void strip_args(ArgDef **args, size_t *count) {
 }
 
 /* Leaves of arg_attr what the attributes of the arguments do not show. The entries of arguments
- * were made for this frame. */
-static void strip_arg_attrs(FunctionDef *frame) {
+ * were made for this residual. */
+static void strip_arg_attrs(FunctionDef *residual) {
   size_t kept = 0;
-  for (size_t i = 0; i < frame->n_arg_attr; i++) {
-    FunctionDef__ArgAttrEntry *entry = frame->arg_attr[i];
-    if (!arg_attr_entry_is_unused(entry, frame->signature->n_input_arg)) {
+  for (size_t i = 0; i < residual->n_arg_attr; i++) {
+    FunctionDef__ArgAttrEntry *entry = residual->arg_attr[i];
+    if (!arg_attr_entry_is_unused(entry, residual->signature->n_input_arg)) {
       if (!entry->value->base.n_unknown_fields) continue;
       entry->value->n_attr = 0;
     }
-    frame->arg_attr[kept++] = entry;
+    residual->arg_attr[kept++] = entry;
   }
-  frame->n_arg_attr = kept;
+  residual->n_arg_attr = kept;
 }
 
-const FunctionDef *function_frame(arena *memory, const graph_function *function,
-                                  const graphferry_diff_options *options) {
+const FunctionDef *function_residual(arena *memory, const graph_function *function,
+                                     const graphferry_diff_options *options) {
   if (!function->name) return message_new(memory, &function_def__descriptor);
   graph_function hollow = *function;
   hollow.nodes.count = 0;
-  FunctionDef *frame = function_to_def(memory, &hollow);
-  if (!frame) return NULL;
+  FunctionDef *residual = function_to_def(memory, &hollow);
+  if (!residual) return NULL;
 
-  OpDef *signature = frame->signature;
-  strip_arg_attrs(frame);
-  frame->n_attr = 0;
-  function_put_stray_returns(function, frame);
+  OpDef *signature = residual->signature;
+  strip_arg_attrs(residual);
+  residual->n_attr = 0;
+  function_put_stray_returns(function, residual);
 
   signature->name = (char *)protobuf_c_empty_string;
   signature->is_stateful = false;
@@ -74,19 +75,19 @@ const FunctionDef *function_frame(arena *memory, const graph_function *function,
     strip_args(signature->input_arg, &signature->n_input_arg);
     strip_args(signature->output_arg, &signature->n_output_arg);
   }
-  if (message_is_empty(&signature->base)) frame->signature = NULL;
-  return options->exact || drop_empty_arg_attrs(memory, frame) ? frame : NULL;
+  if (message_is_empty(&signature->base)) residual->signature = NULL;
+  return options->exact || drop_empty_arg_attrs(memory, residual) ? residual : NULL;
 }
 
-GraphDef *graph_frame(arena *memory, const graphferry_graph *graph,
-                      const graphferry_diff_options *options) {
-  GraphDef *frame = message_new(memory, &graph_def__descriptor);
+GraphDef *graph_residual(arena *memory, const graphferry_graph *graph,
+                         const graphferry_diff_options *options) {
+  GraphDef *residual = message_new(memory, &graph_def__descriptor);
   const GraphDef *rest = graph->extra_fields;
-  if (!frame || !rest) return frame;
-  frame->base = rest->base;
-  if (!options->ignore_versions) frame->version = rest->version;
-  if (options->exact) frame->debug_info = rest->debug_info;
-  if (!rest->library) return frame;
+  if (!residual || !rest) return residual;
+  residual->base = rest->base;
+  if (!options->ignore_versions) residual->version = rest->version;
+  if (options->exact) residual->debug_info = rest->debug_info;
+  if (!rest->library) return residual;
 
   FunctionDefLibrary *library = message_new(memory, &function_def_library__descriptor);
   if (!library) return NULL;
@@ -94,8 +95,8 @@ GraphDef *graph_frame(arena *memory, const graphferry_graph *graph,
   bool is_spelt_empty = graph->functions.count == 1 && !graph->gradients.count &&
                         !rest->library->n_registered_gradients;
   if (!message_is_empty(&library->base) || (options->exact && is_spelt_empty))
-    frame->library = library;
-  return frame;
+    residual->library = library;
+  return residual;
 }
 
 static int compare_versions(const void *a, const void *b) {

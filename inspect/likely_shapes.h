@@ -1,6 +1,6 @@
 /* The shapes of a graph that is only being looked at. */
-#ifndef INSPECT_SNAPSHOT_H
-#define INSPECT_SNAPSHOT_H
+#ifndef INSPECT_LIKELY_SHAPES_H
+#define INSPECT_LIKELY_SHAPES_H
 
 #include "graph/graph.h"
 

@@ -1,4 +1,4 @@
-#include "inspect/snapshot.h"
+#include "inspect/likely_shapes.h"
 
 #include "graph/clone.h"
 #include "graph/validate.h"
@@ -24,10 +24,11 @@ graphferry_status graph_with_shapes(arena *memory, graphferry_graph *graph, shap
 
 value_type edge_likely_type(arena *memory, graph_edge edge) {
   value_type type = edge_type(edge);
-  const AttrValue__ListValue *hints = attr_as_list(attr_find(edge.node->attrs, "_output_shapes"));
+  const AttrValue__ListValue *output_shapes =
+      attr_as_list(attr_find(edge.node->attrs, "_output_shapes"));
   shape claimed;
-  if (!type.shape.ranked && edge.port < hints->n_shape && !edge_port_name(edge) &&
-      shape_from_proto(memory, hints->shape[edge.port], &claimed))
+  if (!type.shape.ranked && edge.port < output_shapes->n_shape && !edge_port_name(edge) &&
+      shape_from_proto(memory, output_shapes->shape[edge.port], &claimed))
     type.shape = claimed;
   return type;
 }
