@@ -28,10 +28,11 @@ PROTOBUF_C = $(shell $(CC) $(LDFLAGS) -print-file-name=libprotobuf-c.a)
 # Relaxing, ld 2.40 turns a `push` from a newer assembler, as in conda-forge's MLIR, into a `call`.
 SYSTEM_LIBS := -lz -lstdc++ -lm -pthread -Wl,--no-relax
 LIBS = $(MLIR_LIBS) $(PROTOBUF_C) $(SYSTEM_LIBS)
-# Loading libstdc++ would take a third of the time of a small job.
-PROGRAM_LIBS = $(patsubst -lstdc++,-l:libstdc++.a -static-libgcc,$(LIBS))
-# For cli/guard.c.
-PROGRAM_LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
+# Loading libstdc++ would take a third of the time of a small job, and in a process with TensorFlow
+# it would shut out the newer one that TensorFlow needs.
+STATIC_LIBS = $(patsubst -lstdc++,-l:libstdc++.a -static-libgcc,$(LIBS))
+# The wrapping is for cli/guard.c.
+PROGRAM_LIBS = $(STATIC_LIBS) -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
 LINK = $(CC) $(CFLAGS) -Wl,--gc-sections,--as-needed,-z,relro,-z,now $(LDFLAGS)
 
 # A folder uses only those before it.
@@ -103,7 +104,7 @@ $(BUILD)/generated/exports.map: $(filter-out %/mlir.h,$(wildcard include/graphfe
 	  echo 'local: *; };'; } >$@
 
 $(BUILD)/libgraphferry.so: $(BUILD)/generated/exports.map $(LIBRARY_OBJECTS)
-	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,$< $(LIBRARY_OBJECTS) $(LIBS) \
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,$< $(LIBRARY_OBJECTS) $(STATIC_LIBS) \
 	  -o $(@D)/$(SONAME)
 	ln -sf $(SONAME) $@
 

@@ -8,14 +8,14 @@ static const graphferry_read_options default_reading;
 
 graphferry_status graphferry_graph_load(const char *path, const graphferry_read_options *options,
                                         graphferry_graph **out, graphferry_error *error) {
-  return load_finish(load_file(path, options ? options : &default_reading, out, error), out);
+  return load_finish(load_file(path, options ? options : &default_reading, out, error), out, error);
 }
 
 graphferry_status graphferry_graph_decode(const void *bytes, size_t size,
                                           const graphferry_read_options *options,
                                           graphferry_graph **out, graphferry_error *error) {
   return load_finish(
-      load_memory((span){bytes, size}, options ? options : &default_reading, out, error), out);
+      load_memory((span){bytes, size}, options ? options : &default_reading, out, error), out, error);
 }
 
 graphferry_status graphferry_graph_clone(const graphferry_graph *graph, graphferry_graph **out,
@@ -37,6 +37,7 @@ graphferry_status graphferry_graph_validate(const graphferry_graph *graph,
                                             graphferry_error *error) {
   graphferry_graph *copy;
   graphferry_status status = copy_for_writing(graph, false, listener, &copy, error);
+  if (copy) status = arena_unwatch(copy->memory, status, error);
   graph_destroy(copy);
   return status;
 }
@@ -46,9 +47,10 @@ graphferry_status graphferry_graph_write(const graphferry_graph *graph, graphfer
                                          graphferry_sink sink, graphferry_error *error) {
   static const graphferry_write_options defaults;
   if (!options) options = &defaults;
-  writer out = {.sink = sink};
+  writer out = {.sink = sink, .listener = &options->listener};
   graphferry_graph *copy = NULL;
   graphferry_status status = write_graph(graph, format, options, &copy, &out, error);
+  if (copy) status = arena_unwatch(copy->memory, status, error);
   status = writer_close(&out, status, error);
   if (options->uncleaned)
     *options->uncleaned = copy;

@@ -15,6 +15,7 @@ graphferry_status graphferry_import(MlirContext context, const graphferry_graph 
   graphferry_graph *copy;
   graphferry_status status =
       copy_for_import(graph, options->flat, &options->listener, &copy, error);
+  if (copy) status = arena_unwatch(copy->memory, status, error);
   if (status == GRAPHFERRY_OK)
     status = import_graph(context, copy, &(import_options){.flat = options->flat}, out, error);
   graph_destroy(copy);
@@ -39,7 +40,7 @@ graphferry_status graphferry_export(MlirModule module, const graphferry_read_opt
   arena *scratch = arena_create();
   graphferry_status status = export_from_host(scratch, module, options, out, error);
   arena_destroy(scratch);
-  return load_finish(status, out);
+  return load_finish(status, out, error);
 }
 
 graphferry_status graphferry_module_read(MlirContext context, const void *bytes, size_t size,

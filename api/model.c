@@ -3,6 +3,7 @@
 #include "formats/load.h"
 #include "graph/clone.h"
 #include "graph/tensor.h"
+#include "api/tensor.h"
 #include "models/freeze/freeze.h"
 
 static const graphferry_read_options default_reading;
@@ -13,7 +14,7 @@ graphferry_status graphferry_model_load(const char *path, const graphferry_read_
   graphferry_status status =
       load_model(path, options ? options : &default_reading, &graph, out, error);
   if (status != GRAPHFERRY_OK) *out = NULL;
-  return load_finish(status, &graph);
+  return load_finish(status, &graph, error);
 }
 
 void graphferry_model_destroy(graphferry_model *model) {
@@ -32,12 +33,8 @@ graphferry_status graphferry_model_freeze(const graphferry_model *model,
                                           const graphferry_read_options *options,
                                           graphferry_graph **out, graphferry_error *error) {
   TRY_ALLOC(error, *out = graph_clone(model->graph));
-  return load_finish(model_freeze(model, *out, options ? options : &default_reading, error), out);
-}
-
-static graphferry_tensor_type public_type(value_type type) {
-  return (graphferry_tensor_type){type.dtype, type.shape.ranked ? (int)type.shape.rank : -1,
-                                  type.shape.dims};
+  arena_watch((*out)->memory, options ? &options->listener : NULL);
+  return load_finish(model_freeze(model, *out, options ? options : &default_reading, error), out, error);
 }
 
 bool graphferry_model_signature(const graphferry_model *model, size_t index,
@@ -83,10 +80,6 @@ bool graphferry_model_asset(const graphferry_model *model, size_t index, graphfe
   return true;
 }
 
-_Static_assert(sizeof(graphferry_bytes) == sizeof(ProtobufCBinaryData) &&
-                   offsetof(graphferry_bytes, data) == offsetof(ProtobufCBinaryData, data),
-               "strings are handed out as they lie");
-
 graphferry_status graphferry_model_read_variable(graphferry_model *model, size_t index,
                                                  graphferry_tensor *out, graphferry_error *error) {
   arena *memory = model->graph->memory;
@@ -98,8 +91,6 @@ graphferry_status graphferry_model_read_variable(graphferry_model *model, size_t
   tensor_view view;
   TRY(model_values_read(model->values, index, &value, error));
   TRY(tensor_decode(memory, value, &view, error));
-  *out = (graphferry_tensor){public_type((value_type){.dtype = view.dtype, .shape = view.shape}),
-                             view.count, view.stored, view.bytes,
-                             (const graphferry_bytes *)view.strings};
+  *out = public_tensor(&view);
   return GRAPHFERRY_OK;
 }

@@ -6,10 +6,12 @@
 #include "transforms/cut/cut.h"
 #include "transforms/flatten/flatten.h"
 #include "transforms/functionalize/functionalize.h"
+#include "transforms/entry/placeholders.h"
 #include "transforms/shapes/shapes.h"
 
 graphferry_status pass_finish(graphferry_graph *graph, graphferry_graph *backup,
                               graphferry_status status, graphferry_error *error) {
+  status = arena_unwatch(graph->memory, status, error);
   graph->problems_reported |= graph->validated;
   if (status == GRAPHFERRY_OK) status = graph_restore_broken_functions(graph, error);
   if (status == GRAPHFERRY_OK)
@@ -29,7 +31,7 @@ static graphferry_status cut_graph(graphferry_graph *graph, const graphferry_cut
 graphferry_status graphferry_graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
                                        graphferry_error *error) {
   if (!cut || cut_is_empty(cut)) return GRAPHFERRY_OK;
-  RETURN_PASS(graph, error, cut_graph(graph, cut, error));
+  RETURN_PASS(graph, NULL, error, cut_graph(graph, cut, error));
 }
 
 graphferry_status graphferry_graph_infer_shapes(graphferry_graph *graph,
@@ -51,8 +53,12 @@ graphferry_status graphferry_graph_flatten(graphferry_graph *graph,
   RETURN_PASS_IF_VALID(graph, listener, error, graph_flatten(graph, listener, error));
 }
 
+graphferry_status graphferry_graph_make_placeholders(graphferry_graph *graph, const graphferry_listener *listener, graphferry_error *error) {
+  RETURN_PASS(graph, listener, error, entry_to_placeholders(graph, listener, error));
+}
+
 graphferry_status graphferry_graph_canonicalize(graphferry_graph *graph,
                                                 const graphferry_listener *listener,
                                                 graphferry_error *error) {
-  RETURN_PASS(graph, error, graph_canonicalize(graph, listener, error));
+  RETURN_PASS(graph, listener, error, graph_canonicalize(graph, listener, error));
 }

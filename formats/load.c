@@ -18,20 +18,25 @@ static graphferry_status load_message(arena *memory, const ProtobufCMessageDescr
                  : wire_decode(memory, descriptor, bytes, out, error);
 }
 
-graphferry_status load_message_file(arena *memory, const ProtobufCMessageDescriptor *descriptor,
-                                    const char *path, ProtobufCMessage **out,
-                                    graphferry_error *error) {
-  span bytes;
-  TRY(input_read(memory, path, &bytes, error));
+static graphferry_status load_message_bytes(arena *memory, const ProtobufCMessageDescriptor *descriptor, span bytes, ProtobufCMessage **out, graphferry_error *error) {
   /* An empty file of debug info is normal. An empty op list is a mistake, which this reports. */
   if (bytes.size || descriptor == &op_list__descriptor) TRY(recognize_foreign(bytes, error));
   return load_message(memory, descriptor, bytes, recognize_text(bytes), NULL, out, error);
 }
 
-static graphferry_status add_ops(graphferry_graph *graph, const char *path,
-                                 graphferry_error *error) {
+graphferry_status load_message_file(arena *memory, const ProtobufCMessageDescriptor *descriptor, const char *path, ProtobufCMessage **out, graphferry_error *error) {
+  span bytes;
+  TRY(input_read(memory, path, &bytes, error));
+  return load_message_bytes(memory, descriptor, bytes, out, error);
+}
+
+/* From `path` or, if that is NULL, from a copy of `given`. */
+static graphferry_status add_ops(graphferry_graph *graph, const char *path, graphferry_bytes given, graphferry_error *error) {
+  span bytes = {arena_copy(graph->memory, given.data, given.size), given.size};
+  TRY_ALLOC(error, bytes.data);
+  TRY(path ? input_read(graph->memory, path, &bytes, error) : input_inflate(graph->memory, &bytes, error));
   ProtobufCMessage *list;
-  TRY(load_message_file(graph->memory, &op_list__descriptor, path, &list, error));
+  TRY(load_message_bytes(graph->memory, &op_list__descriptor, bytes, &list, error));
   const OpList *ops = (const OpList *)list;
   for (size_t i = 0; i < ops->n_op; i++)
     TRY_ALLOC(error, string_map_put(graph->memory, &graph->plugin_ops, span_of(ops->op[i]->name),
@@ -43,9 +48,15 @@ graphferry_status load_start(arena *memory, const graphferry_read_options *optio
                              graphferry_graph **out, graphferry_error *error) {
   TRY_ALLOC(error, *out = graph_create(memory));
   if (!options) return GRAPHFERRY_OK;
+  arena_watch(memory, &options->listener);
+  if (options->copy_files) arena_forbid_mapped_files(memory);
+  for (size_t i = 0; i < options->op_list_count; i++) {
+    graphferry_status status = add_ops(*out, NULL, options->op_lists[i], error);
+    if (status != GRAPHFERRY_OK) return error_prefix(error, status, "op list %zu", i + 1);
+  }
   for (size_t i = 0; i < options->op_files.count; i++) {
     const char *path = options->op_files.items[i];
-    graphferry_status status = add_ops(*out, path, error);
+    graphferry_status status = add_ops(*out, path, (graphferry_bytes){0}, error);
     if (status != GRAPHFERRY_OK) {
       error_blame_file(error, "op list", path);
       return status;
@@ -54,7 +65,8 @@ graphferry_status load_start(arena *memory, const graphferry_read_options *optio
   return GRAPHFERRY_OK;
 }
 
-graphferry_status load_finish(graphferry_status status, graphferry_graph **graph) {
+graphferry_status load_finish(graphferry_status status, graphferry_graph **graph, graphferry_error *error) {
+  if (*graph) status = arena_unwatch((*graph)->memory, status, error);
   if (status == GRAPHFERRY_OK) return status;
   graph_destroy(*graph);
   *graph = NULL;

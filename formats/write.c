@@ -33,6 +33,7 @@ graphferry_status copy_for_writing(const graphferry_graph *graph, bool will_chan
                                    const graphferry_listener *listener, graphferry_graph **copy,
                                    graphferry_error *error) {
   TRY_ALLOC(error, *copy = will_change ? graph_clone(graph) : graph_shallow_copy(graph));
+  arena_watch((*copy)->memory, listener);
   return graph_validate(*copy, listener, error);
 }
 

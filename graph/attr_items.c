@@ -77,9 +77,7 @@ static graphferry_status copy_tensor(arena *memory, const graphferry_tensor *ten
 }
 
 static graphferry_status copy_name(arena *memory, graphferry_bytes name, char **out, graphferry_error *error) {
-  span text = {(const char *)name.data, name.size};
-  TRY(text_check_utf8(text, error));
-  TRY_ALLOC(error, *out = arena_text(memory, text));
+  TRY_ALLOC(error, *out = arena_copy(memory, name.data, name.size));
   return GRAPHFERRY_OK;
 }
 

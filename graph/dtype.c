@@ -58,3 +58,11 @@ bool dtype_parse_enum_name(span name, DataType *out) {
   }
   return false;
 }
+
+bool dtype_parse(span name, DataType *out) {
+  for (int number = 1; number < DTYPE_LIMIT; number++) {
+    *out = (DataType)number;
+    if (rows[number].name && span_is(name, rows[number].name)) return true;
+  }
+  return dtype_parse_enum_name(name, out);
+}

@@ -48,4 +48,7 @@ const dtype_info *dtype_describe(DataType dtype);
 const char *dtype_enum_name(DataType dtype);
 bool dtype_parse_enum_name(span name, DataType *out);
 
+/* Takes "float32" too. */
+bool dtype_parse(span name, DataType *out);
+
 #endif

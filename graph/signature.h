@@ -23,6 +23,10 @@ const char *signature_unbound_attr(const OpDef *def, const ArgDef *arg, attr_map
 /* Whether an argument of `def` takes its type or length from the attribute. */
 bool signature_uses_attr(const OpDef *def, const char *name);
 
+/* Sets the attributes that give the types and the number of the node's inputs, as far as the inputs
+ * tell them. False when memory runs out. */
+bool signature_bind_inputs(arena *memory, graph_node *node, const OpDef *def);
+
 /* The signature that the node's attributes bind: its op's, or a polymorphic callee's. NULL for an
  * unknown op, and for a plain call, whose callee's arguments and results say it all. */
 const OpDef *node_binding_signature(const graph_node *node);

@@ -81,7 +81,7 @@ const char *edge_spelling(arena *memory, const graph_function *function, graph_e
   return spell_edges(memory, function, &edge, 1, &covered);
 }
 
-static bool fill_node(arena *memory, const graph_function *function, const graph_node *node,
+bool node_to_def(arena *memory, const graph_function *function, const graph_node *node,
                       NodeDef *def) {
   *def = node->extra_fields ? *node->extra_fields : (NodeDef)NODE_DEF__INIT;
   def->name = (char *)node->name;
@@ -115,7 +115,7 @@ static NodeDef **build_nodes(arena *memory, const graph_function *function) {
   if (!defs || !list) return NULL;
   for (size_t i = 0; i < count; i++) {
     list[i] = &defs[i];
-    if (!fill_node(memory, function, function->nodes.items[i], &defs[i])) return NULL;
+    if (!node_to_def(memory, function, function->nodes.items[i], &defs[i])) return NULL;
   }
   return list;
 }

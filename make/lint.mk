@@ -15,4 +15,4 @@ folder-check:
 
 tidy: $(SCHEMA_HEADERS) $(BUILD)/generated/commands.inc
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -P "$$(nproc)" -I{} \
-	  $(call llvm,bindir)/clang-tidy --quiet {} -- $(SOURCE_FLAGS)
+	  $(call llvm,bindir)/clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(PYTHON_FLAGS)

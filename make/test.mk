@@ -1,10 +1,10 @@
-# `make test` runs the unit tests and the tests of the programs.
+# `make test` runs the unit tests, the tests of the programs and those of the Python package.
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 TEST_SUPPORT := $(call objects_of,$(wildcard tests/support/*.c))
 
 .PHONY: test unit-test lit-test tsan-test coverage
-test: unit-test lit-test
+test: unit-test lit-test python-test
 
 $(BUILD)/tests/support.a: $(TEST_SUPPORT)
 	@mkdir -p $(@D)

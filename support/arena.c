@@ -15,6 +15,7 @@ enum {
   LEAST_MAPPED_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than faults. */
   LARGEST_BLOCK = 64 << 20,
   SMALL_PAGES_OF_GUESS = 16 << 20,
+  BYTES_BETWEEN_ASKING = 256 << 10,
   LONGEST_NAME = 200,
   BLOCK_SHARE_OF_NAMES = 16,
   LARGEST_SHARE_OF_NAMES = 1 << 20,
@@ -57,6 +58,9 @@ struct arena {
   block *blocks;
   cleanup *cleanups;
   arena *parent;
+  bool forbids_mapped_files, is_cancelled;
+  const graphferry_listener *watcher;
+  size_t bytes_since_asked;
   atomic_size_t user_count; /* Its owner and its children. */
 };
 
@@ -72,6 +76,7 @@ arena *arena_create_child(arena *parent) {
   arena *memory = arena_create();
   if (!memory) return NULL;
   memory->parent = parent;
+  memory->forbids_mapped_files = parent->forbids_mapped_files;
   parent->user_count++;
   return memory;
 }
@@ -143,7 +148,37 @@ static char *take(room *from, size_t size) {
   return start;
 }
 
+void arena_watch(arena *memory, const graphferry_listener *listener) {
+  memory->watcher = listener && listener->cancelled ? listener : NULL;
+  memory->bytes_since_asked = BYTES_BETWEEN_ASKING;
+}
+
+graphferry_status arena_unwatch(arena *memory, graphferry_status status, graphferry_error *error) {
+  if (memory->is_cancelled) status = error_cancelled(error);
+  memory->watcher = NULL;
+  memory->is_cancelled = false;
+  return status;
+}
+
+static bool is_cancelled(arena *memory, size_t size) {
+  memory->bytes_since_asked += size;
+  if (!memory->is_cancelled && memory->bytes_since_asked >= BYTES_BETWEEN_ASKING) {
+    memory->bytes_since_asked = 0;
+    memory->is_cancelled = listener_is_cancelled(memory->watcher);
+  }
+  return memory->is_cancelled;
+}
+
+void arena_forbid_mapped_files(arena *memory) {
+  memory->forbids_mapped_files = true;
+}
+
+bool arena_allows_mapped_files(const arena *memory) {
+  return !memory->forbids_mapped_files;
+}
+
 static char *take_for_object(arena *memory, size_t size) {
+  if (memory->watcher && is_cancelled(memory, size)) return NULL;
   room *left = &memory->for_objects;
   return size > left->size ? take_from_new_block(memory, size) : take(left, size);
 }

@@ -2,7 +2,7 @@
 #ifndef SUPPORT_ARENA_H
 #define SUPPORT_ARENA_H
 
-#include "support/span.h"
+#include "support/error.h"
 
 typedef struct arena arena;
 
@@ -26,6 +26,17 @@ void *arena_guess(arena *memory, size_t count, size_t item_size) __attribute__((
 void *arena_copy(arena *memory, const void *bytes, size_t size);
 char *arena_text(arena *memory, span text);
 char *arena_format(arena *memory, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Long work keeps allocating, and already stops cleanly when that fails. So while an arena is watched
+ * it asks the listener, which may be NULL, now and then, and gives no more once that cancels. */
+void arena_watch(arena *memory, const graphferry_listener *listener);
+
+/* Gives GRAPHFERRY_CANCELLED if that happened, and otherwise `status`. */
+graphferry_status arena_unwatch(arena *memory, graphferry_status status, graphferry_error *error);
+
+/* For input.h: the arena, and its later children, hold copies of files rather than mappings. */
+void arena_forbid_mapped_files(arena *memory);
+bool arena_allows_mapped_files(const arena *memory);
 
 /* Has `release(object)` called when the arena is destroyed, latest first; on failure, at once. */
 bool arena_on_destroy(arena *memory, void (*release)(void *), void *object);

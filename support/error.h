@@ -21,6 +21,7 @@
 /* These are macros, with `status` as their value, so that static analysis sees that they fail. */
 #define error_set(error, status, ...) (error_describe(error, __VA_ARGS__), (status))
 #define error_no_memory(error) error_set(error, GRAPHFERRY_NO_MEMORY, "out of memory")
+#define error_cancelled(error) error_set(error, GRAPHFERRY_CANCELLED, "cancelled")
 
 /* Turns "cause" into "place: cause". */
 #define error_prefix(error, status, ...) (error_add_place(error, __VA_ARGS__), (status))
@@ -46,6 +47,10 @@ void listener_tell(const graphferry_listener *listener, graphferry_severity seve
     __attribute__((format(printf, 4, 5)));
 void listener_progress(const graphferry_listener *listener, const char *task, uint64_t done,
                        uint64_t total);
+
+static inline bool listener_is_cancelled(const graphferry_listener *listener) {
+  return listener && listener->cancelled && listener->cancelled(listener->user);
+}
 
 #define NO_POSITION ((graphferry_position){0, 0})
 

@@ -11,6 +11,7 @@
 enum { STREAM_BUFFER = 256 << 10, FIRST_MEMORY_BUFFER = 256 };
 
 static void send(writer *out, const void *bytes, size_t size) {
+  if (!out->failure && listener_is_cancelled(out->listener)) out->failure = ECANCELED;
   if (size && !out->failure) out->failure = out->sink.write(out->sink.user, bytes, size);
 }
 
@@ -51,6 +52,7 @@ void writer_large(writer *out, const void *bytes, size_t size) {
 graphferry_status writer_finish(writer *out, graphferry_error *error) {
   flush(out);
   if (!out->failure) return GRAPHFERRY_OK;
+  if (out->failure == ECANCELED) return error_cancelled(error);
   if (out->failure == ENOMEM) return error_no_memory(error);
   return error_set(error, GRAPHFERRY_IO_FAILED, "cannot write: %s", strerror(out->failure));
 }

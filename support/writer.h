@@ -12,6 +12,7 @@ typedef struct writer {
   char *data;
   size_t size, capacity;
   int failure; /* An errno value. */
+  const graphferry_listener *listener; /* If not NULL, it may cancel the streaming. */
 } writer;
 
 /* Flushes to the sink, if any, and reports the first failure. */

@@ -27,7 +27,13 @@ typedef enum graphferry_status {
   GRAPHFERRY_TOO_LARGE,        /* The input or the result passes a documented limit. */
   GRAPHFERRY_IO_FAILED,
   GRAPHFERRY_NO_MEMORY,
+  GRAPHFERRY_CANCELLED, /* The listener asked for it. */
 } graphferry_status;
+
+typedef struct graphferry_bytes {
+  size_t size;
+  const uint8_t *data;
+} graphferry_bytes;
 
 /* A place in a text input, counted from 1; columns count bytes. Line 0 means "no position". */
 typedef struct graphferry_position {
@@ -55,6 +61,8 @@ typedef struct graphferry_listener {
                   const char *text);
   void (*progress)(void *user, const char *task, uint64_t done, uint64_t total);
   void *user;
+  /* Long work asks this many times a second, and ends with GRAPHFERRY_CANCELLED once it is true. */
+  bool (*cancelled)(void *user);
 } graphferry_listener;
 
 /* Takes output, in pieces. `write` returns 0, or an errno value that ends the call. */

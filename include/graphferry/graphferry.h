@@ -9,6 +9,8 @@
 #include "graphferry/model.h"
 #include "graphferry/passes.h"
 #include "graphferry/translate.h"
+#include "graphferry/nodes.h"
+#include "graphferry/builder.h"
 #include "graphferry/versions.h"
 
 #endif

@@ -37,15 +37,11 @@ graphferry_status feed_parse_shape(arena *memory, span text, shape *out, graphfe
 }
 
 static graphferry_status parse_dtype(span text, DataType *out, graphferry_error *error) {
-  if (dtype_parse_enum_name(text, out) && *out != DT(INVALID)) return GRAPHFERRY_OK;
+  if (dtype_parse(text, out) && *out != DT(INVALID)) return GRAPHFERRY_OK;
   suggestion search = {.typed = text};
-  const char *meant = NULL;
-  for (int number = 1; number < DTYPE_LIMIT; number++) {
+  for (int number = 1; number < DTYPE_LIMIT; number++)
     suggestion_offer(&search, dtype_enum_name((DataType)number));
-    if (span_is(text, dtype_describe((DataType)number)->name))
-      meant = dtype_enum_name((DataType)number);
-  }
-  if (!meant) meant = search.best ? search.best : "DT_FLOAT";
+  const char *meant = search.best ? search.best : "DT_FLOAT";
   return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                    "Invalid node type '%.*s': types are spelt like %s", SPAN_FORMAT(text), meant);
 }

@@ -1,0 +1,128 @@
+/* Loading, changing and writing graphs. */
+#include "python/native/native.h"
+
+#include <stddef.h>
+
+static const char capsule_name[] = "graphferry.graph";
+
+static void destroy(PyObject *capsule) {
+  graphferry_graph_destroy(PyCapsule_GetPointer(capsule, capsule_name));
+}
+
+PyObject *graph_object(bool succeeded, graphferry_graph *graph) {
+  PyObject *capsule = succeeded ? PyCapsule_New(graph, capsule_name, destroy) : NULL;
+  if (!capsule) graphferry_graph_destroy(graph);
+  return capsule;
+}
+
+int convert_graph(PyObject *object, void *out) {
+  return (*(void **)out = PyCapsule_GetPointer(object, capsule_name)) != NULL;
+}
+
+MODULE_FUNCTION(load) {
+  PyObject *source, *options, *op_lists;
+  int is_path;
+  const char *path = NULL;
+  graphferry_bytes bytes = {0};
+  graphferry_read_options reading;
+  if (!PyArg_ParseTuple(arguments, "SpOO", &source, &is_path, &options, &op_lists) ||
+      !(is_path ? convert_text(call, source, &path) : convert_bytes(call, source, &bytes)) ||
+      !convert_read_options(call, options, op_lists, &reading))
+    return NULL;
+  graphferry_graph *graph;
+  bool succeeded = CALL_WITHOUT_GIL(call, path ? graphferry_graph_load(path, &reading, &graph, &call->error)
+                                               : graphferry_graph_decode(bytes.data, bytes.size, &reading, &graph, &call->error));
+  return graph_object(succeeded, graph);
+}
+
+/* Gives a clone of `graph` after `pass`, which names it `clone`. */
+#define RETURN_CHANGED(call, graph, pass) \
+  do { \
+    graphferry_graph *clone = NULL; \
+    call_release_gil(call); \
+    graphferry_status status = graphferry_graph_clone(graph, &clone, &(call)->error); \
+    return graph_object(call_report(call, status == GRAPHFERRY_OK ? (pass) : status), clone); \
+  } while (0)
+
+#define PLAIN_PASS(name) \
+  MODULE_FUNCTION(name) { \
+    graphferry_graph *graph; \
+    if (!PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)) return NULL; \
+    RETURN_CHANGED(call, graph, graphferry_graph_##name(clone, &call->listener, &call->error)); \
+  }
+
+PLAIN_PASS(canonicalize)
+PLAIN_PASS(flatten)
+PLAIN_PASS(functionalize)
+PLAIN_PASS(infer_shapes)
+PLAIN_PASS(make_placeholders)
+PLAIN_PASS(repair)
+
+MODULE_FUNCTION(cut) {
+  graphferry_graph *graph;
+  PyObject *options, *op_lists;
+  graphferry_read_options reading;
+  if (!PyArg_ParseTuple(arguments, "O&OO", convert_graph, &graph, &options, &op_lists) || !convert_read_options(call, options, op_lists, &reading))
+    return NULL;
+  RETURN_CHANGED(call, graph, graphferry_graph_cut(clone, &reading.cut, &call->error));
+}
+
+MODULE_FUNCTION(retarget) {
+  graphferry_graph *graph;
+  const char *release;
+  if (!PyArg_ParseTuple(arguments, "O&s", convert_graph, &graph, &release)) return NULL;
+  RETURN_CHANGED(call, graph, graphferry_graph_retarget(clone, release, &call->listener, &call->error));
+}
+
+MODULE_FUNCTION(validate) {
+  graphferry_graph *graph;
+  if (!PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)) return NULL;
+  return CALL_WITHOUT_GIL(call, graphferry_graph_validate(graph, &call->listener, &call->error)) ? Py_NewRef(Py_None) : NULL;
+}
+
+static graphferry_status write_to(library_call *call, const char *path, const graphferry_graph *graph, graphferry_format format, const graphferry_write_options *options) {
+  if (!path) return graphferry_graph_write(graph, format, options, call_sink(call), &call->error);
+  graphferry_output *output = NULL;
+  graphferry_status status = graphferry_output_open(path, &output, &call->error);
+  if (status == GRAPHFERRY_OK) status = graphferry_graph_write(graph, format, options, graphferry_output_sink(output), &call->error);
+  if (status == GRAPHFERRY_OK) return graphferry_output_commit(output, &call->error);
+  graphferry_output_discard(output);
+  return status;
+}
+
+/* Writes to the path, or else gives text or bytes. */
+MODULE_FUNCTION(write_graph) {
+#define FIELD(name) offsetof(graphferry_write_options, name)
+  static const option table[] = {
+      {"pretty", OPTION_FLAG, FIELD(pretty)},
+      {"flat", OPTION_FLAG, FIELD(flat)},
+      {0},
+  };
+  graphferry_graph *graph;
+  PyObject *destination, *options;
+  int format, as_text;
+  const char *path;
+  graphferry_write_options writing = {.listener = call->listener};
+  if (!PyArg_ParseTuple(arguments, "O&iOOp", convert_graph, &graph, &format, &options, &destination, &as_text) ||
+      !convert_text(call, destination, &path) || !convert_options(call, options, table, &writing) ||
+      !CALL_WITHOUT_GIL(call, write_to(call, path, graph, (graphferry_format)format, &writing)))
+    return NULL;
+  return as_text ? call_take_text(call) : call_take_bytes(call);
+}
+
+MODULE_FUNCTION(format_of_path) {
+  const char *path;
+  graphferry_format format;
+  (void)call;
+  if (!PyArg_ParseTuple(arguments, "y", &path)) return NULL;
+  return graphferry_format_of_path(path, &format) ? PyLong_FromLong(format) : Py_NewRef(Py_None);
+}
+
+int add_graph_functions(PyObject *module) {
+  static PyMethodDef functions[] = {
+      MODULE_ROW(load), MODULE_ROW(canonicalize), MODULE_ROW(flatten), MODULE_ROW(functionalize), MODULE_ROW(infer_shapes),
+      MODULE_ROW(make_placeholders), MODULE_ROW(repair), MODULE_ROW(cut), MODULE_ROW(retarget), MODULE_ROW(validate), MODULE_ROW(write_graph),
+      MODULE_ROW(format_of_path), {0},
+  };
+  return PyModule_AddFunctions(module, functions);
+}
