@@ -35,7 +35,9 @@ class BuildWithMake(build_ext):
 shutil.rmtree(STAGING, ignore_errors=True)
 STAGING.mkdir(parents=True)
 setup(
-    version=re.findall('GRAPHFERRY_VERSION "(.*)"', Path("include/graphferry/base.h").read_text())[0],
+    version=re.findall('GRAPHFERRY_VERSION "(.*)"', Path("include/graphferry/base.h").read_text())[
+        0
+    ],
     ext_modules=[Extension("graphferry._native", [], py_limited_api=True)],
     data_files=[("bin", [os.path.relpath(STAGING / "bin" / program) for program in PROGRAMS])],
     cmdclass={"build_ext": BuildWithMake},

@@ -26,7 +26,7 @@ SANITIZED_PYTHON = $(if $(findstring -fsanitize=address,$(CFLAGS)),ASAN_OPTIONS=
 
 python-test: python all
 	$(SANITIZED_PYTHON) PYTHONPATH=$(abspath $(BUILD))/python PATH="$(abspath $(BUILD)):$$PATH" \
-	  $(PYTHON) -m pytest --quiet -p no:cacheprovider -p graphferry.pytest_plugin tests/python
+	  $(PYTHON) -m pytest --quiet -p no:cacheprovider -p pytester -p graphferry.pytest_plugin tests/python
 
 wheel:
 	+BUILD=$(abspath $(BUILD)) $(PYTHON) -m pip wheel --quiet --no-build-isolation --no-deps \

@@ -1,8 +1,6 @@
 /* Loading, changing and writing graphs. */
 #include "python/native/native.h"
 
-#include <stddef.h>
-
 static const char capsule_name[] = "graphferry.graph";
 
 static void destroy(PyObject *capsule) {

@@ -1,8 +1,6 @@
 /* Checking, comparing, summarising and drawing. A result is a pair of its text and its JSON. */
 #include "python/native/native.h"
 
-#include <stddef.h>
-
 /* Writes `result` as text, and then as JSON. */
 typedef graphferry_status result_writer(const void *result, graphferry_report_style style, graphferry_sink sink, graphferry_error *error);
 

@@ -6,6 +6,10 @@
 #define Py_LIMITED_API 0x030B0000 // NOLINT(readability-identifier-naming)
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+#include <errno.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "graphferry/graphferry.h"
 
@@ -29,12 +33,12 @@ typedef struct library_call {
 /* Defines the module function `name`. Its body gets the `call` and the tuple `arguments`. */
 #define MODULE_FUNCTION(name) \
   static PyObject *name##_body(library_call *call, PyObject *arguments); \
-  static PyObject *name(PyObject *module, PyObject *arguments) { \
+  static PyObject *name##_entry(PyObject *module, PyObject *arguments) { \
     (void)module; \
     return call_run(name##_body, arguments); \
   } \
   static PyObject *name##_body(library_call *call, PyObject *arguments)
-#define MODULE_ROW(name) {#name, name, METH_VARARGS, NULL}
+#define MODULE_ROW(name) {#name, name##_entry, METH_VARARGS, NULL}
 
 PyObject *call_run(PyObject *(*body)(library_call *, PyObject *), PyObject *arguments);
 

@@ -2,8 +2,6 @@
  * while the library reads them. */
 #include "python/native/native.h"
 
-#include <stddef.h>
-
 bool convert_bytes(library_call *call, PyObject *object, graphferry_bytes *out) {
   PyObject *bytes = call_keep(call, PyUnicode_Check(object) ? PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape") : PyBytes_FromObject(object));
   if (bytes) *out = (graphferry_bytes){(size_t)PyBytes_Size(bytes), (const uint8_t *)PyBytes_AsString(bytes)};

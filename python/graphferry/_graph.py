@@ -1,0 +1,192 @@
+"""Graphs."""
+
+import functools
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
+
+from . import _native
+from ._errors import InvalidArgumentError, not_found, public
+from ._nodes import Function, Nodes
+from ._options import CutOptions, Path, ReadOptions, Source, blaming, path_or_bytes, reading
+from ._results import Check, Record
+from ._values import TensorType
+
+if TYPE_CHECKING:
+    from ._builder import Builder
+
+V = TypeVar("V")
+Format = Literal["pb", "pbtxt", "mlir", "mlirbc"]
+
+_UNFOLDED = 2**64 - 1
+
+
+class ByName(dict[str, V]):
+    """A dict whose missing key is an Error."""
+
+    def __missing__(self, key: str) -> V:
+        not_found("item", key)
+
+
+def _format_number(name: str) -> int:
+    number = _native.format_of_path(f".{name}".encode()) if "." not in name else None
+    if number is None:
+        raise InvalidArgumentError(f"a format is pb, pbtxt, mlir or mlirbc, not {name!r}")
+    return number
+
+
+class Graph:
+    """A TensorFlow graph with its functions. It never changes: each pass gives a new one, which
+    shares the weights. Make one with `load` or a `Builder`."""
+
+    def __init__(self, handle: object) -> None:
+        self._handle = handle
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Graph"], tuple[bytes]]:
+        return load, (self.to_bytes("mlirbc" if self._has_entry else "pb"),)
+
+    def __copy__(self) -> "Graph":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Graph":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Graph of {len(self.nodes)} nodes>"
+
+    def _repr_svg_(self) -> str | None:
+        if not shutil.which("dot"):
+            return None
+        drawn = subprocess.run(["dot", "-Tsvg"], input=self.draw().encode(), capture_output=True)
+        return drawn.stdout.decode() if drawn.returncode == 0 else None
+
+    @functools.cached_property
+    def _main(self) -> Function:
+        return Function(self._handle, 0, "main")
+
+    @property
+    def _has_entry(self) -> bool:
+        return bool(self._main.arguments or self._main.results or self._main.control_results)
+
+    @functools.cached_property
+    def nodes(self) -> Nodes:
+        """The nodes of the main graph, as its GraphDef has them."""
+        handle = _native.make_placeholders(self._handle) if self._has_entry else self._handle
+        return Nodes(_native.nodes(handle, 0))
+
+    @functools.cached_property
+    def functions(self) -> dict[str, Function]:
+        """The functions of the library, by name."""
+        names = enumerate(_native.function_names(self._handle), 1)
+        return ByName((name, Function(self._handle, index, name)) for index, name in names)
+
+    @property
+    def inputs(self) -> dict[str, TensorType]:
+        """The inputs of a graph that is cut or frozen. Of another, `info` has the likely ones."""
+        return ByName(self._main.arguments)
+
+    @property
+    def outputs(self) -> dict[str, TensorType]:
+        """Likewise the outputs."""
+        return ByName((name, result.type) for name, result in self._main.results.items())
+
+    @public
+    def cut(self, **options: Unpack[CutOptions]) -> "Graph":
+        """Feeds `inputs`, fetches `outputs`, and prunes what those do not need."""
+        return Graph(_native.cut(self._handle, *reading(options, CutOptions)))
+
+    def infer_shapes(self) -> "Graph":
+        """Gives every value the shape that follows from the inputs."""
+        return Graph(_native.infer_shapes(self._handle))
+
+    def functionalize(self) -> "Graph":
+        """Turns Switch and Merge into If and While."""
+        return Graph(_native.functionalize(self._handle))
+
+    def flatten(self) -> "Graph":
+        """Makes the graph one function of its inputs, as the flat form of MLIR has it."""
+        return Graph(_native.flatten(self._handle))
+
+    def canonicalize(self) -> "Graph":
+        """Gives one normal form, the same for graphs that differ only in spelling."""
+        return Graph(_native.canonicalize(self._handle))
+
+    def repair(self) -> "Graph":
+        """Mends well-known damage, and logs each change."""
+        return Graph(_native.repair(self._handle))
+
+    @public
+    def retarget(self, target: str) -> "Graph":
+        """Rewrites the graph so that a release, such as "1.14", loads it and computes the same."""
+        return Graph(_native.retarget(self._handle, target))
+
+    def edit(self) -> "Builder":
+        """A builder that starts with this graph's GraphDef."""
+        from ._builder import Builder
+
+        return Builder._around(_native.edit(self._handle))
+
+    def validate(self) -> None:
+        """Raises for a fault that leaves the graph without a meaning, and warns of others."""
+        _native.validate(self._handle)
+
+    @public
+    def check(self, target: str | None = None) -> Check:
+        """Finds all that keeps the release `target`, or any release, from loading the graph."""
+        return Check.parse(*_native.check(self._handle, target))
+
+    def info(self) -> Record:
+        """Its versions, inputs and outputs, ops, functions, devices and weights."""
+        return Record.parse(*_native.info(self._handle))
+
+    @public
+    def draw(self, function: str | None = None, depth: int | Literal["all"] | None = None) -> str:
+        """One function as Graphviz DOT, with names of more than `depth` parts folded."""
+        options = {"function": function, "depth": _UNFOLDED if depth == "all" else depth}
+        return _native.draw(self._handle, options)
+
+    def _write(
+        self, format: int, options: dict[str, Any], path: bytes | None, as_text: bool
+    ) -> Any:
+        return _native.write_graph(self._handle, format, options, path, as_text)
+
+    @public
+    def to_mlir(self, *, pretty: bool = False, flat: bool = False) -> str:
+        """MLIR text: with `pretty` in TensorFlow's syntax, and with `flat` of plain tf ops."""
+        return str(
+            self._write(_format_number("mlir"), {"pretty": pretty, "flat": flat}, None, True)
+        )
+
+    def to_text(self) -> str:
+        """The GraphDef in protobuf's text format."""
+        return str(self._write(_format_number("pbtxt"), {}, None, True))
+
+    @public
+    def to_bytes(self, format: Format = "pb", **options: Any) -> bytes:
+        """The binary GraphDef, or a file of another format. Options are `to_mlir`'s."""
+        return bytes(self._write(_format_number(format), options, None, False))
+
+    @public
+    def save(self, path: Path, format: Format | None = None, **options: Any) -> None:
+        """Writes a file, which appears only once it is complete. The format is by default that of
+        its extension, before any ".gz". Options are `to_mlir`'s."""
+        encoded = os.fsencode(path)
+        number = _format_number(format) if format else _native.format_of_path(encoded)
+        with blaming(encoded):
+            if number is None:
+                raise InvalidArgumentError("its extension names no format, so give `format`")
+            self._write(number, options, encoded, False)
+
+
+@public
+def load(source: Source, **options: Unpack[ReadOptions]) -> Graph:
+    """Reads a GraphDef or MLIR, or freezes a SavedModel or MetaGraph.
+
+    `source` is a path, bytes, several lines of text, a protobuf message or a `tf.Graph`. Options
+    are those of the command line. A graph with faults still loads, so that it can be inspected.
+    """
+    content, is_path = path_or_bytes(source)
+    with blaming(content if is_path else None):
+        return Graph(_native.load(content, is_path, *reading(options, ReadOptions)))

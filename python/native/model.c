@@ -1,0 +1,94 @@
+/* Whole models. */
+#include "python/native/native.h"
+
+static const char capsule_name[] = "graphferry.model";
+
+static void destroy(PyObject *capsule) {
+  graphferry_model_destroy(PyCapsule_GetPointer(capsule, capsule_name));
+}
+
+static PyObject *model_object(bool succeeded, graphferry_model *model) {
+  PyObject *capsule = succeeded ? PyCapsule_New(model, capsule_name, destroy) : NULL;
+  if (!capsule) graphferry_model_destroy(model);
+  return capsule;
+}
+
+static int convert_model(PyObject *object, void *out) {
+  return (*(void **)out = PyCapsule_GetPointer(object, capsule_name)) != NULL;
+}
+
+MODULE_FUNCTION(load_model) {
+  const char *path;
+  PyObject *options, *op_lists;
+  graphferry_read_options reading;
+  graphferry_model *model;
+  if (!PyArg_ParseTuple(arguments, "yOO", &path, &options, &op_lists) || !convert_read_options(call, options, op_lists, &reading)) return NULL;
+  bool succeeded = CALL_WITHOUT_GIL(call, graphferry_model_load(path, &reading, &model, &call->error));
+  return model_object(succeeded, model);
+}
+
+MODULE_FUNCTION(model_graph) {
+  graphferry_model *model;
+  graphferry_graph *graph;
+  if (!PyArg_ParseTuple(arguments, "O&", convert_model, &model)) return NULL;
+  bool succeeded = CALL_WITHOUT_GIL(call, graphferry_graph_clone(graphferry_model_graph(model), &graph, &call->error));
+  return graph_object(succeeded, graph);
+}
+
+MODULE_FUNCTION(freeze) {
+  graphferry_model *model;
+  PyObject *options, *op_lists;
+  graphferry_read_options reading;
+  graphferry_graph *graph;
+  if (!PyArg_ParseTuple(arguments, "O&OO", convert_model, &model, &options, &op_lists) || !convert_read_options(call, options, op_lists, &reading)) return NULL;
+  bool succeeded = CALL_WITHOUT_GIL(call, graphferry_model_freeze(model, &reading, &graph, &call->error));
+  return graph_object(succeeded, graph);
+}
+
+typedef bool tensor_getter(const graphferry_model *model, size_t signature, size_t index, graphferry_signature_tensor *out);
+
+static PyObject *signature_tensors(const graphferry_model *model, size_t signature, tensor_getter *get) {
+  PyObject *list = PyErr_Occurred() ? NULL : PyList_New(0);
+  graphferry_signature_tensor tensor;
+  for (size_t i = 0; list && get(model, signature, i, &tensor); i++)
+    list_append(&list, Py_BuildValue("NNN", text_object(tensor.key), text_object(tensor.tensor), type_object(tensor.type)));
+  return list;
+}
+
+/* Gives its tags, signatures, variables and assets. */
+MODULE_FUNCTION(model_contents) {
+  (void)call;
+  graphferry_model *model;
+  if (!PyArg_ParseTuple(arguments, "O&", convert_model, &model)) return NULL;
+  PyObject *tags = PyList_New(0), *signatures = PyList_New(0), *variables = PyList_New(0), *assets = PyList_New(0);
+  graphferry_signature signature;
+  graphferry_variable variable;
+  graphferry_asset asset;
+  for (size_t i = 0; i < graphferry_model_tags(model).count; i++)
+    list_append(&tags, text_object(graphferry_model_tags(model).items[i]));
+  for (size_t i = 0; !PyErr_Occurred() && graphferry_model_signature(model, i, &signature); i++)
+    list_append(&signatures, Py_BuildValue("NNNN", text_object(signature.name), text_object(signature.method),
+                                           signature_tensors(model, i, graphferry_model_input), signature_tensors(model, i, graphferry_model_output)));
+  for (size_t i = 0; !PyErr_Occurred() && graphferry_model_variable(model, i, &variable); i++)
+    list_append(&variables, Py_BuildValue("NN", text_object(variable.name), type_object(variable.type)));
+  for (size_t i = 0; !PyErr_Occurred() && graphferry_model_asset(model, i, &asset); i++)
+    list_append(&assets, text_object(asset.file));
+  return Py_BuildValue("NNNN", tags, signatures, variables, assets);
+}
+
+/* It keeps the GIL, as it is the one call that changes the model. */
+MODULE_FUNCTION(read_variable) {
+  PyObject *capsule;
+  Py_ssize_t index;
+  graphferry_model *model;
+  graphferry_tensor value;
+  if (!PyArg_ParseTuple(arguments, "On", &capsule, &index) || !convert_model(capsule, (void *)&model) ||
+      !call_report(call, graphferry_model_read_variable(model, (size_t)index, &value, &call->error)))
+    return NULL;
+  return tensor_object(&value, capsule);
+}
+
+int add_model_functions(PyObject *module) {
+  static PyMethodDef functions[] = {MODULE_ROW(load_model), MODULE_ROW(model_graph), MODULE_ROW(freeze), MODULE_ROW(model_contents), MODULE_ROW(read_variable), {0}};
+  return PyModule_AddFunctions(module, functions);
+}
