@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "graph/resolve.h"
+#include "graph/signature.h"
 #include "graph/tensor.h"
 
 bool rewrite_require(rewriter *rewrite, bool succeeded) {
@@ -27,24 +28,12 @@ static const OpDef *find_def(rewriter *rewrite, graph_node *node) {
   return rewrite->status == GRAPHFERRY_OK ? node->info->def : NULL;
 }
 
-/* Also sets the attributes that follow from the inputs. At most one argument of `def` is a list. */
+/* Also sets the attributes that follow from the inputs. */
 static bool set_inputs(arena *memory, graph_node *node, const OpDef *def, edge_list inputs) {
   node->inputs.count = 0;
   for (size_t i = 0; i < inputs.count; i++)
     if (!VECTOR_PUSH(memory, &node->inputs, inputs.items[i])) return false;
-  size_t list_length = inputs.count + 1 - def->n_input_arg;
-  for (size_t i = 0, next = 0; i < def->n_input_arg && next < inputs.count; i++) {
-    const ArgDef *arg = def->input_arg[i];
-    if (*arg->type_attr) {
-      DataType dtype = dtype_base(edge_type(inputs.items[next]).dtype);
-      if (!attr_set(memory, &node->attrs, arg->type_attr, attr_type(memory, dtype))) return false;
-    }
-    if (*arg->number_attr &&
-        !attr_set(memory, &node->attrs, arg->number_attr, attr_int(memory, (int64_t)list_length)))
-      return false;
-    next += *arg->number_attr ? list_length : 1;
-  }
-  return true;
+  return signature_bind_inputs(memory, node, def);
 }
 
 /* The new node waits for what the old one did, since it may read a variable in its place. In a

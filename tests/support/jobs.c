@@ -1,5 +1,6 @@
 #include "tests/support/jobs.h"
 
+#include "graph/dtype.h"
 #include "graphferry/graphferry.h"
 
 #define STRINGS(...)                                                                               \
@@ -77,6 +78,23 @@ static graphferry_status compare(const job *self, graphferry_graph *graph, graph
   return status;
 }
 
+static graphferry_status edit(const job *self, graphferry_graph *graph, graphferry_sink sink, graphferry_error *error) {
+  const graphferry_tensor texts = {.type.dtype = DT(STRING), .stored = 1, .strings = &(graphferry_bytes){1, (const uint8_t *)"a"}};
+  const graphferry_attr_def attr = {"_texts", GRAPHFERRY_ATTR_TENSOR, .tensors = &texts, .is_list = true, .count = 1};
+  const graphferry_node_def added = {.name = "z", .op = "IdentityN", .inputs = STRINGS("y"), .attrs = &attr, .attr_count = 1};
+  graphferry_builder *builder;
+  TRY(graphferry_graph_edit(graph, &builder, error));
+  graphferry_status status = graphferry_builder_add_node(builder, &added, error);
+  if (status != GRAPHFERRY_OK) {
+    graphferry_builder_discard(builder);
+    return status;
+  }
+  TRY(graphferry_builder_finish(builder, &graph, error));
+  status = pass_through(self, graph, sink, error);
+  graphferry_graph_destroy(graph);
+  return status;
+}
+
 #define LOOP "testdata/golden/v1_loop.pbtxt"
 #define DENSE "testdata/golden/dense_cut.pbtxt"
 #define MODULE "testdata/models/module"
@@ -92,6 +110,7 @@ static const job jobs[] = {
     {DENSE, pass_through, TO_MLIR,
      .reading.cut = {.inputs = STRINGS("x"), .outputs = STRINGS("y")}},
     {DENSE, pass_through, .step = graphferry_graph_canonicalize, .operand = "1.13"},
+    {DENSE, edit, TO_MLIR, .reading.copy_files = true},
     {"examples/stripes.pb", pass_through, TO_MLIR, .step = graphferry_graph_infer_shapes},
     {"testdata/golden/handwritten.mlir", pass_through, .format = GRAPHFERRY_FORMAT_GRAPH_BINARY},
     {"testdata/cases/custom_ops.pbtxt", pass_through, TO_MLIR},
