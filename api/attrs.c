@@ -9,7 +9,8 @@ const char *graphferry_attrs_key(graphferry_attrs attrs, size_t index) {
 }
 
 const graphferry_attr *graphferry_attrs_find(graphferry_attrs attrs, const char *key) {
-  return (const graphferry_attr *)attr_find((attr_map){(AttrEntry **)attrs.entries, attrs.count}, key);
+  return (const graphferry_attr *)attr_find((attr_map){(AttrEntry **)attrs.entries, attrs.count},
+                                            key);
 }
 
 graphferry_attr_kind graphferry_attr_kind_of(const graphferry_attr *attr) {
@@ -48,22 +49,28 @@ graphferry_bytes graphferry_attr_string(const graphferry_attr *attr, size_t inde
   const ProtobufCBinaryData *strings = items_of(attr, GRAPHFERRY_ATTR_STRING, index);
   const char *const *name = (const char *const *)items_of(attr, GRAPHFERRY_ATTR_PLACEHOLDER, index);
   if (name) return (graphferry_bytes){strlen(*name), (const uint8_t *)*name};
-  return strings ? (graphferry_bytes){strings[index].len, strings[index].data} : (graphferry_bytes){0};
+  return strings ? (graphferry_bytes){strings[index].len, strings[index].data}
+                 : (graphferry_bytes){0};
 }
 
-int graphferry_attr_shape(const graphferry_attr *attr, size_t index, int64_t dims[GRAPHFERRY_RANK_LIMIT]) {
-  TensorShapeProto *const *shapes = (TensorShapeProto *const *)items_of(attr, GRAPHFERRY_ATTR_SHAPE, index);
+int graphferry_attr_shape(const graphferry_attr *attr, size_t index,
+                          int64_t dims[GRAPHFERRY_RANK_LIMIT]) {
+  TensorShapeProto *const *shapes =
+      (TensorShapeProto *const *)items_of(attr, GRAPHFERRY_ATTR_SHAPE, index);
   if (!shapes || shapes[index]->unknown_rank || shapes[index]->n_dim > RANK_LIMIT) return -1;
   for (size_t i = 0; i < shapes[index]->n_dim; i++)
     dims[i] = shapes[index]->dim[i]->size < 0 ? UNKNOWN_SIZE : shapes[index]->dim[i]->size;
   return (int)shapes[index]->n_dim;
 }
 
-const char *graphferry_attr_function(const graphferry_attr *attr, size_t index, graphferry_attrs *attrs) {
-  NameAttrList *const *functions = (NameAttrList *const *)items_of(attr, GRAPHFERRY_ATTR_FUNCTION, index);
+const char *graphferry_attr_function(const graphferry_attr *attr, size_t index,
+                                     graphferry_attrs *attrs) {
+  NameAttrList *const *functions =
+      (NameAttrList *const *)items_of(attr, GRAPHFERRY_ATTR_FUNCTION, index);
   if (attrs) *attrs = (graphferry_attrs){0};
   if (!functions) return NULL;
-  if (attrs) *attrs = (graphferry_attrs){(const void *)functions[index]->attr, functions[index]->n_attr};
+  if (attrs)
+    *attrs = (graphferry_attrs){(const void *)functions[index]->attr, functions[index]->n_attr};
   return functions[index]->name;
 }
 
@@ -73,14 +80,18 @@ typedef struct owned_tensor {
   arena *memory;
 } owned_tensor;
 
-graphferry_status graphferry_attr_tensor(const graphferry_graph *graph, const graphferry_attr *attr, size_t index, graphferry_tensor **out, graphferry_error *error) {
+graphferry_status graphferry_attr_tensor(const graphferry_graph *graph, const graphferry_attr *attr,
+                                         size_t index, graphferry_tensor **out,
+                                         graphferry_error *error) {
   *out = NULL;
   TensorProto *const *protos = (TensorProto *const *)items_of(attr, GRAPHFERRY_ATTR_TENSOR, index);
-  if (!protos) return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "the attribute has no such tensor");
+  if (!protos)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "the attribute has no such tensor");
   arena *memory = arena_create_child(graph->memory);
   owned_tensor *owned = memory ? ARENA_NEW(memory, owned_tensor) : NULL;
   tensor_view view;
-  graphferry_status status = owned ? tensor_decode(memory, protos[index], &view, error) : error_no_memory(error);
+  graphferry_status status =
+      owned ? tensor_decode(memory, protos[index], &view, error) : error_no_memory(error);
   if (status != GRAPHFERRY_OK) {
     arena_destroy(memory);
     return status;

@@ -15,7 +15,8 @@ graphferry_status graphferry_graph_decode(const void *bytes, size_t size,
                                           const graphferry_read_options *options,
                                           graphferry_graph **out, graphferry_error *error) {
   return load_finish(
-      load_memory((span){bytes, size}, options ? options : &default_reading, out, error), out, error);
+      load_memory((span){bytes, size}, options ? options : &default_reading, out, error), out,
+      error);
 }
 
 graphferry_status graphferry_graph_clone(const graphferry_graph *graph, graphferry_graph **out,

@@ -1,9 +1,9 @@
 #include "graphferry/model.h"
 
+#include "api/tensor.h"
 #include "formats/load.h"
 #include "graph/clone.h"
 #include "graph/tensor.h"
-#include "api/tensor.h"
 #include "models/freeze/freeze.h"
 
 static const graphferry_read_options default_reading;
@@ -34,7 +34,8 @@ graphferry_status graphferry_model_freeze(const graphferry_model *model,
                                           graphferry_graph **out, graphferry_error *error) {
   TRY_ALLOC(error, *out = graph_clone(model->graph));
   arena_watch((*out)->memory, options ? &options->listener : NULL);
-  return load_finish(model_freeze(model, *out, options ? options : &default_reading, error), out, error);
+  return load_finish(model_freeze(model, *out, options ? options : &default_reading, error), out,
+                     error);
 }
 
 bool graphferry_model_signature(const graphferry_model *model, size_t index,

@@ -26,7 +26,8 @@ const graphferry_function *graphferry_graph_function(const graphferry_graph *gra
   return ITEM(graph->functions, index);
 }
 
-const graphferry_function *graphferry_graph_find_function(const graphferry_graph *graph, const char *name) {
+const graphferry_function *graphferry_graph_find_function(const graphferry_graph *graph,
+                                                          const char *name) {
   return (const graphferry_function *)graph_find_function(graph, name);
 }
 
@@ -52,23 +53,27 @@ static const void *find_named(const node_list *nodes, const char *name) {
   return NULL;
 }
 
-const graphferry_node *graphferry_function_find_node(const graphferry_function *function, const char *name) {
+const graphferry_node *graphferry_function_find_node(const graphferry_function *function,
+                                                     const char *name) {
   const void *node = find_named(&FUNCTION(function)->nodes, name);
   return node ? node : find_named(&FUNCTION(function)->arguments, name);
 }
 
-const graphferry_node *graphferry_function_argument(const graphferry_function *function, size_t index) {
+const graphferry_node *graphferry_function_argument(const graphferry_function *function,
+                                                    size_t index) {
   return ITEM(FUNCTION(function)->arguments, index);
 }
 
-graphferry_edge graphferry_function_result(const graphferry_function *function, size_t index, const char **name) {
+graphferry_edge graphferry_function_result(const graphferry_function *function, size_t index,
+                                           const char **name) {
   graph_result result = {0};
   if (index < FUNCTION(function)->results.count) result = FUNCTION(function)->results.items[index];
   if (name) *name = result.name;
   return public_edge(result.source);
 }
 
-const graphferry_node *graphferry_function_control_result(const graphferry_function *function, size_t index, const char **name) {
+const graphferry_node *graphferry_function_control_result(const graphferry_function *function,
+                                                          size_t index, const char **name) {
   graph_control_result result = {0};
   if (index < FUNCTION(function)->control_results.count)
     result = FUNCTION(function)->control_results.items[index];
@@ -93,7 +98,8 @@ size_t graphferry_node_input_count(const graphferry_node *node) {
 }
 
 graphferry_edge graphferry_node_input(const graphferry_node *node, size_t index) {
-  return public_edge(index < NODE(node)->inputs.count ? NODE(node)->inputs.items[index] : (graph_edge){0});
+  return public_edge(index < NODE(node)->inputs.count ? NODE(node)->inputs.items[index]
+                                                      : (graph_edge){0});
 }
 
 size_t graphferry_node_control_count(const graphferry_node *node) {
@@ -104,10 +110,13 @@ const graphferry_node *graphferry_node_control(const graphferry_node *node, size
   return ITEM(NODE(node)->controls, index);
 }
 
-graphferry_status graphferry_node_spell_inputs(const graphferry_function *function, const graphferry_node *node, graphferry_sink sink) {
+graphferry_status graphferry_node_spell_inputs(const graphferry_function *function,
+                                               const graphferry_node *node, graphferry_sink sink) {
   arena *scratch = arena_create();
   NodeDef def;
-  graphferry_status status = scratch && node_to_def(scratch, FUNCTION(function), NODE(node), &def) ? GRAPHFERRY_OK : GRAPHFERRY_NO_MEMORY;
+  graphferry_status status = scratch && node_to_def(scratch, FUNCTION(function), NODE(node), &def)
+                                 ? GRAPHFERRY_OK
+                                 : GRAPHFERRY_NO_MEMORY;
   for (size_t i = 0; status == GRAPHFERRY_OK && i < def.n_input; i++)
     if (sink.write(sink.user, def.input[i], strlen(def.input[i]))) status = GRAPHFERRY_IO_FAILED;
   arena_destroy(scratch);
@@ -119,7 +128,9 @@ size_t graphferry_node_output_count(const graphferry_node *node) {
 }
 
 graphferry_tensor_type graphferry_edge_type(graphferry_edge edge) {
-  return public_type(edge.node ? edge_type((graph_edge){.node = (graph_node *)edge.node, .port = edge.port}) : (value_type){0});
+  return public_type(
+      edge.node ? edge_type((graph_edge){.node = (graph_node *)edge.node, .port = edge.port})
+                : (value_type){0});
 }
 
 graphferry_attrs graphferry_node_attrs(const graphferry_node *node) {

@@ -10,11 +10,11 @@ graphferry_status pass_finish(graphferry_graph *graph, graphferry_graph *backup,
                               graphferry_status status, graphferry_error *error);
 
 /* Returns the status of `call`, which changes `graph`. */
-#define RETURN_PASS(graph, listener, error, call)                                                            \
+#define RETURN_PASS(graph, listener, error, call)                                                  \
   do {                                                                                             \
     graphferry_graph *backup = graph_clone(graph);                                                 \
     TRY_ALLOC(error, backup);                                                                      \
-    arena_watch((graph)->memory, listener); \
+    arena_watch((graph)->memory, listener);                                                        \
     return pass_finish(graph, backup, call, error);                                                \
   } while (0)
 
@@ -22,7 +22,8 @@ graphferry_status pass_finish(graphferry_graph *graph, graphferry_graph *backup,
 #define RETURN_PASS_IF_VALID(graph, listener, error, call)                                         \
   do {                                                                                             \
     graphferry_status valid;                                                                       \
-    RETURN_PASS(graph, listener, error, (valid = graph_validate(graph, listener, error)) ? valid : (call));  \
+    RETURN_PASS(graph, listener, error,                                                            \
+                (valid = graph_validate(graph, listener, error)) ? valid : (call));                \
   } while (0)
 
 #endif

@@ -4,9 +4,9 @@
 #include "graph/graph_def.h"
 #include "inspect/canonical.h"
 #include "transforms/cut/cut.h"
+#include "transforms/entry/placeholders.h"
 #include "transforms/flatten/flatten.h"
 #include "transforms/functionalize/functionalize.h"
-#include "transforms/entry/placeholders.h"
 #include "transforms/shapes/shapes.h"
 
 graphferry_status pass_finish(graphferry_graph *graph, graphferry_graph *backup,
@@ -53,7 +53,9 @@ graphferry_status graphferry_graph_flatten(graphferry_graph *graph,
   RETURN_PASS_IF_VALID(graph, listener, error, graph_flatten(graph, listener, error));
 }
 
-graphferry_status graphferry_graph_make_placeholders(graphferry_graph *graph, const graphferry_listener *listener, graphferry_error *error) {
+graphferry_status graphferry_graph_make_placeholders(graphferry_graph *graph,
+                                                     const graphferry_listener *listener,
+                                                     graphferry_error *error) {
   RETURN_PASS(graph, listener, error, entry_to_placeholders(graph, listener, error));
 }
 

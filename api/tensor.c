@@ -35,6 +35,9 @@ double graphferry_tensor_number(const graphferry_tensor *tensor, uint64_t index,
   const dtype_info *type = dtype_describe((DataType)tensor->type.dtype);
   if (!type || !type->size || index >= tensor->count || (part && type->family != DTYPE_COMPLEX))
     return 0;
-  tensor_view view = {.dtype = type->dtype, .count = tensor->count, .stored = tensor->stored, .bytes = tensor->data};
+  tensor_view view = {.dtype = type->dtype,
+                      .count = tensor->count,
+                      .stored = tensor->stored,
+                      .bytes = tensor->data};
   return tensor_number(&view, index, part != 0);
 }

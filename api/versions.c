@@ -42,7 +42,8 @@ graphferry_status graphferry_check_write(const graphferry_check *check, bool as_
 graphferry_status graphferry_graph_retarget(graphferry_graph *graph, const char *release,
                                             const graphferry_listener *listener,
                                             graphferry_error *error) {
-  RETURN_PASS(graph, listener, error, graph_retarget(graph, release ? release : "", listener, error));
+  RETURN_PASS(graph, listener, error,
+              graph_retarget(graph, release ? release : "", listener, error));
 }
 
 graphferry_status graphferry_graph_repair(graphferry_graph *graph,

@@ -96,7 +96,9 @@ static void hear_progress(void *path, const char *task, uint64_t done, uint64_t 
 }
 
 graphferry_listener cli_listener(const char *path) {
-  return (graphferry_listener){.message = hear_message, .progress = isatty(STDERR_FILENO) ? hear_progress : NULL, .user = (void *)path};
+  return (graphferry_listener){.message = hear_message,
+                               .progress = isatty(STDERR_FILENO) ? hear_progress : NULL,
+                               .user = (void *)path};
 }
 
 bool cli_use_color(void) {

@@ -45,11 +45,13 @@ static void list_nodes(const graphferry_function *function) {
   }
 }
 
-static graphferry_status save(const graphferry_graph *graph, const char *path, graphferry_error *error) {
+static graphferry_status save(const graphferry_graph *graph, const char *path,
+                              graphferry_error *error) {
   graphferry_output *output = NULL;
   graphferry_status status = graphferry_output_open(path, &output, error);
   if (status == GRAPHFERRY_OK)
-    status = graphferry_graph_write(graph, GRAPHFERRY_FORMAT_GRAPH_TEXT, NULL, graphferry_output_sink(output), error);
+    status = graphferry_graph_write(graph, GRAPHFERRY_FORMAT_GRAPH_TEXT, NULL,
+                                    graphferry_output_sink(output), error);
   if (status == GRAPHFERRY_OK) return graphferry_output_commit(output, error);
   graphferry_output_discard(output);
   return status;

@@ -18,23 +18,30 @@ static graphferry_status load_message(arena *memory, const ProtobufCMessageDescr
                  : wire_decode(memory, descriptor, bytes, out, error);
 }
 
-static graphferry_status load_message_bytes(arena *memory, const ProtobufCMessageDescriptor *descriptor, span bytes, ProtobufCMessage **out, graphferry_error *error) {
+static graphferry_status load_message_bytes(arena *memory,
+                                            const ProtobufCMessageDescriptor *descriptor,
+                                            span bytes, ProtobufCMessage **out,
+                                            graphferry_error *error) {
   /* An empty file of debug info is normal. An empty op list is a mistake, which this reports. */
   if (bytes.size || descriptor == &op_list__descriptor) TRY(recognize_foreign(bytes, error));
   return load_message(memory, descriptor, bytes, recognize_text(bytes), NULL, out, error);
 }
 
-graphferry_status load_message_file(arena *memory, const ProtobufCMessageDescriptor *descriptor, const char *path, ProtobufCMessage **out, graphferry_error *error) {
+graphferry_status load_message_file(arena *memory, const ProtobufCMessageDescriptor *descriptor,
+                                    const char *path, ProtobufCMessage **out,
+                                    graphferry_error *error) {
   span bytes;
   TRY(input_read(memory, path, &bytes, error));
   return load_message_bytes(memory, descriptor, bytes, out, error);
 }
 
 /* From `path` or, if that is NULL, from a copy of `given`. */
-static graphferry_status add_ops(graphferry_graph *graph, const char *path, graphferry_bytes given, graphferry_error *error) {
+static graphferry_status add_ops(graphferry_graph *graph, const char *path, graphferry_bytes given,
+                                 graphferry_error *error) {
   span bytes = {arena_copy(graph->memory, given.data, given.size), given.size};
   TRY_ALLOC(error, bytes.data);
-  TRY(path ? input_read(graph->memory, path, &bytes, error) : input_inflate(graph->memory, &bytes, error));
+  TRY(path ? input_read(graph->memory, path, &bytes, error)
+           : input_inflate(graph->memory, &bytes, error));
   ProtobufCMessage *list;
   TRY(load_message_bytes(graph->memory, &op_list__descriptor, bytes, &list, error));
   const OpList *ops = (const OpList *)list;
@@ -65,7 +72,8 @@ graphferry_status load_start(arena *memory, const graphferry_read_options *optio
   return GRAPHFERRY_OK;
 }
 
-graphferry_status load_finish(graphferry_status status, graphferry_graph **graph, graphferry_error *error) {
+graphferry_status load_finish(graphferry_status status, graphferry_graph **graph,
+                              graphferry_error *error) {
   if (*graph) status = arena_unwatch((*graph)->memory, status, error);
   if (status == GRAPHFERRY_OK) return status;
   graph_destroy(*graph);

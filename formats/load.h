@@ -21,7 +21,8 @@ graphferry_status load_start(arena *memory, const graphferry_read_options *optio
                              graphferry_graph **out, graphferry_error *error);
 
 /* Hands a graph to the caller if `status` is OK, and otherwise destroys it. Returns `status`. */
-graphferry_status load_finish(graphferry_status status, graphferry_graph **graph, graphferry_error *error);
+graphferry_status load_finish(graphferry_status status, graphferry_graph **graph,
+                              graphferry_error *error);
 
 /* Maps the file that `path` stands for: itself, standard input, or the model in a folder. `*file`
  * is its path, or NULL for standard input. */

@@ -8,8 +8,8 @@
 
 bool format_of_path(const char *path, graphferry_format *out);
 
-/* A validated copy, whose nodes are its own if `will_change`. Its arena is watched for the listener.
- * The caller destroys `*copy`, whatever the status, here and below. */
+/* A validated copy, whose nodes are its own if `will_change`. Its arena is watched for the
+ * listener. The caller destroys `*copy`, whatever the status, here and below. */
 graphferry_status copy_for_writing(const graphferry_graph *graph, bool will_change,
                                    const graphferry_listener *listener, graphferry_graph **copy,
                                    graphferry_error *error);

@@ -15,6 +15,7 @@ typedef struct attr_items {
 attr_items attr_items_of(const AttrValue *value);
 
 /* Checks what a caller of the API describes, and copies it into `memory`. */
-graphferry_status attr_from_def(arena *memory, const graphferry_attr_def *def, AttrValue **out, graphferry_error *error);
+graphferry_status attr_from_def(arena *memory, const graphferry_attr_def *def, AttrValue **out,
+                                graphferry_error *error);
 
 #endif

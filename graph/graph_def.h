@@ -21,7 +21,8 @@ graphferry_status graph_to_def(arena *memory, const graphferry_graph *graph, Gra
 FunctionDef *function_to_def(arena *memory, const graph_function *function);
 
 /* The same for one node of `function`. False when memory runs out. */
-bool node_to_def(arena *memory, const graph_function *function, const graph_node *node, NodeDef *def);
+bool node_to_def(arena *memory, const graph_function *function, const graph_node *node,
+                 NodeDef *def);
 
 /* Sets the returns of `def` to those that are no result or control result of the function. */
 void function_put_stray_returns(const graph_function *function, FunctionDef *def);

@@ -110,18 +110,22 @@ static bool common_list_length(const OpDef *def, size_t input_count, size_t *out
   return true;
 }
 
-static bool bind_argument(arena *memory, graph_node *node, const ArgDef *arg, size_t first, size_t length) {
+static bool bind_argument(arena *memory, graph_node *node, const ArgDef *arg, size_t first,
+                          size_t length) {
   DataType dtype = length ? dtype_base(edge_type(node->inputs.items[first]).dtype) : DT(INVALID);
-  if (*arg->type_attr && dtype != DT(INVALID) && !attr_set(memory, &node->attrs, arg->type_attr, attr_type(memory, dtype)))
+  if (*arg->type_attr && dtype != DT(INVALID) &&
+      !attr_set(memory, &node->attrs, arg->type_attr, attr_type(memory, dtype)))
     return false;
-  if (*arg->number_attr) return attr_set(memory, &node->attrs, arg->number_attr, attr_int(memory, (int64_t)length));
+  if (*arg->number_attr)
+    return attr_set(memory, &node->attrs, arg->number_attr, attr_int(memory, (int64_t)length));
   if (!*arg->type_list_attr) return true;
   value_type *types = ARENA_ARRAY(memory, value_type, length);
   for (size_t i = 0; types && i < length; i++) {
     types[i] = edge_type(node->inputs.items[first + i]);
     if (types[i].dtype == DT(INVALID)) return true;
   }
-  return types && attr_set(memory, &node->attrs, arg->type_list_attr, attr_dtype_list(memory, types, length));
+  return types && attr_set(memory, &node->attrs, arg->type_list_attr,
+                           attr_dtype_list(memory, types, length));
 }
 
 bool signature_bind_inputs(arena *memory, graph_node *node, const OpDef *def) {
@@ -130,7 +134,9 @@ bool signature_bind_inputs(arena *memory, graph_node *node, const OpDef *def) {
   for (size_t i = 0, first = 0, length; i < def->n_input_arg; i++, first += length) {
     const ArgDef *arg = def->input_arg[i];
     length = *length_attr(arg) ? list_length : 1;
-    if ((!is_told && !signature_length(def, arg, node->attrs, &length)) || first + length > node->inputs.count) break;
+    if ((!is_told && !signature_length(def, arg, node->attrs, &length)) ||
+        first + length > node->inputs.count)
+      break;
     if (!bind_argument(memory, node, arg, first, length)) return false;
   }
   return true;

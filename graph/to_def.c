@@ -82,7 +82,7 @@ const char *edge_spelling(arena *memory, const graph_function *function, graph_e
 }
 
 bool node_to_def(arena *memory, const graph_function *function, const graph_node *node,
-                      NodeDef *def) {
+                 NodeDef *def) {
   *def = node->extra_fields ? *node->extra_fields : (NodeDef)NODE_DEF__INIT;
   def->name = (char *)node->name;
   def->op = (char *)node->op;

@@ -27,8 +27,9 @@ void *arena_copy(arena *memory, const void *bytes, size_t size);
 char *arena_text(arena *memory, span text);
 char *arena_format(arena *memory, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Long work keeps allocating, and already stops cleanly when that fails. So while an arena is watched
- * it asks the listener, which may be NULL, now and then, and gives no more once that cancels. */
+/* Long work keeps allocating, and already stops cleanly when that fails. So while an arena is
+ * watched it asks the listener, which may be NULL, now and then, and gives no more once that
+ * cancels. */
 void arena_watch(arena *memory, const graphferry_listener *listener);
 
 /* Gives GRAPHFERRY_CANCELLED if that happened, and otherwise `status`. */

@@ -68,7 +68,8 @@ static void unmap(void *mapping) {
   (void)munmap((void *)bytes->data, bytes->size);
 }
 
-static graphferry_status read_file(arena *memory, int file, size_t size, span *out, graphferry_error *error) {
+static graphferry_status read_file(arena *memory, int file, size_t size, span *out,
+                                   graphferry_error *error) {
   char *bytes = arena_alloc(memory, size, 1);
   TRY_ALLOC(error, bytes);
   *out = (span){bytes, 0};
@@ -86,14 +87,16 @@ static graphferry_status map_or_read(arena *memory, int file, span *out, graphfe
   if (!S_ISREG(about.st_mode) || about.st_size == 0 || lseek(file, 0, SEEK_CUR) != 0)
     return read_to_end(memory, file, out, error);
 
-  if (!arena_allows_mapped_files(memory)) return read_file(memory, file, (size_t)about.st_size, out, error);
+  if (!arena_allows_mapped_files(memory))
+    return read_file(memory, file, (size_t)about.st_size, out, error);
 
   span *mapping = ARENA_NEW(memory, span);
   TRY_ALLOC(error, mapping);
   mapping->size = (size_t)about.st_size;
   mapping->data = mmap(NULL, mapping->size, PROT_READ, MAP_PRIVATE, file, 0);
   if (mapping->data == MAP_FAILED) /* Some file systems cannot map. */
-    return errno == ENOMEM ? error_no_memory(error) : read_file(memory, file, mapping->size, out, error);
+    return errno == ENOMEM ? error_no_memory(error)
+                           : read_file(memory, file, mapping->size, out, error);
   TRY_ALLOC(error, arena_on_destroy(memory, unmap, mapping));
   *out = *mapping;
   return GRAPHFERRY_OK;

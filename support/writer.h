@@ -11,7 +11,7 @@ typedef struct writer {
   graphferry_sink sink;
   char *data;
   size_t size, capacity;
-  int failure; /* An errno value. */
+  int failure;                         /* An errno value. */
   const graphferry_listener *listener; /* If not NULL, it may cancel the streaming. */
 } writer;
 

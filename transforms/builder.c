@@ -2,9 +2,9 @@
 
 #include "graph/attr_items.h"
 #include "graph/graph_def.h"
+#include "graph/order.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
-#include "graph/order.h"
 #include "graph/validate.h"
 #include "transforms/entry/placeholders.h"
 #include "transforms/shapes/output_shapes.h"
@@ -21,7 +21,8 @@ typedef struct edited_body {
   string_map by_name;
 } edited_body;
 
-graphferry_status builder_create(graphferry_graph *start, graphferry_builder **out, graphferry_error *error) {
+graphferry_status builder_create(graphferry_graph *start, graphferry_builder **out,
+                                 graphferry_error *error) {
   TRY(entry_to_placeholders(start, NULL, error));
   TRY_ALLOC(error, *out = ARENA_NEW(start->memory, graphferry_builder));
   (*out)->start = start;
@@ -30,7 +31,8 @@ graphferry_status builder_create(graphferry_graph *start, graphferry_builder **o
 
 static edited_node *append_node(arena *memory, edited_body *body, NodeDef *def) {
   edited_node *node = ARENA_NEW(memory, edited_node);
-  if (!node || !VECTOR_PUSH(memory, &body->nodes, node) || !string_map_put(memory, &body->by_name, span_of(def->name), node))
+  if (!node || !VECTOR_PUSH(memory, &body->nodes, node) ||
+      !string_map_put(memory, &body->by_name, span_of(def->name), node))
     return NULL;
   node->def = def;
   return node;
@@ -43,22 +45,27 @@ static NodeDef ***nodes_in(GraphDef *def, size_t function_id, size_t **count) {
   return function ? &function->node_def : &def->node;
 }
 
-static graphferry_status find_body(graphferry_builder *builder, const char *name, edited_body **out, graphferry_error *error) {
+static graphferry_status find_body(graphferry_builder *builder, const char *name, edited_body **out,
+                                   graphferry_error *error) {
   arena *memory = builder->start->memory;
   if ((*out = string_map_get(&builder->bodies, span_of(name ? name : "")))) return GRAPHFERRY_OK;
-  const graph_function *function = name && *name ? graph_find_function(builder->start, name) : graph_main(builder->start);
-  if (!function) return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "no function is named '%s'", name);
+  const graph_function *function =
+      name && *name ? graph_find_function(builder->start, name) : graph_main(builder->start);
+  if (!function)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "no function is named '%s'", name);
   TRY_ALLOC(error, *out = ARENA_NEW(memory, edited_body));
   (*out)->function_id = function->id;
   size_t *count;
   NodeDef **nodes = *nodes_in(builder->def, function->id, &count);
   for (size_t i = 0; i < *count; i++) TRY_ALLOC(error, append_node(memory, *out, nodes[i]));
   TRY_ALLOC(error, VECTOR_PUSH(memory, &builder->edited, *out) &&
-                   string_map_put(memory, &builder->bodies, span_of(function->name ? function->name : ""), *out));
+                       string_map_put(memory, &builder->bodies,
+                                      span_of(function->name ? function->name : ""), *out));
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status find_node(graphferry_builder *builder, const char *function, const char *name, edited_node **out, graphferry_error *error) {
+static graphferry_status find_node(graphferry_builder *builder, const char *function,
+                                   const char *name, edited_node **out, graphferry_error *error) {
   edited_body *body;
   TRY(find_body(builder, function, &body, error));
   *out = name ? string_map_get(&body->by_name, span_of(name)) : NULL;
@@ -68,13 +75,17 @@ static graphferry_status find_node(graphferry_builder *builder, const char *func
 
 static const OpDef *find_op(graphferry_builder *builder, const char *op) {
   const op_info *info;
-  return op_registry_find(&builder->start->ops, span_of(op), &info, NULL) == GRAPHFERRY_OK && info ? info->def : NULL;
+  return op_registry_find(&builder->start->ops, span_of(op), &info, NULL) == GRAPHFERRY_OK && info
+             ? info->def
+             : NULL;
 }
 
 const OpDef *builder_op_def(graphferry_builder *builder, const graphferry_node_def *node) {
   edited_node *kept;
   if (node->op) return find_op(builder, node->op);
-  return find_node(builder, node->function, node->name, &kept, NULL) == GRAPHFERRY_OK ? find_op(builder, kept->def->op) : NULL;
+  return find_node(builder, node->function, node->name, &kept, NULL) == GRAPHFERRY_OK
+             ? find_op(builder, kept->def->op)
+             : NULL;
 }
 
 /* Keeps the text if `wanted` is NULL. */
@@ -95,13 +106,15 @@ static bool set_op(graphferry_builder *builder, NodeDef *def, attr_map *attrs, c
   if (!op || text_equal(op, def->op)) return true;
   const OpDef *before = find_op(builder, def->op), *after = find_op(builder, op);
   for (size_t i = 0; before && after && i < before->n_attr; i++)
-    if (!op_find_attr(after, before->attr[i]->name) && !attr_remove(builder->start->memory, attrs, before->attr[i]->name))
+    if (!op_find_attr(after, before->attr[i]->name) &&
+        !attr_remove(builder->start->memory, attrs, before->attr[i]->name))
       return false;
   def->experimental_type = NULL;
   return set_text(builder->start->memory, &def->op, op);
 }
 
-static graphferry_status set_attr(arena *memory, const graphferry_attr_def *attr, attr_map *attrs, attr_map *given, graphferry_error *error) {
+static graphferry_status set_attr(arena *memory, const graphferry_attr_def *attr, attr_map *attrs,
+                                  attr_map *given, graphferry_error *error) {
   const char *key = arena_text(memory, span_of(attr->key));
   TRY_ALLOC(error, key);
   if (!attr->kind && !attr->is_list) {
@@ -116,13 +129,16 @@ static graphferry_status set_attr(arena *memory, const graphferry_attr_def *attr
 }
 
 /* Works on a copy, so that a failure changes nothing. */
-static graphferry_status apply(graphferry_builder *builder, const graphferry_node_def *change, edited_node *node, graphferry_error *error) {
+static graphferry_status apply(graphferry_builder *builder, const graphferry_node_def *change,
+                               edited_node *node, graphferry_error *error) {
   arena *memory = builder->start->memory;
   NodeDef *def = message_start_from(memory, node->def, &node_def__descriptor);
   TRY_ALLOC(error, def);
   attr_map attrs = {def->attr, def->n_attr}, given = node->given;
-  TRY_ALLOC(error, set_text(memory, &def->name, change->name) && set_op(builder, def, &attrs, change->op) &&
-                   set_text(memory, &def->device, change->device) && set_inputs(memory, def, change->inputs));
+  TRY_ALLOC(error, set_text(memory, &def->name, change->name) &&
+                       set_op(builder, def, &attrs, change->op) &&
+                       set_text(memory, &def->device, change->device) &&
+                       set_inputs(memory, def, change->inputs));
   for (size_t i = 0; i < change->attr_count; i++) {
     graphferry_status status = set_attr(memory, &change->attrs[i], &attrs, &given, error);
     if (status != GRAPHFERRY_OK) return error_prefix(error, status, "node '%s'", def->name);
@@ -133,13 +149,16 @@ static graphferry_status apply(graphferry_builder *builder, const graphferry_nod
   return GRAPHFERRY_OK;
 }
 
-graphferry_status builder_add_node(graphferry_builder *builder, const graphferry_node_def *node, graphferry_error *error) {
-  if (!node->name || !node->op) return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "a new node needs a name and an op");
+graphferry_status builder_add_node(graphferry_builder *builder, const graphferry_node_def *node,
+                                   graphferry_error *error) {
+  if (!node->name || !node->op)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "a new node needs a name and an op");
   edited_body *body;
   TRY(find_body(builder, node->function, &body, error));
   const edited_node *earlier = string_map_get(&body->by_name, span_of(node->name));
   if (earlier && earlier->def)
-    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "a node is named '%s' already", node->name);
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "a node is named '%s' already",
+                     node->name);
   edited_node made = {0}, *added;
   TRY(apply(builder, node, &made, error));
   TRY_ALLOC(error, added = append_node(builder->start->memory, body, made.def));
@@ -147,13 +166,15 @@ graphferry_status builder_add_node(graphferry_builder *builder, const graphferry
   return GRAPHFERRY_OK;
 }
 
-graphferry_status builder_change_node(graphferry_builder *builder, const graphferry_node_def *node, graphferry_error *error) {
+graphferry_status builder_change_node(graphferry_builder *builder, const graphferry_node_def *node,
+                                      graphferry_error *error) {
   edited_node *found;
   TRY(find_node(builder, node->function, node->name, &found, error));
   return apply(builder, node, found, error);
 }
 
-graphferry_status builder_remove_node(graphferry_builder *builder, const char *function, const char *name, graphferry_error *error) {
+graphferry_status builder_remove_node(graphferry_builder *builder, const char *function,
+                                      const char *name, graphferry_error *error) {
   edited_node *found;
   TRY(find_node(builder, function, name, &found, error));
   found->def = NULL;
@@ -178,16 +199,19 @@ static bool store_nodes(arena *memory, GraphDef *def, edited_body *body) {
 
 static bool derive_attrs(arena *memory, graph_node *node, attr_map given) {
   const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
-  if (value && node_has_trait(node, TRAIT_CONSTANT) && !attr_set(memory, &node->attrs, "dtype", attr_type(memory, value->dtype)))
+  if (value && node_has_trait(node, TRAIT_CONSTANT) &&
+      !attr_set(memory, &node->attrs, "dtype", attr_type(memory, value->dtype)))
     return false;
   if (node->info && !signature_bind_inputs(memory, node, node->info->def)) return false;
   for (size_t i = 0; i < given.count; i++)
-    if (!attr_set(memory, &node->attrs, given.entries[i]->key, given.entries[i]->value)) return false;
+    if (!attr_set(memory, &node->attrs, given.entries[i]->key, given.entries[i]->value))
+      return false;
   return true;
 }
 
 /* In the order of their inputs, as a node's types follow from those. */
-static graphferry_status complete_nodes(graphferry_graph *graph, const edited_body *body, graphferry_error *error) {
+static graphferry_status complete_nodes(graphferry_graph *graph, const edited_body *body,
+                                        graphferry_error *error) {
   graph_function *function = graph->functions.items[body->function_id];
   node_list sorted;
   TRY_ALLOC(error, graph_sort(graph->memory, function, &sorted, NULL));
@@ -210,7 +234,8 @@ static graphferry_status drop_stale_shapes(graphferry_graph *graph, graphferry_e
   return output_shapes_drop_unproven(graph, error);
 }
 
-graphferry_status builder_finish(graphferry_builder *builder, graphferry_graph **out, graphferry_error *error) {
+graphferry_status builder_finish(graphferry_builder *builder, graphferry_graph **out,
+                                 graphferry_error *error) {
   const graphferry_graph *start = builder->start;
   graphferry_graph *graph = *out = graph_create(arena_create_child(start->memory));
   TRY_ALLOC(error, graph && op_registry_copy(graph->memory, &start->ops, &graph->ops));

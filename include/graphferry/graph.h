@@ -33,8 +33,9 @@ typedef struct graphferry_model_options {
 /* Where to cut a graph. The inputs become arguments of its main function, the outputs become
  * results, and whatever the outputs do not need is pruned. */
 typedef struct graphferry_cut {
-  graphferry_strings inputs;          /* Tensors: "node" or "node:1". */
-  graphferry_strings input_types;     /* None, or one per input: "float32" or "DT_FLOAT"; "" for the graph's. */
+  graphferry_strings inputs; /* Tensors: "node" or "node:1". */
+  graphferry_strings
+      input_types; /* None, or one per input: "float32" or "DT_FLOAT"; "" for the graph's. */
   graphferry_strings input_shapes;    /* None, or one per input: "?,3", "*", or "" for a scalar. */
   graphferry_strings outputs;         /* Tensors. */
   graphferry_strings control_outputs; /* Nodes. */
@@ -42,7 +43,7 @@ typedef struct graphferry_cut {
 
 /* NULL or zeroed options select the defaults, here and everywhere. */
 typedef struct graphferry_read_options {
-  graphferry_strings op_files; /* Paths of OpList files that define more ops. */
+  graphferry_strings op_files;      /* Paths of OpList files that define more ops. */
   const graphferry_bytes *op_lists; /* Likewise, what such files would hold. */
   size_t op_list_count;
   graphferry_model_options model;
@@ -55,7 +56,7 @@ typedef struct graphferry_read_options {
 } graphferry_read_options;
 
 /* Reads a GraphDef, MLIR module, SavedModel or MetaGraph, recognised by content, gzipped or not.
- * `path` "-" is standard input. 
+ * `path` "-" is standard input.
  * A graph with faults still loads, so that it can be inspected: see graphferry_graph_validate. */
 GRAPHFERRY_API graphferry_status graphferry_graph_load(const char *path,
                                                        const graphferry_read_options *options,

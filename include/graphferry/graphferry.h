@@ -4,13 +4,13 @@
 #define GRAPHFERRY_GRAPHFERRY_H
 
 #include "graphferry/base.h"
+#include "graphferry/builder.h"
 #include "graphferry/graph.h"
 #include "graphferry/inspect.h"
 #include "graphferry/model.h"
+#include "graphferry/nodes.h"
 #include "graphferry/passes.h"
 #include "graphferry/translate.h"
-#include "graphferry/nodes.h"
-#include "graphferry/builder.h"
 #include "graphferry/versions.h"
 
 #endif

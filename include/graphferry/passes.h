@@ -28,7 +28,8 @@ GRAPHFERRY_API graphferry_status graphferry_graph_flatten(graphferry_graph *grap
 
 /* Gives the main graph the nodes that its GraphDef would have: each argument becomes a Placeholder,
  * and each result a tensor of its name. */
-GRAPHFERRY_API graphferry_status graphferry_graph_make_placeholders(graphferry_graph *graph, const graphferry_listener *listener, graphferry_error *error);
+GRAPHFERRY_API graphferry_status graphferry_graph_make_placeholders(
+    graphferry_graph *graph, const graphferry_listener *listener, graphferry_error *error);
 
 /* Respells the graph in one normal form, so that equal graphs are written as equal bytes. The
  * arguments of the main function become Placeholders, and debug info is dropped. */

@@ -31,6 +31,7 @@ GRAPHFERRY_API int graphferry_dtype_named(const char *name);
 GRAPHFERRY_API size_t graphferry_dtype_size(int dtype);
 
 /* An element of any numeric type. `part` is 0, or 1 for the imaginary part. */
-GRAPHFERRY_API double graphferry_tensor_number(const graphferry_tensor *tensor, uint64_t index, int part);
+GRAPHFERRY_API double graphferry_tensor_number(const graphferry_tensor *tensor, uint64_t index,
+                                               int part);
 
 #endif

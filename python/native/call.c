@@ -34,16 +34,19 @@ static bool is_interrupted(void *user) {
   return raised;
 }
 
-static void hear(void *user, graphferry_severity severity, graphferry_position position, const char *text) {
+static void hear(void *user, graphferry_severity severity, graphferry_position position,
+                 const char *text) {
   library_call *call = user;
   bool was_released = take_gil(call);
   if (!PyErr_Occurred())
-    list_append(&call->messages, Py_BuildValue("iIIN", (int)severity, position.line, position.column, text_object(text)));
+    list_append(&call->messages, Py_BuildValue("iIIN", (int)severity, position.line,
+                                               position.column, text_object(text)));
   if (was_released) call_release_gil(call);
 }
 
 PyObject *call_run(PyObject *(*body)(library_call *, PyObject *), PyObject *arguments) {
-  library_call call = {PyList_New(0), PyList_New(0), .listener = {.message = hear, .user = &call, .cancelled = is_interrupted}};
+  library_call call = {PyList_New(0), PyList_New(0),
+                       .listener = {.message = hear, .user = &call, .cancelled = is_interrupted}};
   PyObject *result = call.kept && call.messages ? body(&call, arguments) : NULL;
   Py_XDECREF(call.kept);
   Py_XDECREF(call.messages);
@@ -56,8 +59,11 @@ bool call_report(library_call *call, graphferry_status status) {
   if (PyErr_Occurred()) return false;
   if (status == GRAPHFERRY_OK && !PyList_Size(call->messages)) return true;
   const graphferry_error *error = &call->error;
-  PyObject *arguments = Py_BuildValue("iIINO", (int)status, error->position.line, error->position.column, text_object(error->message), call->messages);
-  return call_keep(call, call_python("graphferry._errors", "report", arguments)) && PySequence_DelSlice(call->messages, 0, PY_SSIZE_T_MAX) == 0;
+  PyObject *arguments =
+      Py_BuildValue("iIINO", (int)status, error->position.line, error->position.column,
+                    text_object(error->message), call->messages);
+  return call_keep(call, call_python("graphferry._errors", "report", arguments)) &&
+         PySequence_DelSlice(call->messages, 0, PY_SSIZE_T_MAX) == 0;
 }
 
 PyObject *call_python(const char *module, const char *function, PyObject *arguments) {
@@ -75,7 +81,8 @@ PyObject *call_keep(library_call *call, PyObject *object) {
 }
 
 void *call_alloc(library_call *call, size_t count, size_t item_size) {
-  PyObject *room = call_keep(call, PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)((count + 1) * item_size)));
+  PyObject *room =
+      call_keep(call, PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)((count + 1) * item_size)));
   return room ? memset(PyByteArray_AsString(room), 0, (count + 1) * item_size) : NULL;
 }
 

@@ -28,25 +28,26 @@ MODULE_FUNCTION(load) {
       !convert_read_options(call, options, op_lists, &reading))
     return NULL;
   graphferry_graph *graph;
-  bool succeeded = CALL_WITHOUT_GIL(call, path ? graphferry_graph_load(path, &reading, &graph, &call->error)
-                                               : graphferry_graph_decode(bytes.data, bytes.size, &reading, &graph, &call->error));
+  bool succeeded = CALL_WITHOUT_GIL(
+      call, path ? graphferry_graph_load(path, &reading, &graph, &call->error)
+                 : graphferry_graph_decode(bytes.data, bytes.size, &reading, &graph, &call->error));
   return graph_object(succeeded, graph);
 }
 
 /* Gives a clone of `graph` after `pass`, which names it `clone`. */
-#define RETURN_CHANGED(call, graph, pass) \
-  do { \
-    graphferry_graph *clone = NULL; \
-    call_release_gil(call); \
-    graphferry_status status = graphferry_graph_clone(graph, &clone, &(call)->error); \
-    return graph_object(call_report(call, status == GRAPHFERRY_OK ? (pass) : status), clone); \
+#define RETURN_CHANGED(call, graph, pass)                                                          \
+  do {                                                                                             \
+    graphferry_graph *clone = NULL;                                                                \
+    call_release_gil(call);                                                                        \
+    graphferry_status status = graphferry_graph_clone(graph, &clone, &(call)->error);              \
+    return graph_object(call_report(call, status == GRAPHFERRY_OK ? (pass) : status), clone);      \
   } while (0)
 
-#define PLAIN_PASS(name) \
-  MODULE_FUNCTION(name) { \
-    graphferry_graph *graph; \
-    if (!PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)) return NULL; \
-    RETURN_CHANGED(call, graph, graphferry_graph_##name(clone, &call->listener, &call->error)); \
+#define PLAIN_PASS(name)                                                                           \
+  MODULE_FUNCTION(name) {                                                                          \
+    graphferry_graph *graph;                                                                       \
+    if (!PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)) return NULL;                    \
+    RETURN_CHANGED(call, graph, graphferry_graph_##name(clone, &call->listener, &call->error));    \
   }
 
 PLAIN_PASS(canonicalize)
@@ -60,7 +61,8 @@ MODULE_FUNCTION(cut) {
   graphferry_graph *graph;
   PyObject *options, *op_lists;
   graphferry_read_options reading;
-  if (!PyArg_ParseTuple(arguments, "O&OO", convert_graph, &graph, &options, &op_lists) || !convert_read_options(call, options, op_lists, &reading))
+  if (!PyArg_ParseTuple(arguments, "O&OO", convert_graph, &graph, &options, &op_lists) ||
+      !convert_read_options(call, options, op_lists, &reading))
     return NULL;
   RETURN_CHANGED(call, graph, graphferry_graph_cut(clone, &reading.cut, &call->error));
 }
@@ -69,20 +71,27 @@ MODULE_FUNCTION(retarget) {
   graphferry_graph *graph;
   const char *release;
   if (!PyArg_ParseTuple(arguments, "O&s", convert_graph, &graph, &release)) return NULL;
-  RETURN_CHANGED(call, graph, graphferry_graph_retarget(clone, release, &call->listener, &call->error));
+  RETURN_CHANGED(call, graph,
+                 graphferry_graph_retarget(clone, release, &call->listener, &call->error));
 }
 
 MODULE_FUNCTION(validate) {
   graphferry_graph *graph;
   if (!PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)) return NULL;
-  return CALL_WITHOUT_GIL(call, graphferry_graph_validate(graph, &call->listener, &call->error)) ? Py_NewRef(Py_None) : NULL;
+  return CALL_WITHOUT_GIL(call, graphferry_graph_validate(graph, &call->listener, &call->error))
+             ? Py_NewRef(Py_None)
+             : NULL;
 }
 
-static graphferry_status write_to(library_call *call, const char *path, const graphferry_graph *graph, graphferry_format format, const graphferry_write_options *options) {
+static graphferry_status write_to(library_call *call, const char *path,
+                                  const graphferry_graph *graph, graphferry_format format,
+                                  const graphferry_write_options *options) {
   if (!path) return graphferry_graph_write(graph, format, options, call_sink(call), &call->error);
   graphferry_output *output = NULL;
   graphferry_status status = graphferry_output_open(path, &output, &call->error);
-  if (status == GRAPHFERRY_OK) status = graphferry_graph_write(graph, format, options, graphferry_output_sink(output), &call->error);
+  if (status == GRAPHFERRY_OK)
+    status = graphferry_graph_write(graph, format, options, graphferry_output_sink(output),
+                                    &call->error);
   if (status == GRAPHFERRY_OK) return graphferry_output_commit(output, &call->error);
   graphferry_output_discard(output);
   return status;
@@ -101,7 +110,8 @@ MODULE_FUNCTION(write_graph) {
   int format, as_text;
   const char *path;
   graphferry_write_options writing = {.listener = call->listener};
-  if (!PyArg_ParseTuple(arguments, "O&iOOp", convert_graph, &graph, &format, &options, &destination, &as_text) ||
+  if (!PyArg_ParseTuple(arguments, "O&iOOp", convert_graph, &graph, &format, &options, &destination,
+                        &as_text) ||
       !convert_text(call, destination, &path) || !convert_options(call, options, table, &writing) ||
       !CALL_WITHOUT_GIL(call, write_to(call, path, graph, (graphferry_format)format, &writing)))
     return NULL;
@@ -118,9 +128,19 @@ MODULE_FUNCTION(format_of_path) {
 
 int add_graph_functions(PyObject *module) {
   static PyMethodDef functions[] = {
-      MODULE_ROW(load), MODULE_ROW(canonicalize), MODULE_ROW(flatten), MODULE_ROW(functionalize), MODULE_ROW(infer_shapes),
-      MODULE_ROW(make_placeholders), MODULE_ROW(repair), MODULE_ROW(cut), MODULE_ROW(retarget), MODULE_ROW(validate), MODULE_ROW(write_graph),
-      MODULE_ROW(format_of_path), {0},
+      MODULE_ROW(load),
+      MODULE_ROW(canonicalize),
+      MODULE_ROW(flatten),
+      MODULE_ROW(functionalize),
+      MODULE_ROW(infer_shapes),
+      MODULE_ROW(make_placeholders),
+      MODULE_ROW(repair),
+      MODULE_ROW(cut),
+      MODULE_ROW(retarget),
+      MODULE_ROW(validate),
+      MODULE_ROW(write_graph),
+      MODULE_ROW(format_of_path),
+      {0},
   };
   return PyModule_AddFunctions(module, functions);
 }

@@ -2,17 +2,22 @@
 #include "python/native/native.h"
 
 /* Writes `result` as text, and then as JSON. */
-typedef graphferry_status result_writer(const void *result, graphferry_report_style style, graphferry_sink sink, graphferry_error *error);
+typedef graphferry_status result_writer(const void *result, graphferry_report_style style,
+                                        graphferry_sink sink, graphferry_error *error);
 
 static PyObject *report_object(library_call *call, result_writer *write, const void *result) {
   static const graphferry_report_style styles[] = {GRAPHFERRY_REPORT_TEXT, GRAPHFERRY_REPORT_JSON};
   PyObject *pair = PyList_New(0);
   for (size_t i = 0; pair && i < 2; i++)
-    list_append(&pair, CALL_WITHOUT_GIL(call, write(result, styles[i], call_sink(call), &call->error)) ? call_take_text(call) : NULL);
+    list_append(&pair,
+                CALL_WITHOUT_GIL(call, write(result, styles[i], call_sink(call), &call->error))
+                    ? call_take_text(call)
+                    : NULL);
   return pair;
 }
 
-static graphferry_status write_check(const void *check, graphferry_report_style style, graphferry_sink sink, graphferry_error *error) {
+static graphferry_status write_check(const void *check, graphferry_report_style style,
+                                     graphferry_sink sink, graphferry_error *error) {
   return graphferry_check_write(check, style == GRAPHFERRY_REPORT_JSON, sink, error);
 }
 
@@ -21,18 +26,24 @@ MODULE_FUNCTION(check) {
   const char *release;
   graphferry_check *result;
   if (!PyArg_ParseTuple(arguments, "O&z", convert_graph, &graph, &release)) return NULL;
-  PyObject *pair = CALL_WITHOUT_GIL(call, graphferry_graph_check(graph, release, &result, &call->error)) ? report_object(call, write_check, result) : NULL;
+  PyObject *pair =
+      CALL_WITHOUT_GIL(call, graphferry_graph_check(graph, release, &result, &call->error))
+          ? report_object(call, write_check, result)
+          : NULL;
   graphferry_check_destroy(result);
   return pair;
 }
 
-static graphferry_status write_info(const void *graph, graphferry_report_style style, graphferry_sink sink, graphferry_error *error) {
+static graphferry_status write_info(const void *graph, graphferry_report_style style,
+                                    graphferry_sink sink, graphferry_error *error) {
   return graphferry_graph_write_info(graph, style, sink, error);
 }
 
 MODULE_FUNCTION(info) {
   graphferry_graph *graph;
-  return PyArg_ParseTuple(arguments, "O&", convert_graph, &graph) ? report_object(call, write_info, graph) : NULL;
+  return PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)
+             ? report_object(call, write_info, graph)
+             : NULL;
 }
 
 typedef struct labelled_diff {
@@ -40,9 +51,11 @@ typedef struct labelled_diff {
   graphferry_strings labels;
 } labelled_diff;
 
-static graphferry_status write_diff(const void *result, graphferry_report_style style, graphferry_sink sink, graphferry_error *error) {
+static graphferry_status write_diff(const void *result, graphferry_report_style style,
+                                    graphferry_sink sink, graphferry_error *error) {
   const labelled_diff *self = result;
-  return graphferry_diff_write(self->diff, self->labels.items[0], self->labels.items[1], style, sink, error);
+  return graphferry_diff_write(self->diff, self->labels.items[0], self->labels.items[1], style,
+                               sink, error);
 }
 
 MODULE_FUNCTION(diff) {
@@ -63,10 +76,15 @@ MODULE_FUNCTION(diff) {
   const char *labels[2];
   graphferry_diff_options comparing = {0};
   labelled_diff result = {.labels = {labels, 2}};
-  if (!PyArg_ParseTuple(arguments, "O&O&OOO", convert_graph, &a, convert_graph, &b, &options, &label_a, &label_b) ||
-      !convert_options(call, options, table, &comparing) || !convert_text(call, label_a, &labels[0]) || !convert_text(call, label_b, &labels[1]))
+  if (!PyArg_ParseTuple(arguments, "O&O&OOO", convert_graph, &a, convert_graph, &b, &options,
+                        &label_a, &label_b) ||
+      !convert_options(call, options, table, &comparing) ||
+      !convert_text(call, label_a, &labels[0]) || !convert_text(call, label_b, &labels[1]))
     return NULL;
-  PyObject *pair = CALL_WITHOUT_GIL(call, graphferry_graph_diff(a, b, &comparing, &result.diff, &call->error)) ? report_object(call, write_diff, &result) : NULL;
+  PyObject *pair =
+      CALL_WITHOUT_GIL(call, graphferry_graph_diff(a, b, &comparing, &result.diff, &call->error))
+          ? report_object(call, write_diff, &result)
+          : NULL;
   graphferry_diff_destroy(result.diff);
   return pair;
 }
@@ -80,13 +98,16 @@ MODULE_FUNCTION(draw) {
   graphferry_graph *graph;
   PyObject *options;
   graphferry_draw_options drawing = {.listener = call->listener};
-  if (!PyArg_ParseTuple(arguments, "O&O", convert_graph, &graph, &options) || !convert_options(call, options, table, &drawing) ||
-      !CALL_WITHOUT_GIL(call, graphferry_graph_draw(graph, &drawing, call_sink(call), &call->error)))
+  if (!PyArg_ParseTuple(arguments, "O&O", convert_graph, &graph, &options) ||
+      !convert_options(call, options, table, &drawing) ||
+      !CALL_WITHOUT_GIL(call,
+                        graphferry_graph_draw(graph, &drawing, call_sink(call), &call->error)))
     return NULL;
   return call_take_text(call);
 }
 
 int add_inspect_functions(PyObject *module) {
-  static PyMethodDef functions[] = {MODULE_ROW(check), MODULE_ROW(info), MODULE_ROW(diff), MODULE_ROW(draw), {0}};
+  static PyMethodDef functions[] = {
+      MODULE_ROW(check), MODULE_ROW(info), MODULE_ROW(diff), MODULE_ROW(draw), {0}};
   return PyModule_AddFunctions(module, functions);
 }

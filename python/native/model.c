@@ -22,8 +22,11 @@ MODULE_FUNCTION(load_model) {
   PyObject *options, *op_lists;
   graphferry_read_options reading;
   graphferry_model *model;
-  if (!PyArg_ParseTuple(arguments, "yOO", &path, &options, &op_lists) || !convert_read_options(call, options, op_lists, &reading)) return NULL;
-  bool succeeded = CALL_WITHOUT_GIL(call, graphferry_model_load(path, &reading, &model, &call->error));
+  if (!PyArg_ParseTuple(arguments, "yOO", &path, &options, &op_lists) ||
+      !convert_read_options(call, options, op_lists, &reading))
+    return NULL;
+  bool succeeded =
+      CALL_WITHOUT_GIL(call, graphferry_model_load(path, &reading, &model, &call->error));
   return model_object(succeeded, model);
 }
 
@@ -31,7 +34,8 @@ MODULE_FUNCTION(model_graph) {
   graphferry_model *model;
   graphferry_graph *graph;
   if (!PyArg_ParseTuple(arguments, "O&", convert_model, &model)) return NULL;
-  bool succeeded = CALL_WITHOUT_GIL(call, graphferry_graph_clone(graphferry_model_graph(model), &graph, &call->error));
+  bool succeeded = CALL_WITHOUT_GIL(
+      call, graphferry_graph_clone(graphferry_model_graph(model), &graph, &call->error));
   return graph_object(succeeded, graph);
 }
 
@@ -40,18 +44,24 @@ MODULE_FUNCTION(freeze) {
   PyObject *options, *op_lists;
   graphferry_read_options reading;
   graphferry_graph *graph;
-  if (!PyArg_ParseTuple(arguments, "O&OO", convert_model, &model, &options, &op_lists) || !convert_read_options(call, options, op_lists, &reading)) return NULL;
-  bool succeeded = CALL_WITHOUT_GIL(call, graphferry_model_freeze(model, &reading, &graph, &call->error));
+  if (!PyArg_ParseTuple(arguments, "O&OO", convert_model, &model, &options, &op_lists) ||
+      !convert_read_options(call, options, op_lists, &reading))
+    return NULL;
+  bool succeeded =
+      CALL_WITHOUT_GIL(call, graphferry_model_freeze(model, &reading, &graph, &call->error));
   return graph_object(succeeded, graph);
 }
 
-typedef bool tensor_getter(const graphferry_model *model, size_t signature, size_t index, graphferry_signature_tensor *out);
+typedef bool tensor_getter(const graphferry_model *model, size_t signature, size_t index,
+                           graphferry_signature_tensor *out);
 
-static PyObject *signature_tensors(const graphferry_model *model, size_t signature, tensor_getter *get) {
+static PyObject *signature_tensors(const graphferry_model *model, size_t signature,
+                                   tensor_getter *get) {
   PyObject *list = PyErr_Occurred() ? NULL : PyList_New(0);
   graphferry_signature_tensor tensor;
   for (size_t i = 0; list && get(model, signature, i, &tensor); i++)
-    list_append(&list, Py_BuildValue("NNN", text_object(tensor.key), text_object(tensor.tensor), type_object(tensor.type)));
+    list_append(&list, Py_BuildValue("NNN", text_object(tensor.key), text_object(tensor.tensor),
+                                     type_object(tensor.type)));
   return list;
 }
 
@@ -60,17 +70,21 @@ MODULE_FUNCTION(model_contents) {
   (void)call;
   graphferry_model *model;
   if (!PyArg_ParseTuple(arguments, "O&", convert_model, &model)) return NULL;
-  PyObject *tags = PyList_New(0), *signatures = PyList_New(0), *variables = PyList_New(0), *assets = PyList_New(0);
+  PyObject *tags = PyList_New(0), *signatures = PyList_New(0), *variables = PyList_New(0),
+           *assets = PyList_New(0);
   graphferry_signature signature;
   graphferry_variable variable;
   graphferry_asset asset;
   for (size_t i = 0; i < graphferry_model_tags(model).count; i++)
     list_append(&tags, text_object(graphferry_model_tags(model).items[i]));
   for (size_t i = 0; !PyErr_Occurred() && graphferry_model_signature(model, i, &signature); i++)
-    list_append(&signatures, Py_BuildValue("NNNN", text_object(signature.name), text_object(signature.method),
-                                           signature_tensors(model, i, graphferry_model_input), signature_tensors(model, i, graphferry_model_output)));
+    list_append(&signatures,
+                Py_BuildValue("NNNN", text_object(signature.name), text_object(signature.method),
+                              signature_tensors(model, i, graphferry_model_input),
+                              signature_tensors(model, i, graphferry_model_output)));
   for (size_t i = 0; !PyErr_Occurred() && graphferry_model_variable(model, i, &variable); i++)
-    list_append(&variables, Py_BuildValue("NN", text_object(variable.name), type_object(variable.type)));
+    list_append(&variables,
+                Py_BuildValue("NN", text_object(variable.name), type_object(variable.type)));
   for (size_t i = 0; !PyErr_Occurred() && graphferry_model_asset(model, i, &asset); i++)
     list_append(&assets, text_object(asset.file));
   return Py_BuildValue("NNNN", tags, signatures, variables, assets);
@@ -82,13 +96,17 @@ MODULE_FUNCTION(read_variable) {
   Py_ssize_t index;
   graphferry_model *model;
   graphferry_tensor value;
-  if (!PyArg_ParseTuple(arguments, "On", &capsule, &index) || !convert_model(capsule, (void *)&model) ||
-      !call_report(call, graphferry_model_read_variable(model, (size_t)index, &value, &call->error)))
+  if (!PyArg_ParseTuple(arguments, "On", &capsule, &index) ||
+      !convert_model(capsule, (void *)&model) ||
+      !call_report(call,
+                   graphferry_model_read_variable(model, (size_t)index, &value, &call->error)))
     return NULL;
   return tensor_object(&value, capsule);
 }
 
 int add_model_functions(PyObject *module) {
-  static PyMethodDef functions[] = {MODULE_ROW(load_model), MODULE_ROW(model_graph), MODULE_ROW(freeze), MODULE_ROW(model_contents), MODULE_ROW(read_variable), {0}};
+  static PyMethodDef functions[] = {MODULE_ROW(load_model),    MODULE_ROW(model_graph),
+                                    MODULE_ROW(freeze),        MODULE_ROW(model_contents),
+                                    MODULE_ROW(read_variable), {0}};
   return PyModule_AddFunctions(module, functions);
 }

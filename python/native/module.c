@@ -3,10 +3,13 @@
 PyMODINIT_FUNC PyInit__native(void); // NOLINT(bugprone-reserved-identifier)
 
 PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
-  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "graphferry._native", .m_size = -1};
+  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "graphferry._native",
+                                   .m_size = -1};
   PyObject *module = PyModule_Create(&definition);
-  if (module && (PyModule_AddStringConstant(module, "version", graphferry_version()) || add_graph_functions(module) || add_inspect_functions(module) ||
-                 add_node_functions(module) || add_tensor_type(module) || add_model_functions(module) || add_builder_functions(module)))
+  if (module &&
+      (PyModule_AddStringConstant(module, "version", graphferry_version()) ||
+       add_graph_functions(module) || add_inspect_functions(module) || add_node_functions(module) ||
+       add_tensor_type(module) || add_model_functions(module) || add_builder_functions(module)))
     Py_CLEAR(module);
   return module;
 }

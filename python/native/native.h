@@ -21,8 +21,8 @@ typedef struct output_buffer {
 } output_buffer;
 
 typedef struct library_call {
-  PyObject *kept;     /* A list of what the call's arguments point into. */
-  PyObject *messages; /* A list of what the listener heard. */
+  PyObject *kept;        /* A list of what the call's arguments point into. */
+  PyObject *messages;    /* A list of what the listener heard. */
   PyThreadState *thread; /* Set while the GIL is released. */
   double next_signal_check;
   graphferry_listener listener;
@@ -31,12 +31,12 @@ typedef struct library_call {
 } library_call;
 
 /* Defines the module function `name`. Its body gets the `call` and the tuple `arguments`. */
-#define MODULE_FUNCTION(name) \
-  static PyObject *name##_body(library_call *call, PyObject *arguments); \
-  static PyObject *name##_entry(PyObject *module, PyObject *arguments) { \
-    (void)module; \
-    return call_run(name##_body, arguments); \
-  } \
+#define MODULE_FUNCTION(name)                                                                      \
+  static PyObject *name##_body(library_call *call, PyObject *arguments);                           \
+  static PyObject *name##_entry(PyObject *module, PyObject *arguments) {                           \
+    (void)module;                                                                                  \
+    return call_run(name##_body, arguments);                                                       \
+  }                                                                                                \
   static PyObject *name##_body(library_call *call, PyObject *arguments)
 #define MODULE_ROW(name) {#name, name##_entry, METH_VARARGS, NULL}
 
@@ -72,7 +72,13 @@ void list_append(PyObject **list, PyObject *item);
 
 /* options.c: Python's values as the library's. What they point to lasts as long as the call. */
 
-typedef enum option_kind { OPTION_FLAG, OPTION_NUMBER, OPTION_SIZE, OPTION_TEXT, OPTION_TEXTS } option_kind;
+typedef enum option_kind {
+  OPTION_FLAG,
+  OPTION_NUMBER,
+  OPTION_SIZE,
+  OPTION_TEXT,
+  OPTION_TEXTS
+} option_kind;
 
 typedef struct option {
   const char *name; /* NULL ends a table. */
@@ -82,7 +88,8 @@ typedef struct option {
 
 /* Sets the fields of `out` that the dict names. None leaves a field alone. */
 bool convert_options(library_call *call, PyObject *dict, const option *table, void *out);
-bool convert_read_options(library_call *call, PyObject *dict, PyObject *op_lists, graphferry_read_options *out);
+bool convert_read_options(library_call *call, PyObject *dict, PyObject *op_lists,
+                          graphferry_read_options *out);
 
 /* None gives NULL. */
 bool convert_text(library_call *call, PyObject *object, const char **out);
@@ -91,7 +98,8 @@ bool convert_bytes(library_call *call, PyObject *object, graphferry_bytes *out);
 
 /* Converts each item of an iterable into an item of `item_size` bytes. NULL on failure. */
 typedef bool item_converter(library_call *call, PyObject *object, void *out);
-void *convert_items(library_call *call, PyObject *object, item_converter *convert, size_t item_size, size_t *count);
+void *convert_items(library_call *call, PyObject *object, item_converter *convert, size_t item_size,
+                    size_t *count);
 
 /* graph.c */
 

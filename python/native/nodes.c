@@ -2,8 +2,7 @@
 #include "python/native/native.h"
 
 typedef struct node_object {
-  PyObject_HEAD
-  PyObject *graph; /* Its capsule. */
+  PyObject_HEAD PyObject *graph; /* Its capsule. */
   const graphferry_function *function;
   const graphferry_node *node;
 } node_object;
@@ -48,7 +47,9 @@ static int append_input(void *user, const void *text, size_t size) {
 static PyObject *get_inputs(PyObject *self, void *unused) {
   (void)unused;
   PyObject *inputs = PyList_New(0);
-  if (graphferry_node_spell_inputs(((node_object *)self)->function, NODE(self), (graphferry_sink){append_input, (void *)&inputs}) == GRAPHFERRY_OK)
+  if (graphferry_node_spell_inputs(((node_object *)self)->function, NODE(self),
+                                   (graphferry_sink){append_input, (void *)&inputs}) ==
+      GRAPHFERRY_OK)
     return inputs;
   Py_XDECREF(inputs);
   return PyErr_NoMemory();
@@ -71,24 +72,31 @@ static PyObject *get_attr(PyObject *self, PyObject *arguments) {
   const char *key;
   if (!PyArg_ParseTuple(arguments, "s", &key)) return NULL;
   const graphferry_attr *attr = graphferry_node_attr(NODE(self), key);
-  if (!attr) return call_python("graphferry._errors", "not_found", Py_BuildValue("ss", "attribute", key));
-  return call_python("graphferry._values", "attr_value", Py_BuildValue("(N)", attr_object(graph_of(self), attr)));
+  if (!attr)
+    return call_python("graphferry._errors", "not_found", Py_BuildValue("ss", "attribute", key));
+  return call_python("graphferry._values", "attr_value",
+                     Py_BuildValue("(N)", attr_object(graph_of(self), attr)));
 }
 
 static PyObject *describe(PyObject *self) {
-  return PyUnicode_FromFormat("<Node '%s' (%s)>", graphferry_node_name(NODE(self)), graphferry_node_op(NODE(self)));
+  return PyUnicode_FromFormat("<Node '%s' (%s)>", graphferry_node_name(NODE(self)),
+                              graphferry_node_op(NODE(self)));
 }
 
-static PyObject *make_node(PyObject *graph, const graphferry_function *function, const graphferry_node *node) {
+static PyObject *make_node(PyObject *graph, const graphferry_function *function,
+                           const graphferry_node *node) {
   node_object *made = PyObject_New(node_object, node_type);
   if (made) *made = (node_object){made->ob_base, Py_NewRef(graph), function, node};
   return (PyObject *)made;
 }
 
 /* Takes a graph and the index of one of its functions. */
-static const graphferry_function *parse_function(PyObject *arguments, PyObject **capsule, graphferry_graph **graph) {
+static const graphferry_function *parse_function(PyObject *arguments, PyObject **capsule,
+                                                 graphferry_graph **graph) {
   Py_ssize_t index;
-  if (!PyArg_ParseTuple(arguments, "On", capsule, &index) || !convert_graph(*capsule, (void *)graph)) return NULL;
+  if (!PyArg_ParseTuple(arguments, "On", capsule, &index) ||
+      !convert_graph(*capsule, (void *)graph))
+    return NULL;
   const graphferry_function *function = graphferry_graph_function(*graph, (size_t)index);
   if (!function) PyErr_SetString(PyExc_ValueError, "there is no such function");
   return function;
@@ -106,7 +114,8 @@ MODULE_FUNCTION(nodes) {
 }
 
 static PyObject *named_edge(const char *name, graphferry_edge edge) {
-  return Py_BuildValue("NNNI", text_object(name), type_object(graphferry_edge_type(edge)), text_object(graphferry_node_name(edge.node)), edge.port);
+  return Py_BuildValue("NNNI", text_object(name), type_object(graphferry_edge_type(edge)),
+                       text_object(graphferry_node_name(edge.node)), edge.port);
 }
 
 /* Gives its attributes, arguments, results and control results. */
@@ -119,13 +128,18 @@ MODULE_FUNCTION(signature) {
   PyObject *inputs = PyList_New(0), *outputs = PyList_New(0), *controls = PyList_New(0);
   const char *name;
   graphferry_edge edge = {0};
-  for (size_t i = 0; !PyErr_Occurred() && (edge.node = graphferry_function_argument(function, i)); i++)
+  for (size_t i = 0; !PyErr_Occurred() && (edge.node = graphferry_function_argument(function, i));
+       i++)
     list_append(&inputs, named_edge(graphferry_node_name(edge.node), edge));
-  for (size_t i = 0; !PyErr_Occurred() && (edge = graphferry_function_result(function, i, &name)).node; i++)
+  for (size_t i = 0;
+       !PyErr_Occurred() && (edge = graphferry_function_result(function, i, &name)).node; i++)
     list_append(&outputs, named_edge(name, edge));
-  for (size_t i = 0; !PyErr_Occurred() && graphferry_function_control_result(function, i, &name); i++)
+  for (size_t i = 0; !PyErr_Occurred() && graphferry_function_control_result(function, i, &name);
+       i++)
     list_append(&controls, text_object(name));
-  return Py_BuildValue("NNNN", PyErr_Occurred() ? NULL : attrs_object(graph, graphferry_function_attrs(function)), inputs, outputs, controls);
+  return Py_BuildValue(
+      "NNNN", PyErr_Occurred() ? NULL : attrs_object(graph, graphferry_function_attrs(function)),
+      inputs, outputs, controls);
 }
 
 MODULE_FUNCTION(function_names) {
@@ -142,13 +156,15 @@ int add_node_functions(PyObject *module) {
       {"name", get_name, .doc = "The node's name."},
       {"op", get_op, .doc = "Its op, or the function that it calls."},
       {"device", get_device, .doc = "The device that it asks for, or ''."},
-      {"inputs", get_inputs, .doc = "Its inputs as a GraphDef spells them: 'x', 'split:1', '^init'."},
+      {"inputs", get_inputs,
+       .doc = "Its inputs as a GraphDef spells them: 'x', 'split:1', '^init'."},
       {"outputs", get_outputs, .doc = "The TensorType of each output, as declared or inferred."},
       {"attrs", get_attrs, .doc = "The attributes that it spells, as Python values."},
       {0},
   };
   static PyMethodDef methods[] = {
-      {"get_attr", get_attr, METH_VARARGS, "An attribute as it is spelt, or else its op's default."},
+      {"get_attr", get_attr, METH_VARARGS,
+       "An attribute as it is spelt, or else its op's default."},
       {0},
   };
   static PyType_Slot slots[] = {
@@ -159,8 +175,13 @@ int add_node_functions(PyObject *module) {
       {Py_tp_dealloc, (void *)free_node},
       {0},
   };
-  static PyType_Spec spec = {"graphferry.Node", sizeof(node_object), .flags = Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE, .slots = slots};
-  static PyMethodDef functions[] = {MODULE_ROW(nodes), MODULE_ROW(signature), MODULE_ROW(function_names), {0}};
+  static PyType_Spec spec = {"graphferry.Node", sizeof(node_object),
+                             .flags = Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE,
+                             .slots = slots};
+  static PyMethodDef functions[] = {
+      MODULE_ROW(nodes), MODULE_ROW(signature), MODULE_ROW(function_names), {0}};
   node_type = (PyTypeObject *)PyType_FromSpec(&spec);
-  return !node_type || PyModule_AddType(module, node_type) ? -1 : PyModule_AddFunctions(module, functions);
+  return !node_type || PyModule_AddType(module, node_type)
+             ? -1
+             : PyModule_AddFunctions(module, functions);
 }

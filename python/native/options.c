@@ -3,8 +3,12 @@
 #include "python/native/native.h"
 
 bool convert_bytes(library_call *call, PyObject *object, graphferry_bytes *out) {
-  PyObject *bytes = call_keep(call, PyUnicode_Check(object) ? PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape") : PyBytes_FromObject(object));
-  if (bytes) *out = (graphferry_bytes){(size_t)PyBytes_Size(bytes), (const uint8_t *)PyBytes_AsString(bytes)};
+  PyObject *bytes = call_keep(
+      call, PyUnicode_Check(object) ? PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape")
+                                    : PyBytes_FromObject(object));
+  if (bytes)
+    *out =
+        (graphferry_bytes){(size_t)PyBytes_Size(bytes), (const uint8_t *)PyBytes_AsString(bytes)};
   return bytes != NULL;
 }
 
@@ -17,7 +21,8 @@ bool convert_text(library_call *call, PyObject *object, const char **out) {
   return false;
 }
 
-void *convert_items(library_call *call, PyObject *object, item_converter *convert, size_t item_size, size_t *count) {
+void *convert_items(library_call *call, PyObject *object, item_converter *convert, size_t item_size,
+                    size_t *count) {
   PyObject *items = call_keep(call, PySequence_Tuple(object));
   if (!items) return NULL;
   *count = (size_t)PyTuple_Size(items);
@@ -35,7 +40,8 @@ static bool convert_text_item(library_call *call, PyObject *object, void *out) {
 
 bool convert_texts(library_call *call, PyObject *object, graphferry_strings *out) {
   *out = (graphferry_strings){0};
-  return object == Py_None || (out->items = (const char **)convert_items(call, object, convert_text_item, sizeof(char *), &out->count));
+  return object == Py_None || (out->items = (const char **)convert_items(
+                                   call, object, convert_text_item, sizeof(char *), &out->count));
 }
 
 static bool convert_option(library_call *call, PyObject *value, option_kind kind, void *field) {
@@ -53,9 +59,12 @@ bool convert_options(library_call *call, PyObject *dict, const option *table, vo
   PyObject *key, *value, *copy = call_keep(call, PyDict_Copy(dict));
   for (Py_ssize_t at = 0; copy && PyDict_Next(copy, &at, &key, &value);) {
     const option *row = table;
-    while (row->name && !(PyUnicode_Check(key) && PyUnicode_CompareWithASCIIString(key, row->name) == 0)) row++;
+    while (row->name &&
+           !(PyUnicode_Check(key) && PyUnicode_CompareWithASCIIString(key, row->name) == 0))
+      row++;
     if (!row->name) return PyErr_Format(PyExc_TypeError, "there is no option %R here", key);
-    if (value != Py_None && !convert_option(call, value, row->kind, (char *)out + row->offset)) return false;
+    if (value != Py_None && !convert_option(call, value, row->kind, (char *)out + row->offset))
+      return false;
   }
   return copy != NULL;
 }
@@ -64,7 +73,8 @@ static bool convert_bytes_item(library_call *call, PyObject *object, void *out) 
   return convert_bytes(call, object, out);
 }
 
-bool convert_read_options(library_call *call, PyObject *dict, PyObject *op_lists, graphferry_read_options *out) {
+bool convert_read_options(library_call *call, PyObject *dict, PyObject *op_lists,
+                          graphferry_read_options *out) {
 #define FIELD(name) offsetof(graphferry_read_options, name)
   static const option table[] = {
       {"op_files", OPTION_TEXTS, FIELD(op_files)},
@@ -81,6 +91,7 @@ bool convert_read_options(library_call *call, PyObject *dict, PyObject *op_lists
   };
   /* A mapped file that is overwritten would crash the interpreter. */
   *out = (graphferry_read_options){.listener = call->listener, .copy_files = true};
-  out->op_lists = convert_items(call, op_lists, convert_bytes_item, sizeof(graphferry_bytes), &out->op_list_count);
+  out->op_lists = convert_items(call, op_lists, convert_bytes_item, sizeof(graphferry_bytes),
+                                &out->op_list_count);
   return out->op_lists && convert_options(call, dict, table, out);
 }

@@ -154,7 +154,6 @@ def test_a_refusal_lists_its_reasons():
         lambda graph: graphferry.load(STRIPES, output=["y"]),
         lambda graph: graphferry.load(STRIPES, outputs=[1]),
         lambda graph: graphferry.load(STRIPES, outputs=[None]),
-        lambda graph: graphferry.load(STRIPES, signature="f"),
         lambda graph: graphferry.load_model(STRIPES),
         lambda graph: graphferry.diff(graph, graph, atol=-1),
         lambda graph: graphferry.diff(graph, graph, ignore=["everything"]),

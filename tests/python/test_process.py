@@ -1,10 +1,13 @@
-"""Threads, fork, Ctrl-C, and files that change."""
+"""Threads, fork, Ctrl-C, locales, and files that change."""
 
+import locale
 import os
 import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import graphferry
+import numpy as np
 import pytest
 
 
@@ -48,3 +51,23 @@ def test_a_signal_stops_a_call_that_is_blocked_in_the_middle(tmp_path):
         with pytest.raises(KeyboardInterrupt):
             graph.save(tmp_path / "pipe.mlir")
         assert received.result() < len(graph.to_mlir()) / 2
+
+
+def test_numbers_do_not_follow_the_locale(dense, tmp_path, monkeypatch):
+    builder = dense.edit()
+    builder.change_node("w", attrs={"value": np.full((2, 2), 1e-30, np.float32), "_f": 1.5e-30})
+    other = builder.finish()
+
+    def written():
+        differences = graphferry.diff(other.to_text(), dense)
+        return other.to_mlir(), other.to_text(), str(differences), differences
+
+    expected = written()
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"], check=True)
+    monkeypatch.setenv("LOCPATH", str(tmp_path))
+    locale.setlocale(locale.LC_NUMERIC, "de_DE")
+    try:
+        assert locale.str(0.25) == "0,25"
+        assert written() == expected
+    finally:
+        locale.setlocale(locale.LC_NUMERIC, "C")

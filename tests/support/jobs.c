@@ -78,10 +78,15 @@ static graphferry_status compare(const job *self, graphferry_graph *graph, graph
   return status;
 }
 
-static graphferry_status edit(const job *self, graphferry_graph *graph, graphferry_sink sink, graphferry_error *error) {
-  const graphferry_tensor texts = {.type.dtype = DT(STRING), .stored = 1, .strings = &(graphferry_bytes){1, (const uint8_t *)"a"}};
-  const graphferry_attr_def attr = {"_texts", GRAPHFERRY_ATTR_TENSOR, .tensors = &texts, .is_list = true, .count = 1};
-  const graphferry_node_def added = {.name = "z", .op = "IdentityN", .inputs = STRINGS("y"), .attrs = &attr, .attr_count = 1};
+static graphferry_status edit(const job *self, graphferry_graph *graph, graphferry_sink sink,
+                              graphferry_error *error) {
+  const graphferry_tensor texts = {.type.dtype = DT(STRING),
+                                   .stored = 1,
+                                   .strings = &(graphferry_bytes){1, (const uint8_t *)"a"}};
+  const graphferry_attr_def attr = {"_texts", GRAPHFERRY_ATTR_TENSOR, .tensors = &texts,
+                                    .is_list = true, .count = 1};
+  const graphferry_node_def added = {
+      .name = "z", .op = "IdentityN", .inputs = STRINGS("y"), .attrs = &attr, .attr_count = 1};
   graphferry_builder *builder;
   TRY(graphferry_graph_edit(graph, &builder, error));
   graphferry_status status = graphferry_builder_add_node(builder, &added, error);

@@ -4,7 +4,8 @@
 
 static const char text[] =
     "node { name: 'k' op: 'Const' attr { key: 'dtype' value { type: DT_INT32 } }"
-    "  attr { key: 'value' value { tensor { dtype: DT_INT32 tensor_shape { dim { size: 3 } } int_val: [4, 5] } } } }"
+    "  attr { key: 'value' value { tensor { dtype: DT_INT32 tensor_shape { dim { size: 3 } } "
+    "int_val: [4, 5] } } } }"
     "node { name: 'u' op: 'Unique' input: 'k' attr { key: 'T' value { type: DT_INT32 } } }"
     "node { name: 'y' op: 'Neg' input: ['u:1', '^k'] attr { key: 'T' value { type: DT_INT32 } } }"
     "library { function { signature { name: 'f' } } }";
@@ -39,7 +40,8 @@ static void what_is_not_there_is_null_or_zero(void **state) {
   assert_int_equal(graphferry_attr_count(graphferry_node_attr(y, "U")), 0);
   assert_int_equal(graphferry_attr_int(type, 1), 0);
   assert_null(graphferry_attr_string(type, 0).data);
-  assert_int_equal(graphferry_attr_tensor(graph, type, 0, &tensor, NULL), GRAPHFERRY_INVALID_ARGUMENT);
+  assert_int_equal(graphferry_attr_tensor(graph, type, 0, &tensor, NULL),
+                   GRAPHFERRY_INVALID_ARGUMENT);
   graphferry_graph_destroy(graph);
 }
 
@@ -63,10 +65,13 @@ static bool after_some_questions(void *left) {
 static graphferry_status read_change_and_write(span bytes, const graphferry_listener *listener) {
   graphferry_graph *graph;
   writer out = {0};
-  TRY(graphferry_graph_decode(bytes.data, bytes.size, &(graphferry_read_options){.listener = *listener}, &graph, NULL));
+  TRY(graphferry_graph_decode(bytes.data, bytes.size,
+                              &(graphferry_read_options){.listener = *listener}, &graph, NULL));
   graphferry_status status = graphferry_graph_canonicalize(graph, listener, NULL);
   if (status == GRAPHFERRY_OK)
-    status = graphferry_graph_write(graph, GRAPHFERRY_FORMAT_MLIR_TEXT, &(graphferry_write_options){.listener = *listener}, test_sink(&out), NULL);
+    status = graphferry_graph_write(graph, GRAPHFERRY_FORMAT_MLIR_TEXT,
+                                    &(graphferry_write_options){.listener = *listener},
+                                    test_sink(&out), NULL);
   assert_contains(test_write(graph, GRAPHFERRY_FORMAT_GRAPH_TEXT).data, "n2999");
   writer_release(&out);
   graphferry_graph_destroy(graph);
