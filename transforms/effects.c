@@ -53,57 +53,89 @@ unsigned node_own_effects(const graph_node *node) {
   return node->info && !node->info->def->n_output_arg ? EFFECT_WRITE : EFFECT_OTHER;
 }
 
-/* The nodes of the main function and the library's functions are numbered together, in this order.
- */
-typedef struct effect_search {
-  arena *memory;
+/* Calls `visit` for each function that the node runs. */
+typedef bool callee_visitor(void *user, const graph_function *callee);
+
+typedef struct callee_search {
   const graphferry_graph *graph;
+  callee_visitor *visit;
+  void *user;
+} callee_search;
+
+static graphferry_status visit_named(void *user, const NameAttrList *function) {
+  const callee_search *search = user;
+  const graph_function *callee = graph_find_function(search->graph, function->name);
+  return !callee || search->visit(search->user, callee) ? GRAPHFERRY_OK : GRAPHFERRY_NO_MEMORY;
+}
+
+static bool visit_callees(callee_search search, const graph_node *node) {
+  for (size_t i = 0; search.graph->functions.count > 1 && i < node->attrs.count; i++)
+    if (attr_visit_functions(node->attrs.entries[i]->value, visit_named, &search) != GRAPHFERRY_OK)
+      return false;
+  return !node->callee || search.visit(search.user, node->callee);
+}
+
+typedef struct caller_index {
+  arena *memory;
   size_t caller;
   VECTOR(size_t) *callers; /* By function id. */
-} effect_search;
+} caller_index;
 
-static graphferry_status add_caller(effect_search *search, const graph_function *callee) {
-  return !callee || VECTOR_PUSH(search->memory, &search->callers[callee->id], search->caller)
-             ? GRAPHFERRY_OK
-             : GRAPHFERRY_NO_MEMORY;
+static bool add_caller(void *user, const graph_function *callee) {
+  caller_index *index = user;
+  return VECTOR_PUSH(index->memory, &index->callers[callee->id], index->caller);
 }
 
-static graphferry_status add_caller_of_named(void *user, const NameAttrList *function) {
-  effect_search *search = user;
-  return add_caller(search, graph_find_function(search->graph, function->name));
-}
-
-static graphferry_status add_calls(effect_search *search, const graph_node *node) {
-  for (size_t i = 0; search->graph->functions.count > 1 && i < node->attrs.count; i++)
-    TRY(attr_visit_functions(node->attrs.entries[i]->value, add_caller_of_named, search));
-  return add_caller(search, node->callee);
-}
-
-uint8_t *graph_lasting_effects(arena *memory, const graphferry_graph *graph) {
-  size_t first_function = function_size(graph_main(graph)), count = graph->functions.count;
-  uint8_t *effects = ARENA_ARRAY(memory, uint8_t, first_function + count);
-  effect_search search = {memory, graph, 0, arena_alloc(memory, count, sizeof *search.callers)};
+uint8_t *graph_function_effects(arena *memory, const graphferry_graph *graph) {
+  size_t count = graph->functions.count;
+  uint8_t *effects = ARENA_ARRAY(memory, uint8_t, count);
+  caller_index index = {memory, 0, arena_alloc(memory, count, sizeof *index.callers)};
   VECTOR(size_t) changed = {0};
-  if (!effects || !search.callers) return NULL;
-  for (size_t id = 0; id < count; id++) {
-    const node_list *nodes = &graph->functions.items[id]->nodes;
+  if (!effects || !index.callers) return NULL;
+  for (index.caller = 1; index.caller < count; index.caller++) {
+    const node_list *nodes = &graph->functions.items[index.caller]->nodes;
     for (size_t i = 0; i < nodes->count; i++) {
-      search.caller = id ? first_function + id : nodes->items[i]->id;
-      effects[search.caller] |= node_own_effects(nodes->items[i]);
-      if (add_calls(&search, nodes->items[i]) != GRAPHFERRY_OK) return NULL;
+      effects[index.caller] |= node_own_effects(nodes->items[i]);
+      if (!visit_callees((callee_search){graph, add_caller, &index}, nodes->items[i])) return NULL;
     }
-    if (!VECTOR_PUSH(memory, &changed, id)) return NULL;
+    if (!VECTOR_PUSH(memory, &changed, index.caller)) return NULL;
   }
   while (changed.count) {
     size_t id = changed.items[--changed.count];
-    for (size_t i = 0; i < search.callers[id].count; i++) {
-      size_t caller = search.callers[id].items[i];
-      if (!(effects[first_function + id] & ~effects[caller])) continue;
-      effects[caller] |= effects[first_function + id];
-      if (caller >= first_function && !VECTOR_PUSH(memory, &changed, caller - first_function))
-        return NULL;
+    for (size_t i = 0; i < index.callers[id].count; i++) {
+      size_t caller = index.callers[id].items[i];
+      if ((effects[id] & ~effects[caller]) && !VECTOR_PUSH(memory, &changed, caller)) return NULL;
+      effects[caller] |= effects[id];
     }
   }
+  return effects;
+}
+
+typedef struct effect_sum {
+  const uint8_t *of_functions;
+  unsigned effects;
+} effect_sum;
+
+static bool add_effects(void *user, const graph_function *callee) {
+  effect_sum *sum = user;
+  sum->effects |= sum->of_functions[callee->id];
+  return true;
+}
+
+unsigned node_lasting_effects(const graphferry_graph *graph, const uint8_t *of_functions,
+                              const graph_node *node) {
+  effect_sum sum = {of_functions, node_own_effects(node)};
+  (void)visit_callees((callee_search){graph, add_effects, &sum}, node);
+  return sum.effects;
+}
+
+uint8_t *graph_lasting_effects(arena *memory, const graphferry_graph *graph) {
+  const graph_function *main = graph_main(graph);
+  const uint8_t *of_functions = graph_function_effects(memory, graph);
+  uint8_t *effects = of_functions ? ARENA_ARRAY(memory, uint8_t, function_size(main)) : NULL;
+  for (size_t i = 0; effects && i < main->nodes.count; i++)
+    effects[main->nodes.items[i]->id] =
+        (uint8_t)node_lasting_effects(graph, of_functions, main->nodes.items[i]);
   return effects;
 }
 

@@ -28,8 +28,13 @@ typedef enum lasting_effect {
 /* The flags of the op itself, without any function that it runs. */
 unsigned node_own_effects(const graph_node *node);
 
-/* For each node of the main function, by id, its lasting_effect flags and those of the functions
- * that it leads to. NULL without memory. */
+/* The flags of each library function, by id, with those of all that it leads to; and of a node
+ * with its functions. NULL without memory. */
+uint8_t *graph_function_effects(arena *memory, const graphferry_graph *graph);
+unsigned node_lasting_effects(const graphferry_graph *graph, const uint8_t *of_functions,
+                              const graph_node *node);
+
+/* The latter for each node of the main function, by id. NULL without memory. */
 uint8_t *graph_lasting_effects(arena *memory, const graphferry_graph *graph);
 
 /* For each of `probes`, how many nodes with EFFECT_WRITE it is or depends on. NULL without memory.

@@ -61,6 +61,20 @@ static void test_copies_take_the_callers_device_and_follow_their_colocation(void
   graphferry_graph_destroy(graph);
 }
 
+static void test_effects_wait_for_an_input_that_follows_a_write(void **state) {
+  (void)state;
+  graphferry_graph *graph = inlined(
+      INPUT "node { name: 'v' op: 'VariableV2' attr { key: 'dtype' value { type: DT_FLOAT } }"
+            "  attr { key: 'shape' value { shape {} } } }"
+            "node { name: 'write' op: 'Assign' input: ['v', 'x'] " FLOAT_T " }"
+            "node { name: 'y' op: 'f' input: 'write' }"
+            "library { function { signature { name: 'f' is_stateful: true"
+            "  input_arg { name: 'a' type: DT_FLOAT } output_arg { name: 'b' type: DT_FLOAT } }"
+            "  node_def { name: 'inside' op: 'Timestamp' } ret { key: 'b' value: 'a' } } }");
+  assert_true(waits_for(graph, "inside", "write"));
+  graphferry_graph_destroy(graph);
+}
+
 static void test_effects_run_and_keep_their_order(void **state) {
   (void)state;
   graphferry_graph *graph =
@@ -125,6 +139,7 @@ static void test_any_depth_is_inlined_but_not_any_size(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_copies_take_the_callers_device_and_follow_their_colocation),
+      cmocka_unit_test(test_effects_wait_for_an_input_that_follows_a_write),
       cmocka_unit_test(test_effects_run_and_keep_their_order),
       cmocka_unit_test(test_a_recursive_call_stays),
       cmocka_unit_test(test_any_depth_is_inlined_but_not_any_size),

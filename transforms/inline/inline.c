@@ -9,6 +9,7 @@
 #include "graph/resolve.h"
 #include "transforms/copy.h"
 #include "transforms/effects.h"
+#include "transforms/inline/strict_calls.h"
 #include "transforms/replace_op.h"
 
 #define NEVER SIZE_MAX
@@ -216,6 +217,7 @@ graphferry_status graph_inline_calls(graphferry_graph *graph, arena *scratch, po
   graph_function *main = graph_main(graph);
   inliner in = {.graph = graph, .main = main, .scratch = scratch, .joints = joints};
   in.names.memory = graph->memory;
+  TRY_ALLOC(error, graph_make_calls_strict(graph, scratch));
   size_t allowance = graph_copy_allowance(graph);
   TRY_ALLOC(error, compute_costs(&in, allowance) && choose_calls(&in, allowance));
   if (!in.pending.count) return GRAPHFERRY_OK;

@@ -1,0 +1,42 @@
+#include "transforms/inline/strict_calls.h"
+
+#include "graph/order.h"
+#include "transforms/effects.h"
+
+enum { AFTER_USE = 1, AFTER_WRITE = 2 };
+
+static bool wait_for_inputs(graphferry_graph *graph, graph_node *call, const uint8_t *after,
+                            unsigned ordering) {
+  size_t controls = call->controls.count;
+  for (size_t k = 0; k < call->inputs.count; k++) {
+    graph_node *source = call->inputs.items[k].node;
+    bool is_listed =
+        call->controls.count > controls && call->controls.items[call->controls.count - 1] == source;
+    if ((after[source->id] & ordering) && !is_listed && !graph_add_control(graph, call, source))
+      return false;
+  }
+  return true;
+}
+
+bool graph_make_calls_strict(graphferry_graph *graph, arena *scratch) {
+  const uint8_t *of_functions = graph_function_effects(scratch, graph);
+  for (size_t id = 0; of_functions && graph->functions.count > 1 && id < graph->functions.count;
+       id++) {
+    const graph_function *function = graph->functions.items[id];
+    uint8_t *after = ARENA_ARRAY(scratch, uint8_t, function_size(function));
+    node_list order;
+    if (!after || !graph_sort(scratch, function, &order, NULL)) return false;
+    for (size_t i = 0; i < order.count; i++) {
+      graph_node *node = order.items[i];
+      for (size_t k = 0; k < node_predecessor_count(node); k++)
+        after[node->id] |= after[node_predecessor(node, k)->id];
+      if (!node->inputs.count || !node_is_stateful(node)) continue;
+      bool writes = node_lasting_effects(graph, of_functions, node) & EFFECT_WRITE;
+      bool is_call = node->callee || node_has_trait(node, TRAIT_PARTITIONED_CALL);
+      if (is_call && !wait_for_inputs(graph, node, after, writes ? AFTER_USE : AFTER_WRITE))
+        return false;
+      after[node->id] |= writes ? AFTER_USE | AFTER_WRITE : AFTER_USE;
+    }
+  }
+  return of_functions != NULL;
+}
