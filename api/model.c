@@ -2,19 +2,35 @@
 
 #include "api/tensor.h"
 #include "formats/load.h"
+#include "formats/write.h"
 #include "graph/clone.h"
 #include "graph/tensor.h"
+#include "models/build.h"
 #include "models/freeze/freeze.h"
+#include "models/retarget.h"
+#include "models/save/save.h"
 
 static const graphferry_read_options default_reading;
 
+graphferry_status graphferry_load(const char *path, const graphferry_read_options *options,
+                                  graphferry_model **model, graphferry_graph **graph,
+                                  graphferry_error *error) {
+  *model = NULL;
+  graphferry_status status = load_finish(
+      load_whole(path, options ? options : &default_reading, graph, model, error), graph, error);
+  if (status != GRAPHFERRY_OK) *model = NULL;
+  if (*model) *graph = NULL;
+  return status;
+}
+
 graphferry_status graphferry_model_load(const char *path, const graphferry_read_options *options,
                                         graphferry_model **out, graphferry_error *error) {
-  graphferry_graph *graph = NULL;
-  graphferry_status status =
-      load_model(path, options ? options : &default_reading, &graph, out, error);
-  if (status != GRAPHFERRY_OK) *out = NULL;
-  return load_finish(status, &graph, error);
+  graphferry_graph *graph;
+  TRY(graphferry_load(path, options, out, &graph, error));
+  if (*out) return GRAPHFERRY_OK;
+  graph_destroy(graph);
+  return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                   "this is a single graph, and not a SavedModel or a MetaGraph");
 }
 
 void graphferry_model_destroy(graphferry_model *model) {
@@ -36,6 +52,52 @@ graphferry_status graphferry_model_freeze(const graphferry_model *model,
   arena_watch((*out)->memory, options ? &options->listener : NULL);
   return load_finish(model_freeze(model, *out, options ? options : &default_reading, error), out,
                      error);
+}
+
+/* Ends a call that was to make `*out` in the arena of `graph`. */
+static graphferry_status finish_model(graphferry_status status, graphferry_graph *graph,
+                                      graphferry_model **out, graphferry_error *error) {
+  status = load_finish(status, &graph, error);
+  if (status != GRAPHFERRY_OK) *out = NULL;
+  return status;
+}
+
+graphferry_status graphferry_model_retarget(const graphferry_model *model, const char *release,
+                                            const graphferry_listener *listener,
+                                            graphferry_model **out, graphferry_error *error) {
+  return model_retarget(model, release, listener, out, error);
+}
+
+graphferry_status graphferry_model_with_graph(const graphferry_model *model,
+                                              const graphferry_graph *graph, graphferry_model **out,
+                                              graphferry_error *error) {
+  graphferry_graph *clone = graph_clone(graph);
+  /* The new model points into the old one too. */
+  bool kept = clone && graph_owned_by(clone->memory, graph_shallow_copy(model->graph));
+  return finish_model(kept ? model_with_graph(model, clone, true, out, error)
+                           : error_no_memory(error),
+                      clone, out, error);
+}
+
+graphferry_status graphferry_model_wrap(const graphferry_graph *graph,
+                                        const graphferry_listener *listener, graphferry_model **out,
+                                        graphferry_error *error) {
+  graphferry_graph *copy;
+  graphferry_status status = copy_for_writing(graph, true, listener, &copy, error);
+  if (status == GRAPHFERRY_OK) status = model_wrap(copy, listener, out, error);
+  return finish_model(status, copy, out, error);
+}
+
+graphferry_status graphferry_model_save(const graphferry_model *model, const char *folder,
+                                        const graphferry_save_options *options,
+                                        graphferry_error *error) {
+  static const graphferry_save_options defaults;
+  arena *scratch = arena_create_child(model->graph->memory);
+  TRY_ALLOC(error, scratch);
+  graphferry_status status =
+      model_save(scratch, model, folder, options ? options : &defaults, error);
+  arena_destroy(scratch);
+  return status;
 }
 
 bool graphferry_model_signature(const graphferry_model *model, size_t index,

@@ -4,8 +4,9 @@
 
 const cli_option cli_format_options[] = {
     {"format", "EXTENSION",
-     "Write as a file with this extension would be: mlir or mlirbc, pb or pbtxt. Default: by the "
-     "extension of OUT, or else text."},
+     "Write as a file with this extension would be: mlir or mlirbc, pb or pbtxt; or as a folder: "
+     "saved-model. Default: by the "
+     "extension of OUT, saved-model for DIR/ and DIR/saved_model.pb, or else text."},
     {0},
 };
 
@@ -52,22 +53,36 @@ static graphferry_status refuse(graphferry_error *error, const char *message) {
   return GRAPHFERRY_INVALID_ARGUMENT;
 }
 
-static graphferry_status check_input(const translation *job, graphferry_error *error) {
-  bool from_mlir = is_mlir(graphferry_graph_format(job->graph));
-  if (job->command == &import_command && from_mlir)
+graphferry_status cli_check_input(const cli_command *command, const cli_arguments *arguments,
+                                  const graphferry_graph *graph, graphferry_error *error) {
+  bool from_mlir = is_mlir(graphferry_graph_format(graph));
+  if (command == &import_command && from_mlir)
     return refuse(error, "this is MLIR already; `graphferry export` turns it into a GraphDef");
-  if (job->command == &export_command && !from_mlir)
+  if (command == &export_command && !from_mlir)
     return refuse(error, "this is a graph, not MLIR; `graphferry import` turns it into MLIR, and "
                          "`graphferry convert` into another GraphDef");
-  return cli_check_model_options(job->arguments, job->graph, error);
+  return cli_check_model_options(arguments, graph, error);
+}
+
+bool cli_has_steps(const cli_arguments *arguments) {
+  for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+    if (cli_has(arguments, steps[i].option)) return true;
+  return false;
+}
+
+graphferry_status cli_apply_steps(const cli_arguments *arguments, graphferry_graph *graph,
+                                  const graphferry_listener *listener, graphferry_error *error) {
+  graphferry_status status = GRAPHFERRY_OK;
+  for (size_t i = 0; i < sizeof steps / sizeof *steps && status == GRAPHFERRY_OK; i++)
+    if (cli_has(arguments, steps[i].option)) status = steps[i].apply(graph, listener, error);
+  return status;
 }
 
 static graphferry_status apply_steps(const translation *job, const graphferry_listener *listener,
                                      graphferry_error *error) {
-  graphferry_status status = check_input(job, error);
-  for (size_t i = 0; i < sizeof steps / sizeof *steps && status == GRAPHFERRY_OK; i++)
-    if (cli_has(job->arguments, steps[i].option))
-      status = steps[i].apply(job->graph, listener, error);
+  graphferry_status status = cli_check_input(job->command, job->arguments, job->graph, error);
+  if (status == GRAPHFERRY_OK)
+    status = cli_apply_steps(job->arguments, job->graph, listener, error);
   const char *target = cli_value(job->arguments, "target");
   if (status == GRAPHFERRY_OK && target)
     status = graphferry_graph_retarget(job->graph, target, listener, error);
@@ -100,7 +115,7 @@ graphferry_status cli_translate(const cli_command *command, const cli_arguments 
 static int choose_format(translation *job) {
   bool to_mlir = job->command == &import_command;
   const char *path = cli_value(job->arguments, "o"), *named = cli_value(job->arguments, "format");
-  const char *choices = to_mlir ? "mlir or mlirbc" : "pb or pbtxt";
+  const char *choices = to_mlir ? "mlir or mlirbc" : "pb, pbtxt or saved-model";
   job->format = to_mlir ? GRAPHFERRY_FORMAT_MLIR_TEXT : GRAPHFERRY_FORMAT_GRAPH_TEXT;
   if (named) {
     char extension[16];
@@ -120,6 +135,8 @@ static int choose_format(translation *job) {
 }
 
 int cli_run_translation(const cli_command *command, const cli_arguments *arguments) {
+  if (command != &import_command && cli_wants_saved_model(arguments))
+    return cli_run_saving(command, arguments);
   /* The graph is left to the end of the process, which frees it faster than we could. */
   static translation job;
   job = (translation){command, arguments, cli_operand(arguments, 0), .is_last_job = true};

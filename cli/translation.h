@@ -17,7 +17,20 @@ graphferry_status cli_translate(const cli_command *command, const cli_arguments 
                                 const char *input_path, graphferry_format format,
                                 graphferry_sink sink, graphferry_error *error);
 
-/* The same as the program's one job. Gives the exit status. */
+/* Fails if the command or its options are not for such an input. */
+graphferry_status cli_check_input(const cli_command *command, const cli_arguments *arguments,
+                                  const graphferry_graph *graph, graphferry_error *error);
+
+/* The passes that the options ask for, apart from --target. */
+bool cli_has_steps(const cli_arguments *arguments);
+graphferry_status cli_apply_steps(const cli_arguments *arguments, graphferry_graph *graph,
+                                  const graphferry_listener *listener, graphferry_error *error);
+
+/* saving.c: whether the options ask for a SavedModel, and the program's one job if so. */
+bool cli_wants_saved_model(const cli_arguments *arguments);
+int cli_run_saving(const cli_command *command, const cli_arguments *arguments);
+
+/* cli_translate as the program's one job. Gives the exit status. */
 int cli_run_translation(const cli_command *command, const cli_arguments *arguments);
 
 #endif

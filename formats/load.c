@@ -89,17 +89,20 @@ static graphferry_status load_graph_def(graphferry_graph *graph, span bytes, boo
   return graph_from_def(graph, (const GraphDef *)def, &positions, error);
 }
 
-graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *file,
-                             const graphferry_read_options *options, graphferry_error *error) {
+/* Sets `*model` if the bytes hold one. A graph on its own is cut. */
+static graphferry_status read_bytes(graphferry_graph *graph, span bytes, const char *file,
+                                    const graphferry_read_options *options,
+                                    graphferry_model **model, graphferry_error *error) {
   recognized input;
+  *model = NULL;
   TRY(input_inflate(graph->memory, &bytes, error));
   TRY(recognize(bytes, &input, error));
   graph->format = input.format;
   switch (input.format) {
   case GRAPHFERRY_FORMAT_SAVED_MODEL:
   case GRAPHFERRY_FORMAT_META_GRAPH:
-    return model_load(graph, &(model_source){input.format, input.is_text, bytes, file}, options,
-                      error);
+    return model_read(graph, &(model_source){input.format, input.is_text, bytes, file},
+                      &options->model, model, error);
   case GRAPHFERRY_FORMAT_MLIR_TEXT:
   case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
     TRY(load_module(graph, bytes, (export_options){.listener = &options->listener},
@@ -108,6 +111,15 @@ graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *fi
   default: TRY(load_graph_def(graph, bytes, input.is_text, error));
   }
   return cut_is_empty(&options->cut) ? GRAPHFERRY_OK : graph_cut(graph, &options->cut, error);
+}
+
+/* Nobody else has the model, so its own graph is frozen, which spares a clone. */
+graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *file,
+                             const graphferry_read_options *options, graphferry_error *error) {
+  graphferry_model *model;
+  TRY(read_bytes(graph, bytes, file, options, &model, error));
+  graph->model = model;
+  return model ? model_freeze(model, graph, options, error) : GRAPHFERRY_OK;
 }
 
 /* A folder stands for the SavedModel in it. */
@@ -150,20 +162,12 @@ graphferry_status load_memory(span bytes, const graphferry_read_options *options
   return load_bytes(*out, bytes, NULL, options, error);
 }
 
-graphferry_status load_model(const char *path, const graphferry_read_options *options,
+graphferry_status load_whole(const char *path, const graphferry_read_options *options,
                              graphferry_graph **graph, graphferry_model **out,
                              graphferry_error *error) {
   const char *file;
   span bytes;
-  recognized input;
   TRY(load_start(arena_create(), options, graph, error));
   TRY(load_input((*graph)->memory, path, &file, &bytes, error));
-  TRY(input_inflate((*graph)->memory, &bytes, error));
-  TRY(recognize(bytes, &input, error));
-  if (input.format != GRAPHFERRY_FORMAT_SAVED_MODEL && input.format != GRAPHFERRY_FORMAT_META_GRAPH)
-    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "this is a single graph, and not a SavedModel or a MetaGraph");
-  (*graph)->format = input.format;
-  return model_read(*graph, &(model_source){input.format, input.is_text, bytes, file},
-                    &options->model, out, error);
+  return read_bytes(*graph, bytes, file, options, out, error);
 }

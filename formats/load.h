@@ -10,8 +10,8 @@ graphferry_status load_file(const char *path, const graphferry_read_options *opt
 graphferry_status load_memory(span bytes, const graphferry_read_options *options,
                               graphferry_graph **out, graphferry_error *error);
 
-/* The same for a whole model, which lives in `*graph`. */
-graphferry_status load_model(const char *path, const graphferry_read_options *options,
+/* As load_file, but a model stays whole. `*out` is that model, which lives in `*graph`, or NULL. */
+graphferry_status load_whole(const char *path, const graphferry_read_options *options,
                              graphferry_graph **graph, graphferry_model **out,
                              graphferry_error *error);
 

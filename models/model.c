@@ -8,10 +8,6 @@
 #include "proto/text.h"
 #include "proto/wire.h"
 
-/* These signatures name the ops that prepare and train the model. They cannot be called. */
-static const char init_signature[] = "__saved_model_init_op";
-static const char train_signature[] = "__saved_model_train_op";
-
 static graphferry_strings tags_of(const MetaGraphDef *meta) {
   const MetaInfoDef *info = meta->meta_info_def;
   return info ? (graphferry_strings){(const char *const *)info->tags, info->n_tags}
@@ -45,22 +41,23 @@ static graphferry_status list_tag_choices(const SavedModel *model, const char *c
 }
 
 static graphferry_status choose_by_tags(arena *memory, const SavedModel *model,
-                                        graphferry_strings asked, graphferry_model *out,
-                                        graphferry_error *error) {
+                                        const graphferry_model_options *options,
+                                        graphferry_model *out, graphferry_error *error) {
   static const char *const serve[] = {"serve"};
+  graphferry_strings asked = options->tags;
+  out->tags_are_given = asked.count;
   if (!model->n_meta_graphs)
     return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the SavedModel holds no MetaGraph");
   graphferry_strings wanted = asked.count ? asked : (graphferry_strings){serve, 1};
-  if (!asked.count && model->n_meta_graphs == 1) {
+  for (size_t i = 0; i < model->n_meta_graphs && !out->meta; i++) {
+    graphferry_strings tags = tags_of(model->meta_graphs[i]);
+    if (tags_include(tags, wanted) && tags_include(wanted, tags)) out->meta = model->meta_graphs[i];
+  }
+  if (!out->meta && !asked.count && (model->n_meta_graphs == 1 || options->any_tags))
     out->meta = model->meta_graphs[0];
-    return GRAPHFERRY_OK;
-  }
-  for (size_t i = 0; i < model->n_meta_graphs; i++) {
-    const MetaGraphDef *meta = model->meta_graphs[i];
-    if (!out->meta && tags_include(tags_of(meta), wanted) && tags_include(wanted, tags_of(meta)))
-      out->meta = meta;
-    if (meta != out->meta) TRY_ALLOC(error, VECTOR_PUSH(memory, &out->other_tags, tags_of(meta)));
-  }
+  for (size_t i = 0; i < model->n_meta_graphs; i++)
+    if (model->meta_graphs[i] != out->meta)
+      TRY_ALLOC(error, VECTOR_PUSH(memory, &out->other_tags, tags_of(model->meta_graphs[i])));
   if (out->meta) return GRAPHFERRY_OK;
   return list_tag_choices(
       model, asked.count ? "no MetaGraph has just these tags" : "there are several MetaGraphs",
@@ -113,10 +110,10 @@ static bool read_signatures(arena *memory, graphferry_model *model) {
     for (size_t k = 0; k < def->n_outputs; k++)
       if (!add_ports(memory, &signature.outputs, def->outputs[k]->key, def->outputs[k]->value))
         return false;
-    if (text_equal(signature.name, init_signature)) {
+    if (text_equal(signature.name, INIT_OP_SIGNATURE)) {
       for (size_t k = 0; k < signature.outputs.count; k++)
         if (!VECTOR_PUSH(memory, &model->init_ops, signature.outputs.items[k].tensor)) return false;
-    } else if (!text_equal(signature.name, train_signature) &&
+    } else if (!text_equal(signature.name, TRAIN_OP_SIGNATURE) &&
                !VECTOR_PUSH(memory, &model->signatures, signature)) {
       return false;
     }
@@ -141,24 +138,24 @@ static bool add_asset(arena *memory, graphferry_model *model, const AssetFileDef
                                           (model_asset){def->filename, name_of(def->tensor_info)});
 }
 
-/* Gives an Any that text spelt out the form that it has in a binary file. */
-static graphferry_status pack_any(arena *memory, AnyPart *any, graphferry_error *error) {
-  if (!any->expanded) return GRAPHFERRY_OK;
-  writer packed = {0};
-  graphferry_status status = wire_encode(&any->expanded->base, &packed, error);
-  any->value.len = packed.size;
-  any->value.data = (uint8_t *)writer_take(&packed, memory);
-  any->type_url = (char *)"type.googleapis.com/tensorflow.AssetFileDef";
+graphferry_status any_pack_asset(arena *memory, AnyPart *any, const AssetFileDef *asset,
+                                 graphferry_error *error) {
+  span packed;
+  TRY(wire_encode_to_arena(memory, &asset->base, &packed, error));
+  any->value = bytes_of_span(packed);
+  any->type_url = "type.googleapis.com/tensorflow.AssetFileDef";
   any->expanded = NULL;
-  TRY_ALLOC(error, any->value.data);
-  return status;
+  return GRAPHFERRY_OK;
 }
 
+/* Gives each Any that text spelt out the form that it has in a binary file. */
 static graphferry_status pack_collections(arena *memory, const MetaGraphDef *meta,
                                           graphferry_error *error) {
   for (size_t i = 0; i < meta->n_collection_def; i++) {
     const CollectionDef__AnyList *list = meta->collection_def[i]->value->any_list;
-    for (size_t k = 0; list && k < list->n_value; k++) TRY(pack_any(memory, list->value[k], error));
+    for (size_t k = 0; list && k < list->n_value; k++)
+      if (list->value[k]->expanded)
+        TRY(any_pack_asset(memory, list->value[k], list->value[k]->expanded, error));
   }
   return GRAPHFERRY_OK;
 }
@@ -201,7 +198,7 @@ static graphferry_status find_files(arena *memory, const char *given_checkpoint,
     TRY_ALLOC(error, path && (model->source.path = arena_text(memory, span_of(path))));
     if (model->source.format == GRAPHFERRY_FORMAT_SAVED_MODEL) {
       model->folder = dirname(path);
-      TRY_ALLOC(error, path = arena_format(memory, "%s/variables/variables", model->folder));
+      TRY_ALLOC(error, path = arena_format(memory, "%s/" SAVED_MODEL_CHECKPOINT, model->folder));
     }
     for (size_t i = 0; i < COUNT_OF(endings); i++)
       if (span_ends_with(span_of(path), endings[i])) path[strlen(path) - strlen(endings[i])] = '\0';
@@ -213,14 +210,17 @@ static graphferry_status find_files(arena *memory, const char *given_checkpoint,
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status add_own_ops(graphferry_graph *graph, const MetaGraphDef *meta,
-                                     graphferry_error *error) {
+graphferry_status graph_from_meta_graph(graphferry_graph *graph, const MetaGraphDef *meta,
+                                        const pointer_map *positions, graphferry_error *error) {
+  if (!meta->graph_def)
+    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the MetaGraph holds no graph");
   const OpList *ops = meta->meta_info_def ? meta->meta_info_def->stripped_op_list : NULL;
   graphferry_status status = ops ? op_registry_add(&graph->ops, ops, error) : GRAPHFERRY_OK;
-  return status == GRAPHFERRY_OK ? status : error_prefix(error, status, "the model's op list");
+  if (status != GRAPHFERRY_OK) return error_prefix(error, status, "the model's op list");
+  return graph_from_def(graph, meta->graph_def, positions, error);
 }
 
-static SavedModel *saved_model_of(arena *memory, MetaGraphDef *only) {
+SavedModel *saved_model_of(arena *memory, MetaGraphDef *only) {
   SavedModel *saved = message_new(memory, &saved_model__descriptor);
   if (!saved || !(saved->meta_graphs = ARENA_NEW(memory, MetaGraphDef *))) return NULL;
   saved->saved_model_schema_version = 1;
@@ -253,19 +253,40 @@ graphferry_status model_read(graphferry_graph *graph, const model_source *source
   *model = (graphferry_model){.graph = graph, .source = *source};
   pointer_map positions = {0};
   TRY(decode(memory, source, &positions, &model->message, error));
-  TRY(choose_by_tags(memory, model->message, options->tags, model, error));
+  TRY(choose_by_tags(memory, model->message, options, model, error));
+  TRY(graph_from_meta_graph(graph, model->meta, source->is_text ? &positions : NULL, error));
+  TRY(find_files(memory, options->checkpoint, model, error));
+  return model_describe(model, error);
+}
 
+/* The lists may be shared with a model that this one was copied from. */
+#define FORGET(list) ((list).count = (list).capacity = 0)
+
+graphferry_status model_describe(graphferry_model *model, graphferry_error *error) {
+  arena *memory = model->graph->memory;
   const MetaGraphDef *meta = model->meta;
-  if (!meta->graph_def)
-    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the MetaGraph holds no graph");
-  TRY(add_own_ops(graph, meta, error));
-  TRY(graph_from_def(graph, meta->graph_def, source->is_text ? &positions : NULL, error));
+  FORGET(model->signatures), FORGET(model->variables), FORGET(model->assets),
+      FORGET(model->init_ops);
   model->tags = tags_of(meta);
   model->written_by = meta->meta_info_def ? meta->meta_info_def->tensorflow_version : "";
   if (meta->saver_def && *meta->saver_def->restore_op_name)
     model->restore_op = meta->saver_def->restore_op_name;
   TRY_ALLOC(error, read_signatures(memory, model) && read_init_ops(memory, model) &&
-                       list_variables(graph, model));
-  TRY(find_files(memory, options->checkpoint, model, error));
+                       list_variables(model->graph, model));
   return read_assets(memory, model, error);
+}
+
+graphferry_status model_find_asset(arena *memory, const graphferry_model *model, size_t index,
+                                   model_file *out, graphferry_error *error) {
+  const char *file = model->assets.items[index].file;
+  *out = (model_file){.name = arena_format(memory, "assets/%s", file)};
+  TRY_ALLOC(error, out->name);
+  if (strstr(out->name, "/../") || span_ends_with(span_of(out->name), "/.."))
+    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the asset '%s' leads outside assets/", file);
+  const model_file *held = string_map_get(&model->held_files, span_of(out->name));
+  if (held)
+    *out = *held;
+  else if (model->folder)
+    TRY_ALLOC(error, out->path = arena_format(memory, "%s/%s", model->folder, out->name));
+  return GRAPHFERRY_OK;
 }

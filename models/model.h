@@ -5,10 +5,17 @@
 
 #include "graph/graph.h"
 #include "graphferry/model.h"
+#include "models/checkpoint/checkpoint.h"
+#include "models/checkpoint/write.h"
 #include "proto/model.pb-c.h"
 #include "support/json.h"
 
-typedef VECTOR(const char *) name_list;
+/* These signatures name the ops that prepare and train the model. They cannot be called. */
+#define INIT_OP_SIGNATURE "__saved_model_init_op"
+#define TRAIN_OP_SIGNATURE "__saved_model_train_op"
+
+/* The prefix of a SavedModel's checkpoint, within its folder. */
+#define SAVED_MODEL_CHECKPOINT "variables/variables"
 
 /* An input or output of a signature. A sparse or ragged one gives several. */
 typedef struct signature_tensor {
@@ -36,11 +43,18 @@ typedef struct model_asset {
   const char *tensor; /* A loader feeds it the file's path. */
 } model_asset;
 
+/* A file of a SavedModel, on disk or in memory. */
+typedef struct model_file {
+  const char *name; /* Within the model's folder. */
+  const char *path; /* NULL for one in memory. */
+  span contents;    /* Its `data` is NULL for one on disk. */
+} model_file;
+
 /* The bytes that a model is read from. */
 typedef struct model_source {
   graphferry_format format; /* GRAPHFERRY_FORMAT_SAVED_MODEL or GRAPHFERRY_FORMAT_META_GRAPH. */
   bool is_text;
-  span bytes;       /* Inflated, and alive as long as the graph. */
+  span bytes;       /* Inflated, and alive as long as the graph. Empty once the model is changed. */
   const char *path; /* Of the file that held `bytes`; NULL for standard input or memory. */
 } model_source;
 
@@ -54,6 +68,13 @@ struct graphferry_model {
   const char *checkpoint;   /* The prefix; NULL if the model came without a path. */
   bool has_checkpoint;      /* Its files exist. */
   bool checkpoint_is_given; /* By an option, and not by where the model lies. */
+
+  bool tags_are_given;
+
+  /* A model that came from MLIR has these in place of a checkpoint and a folder. */
+  checkpoint_values held_values;
+  string_map held_values_by_key;
+  string_map held_files; /* Each model_file of an asset, by its name. */
 
   const char *written_by; /* The release of TensorFlow, or "". */
   graphferry_strings tags;
@@ -71,6 +92,24 @@ struct graphferry_model {
 graphferry_status model_read(graphferry_graph *graph, const model_source *source,
                              const graphferry_model_options *options, graphferry_model **out,
                              graphferry_error *error);
+
+/* Sets all that follows from the model's graph and MetaGraph, from `written_by` on. */
+graphferry_status model_describe(graphferry_model *model, graphferry_error *error);
+
+/* Fills an empty graph from a MetaGraph. `positions` is what text_decode gave, or NULL. */
+graphferry_status graph_from_meta_graph(graphferry_graph *graph, const MetaGraphDef *meta,
+                                        const pointer_map *positions, graphferry_error *error);
+
+graphferry_status any_pack_asset(arena *memory, AnyPart *any, const AssetFileDef *asset,
+                                 graphferry_error *error);
+
+/* A SavedModel of one MetaGraph. NULL when memory runs out. */
+SavedModel *saved_model_of(arena *memory, MetaGraphDef *only);
+
+/* Where an asset is, without looking whether it exists: neither its path nor its contents are set
+ * for a model that came without a folder. A name that leads outside assets/ is refused. */
+graphferry_status model_find_asset(arena *memory, const graphferry_model *model, size_t index,
+                                   model_file *out, graphferry_error *error);
 
 /* NULL if there is none. */
 const CollectionDef *meta_graph_collection(const MetaGraphDef *meta, const char *key);

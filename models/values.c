@@ -16,6 +16,7 @@ graphferry_status model_read_saved(arena *memory, const graphferry_model *model,
                                    const saved_location *location, value_type wanted,
                                    TensorProto **out, graphferry_error *error) {
   if (location->fault) return error_set(error, GRAPHFERRY_UNSUPPORTED, "%s", location->fault);
+  if ((*out = string_map_get(&model->held_values_by_key, location->key))) return GRAPHFERRY_OK;
   if (!model->checkpoint)
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "the model came without a path, so name its checkpoint with `checkpoint`");

@@ -136,7 +136,13 @@ static inline field_values field_get(const ProtobufCMessage *message, const prot
  * NULL when memory runs out. `items` is the address of the array's pointer. */
 void *array_extend(arena *memory, void *items, size_t old_count, size_t count, size_t item_size);
 
-/* The same for a repeated field of a message that a reader is filling. */
+/* Appends to a repeated field whose items only this has made. False when memory runs out. */
+#define MESSAGE_APPEND(memory, message, field, item)                                               \
+  (array_extend(memory, (void *)&(message)->field, (message)->n_##field, 1,                        \
+                sizeof *(message)->field) &&                                                       \
+   ((message)->field[(message)->n_##field++] = (item), true))
+
+/* array_extend for a repeated field of a message that a reader is filling. */
 static inline void *field_extend(arena *memory, ProtobufCMessage *message, const proto_field *field,
                                  size_t count) {
   size_t *total = member_at(message, field->quantifier_offset);

@@ -15,4 +15,8 @@ graphferry_status wire_decode(arena *memory, const ProtobufCMessageDescriptor *d
 graphferry_status wire_encode(const ProtobufCMessage *message, writer *out,
                               graphferry_error *error);
 
+/* The same, into `memory`. */
+graphferry_status wire_encode_to_arena(arena *memory, const ProtobufCMessage *message, span *out,
+                                       graphferry_error *error);
+
 #endif

@@ -202,3 +202,12 @@ graphferry_status wire_encode(const ProtobufCMessage *message, writer *out,
   arena_destroy(e.scratch);
   return status;
 }
+
+graphferry_status wire_encode_to_arena(arena *memory, const ProtobufCMessage *message, span *out,
+                                       graphferry_error *error) {
+  writer bytes = {0};
+  graphferry_status status = wire_encode(message, &bytes, error);
+  out->size = bytes.size;
+  TRY_ALLOC(error, out->data = writer_take(&bytes, memory));
+  return status;
+}

@@ -61,7 +61,7 @@ static int name_draft(output_file *file, mode_t mode) {
   (void)snprintf(source, sizeof source, OWN_DESCRIPTORS "/%d", file->descriptor);
   int failure = EEXIST;
   for (int attempt = 0; failure == EEXIST && attempt < DRAFT_ATTEMPTS; attempt++) {
-    (void)snprintf(name, sizeof name, ".graphferry-%d-%d", getpid(), attempt);
+    (void)snprintf(name, sizeof name, ".graphferry-%d-%zu-%d", getpid(), file->serial, attempt);
     if ((failure = path_beside(file->target, name, file->draft))) break;
     if (file->descriptor >= 0) {
       failure = errno_unless(!linkat(AT_FDCWD, source, AT_FDCWD, file->draft, AT_SYMLINK_FOLLOW));
@@ -114,6 +114,12 @@ int output_file_open(output_file *file, const char *path) {
   return errno_unless(file->descriptor >= 0);
 }
 
+int output_file_open_in(output_file *file, const char *folder, size_t serial) {
+  *file = (output_file){.descriptor = -1, .serial = serial};
+  if (snprintf(file->target, PATH_MAX, "%s/", folder) >= PATH_MAX) return ENAMETOOLONG;
+  return open_draft(file, NEW_FILE_MODE);
+}
+
 static int write_all(int descriptor, span rest) {
   while (rest.size) {
     ssize_t count = write(descriptor, rest.data, rest.size);
@@ -142,11 +148,17 @@ int output_file_write(output_file *file, const void *bytes, size_t size) {
   return failure;
 }
 
-static int put_in_place(output_file *file) {
+int output_file_end(output_file *file) {
+  if (file->descriptor < 0) return 0;
   int failure = file->draft[0] ? 0 : name_draft(file, 0);
   if (failure) return failure;
   failure = errno_unless(close(file->descriptor) == 0); /* NFS reports a full disk only now. */
   file->descriptor = -1;
+  return failure;
+}
+
+static int put_in_place(output_file *file) {
+  int failure = output_file_end(file);
   if (!failure) failure = errno_unless(rename(file->draft, file->target) == 0);
   if (failure) (void)unlink(file->draft);
   file->draft[0] = '\0';

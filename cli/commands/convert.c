@@ -16,9 +16,11 @@ const cli_command convert_command = {
     .summary = "Re-encode, cut, freeze, retarget or repair a graph",
     .description =
         "IN is a GraphDef, SavedModel, MetaGraph or MLIR; - is standard input. The result "
-        "is a GraphDef. With no options, a GraphDef stays the same message.",
+        "is a GraphDef or, for -o DIR/, a SavedModel. With no options, either stays the same "
+        "message.",
     .examples = "graphferry convert model.pb -o model.pbtxt\n"
                 "graphferry convert saved_model/ -o frozen.pb\n"
+                "graphferry convert saved_model/ --target 2.4 -o for_2.4/\n"
                 "graphferry convert frozen.pb --repair --target 1.15 -o old.pb\n",
     .options =
         (const cli_option *const[]){cli_output_options, cli_format_options, cli_target_options,

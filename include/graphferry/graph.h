@@ -13,7 +13,7 @@ typedef enum graphferry_format {
   GRAPHFERRY_FORMAT_GRAPH_TEXT,
   GRAPHFERRY_FORMAT_MLIR_TEXT,
   GRAPHFERRY_FORMAT_MLIR_BYTECODE,
-  GRAPHFERRY_FORMAT_SAVED_MODEL, /* Read only. */
+  GRAPHFERRY_FORMAT_SAVED_MODEL, /* Written by graphferry_model_save. */
   GRAPHFERRY_FORMAT_META_GRAPH,  /* Read only. */
 } graphferry_format;
 
@@ -28,6 +28,7 @@ typedef struct graphferry_model_options {
   graphferry_strings tags; /* Which MetaGraph of a SavedModel. */
   const char *checkpoint;  /* Prefix of the checkpoint. Default: the one beside the model. */
   bool whole_graph; /* Take the GraphDef as it is: nothing is frozen, and `signature` is ignored. */
+  bool any_tags;    /* Without `tags`, take the first MetaGraph if none is the obvious one. */
 } graphferry_model_options;
 
 /* Where to cut a graph. The inputs become arguments of its main function, the outputs become

@@ -17,6 +17,13 @@ GRAPHFERRY_API graphferry_status graphferry_model_load(const char *path,
                                                        graphferry_model **out,
                                                        graphferry_error *error);
 
+/* Reads any input once. It sets `*model` for a model, and otherwise `*graph`, as
+ * graphferry_graph_load does. The other is NULL. */
+GRAPHFERRY_API graphferry_status graphferry_load(const char *path,
+                                                 const graphferry_read_options *options,
+                                                 graphferry_model **model, graphferry_graph **graph,
+                                                 graphferry_error *error);
+
 GRAPHFERRY_API void graphferry_model_destroy(graphferry_model *model);
 
 /* The whole graph, with its variables, its saver and every signature. */
@@ -31,6 +38,43 @@ GRAPHFERRY_API graphferry_status graphferry_model_freeze(const graphferry_model 
                                                          const graphferry_read_options *options,
                                                          graphferry_graph **out,
                                                          graphferry_error *error);
+
+/* Each of the next three makes a new model, which shares the weights. The caller destroys `*out`,
+ * before or after what it was made of. */
+
+/* Rewrites every MetaGraph, or the one that tags chose, so that `release` loads the saved folder
+ * and computes the same. When that cannot be done, it fails as graphferry_graph_retarget does. */
+GRAPHFERRY_API graphferry_status graphferry_model_retarget(const graphferry_model *model,
+                                                           const char *release,
+                                                           const graphferry_listener *listener,
+                                                           graphferry_model **out,
+                                                           graphferry_error *error);
+
+/* Gives the model another graph, which must keep the nodes and functions that the model names. */
+GRAPHFERRY_API graphferry_status graphferry_model_with_graph(const graphferry_model *model,
+                                                             const graphferry_graph *graph,
+                                                             graphferry_model **out,
+                                                             graphferry_error *error);
+
+/* Gives a cut or frozen graph the signature "serving_default", of its inputs and outputs. A control
+ * output that is a NoOp and needs no input runs at loading; the others run in every call. */
+GRAPHFERRY_API graphferry_status graphferry_model_wrap(const graphferry_graph *graph,
+                                                       const graphferry_listener *listener,
+                                                       graphferry_model **out,
+                                                       graphferry_error *error);
+
+typedef struct graphferry_save_options {
+  bool as_text; /* Write saved_model.pbtxt. */
+  graphferry_listener listener;
+} graphferry_save_options;
+
+/* Writes a SavedModel, with the model's checkpoint, assets and other files. `folder` must be new,
+ * empty or a SavedModel, and may be the model's own. It changes only once the result is complete,
+ * and keeps every file that is no part of the old model. */
+GRAPHFERRY_API graphferry_status graphferry_model_save(const graphferry_model *model,
+                                                       const char *folder,
+                                                       const graphferry_save_options *options,
+                                                       graphferry_error *error);
 
 typedef struct graphferry_signature {
   const char *name, *method;

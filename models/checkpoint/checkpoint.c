@@ -1,6 +1,7 @@
 #include "models/checkpoint/checkpoint.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "models/checkpoint/slice.h"
 #include "models/checkpoint/table.h"
@@ -25,8 +26,9 @@ struct checkpoint {
   const char *prefix;
   graphferry_listener listener;
   int32_t shard_count;
-  string_map tensors; /* By key. */
-  string_map shards;  /* The span of each mapped file, by path. */
+  string_map tensors;             /* By key. */
+  VECTOR(stored_tensor *) listed; /* The same, in the order of the index. */
+  string_map shards;              /* The span of each mapped file, by path. */
   uint64_t verified_bytes, total_bytes;
   crc32c_engine crc;
 };
@@ -60,7 +62,8 @@ static graphferry_status add_tensor(checkpoint *from, table_row row, graphferry_
     return error_set(error, GRAPHFERRY_MALFORMED, "its shape or its place is impossible");
   tensor->record = record;
   from->total_bytes += (uint64_t)record->size;
-  TRY_ALLOC(error, string_map_put(from->memory, &from->tensors, row.key, tensor));
+  TRY_ALLOC(error, string_map_put(from->memory, &from->tensors, row.key, tensor) &&
+                       VECTOR_PUSH(from->memory, &from->listed, tensor));
   return GRAPHFERRY_OK;
 }
 
@@ -167,11 +170,14 @@ static graphferry_status verify_in(checkpoint *from, stored_tensor *tensor, cons
   return GRAPHFERRY_OK;
 }
 
+static const char *shard_path(const checkpoint *from, int32_t shard) {
+  return arena_format(from->memory, "%s.data-%05d-of-%05d", from->prefix, shard, from->shard_count);
+}
+
 /* Sets the tensor's `elements`. */
 static graphferry_status verify(checkpoint *from, stored_tensor *tensor, graphferry_error *error) {
   if (tensor->elements) return GRAPHFERRY_OK;
-  const char *path = arena_format(from->memory, "%s.data-%05d-of-%05d", from->prefix,
-                                  tensor->record->shard_id, from->shard_count);
+  const char *path = shard_path(from, tensor->record->shard_id);
   TRY_ALLOC(error, path);
   graphferry_status status = verify_in(from, tensor, path, error);
   return status == GRAPHFERRY_OK ? status : error_prefix(error, status, "%s", path);
@@ -285,5 +291,25 @@ graphferry_status checkpoint_read(checkpoint *from, span key, span slice_text, T
     tensor->tensor_content = bytes_of_span((span){elements, count * info->size});
   }
   *out = tensor;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status checkpoint_verify_files(checkpoint *from, name_list *endings,
+                                          graphferry_error *error) {
+  for (size_t i = 0; i < from->listed.count; i++) {
+    stored_tensor *tensor = from->listed.items[i];
+    const dtype_info *info = dtype_describe(tensor->record->dtype);
+    if (info && info->family != DTYPE_HANDLE && !tensor->record->n_slices)
+      TRY(verify(from, tensor, error));
+  }
+  checkpoint_finish(from);
+  for (int32_t i = 0; i < from->shard_count; i++) {
+    const char *path = shard_path(from, i);
+    TRY_ALLOC(error, path && VECTOR_PUSH(from->memory, endings, path + strlen(from->prefix)));
+    /* Without this, a damaged header would have us list two billion. */
+    if (access(path, F_OK) != 0)
+      return error_set(error, GRAPHFERRY_IO_FAILED, "%s is missing", path);
+  }
+  TRY_ALLOC(error, VECTOR_PUSH(from->memory, endings, ".index"));
   return GRAPHFERRY_OK;
 }

@@ -4,10 +4,12 @@
 
 #include "support/arena.h"
 #include "support/error.h"
+#include "support/vector.h"
 
 #include "proto/tensor.pb-c.h"
 
 typedef struct checkpoint checkpoint;
+typedef VECTOR(const char *) name_list;
 
 /* The prefix of the checkpoint that `path` stands for. That is a prefix, one of a checkpoint's
  * files, or a folder with a `checkpoint` file or variables. */
@@ -31,6 +33,10 @@ graphferry_status checkpoint_decode(arena *memory, span index, const char *prefi
  * checksum. It borrows the mapped bytes, unless it has to be put together from several slices. */
 graphferry_status checkpoint_read(checkpoint *from, span key, span slice_text, TensorProto **out,
                                   graphferry_error *error);
+
+/* Verifies every value, and appends what follows the prefix in the name of each file. */
+graphferry_status checkpoint_verify_files(checkpoint *from, name_list *endings,
+                                          graphferry_error *error);
 
 /* Tells the listener that no more will be read. */
 void checkpoint_finish(const checkpoint *from);

@@ -7,9 +7,6 @@
 #include "models/checkpoint/take.h"
 
 enum {
-  FOOTER_SIZE = 48,
-  BLOCK_PLAIN = 0,
-  BLOCK_SNAPPY = 1,
   SNAPPY_GROWTH_LIMIT = 22, /* At best, 3 bytes stand for 64. */
   KEY_GROWTH_LIMIT = 32,    /* TensorFlow spells out every 16th key. */
 };
@@ -27,7 +24,7 @@ static graphferry_status damaged(const table_reader *reader, const char *how) {
 }
 
 bool table_recognize(span bytes) {
-  return bytes.size >= FOOTER_SIZE && span_ends_with(bytes, "\x57\xFB\x80\x8B\x24\x75\x47\xDB");
+  return bytes.size >= FOOTER_SIZE && span_ends_with(bytes, TABLE_MAGIC);
 }
 
 /* Snappy data is a series of literals, and of copies from earlier in the output. */

@@ -9,11 +9,6 @@
 graphferry_status model_freeze(const graphferry_model *model, graphferry_graph *graph,
                                const graphferry_read_options *options, graphferry_error *error);
 
-/* Reads a model into the empty `graph` and freezes it there, for a caller who wants nothing else.
- * That spares a clone, but the model's `graph` is then the frozen one. */
-graphferry_status model_load(graphferry_graph *graph, const model_source *source,
-                             const graphferry_read_options *options, graphferry_error *error);
-
 /* Fills one item of `out`, in `memory`, for each variable of the model. It ruins `graph`, a clone
  * of the model's. */
 graphferry_status model_locate_variables(arena *memory, const graphferry_model *model,

@@ -174,11 +174,3 @@ graphferry_status model_freeze(const graphferry_model *model, graphferry_graph *
   TRY_ALLOC(error, cause);
   return list_signatures(&plan, cause);
 }
-
-graphferry_status model_load(graphferry_graph *graph, const model_source *source,
-                             const graphferry_read_options *options, graphferry_error *error) {
-  graphferry_model *model;
-  TRY(model_read(graph, source, &options->model, &model, error));
-  graph->model = model;
-  return model_freeze(model, graph, options, error);
-}

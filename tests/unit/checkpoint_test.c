@@ -119,11 +119,6 @@ static void write_block(const fixture *test, writer *out, span contents, char co
   writer_bytes(out, &crc, sizeof crc);
 }
 
-static void write_varint(writer *out, size_t value) {
-  writer_char(out, (char)(value | 0x80));
-  writer_char(out, (char)(value >> 7));
-}
-
 /* A table of one data block, with sound checksums. */
 static span make_table(const fixture *test, span block, char compression) {
   writer out = {0};
@@ -132,10 +127,10 @@ static span make_table(const fixture *test, span block, char compression) {
   const char index[] = {0, 0, 3, 0, (char)(block.size | 0x80), (char)(block.size >> 7), 0, 0, 0, 0};
   write_block(test, &out, (span){index, sizeof index}, 0);
   writer_bytes(&out, "\0\0", 2);
-  write_varint(&out, index_offset);
-  write_varint(&out, sizeof index);
-  writer_spaces(&out, 34);
-  writer_text(&out, "\x57\xFB\x80\x8B\x24\x75\x47\xDB");
+  size_t place_size = write_varint(&out, index_offset);
+  place_size += write_varint(&out, sizeof index);
+  writer_spaces(&out, 38 - place_size);
+  writer_text(&out, TABLE_MAGIC);
   size_t size = out.size;
   return (span){writer_take(&out, test->memory), size};
 }
