@@ -12,12 +12,12 @@ graphferry_status graphferry_import(MlirContext context, const graphferry_graph 
   if (!options) options = &defaults;
   *out = (MlirModule){NULL};
   module_prepare_context(context);
+  import_options importing = {.flat = options->flat,
+                              .tfg = options->dialect == GRAPHFERRY_DIALECT_TFG};
   graphferry_graph *copy;
-  graphferry_status status =
-      copy_for_import(graph, options->flat, &options->listener, &copy, error);
+  graphferry_status status = copy_for_import(graph, &importing, &options->listener, &copy, error);
   if (copy) status = arena_unwatch(copy->memory, status, error);
-  if (status == GRAPHFERRY_OK)
-    status = import_graph(context, copy, &(import_options){.flat = options->flat}, out, error);
+  if (status == GRAPHFERRY_OK) status = import_graph(context, copy, &importing, out, error);
   graph_destroy(copy);
   return status;
 }

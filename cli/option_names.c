@@ -13,6 +13,7 @@ static const struct {
     {"`depth`", "--depth"},
     {"`entry`", "--entry"},
     {"`explicit_state`", "--explicit-state"},
+    {"`flat`", "--flat"},
     {"`graph_as_function`", "-tf-graph-as-function"},
     {"`info`", "`graphferry info`"},
     {"`input_shapes`", "--input-shapes"},

@@ -96,6 +96,11 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
                                       .flat = cli_has(job->arguments, "flat"),
                                       .listener = reading.listener,
                                       .uncleaned = job->is_last_job ? &job->uncleaned : NULL};
+  const char *dialect = cli_value(job->arguments, "dialect");
+  if (dialect && strcmp(dialect, "tfg") == 0)
+    writing.dialect = GRAPHFERRY_DIALECT_TFG;
+  else if (dialect && strcmp(dialect, "tf") != 0)
+    return refuse(error, "--dialect takes tf or tfg");
   reading.defer_cleanup = job->is_last_job;
   graphferry_status status = graphferry_graph_load(job->input_path, &reading, &job->graph, error);
   if (status == GRAPHFERRY_OK) status = apply_steps(job, &reading.listener, error);

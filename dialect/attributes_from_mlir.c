@@ -41,10 +41,10 @@ static graphferry_status shape_value(converter *conv, TensorShapeProto *proto,
 /* Older releases spelt types and shapes as strings. */
 static graphferry_status convert_string(converter *conv, span text, const AttrValue **out) {
   DataType dtype;
-  if (span_starts_with(text, "tfdtype$") &&
+  if (!conv->is_tfg && span_starts_with(text, "tfdtype$") &&
       dtype_parse_enum_name(span_after(text, strlen("tfdtype$")), &dtype))
     return made(conv, attr_type(conv->memory, dtype), out);
-  if (span_starts_with(text, "tfshape$")) {
+  if (!conv->is_tfg && span_starts_with(text, "tfshape$")) {
     ProtobufCMessage *proto;
     TRY(decode_inner_text(conv, &tensor_shape_proto__descriptor,
                           span_after(text, strlen("tfshape$")), &proto));

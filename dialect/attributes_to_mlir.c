@@ -18,8 +18,7 @@ static MlirAttribute type_attribute(converter *conv, DataType dtype) {
                                                : mlirNoneTypeGet(conv->context));
 }
 
-/* Makes #tf_type.BODY of what `body` holds, with its closing bracket still to come. */
-static graphferry_status finish_opaque(converter *conv, writer *body, MlirAttribute *out) {
+graphferry_status finish_opaque(converter *conv, writer *body, MlirAttribute *out) {
   writer_char(body, '>');
   TRY(writer_finish(body, conv->error));
   *out = mlirOpaqueAttrGet(conv->context, ref_of_text("tf_type"), (intptr_t)body->size, body->data,
@@ -27,7 +26,7 @@ static graphferry_status finish_opaque(converter *conv, writer *body, MlirAttrib
   return GRAPHFERRY_OK;
 }
 
-static writer *start_opaque(converter *conv, const char *start) {
+writer *start_opaque(converter *conv, const char *start) {
   conv->text.size = 0;
   writer_text(&conv->text, start);
   return &conv->text;
@@ -36,7 +35,7 @@ static writer *start_opaque(converter *conv, const char *start) {
 static graphferry_status shape_attribute(converter *conv, const TensorShapeProto *proto,
                                          MlirAttribute *out) {
   writer *body = start_opaque(conv, "shape<");
-  shape_spell(body, proto);
+  shape_spell(conv, body, proto);
   return finish_opaque(conv, body, out);
 }
 
@@ -93,7 +92,7 @@ static graphferry_status list_attribute(converter *conv, const AttrValue__ListVa
     TRY(tensor_to_mlir(conv, list->tensor[i], next++, NULL));
   for (size_t i = 0; i < list->n_func; i++) {
     const NameAttrList *function = list->func[i];
-    if (function->n_attr)
+    if (function->n_attr || conv->is_tfg)
       TRY(function_attribute(conv, function, next++));
     else if (*function->name)
       *next++ = function_symbol(conv, function->name);

@@ -18,6 +18,7 @@ typedef struct converter {
   arena *scratch; /* For what is needed only while the converter is open. */
   side_tables *tables;
   graphferry_error *error;
+  bool is_tfg; /* TFG spells shapes and functions a little differently. */
   /* May be NULL. Chooses how each tensor from MLIR is encoded, in place of the notes. */
   int64_t (*choose_encoding)(struct converter *conv, const tensor_view *tensor);
 

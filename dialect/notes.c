@@ -41,6 +41,7 @@ static const struct {
     [NOTE_RESPELT] = {"respelt", is_integers},
     [NOTE_EXTRA_FIELDS] = {"rest", mlirAttributeIsAString},
     [NOTE_BROKEN_FUNCTION] = {"shelved", mlirAttributeIsAString},
+    [NOTE_SIGNATURE] = {"signature", mlirAttributeIsAString},
     [NOTE_STALE_CLASS] = {"stale_class", mlirAttributeIsAUnit},
     [NOTE_UNLISTED] = {"unlisted", is_integer},
     [NOTE_VERBATIM] = {"verbatim", mlirAttributeIsAUnit},

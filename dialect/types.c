@@ -71,11 +71,11 @@ graphferry_status type_to_mlir(converter *conv, value_type type, MlirType *out) 
   return GRAPHFERRY_OK;
 }
 
-void shape_spell(writer *out, const TensorShapeProto *proto) {
+void shape_spell(const converter *conv, writer *out, const TensorShapeProto *proto) {
   if (proto->unknown_rank) writer_char(out, '*');
   for (size_t i = 0; !proto->unknown_rank && i < proto->n_dim; i++) {
     if (i) writer_char(out, 'x');
-    spell_size(out, proto->dim[i]->size);
+    (conv->is_tfg ? writer_int : spell_size)(out, proto->dim[i]->size);
   }
 }
 

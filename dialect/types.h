@@ -14,8 +14,8 @@ graphferry_status type_from_mlir(converter *conv, MlirType type, const value_typ
 /* The same, but a bare element type is refused. */
 graphferry_status tensor_type_from_mlir(converter *conv, MlirType type, value_type *out);
 
-/* What stands between the brackets of #tf_type.shape<?x3>. */
-void shape_spell(writer *out, const TensorShapeProto *proto);
+/* What stands between the brackets of #tf_type.shape<?x3>, which in TFG is <-1x3>. */
+void shape_spell(const converter *conv, writer *out, const TensorShapeProto *proto);
 graphferry_status shape_parse(converter *conv, span text, TensorShapeProto **out);
 
 #endif

@@ -4,7 +4,7 @@
 #include <mlir-c/BuiltinTypes.h>
 
 #include "mlir_io/invalid_op.h"
-#include "mlir_io/op_kind.h"
+#include "mlir_io/tfg_ops.h"
 
 /* A region, such as a graph's, in which MLIR has nothing to check, and a place for its body. */
 typedef struct plain_graph {
@@ -16,6 +16,8 @@ typedef struct verifier {
   side_tables *tables;
   graphferry_error *error;
   executor_types types;
+  MlirType tfg_control;
+  bool in_tfg; /* Inside a TFG graph or function, where ops may come in any order. */
   size_t depth;
   MlirOperation isolated; /* The nearest function or module around the op at hand. */
   size_t sights_for_mlir; /* Registered ops, and what involves several blocks, so far. */
@@ -47,16 +49,24 @@ static graphferry_position position_of(const verifier *v, MlirOperation op) {
                                (uint32_t)mlirLocationFileLineColRangeGetStartColumn(location)};
 }
 
+static bool is_function(MlirOperation op) {
+  return op_kind_of(op) == OP_FUNCTION || tfg_kind_of(op) == TFG_FUNCTION;
+}
+
 /* Puts the function, the node and the op in front of the cause. */
 static graphferry_status blame(const verifier *v, MlirOperation op) {
-  span node = node_name_of(v, op), name = op_name_of(op);
+  MlirAttribute given = mlirOperationGetAttributeByName(op, ref_of_span(span_of(TFG_NAME_ATTR)));
+  span node = given.ptr && mlirAttributeIsAString(given)
+                  ? span_of_ref(mlirStringAttrGetValue(given))
+                  : node_name_of(v, op);
+  span name = op_name_of(op);
   node.size = span_find(node, '@');
   if (node.size)
     error_add_place(v->error, "node '%.*s' (%.*s)", SPAN_FORMAT(node), SPAN_FORMAT(name));
-  else if (op_kind_of(op) != OP_FUNCTION)
+  else if (!is_function(op))
     error_add_place(v->error, "op '%.*s'", SPAN_FORMAT(name));
   error_locate(v->error, position_of(v, op));
-  while (op.ptr && op_kind_of(op) != OP_FUNCTION) op = mlirOperationGetParentOperation(op);
+  while (op.ptr && !is_function(op)) op = mlirOperationGetParentOperation(op);
   MlirAttribute symbol = op.ptr
                              ? mlirOperationGetAttributeByName(op, ref_of_span(span_of("sym_name")))
                              : mlirAttributeGetNull();
@@ -95,7 +105,7 @@ static bool is_defined_before(verifier *v, MlirValue value, MlirOperation user) 
   /* Nothing is seen from outside the nearest function or module. */
   for (MlirOperation op = user; op.ptr != v->isolated.ptr; op = mlirOperationGetParentOperation(op))
     if (mlirOperationGetBlock(op).ptr == block.ptr)
-      return !definer.ptr || mlirOperationIsBeforeInBlock(definer, op);
+      return !definer.ptr || v->in_tfg || mlirOperationIsBeforeInBlock(definer, op);
   /* MLIR does check dominance between the blocks of a region. */
   v->sights_for_mlir++;
   MlirRegion region = mlirBlockGetParentRegion(block);
@@ -196,6 +206,16 @@ static graphferry_status check_call(const verifier *v, MlirOperation op) {
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status check_tfg_op(const verifier *v, MlirOperation op, tfg_kind kind,
+                                      op_kind parent) {
+  if (kind <= TFG_FUNCTION ? parent != OP_MODULE : !v->in_tfg)
+    return fault(v, op, "it must be %s",
+                 kind <= TFG_FUNCTION ? "directly inside a module"
+                                      : "inside a tfg.graph or tfg.func");
+  const char *cause = tfg_op_fault(v->tfg_control, op, kind);
+  return cause ? fault(v, op, "%s", cause) : GRAPHFERRY_OK;
+}
+
 static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, op_kind parent);
 
 static graphferry_status check_block(verifier *v, MlirBlock block, MlirOperation owner,
@@ -220,6 +240,8 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
     return fault(v, op, "the tf_executor dialect has no such op");
   TRY(check_placement(v, op, kind, parent));
   TRY(check_operands(v, op, kind));
+  tfg_kind in_tfg = kind == OP_OTHER ? tfg_kind_of(op) : TFG_NONE;
+  if (in_tfg) TRY(check_tfg_op(v, op, in_tfg, parent));
   if (kind == OP_FUNCTION) TRY(check_function(v, op));
   if (kind == OP_CALL) TRY(check_call(v, op));
   if (kind >= OP_GRAPH) TRY(check_executor_op(v, op, kind));
@@ -233,7 +255,9 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
   }
   size_t sights = v->sights_for_mlir, inner_graphs = v->plain_graphs.count;
   MlirOperation isolated = v->isolated;
-  if (kind == OP_FUNCTION || kind == OP_MODULE) v->isolated = op;
+  bool was_in_tfg = v->in_tfg, starts_tfg = in_tfg == TFG_GRAPH || in_tfg == TFG_FUNCTION;
+  if (kind == OP_FUNCTION || kind == OP_MODULE || starts_tfg) v->isolated = op;
+  v->in_tfg = in_tfg != TFG_NONE;
   v->depth++;
   for (intptr_t i = 0; i < regions; i++)
     for (MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)); block.ptr;
@@ -241,6 +265,7 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
       TRY(check_block(v, block, op, kind));
   v->depth--;
   v->isolated = isolated;
+  v->in_tfg = was_in_tfg;
   if (is_registered || regions > 1 || kind == OP_ISLAND || v->sights_for_mlir != sights)
     return GRAPHFERRY_OK;
   v->plain_graphs.count = inner_graphs;
@@ -270,6 +295,7 @@ graphferry_status module_verify(MlirModule module, side_tables *tables, graphfer
   verifier v = {.memory = arena_create(),
                 .tables = tables,
                 .error = error,
+                .tfg_control = tfg_control_type(mlirModuleGetContext(module)),
                 .types = executor_types_of(mlirModuleGetContext(module))};
   TRY_ALLOC(error, v.memory);
   MlirOperation op = v.isolated = mlirModuleGetOperation(module);

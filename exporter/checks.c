@@ -50,7 +50,7 @@ static graphferry_status check_spellable(const exporter *ex, const graph_functio
                     " = [\"output:0\"], or define the op with `op_files`");
 }
 
-static graphferry_status check_function(const exporter *ex, const graph_function *function) {
+graphferry_status check_exported_function(const exporter *ex, const graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
     graphferry_status status = check_results(ex, exported(node));
@@ -125,24 +125,30 @@ static graphferry_status warn_of_contradiction(void *user, graph_function *funct
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status warn_of_contradictions(exporter *ex) {
+  if (ex->options->trust_attributes) return GRAPHFERRY_OK;
+  return shapes_find_contradictions(ex->graph, warn_of_contradiction, ex, ex->error);
+}
+
 /* Inference is slow, so it is left out for a module that shows no sign of an edit. */
 static graphferry_status check_shapes(exporter *ex, const notes *module_notes) {
   int64_t noted = -1;
   (void)integer_of_attribute(module_notes->values[NOTE_EDIT_HASH], &noted);
   bool is_edited = ex->read_output_shapes && !matches_edit_hash(ex->graph, noted);
   if (is_edited) TRY(output_shapes_drop_unproven(ex->graph, ex->error));
-  if (ex->options->trust_attributes ||
-      !(is_edited || !ex->has_notes || has_inferred_shapes(ex->graph)))
-    return GRAPHFERRY_OK;
-  return shapes_find_contradictions(ex->graph, warn_of_contradiction, ex, ex->error);
+  return is_edited || !ex->has_notes || has_inferred_shapes(ex->graph) ? warn_of_contradictions(ex)
+                                                                       : GRAPHFERRY_OK;
 }
 
-static void restore_module_shapes(const graph_function *function) {
+void restore_module_shapes(exporter *ex, const graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++) {
     const exported_node *made = exported(function->nodes.items[i]);
     for (size_t port = 0; port < made->node.output_count && port < made->module_type_count;
          port++) {
       DataType dtype = made->node.outputs[port].dtype;
+      bool is_ranked = made->module_types[port].shape.ranked;
+      if (ex->conv.is_tfg && !is_ranked) continue; /* TFG leaves out even the declared shapes. */
+      ex->graph->has_inferred_shapes |= is_ranked && !made->node.outputs[port].shape.ranked;
       made->node.outputs[port] = made->module_types[port];
       made->node.outputs[port].dtype = dtype;
     }
@@ -157,9 +163,9 @@ graphferry_status check_exported_graph(exporter *ex, const notes *module_notes) 
     graph->functions.items[id]->has_unique_names = !ex->options->hooks;
   TRY(find_problems(ex, &has_fatal));
   for (size_t id = 0; id < graph->functions.count; id++)
-    TRY(check_function(ex, graph->functions.items[id]));
+    TRY(check_exported_function(ex, graph->functions.items[id]));
   if (!has_fatal) TRY(check_shapes(ex, module_notes));
   for (size_t id = 0; id < graph->functions.count; id++)
-    restore_module_shapes(graph->functions.items[id]);
+    restore_module_shapes(ex, graph->functions.items[id]);
   return graph_restore_broken_functions(graph, ex->error);
 }

@@ -158,7 +158,7 @@ static graphferry_status complete_argument_attrs(const function_export *job) {
 graphferry_status read_library_attributes(function_export *job) {
   exporter *ex = job->ex;
   TRY(complete_argument_attrs(job));
-  TRY(op_attributes(ex->scratch, ex->options->properties, job->op, &ex->attributes, ex->error));
+  TRY(load_op_attributes(ex, job->op));
   for (size_t i = 0; i < ex->attributes.count; i++) {
     MlirNamedAttribute attribute = ex->attributes.items[i];
     const char *key;
@@ -197,7 +197,7 @@ static bool is_unmapped(const graph_function *function, MlirNamedAttribute attri
 
 static graphferry_status keep_unmapped_of_function(const function_export *job) {
   exporter *ex = job->ex;
-  TRY(op_attributes(ex->scratch, ex->options->properties, job->op, &ex->attributes, ex->error));
+  TRY(load_op_attributes(ex, job->op));
   for (size_t i = 0; i < ex->attributes.count; i++)
     if (is_unmapped(job->function, ex->attributes.items[i]))
       TRY(keep_unmapped(ex, job->function, "the function", ex->attributes.items[i]));

@@ -126,6 +126,10 @@ static span without_underscores(span name) {
   return name;
 }
 
+graphferry_status name_after_op(exporter *ex, exported_node *made) {
+  return set_name(ex, made, without_underscores(span_of(made->node.op)));
+}
+
 graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,
                                      NodeDef *extra) {
   location_list members;
@@ -144,5 +148,5 @@ graphferry_status read_node_location(exporter *ex, MlirLocation location, export
   }
   TRY(join_location_names(ex, location, &name));
   made->anonymous = !name.size;
-  return set_name(ex, made, without_underscores(name.size ? name : span_of(made->node.op)));
+  return name.size ? set_name(ex, made, without_underscores(name)) : name_after_op(ex, made);
 }

@@ -2,6 +2,7 @@
 #include "dialect/attributes.h"
 #include "dialect/verify.h"
 #include "exporter/function.h"
+#include "exporter/tfg/tfg.h"
 
 typedef struct module_export {
   exporter *ex;
@@ -52,7 +53,10 @@ static graphferry_status read_versions(const module_export *job) {
   if (!versions) TRY_ALLOC(ex->error, versions = message_new(ex->memory, &version_def__descriptor));
   MlirAttribute stamp = mlirOperationGetAttributeByName(job->op, ref_of_text(VERSIONS_ATTR));
 
-  if (mlirAttributeIsNull(stamp))
+  MlirOperation graph = ex->conv.is_tfg ? job->functions.items[0] : (MlirOperation){NULL};
+  if (graph.ptr)
+    TRY(read_tfg_version(ex, graph, versions));
+  else if (mlirAttributeIsNull(stamp))
     versions->producer = GRAPH_VERSION;
   else
     TRY(read_version_numbers(ex, stamp, versions));
@@ -78,7 +82,7 @@ static graphferry_status read_module_notes(module_export *job) {
                       &extra));
   job->extra = message_start_from(ex->memory, extra, &graph_def__descriptor);
   TRY_ALLOC(ex->error, ex->graph->extra_fields = job->extra);
-  return read_versions(job);
+  return GRAPHFERRY_OK;
 }
 
 static graphferry_status keep_unmapped_of_module(const module_export *job) {
@@ -107,6 +111,40 @@ static graphferry_status function_name(exporter *ex, MlirOperation op, span symb
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status add_library_function(module_export *job, MlirOperation op, span symbol) {
+  exporter *ex = job->ex;
+  graph_function *function;
+  const char *name;
+  span wanted;
+  TRY(function_name(ex, op, symbol, &wanted));
+  TRY(converter_copy_name(&ex->conv, wanted, &name));
+  TRY_ALLOC(ex->error, (function = graph_add_function(ex->graph, name)) &&
+                           VECTOR_PUSH(ex->scratch, &job->functions, op));
+  if (!span_equal(wanted, symbol))
+    TRY_ALLOC(ex->error, string_map_put(ex->scratch, &ex->conv.renames, symbol, name));
+  function->position = position_of_op(ex, op);
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status declare_tfg_function(module_export *job, MlirOperation op) {
+  exporter *ex = job->ex;
+  tfg_kind kind = tfg_kind_of(op);
+  if (kind == TFG_GRAPH && !job->functions.items[0].ptr) {
+    job->functions.items[0] = op;
+    return GRAPHFERRY_OK;
+  }
+  if (kind != TFG_FUNCTION)
+    return error_set(
+        ex->error, GRAPHFERRY_UNSUPPORTED,
+        "'%.*s' cannot be exported: a TFG module may hold only one tfg.graph, and tfg.func ops",
+        SPAN_FORMAT(op_name_of(op)));
+  TRY(load_op_attributes(ex, op));
+  span symbol = string_of_attribute(find_attribute(ex, "sym_name"));
+  if (!symbol.data)
+    return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, "a tfg.func needs a string sym_name");
+  return add_library_function(job, op, symbol);
+}
+
 static graphferry_status declare_function(module_export *job, MlirOperation op) {
   exporter *ex = job->ex;
   span kind = op_name_of(op);
@@ -114,20 +152,10 @@ static graphferry_status declare_function(module_export *job, MlirOperation op) 
     return error_set(ex->error, GRAPHFERRY_UNSUPPORTED,
                      "'%.*s' cannot be exported: a module may hold only functions",
                      SPAN_FORMAT(kind));
-  span symbol = string_attribute(op, "sym_name"), wanted;
-  graph_function *function = graph_main(ex->graph);
-  if (span_is(symbol, "main")) {
-    job->functions.items[0] = op;
-  } else {
-    const char *name;
-    TRY(function_name(ex, op, symbol, &wanted));
-    TRY(converter_copy_name(&ex->conv, wanted, &name));
-    TRY_ALLOC(ex->error, (function = graph_add_function(ex->graph, name)) &&
-                             VECTOR_PUSH(ex->scratch, &job->functions, op));
-    if (!span_equal(wanted, symbol))
-      TRY_ALLOC(ex->error, string_map_put(ex->scratch, &ex->conv.renames, symbol, name));
-  }
-  function->position = position_of_op(ex, op);
+  span symbol = string_attribute(op, "sym_name");
+  if (!span_is(symbol, "main")) return add_library_function(job, op, symbol);
+  job->functions.items[0] = op;
+  graph_main(ex->graph)->position = position_of_op(ex, op);
   return GRAPHFERRY_OK;
 }
 
@@ -137,12 +165,12 @@ static graphferry_status declare_functions(module_export *job) {
   MlirBlock body = mlirRegionGetFirstBlock(mlirOperationGetRegion(job->op, 0));
   for (MlirOperation op = mlirBlockGetFirstOperation(body); !mlirOperationIsNull(op);
        op = mlirOperationGetNextInBlock(op)) {
-    graphferry_status status = declare_function(job, op);
+    graphferry_status status = (ex->conv.is_tfg ? declare_tfg_function : declare_function)(job, op);
     if (status == GRAPHFERRY_OK) continue;
     error_locate(ex->error, position_of_op(ex, op));
     return status;
   }
-  if (!mlirOperationIsNull(job->functions.items[0])) return GRAPHFERRY_OK;
+  if (ex->conv.is_tfg || !mlirOperationIsNull(job->functions.items[0])) return GRAPHFERRY_OK;
   return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
                    "entry function `main` must be present; name the function to export @main");
 }
@@ -186,7 +214,16 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
 
   TRY(keep_unmapped_of_module(&job));
   TRY(declare_functions(&job));
+  status = read_versions(&job);
+  if (status != GRAPHFERRY_OK) {
+    error_locate(ex->error, position_of_op(ex, job.op));
+    return status;
+  }
   TRY_ALLOC(ex->error, job.gradients = ARENA_ARRAY(ex->scratch, const char *, job.functions.count));
+  if (ex->conv.is_tfg) {
+    TRY(export_tfg_functions(ex, job.functions.items, job.gradients));
+    return collect_gradients(&job);
+  }
   for (size_t id = 0; id < job.functions.count; id++) {
     graph_function *function = ex->function = ex->graph->functions.items[id];
     status = export_function(ex, job.functions.items[id], &job.gradients[id]);
@@ -210,6 +247,7 @@ graphferry_status export_module(MlirModule module, const export_options *options
                .memory = graph->memory,
                .scratch = scratch,
                .tables = options->tables,
+               .is_tfg = module_is_tfg(module),
                .error = error,
                .choose_encoding = options->hooks ? options->hooks->choose_encoding : NULL},
       .derive.memory = graph->memory};

@@ -134,7 +134,7 @@ static graphferry_status name_main(namer *naming) {
   for (size_t i = 0; i < main->control_results.count; i++)
     if (!main->control_results.items[i].name)
       main->control_results.items[i].name = main->control_results.items[i].node->name;
-  return drop_broken_colocations(naming);
+  return naming->ex->conv.is_tfg ? GRAPHFERRY_OK : drop_broken_colocations(naming);
 }
 
 /* Item `index` of a note that lists `count` names, or NULL if the note no longer fits. */
@@ -172,6 +172,7 @@ static graphferry_status name_function_results(const namer *naming) {
   TRY_ALLOC(naming->ex->error, restore_strays(naming, &outputs, &controls));
   for (size_t i = 0; i < count && !function->polymorphic; i++) {
     TRY(noted_name(naming, NOTE_OUTPUTS, i, count, &wanted));
+    if (!wanted) wanted = function->results.items[i].name;
     TRY(take_name(naming, &outputs, wanted, "output", i, &function->results.items[i].name));
   }
   for (size_t i = 0; i < note_length(naming->notes, NOTE_RESPELT); i++) {
@@ -184,6 +185,7 @@ static graphferry_status name_function_results(const namer *naming) {
   for (size_t i = 0; i < count; i++) {
     graph_control_result *result = &function->control_results.items[i];
     TRY(noted_name(naming, NOTE_CONTROL_OUTPUTS, i, count, &wanted));
+    if (!wanted) wanted = result->name;
     result->name = name_pool_take(&controls, wanted ? wanted : result->node->name);
     TRY_ALLOC(naming->ex->error, result->name && (result->name = arena_text(
                                                       naming->ex->memory, span_of(result->name))));

@@ -30,6 +30,10 @@ graphferry_status node_take_results(exporter *ex, exported_node *made, MlirOpera
   return GRAPHFERRY_OK;
 }
 
+graphferry_status load_op_attributes(exporter *ex, MlirOperation op) {
+  return op_attributes(ex->scratch, ex->options->properties, op, &ex->attributes, ex->error);
+}
+
 MlirAttribute find_attribute(const exporter *ex, const char *name) {
   for (size_t i = 0; i < ex->attributes.count; i++)
     if (span_is(identifier_text(ex->attributes.items[i].name), name))
@@ -77,7 +81,7 @@ static graphferry_status identify(exporter *ex, exported_node *made, const char 
   return op_registry_find(&ex->graph->ops, span_of(node->op), &node->info, ex->error);
 }
 
-static void respell_inputs(const exported_node *made) {
+void respell_inputs(const exported_node *made) {
   for (size_t i = 0; i < note_length(made->notes, NOTE_RESPELT); i++) {
     uint64_t index = (uint64_t)note_integer_at(made->notes, NOTE_RESPELT, i);
     if (index < made->node.inputs.count) made->node.inputs.items[index].other_spelling = true;
@@ -102,7 +106,7 @@ static graphferry_status restore_control_order(exporter *ex, exported_node *made
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_port_names(exporter *ex, graph_node *node) {
+graphferry_status read_port_names(exporter *ex, graph_node *node) {
   MlirAttribute names =
       ex->function->name ? find_attribute(ex, OUTPUTS_ATTR) : (MlirAttribute){NULL};
   if (mlirAttributeIsNull(names)) return GRAPHFERRY_OK;
@@ -145,7 +149,7 @@ static graphferry_status fill_node(exporter *ex, exported_node *made, MlirOperat
   made->mlir_name = span_of(mlir_name);
   made->node.op = mlir_name;
   TRY(location_notes(ex, location, &made->notes));
-  TRY(op_attributes(ex->scratch, ex->options->properties, op, &ex->attributes, ex->error));
+  TRY(load_op_attributes(ex, op));
   respell_inputs(made);
   TRY(restore_control_order(ex, made));
 

@@ -164,19 +164,19 @@ static graphferry_status recompute(const node_export *job) {
 }
 
 static bool holds_default(const graph_node *node, const AttrEntry *entry) {
-  if (node->kind == NODE_CALL)
-    return text_equal(entry->key, CALL_SHAPES_KEY) && !attr_as_bool(entry->value, true);
-  const AttrDef *def = node->info ? op_find_attr(node->info->def, entry->key) : NULL;
-  return def && attr_equal(def->default_value, entry->value);
+  const OpDef *signature = node_signature(node);
+  const AttrDef *def = signature ? op_find_attr(signature, entry->key) : NULL;
+  if (def) return attr_equal(def->default_value, entry->value);
+  return node->kind == NODE_CALL && text_equal(entry->key, CALL_SHAPES_KEY) &&
+         !attr_as_bool(entry->value, true);
 }
 
-/* The node's map is not shared yet, so it can shrink in place. */
-static void drop_omitted(const node_export *job) {
-  attr_map *attrs = &job->node->attrs;
+void drop_omitted(exported_node *made) {
+  attr_map *attrs = &made->node.attrs;
   size_t kept = 0;
   for (size_t i = 0; i < attrs->count; i++) {
     AttrEntry *entry = attrs->entries[i];
-    if (!holds_default(job->node, entry) || !note_lists(job->made->notes, NOTE_OMITTED, entry->key))
+    if (!note_lists(made->notes, NOTE_OMITTED, entry->key) || !holds_default(&made->node, entry))
       attrs->entries[kept++] = entry;
   }
   attrs->count = kept;
@@ -201,7 +201,7 @@ static graphferry_status restore_noted(const node_export *job) {
   exporter *ex = job->ex;
   const notes *noted = job->made->notes;
   const NodeDef *extra = job->node->extra_fields;
-  if (notes_have(noted, NOTE_OMITTED)) drop_omitted(job);
+  if (notes_have(noted, NOTE_OMITTED)) drop_omitted(job->made);
   if (notes_have(noted, NOTE_OUTPUT_SHAPES) && !attr_find(job->node->attrs, OUTPUT_SHAPES_KEY)) {
     const AttrValue *hints;
     TRY(attribute_from_mlir(&ex->conv, noted->values[NOTE_OUTPUT_SHAPES], &hints));

@@ -94,6 +94,9 @@ graphferry_status keep_unmapped_of_value(exporter *ex, const char *kind, size_t 
 graphferry_status read_node_location(exporter *ex, MlirLocation location, exported_node *made,
                                      NodeDef *extra);
 
+/* Suggests a name for a node that has none. */
+graphferry_status name_after_op(exporter *ex, exported_node *made);
+
 /* The members of a fused location, or else the location itself. They last until the next call. */
 graphferry_status location_members(exporter *ex, MlirLocation location, location_list *out);
 
@@ -112,6 +115,15 @@ span argument_name(MlirLocation location);
 
 /* node.c: a node with no name, inputs or outputs yet, in no function. NULL without memory. */
 exported_node *node_create(exporter *ex, const char *op);
+
+/* Fills `ex->attributes`. */
+graphferry_status load_op_attributes(exporter *ex, MlirOperation op);
+
+/* Marks the inputs that the `respelt` note lists. */
+void respell_inputs(const exported_node *made);
+
+/* Takes the names of the node's outputs from `ex->attributes`, if they are there. */
+graphferry_status read_port_names(exporter *ex, graph_node *node);
 
 /* One of `ex->attributes`, or a null attribute. */
 MlirAttribute find_attribute(const exporter *ex, const char *name);
@@ -134,6 +146,9 @@ graphferry_status cache_node(exporter *ex, const exported_node *made, exported_o
 /* node_attributes.c: the attributes and device, from `ex->attributes`. */
 graphferry_status export_node_attributes(exporter *ex, exported_node *made);
 
+/* Drops the defaults that the `omitted` note lists, from a map that is not shared yet. */
+void drop_omitted(exported_node *made);
+
 /* flat/sequence.c: the nodes of `ex->function`, and the sources of its results and control results.
  */
 graphferry_status export_body(exporter *ex, MlirBlock block);
@@ -149,5 +164,11 @@ graphferry_status name_function(exporter *ex, const notes *noted);
 
 /* checks.c: resolves the graph, and holds it against the module's types. */
 graphferry_status check_exported_graph(exporter *ex, const notes *module_notes);
+
+/* The same for one resolved function, with no look at its edges. */
+graphferry_status check_exported_function(const exporter *ex, const graph_function *function);
+
+/* Gives the outputs of a resolved function the shapes that the module has. */
+void restore_module_shapes(exporter *ex, const graph_function *function);
 
 #endif

@@ -25,7 +25,7 @@ graphferry_status link_temporary_variables(exporter *ex) {
         attr_as_string(attr_find(variable->attrs, "var_name")).size)
       continue;
     /* The name that import wrote fits the destroyer as well as it ever did. */
-    if (ex->has_notes && !exported(variable)->renamed) continue;
+    if ((ex->has_notes || ex->conv.is_tfg) && !exported(variable)->renamed) continue;
     const AttrValue *name = attr_string(ex->memory, span_of(variable->name));
     TRY_ALLOC(ex->error, attr_set(ex->memory, &destroyer->attrs, "var_name", name));
   }

@@ -204,6 +204,7 @@ static bool starts_like_mlir(span code) {
   span word = first_word(code);
   return span_is(word, "module") || span_is(word, "func") || span_starts_with(word, "func.") ||
          span_starts_with(word, "builtin.") || span_starts_with(word, "tf_executor.") ||
+         span_starts_with(word, "tfg.") || span_starts_with(code, "\"tfg.") ||
          span_starts_with(code, "\"builtin.") || span_starts_with(code, "\"func.");
 }
 

@@ -37,11 +37,17 @@ graphferry_status copy_for_writing(const graphferry_graph *graph, bool will_chan
   return graph_validate(*copy, listener, error);
 }
 
-graphferry_status copy_for_import(const graphferry_graph *graph, bool flat,
+graphferry_status copy_for_import(const graphferry_graph *graph, const import_options *options,
                                   const graphferry_listener *listener, graphferry_graph **copy,
                                   graphferry_error *error) {
-  TRY(copy_for_writing(graph, flat, listener, copy, error));
-  return flat ? graph_flatten(*copy, listener, error) : GRAPHFERRY_OK;
+  *copy = NULL;
+  if (options->flat && options->tfg)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "`flat` is a form of the tf dialect, so it does not go with TFG");
+  TRY(copy_for_writing(graph, options->flat || (options->tfg && graph_has_entry(graph)), listener,
+                       copy, error));
+  if (options->tfg) return entry_to_placeholders(*copy, listener, error);
+  return options->flat ? graph_flatten(*copy, listener, error) : GRAPHFERRY_OK;
 }
 
 graphferry_status write_graph_def(graphferry_graph *copy, bool as_text,
@@ -61,6 +67,8 @@ graphferry_status write_graph(const graphferry_graph *graph, graphferry_format f
   module_print_options printing = {.syntax = options->pretty ? SYNTAX_CUSTOM : SYNTAX_PORTABLE,
                                    .locations = true,
                                    .local_scope = options->pretty};
+  import_options importing = {.flat = options->flat,
+                              .tfg = options->dialect == GRAPHFERRY_DIALECT_TFG};
   switch (format) {
   case GRAPHFERRY_FORMAT_GRAPH_BINARY:
   case GRAPHFERRY_FORMAT_GRAPH_TEXT:
@@ -68,9 +76,9 @@ graphferry_status write_graph(const graphferry_graph *graph, graphferry_format f
     return write_graph_def(*copy, format == GRAPHFERRY_FORMAT_GRAPH_TEXT, listener, out, error);
   case GRAPHFERRY_FORMAT_MLIR_TEXT:
   case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
-    TRY(copy_for_import(graph, options->flat, listener, copy, error));
-    return write_module(*copy, (import_options){.flat = options->flat},
-                        format == GRAPHFERRY_FORMAT_MLIR_TEXT ? &printing : NULL, out, error);
+    TRY(copy_for_import(graph, &importing, listener, copy, error));
+    return write_module(*copy, importing, format == GRAPHFERRY_FORMAT_MLIR_TEXT ? &printing : NULL,
+                        out, error);
   default:
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "a graph can be written only as a GraphDef or as MLIR");

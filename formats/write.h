@@ -3,7 +3,7 @@
 #ifndef FORMATS_WRITE_H
 #define FORMATS_WRITE_H
 
-#include "graph/graph.h"
+#include "importer/importer.h"
 #include "support/writer.h"
 
 bool format_of_path(const char *path, graphferry_format *out);
@@ -15,7 +15,7 @@ graphferry_status copy_for_writing(const graphferry_graph *graph, bool will_chan
                                    graphferry_error *error);
 
 /* The copy that the importer takes: for the flat form, a flattened one. */
-graphferry_status copy_for_import(const graphferry_graph *graph, bool flat,
+graphferry_status copy_for_import(const graphferry_graph *graph, const import_options *options,
                                   const graphferry_listener *listener, graphferry_graph **copy,
                                   graphferry_error *error);
 

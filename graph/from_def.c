@@ -148,23 +148,23 @@ static bool declare_arguments(graphferry_graph *graph, graph_function *function)
 }
 
 /* Everything that a caller needs, so that bodies can then be linked in any order. */
-static graphferry_status declare_function(linker *link, graph_function *function,
-                                          const FunctionDef *def) {
+graphferry_status function_declare(graphferry_graph *graph, graph_function *function,
+                                   const FunctionDef *def, graphferry_error *error) {
   const OpDef *signature = signature_of(def);
   function->extra_fields = def;
   function->attrs = (attr_map){def->attr, def->n_attr};
   function->is_stateful = signature->is_stateful;
-  graphferry_status status = op_check_attr_count(signature, link->error);
-  if (status != GRAPHFERRY_OK) return graph_blame(link->error, status, function, NULL);
+  graphferry_status status = op_check_attr_count(signature, error);
+  if (status != GRAPHFERRY_OK) return graph_blame(error, status, function, NULL);
   function->polymorphic = signature->n_attr ||
                           !all_are_plain(signature->input_arg, signature->n_input_arg) ||
                           !all_are_plain(signature->output_arg, signature->n_output_arg);
   for (size_t i = 0; i < signature->n_output_arg; i++) {
     const ArgDef *arg = signature->output_arg[i];
     graph_result result = {.name = arg->name, .dtype = signature_fixed_dtype(arg)};
-    TRY_ALLOC(link->error, VECTOR_PUSH(link->graph->memory, &function->results, result));
+    TRY_ALLOC(error, VECTOR_PUSH(graph->memory, &function->results, result));
   }
-  TRY_ALLOC(link->error, declare_arguments(link->graph, function));
+  TRY_ALLOC(error, declare_arguments(graph, function));
   return GRAPHFERRY_OK;
 }
 
@@ -187,7 +187,7 @@ static graphferry_status link_library(linker *link, const FunctionDefLibrary *li
     graph_function *function = graph_add_function(graph, signature_of(def)->name);
     TRY_ALLOC(link->error, function);
     function->position = position_of(link, def);
-    TRY(declare_function(link, function, def));
+    TRY(function_declare(graph, function, def, link->error));
   }
   for (size_t i = 0; i < library->n_gradient; i++)
     TRY_ALLOC(link->error, VECTOR_PUSH(graph->memory, &graph->gradients, library->gradient[i]));
@@ -217,7 +217,8 @@ static graphferry_status link_broken_functions(linker *link) {
   graphferry_graph *graph = link->graph;
   for (size_t id = 1; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];
-    if (function->broken_def) TRY(declare_function(link, function, function->broken_def));
+    if (function->broken_def)
+      TRY(function_declare(graph, function, function->broken_def, link->error));
   }
   for (size_t id = 1; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];

@@ -9,6 +9,11 @@
 graphferry_status graph_from_def(graphferry_graph *graph, const GraphDef *def,
                                  const pointer_map *positions, graphferry_error *error);
 
+/* Gives an empty function the arguments, attributes and results of `def`, which it borrows. The
+ * results have no sources yet. */
+graphferry_status function_declare(graphferry_graph *graph, graph_function *function,
+                                   const FunctionDef *def, graphferry_error *error);
+
 /* Reads each stub of a broken function from its definition again, faults and all. */
 graphferry_status graph_restore_broken_functions(graphferry_graph *graph, graphferry_error *error);
 

@@ -163,7 +163,7 @@ static graphferry_status draft_entry(importer *im) {
   return draft_set(im, ENTRY_ATTR, mlirDictionaryAttrGet(im->conv.context, 3, members));
 }
 
-static graphferry_status note_results(importer *im, bool with_names) {
+graphferry_status note_results(importer *im, bool with_names) {
   const graph_function *function = im->function;
   attribute_list names = {0};
   VECTOR(int64_t) respelt = {0};

@@ -9,6 +9,8 @@ typedef struct import_options {
   side_tables *tables; /* They borrow names and weights from the graph. */
   bool flat;           /* Plain tf ops, with no tf_executor. */
 
+  bool tfg; /* The TFG dialect, for a graph without arguments or results. */
+
   /* The others are for translate/. */
   bool lossy;          /* Write no notes, and drop what needs one: TensorFlow's importer does. */
   bool entry_function; /* Write tf.entry_function even with no inputs or outputs. */

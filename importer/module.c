@@ -17,7 +17,7 @@ static graphferry_status choose_symbols(importer *im) {
     bool is_first = graph_find_function(graph, name)->id == id;
     if (im->options->symbols)
       symbol = im->options->symbols[id];
-    else if (!is_first || text_equal(name, "main"))
+    else if (!is_first || (text_equal(name, "main") && !im->options->tfg))
       symbol = name_pool_take(&taken, name);
     TRY_ALLOC(im->error, im->symbols[id] = symbol);
     if (is_first && symbol != name)
@@ -46,9 +46,13 @@ static const char **assign_gradients(const importer *im, bool *in_order) {
   return gradients;
 }
 
-static graphferry_status versions_attribute(importer *im, MlirAttribute *out) {
+const VersionDef *imported_versions(const importer *im) {
   static const VersionDef none = VERSION_DEF__INIT;
-  const VersionDef *versions = im->graph->versions ? im->graph->versions : &none;
+  return im->graph->versions ? im->graph->versions : &none;
+}
+
+static graphferry_status add_versions(importer *im, MlirOperation module) {
+  const VersionDef *versions = imported_versions(im);
   converter *conv = &im->conv;
   MlirAttribute *bad = ARENA_ARRAY(im->scratch, MlirAttribute, versions->n_bad_consumers);
   TRY_ALLOC(im->error, bad);
@@ -60,7 +64,9 @@ static graphferry_status versions_attribute(importer *im, MlirAttribute *out) {
       converter_named(conv, "min_consumer", mlirIntegerAttrGet(conv->i32, versions->min_consumer)),
       converter_named(conv, "producer", mlirIntegerAttrGet(conv->i32, versions->producer)),
   };
-  *out = mlirDictionaryAttrGet(conv->context, COUNT_OF(members), members);
+  mlirOperationSetDiscardableAttributeByName(
+      module, ref_of_text(VERSIONS_ATTR),
+      mlirDictionaryAttrGet(conv->context, COUNT_OF(members), members));
   return GRAPHFERRY_OK;
 }
 
@@ -97,13 +103,12 @@ static graphferry_status fill_module(importer *im, MlirModule module) {
                 index_traces(im->scratch, im->options->debug_info, &im->other_traces));
   TRY(choose_symbols(im));
   for (size_t id = 0; id < graph->functions.count; id++) {
-    TRY(import_function(im, graph->functions.items[id], gradients[id], mlirModuleGetBody(module)));
+    TRY((im->options->tfg ? import_tfg_function : import_function)(
+        im, graph->functions.items[id], gradients[id], mlirModuleGetBody(module)));
   }
 
   MlirOperation op = mlirModuleGetOperation(module);
-  MlirAttribute versions;
-  TRY(versions_attribute(im, &versions));
-  mlirOperationSetDiscardableAttributeByName(op, ref_of_text(VERSIONS_ATTR), versions);
+  if (!im->options->tfg) TRY(add_versions(im, op));
   draft_reset(im);
   im->draft.notes.values[NOTE_FORMAT] = converter_int(&im->conv, NOTES_FORMAT);
   if (im->wrote_output_shapes)
@@ -128,6 +133,7 @@ graphferry_status import_graph(MlirContext context, const graphferry_graph *grap
                           .memory = scratch,
                           .scratch = scratch,
                           .tables = options->tables,
+                          .is_tfg = options->tfg,
                           .error = error},
                  .derive.memory = scratch,
                  .unknown = mlirLocationUnknownGet(context)};

@@ -54,19 +54,18 @@ static bool origins_fit_location(const importer *im, const graph_node *node,
     const char *name = origins->original_node_names[i];
     const char *function = functions ? origins->original_func_names[i] : "";
     if (!name_is_legal(name) || (functions && !*function)) return false;
-    if (text_equal(name, node->name) && text_equal(function, own_function)) return false;
+    if (!im->options->tfg && text_equal(name, node->name) && text_equal(function, own_function))
+      return false;
     for (size_t j = 0; j < i; j++)
       if (text_equal(name, origins->original_node_names[j])) return false;
   }
   return true;
 }
 
-/* The debug info that goes into the location, which is then taken out of `extra`; or NULL. */
-static const NodeDef__ExperimentalDebugInfo *
-take_origins(const importer *im, const graph_node *node, bool verbatim, NodeDef *extra) {
+const NodeDef__ExperimentalDebugInfo *take_origins(const importer *im, const graph_node *node,
+                                                   NodeDef *extra) {
   const NodeDef__ExperimentalDebugInfo *origins = extra->experimental_debug_info;
-  if (!origins || verbatim || text_equal(node->op, special_op_of_kind(NODE_NEXT_ITERATION)->op))
-    return NULL;
+  if (!origins) return NULL;
   if (!im->options->lossy && !origins_fit_location(im, node, origins)) return NULL;
   extra->experimental_debug_info = NULL;
   return origins;
@@ -75,7 +74,10 @@ take_origins(const importer *im, const graph_node *node, bool verbatim, NodeDef 
 static graphferry_status draft_node_location(importer *im, const graph_node *node,
                                              const op_form *form, NodeDef *extra, bool verbatim,
                                              op_parts *out) {
-  const NodeDef__ExperimentalDebugInfo *origins = take_origins(im, node, verbatim, extra);
+  const NodeDef__ExperimentalDebugInfo *origins =
+      verbatim || text_equal(node->op, special_op_of_kind(NODE_NEXT_ITERATION)->op)
+          ? NULL
+          : take_origins(im, node, extra);
   size_t count = origins ? origins->n_original_node_names : 0;
   MlirLocation plain[2];
   MlirLocation *members = count ? ARENA_ARRAY(im->scratch, MlirLocation, count + 2) : plain;
@@ -91,7 +93,7 @@ static graphferry_status draft_node_location(importer *im, const graph_node *nod
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status note_respelt_inputs(importer *im, const graph_node *node) {
+graphferry_status note_respelt_inputs(importer *im, const graph_node *node) {
   VECTOR(int64_t) respelt = {0};
   for (size_t i = 0; i < node->inputs.count; i++)
     if (node->inputs.items[i].other_spelling)
@@ -118,6 +120,15 @@ static graphferry_status note_stale_colocation(importer *im, const graph_node *n
   return GRAPHFERRY_OK;
 }
 
+NodeDef node_extra_fields(const graph_node *node) {
+  NodeDef extra = NODE_DEF__INIT;
+  if (!node->extra_fields) return extra;
+  extra.base = node->extra_fields->base;
+  extra.experimental_debug_info = node->extra_fields->experimental_debug_info;
+  extra.experimental_type = node->extra_fields->experimental_type;
+  return extra;
+}
+
 static graphferry_status draft_afresh(importer *im, const graph_node *node, bool verbatim,
                                       op_parts *out) {
   const op_form *form;
@@ -128,12 +139,7 @@ static graphferry_status draft_afresh(importer *im, const graph_node *node, bool
   if (special && (!special->in_executor || is_executor_node(node))) out->name = special->mlir;
   if (special && is_executor_node(node)) note_ref_variant(im, node, special);
 
-  NodeDef extra = NODE_DEF__INIT;
-  if (node->extra_fields) {
-    extra.base = node->extra_fields->base;
-    extra.experimental_debug_info = node->extra_fields->experimental_debug_info;
-    extra.experimental_type = node->extra_fields->experimental_type;
-  }
+  NodeDef extra = node_extra_fields(node);
   TRY(draft_node_attributes(im, node, &extra));
   TRY(note_respelt_inputs(im, node));
   TRY(note_stale_colocation(im, node));

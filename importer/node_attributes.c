@@ -169,9 +169,9 @@ static graphferry_status add_defaults(node_import *import) {
 }
 
 /* Function bodies spell outputs by name, and export knows the names of built-in ops alone. */
-static graphferry_status add_output_names(const node_import *import) {
-  importer *im = import->im;
-  const graph_node *node = import->node;
+graphferry_status draft_output_names(importer *im, const graph_node *node) {
+  bool has_own_names = node->outputs_unknown || (node->info && !node->info->record);
+  if (!im->function->name || !has_own_names || !node->output_count) return GRAPHFERRY_OK;
   MlirAttribute *names = ARENA_ARRAY(im->scratch, MlirAttribute, node->output_count);
   TRY_ALLOC(im->error, names);
   for (size_t port = 0; port < node->output_count; port++) {
@@ -208,9 +208,7 @@ static graphferry_status add_dialect_attributes(const node_import *import) {
       !(im->options->lossy && attr_find(node->attrs, TEMPLATE_ATTR)))
     TRY(draft_set(im, TEMPLATE_ATTR, converter_string(&im->conv, span_of(DEFAULT_TEMPLATE))));
   if (import->as_written) TRY(draft_set(im, AS_WRITTEN_ATTR, mlirUnitAttrGet(context)));
-  bool has_own_names = node->outputs_unknown || (node->info && !import->is_built_in);
-  if (im->function->name && has_own_names && node->output_count) TRY(add_output_names(import));
-  return GRAPHFERRY_OK;
+  return draft_output_names(im, node);
 }
 
 graphferry_status draft_node_attributes(importer *im, const graph_node *node, NodeDef *extra) {

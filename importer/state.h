@@ -80,7 +80,20 @@ MlirOperation build_op(const importer *im, const op_parts *parts);
  * cannot hold. */
 graphferry_status draft_node_attributes(importer *im, const graph_node *node, NodeDef *extra);
 
-/* node.c: drafts all of a node but its control inputs and its place in the file, after draft_reset
+/* Adds the names of the node's outputs, if it is in a function and export could not know them. */
+graphferry_status draft_output_names(importer *im, const graph_node *node);
+
+/* node.c: the debug info that can go into the location, which is then taken out of `extra`; or
+ * NULL. */
+const NodeDef__ExperimentalDebugInfo *take_origins(const importer *im, const graph_node *node,
+                                                   NodeDef *extra);
+
+graphferry_status note_respelt_inputs(importer *im, const graph_node *node);
+
+/* The fields of a node that have no place in the graph model. */
+NodeDef node_extra_fields(const graph_node *node);
+
+/* Drafts all of a node but its control inputs and its place in the file, after draft_reset
  * and any notes on those, and sets the name, location, types and attributes of `out`. The types are
  * in `im->types`. */
 graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out);
@@ -123,8 +136,16 @@ graphferry_status import_executor_body(importer *im, MlirBlock block, value_list
 /* flat/body.c: the same with no tf_executor, for a function that has been functionalized. */
 graphferry_status import_flat_body(importer *im, MlirBlock block, value_list *results);
 
-/* function.c: appends the function to the module. `gradient` may be NULL. */
+/* function.c: notes how the results of `im->function` were spelt, and maybe their names. */
+graphferry_status note_results(importer *im, bool with_names);
+
+/* function.c and tfg/function.c: append the function to the module. `gradient` may be NULL. */
 graphferry_status import_function(importer *im, const graph_function *function,
                                   const char *gradient, MlirBlock module_body);
+graphferry_status import_tfg_function(importer *im, const graph_function *function,
+                                      const char *gradient, MlirBlock module_body);
+
+/* module.c: all zero if the graph has none. */
+const VersionDef *imported_versions(const importer *im);
 
 #endif

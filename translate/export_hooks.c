@@ -86,8 +86,7 @@ static graphferry_status make_names_unique(exporter *ex, const char *symbol) {
   return GRAPHFERRY_OK;
 }
 
-/* In place, as every user of an exported value wants the same. */
-static void strip_refs(attr_map attrs) {
+void strip_refs(attr_map attrs) {
   for (size_t i = 0; i < attrs.count; i++) {
     AttrValue *value = attrs.entries[i]->value;
     const AttrValue__ListValue *list = attr_as_list(value);

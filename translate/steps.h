@@ -16,6 +16,14 @@ graphferry_status prepare_import(graphferry_graph *graph,
 /* export_hooks.c: for what cannot wait until after the export, as it needs the module. */
 export_options tensorflow_export_options(const graphferry_translate_options *options);
 
+/* Takes the ref from each type attribute, in place, which every node that shares it wants too. */
+void strip_refs(attr_map attrs);
+
+/* tfg.c: in place of prepare_import and finish_export. */
+graphferry_status prepare_tfg_import(graphferry_graph *graph, const graphferry_listener *listener,
+                                     import_options *out, graphferry_error *error);
+void finish_tfg_export(const graphferry_graph *graph);
+
 /* after_export.c: makes an exported graph the one that TensorFlow would write. */
 graphferry_status finish_export(graphferry_graph *graph,
                                 const graphferry_translate_options *options,

@@ -4,6 +4,7 @@
 #include "formats/module.h"
 #include "formats/recognize.h"
 #include "formats/write.h"
+#include "inspect/diff/mlir_details.h"
 #include "support/input.h"
 #include "translate/steps.h"
 
@@ -25,7 +26,9 @@ static graphferry_status import_chunk(translation *job, graphferry_graph *graph,
       graph->format == GRAPHFERRY_FORMAT_MLIR_BYTECODE)
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "this is MLIR already; `to_graph_def` exports it");
-  TRY(prepare_import(graph, options, &job->reading.listener, &importing, error));
+  TRY(options->dialect == GRAPHFERRY_DIALECT_TFG
+          ? prepare_tfg_import(graph, &job->reading.listener, &importing, error)
+          : prepare_import(graph, options, &job->reading.listener, &importing, error));
   module_print_options printing = {.syntax =
                                        options->print_generic ? SYNTAX_GENERIC : SYNTAX_CUSTOM,
                                    .locations = options->print_locations,
@@ -38,7 +41,10 @@ static graphferry_status export_chunk(translation *job, graphferry_graph *graph,
                                       graphferry_error *error) {
   export_options exporting = tensorflow_export_options(job->options);
   TRY(load_module(graph, chunk, exporting, job->reading.defer_cleanup, error));
-  TRY(finish_export(graph, job->options, &job->reading.listener, error));
+  if (text_equal(graph_main(graph)->details->form, TFG_FORM))
+    finish_tfg_export(graph);
+  else
+    TRY(finish_export(graph, job->options, &job->reading.listener, error));
   return write_graph_def(graph, true, &job->reading.listener, &job->out, error);
 }
 

@@ -1,4 +1,5 @@
 /* `graphferry-translate`: the flags of TensorFlow's tf-mlir-translate. */
+#include <errno.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -7,6 +8,8 @@ static const cli_option directions[] = {
     {"graphdef-to-mlir", NULL, "Import a GraphDef, binary or text."},
     {"graphdef-to-splatted-mlir", NULL, "The same: TensorFlow's never splats a constant either."},
     {"mlir-to-graphdef", NULL, "Export MLIR as a text GraphDef."},
+    {"graphdef-to-tfg", NULL, "Import into the TFG dialect, which takes no -tf- flag."},
+    {"tfg-to-graphdef", NULL, "Export TFG as a text GraphDef."},
     {"mlir-to-graph", NULL, "Refused, as it needs XLA."},
     {0},
 };
@@ -85,11 +88,22 @@ static const char *input_path(const cli_arguments *arguments) {
   return cli_operand(arguments, 0) ? cli_operand(arguments, 0) : "-";
 }
 
+/* By this name, the program is TensorFlow's other translator, whose "mlir" means TFG. */
+static bool is_tfg_translate(void) {
+  return strcmp(program_invocation_short_name, "tfg-translate") == 0;
+}
+
+static bool wants_tfg(const cli_arguments *arguments) {
+  return is_tfg_translate() || is_on(arguments, "graphdef-to-tfg") ||
+         is_on(arguments, "tfg-to-graphdef");
+}
+
 static graphferry_status translate(void *user, graphferry_sink sink, graphferry_error *error) {
   const cli_arguments *arguments = user;
   static graphferry_graph *left_to_exit;
   graphferry_translate_options options = {
-      .to_graph_def = is_on(arguments, "mlir-to-graphdef"),
+      .to_graph_def = is_on(arguments, "mlir-to-graphdef") || is_on(arguments, "tfg-to-graphdef"),
+      .dialect = wants_tfg(arguments) ? GRAPHFERRY_DIALECT_TFG : GRAPHFERRY_DIALECT_TF,
       .split_input = is_on(arguments, "split-input-file"),
       .cut = {.inputs = names_of(arguments, "tf-input-arrays"),
               .input_types = list_of(arguments, "tf-input-data-types", ','),
@@ -133,6 +147,11 @@ static int run(const cli_arguments *arguments) {
   for (const cli_option *direction = directions; direction->name; direction++)
     chosen += is_on(arguments, direction->name);
   if (chosen != 1) return cli_fail("give one direction: --graphdef-to-mlir or --mlir-to-graphdef");
+  for (const cli_option *flag = flags; wants_tfg(arguments) && flag->name; flag++)
+    if (strncmp(flag->name, "tf-", strlen("tf-")) == 0 && cli_value(arguments, flag->name))
+      return cli_fail("--%s is for the tf dialect; to cut a graph or infer shapes in TFG, use "
+                      "`graphferry import --dialect tfg`",
+                      flag->name);
   return cli_write(cli_value(arguments, "o"), input_path(arguments), translate, (void *)arguments);
 }
 

@@ -30,7 +30,7 @@ static graphferry_status finish_as(exporter *ex, exported_node *made, MlirOperat
                                    const char *name, const named_attribute_list *added,
                                    const char *dropped) {
   const export_options *options = ex->options;
-  TRY(op_attributes(ex->scratch, options->properties, op, &ex->attributes, ex->error));
+  TRY(load_op_attributes(ex, op));
   MlirOperationState state = mlirOperationStateGet(ref_of_text(name), mlirOperationGetLocation(op));
   for (size_t i = 0; i < ex->attributes.count; i++) {
     span key = identifier_text(ex->attributes.items[i].name);

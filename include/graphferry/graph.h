@@ -87,6 +87,13 @@ GRAPHFERRY_API graphferry_status graphferry_graph_validate(const graphferry_grap
                                                            const graphferry_listener *listener,
                                                            graphferry_error *error);
 
+/* Which of TensorFlow's dialects MLIR is written in. Reading recognises either. */
+typedef enum graphferry_dialect {
+  GRAPHFERRY_DIALECT_TF,  /* tf and tf_executor. */
+  GRAPHFERRY_DIALECT_TFG, /* As in a GraphDef, the arguments of the main function are Placeholders.
+                           */
+} graphferry_dialect;
+
 typedef struct graphferry_write_options {
   bool pretty; /* MLIR text in TensorFlow's custom syntax, which stock MLIR cannot read. */
   bool flat;   /* MLIR of plain tf ops, with no tf_executor. */
@@ -94,6 +101,7 @@ typedef struct graphferry_write_options {
   /* If not NULL, the working memory is left here, as a graph that may only be destroyed. A program
    * that exits right after then need not spend the time at all. */
   graphferry_graph **uncleaned;
+  graphferry_dialect dialect;
 } graphferry_write_options;
 
 /* Writes the graph as a GraphDef or as MLIR. In a GraphDef, the arguments of the main function

@@ -34,6 +34,9 @@ typedef struct graphferry_translate_options {
   /* If not NULL, the working memory of an input that is not split is left here, as a graph that may
    * only be destroyed. A program that exits right after then need not spend the time at all. */
   graphferry_graph **uncleaned;
+
+  /* TFG for -graphdef-to-tfg and -tfg-to-graphdef, which take no -tf- flag. */
+  graphferry_dialect dialect;
 } graphferry_translate_options;
 
 /* `path` "-" is standard input. With `split_input` every chunk is tried, and the listener hears the

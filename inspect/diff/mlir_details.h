@@ -9,6 +9,8 @@ typedef struct unmapped_attribute {
   const char *text; /* With its name and its owner. */
 } unmapped_attribute;
 
+#define TFG_FORM "TFG"
+
 typedef struct mlir_details {
   const char *form;                    /* Such as "plain tf ops". */
   VECTOR(unmapped_attribute) unmapped; /* The main function has those of the module too. */

@@ -159,6 +159,7 @@ static result_group print_group(printer *p, MlirOperation op, intptr_t index) {
 }
 
 void print_value(printer *p, MlirValue value) {
+  if (p->tfg_names.count && print_tfg_value(p, value)) return;
   if (mlirValueIsABlockArgument(value)) {
     MlirBlock block = mlirBlockArgumentGetOwner(value);
     print_text(p, is_entry_block(block) ? "%arg" : "%");
@@ -181,6 +182,7 @@ void print_operands(printer *p, MlirOperation op, intptr_t first, intptr_t end) 
 }
 
 void print_result_names(printer *p, MlirOperation op) {
+  if (p->tfg_names.count && print_tfg_result_names(p, op)) return;
   intptr_t results = mlirOperationGetNumResults(op);
   for (intptr_t i = 0; i < results;) {
     print_comma(p, i);

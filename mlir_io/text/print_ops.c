@@ -3,10 +3,11 @@
 
 #include "mlir_io/text/printer.h"
 #include "mlir_io/text/tokens.h"
+#include "mlir_io/tfg_ops.h"
 
 /* The properties of the ops that have no OpDef. */
 static const struct {
-  const char *op, *names[5];
+  const char *op, *names[6];
 } other_properties[] = {
     {"builtin.module", {"sym_name", "sym_visibility"}},
     {"func.func", {"arg_attrs", "function_type", "res_attrs", "sym_name", "sym_visibility"}},
@@ -34,13 +35,14 @@ static property_filter property_filter_of(printer *p, span op_name) {
     p->status = op_registry_find(&p->registry, span_after(op_name, 3), &filter.op, p->error);
   for (size_t i = 0; i < COUNT_OF(other_properties) && !filter.op; i++)
     if (span_is(op_name, other_properties[i].op)) filter.names = other_properties[i].names;
+  if (!filter.op && !filter.names) filter.names = tfg_properties(op_name);
   return filter;
 }
 
 static bool is_property(property_filter filter, MlirIdentifier name) {
   if (filter.op) return op_attr_is_property(filter.op, identifier_text(name));
-  for (size_t i = 0; filter.names && i < COUNT_OF(other_properties[0].names); i++)
-    if (filter.names[i] && span_is(identifier_text(name), filter.names[i])) return true;
+  for (size_t i = 0; filter.names && filter.names[i]; i++)
+    if (span_is(identifier_text(name), filter.names[i])) return true;
   return false;
 }
 
@@ -99,6 +101,7 @@ void print_generic_op(printer *p, MlirOperation op) {
   if (filter.op || filter.names) print_filtered(p, filter, true, " <");
   intptr_t regions = mlirOperationGetNumRegions(op);
   for (intptr_t i = 0; i < regions; i++) {
+
     print_text(p, i ? ", " : " (");
     print_region(p, mlirOperationGetRegion(op, i), OP_OTHER, true);
   }
@@ -169,7 +172,8 @@ static bool print_portable_island(printer *p, MlirOperation island) {
 }
 
 static bool print_short_form(printer *p, MlirOperation op, op_kind kind) {
-  if (kind == OP_OTHER || p->options.syntax == SYNTAX_GENERIC) return false;
+  if (kind == OP_OTHER) return p->options.syntax == SYNTAX_CUSTOM && print_tfg_form(p, op);
+  if (p->options.syntax == SYNTAX_GENERIC) return false;
   if (p->options.syntax == SYNTAX_PORTABLE && kind > OP_RETURN) return false;
   return kind < OP_GRAPH ? print_builtin_form(p, op, kind) : print_executor_form(p, op, kind);
 }

@@ -40,6 +40,9 @@ typedef struct printer {
   op_kind parent; /* Of the ops being printed. */
 
   value_names names;
+  pointer_map tfg_names; /* By op or block argument. They come before `names`. */
+  MlirType tfg_control;  /* Null until a TFG op is printed. */
+  size_t tfg_depth; /* The region depth at which an op name without a dialect is TFG's, or 0. */
   MlirOperation wrapped; /* While an island of one op is printed in portable syntax: that op. */
 
   pointer_map texts; /* The text of each type and attribute printed so far. */
@@ -112,6 +115,12 @@ void print_operands(printer *p, MlirOperation op, intptr_t first, intptr_t end);
 void print_result_names(printer *p, MlirOperation op);
 void print_block_label(printer *p, MlirBlock block);
 
+/* print_tfg_names.c. `argument_attributes` is the arg_attrs of a function, or null for a graph. The
+ * others print nothing and return false for a value that has no such name. */
+void assign_tfg_names(printer *p, MlirOperation op, MlirAttribute argument_attributes);
+bool print_tfg_value(printer *p, MlirValue value);
+bool print_tfg_result_names(printer *p, MlirOperation op);
+
 /* print_ops.c */
 void load_attributes(printer *p, MlirOperation op);
 /* Removes the attribute from those loaded, and returns it, or a null one. */
@@ -126,5 +135,6 @@ MlirOperation wrapped_op(printer *p, MlirOperation island);
 /* These print nothing and return false if the short form would lose something. */
 bool print_builtin_form(printer *p, MlirOperation op, op_kind kind);  /* print_builtin.c */
 bool print_executor_form(printer *p, MlirOperation op, op_kind kind); /* print_executor.c */
+bool print_tfg_form(printer *p, MlirOperation op);                    /* print_tfg.c */
 
 #endif

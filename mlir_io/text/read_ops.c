@@ -180,11 +180,14 @@ graphferry_status read_unnamed_op(reader *r) {
   TRY(read_word_or_string(r, "an op", &name));
   if (!name.size || span_find(name, '\0') < name.size)
     return syntax_error(r, start.at, "the name of an op cannot be empty or hold a NUL");
+  if (*start.at != '"') TRY(name_tfg_op(r, &name));
   op_state state;
   TRY(start_op(r, name, &state));
   state.start = start;
   if (*start.at == '"')
     TRY(read_generic_form(r, &state));
+  else if (span_starts_with(state.cache->name, "tfg."))
+    TRY(read_tfg_form(r, &state));
   else
     TRY(state.cache->kind < OP_GRAPH ? read_builtin_form(r, &state)
                                      : read_executor_form(r, &state));

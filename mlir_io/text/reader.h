@@ -101,6 +101,7 @@ typedef struct region_scope {
   struct region_scope *outer;
   MlirRegion region;
   MlirBlock block;
+  bool implies_tfg; /* An op name without a dialect is TFG's. */
   size_t first_binding, op_count;
   MlirOperation last_op;
   trailing_location last_location;
@@ -124,6 +125,7 @@ typedef struct reader {
   MlirLocation unknown;
   MlirType i64;
   executor_types executor;
+  MlirType tfg_control; /* Null until a TFG op is read. */
 
   size_t value_depth, deepest, region_depth;
   uint64_t alias_size, expansion;
@@ -323,6 +325,9 @@ graphferry_status finish_op(reader *r, op_state *state);
 /* What follows the name in a short form. */
 graphferry_status read_builtin_form(reader *r, op_state *state);
 graphferry_status read_executor_form(reader *r, op_state *state);
+graphferry_status read_tfg_form(reader *r, op_state *state);
+/* Completes the bare name of an op inside a TFG op. It lasts until `r->text` is next written. */
+graphferry_status name_tfg_op(reader *r, span *name);
 /* Converts the attributes of a "func" from before 2022. */
 graphferry_status update_function_attributes(reader *r, op_state *state);
 

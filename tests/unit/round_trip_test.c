@@ -10,6 +10,11 @@ static const struct {
     {"generic text", GRAPHFERRY_FORMAT_MLIR_TEXT, {0}},
     {"custom text", GRAPHFERRY_FORMAT_MLIR_TEXT, {.pretty = true}},
     {"bytecode", GRAPHFERRY_FORMAT_MLIR_BYTECODE, {0}},
+    {"generic TFG", GRAPHFERRY_FORMAT_MLIR_TEXT, {.dialect = GRAPHFERRY_DIALECT_TFG}},
+    {"custom TFG",
+     GRAPHFERRY_FORMAT_MLIR_TEXT,
+     {.pretty = true, .dialect = GRAPHFERRY_DIALECT_TFG}},
+    {"TFG bytecode", GRAPHFERRY_FORMAT_MLIR_BYTECODE, {.dialect = GRAPHFERRY_DIALECT_TFG}},
 };
 
 static graphferry_graph *decode(span bytes) {

@@ -262,6 +262,7 @@ graphferry_status shapes_infer(graphferry_graph *graph, const shape_options *opt
   graph_inference state = {
       .shared = {.graph = graph, .options = *options, .store.memory = arena_create()}};
   graphferry_status status = infer_and_store(&state, error);
+  graph->has_inferred_shapes |= status == GRAPHFERRY_OK;
   arena_destroy(state.shared.store.memory);
   return status;
 }
