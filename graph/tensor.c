@@ -224,6 +224,41 @@ static double small_float_value(const small_float *format, uint64_t bits) {
   return bits & sign ? -value : value;
 }
 
+static uint64_t small_float_bits(const small_float *format, double value) {
+  uint64_t sign = UINT64_C(1) << (format->exponent_bits + format->mantissa_bits);
+  uint64_t unit = UINT64_C(1) << format->mantissa_bits;
+  uint64_t magnitude = format->special == LIKE_IEEE         ? sign - unit
+                       : format->special == NAN_IS_ALL_ONES ? sign - 1
+                                                            : sign;
+  if (isfinite(value)) {
+    int exponent = fabs(value) < ldexp(1, 1 - format->bias) ? 1 : ilogb(value) + format->bias;
+    double steps = rint(ldexp(fabs(value), format->bias + (int)format->mantissa_bits - exponent));
+    uint64_t finite = (uint64_t)(exponent - 1) * unit + (uint64_t)steps;
+    if (finite < magnitude) magnitude = finite;
+  } else if (isnan(value) && format->special == LIKE_IEEE) {
+    magnitude |= unit / 2;
+  }
+  bool has_sign = signbit(value) && (magnitude || format->special != NAN_IS_NEGATIVE_ZERO);
+  return has_sign ? magnitude | sign : magnitude;
+}
+
+static const small_float *small_float_of(DataType dtype) {
+  const small_float *format = small_floats;
+  while (format->dtype != dtype) format++;
+  return format;
+}
+
+void tensor_store_float(DataType dtype, double value, void *element) {
+  if (dtype == DT(FLOAT)) {
+    memcpy(element, &(float){(float)value}, sizeof(float));
+  } else if (dtype == DT(DOUBLE)) {
+    memcpy(element, &value, sizeof value);
+  } else {
+    uint64_t bits = small_float_bits(small_float_of(dtype), value);
+    memcpy(element, &bits, dtype_describe(dtype)->size);
+  }
+}
+
 double tensor_number(const tensor_view *tensor, uint64_t index, int part) {
   dtype_family family = dtype_describe(tensor->dtype)->family;
   span element = tensor_element(tensor, index);
@@ -243,9 +278,7 @@ double tensor_number(const tensor_view *tensor, uint64_t index, int part) {
   } number = {bits_of(element)};
   if (element.size >= sizeof(float))
     return element.size == sizeof(float) ? number.narrow : number.wide;
-  const small_float *format = small_floats;
-  while (format->dtype != tensor->dtype) format++;
-  return small_float_value(format, number.bits);
+  return small_float_value(small_float_of(tensor->dtype), number.bits);
 }
 
 uint64_t tensor_shortest_list(const tensor_view *tensor) {

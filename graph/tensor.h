@@ -31,6 +31,9 @@ int64_t tensor_integer(const tensor_view *tensor, uint64_t index);
 /* An element of any numeric tensor. Of a complex one, `part` 0 is real and 1 imaginary. */
 double tensor_number(const tensor_view *tensor, uint64_t index, int part);
 
+/* Rounds `value` to the nearest of a float type, and writes it as tensor_content has it. */
+void tensor_store_float(DataType dtype, double value, void *element);
+
 /* The fewest leading elements that give the whole tensor when the last repeats. At most 1 for
  * a splat. It reads from the end, so it is quick on ordinary weights. */
 uint64_t tensor_shortest_list(const tensor_view *tensor);

@@ -50,6 +50,13 @@ static inline size_t span_find(span a, char byte) {
   return found ? (size_t)(found - a.data) : a.size;
 }
 
+/* Takes the text before the first `separator` off `*text`, and the separator with it. */
+static inline span span_take(span *text, char separator) {
+  span part = {text->data, span_find(*text, separator)};
+  *text = span_after(*text, part.size + (part.size < text->size));
+  return part;
+}
+
 /* Accepts only the one spelling that printing the number would give back, of up to 9 digits. */
 static inline bool span_to_index(span digits, uint32_t *out) {
   if (!digits.size || digits.size > 9 || (digits.size > 1 && digits.data[0] == '0')) return false;

@@ -99,7 +99,7 @@ void infer_squeeze(rule_context *c) {
 
 void infer_transpose(rule_context *c) {
   int64_t rank = input(c, 0).ranked ? input(c, 0).rank : element_count(input(c, 1));
-  const small_value *order = input_constant(c, 1);
+  const tensor_view *order = input_constant(c, 1);
   if (rank < 0 && order) rank = (int64_t)order->count;
   /* A scalar passes too, with an order of one element. */
   if (rank < 2) {
@@ -126,23 +126,18 @@ void infer_pack(rule_context *c) {
   set_output(c, 0, insert_axis(c, each, int_attr(c, "axis", 0), (int64_t)count));
 }
 
-concat_inputs find_concat_inputs(const rule_context *c) {
-  size_t count = c->node->inputs.count;
-  if (text_equal(c->node->op, "Concat")) return (concat_inputs){1, count, 0};
-  size_t end = text_equal(c->node->op, "Pack") || count == 0 ? count : count - 1;
-  return (concat_inputs){0, end, end};
-}
-
+/* Concat has its axis first, and ConcatV2 last. */
 void infer_concat(rule_context *c) {
-  concat_inputs parts = find_concat_inputs(c);
+  size_t first = text_equal(c->node->op, "Concat"), count = c->node->inputs.count;
+  size_t end = first || count == 0 ? count : count - 1;
   int64_t rank = UNKNOWN_SIZE;
-  for (size_t i = parts.first; i < parts.end && rank < 0; i++) rank = rank_of(input(c, i));
+  for (size_t i = first; i < end && rank < 0; i++) rank = rank_of(input(c, i));
   shape result;
   int64_t *dims = store_shape(c->store, rank, &result);
   int64_t axis = 0;
-  if (dims && input_as_axis(c, parts.axis, result, &axis)) {
+  if (dims && input_as_axis(c, first ? 0 : end, result, &axis)) {
     dims[axis] = 0;
-    for (size_t i = parts.first; i < parts.end; i++) {
+    for (size_t i = first; i < end; i++) {
       shape part = input_of_rank(c, i, rank);
       for (int64_t k = 0; k < rank; k++) {
         dims[k] =
@@ -217,18 +212,17 @@ void infer_bitcast(rule_context *c) {
 void infer_dynamic_stitch(rule_context *c) {
   size_t parts = c->node->inputs.count / 2;
   shape row = UNRANKED_SHAPE;
-  double last_index = -1;
+  int64_t last_index = -1;
   bool all_known = true;
   for (size_t i = 0; i < parts; i++) {
-    const small_value *indices = input_constant(c, i);
-    all_known &= indices != NULL;
-    for (size_t k = 0; indices && k < indices->count; k++) {
-      last_index = fmax(last_index, indices->items[k]);
-    }
+    all_known &= input_constant(c, i) != NULL;
+    int64_t index = 0;
+    for (size_t k = 0; input_item(c, i, k, &index); k++)
+      if (index > last_index) last_index = index;
     if (input(c, i).ranked) {
       row = shape_merge(c, row, dims_from(input(c, parts + i), input(c, i).rank));
     }
   }
-  int64_t rows = all_known ? size_of_item(last_index + 1) : UNKNOWN_SIZE;
+  int64_t rows = all_known && last_index < ITEM_LIMIT ? last_index + 1 : UNKNOWN_SIZE;
   set_output(c, 0, shape_concat(c, SHAPE(c, rows), row));
 }

@@ -112,8 +112,7 @@ static const fact *bind_arguments(inference *shared, const function_plan *callee
   for (size_t i = 0; arguments && i < declared->count; i++) {
     arguments[i] = fall_back_on(inputs[i], *declared->items[i]->outputs);
     arguments[i].type.shape = inputs[i].type.shape;
-    if (shared->options.as_tensorflow && inputs[i].value && !inputs[i].value->folded)
-      arguments[i].value = NULL;
+    if (shared->options.as_tensorflow && !inputs[i].tensorflow_knows) arguments[i].value = NULL;
   }
   return arguments;
 }

@@ -15,30 +15,6 @@ int64_t *store_shape(fact_store *store, int64_t rank, shape *out) {
   return dims;
 }
 
-small_value *store_value(fact_store *store, shape of) {
-  uint64_t count = 0;
-  if (of.rank > VALUE_RANK_LIMIT || !shape_element_count(of, &count) || count > VALUE_LIMIT) {
-    return NULL;
-  }
-  for (uint32_t i = 0; i < of.rank; i++) {
-    /* An empty tensor may have huge sizes beside its zero, which folding would loop over. */
-    if (of.dims[i] == UNKNOWN_SIZE || of.dims[i] > VALUE_LIMIT) return NULL;
-  }
-  small_value *value = store_alloc(store, 1, sizeof *value + count * sizeof *value->items);
-  if (!value) return NULL;
-  value->shape = of;
-  value->count = count;
-  for (size_t i = 0; i < count; i++) value->items[i] = NAN;
-  return value;
-}
-
-bool value_is_complete(const small_value *value) {
-  for (size_t i = 0; i < value->count; i++) {
-    if (isnan(value->items[i])) return false;
-  }
-  return true;
-}
-
 shape shape_join(fact_store *store, shape a, shape b) {
   if (shape_equal(a, b)) return a;
   if (!a.ranked || !b.ranked || a.rank != b.rank) return UNRANKED_SHAPE;
@@ -73,18 +49,33 @@ static value_type type_join(fact_store *store, value_type a, value_type b) {
   return joined;
 }
 
-static const small_value *value_join(fact_store *store, const small_value *a,
-                                     const small_value *b) {
-  if (a == b) return a;
-  small_value *joined =
-      a && b && shape_equal(a->shape, b->shape) ? store_value(store, a->shape) : NULL;
-  bool any_known = false;
-  for (size_t i = 0; joined && i < joined->count; i++) {
-    if (a->items[i] != b->items[i]) continue;
-    joined->items[i] = a->items[i];
-    any_known = true;
-  }
-  return any_known ? joined : NULL;
+static bool have_one_type(const partial_tensor *a, const partial_tensor *b) {
+  return a && b && a->view.dtype == b->view.dtype && shape_equal(a->view.shape, b->view.shape);
+}
+
+static bool agree_at(const partial_tensor *a, const partial_tensor *b, uint64_t index) {
+  return element_is_known(a, index) && element_is_known(b, index) &&
+         span_equal(tensor_element(&a->view, index), tensor_element(&b->view, index));
+}
+
+static bool value_equal(const partial_tensor *a, const partial_tensor *b) {
+  if (a == b || !have_one_type(a, b)) return a == b;
+  for (uint64_t i = 0; i < a->view.count; i++)
+    if ((element_is_known(a, i) || element_is_known(b, i)) && !agree_at(a, b, i)) return false;
+  return true;
+}
+
+static const partial_tensor *value_join(fact_store *store, const partial_tensor *a,
+                                        const partial_tensor *b) {
+  if (value_equal(a, b)) return a;
+  partial_tensor *joined = have_one_type(a, b) ? STORE_ARRAY(store, partial_tensor, 1) : NULL;
+  if (!joined) return NULL;
+  /* Past what the longer one stores, both repeat their last element. */
+  *joined = a->view.stored > b->view.stored ? *a : *b;
+  bool *unknown = STORE_ARRAY(store, bool, joined->view.stored);
+  for (uint64_t i = 0; unknown && i < joined->view.stored; i++) unknown[i] = !agree_at(a, b, i);
+  joined->unknown = unknown;
+  return unknown && memchr(unknown, false, joined->view.stored) ? joined : NULL;
 }
 
 static const list_fact *list_join(fact_store *store, const list_fact *a, const list_fact *b) {
@@ -98,8 +89,8 @@ static const list_fact *list_join(fact_store *store, const list_fact *a, const l
 
 fact fact_join(fact_store *store, fact a, fact b) {
   if (fact_equal(a, b)) return a;
-  return (fact){type_join(store, a.type, b.type), value_join(store, a.value, b.value),
-                list_join(store, a.list, b.list)};
+  return (fact){.type = type_join(store, a.type, b.type), .value = value_join(store, a.value, b.value),
+                .list = list_join(store, a.list, b.list)};
 }
 
 bool facts_widen(fact_store *store, fact *facts, const fact *more, size_t count) {
@@ -116,15 +107,6 @@ static bool type_equal(value_type a, value_type b) {
   if (!shape_equal(a.shape, b.shape) || !subtypes_match(a, b)) return false;
   for (uint32_t i = 0; i < a.subtype_count; i++) {
     if (!shape_equal(a.subtypes[i].shape, b.subtypes[i].shape)) return false;
-  }
-  return true;
-}
-
-static bool value_equal(const small_value *a, const small_value *b) {
-  if (a == b) return true;
-  if (!a || !b || !shape_equal(a->shape, b->shape)) return false;
-  for (size_t i = 0; i < a->count; i++) {
-    if (a->items[i] != b->items[i] && !(isnan(a->items[i]) && isnan(b->items[i]))) return false;
   }
   return true;
 }

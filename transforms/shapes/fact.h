@@ -2,23 +2,10 @@
 #ifndef TRANSFORMS_SHAPES_FACT_H
 #define TRANSFORMS_SHAPES_FACT_H
 
-#include <math.h>
+#include "transforms/fold/evaluate.h"
 
-#include "graph/shape.h"
-
-/* The most elements and axes of a tensor whose contents are followed. */
-enum { VALUE_LIMIT = 64, VALUE_RANK_LIMIT = 8 };
-
-/* From here on a double no longer tells neighbouring integers apart. */
-#define EXACT_LIMIT 0x1p53
-
-/* The contents of a tensor of numbers or truth values. */
-typedef struct small_value {
-  shape shape; /* Fully known. */
-  size_t count;
-  bool folded;    /* TensorFlow's importer knows all of it too. */
-  double items[]; /* NAN where unknown. */
-} small_value;
+/* The most elements of a tensor whose contents are followed. */
+enum { VALUE_LIMIT = 64 };
 
 /* A tensor list. The variant's subtype describes the elements that it holds now. */
 typedef struct list_fact {
@@ -29,8 +16,9 @@ typedef struct list_fact {
 /* A zeroed fact says nothing. */
 typedef struct fact {
   value_type type;
-  const small_value *value;
+  const partial_tensor *value;
   const list_fact *list;
+  bool tensorflow_knows; /* TensorFlow's importer knows all of `value` too. */
 } fact;
 
 /* Working memory. When it runs out, what was to be made is unknown and `exhausted` is set, so only
@@ -47,9 +35,6 @@ void *store_alloc(fact_store *store, size_t count, size_t item_size);
  * tensor has, `*out` is unranked and the result NULL. */
 int64_t *store_shape(fact_store *store, int64_t rank, shape *out);
 
-/* A value of unknown items, or NULL unless `of` is fully known and small. */
-small_value *store_value(fact_store *store, shape of);
-
 /* What holds of a tensor that is either `a` or `b`. */
 shape shape_join(fact_store *store, shape a, shape b);
 fact fact_join(fact_store *store, fact a, fact b);
@@ -58,6 +43,5 @@ fact fact_join(fact_store *store, fact a, fact b);
 bool facts_widen(fact_store *store, fact *facts, const fact *more, size_t count);
 
 bool fact_equal(fact a, fact b);
-bool value_is_complete(const small_value *value);
 
 #endif

@@ -1,6 +1,5 @@
 /* Infers the nodes of one function in order, and again until the facts of its v1 loops stop
  * changing. */
-#include "graph/declared_types.h"
 #include "graph/order.h"
 #include "transforms/shapes/inference.h"
 
@@ -123,66 +122,6 @@ static bool widen_loops(function_run *run, bool give_up) {
   return changed;
 }
 
-static void apply_shape_rule(rule_context *c, const op_rule *row) {
-  const char *pattern =
-      c->as_tensorflow && row->tensorflow_pattern ? row->tensorflow_pattern : row->pattern;
-  if (pattern) apply_pattern(c, pattern);
-  if (row->infer) row->infer(c);
-}
-
-/* Whether the node is `tf.shape(x)[literal]`, or unpacks a shape. */
-static bool picks_one_size(const rule_context *c) {
-  const graph_node *node = c->node;
-  for (size_t i = 0; i < node->inputs.count; i++) {
-    const graph_node *source = node->inputs.items[i].node;
-    if (i == 0 ? !text_equal(source->op, "Shape") : !node_has_trait(source, TRAIT_CONSTANT))
-      return false;
-  }
-  return text_equal(node->op, "Unpack") || int_attr(c, "shrink_axis_mask", 0) == 1;
-}
-
-/* Whether TensorFlow's importer would work out all the contents of the node's outputs: it runs
- * stateless ops on constants, and reads sizes off shapes. */
-static bool tensorflow_folds(const rule_context *c, const op_rule *row) {
-  const graph_node *node = c->node;
-  if (row->fold == fold_size || row->fold == fold_rank) return true;
-  if (row->fold == fold_shape) return text_equal(node->op, "Shape");
-  if (node->kind == NODE_ENTER && !bool_attr(c, "is_constant")) return false;
-  for (size_t i = picks_one_size(c); i < node->inputs.count; i++) {
-    if (!c->inputs[i].value || !c->inputs[i].value->folded) return false;
-  }
-  return !node->info->def->is_stateful;
-}
-
-/* TensorFlow's importer knows the contents of some tensors without knowing their shapes, so the
- * folding has its own view of both the inputs and the outputs. */
-static void fold_as_tensorflow(rule_context c, const op_rule *row, fact *inputs) {
-  bool is_folded = tensorflow_folds(&c, row);
-  if (!is_folded && !row->folds_in_part) return;
-  fact *outputs = c.outputs;
-  c.outputs = STORE_ARRAY(c.store, fact, c.node->output_count);
-  if (!c.outputs) return;
-  memcpy(c.outputs, outputs, c.node->output_count * sizeof *outputs);
-  for (size_t i = 0; i < c.node->inputs.count; i++) {
-    if (inputs[i].value) inputs[i].type.shape = inputs[i].value->shape;
-  }
-  apply_shape_rule(&c, row);
-  row->fold(&c);
-  for (size_t i = 0; i < c.node->output_count && !c.contradiction; i++) {
-    small_value *value = (small_value *)c.outputs[i].value; /* It is new. */
-    if (!value) continue;
-    value->folded = is_folded && value_is_complete(value);
-    if (value->folded || (row->folds_in_part && value->shape.rank == 1)) outputs[i].value = value;
-  }
-}
-
-static void fold(rule_context *c, const op_rule *row) {
-  row->fold(c);
-  for (size_t i = 0; i < c->node->output_count; i++) {
-    if (c->outputs[i].value) set_output(c, i, c->outputs[i].value->shape);
-  }
-}
-
 static void take_output_shapes(rule_context *c) {
   if (attr_as_list(attr_find(c->node->attrs, "_output_shapes"))->n_shape != c->node->output_count) {
     return;
@@ -194,35 +133,17 @@ static void take_output_shapes(rule_context *c) {
   }
 }
 
-static void take_recorded_types(rule_context *c) {
-  for (size_t i = 0; i < c->node->output_count; i++) {
-    if (!declare_recorded_type(c->store->memory, c->node, i, &c->outputs[i].type)) {
-      c->store->exhausted = true;
-    }
-  }
-}
-
-static void infer_op(function_run *run, rule_context *c) {
+static void infer_plain_node(function_run *run, rule_context *c) {
   inference *shared = run->shared;
   const graph_node *node = c->node;
-  const op_rule *row = string_map_get(&shared->rules, span_of(node->op));
-  if (!row) {
-    if (node->info->def->n_input_arg > 0) take_recorded_types(c);
-    return;
-  }
   if (!VECTOR_RESERVE(shared->store.memory, &shared->operands, node->inputs.count)) {
     shared->store.exhausted = true;
     return;
   }
-  fact *inputs = shared->operands.items;
-  for (size_t i = 0; i < node->inputs.count; i++) inputs[i] = operand_fact(run, node, i);
-  c->inputs = inputs;
-  if (row->pattern || row->infer) forget_outputs(run, node);
-  apply_shape_rule(c, row);
-  if (row->fold && !c->contradiction) {
-    c->as_tensorflow ? fold_as_tensorflow(*c, row, inputs) : fold(c, row);
-  }
-  if (c->contradiction) declare_outputs(run, node);
+  for (size_t i = 0; i < node->inputs.count; i++)
+    shared->operands.items[i] = operand_fact(run, node, i);
+  c->inputs = shared->operands.items;
+  infer_op(&shared->tables, c);
 }
 
 static void infer_node(function_run *run, graph_node *node, size_t round) {
@@ -239,8 +160,8 @@ static void infer_node(function_run *run, graph_node *node, size_t round) {
     declare_outputs(run, node);
     if (!node->outputs_unknown && node_passes_arguments(node)) {
       infer_call(run, node);
-    } else if (!node->outputs_unknown && node->info && node->info->record) {
-      infer_op(run, &c);
+    } else {
+      infer_plain_node(run, &c);
     }
   }
   if (!run->is_outermost) return;

@@ -139,7 +139,7 @@ static bool plan_functions(inference *shared) {
 static bool infer_graph(graph_inference *state) {
   inference *shared = &state->shared;
   arena *memory = shared->store.memory;
-  if (!memory || !rules_index(memory, &shared->rules) || !plan_functions(shared)) return false;
+  if (!memory || !op_tables_index(memory, &shared->tables) || !plan_functions(shared)) return false;
   state->reached = graph_reached_functions(memory, shared->graph);
   if (!state->reached) return false;
   count_references(shared);
@@ -249,7 +249,10 @@ static bool store_types(arena *memory, const function_plan *plan) {
 
 static graphferry_status infer_and_store(graph_inference *state, graphferry_error *error) {
   graphferry_graph *graph = state->shared.graph;
-  TRY(visit_contradictions(state, refuse, error, error));
+  if (state->shared.options.allow_contradictions)
+    TRY_ALLOC(error, infer_graph(state));
+  else
+    TRY(visit_contradictions(state, refuse, error, error));
   for (size_t i = 0; i < graph->functions.count; i++) {
     const function_plan *plan = &state->shared.plans[i];
     if (plan->inferred) TRY_ALLOC(error, store_types(graph->memory, plan));

@@ -2,7 +2,7 @@
 #ifndef TRANSFORMS_SHAPES_INFERENCE_H
 #define TRANSFORMS_SHAPES_INFERENCE_H
 
-#include "transforms/shapes/rules.h"
+#include "transforms/shapes/infer_op.h"
 #include "transforms/shapes/shapes.h"
 
 /* A loop whose variables still change after this many rounds has them all made unknown. */
@@ -47,7 +47,7 @@ typedef struct inference {
   graphferry_graph *graph;
   shape_options options;
   fact_store store;
-  string_map rules;
+  op_tables tables;
   function_plan *plans; /* By function id. */
   size_t call_depth;
   size_t call_budget; /* How many more nodes and edges may be visited for the results of calls. */

@@ -121,7 +121,7 @@ static shape shape_of_slice_spec(rule_context *c, span spec) {
   size_t rank = 0;
   while (span_find(spec, ' ') < spec.size && rank < RANK_LIMIT) sizes[rank++] = take_size(&spec);
   for (size_t axis = 0; axis < rank; axis++) {
-    span extent = take_part(&spec, ':');
+    span extent = span_take(&spec, ':');
     if (span_is(extent, "-")) continue;
     (void)take_size(&extent);
     sizes[axis] = take_size(&extent);

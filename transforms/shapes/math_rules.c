@@ -1,4 +1,6 @@
 /* Rules for elementwise ops and reductions. */
+#include <math.h>
+
 #include "transforms/shapes/rules.h"
 
 void infer_same(rule_context *c) {
@@ -64,7 +66,7 @@ void infer_same_or_scalar(rule_context *c) {
 void infer_reduce(rule_context *c) {
   shape from = input(c, 0);
   bool keeps = bool_attr(c, "keep_dims");
-  const small_value *axes = input_constant(c, 1);
+  const tensor_view *axes = input_constant(c, 1);
   if (!from.ranked || !axes) {
     if (keeps) set_output(c, 0, shape_of_rank(c, rank_of(from)));
     return;
@@ -108,17 +110,16 @@ void infer_dense_bincount(rule_context *c) {
 static int64_t range_length(const rule_context *c) {
   double given[3]; /* The start, the limit and the step. */
   for (size_t i = 0; i < COUNT_OF(given); i++) {
-    const small_value *value = input_constant(c, i);
-    if (!value || value->count != 1 || fabs(value->items[0]) >= EXACT_LIMIT / 4) {
-      return UNKNOWN_SIZE;
-    }
-    given[i] = value->items[0];
+    const tensor_view *value = input_constant(c, i);
+    if (!value || value->count != 1) return UNKNOWN_SIZE;
+    given[i] = tensor_number(value, 0, 0);
+    if (fabs(given[i]) >= (double)ITEM_LIMIT / 4) return UNKNOWN_SIZE;
   }
   /* The rounding decides the length, so it must be that of the op's own type. */
   double steps = input_fact(c, 0).type.dtype == DT(FLOAT)
                      ? ((float)given[1] - (float)given[0]) / (float)given[2]
                      : (given[1] - given[0]) / given[2];
-  return steps < 0 ? UNKNOWN_SIZE : size_of_item(ceil(steps));
+  return steps >= 0 && steps < (double)ITEM_LIMIT ? (int64_t)ceil(steps) : UNKNOWN_SIZE;
 }
 
 void infer_range(rule_context *c) {

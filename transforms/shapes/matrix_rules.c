@@ -67,7 +67,7 @@ void infer_einsum(rule_context *c) {
   einsum_sizes sizes = {.batch = SCALAR_SHAPE};
   for (size_t i = 0; i < COUNT_OF(sizes.labels); i++) sizes.labels[i] = UNKNOWN_SIZE;
   for (size_t i = 0; i < c->node->inputs.count; i++) {
-    bind_einsum_term(c, &sizes, i, take_part(&terms, ','));
+    bind_einsum_term(c, &sizes, i, span_take(&terms, ','));
   }
   shape result = SCALAR_SHAPE;
   while (output.size > 0) {

@@ -77,7 +77,7 @@ static bool match_term(rule_context *c, bindings *bound, size_t index, span term
 static bool match_inputs(rule_context *c, bindings *bound, span terms) {
   bool matched = true;
   for (size_t index = 0; terms.size > 0; index++) {
-    matched &= match_term(c, bound, index, take_part(&terms, ','));
+    matched &= match_term(c, bound, index, span_take(&terms, ','));
   }
   return matched;
 }
@@ -120,6 +120,6 @@ void apply_pattern(rule_context *c, const char *pattern) {
   span outputs = span_of(pattern + inputs.size + strlen("->"));
   for (size_t i = 0; i < c->node->output_count; i++) {
     bool is_last = span_find(outputs, ',') == outputs.size;
-    set_output(c, i, build_term(c, &bound, is_last ? outputs : take_part(&outputs, ','), i));
+    set_output(c, i, build_term(c, &bound, is_last ? outputs : span_take(&outputs, ','), i));
   }
 }

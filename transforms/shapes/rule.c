@@ -39,32 +39,44 @@ shape input_subshape(const rule_context *c, size_t index, size_t subtype) {
   return subtype < handle.subtype_count ? handle.subtypes[subtype].shape : UNRANKED_SHAPE;
 }
 
-const small_value *input_constant(const rule_context *c, size_t index) {
-  const small_value *value = input_fact(c, index).value;
-  return value && value_is_complete(value) && (value->folded || !c->as_tensorflow) ? value : NULL;
+const tensor_view *input_constant(const rule_context *c, size_t index) {
+  fact given = input_fact(c, index);
+  bool is_known = given.value && !given.value->unknown;
+  return is_known && (given.tensorflow_knows || !c->as_tensorflow) ? &given.value->view : NULL;
 }
 
-bool input_item(const rule_context *c, size_t index, size_t item, int64_t *out) {
-  const small_value *value =
-      c->as_tensorflow ? input_constant(c, index) : input_fact(c, index).value;
-  if (!value || item >= value->count || isnan(value->items[item])) return false;
-  *out = (int64_t)fmax(-EXACT_LIMIT, fmin(value->items[item], EXACT_LIMIT));
+static bool read_item(const partial_tensor *value, size_t item, int64_t *out) {
+  if (!value || item >= value->view.count || !element_is_known(value, item) ||
+      dtype_describe(value->view.dtype)->family <= DTYPE_COMPLEX)
+    return false;
+  int64_t whole = tensor_integer(&value->view, item);
+  *out = whole < -ITEM_LIMIT ? -ITEM_LIMIT : whole > ITEM_LIMIT ? ITEM_LIMIT : whole;
   return true;
 }
 
+bool input_item(const rule_context *c, size_t index, size_t item, int64_t *out) {
+  return (!c->as_tensorflow || input_constant(c, index)) &&
+         read_item(input_fact(c, index).value, item, out);
+}
+
+static int64_t read_size(const partial_tensor *value, size_t item) {
+  int64_t size = 0;
+  return read_item(value, item, &size) && size >= 0 && size < ITEM_LIMIT ? size : UNKNOWN_SIZE;
+}
+
 int64_t input_as_size(const rule_context *c, size_t index) {
-  const small_value *value = input_constant(c, index);
-  return value && value->count == 1 ? size_of_item(value->items[0]) : UNKNOWN_SIZE;
+  const tensor_view *value = input_constant(c, index);
+  return value && value->count == 1 ? read_size(input_fact(c, index).value, 0) : UNKNOWN_SIZE;
 }
 
 shape input_as_shape(rule_context *c, size_t index) {
   fact sizes = input_fact(c, index);
-  if (!sizes.value || sizes.value->shape.rank != 1) {
+  if (!sizes.value || sizes.value->view.shape.rank != 1) {
     return shape_of_rank(c, sizes.type.shape.rank == 1 ? dim(sizes.type.shape, 0) : UNKNOWN_SIZE);
   }
   shape result;
-  int64_t *dims = store_shape(c->store, (int64_t)sizes.value->count, &result);
-  for (uint32_t i = 0; i < result.rank; i++) dims[i] = size_of_item(sizes.value->items[i]);
+  int64_t *dims = store_shape(c->store, (int64_t)sizes.value->view.count, &result);
+  for (uint32_t i = 0; i < result.rank; i++) dims[i] = read_size(sizes.value, i);
   return result;
 }
 
@@ -141,10 +153,6 @@ void hold_like_inputs(rule_context *c, size_t first, size_t end) {
   if (c->node->output_count == 0 || joined.type.dtype != c->outputs->type.dtype) return;
   c->outputs->type.subtypes = joined.type.subtypes;
   c->outputs->type.subtype_count = joined.type.subtype_count;
-}
-
-int64_t size_of_item(double item) {
-  return item >= 0 && item < EXACT_LIMIT ? (int64_t)item : UNKNOWN_SIZE;
 }
 
 int64_t size_add(int64_t a, int64_t b) {

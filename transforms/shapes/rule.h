@@ -38,9 +38,10 @@ shape input_of_least_rank(rule_context *c, size_t index, int64_t rank);
 shape input_subshape(const rule_context *c, size_t index, size_t subtype);
 
 /* The contents of an input if all of them are known, or NULL. */
-const small_value *input_constant(const rule_context *c, size_t index);
+const tensor_view *input_constant(const rule_context *c, size_t index);
 
-/* One element of an input, if it is known. */
+/* One element of an integer input, if it is known. It is clamped, so that sums cannot overflow. */
+#define ITEM_LIMIT (INT64_C(1) << 53)
 bool input_item(const rule_context *c, size_t index, size_t item, int64_t *out);
 
 /* The size that a scalar input gives, and the shape that a vector gives. Negative is unknown. */
@@ -62,13 +63,6 @@ span string_attr(const rule_context *c, const char *name);
 /* A shape attribute, or item `index` of a list of shapes. */
 shape shape_attr(rule_context *c, const char *name, size_t index);
 
-/* Takes the text before the first `separator` off `*text`, and the separator with it. */
-static inline span take_part(span *text, char separator) {
-  span part = {text->data, span_find(*text, separator)};
-  *text = span_after(*text, part.size + (part.size < text->size));
-  return part;
-}
-
 /* Outputs. */
 
 void set_output(rule_context *c, size_t index, shape value);
@@ -83,7 +77,6 @@ void hold_like_inputs(rule_context *c, size_t first, size_t end);
 
 /* Sizes, each at least 0 or UNKNOWN_SIZE. */
 
-int64_t size_of_item(double item);
 int64_t size_add(int64_t a, int64_t b);
 int64_t size_multiply(int64_t a, int64_t b);
 int64_t size_subtract(rule_context *c, int64_t a, int64_t b);

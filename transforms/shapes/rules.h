@@ -6,15 +6,20 @@
 
 typedef void rule(rule_context *c);
 
-/* Ops that are treated alike. Without a `pattern` or a rule to `infer` with, outputs have their
- * declared shapes. */
+/* What TensorFlow's importer works out of an op's contents, even if an input is not constant. */
+typedef enum followed_contents {
+  FOLLOWS_CONSTANTS_ONLY,
+  FOLLOWS_SIZES,  /* The known elements of a vector of sizes. */
+  FOLLOWS_SHAPES, /* The same, and it takes a result that is all known for a constant. */
+} followed_contents;
+
+/* Ops that are treated alike, by a `pattern`, a rule to `infer` with, or both. */
 typedef struct op_rule {
   const char *ops; /* Separated by spaces. */
   const char *pattern;
-  const char *tensorflow_pattern; /* The pattern of TensorFlow's importer, where that is another. */
+  const char *tensorflow_pattern; /* That of TensorFlow's importer, where it differs. */
   rule *infer;
-  rule *fold; /* Works out the contents of small outputs, once their shapes are set. May be NULL. */
-  bool folds_in_part; /* TensorFlow, too, follows partly known shape vectors through the op. */
+  followed_contents tensorflow_follows;
 } op_rule;
 
 /* Maps op names to rows. False when memory runs out. */
@@ -44,7 +49,6 @@ rule infer_bitcast, infer_broadcast_args, infer_broadcast_to, infer_concat, infe
 /* slice_rules.c */
 rule infer_gather, infer_gather_nd, infer_slice, infer_split, infer_split_sizes,
     infer_strided_slice, infer_unique_slices, infer_unpack;
-rule fold_gather, fold_reverse, fold_slice, fold_split, fold_strided_slice, fold_transpose;
 
 /* math_rules.c */
 rule infer_arg_reduce, infer_broadcast, infer_dense_bincount, infer_equal, infer_range,
@@ -96,28 +100,7 @@ rule infer_list_append, infer_list_concat, infer_list_element_shape, infer_list_
     infer_list_push_batch, infer_list_reserve, infer_list_resize, infer_list_scatter,
     infer_list_scatter_into, infer_list_set, infer_list_split, infer_list_stack;
 
-/* array_folds.c */
-rule fold_broadcast_args, fold_broadcast_gradient_args, fold_concat, fold_concat_offset, fold_const,
-    fold_constant_like, fold_copy, fold_copy_each, fold_dynamic_partition, fold_dynamic_stitch,
-    fold_fill, fold_invert_permutation, fold_list_diff, fold_rank, fold_shape, fold_size, fold_tile;
-
-/* math_folds.c */
-rule fold_arg_reduce, fold_elementwise, fold_range, fold_reduce, fold_select;
-
-/* For folds: makes the contents of an output, all unknown. NULL unless `of` is known and small, and
- * the output is of a type whose contents are followed. */
-small_value *new_value(rule_context *c, size_t index, shape of);
-
-/* The same, for the shape that the output was given. */
-small_value *new_output_value(rule_context *c, size_t index);
-
 /* `from`, with the paddings in input `paddings` added to each axis, or else taken away. */
 shape apply_paddings(rule_context *c, shape from, size_t paddings, bool adds);
-
-/* The inputs that a Concat, ConcatV2 or Pack puts together, and which input has a Concat's axis. */
-typedef struct concat_inputs {
-  size_t first, end, axis;
-} concat_inputs;
-concat_inputs find_concat_inputs(const rule_context *c);
 
 #endif

@@ -1,71 +1,7 @@
-/* Rules for ops that take parts of a tensor, and the contents of those parts. */
+/* Rules for ops that take parts of a tensor. */
 #include <inttypes.h>
 
 #include "transforms/shapes/rules.h"
-
-/* Which elements along one axis are taken. */
-typedef struct axis_range {
-  int64_t start, step; /* `start` is UNKNOWN_SIZE if it cannot be told. */
-  int64_t count;
-} axis_range;
-
-static axis_range whole_axis(int64_t size) {
-  return (axis_range){.step = 1, .count = size};
-}
-
-/* Fills an output from input `from`. Its axis i runs over `ranges[i]` of axis `order[i]`, or of
- * axis i if there is no order. */
-static void fold_ranges(rule_context *c, size_t from, const axis_range *ranges,
-                        const int64_t *order, size_t output) {
-  const small_value *source = input_fact(c, from).value;
-  for (uint32_t i = 0; i < source->shape.rank; i++) {
-    if (ranges[i].start < 0 || ranges[i].count < 0) return;
-  }
-  small_value *result = new_output_value(c, output);
-  for (size_t item = 0; result && item < result->count; item++) {
-    int64_t rest = (int64_t)item;
-    int64_t offset = 0;
-    for (uint32_t i = source->shape.rank; i-- > 0;) {
-      if (ranges[i].count == 0) return;
-      int64_t stride = element_count(dims_from(source->shape, (order ? order[i] : i) + 1));
-      offset += (ranges[i].start + rest % ranges[i].count * ranges[i].step) * stride;
-      rest /= ranges[i].count;
-    }
-    if (offset >= 0 && (size_t)offset < source->count) result->items[item] = source->items[offset];
-  }
-}
-
-/* Sets `ranges` to all of an input, and gives its shape: unranked unless its contents are known. */
-static shape whole_value(const rule_context *c, size_t index, axis_range *ranges) {
-  const small_value *value = input_fact(c, index).value;
-  if (!value) return UNRANKED_SHAPE;
-  for (uint32_t i = 0; i < value->shape.rank; i++) ranges[i] = whole_axis(value->shape.dims[i]);
-  return value->shape;
-}
-
-void fold_transpose(rule_context *c) {
-  axis_range ranges[RANK_LIMIT];
-  int64_t order[RANK_LIMIT];
-  shape from = whole_value(c, 0, ranges);
-  for (uint32_t i = 0; i < from.rank; i++) {
-    if (!input_item(c, 1, i, &order[i]) || !resolve_axis(c, from.rank, &order[i])) return;
-    ranges[i] = whole_axis(from.dims[order[i]]);
-  }
-  if (from.ranked) fold_ranges(c, 0, ranges, order, 0);
-}
-
-void fold_reverse(rule_context *c) {
-  axis_range ranges[RANK_LIMIT];
-  shape from = whole_value(c, 0, ranges);
-  const small_value *axes = input_constant(c, 1);
-  if (!from.ranked || !axes) return;
-  for (size_t i = 0; i < axes->count; i++) {
-    int64_t axis = 0;
-    if (!input_item(c, 1, i, &axis) || !resolve_axis(c, from.rank, &axis)) return;
-    ranges[axis] = (axis_range){from.dims[axis] - 1, -1, from.dims[axis]};
-  }
-  fold_ranges(c, 0, ranges, NULL, 0);
-}
 
 void infer_slice(rule_context *c) {
   shape begin = input_as_shape(c, 1);
@@ -80,16 +16,6 @@ void infer_slice(rule_context *c) {
     if (!c->as_tensorflow) (void)size_subtract(c, from.dims[i], size_add(dim(begin, i), dims[i]));
   }
   set_output(c, 0, result);
-}
-
-void fold_slice(rule_context *c) {
-  axis_range ranges[RANK_LIMIT];
-  shape from = whole_value(c, 0, ranges);
-  for (uint32_t i = 0; i < from.rank; i++) {
-    if (!input_item(c, 1, i, &ranges[i].start) || ranges[i].start > from.dims[i]) return;
-    ranges[i].count = dim(c->outputs[0].type.shape, i);
-  }
-  if (from.ranked) fold_ranges(c, 0, ranges, NULL, 0);
 }
 
 /* One entry of a strided slice, such as `1:`, `3`, `...` or `None` in Python. */
@@ -114,34 +40,26 @@ static bool slice_bound(const rule_context *c, size_t index, size_t entry, int64
   return true;
 }
 
-static axis_range sliced_range(const rule_context *c, size_t entry, int64_t size) {
+static int64_t sliced_size(const rule_context *c, size_t entry, int64_t size) {
   int64_t step = 0;
   int64_t start = 0;
   int64_t end = 0;
-  if (size < 0 || size >= (int64_t)EXACT_LIMIT || !input_item(c, 3, entry, &step) || step == 0 ||
+  if (size < 0 || size >= ITEM_LIMIT || !input_item(c, 3, entry, &step) || step == 0 ||
       !slice_bound(c, 1, entry, size, step, &start) ||
       !slice_bound(c, 2, entry, size, step, &end)) {
-    return (axis_range){UNKNOWN_SIZE, 1, UNKNOWN_SIZE};
+    return UNKNOWN_SIZE;
   }
   int64_t distance = step > 0 ? end - start : start - end;
-  if (distance <= 0) return whole_axis(0);
-  return (axis_range){start, step, (distance - 1) / (step > 0 ? step : -step) + 1};
+  return distance <= 0 ? 0 : (distance - 1) / (step > 0 ? step : -step) + 1;
 }
 
-static axis_range picked_range(rule_context *c, size_t entry, int64_t size) {
-  axis_range range = {UNKNOWN_SIZE, 1, 1};
+static void check_index(rule_context *c, size_t entry, int64_t size) {
   int64_t index = 0;
-  if (size == UNKNOWN_SIZE || !input_item(c, 1, entry, &index)) return range;
-  if (index < -size || index >= size) {
+  if (size != UNKNOWN_SIZE && input_item(c, 1, entry, &index) && (index < -size || index >= size))
     contradict(c, "index %" PRId64 " is outside an axis of size %" PRId64, index, size);
-  } else {
-    range.start = index < 0 ? index + size : index;
-  }
-  return range;
 }
 
-/* Gives the result's shape, and fills in one range for each axis of `from`. */
-static shape plan_strided_slice(rule_context *c, shape from, axis_range *ranges) {
+static shape strided_slice_shape(rule_context *c, shape from) {
   int64_t entries = element_count(input(c, 3));
   if (!from.ranked || entries < 0 || entries > VALUE_LIMIT) return UNRANKED_SHAPE;
   if (c->as_tensorflow && !input_constant(c, 3)) return UNRANKED_SHAPE;
@@ -158,18 +76,13 @@ static shape plan_strided_slice(rule_context *c, shape from, axis_range *ranges)
   size_t axis = 0;
   for (size_t entry = 0; entry <= (size_t)entries; entry++) {
     if (entry == (size_t)entries || has_mask(c, "ellipsis_mask", entry)) {
-      for (; spanned > 0; spanned--, axis++) {
-        ranges[axis] = whole_axis(from.dims[axis]);
-        sizes[rank++] = from.dims[axis];
-      }
+      for (; spanned > 0; spanned--) sizes[rank++] = from.dims[axis++];
     } else if (has_mask(c, "new_axis_mask", entry)) {
       sizes[rank++] = 1;
     } else if (has_mask(c, "shrink_axis_mask", entry)) {
-      ranges[axis] = picked_range(c, entry, from.dims[axis]);
-      axis++;
+      check_index(c, entry, from.dims[axis++]);
     } else {
-      ranges[axis] = sliced_range(c, entry, from.dims[axis]);
-      sizes[rank++] = ranges[axis++].count;
+      sizes[rank++] = sliced_size(c, entry, from.dims[axis++]);
     }
   }
   return shape_of_sizes(c, sizes, rank);
@@ -177,15 +90,7 @@ static shape plan_strided_slice(rule_context *c, shape from, axis_range *ranges)
 
 void infer_strided_slice(rule_context *c) {
   hold_like_inputs(c, 0, 1);
-  axis_range ranges[RANK_LIMIT];
-  set_output(c, 0, plan_strided_slice(c, input(c, 0), ranges));
-}
-
-void fold_strided_slice(rule_context *c) {
-  axis_range ranges[RANK_LIMIT];
-  if (plan_strided_slice(c, whole_value(c, 0, ranges), ranges).ranked) {
-    fold_ranges(c, 0, ranges, NULL, 0);
-  }
+  set_output(c, 0, strided_slice_shape(c, input(c, 0)));
 }
 
 void infer_unpack(rule_context *c) {
@@ -232,23 +137,6 @@ void infer_split_sizes(rule_context *c) {
   }
 }
 
-/* For Unpack, Split and SplitV. */
-void fold_split(rule_context *c) {
-  bool unpacks = text_equal(c->node->op, "Unpack");
-  size_t source = text_equal(c->node->op, "Split");
-  axis_range ranges[RANK_LIMIT];
-  shape from = whole_value(c, source, ranges);
-  int64_t axis = int_attr(c, "axis", 0);
-  if (!unpacks && !input_item(c, source ? 0 : 2, 0, &axis)) return;
-  if (!resolve_axis(c, rank_of(from), &axis)) return;
-  for (size_t i = 0; i < c->node->output_count; i++) {
-    ranges[axis].count = unpacks ? 1 : dim(c->outputs[i].type.shape, axis);
-    if (ranges[axis].count < 0 || ranges[axis].count > dim(from, axis)) return;
-    fold_ranges(c, source, ranges, NULL, i);
-    ranges[axis].start += ranges[axis].count;
-  }
-}
-
 /* For Gather, which has no axis input, and GatherV2. */
 void infer_gather(rule_context *c) {
   shape from = input_of_least_rank(c, 0, 1);
@@ -258,21 +146,6 @@ void infer_gather(rule_context *c) {
     set_output(c, 0, shape_splice(c, from, axis, 1, picks));
   } else if (from.ranked && picks.ranked) {
     set_output(c, 0, shape_of_rank(c, (int64_t)from.rank - 1 + picks.rank));
-  }
-}
-
-void fold_gather(rule_context *c) {
-  const small_value *from = input_fact(c, 0).value;
-  int64_t axis = 0;
-  if (!from || int_attr(c, "batch_dims", 0) != 0) return;
-  if (c->node->inputs.count > 2 && !(input_as_axis(c, 2, from->shape, &axis) && axis == 0)) return;
-  int64_t row = element_count(dims_from(from->shape, 1));
-  small_value *result = row > 0 ? new_output_value(c, 0) : NULL;
-  for (size_t i = 0; result && i < result->count; i++) {
-    int64_t index = 0;
-    if (input_item(c, 1, i / (size_t)row, &index) && index >= 0 && index < dim(from->shape, 0)) {
-      result->items[i] = from->items[index * row + (int64_t)i % row];
-    }
   }
 }
 

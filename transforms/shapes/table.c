@@ -4,35 +4,31 @@
 
 static const op_rule op_rules[] = {
     /* Passing a tensor on. */
-    {"Const", .fold = fold_const},
     {"Identity Snapshot StopGradient PreventGradient GuaranteeConst DeepCopy CheckNumerics "
      "CheckNumericsV2 DebugIdentity DebugIdentityV2 DebugGradientIdentity Print "
-     "Exit NextIteration",
-     .infer = infer_forward, .fold = fold_copy},
-    {"RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable CopyToMesh Relayout "
+     "Exit NextIteration RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable CopyToMesh Relayout "
      "RelayoutLike Copy CopyHost DebugIdentityV3 CrossReplicaSum DTensorAllReduce "
      "XlaSharding TPUReplicatedInput _EagerConst CollectivePermute CollectiveReduce "
      "CollectiveReduceV2 CollectiveReduceV3 NcclAllReduce NcclReduce NcclBroadcast "
      "CollectiveAllToAllV2 CollectiveAllToAllV3 CollectiveBcastSendV2 CheckPinned CopyToMeshGrad "
      "DebugGradientRefIdentity",
      .infer = infer_forward},
-    {"IdentityN", .infer = infer_forward_each, .fold = fold_copy_each},
-    {"XlaOptimizationBarrier", .infer = infer_forward_each},
-    {"Switch RefSwitch _SwitchN TPUReplicatedOutput", .infer = infer_switch, .fold = fold_copy},
+    {"IdentityN XlaOptimizationBarrier", .infer = infer_forward_each},
+    {"Switch RefSwitch _SwitchN TPUReplicatedOutput", .infer = infer_switch},
     {"CollectiveGatherV2 CollectiveReduceScatterV2 Unbatch", .pattern = "?A->?A"},
     {"CollectiveBcastRecvV2", .pattern = "*,*,*,$A->A"},
     {"Batch", .infer = infer_batch},
     {"MapDefun", .pattern = "n*->n{output_shapes}"},
     {"SymbolicGradient", .infer = infer_symbolic_gradient},
     {"LoopCond", .pattern = "->"},
-    {"Enter", .infer = infer_enter, .fold = fold_copy},
-    {"EnsureShape", .infer = infer_ensure_shape, .fold = fold_copy},
+    {"Enter", .infer = infer_enter},
+    {"EnsureShape", .infer = infer_ensure_shape},
 
     /* Elementwise. */
-    {"Cast", .pattern = "A->A", .fold = fold_elementwise, .folds_in_part = true},
-    {"Abs Ceil Floor LogicalNot Neg Square", .pattern = "A->A", .fold = fold_elementwise},
-    {"ZerosLike OnesLike", .infer = infer_forward, .fold = fold_constant_like},
-    {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e "
+    {"Cast", .pattern = "A->A", .tensorflow_follows = FOLLOWS_SIZES},
+    {"ZerosLike OnesLike", .infer = infer_forward},
+    {"Abs Ceil Floor LogicalNot Neg Square "
+ "Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e "
      "BesselJ0 BesselJ1 BesselK0 BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize "
      "ComplexAbs Conj Cos Cosh Dawsn Digamma Elu Erf Erfc Erfinv Exp Expint Expm1 FresnelCos "
      "FresnelSin Imag Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p Ndtri "
@@ -48,15 +44,13 @@ static const op_rule op_rules[] = {
      "UniformDequantize UniformRequantize XlaReducePrecision StochasticCastToInt _HostCast",
      .pattern = "A->A"},
     {"Add AddV2 Div Greater GreaterEqual FloorDiv FloorMod Less LessEqual LogicalAnd LogicalOr "
-     "Maximum Minimum Mod Mul RealDiv Sub TruncateDiv",
-     .infer = infer_broadcast, .fold = fold_elementwise},
-    {"Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift "
+     "Maximum Minimum Mod Mul RealDiv Sub TruncateDiv SelectV2 "
+ "Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift "
      "MulNoNan NextAfter Polygamma Pow RandomGammaGrad RightShift SquaredDifference TruncateMod "
      "Substr Xdivy Xlog1py Xlogy Zeta",
      .infer = infer_broadcast},
-    {"Equal NotEqual", .infer = infer_equal, .fold = fold_elementwise},
-    {"Select", .infer = infer_select, .fold = fold_select},
-    {"SelectV2", .infer = infer_broadcast, .fold = fold_select},
+    {"Equal NotEqual", .infer = infer_equal},
+    {"Select", .infer = infer_select},
     {"AddN", .infer = infer_sum},
     {"ApproximateEqual Cross EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad "
      "SoftplusGrad SoftsignGrad",
@@ -65,9 +59,8 @@ static const op_rule op_rules[] = {
     {"StringJoin Betainc", .infer = infer_same_or_scalar},
 
     /* Along axes. */
-    {"All Any Max Min Prod Sum", .infer = infer_reduce, .fold = fold_reduce},
-    {"Mean EuclideanNorm ReduceJoin", .infer = infer_reduce},
-    {"ArgMax ArgMin", .infer = infer_arg_reduce, .fold = fold_arg_reduce},
+    {"All Any Max Min Prod Sum Mean EuclideanNorm ReduceJoin", .infer = infer_reduce},
+    {"ArgMax ArgMin", .infer = infer_arg_reduce},
     {"Cumprod Cumsum CumulativeLogsumexp IsotonicRegression RandomShuffle Reverse ReverseSequence "
      "Roll StatelessShuffle XlaSort",
      .pattern = "A->A"},
@@ -103,16 +96,16 @@ static const op_rule op_rules[] = {
      .pattern = "AB,A,#n->nB"},
 
     /* Shapes, and tensors made to a shape. */
-    {"Shape ShapeN", .infer = infer_shape, .fold = fold_shape, .folds_in_part = true},
-    {"Size", .pattern = "->", .fold = fold_size},
-    {"Rank", .pattern = "->", .fold = fold_rank},
-    {"BroadcastArgs", .infer = infer_broadcast_args, .fold = fold_broadcast_args},
-    {"BroadcastGradientArgs", .pattern = "->?", .fold = fold_broadcast_gradient_args},
-    {"ConcatOffset", .infer = infer_concat_offset, .fold = fold_concat_offset},
-    {"InvertPermutation", .pattern = "n->n", .fold = fold_invert_permutation},
-    {"ListDiff", .pattern = "->?", .fold = fold_list_diff},
+    {"Shape", .infer = infer_shape, .tensorflow_follows = FOLLOWS_SHAPES},
+    {"ShapeN", .infer = infer_shape, .tensorflow_follows = FOLLOWS_SIZES},
+    {"Size Rank", .pattern = "->", .tensorflow_follows = FOLLOWS_SHAPES},
+    {"BroadcastArgs", .infer = infer_broadcast_args},
+    {"BroadcastGradientArgs", .pattern = "->?"},
+    {"ConcatOffset", .infer = infer_concat_offset},
+    {"InvertPermutation", .pattern = "n->n"},
+    {"ListDiff", .pattern = "->?"},
     {"DataFormatDimMap DataFormatVecPermute", .pattern = "A->A"},
-    {"Fill", .pattern = "$A->A", .fold = fold_fill},
+    {"Fill", .pattern = "$A->A"},
     {"Empty NonDeterministicInts ParameterizedTruncatedNormal RandomStandardNormal RandomUniform "
      "RandomUniformInt "
      "StatelessParameterizedTruncatedNormal StatelessRandomBinomial StatelessRandomGammaV2 "
@@ -133,35 +126,34 @@ static const op_rule op_rules[] = {
      "LogUniformCandidateSampler ThreadUnsafeUnigramCandidateSampler UniformCandidateSampler",
      .pattern = "b?->{num_sampled},b{num_true},{num_sampled}"},
     {"UnravelIndex", .pattern = "A,n->nA"},
-    {"Range", .infer = infer_range, .fold = fold_range},
+    {"Range", .infer = infer_range},
     {"LinSpace", .pattern = "*,*,#n->n"},
     {"OneHot", .infer = infer_one_hot},
 
     /* Rearranging. */
-    {"Reshape", .infer = infer_reshape, .fold = fold_copy},
-    {"ExpandDims", .infer = infer_expand_dims, .fold = fold_copy},
-    {"Squeeze", .infer = infer_squeeze, .fold = fold_copy},
-    {"Transpose ConjugateTranspose", .infer = infer_transpose, .fold = fold_transpose},
-    {"ReverseV2", .pattern = "A->A", .fold = fold_reverse},
-    {"Pack", .infer = infer_pack, .fold = fold_concat, .folds_in_part = true},
-    {"Concat ConcatV2", .infer = infer_concat, .fold = fold_concat, .folds_in_part = true},
-    {"Tile", .infer = infer_tile, .fold = fold_tile},
-    {"BroadcastTo", .infer = infer_broadcast_to, .fold = fold_tile},
+    {"Reshape", .infer = infer_reshape},
+    {"ExpandDims", .infer = infer_expand_dims},
+    {"Squeeze", .infer = infer_squeeze},
+    {"Transpose ConjugateTranspose", .infer = infer_transpose},
+    {"ReverseV2", .pattern = "A->A"},
+    {"Pack", .infer = infer_pack, .tensorflow_follows = FOLLOWS_SIZES},
+    {"Concat ConcatV2", .infer = infer_concat, .tensorflow_follows = FOLLOWS_SIZES},
+    {"Tile", .infer = infer_tile},
+    {"BroadcastTo", .infer = infer_broadcast_to},
     {"Pad PadV2 MirrorPad", .infer = infer_pad},
     {"MirrorPadGrad", .infer = infer_pad_gradient},
     {"Bitcast", .infer = infer_bitcast},
-    {"DynamicStitch ParallelDynamicStitch", .infer = infer_dynamic_stitch,
-     .fold = fold_dynamic_stitch},
-    {"DynamicPartition", .pattern = "AB,A->?B", .fold = fold_dynamic_partition},
+    {"DynamicStitch ParallelDynamicStitch", .infer = infer_dynamic_stitch},
+    {"DynamicPartition", .pattern = "AB,A->?B"},
     {"ParallelConcat", .pattern = "->{shape}"},
     {"Where", .infer = infer_where},
-    {"Slice", .infer = infer_slice, .fold = fold_slice},
-    {"StridedSlice", .infer = infer_strided_slice, .fold = fold_strided_slice,
-     .folds_in_part = true},
-    {"Unpack", .infer = infer_unpack, .fold = fold_split},
-    {"Split", .infer = infer_split, .fold = fold_split},
-    {"SplitV", .infer = infer_split_sizes, .fold = fold_split},
-    {"Gather GatherV2", .infer = infer_gather, .fold = fold_gather},
+    {"Slice", .infer = infer_slice},
+    {"StridedSlice", .infer = infer_strided_slice,
+     .tensorflow_follows = FOLLOWS_SIZES},
+    {"Unpack", .infer = infer_unpack},
+    {"Split", .infer = infer_split},
+    {"SplitV", .infer = infer_split_sizes},
+    {"Gather GatherV2", .infer = infer_gather},
     {"GatherNd ResourceGatherNd", .infer = infer_gather_nd},
     {"InplaceAdd InplaceSub InplaceUpdate ScatterNdNonAliasingAdd TensorScatterAdd "
      "TensorScatterMax TensorScatterMin TensorScatterSub TensorScatterUpdate "
@@ -346,7 +338,7 @@ static const op_rule op_rules[] = {
      "ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub ScatterNdUpdate StridedSliceAssign",
      .pattern = "A->A"},
     {"ReadVariableOp TensorArrayReadV3", .pattern = "@A->A"},
-    {"VariableShape", .infer = infer_variable_shape, .fold = fold_shape, .folds_in_part = true},
+    {"VariableShape", .infer = infer_variable_shape, .tensorflow_follows = FOLLOWS_SIZES},
     {"StackPush StackPushV2 TPUEmbeddingActivations", .pattern = "*,A->A"},
     {"QueueSizeV2", .pattern = "->", .tensorflow_pattern = "A->A"},
     {"MutableDenseHashTableV2 AnonymousMutableDenseHashTable", .infer = infer_dense_table},
@@ -380,7 +372,7 @@ static const op_rule op_rules[] = {
 bool rules_index(arena *memory, string_map *out) {
   for (size_t i = 0; i < COUNT_OF(op_rules); i++) {
     for (span names = span_of(op_rules[i].ops); names.size > 0;) {
-      if (!string_map_put(memory, out, take_part(&names, ' '), &op_rules[i])) return false;
+      if (!string_map_put(memory, out, span_take(&names, ' '), &op_rules[i])) return false;
     }
   }
   return true;

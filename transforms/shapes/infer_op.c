@@ -1,0 +1,151 @@
+#include "transforms/shapes/infer_op.h"
+
+#include "graph/declared_types.h"
+#include "transforms/shapes/rules.h"
+
+/* Floats reach a shape only as a scale or a range, so longer ones are not worth following. */
+enum { FLOAT_VALUE_LIMIT = 4 };
+
+bool op_tables_index(arena *memory, op_tables *out) {
+  return rules_index(memory, &out->rules) && kernels_index(memory, &out->kernels);
+}
+
+static bool is_too_long(DataType dtype, shape of) {
+  const dtype_info *type = dtype_describe(dtype);
+  return !type || !type->size ||
+         element_count(of) > (type->family <= DTYPE_COMPLEX ? FLOAT_VALUE_LIMIT : VALUE_LIMIT);
+}
+
+static void read_constant(rule_context *c) {
+  const TensorProto *proto = attr_as_tensor(attr_find(c->node->attrs, "value"));
+  value_type type = c->outputs->type;
+  if (!proto || proto->dtype != type.dtype || is_too_long(type.dtype, type.shape)) return;
+  partial_tensor *value = STORE_ARRAY(c->store, partial_tensor, 1);
+  if (!value) return;
+  graphferry_status status = tensor_decode(c->store->memory, proto, &value->view, NULL);
+  c->store->exhausted |= status == GRAPHFERRY_NO_MEMORY;
+  if (status != GRAPHFERRY_OK || !shape_equal(value->view.shape, type.shape)) return;
+  c->outputs->value = value;
+  c->outputs->tensorflow_knows = true;
+}
+
+const fold_operand *evaluate_op(const op_tables *tables, const rule_context *c, arena *memory,
+                                uint64_t *room) {
+  const graph_node *node = c->node;
+  const kernel *op = string_map_get(&tables->kernels, span_of(node->op));
+  size_t count = node->inputs.count + node->output_count;
+  fold_operand *inputs = op ? STORE_ARRAY(c->store, fold_operand, count) : NULL;
+  if (!inputs || c->store->exhausted || c->contradiction) return NULL;
+  fold_operand *outputs = inputs + node->inputs.count;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    fact given = input_fact(c, i);
+    inputs[i] = (fold_operand){given.type.dtype, given.type.shape, given.value};
+  }
+  if (node->inputs.count && text_equal(node->op, "VariableShape"))
+    inputs->shape = input_subshape(c, 0, 0);
+  for (size_t i = 0; i < node->output_count; i++)
+    outputs[i] = (fold_operand){c->outputs[i].type.dtype, c->outputs[i].type.shape, NULL};
+  fold_outcome outcome = fold_evaluate(memory, op, node, inputs, outputs, room);
+  c->store->exhausted |= outcome == FOLD_NO_MEMORY;
+  return outcome == FOLD_DONE ? outputs : NULL;
+}
+
+/* Spares most nodes the search for a kernel. Of unknown inputs, only a shape can give contents. */
+static bool may_give_contents(const rule_context *c) {
+  value_type first = c->outputs->type;
+  if (is_too_long(first.dtype, first.shape)) return false;
+  for (size_t i = 0; i < c->node->inputs.count; i++)
+    if (c->inputs[i].value) return true;
+  return element_count(first.shape) >= 0;
+}
+
+static void fold(const op_tables *tables, rule_context *c) {
+  uint64_t room = c->node->output_count * VALUE_LIMIT * sizeof(int64_t);
+  const fold_operand *results =
+      may_give_contents(c) ? evaluate_op(tables, c, c->store->memory, &room) : NULL;
+  for (size_t i = 0; results && i < c->node->output_count; i++) {
+    if (!results[i].value || is_too_long(results[i].dtype, results[i].shape)) continue;
+    c->outputs[i].value = results[i].value;
+    set_output(c, i, results[i].shape);
+  }
+}
+
+static void apply_rule(rule_context *c, const op_rule *row) {
+  const char *pattern =
+      c->as_tensorflow && row->tensorflow_pattern ? row->tensorflow_pattern : row->pattern;
+  if (pattern) apply_pattern(c, pattern);
+  if (row->infer) row->infer(c);
+}
+
+/* Whether the node is `tf.shape(x)[literal]`, or unpacks a shape. */
+static bool picks_one_size(const rule_context *c) {
+  const graph_node *node = c->node;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    const graph_node *source = node->inputs.items[i].node;
+    if (i == 0 ? !text_equal(source->op, "Shape") : !node_has_trait(source, TRAIT_CONSTANT))
+      return false;
+  }
+  return text_equal(node->op, "Unpack") || int_attr(c, "shrink_axis_mask", 0) == 1;
+}
+
+/* Whether TensorFlow's importer would work out all the contents of the node's outputs: it runs
+ * stateless ops on constants, and reads sizes off shapes. */
+static bool tensorflow_folds(const rule_context *c, const op_rule *row) {
+  const graph_node *node = c->node;
+  if (row->tensorflow_follows == FOLLOWS_SHAPES) return true;
+  if (node->kind == NODE_ENTER && !bool_attr(c, "is_constant")) return false;
+  for (size_t i = picks_one_size(c); i < node->inputs.count; i++)
+    if (!c->inputs[i].value || !c->inputs[i].tensorflow_knows) return false;
+  return !node->info->def->is_stateful && !text_equal(node->op, "ShapeN");
+}
+
+/* TensorFlow's importer knows the contents of some tensors without knowing their shapes, so the
+ * folding has its own copy of both the inputs and the outputs. */
+static void fold_as_tensorflow(const op_tables *tables, rule_context c, const op_rule *row) {
+  const graph_node *node = c.node;
+  bool is_folded = tensorflow_folds(&c, row);
+  if (!is_folded && !row->tensorflow_follows) return;
+  fact *outputs = c.outputs;
+  fact *inputs = STORE_ARRAY(c.store, fact, node->inputs.count + node->output_count);
+  if (!inputs) return;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    inputs[i] = c.inputs[i];
+    if (inputs[i].value) inputs[i].type.shape = inputs[i].value->view.shape;
+  }
+  c.inputs = inputs;
+  c.outputs = memcpy(inputs + node->inputs.count, outputs, node->output_count * sizeof *outputs);
+  apply_rule(&c, row);
+  fold(tables, &c);
+  for (size_t i = 0; i < node->output_count; i++) {
+    const partial_tensor *value = c.outputs[i].value;
+    outputs[i].tensorflow_knows = value && is_folded && !value->unknown;
+    if (outputs[i].tensorflow_knows ||
+        (value && row->tensorflow_follows && value->view.shape.rank == 1))
+      outputs[i].value = value;
+  }
+}
+
+void infer_op(const op_tables *tables, rule_context *c) {
+  const graph_node *node = c->node;
+  if (node->outputs_unknown || !node->output_count || !node->info || !node->info->record) return;
+  if (node_has_trait(node, TRAIT_CONSTANT)) {
+    read_constant(c);
+    return;
+  }
+  const op_rule *row = string_map_get(&tables->rules, span_of(node->op));
+  for (size_t i = 0; i < node->output_count; i++) {
+    if (row)
+      c->outputs[i] = (fact){.type.dtype = node->outputs[i].dtype};
+    else if (node->info->def->n_input_arg > 0)
+      c->store->exhausted |= !declare_recorded_type(c->store->memory, node, i, &c->outputs[i].type);
+  }
+  if (!row) return;
+  apply_rule(c, row);
+  if (c->contradiction) {
+    for (size_t i = 0; i < node->output_count; i++) c->outputs[i] = (fact){.type = node->outputs[i]};
+  } else if (c->as_tensorflow) {
+    fold_as_tensorflow(tables, *c, row);
+  } else {
+    fold(tables, c);
+  }
+}
