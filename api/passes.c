@@ -5,8 +5,11 @@
 #include "inspect/canonical.h"
 #include "transforms/cut/cut.h"
 #include "transforms/entry/placeholders.h"
+#include "transforms/devices.h"
 #include "transforms/flatten/flatten.h"
 #include "transforms/functionalize/functionalize.h"
+#include "transforms/optimize/optimize.h"
+#include "transforms/shapes/output_shapes.h"
 #include "transforms/shapes/shapes.h"
 
 graphferry_status pass_finish(graphferry_graph *graph, graphferry_graph *backup,
@@ -38,6 +41,27 @@ graphferry_status graphferry_graph_infer_shapes(graphferry_graph *graph,
                                                 const graphferry_listener *listener,
                                                 graphferry_error *error) {
   RETURN_PASS_IF_VALID(graph, listener, error, shapes_infer(graph, &(shape_options){0}, error));
+}
+
+graphferry_status graphferry_graph_record_shapes(graphferry_graph *graph,
+                                                 const graphferry_listener *listener,
+                                                 graphferry_error *error) {
+  RETURN_PASS_IF_VALID(graph, listener, error, output_shapes_record(graph, error));
+}
+
+graphferry_status graphferry_graph_optimize(graphferry_graph *graph,
+                                            const graphferry_listener *listener,
+                                            graphferry_error *error) {
+  RETURN_PASS_IF_VALID(graph, listener, error, graph_optimize(graph, listener, error));
+}
+
+graphferry_status graphferry_graph_clear_devices(graphferry_graph *graph,
+                                                 const graphferry_listener *listener,
+                                                 graphferry_error *error) {
+  (void)listener;
+  (void)error;
+  graph_clear_devices(graph);
+  return GRAPHFERRY_OK;
 }
 
 graphferry_status graphferry_graph_functionalize(graphferry_graph *graph,

@@ -15,22 +15,36 @@ const cli_option cli_functionalize_options[] = {
     {0},
 };
 
+const cli_option cli_optimize_options[] = {
+    {"optimize", NULL,
+     "Simplify for inference: inline calls, fold constants and batch norms, and remove dead "
+     "branches. Only the inputs and outputs are sure to stay."},
+    {0},
+};
+
+const cli_option cli_graph_def_options[] = {
+    {"clear-devices", NULL, "Remove the device of every node."},
+    {"infer-shapes", NULL, "Write the inferred shapes of each node in its _output_shapes."},
+    {0},
+};
+
 const cli_option cli_target_options[] = {
     {"target", "RELEASE",
      "Rewrite the graph so that this TensorFlow release, such as 1.14, loads it."},
     {0},
 };
 
-/* In the order in which they apply. --target comes after them all. */
+/* In the order in which they apply. --target and --infer-shapes come after them all. */
 static const struct {
   const char *option;
   graphferry_status (*apply)(graphferry_graph *graph, const graphferry_listener *listener,
                              graphferry_error *error);
 } steps[] = {
     {"repair", graphferry_graph_repair},
+    {"clear-devices", graphferry_graph_clear_devices},
     {"functionalize", graphferry_graph_functionalize},
     {"flat", graphferry_graph_flatten}, /* So that shapes are inferred after it. */
-    {"infer-shapes", graphferry_graph_infer_shapes},
+    {"optimize", graphferry_graph_optimize},
     {"canonical", graphferry_graph_canonicalize},
 };
 
@@ -86,7 +100,9 @@ static graphferry_status apply_steps(const translation *job, const graphferry_li
   const char *target = cli_value(job->arguments, "target");
   if (status == GRAPHFERRY_OK && target)
     status = graphferry_graph_retarget(job->graph, target, listener, error);
-  return status;
+  if (status != GRAPHFERRY_OK || !cli_has(job->arguments, "infer-shapes")) return status;
+  return is_mlir(job->format) ? graphferry_graph_infer_shapes(job->graph, listener, error)
+                              : graphferry_graph_record_shapes(job->graph, listener, error);
 }
 
 static graphferry_status translate(void *user, graphferry_sink sink, graphferry_error *error) {

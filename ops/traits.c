@@ -49,6 +49,12 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
             "ParameterizedTruncatedNormal", "Print*", "RandomGamma", "RandomPoisson*",
             "RandomShuffle", "RandomStandardNormal", "RandomUniform*", "Stack*",
             "TemporaryVariable", "TensorArray*", "Timestamp", "TruncatedNormal"),
+    [TRAIT_DRAWS_RANDOM] =
+        OPS("Multinomial", "ParameterizedTruncatedNormal", "RandomGamma", "RandomPoisson*",
+            "RandomShuffle", "RandomStandardNormal", "RandomUniform*", "TruncatedNormal"),
+    [TRAIT_UPDATES_IN_PLACE] = OPS("Inplace*", "_ParallelConcatUpdate"),
+    [TRAIT_DEBUGS] = OPS("Debug*"),
+    [TRAIT_BATCH_NORM] = OPS("FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"),
 };
 
 static bool name_matches(const char *pattern, const char *op) {

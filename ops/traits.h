@@ -32,6 +32,10 @@ typedef enum op_trait {
   TRAIT_CHECKPOINT_IO,    /* It saves or restores. */
   TRAIT_ONLY_READS_STATE, /* It is stateful, but running it once more changes nothing. */
   TRAIT_LEAVES_NO_STATE,  /* It draws, checks, logs, or uses storage that ends with the run. */
+  TRAIT_DRAWS_RANDOM,     /* Its only state is a generator of its own. */
+  TRAIT_UPDATES_IN_PLACE, /* It overwrites its first input, though it is not stateful. */
+  TRAIT_DEBUGS,           /* It reports on a tensor, though it is not stateful. */
+  TRAIT_BATCH_NORM,
   TRAIT_COUNT,
 } op_trait;
 

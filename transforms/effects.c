@@ -26,6 +26,12 @@ bool node_is_gradient(const graph_node *node) {
   return false;
 }
 
+bool node_closes_loop(const graph_node *node) {
+  for (size_t i = 0; node->kind == NODE_MERGE && node->output_count && i < node->inputs.count; i++)
+    if (node->inputs.items[i].node->kind == NODE_NEXT_ITERATION) return true;
+  return false;
+}
+
 bool node_may_be_split(const graph_node *node) {
   return node->kind == NODE_CALL || node->kind == NODE_IF || node->kind == NODE_CASE ||
          node->kind == NODE_WHILE || node_has_trait(node, TRAIT_PARTITIONED_CALL) ||

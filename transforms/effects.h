@@ -13,6 +13,9 @@ bool node_is_v1_control_flow(const graph_node *node);
 /* Whether its name is in a scope that TensorFlow makes for the gradients of a training step. */
 bool node_is_gradient(const graph_node *node);
 
+/* Whether the node is the Merge of a v1 loop. */
+bool node_closes_loop(const graph_node *node);
+
 /* Whether TensorFlow may split the node up, as it does by inlining a call or lowering an If. Its
  * outputs then do not wait for its side effects, nor do those wait for all its inputs. */
 bool node_may_be_split(const graph_node *node);

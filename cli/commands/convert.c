@@ -13,7 +13,7 @@ static int run(const cli_arguments *arguments) {
 const cli_command convert_command = {
     .name = "convert",
     .operands = "IN",
-    .summary = "Re-encode, cut, freeze, retarget or repair a graph",
+    .summary = "Re-encode, cut, freeze, optimize, retarget or repair a graph",
     .description =
         "IN is a GraphDef, SavedModel, MetaGraph or MLIR; - is standard input. The result "
         "is a GraphDef or, for -o DIR/, a SavedModel. With no options, either stays the same "
@@ -24,7 +24,7 @@ const cli_command convert_command = {
                 "graphferry convert frozen.pb --repair --target 1.15 -o old.pb\n",
     .options =
         (const cli_option *const[]){cli_output_options, cli_format_options, cli_target_options,
-                                    options, cli_functionalize_options, cli_cut_options,
+                                    options, cli_functionalize_options, cli_optimize_options, cli_graph_def_options, cli_cut_options,
                                     cli_model_options, cli_op_options, NULL},
     .rank = 3,
     .run = run,

@@ -15,6 +15,24 @@ GRAPHFERRY_API graphferry_status graphferry_graph_infer_shapes(graphferry_graph 
                                                                const graphferry_listener *listener,
                                                                graphferry_error *error);
 
+/* The same, and writes the shapes of each node in its attribute _output_shapes, where the readers of
+ * a GraphDef look for them. */
+GRAPHFERRY_API graphferry_status graphferry_graph_record_shapes(graphferry_graph *graph,
+                                                                const graphferry_listener *listener,
+                                                                graphferry_error *error);
+
+/* Simplifies the graph for inference: inlines calls, folds constants, shapes and batch norms, and
+ * removes dead branches and nodes. The inputs and outputs keep their names; if the graph is not cut,
+ * its outputs are the nodes that nothing reads. `listener` gets the counts before and after. */
+GRAPHFERRY_API graphferry_status graphferry_graph_optimize(graphferry_graph *graph,
+                                                           const graphferry_listener *listener,
+                                                           graphferry_error *error);
+
+/* Removes the device of every node. */
+GRAPHFERRY_API graphferry_status graphferry_graph_clear_devices(graphferry_graph *graph,
+                                                                const graphferry_listener *listener,
+                                                                graphferry_error *error);
+
 /* Turns loops and conditionals made of Switch and Merge into While and If. */
 GRAPHFERRY_API graphferry_status graphferry_graph_functionalize(graphferry_graph *graph,
                                                                 const graphferry_listener *listener,

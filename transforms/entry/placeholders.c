@@ -24,6 +24,15 @@ typedef struct entry_namer {
   name_pool names;
 } entry_namer;
 
+/* The new nodes have _output_shapes if the results do. */
+static bool record_shapes(const entry_namer *namer, graph_node *node, const value_type *types, size_t count) {
+  static const char key[] = "_output_shapes";
+  arena *memory = namer->graph->memory;
+  return namer->main->results.count && attr_find(namer->main->results.items[0].attrs, key)
+             ? attr_set(memory, &node->attrs, key, attr_shape_list(memory, types, count))
+             : attr_remove(memory, &node->attrs, key);
+}
+
 static graphferry_status split_entry_name(const entry_namer *namer, const char *tensor,
                                           const char **name, uint32_t *port) {
   span node;
@@ -106,8 +115,10 @@ static graphferry_status add_identity(entry_namer *namer, const result_group *gr
   TRY_ALLOC(namer->error, identity && types);
   for (size_t port = 0; port < count; port++) {
     types[port].dtype = dtype_base(result_dtype(ports[port]));
+    types[port].shape = edge_type(ports[port]->source).shape;
     TRY_ALLOC(namer->error, graph_add_input(graph, identity, ports[port]->source));
   }
+  TRY_ALLOC(namer->error, record_shapes(namer, identity, types, count));
   if (ports[0]->device) identity->device = ports[0]->device;
   TRY_ALLOC(namer->error, attr_set(graph->memory, &identity->attrs, "T",
                                    count == 1 ? attr_type(graph->memory, types->dtype)
@@ -185,7 +196,7 @@ static graphferry_status make_placeholder(const entry_namer *namer, graph_node *
                        attr_string(memory, span_of(namer->main->results.items[aliased].name))));
   TRY_ALLOC(
       namer->error,
-      attr_remove(memory, &node->attrs, "_output_shapes") &&
+      record_shapes(namer, node, &type, 1) &&
           attr_set(memory, &node->attrs, "dtype", attr_type(memory, dtype_base(type.dtype))) &&
           attr_set(memory, &node->attrs, "shape", attr_shape(memory, type.shape)));
   TRY(graph_resolve_node(namer->graph, namer->main, node, namer->error));

@@ -12,4 +12,9 @@
 graphferry_status graph_inline_calls(graphferry_graph *graph, arena *scratch, pointer_map *joints,
                                      graphferry_error *error);
 
+/* The same in every function that stays in use, and behind v1 control flow too, for a caller that
+ * removes the joints itself. It deducts what it copies from `*allowance`: see copy.h. */
+graphferry_status graph_inline_everywhere(graphferry_graph *graph, arena *scratch, bool only_main,
+                                          size_t *allowance, graphferry_error *error);
+
 #endif

@@ -9,46 +9,15 @@ enum { CALL_DEPTH_LIMIT = 48 };
  * their product. */
 enum { CASE_WIDTH_LIMIT = 64 };
 
-static bool is_conditional(const graph_node *node) {
-  return node->kind == NODE_IF || node->kind == NODE_CASE;
-}
-
-static const NameAttrList *function_attr(const graph_node *node, const char *name) {
-  return attr_as_func(attr_find(node->attrs, name));
-}
-
-bool node_passes_arguments(const graph_node *node) {
-  return is_conditional(node) || node->kind == NODE_WHILE || node->kind == NODE_CALL ||
-         node_has_trait(node, TRAIT_PARTITIONED_CALL);
-}
-
 static size_t callee_count(const graph_node *node) {
-  if (node->kind == NODE_CASE) {
-    size_t branches = attr_as_list(attr_find(node->attrs, "branches"))->n_func;
-    size_t values = node->inputs.count + node->output_count;
-    return branches > CASE_WIDTH_LIMIT && values > CASE_WIDTH_LIMIT ? 0 : branches;
-  }
-  return node->kind == NODE_IF || node->kind == NODE_WHILE ? 2 : node_passes_arguments(node);
-}
-
-/* A While has its body first. */
-static graph_function *find_callee(const graphferry_graph *graph, const graph_node *node,
-                                   size_t index) {
-  const NameAttrList *named;
-  switch (node->kind) {
-  case NODE_CALL: return node->callee;
-  case NODE_CASE: named = attr_as_list(attr_find(node->attrs, "branches"))->func[index]; break;
-  case NODE_IF: named = function_attr(node, index ? "else_branch" : "then_branch"); break;
-  case NODE_WHILE: named = function_attr(node, index ? "cond" : "body"); break;
-  default: named = function_attr(node, "f");
-  }
-  return named ? graph_find_function(graph, named->name) : NULL;
+  size_t count = node_callee_count(node), values = node->inputs.count + node->output_count;
+  return count > CASE_WIDTH_LIMIT && values > CASE_WIDTH_LIMIT ? 0 : count;
 }
 
 /* The plan of a callee whose arguments fit the node's inputs, or NULL. */
 static function_plan *callee_plan(const function_run *run, const graph_node *node, size_t index) {
-  const graph_function *callee = find_callee(run->shared->graph, node, index);
-  size_t first = is_conditional(node);
+  const graph_function *callee = node_callee(run->shared->graph, node, index);
+  size_t first = node_is_conditional(node);
   if (!callee || callee->polymorphic || callee->arguments.count + first != node->inputs.count) {
     return NULL;
   }
@@ -84,7 +53,7 @@ static fact passed_input(const function_run *run, const graph_node *node, size_t
 
 /* The inputs of the node that its callee `index` receives, or NULL when memory runs out. */
 static fact *passed_inputs(const function_run *run, const graph_node *node, size_t index) {
-  size_t first = is_conditional(node);
+  size_t first = node_is_conditional(node);
   fact *inputs = STORE_ARRAY(&run->shared->store, fact, node->inputs.count);
   for (size_t i = first; inputs && i < node->inputs.count; i++)
     inputs[i - first] = passed_input(run, node, i, index);
@@ -206,10 +175,10 @@ static const fact *joined_results(function_run *run, const graph_node *node) {
 /* TensorFlow looks into calls, but for If, Case and While goes by output_shapes. A While without
  * them keeps the shapes of its inputs. */
 static const fact *results_as_tensorflow(function_run *run, const graph_node *node) {
-  if (is_conditional(node)) return NULL;
+  if (node_is_conditional(node)) return NULL;
   if (node->kind != NODE_WHILE) {
     bool is_opaque = attr_as_bool(attr_find(node->attrs, "_disable_call_shape_inference"), false);
-    const graph_function *callee = find_callee(run->shared->graph, node, 0);
+    const graph_function *callee = node_callee(run->shared->graph, node, 0);
     /* Such a function has other ops for its arguments and results, which the inference misses. */
     is_opaque |=
         callee && attr_as_bool(attr_find(callee->attrs, "experimental_ints_on_device"), false);
@@ -249,6 +218,6 @@ void visit_callees(function_run *run, const graph_node *node, callee_visitor *vi
     const fact *inputs = is_loop ? node_facts(run, node) : passed_inputs(run, node, i);
     function_plan *callee = callee_plan(run, node, i);
     const fact *arguments = callee ? bind_arguments(run->shared, callee, inputs) : NULL;
-    if (arguments) visit(user, callee, arguments, is_loop || is_conditional(node));
+    if (arguments) visit(user, callee, arguments, is_loop || node_is_conditional(node));
   }
 }

@@ -1,18 +1,11 @@
 /* Infers the nodes of one function in order, and again until the facts of its v1 loops stop
  * changing. */
 #include "graph/order.h"
+#include "transforms/effects.h"
 #include "transforms/shapes/inference.h"
 
 static bool is_back_edge(graph_edge edge) {
   return edge.node->kind == NODE_NEXT_ITERATION;
-}
-
-static bool closes_loop(const graph_node *node) {
-  if (node->kind != NODE_MERGE || node->output_count == 0) return false;
-  for (size_t i = 0; i < node->inputs.count; i++) {
-    if (is_back_edge(node->inputs.items[i])) return true;
-  }
-  return false;
 }
 
 bool plan_function(inference *shared, function_plan *plan) {
@@ -27,7 +20,7 @@ bool plan_function(inference *shared, function_plan *plan) {
     plan->first_output[id + 1] = plan->first_output[id] + node->output_count;
     plan->cost += 1 + node->inputs.count + node->output_count;
     if (shared->options.as_tensorflow) continue;
-    if (closes_loop(node) && !VECTOR_PUSH(memory, &plan->loop_merges, node)) return false;
+    if (node_closes_loop(node) && !VECTOR_PUSH(memory, &plan->loop_merges, node)) return false;
   }
   return graph_sort(memory, function, &plan->order, NULL);
 }
@@ -91,7 +84,7 @@ static void forget_outputs(const function_run *run, const graph_node *node) {
 static void infer_merge(function_run *run, const graph_node *node, size_t round) {
   if (node->output_count == 0) return;
   fact *outputs = node_facts(run, node);
-  bool follows_loop = !run->shared->options.as_tensorflow && closes_loop(node);
+  bool follows_loop = !run->shared->options.as_tensorflow && node_closes_loop(node);
   bool has_start = follows_loop && round > 0;
   fact joined = has_start ? outputs[0] : (fact){0};
   for (size_t i = 0; i < node->inputs.count; i++) {

@@ -156,6 +156,13 @@ static bool infer_graph(graph_inference *state) {
   return !shared->store.exhausted;
 }
 
+bool infer_facts(inference *shared) {
+  graph_inference state = {.shared = *shared};
+  bool is_done = infer_graph(&state);
+  *shared = state.shared;
+  return is_done;
+}
+
 /* The cause, followed by the node's inputs and their shapes. NULL when memory runs out. */
 static const char *explain(inference *shared, function_plan *plan, contradiction found) {
   function_run run = {.shared = shared, .plan = plan, .facts = plan->inferred};
@@ -249,10 +256,7 @@ static bool store_types(arena *memory, const function_plan *plan) {
 
 static graphferry_status infer_and_store(graph_inference *state, graphferry_error *error) {
   graphferry_graph *graph = state->shared.graph;
-  if (state->shared.options.allow_contradictions)
-    TRY_ALLOC(error, infer_graph(state));
-  else
-    TRY(visit_contradictions(state, refuse, error, error));
+  TRY(visit_contradictions(state, refuse, error, error));
   for (size_t i = 0; i < graph->functions.count; i++) {
     const function_plan *plan = &state->shared.plans[i];
     if (plan->inferred) TRY_ALLOC(error, store_types(graph->memory, plan));

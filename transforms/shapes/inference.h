@@ -2,6 +2,7 @@
 #ifndef TRANSFORMS_SHAPES_INFERENCE_H
 #define TRANSFORMS_SHAPES_INFERENCE_H
 
+#include "transforms/callees.h"
 #include "transforms/shapes/infer_op.h"
 #include "transforms/shapes/shapes.h"
 
@@ -67,6 +68,12 @@ static inline fact *node_facts(const function_run *run, const graph_node *node) 
   return run->facts + run->plan->first_output[node->id];
 }
 
+/* infer_graph.c */
+
+/* Fills in the plans of a resolved graph, given `graph`, `options` and the store's memory. It
+ * changes nothing in the graph. False when memory runs out. */
+bool infer_facts(inference *shared);
+
 /* infer_function.c */
 
 /* Fills in all of `plan` that follows from its function. False when memory runs out. */
@@ -92,10 +99,7 @@ bool mark_reshaped_variables(inference *shared);
 
 /* calls.c */
 
-/* Whether the node is a call, an If, a Case or a While. */
-bool node_passes_arguments(const graph_node *node);
-
-/* Sets the outputs of such a node. */
+/* Sets the outputs of a call, an If, a Case or a While. */
 void infer_call(function_run *run, const graph_node *node);
 
 /* Receives a function that a node calls, and what holds of the arguments of each of its calls. */

@@ -30,6 +30,31 @@ graphferry_status output_shapes_drop_all(graphferry_graph *graph, graphferry_err
   return graph_resolve(graph, error);
 }
 
+static bool record(arena *memory, attr_map *attrs, const value_type *types, size_t count) {
+  return !count || attr_set(memory, attrs, key, attr_shape_list(memory, types, count));
+}
+
+/* The arguments and results of the main function have theirs for the nodes that they may become. */
+graphferry_status output_shapes_record(graphferry_graph *graph, graphferry_error *error) {
+  TRY(shapes_infer(graph, &(shape_options){0}, error));
+  for (size_t f = 0; f < graph->functions.count; f++) {
+    const graph_function *function = graph->functions.items[f];
+    for (size_t id = f ? function->arguments.count : 0; id < function_size(function); id++) {
+      graph_node *node = function_node(function, id);
+      bool is_custom = node->kind == NODE_OP && !(node->info && node->info->record);
+      if (!node->outputs_unknown && !(is_custom && attr_find(node->attrs, key)))
+        TRY_ALLOC(error, record(graph->memory, &node->attrs, node->outputs, node->output_count));
+    }
+  }
+  graph_function *main = graph_main(graph);
+  for (size_t i = 0; i < main->results.count; i++) {
+ graph_result *result = &main->results.items[i];
+    value_type type = edge_type(result->source);
+    TRY_ALLOC(error, record(graph->memory, &result->attrs, &type, 1));
+  }
+  return GRAPHFERRY_OK;
+}
+
 static bool follows_from(const TensorShapeProto *declared, shape inferred) {
   if (declared->unknown_rank) return true;
   if (!inferred.ranked || inferred.rank != declared->n_dim) return false;

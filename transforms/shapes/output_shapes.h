@@ -1,9 +1,13 @@
-/* The _output_shapes attribute after a change. TensorFlow refuses a graph that contradicts it,
+/* The _output_shapes attribute. TensorFlow refuses a graph that contradicts it,
  * checks fed values against it, and optimizes functions for the shapes that they declare. */
 #ifndef TRANSFORMS_SHAPES_OUTPUT_SHAPES_H
 #define TRANSFORMS_SHAPES_OUTPUT_SHAPES_H
 
 #include "graph/graph.h"
+
+/* Infers the shapes of a valid, resolved graph, and gives each node its own. A custom op, of which nothing
+ * is known, keeps any that it has. */
+graphferry_status output_shapes_record(graphferry_graph *graph, graphferry_error *error);
 
 /* Keeps only those that inference confirms. The graph is resolved, with no fatal problem. */
 graphferry_status output_shapes_drop_unproven(graphferry_graph *graph, graphferry_error *error);

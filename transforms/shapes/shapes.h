@@ -10,8 +10,6 @@ typedef struct shape_options {
   bool as_tensorflow;
   /* Take each _output_shapes as true, as -tf-enable-unconditionally-use-set-output-shapes does. */
   bool trust_output_shapes;
-  /* A node that is unfit for its inputs is no error. What follows from it is unknown. */
-  bool allow_contradictions;
 } shape_options;
 
 /* Refines the `outputs` of the arguments and nodes of a valid, resolved graph. It changes nothing

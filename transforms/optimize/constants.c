@@ -1,0 +1,223 @@
+/* Replaces a node whose outputs are known by a Const. Inference knows the small values; larger ones
+ * are evaluated here. An op that has no kernel is decomposed, on a copy, into ops that do. */
+#include "transforms/decompose/decompose.h"
+#include "transforms/effects.h"
+#include "transforms/optimize/sweep.h"
+#include "transforms/replace_op.h"
+
+enum {
+  /* How many bytes larger a constant may be than all that it comes from. */
+  GROWTH_ALLOWANCE = 16 << 10,
+  /* How much larger the steps of a decomposed op may be, all together. */
+  STEP_FACTOR = 16,
+  DECOMPOSITION_DEPTH_LIMIT = 16,
+};
+
+static uint64_t size_of(const tensor_view *value, uint64_t count) {
+  uint64_t size = 0;
+  return __builtin_mul_overflow(count, dtype_describe(value->dtype)->size, &size) ? UINT64_MAX : size;
+}
+
+/* The contents of a numeric Const, or NULL. */
+static const partial_tensor *decode_constant(sweep *s, const graph_node *node) {
+  const TensorProto *proto =
+      node_has_trait(node, TRAIT_CONSTANT) ? attr_as_tensor(attr_find(node->attrs, "value")) : NULL;
+  const dtype_info *type = proto ? dtype_describe(proto->dtype) : NULL;
+  if (!type || !type->size || proto->dtype != node->outputs->dtype) return NULL;
+  partial_tensor *value = ARENA_NEW(s->scratch, partial_tensor);
+  graphferry_status status =
+      value ? tensor_decode(s->scratch, proto, &value->view, NULL) : GRAPHFERRY_NO_MEMORY;
+  return sweep_require(s, status != GRAPHFERRY_NO_MEMORY) && status == GRAPHFERRY_OK ? value : NULL;
+}
+
+const tensor_view *known_value(sweep *s, graph_edge edge) {
+  if (edge.port >= edge.node->output_count || state_of(s, edge.node)->is_untouchable) return NULL;
+  fact *known = &state_of(s, edge.node)->facts[edge.port];
+  if (!known->value) known->value = decode_constant(s, edge.node);
+  return known->value && !known->value->unknown ? &known->value->view : NULL;
+}
+
+/* As TensorFlow spells constants. Other readers know a short list only for a scalar. */
+static const TensorProto *encode_constant(arena *memory, tensor_view value) {
+  uint64_t size = size_of(&value, value.stored);
+  if (size <= GROWTH_ALLOWANCE && !(value.bytes = arena_copy(memory, size ? value.bytes : "", size)))
+    return NULL;
+  bool is_long_splat = value.stored < value.count && size_of(&value, value.count) > GROWTH_ALLOWANCE;
+  return value.count == 1 || is_long_splat ? tensor_encode_list(memory, &value, value.stored)
+                                           : tensor_encode_content(memory, &value);
+}
+
+static bool replace_with_constant(sweep *s, graph_node *node, const tensor_view *value) {
+  const TensorProto *proto = encode_constant(s->graph->memory, *value);
+  return sweep_require(s, proto && node_replace_with_const(s->graph, node, value->dtype, proto));
+}
+
+graph_edge sweep_add_constant(sweep *s, graph_node *origin, const tensor_view *value, graph_edge after) {
+  graph_node *node = sweep_start_node(s, origin, "Const");
+  if (node && replace_with_constant(s, node, value) && after.node) wait_for(s, node, after);
+  fact output = {.type = {.dtype = value->dtype, .shape = value->shape}};
+  return (graph_edge){.node = sweep_finish_node(s, node, output, origin)};
+}
+
+bool reserve_constant(sweep *s, uint64_t size, uint64_t source_size) {
+  if (size > source_size + GROWTH_ALLOWANCE || size > s->shared->fold_budget) return false;
+  s->shared->fold_budget -= size;
+  return true;
+}
+
+typedef struct evaluation {
+  sweep *s;
+  pointer_map outputs; /* For each node that has been evaluated, its array of fold_operand. */
+  uint64_t room;
+} evaluation;
+
+static const partial_tensor *operand_value(evaluation *job, graph_edge edge) {
+  const fold_operand *outputs = pointer_map_get(&job->outputs, edge.node);
+  const partial_tensor *value = outputs ? outputs[edge.port].value : decode_constant(job->s, edge.node);
+  return value && !value->unknown ? value : NULL;
+}
+
+static const fold_operand *run_kernel(evaluation *job, const graph_node *node, fact *inputs) {
+  inference *shared = &job->s->shared->facts;
+  fact *outputs = STORE_ARRAY(&shared->store, fact, node->output_count);
+  fact *small = STORE_ARRAY(&shared->store, fact, node->inputs.count);
+  if (!outputs || !small) return NULL;
+  for (size_t i = 0; i < node->output_count; i++) outputs[i].type = node->outputs[i];
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    small[i] = inputs[i];
+    if (inputs[i].value->view.count > VALUE_LIMIT) small[i].value = NULL;
+  }
+  rule_context c = {.store = &shared->store, .node = node, .inputs = small, .outputs = outputs};
+  infer_op(&shared->tables, &c);
+  c.inputs = inputs;
+  return evaluate_op(&shared->tables, &c, job->s->graph->memory, &job->room);
+}
+
+static const fold_operand *evaluate(evaluation *job, graph_node *node, size_t depth);
+
+/* The steps go into a function of their own, which is then dropped. */
+static const fold_operand *evaluate_in_steps(evaluation *job, const graph_node *node, size_t depth) {
+  sweep *s = job->s;
+  graph_function steps = {.name = s->function->name};
+  graph_node *last = graph_add_node(s->graph, &steps, node->name, node->op);
+  if (!sweep_require(s, last != NULL) || !last) return NULL;
+  last->attrs = node->attrs;
+  last->info = node->info;
+  last->output_count = node->output_count;
+  last->outputs = arena_copy(s->scratch, node->outputs, node->output_count * sizeof *node->outputs);
+  for (size_t i = 0; i < node->inputs.count; i++)
+    sweep_require(s, graph_add_input(s->graph, last, node->inputs.items[i]));
+  rewriter rewrite = {.graph = s->graph, .function = &steps, .node = last, .scratch = s->scratch};
+  if (!sweep_require(s, last->outputs != NULL)) return NULL;
+  bool is_decomposed = decompose_node(&rewrite);
+  if (!sweep_require(s, rewrite.status != GRAPHFERRY_NO_MEMORY) || rewrite.status || !is_decomposed)
+    return NULL;
+  for (size_t i = 1; i < steps.nodes.count; i++)
+    if (!node_has_trait(steps.nodes.items[i], TRAIT_CONSTANT) &&
+        !evaluate(job, steps.nodes.items[i], depth + 1))
+      return NULL;
+  return evaluate(job, last, depth + 1);
+}
+
+/* The node's outputs, all known, or NULL. */
+static const fold_operand *evaluate(evaluation *job, graph_node *node, size_t depth) {
+  sweep *s = job->s;
+  fact *inputs = ARENA_ARRAY(s->scratch, fact, node->inputs.count);
+  if (!sweep_require(s, inputs != NULL) || !inputs || node_is_stateful(node)) return NULL;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    const partial_tensor *value = operand_value(job, node->inputs.items[i]);
+    if (!value) return NULL;
+    inputs[i] = (fact){{.dtype = value->view.dtype, .shape = value->view.shape}, .value = value};
+  }
+  const fold_operand *outputs = NULL;
+  if (string_map_get(&s->shared->facts.tables.kernels, span_of(node->op)))
+    outputs = run_kernel(job, node, inputs);
+  else if (depth < DECOMPOSITION_DEPTH_LIMIT && decomposition_find(node->op))
+    outputs = evaluate_in_steps(job, node, depth);
+  for (size_t i = 0; outputs && i < node->output_count; i++) {
+    if (!outputs[i].value || outputs[i].value->unknown) return NULL;
+    /* Later steps are decomposed for these shapes. */
+    if (depth > 0) node->outputs[i].shape = outputs[i].shape;
+  }
+  return sweep_require(s, pointer_map_put(s->scratch, &job->outputs, node, outputs)) ? outputs : NULL;
+}
+
+/* The sizes of a node's distinct inputs, as stored and as TensorFlow expands them. False unless all
+ * are Consts. */
+static bool measure_inputs(sweep *s, const graph_node *node, uint64_t *stored, uint64_t *expanded) {
+  for (size_t i = 0; i < node->inputs.count; i++)
+    if (!node_has_trait(node->inputs.items[i].node, TRAIT_CONSTANT)) return false;
+  size_t stamp = ++s->stamp;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    const tensor_view *value = known_value(s, node->inputs.items[i]);
+    node_state *source = state_of(s, node->inputs.items[i].node);
+    if (!value) return false;
+    if (source->stamp == stamp) continue;
+    source->stamp = stamp;
+    *stored += size_of(value, value->stored);
+    if (__builtin_add_overflow(*expanded, size_of(value, value->count), expanded)) return false;
+  }
+  return node->inputs.count > 0 && *expanded < UINT64_MAX - GROWTH_ALLOWANCE;
+}
+
+static bool is_small_enough(const fold_operand *outputs, size_t count, uint64_t stored,
+                            uint64_t expanded) {
+  for (size_t i = 0; i < count; i++) {
+    const tensor_view *value = &outputs[i].value->view;
+    if (size_of(value, value->stored) > stored || size_of(value, value->count) > expanded)
+      return false;
+    stored -= size_of(value, value->stored);
+    expanded -= size_of(value, value->count);
+  }
+  return true;
+}
+
+/* An output may share the elements of an input that was decoded for this round only. */
+static const partial_tensor *make_lasting(sweep *s, const graph_node *node,
+                                          const partial_tensor *value) {
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    const TensorProto *proto = attr_as_tensor(node_attr(node->inputs.items[i].node, "value"));
+    if (proto->tensor_content.len || dtype_describe(proto->dtype)->size >= sizeof(int32_t)) continue;
+    partial_tensor *copy = arena_copy(s->scratch, value, sizeof *value);
+    if (copy)
+      copy->view.bytes = arena_copy(s->graph->memory, value->view.stored ? value->view.bytes : "",
+                                    size_of(&value->view, value->view.stored));
+    return sweep_require(s, copy && copy->view.bytes) ? copy : NULL;
+  }
+  return value;
+}
+
+/* Gives the facts of the node's outputs their values, if its inputs are Consts. */
+static void evaluate_outputs(sweep *s, graph_node *node) {
+  optimizer *shared = s->shared;
+  uint64_t stored = GROWTH_ALLOWANCE, expanded = GROWTH_ALLOWANCE;
+  if (!measure_inputs(s, node, &stored, &expanded) || pointer_map_get(&shared->unfoldable, node))
+    return;
+  bool has_kernel = string_map_get(&shared->facts.tables.kernels, span_of(node->op));
+  uint64_t room = stored * (has_kernel ? 1 : STEP_FACTOR);
+  evaluation job = {s, .room = room = room < shared->fold_budget ? room : shared->fold_budget};
+  const fold_operand *outputs = evaluate(&job, node, 0);
+  shared->fold_budget -= room - job.room;
+  if (!outputs || !is_small_enough(outputs, node->output_count, stored, expanded)) {
+    sweep_require(s, pointer_map_put(shared->memory, &shared->unfoldable, node, node));
+    return;
+  }
+  for (size_t i = 0; i < node->output_count; i++)
+    state_of(s, node)->facts[i].value = make_lasting(s, node, outputs[i].value);
+}
+
+bool fold_constants(sweep *s, graph_node *node) {
+  if (state_of(s, node)->purity != PURE || !node->output_count || node_is_v1_control_flow(node) ||
+      node_has_trait(node, TRAIT_CONSTANT) || node_has_trait(node, TRAIT_IDENTITY) ||
+      node_has_trait(node, TRAIT_IDENTITY_N))
+    return false;
+  graph_edge output = {.node = node};
+  if (!known_value(s, output)) evaluate_outputs(s, node);
+  /* Each of several outputs gets a Const when it is read. */
+  const tensor_view *value = node->output_count == 1 ? known_value(s, output) : NULL;
+  if (!value) return false;
+  inherit_waits(s, node, node, NO_INPUT);
+  replace_with_constant(s, node, value);
+  sweep_update_node(s, node);
+  return true;
+}
