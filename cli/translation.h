@@ -9,8 +9,8 @@ extern const cli_command import_command, export_command, convert_command;
 
 extern const cli_option cli_format_options[];        /* --format */
 extern const cli_option cli_functionalize_options[]; /* --functionalize */
-extern const cli_option cli_optimize_options[]; /* --optimize */
-extern const cli_option cli_graph_def_options[]; /* --clear-devices and --infer-shapes */
+extern const cli_option cli_optimize_options[];      /* --optimize */
+extern const cli_option cli_graph_def_options[];     /* --clear-devices and --infer-shapes */
 extern const cli_option cli_target_options[];        /* --target */
 
 /* Runs `command`, one of the three, with arguments that were parsed for it. It takes the input and

@@ -9,5 +9,10 @@ op-table:
 shape-answers:
 	$(TENSORFLOW_PYTHON) tests/interop/store_shapes.py testdata/shapes
 
+# `make kernel-answers` does the same for tests/unit/fold_test.c.
+.PHONY: kernel-answers
+kernel-answers:
+	$(TENSORFLOW_PYTHON) tests/interop/store_kernels.py testdata/fold/cases.pb.gz
+
 # These embed the table.
 $(call objects_of,ops/registry.c tests/unit/op_registry_test.c): ops/op_table.txt

@@ -14,8 +14,9 @@ const cli_command export_command = {
         "its results keep the names in tf.entry_function.",
     .examples = "graphferry export model.mlir -o model.pb\n"
                 "graphferry export model.mlir --target 1.14 -o old.pbtxt\n",
-    .options = (const cli_option *const[]){cli_output_options, cli_format_options,
-                                           cli_target_options, cli_graph_def_options, cli_op_options, NULL},
+    .options =
+        (const cli_option *const[]){cli_output_options, cli_format_options, cli_target_options,
+                                    cli_graph_def_options, cli_op_options, NULL},
     .rank = 2,
     .run = run,
 };

@@ -26,9 +26,10 @@ const cli_command import_command = {
     .examples = "graphferry import model.pb -o model.mlir\n"
                 "graphferry import model.pb --inputs image --outputs logits --pretty\n"
                 "graphferry import saved_model/ --infer-shapes --flat -o model.mlirbc\n",
-    .options = (const cli_option *const[]){cli_output_options, cli_format_options, options,
-                                           cli_functionalize_options, cli_optimize_options, cli_cut_options,
-                                           cli_model_options, cli_op_options, NULL},
+    .options =
+        (const cli_option *const[]){cli_output_options, cli_format_options, options,
+                                    cli_functionalize_options, cli_optimize_options,
+                                    cli_cut_options, cli_model_options, cli_op_options, NULL},
     .rank = 1,
     .run = run,
 };

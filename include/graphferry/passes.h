@@ -15,15 +15,16 @@ GRAPHFERRY_API graphferry_status graphferry_graph_infer_shapes(graphferry_graph 
                                                                const graphferry_listener *listener,
                                                                graphferry_error *error);
 
-/* The same, and writes the shapes of each node in its attribute _output_shapes, where the readers of
- * a GraphDef look for them. */
+/* The same, and writes the shapes of each node in its attribute _output_shapes, where the readers
+ * of a GraphDef look for them. */
 GRAPHFERRY_API graphferry_status graphferry_graph_record_shapes(graphferry_graph *graph,
                                                                 const graphferry_listener *listener,
                                                                 graphferry_error *error);
 
 /* Simplifies the graph for inference: inlines calls, folds constants, shapes and batch norms, and
- * removes dead branches and nodes. The inputs and outputs keep their names; if the graph is not cut,
- * its outputs are the nodes that nothing reads. `listener` gets the counts before and after. */
+ * removes dead branches and nodes. The inputs and outputs keep their names; if the graph is not
+ * cut, its outputs are the nodes that nothing reads. `listener` gets the counts before and after.
+ */
 GRAPHFERRY_API graphferry_status graphferry_graph_optimize(graphferry_graph *graph,
                                                            const graphferry_listener *listener,
                                                            graphferry_error *error);

@@ -25,7 +25,8 @@ typedef struct entry_namer {
 } entry_namer;
 
 /* The new nodes have _output_shapes if the results do. */
-static bool record_shapes(const entry_namer *namer, graph_node *node, const value_type *types, size_t count) {
+static bool record_shapes(const entry_namer *namer, graph_node *node, const value_type *types,
+                          size_t count) {
   static const char key[] = "_output_shapes";
   arena *memory = namer->graph->memory;
   return namer->main->results.count && attr_find(namer->main->results.items[0].attrs, key)

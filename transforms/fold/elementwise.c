@@ -2,7 +2,8 @@
 #include "transforms/fold/kernel.h"
 
 /* Starts output 0, and a walk over each input that is broadcast to it. */
-static tensor_builder *start_broadcast(kernel_call *call, const fold_operand *inputs, strided_walk *walks) {
+static tensor_builder *start_broadcast(kernel_call *call, const fold_operand *inputs,
+                                       strided_walk *walks) {
   bool is_splat = true;
   for (size_t i = 0; i < call->node->inputs.count; i++)
     is_splat &= kernel_input(call, i)->view.stored == 1;
@@ -95,9 +96,10 @@ bool run_range(kernel_call *call) {
   tensor_builder *out = start_output(call, 0, false);
   for (uint64_t i = 0; out && i < out->tensor.view.count; i++) {
     double distance = (double)i * delta.real;
-    number element = {
-        .integer = start.integer + (int64_t)i * delta.integer,
-        .real = i ? start.real + (type->dtype == DT(FLOAT) ? (float)distance : distance) : start.real};
+    number element = {.integer = start.integer + (int64_t)i * delta.integer,
+                      .real =
+                          i ? start.real + (type->dtype == DT(FLOAT) ? (float)distance : distance)
+                            : start.real};
     put_number(out, i, element);
   }
   return out != NULL;

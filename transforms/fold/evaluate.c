@@ -141,7 +141,8 @@ static bool fill_in_values(kernel_call *call) {
     if (!inputs) inputs = arena_copy(call->memory, call->inputs, count * sizeof *inputs);
     partial_tensor *value = ARENA_NEW(call->memory, partial_tensor);
     if (!inputs || !value) return false;
-    *value = (partial_tensor){{.dtype = given.dtype, .shape = given.shape, .bytes = zero}, &unknown};
+    *value =
+        (partial_tensor){{.dtype = given.dtype, .shape = given.shape, .bytes = zero}, &unknown};
     (void)shape_element_count(given.shape, &value->view.count);
     value->view.stored = value->view.count > 0;
     inputs[i].value = value;

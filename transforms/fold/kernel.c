@@ -117,6 +117,5 @@ bool shape_is_evaluable(shape of, uint64_t *count) {
     if (of.dims[axis] < 0 ||
         __builtin_mul_overflow(extent, of.dims[axis] ? of.dims[axis] : 1, &extent))
       return false;
-  return of.rank <= FOLD_RANK_LIMIT && extent < INT64_MAX / 32 &&
-         shape_element_count(of, count);
+  return of.rank <= FOLD_RANK_LIMIT && extent < INT64_MAX / 32 && shape_element_count(of, count);
 }

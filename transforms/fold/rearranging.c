@@ -81,11 +81,12 @@ bool run_transpose(kernel_call *call) {
   const tensor_view *order = &kernel_input(call, 1)->view;
   strided_walk from = walk_whole(call->inputs->shape), walk = from;
   bool listed[FOLD_RANK_LIMIT] = {0};
-  if (order->shape.rank != 1 || order->count != from.rank || !kernel_axes(call, 1, from.rank, listed))
+  if (order->shape.rank != 1 || order->count != from.rank ||
+      !kernel_axes(call, 1, from.rank, listed))
     return false;
   for (uint32_t i = 0; i < from.rank; i++) {
     int64_t axis = tensor_integer(order, i);
-    (void)normalize_axis(&axis, from.rank);
+    if (axis < 0) return false;
     walk.sizes[i] = from.sizes[axis];
     walk.strides[i] = from.strides[axis];
   }

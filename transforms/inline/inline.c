@@ -42,7 +42,8 @@ static bool asks_to_stay(attr_map attrs) {
 }
 
 static bool fits_call(const graph_function *callee, const graph_node *call) {
-  return !callee->polymorphic && !callee->broken_def && callee->arguments.count == call->inputs.count &&
+  return !callee->polymorphic && !callee->broken_def &&
+         callee->arguments.count == call->inputs.count &&
          callee->results.count == call->output_count;
 }
 
@@ -133,14 +134,13 @@ static graph_node *add_joint(inliner *in, const graph_node *call, const char *ro
                              graph_edge input, DataType dtype, graph_node *control) {
   graph_node *joint = add_no_op(in, call, role);
   bool made = joint && node_replace_with_identity(in->graph, joint, input, dtype) &&
-              (!control || graph_add_control(in->graph, joint, control)) &&
-              note_joint(in, joint);
+              (!control || graph_add_control(in->graph, joint, control)) && note_joint(in, joint);
   return made ? joint : NULL;
 }
 
 /* Gives the copies their place in the caller: a name, a device, and a time to start. */
 static bool place_copies(inliner *in, pending_call call, const graph_function *callee,
-                          graph_node **copies, graph_node *start) {
+                         graph_node **copies, graph_node *start) {
   string_map renamed = {0};
   for (size_t id = 0; id < function_size(callee); id++) {
     graph_node *copy = copies[id];
@@ -150,7 +150,8 @@ static bool place_copies(inliner *in, pending_call call, const graph_function *c
     if (!(copy->name = name_pool_take(&in->names, copy->name))) return false;
     if (!*copy->device) copy->device = call.node->device;
     if (start && !copy->inputs.count && !graph_add_control(in->graph, copy, start)) return false;
-    if (cost_of_call(in, copy) != NEVER && !VECTOR_PUSH(in->scratch, &in->pending, (pending_call){copy, call.is_guarded}))
+    if (cost_of_call(in, copy) != NEVER &&
+        !VECTOR_PUSH(in->scratch, &in->pending, (pending_call){copy, call.is_guarded}))
       return false;
   }
   for (size_t id = callee->arguments.count; id < function_size(callee); id++)
@@ -254,7 +255,8 @@ static graphferry_status inline_into(inliner *in, graph_function *caller, graphf
 graphferry_status graph_inline_calls(graphferry_graph *graph, arena *scratch, pointer_map *joints,
                                      graphferry_error *error) {
   TRY_ALLOC(error, graph_make_calls_strict(graph, scratch));
-  inliner in = {graph, .scratch = scratch, .joints = joints, .allowance = graph_copy_allowance(graph)};
+  inliner in = {graph, .scratch = scratch, .joints = joints,
+                .allowance = graph_copy_allowance(graph)};
   TRY_ALLOC(error, compute_costs(&in));
   return inline_into(&in, graph_main(graph), error);
 }

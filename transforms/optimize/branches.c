@@ -35,7 +35,8 @@ static graph_node *gather_effects(sweep *s, graph_node *node) {
   graph_node *effects = NULL;
   for (size_t i = 0; i < node_predecessor_count(node); i++) {
     bool is_data = i < node->inputs.count;
-    graph_edge edge = is_data ? node->inputs.items[i] : (graph_edge){node_predecessor(node, i), 0, 0};
+    graph_edge edge =
+        is_data ? node->inputs.items[i] : (graph_edge){node_predecessor(node, i), 0, 0};
     const node_state *before = state_of(s, edge.node);
     if (node->kind == NODE_MERGE && is_data && !edge_is_dead(s, edge)) continue;
     state_of(s, node)->effects_in_other_frame |= before->effects_in_other_frame;
@@ -44,7 +45,8 @@ static graph_node *gather_effects(sweep *s, graph_node *node) {
     if (is_data && !edge_is_dead(s, edge))
       wait_for(s, effects, edge);
     else /* A control edge from a Switch stands for its live value. */
-      sweep_require(s, graph_add_control(s->graph, effects, before->is_dead ? before->effects : edge.node));
+      sweep_require(
+          s, graph_add_control(s->graph, effects, before->is_dead ? before->effects : edge.node));
   }
   return effects ? sweep_finish_node(s, effects, (fact){0}, NULL) : NULL;
 }
@@ -136,12 +138,14 @@ static bool call_live_branch(sweep *s, graph_node *node) {
   graph_edge predicate = node->inputs.items[0];
   if (node->kind == NODE_IF && edge_type(predicate).dtype != DT(BOOL)) return false;
   if (!find_choice(s, predicate, node_callee_count(node), &index)) return false;
-  const graph_function *branch = node_callee(s->graph, node, node->kind == NODE_IF ? !index : index);
+  const graph_function *branch =
+      node_callee(s->graph, node, node->kind == NODE_IF ? !index : index);
   if (!branch || branch->polymorphic || branch->broken_def) return false;
   wait_for(s, node, predicate);
   attr_map old = node->attrs;
   size_t count = node->inputs.count - 1;
-  node_replace_op(node, node->info->def->is_stateful ? "StatefulPartitionedCall" : "PartitionedCall");
+  node_replace_op(node,
+                  node->info->def->is_stateful ? "StatefulPartitionedCall" : "PartitionedCall");
   memmove(node->inputs.items, node->inputs.items + 1, count * sizeof *node->inputs.items);
   node->inputs.count = count;
   sweep_set_attr(s, node, "Tin", attr_find(old, "Tin"));

@@ -15,7 +15,8 @@ enum {
 
 static uint64_t size_of(const tensor_view *value, uint64_t count) {
   uint64_t size = 0;
-  return __builtin_mul_overflow(count, dtype_describe(value->dtype)->size, &size) ? UINT64_MAX : size;
+  return __builtin_mul_overflow(count, dtype_describe(value->dtype)->size, &size) ? UINT64_MAX
+                                                                                  : size;
 }
 
 /* The contents of a numeric Const, or NULL. */
@@ -40,9 +41,11 @@ const tensor_view *known_value(sweep *s, graph_edge edge) {
 /* As TensorFlow spells constants. Other readers know a short list only for a scalar. */
 static const TensorProto *encode_constant(arena *memory, tensor_view value) {
   uint64_t size = size_of(&value, value.stored);
-  if (size <= GROWTH_ALLOWANCE && !(value.bytes = arena_copy(memory, size ? value.bytes : "", size)))
+  if (size <= GROWTH_ALLOWANCE &&
+      !(value.bytes = arena_copy(memory, size ? value.bytes : "", size)))
     return NULL;
-  bool is_long_splat = value.stored < value.count && size_of(&value, value.count) > GROWTH_ALLOWANCE;
+  bool is_long_splat =
+      value.stored < value.count && size_of(&value, value.count) > GROWTH_ALLOWANCE;
   return value.count == 1 || is_long_splat ? tensor_encode_list(memory, &value, value.stored)
                                            : tensor_encode_content(memory, &value);
 }
@@ -52,7 +55,8 @@ static bool replace_with_constant(sweep *s, graph_node *node, const tensor_view 
   return sweep_require(s, proto && node_replace_with_const(s->graph, node, value->dtype, proto));
 }
 
-graph_edge sweep_add_constant(sweep *s, graph_node *origin, const tensor_view *value, graph_edge after) {
+graph_edge sweep_add_constant(sweep *s, graph_node *origin, const tensor_view *value,
+                              graph_edge after) {
   graph_node *node = sweep_start_node(s, origin, "Const");
   if (node && replace_with_constant(s, node, value) && after.node) wait_for(s, node, after);
   fact output = {.type = {.dtype = value->dtype, .shape = value->shape}};
@@ -73,7 +77,8 @@ typedef struct evaluation {
 
 static const partial_tensor *operand_value(evaluation *job, graph_edge edge) {
   const fold_operand *outputs = pointer_map_get(&job->outputs, edge.node);
-  const partial_tensor *value = outputs ? outputs[edge.port].value : decode_constant(job->s, edge.node);
+  const partial_tensor *value =
+      outputs ? outputs[edge.port].value : decode_constant(job->s, edge.node);
   return value && !value->unknown ? value : NULL;
 }
 
@@ -96,7 +101,8 @@ static const fold_operand *run_kernel(evaluation *job, const graph_node *node, f
 static const fold_operand *evaluate(evaluation *job, graph_node *node, size_t depth);
 
 /* The steps go into a function of their own, which is then dropped. */
-static const fold_operand *evaluate_in_steps(evaluation *job, const graph_node *node, size_t depth) {
+static const fold_operand *evaluate_in_steps(evaluation *job, const graph_node *node,
+                                             size_t depth) {
   sweep *s = job->s;
   graph_function steps = {.name = s->function->name};
   graph_node *last = graph_add_node(s->graph, &steps, node->name, node->op);
@@ -139,7 +145,8 @@ static const fold_operand *evaluate(evaluation *job, graph_node *node, size_t de
     /* Later steps are decomposed for these shapes. */
     if (depth > 0) node->outputs[i].shape = outputs[i].shape;
   }
-  return sweep_require(s, pointer_map_put(s->scratch, &job->outputs, node, outputs)) ? outputs : NULL;
+  return sweep_require(s, pointer_map_put(s->scratch, &job->outputs, node, outputs)) ? outputs
+                                                                                     : NULL;
 }
 
 /* The sizes of a node's distinct inputs, as stored and as TensorFlow expands them. False unless all
@@ -177,7 +184,8 @@ static const partial_tensor *make_lasting(sweep *s, const graph_node *node,
                                           const partial_tensor *value) {
   for (size_t i = 0; i < node->inputs.count; i++) {
     const TensorProto *proto = attr_as_tensor(node_attr(node->inputs.items[i].node, "value"));
-    if (proto->tensor_content.len || dtype_describe(proto->dtype)->size >= sizeof(int32_t)) continue;
+    if (proto->tensor_content.len || dtype_describe(proto->dtype)->size >= sizeof(int32_t))
+      continue;
     partial_tensor *copy = arena_copy(s->scratch, value, sizeof *value);
     if (copy)
       copy->view.bytes = arena_copy(s->graph->memory, value->view.stored ? value->view.bytes : "",

@@ -18,7 +18,8 @@ static graph_node *sole_source(const sweep *s, const graph_node *node, const cha
   graph_node *source = node ? node->inputs.items[0].node : NULL;
   if (!source || !text_equal(source->op, op)) return NULL;
   const node_state *state = state_of(s, source);
-  return state->purity == PURE && !state->is_untouchable && state->reader_count == 1 ? source : NULL;
+  return state->purity == PURE && !state->is_untouchable && state->reader_count == 1 ? source
+                                                                                     : NULL;
 }
 
 static bool is_all_ones(const graph_node *node, const char *key) {
@@ -91,7 +92,8 @@ static void dilate(sweep *s, const dilated_conv *found) {
   static const int64_t ones[] = {1, 1, 1, 1};
   arena *memory = s->graph->memory;
   int64_t *dilations = arena_copy(memory, ones, sizeof ones);
-  const char *padding = sweep_require(s, dilations != NULL) ? find_padding(s, found, dilations) : NULL;
+  const char *padding =
+      sweep_require(s, dilations != NULL) ? find_padding(s, found, dilations) : NULL;
   if (!padding) return;
   graph_node *first = found->expand ? found->expand : found->conv;
   first->inputs.items[0] = found->to_batch->inputs.items[0];

@@ -87,7 +87,8 @@ static bool give_the_same(sweep *s, graph_node *a, graph_node *b) {
 void find_duplicate(sweep *s, graph_node *node) {
   if (!may_be_merged(s, node)) return;
   uint64_t hash = hash_node(s, node);
-  void **slot = string_map_slot_copying(s->scratch, &s->by_hash, (span){(char *)&hash, sizeof hash});
+  void **slot =
+      string_map_slot_copying(s->scratch, &s->by_hash, (span){(char *)&hash, sizeof hash});
   if (!sweep_require(s, slot != NULL) || !slot) return;
   if (*slot && give_the_same(s, node, *slot))
     state_of(s, node)->same_as = *slot;

@@ -20,8 +20,8 @@ static void wait_for_node(sweep *s, graph_node *user, graph_node *node) {
 void wait_for(sweep *s, graph_node *user, graph_edge edge) {
   if (needs_identity(s, edge)) {
     graph_node *identity = sweep_start_node(s, edge.node, "Identity");
-    sweep_require(s, identity && node_replace_with_identity(s->graph, identity, edge,
-                                                            edge_type(edge).dtype));
+    sweep_require(
+        s, identity && node_replace_with_identity(s->graph, identity, edge, edge_type(edge).dtype));
     edge.node = sweep_finish_node(s, identity, fact_of(s, edge), edge.node);
   }
   wait_for_node(s, user, edge.node);
@@ -43,8 +43,7 @@ void replace_with_input(sweep *s, graph_node *node, size_t index) {
 
 static bool may_skip(const sweep *s, const graph_node *node) {
   const node_state *state = state_of(s, node);
-  return !state->is_dead && !state->is_untouchable &&
-         !pointer_map_get(&s->shared->originals, node);
+  return !state->is_dead && !state->is_untouchable && !pointer_map_get(&s->shared->originals, node);
 }
 
 /* Whether the output is the node's input of the same number. An Identity of a ref is not: it reads
@@ -77,7 +76,8 @@ static graph_node *known_output(sweep *s, graph_edge edge) {
                      !node_is_v1_control_flow(node) && !needs_identity(s, edge);
   const tensor_view *value = is_foldable ? known_value(s, edge) : NULL;
   if (!value) return NULL;
-  if (!state->constants) state->constants = ARENA_ARRAY(s->scratch, graph_node *, node->output_count);
+  if (!state->constants)
+    state->constants = ARENA_ARRAY(s->scratch, graph_node *, node->output_count);
   if (!sweep_require(s, state->constants != NULL) || !state->constants) return NULL;
   return state->constants[edge.port] = sweep_add_constant(s, node, value, edge).node;
 }

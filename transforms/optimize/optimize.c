@@ -39,7 +39,7 @@ static graphferry_status find_functions(function_search *search) {
   for (size_t i = 0; i < search->found.count; i++) {
     graph_function *function = search->found.items[i];
     if (!function->name ||
- !(shared->keeps_library || function->polymorphic || function->broken_def))
+        !(shared->keeps_library || function->polymorphic || function->broken_def))
       search->found.items[kept++] = function;
     else
       shared->references[function->id]++;
@@ -51,7 +51,8 @@ static graphferry_status find_functions(function_search *search) {
 static graphferry_status run_round(optimizer *shared, arena *scratch) {
   graphferry_graph *graph = shared->graph;
   graphferry_error *error = shared->error;
-  TRY(graph_inline_everywhere(graph, scratch, shared->keeps_library, &shared->copy_allowance, error));
+  TRY(graph_inline_everywhere(graph, scratch, shared->keeps_library, &shared->copy_allowance,
+                              error));
   TRY(graph_prune_library(graph, error));
   shared->facts = (inference){.graph = graph, .store.memory = scratch};
   shared->references = ARENA_ARRAY(scratch, size_t, graph->functions.count);
@@ -71,7 +72,8 @@ static bool survey_node(optimizer *shared, graph_node *node) {
   shared->keeps_library |= text_equal(node->op, "SymbolicGradient");
   for (size_t i = 0; i < node->output_count; i++)
     shared->has_refs |= dtype_is_ref(node->outputs[i].dtype);
-  shared->fold_budget += BUDGET_FACTOR * stored_size(attr_as_tensor(attr_find(node->attrs, "value")));
+  shared->fold_budget +=
+      BUDGET_FACTOR * stored_size(attr_as_tensor(attr_find(node->attrs, "value")));
   if (shared->only_branches) return pointer_map_put(shared->memory, &shared->originals, node, node);
   /* They would go stale as nodes are inlined. Where no inference can tell the shapes, they stay. */
   return node_has_trait(node, TRAIT_INPUT) || node_is_stateful(node) ||

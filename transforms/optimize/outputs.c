@@ -31,7 +31,8 @@ static bool take_defaults(graphferry_graph *graph, graph_function *function) {
 graphferry_status outputs_hold(optimizer *shared) {
   graphferry_graph *graph = shared->graph;
   graph_function *main = graph_main(graph);
-  for (size_t id = !main->arguments.count; !shared->only_branches && id < graph->functions.count; id++)
+  for (size_t id = !main->arguments.count; !shared->only_branches && id < graph->functions.count;
+       id++)
     TRY_ALLOC(shared->error, take_defaults(graph, graph->functions.items[id]));
   use_index uses;
   TRY_ALLOC(shared->error, graph_index_uses(shared->memory, main, &uses));

@@ -159,7 +159,8 @@ static bool *mark_needed(const trimming *job, size_t index) {
 static size_t keep_items(void *items, size_t item_size, size_t count, const bool *kept) {
   size_t left = 0;
   for (size_t i = 0; i < count; i++)
-    if (kept[i]) memmove((char *)items + left++ * item_size, (char *)items + i * item_size, item_size);
+    if (kept[i])
+      memmove((char *)items + left++ * item_size, (char *)items + i * item_size, item_size);
   return left;
 }
 
@@ -182,8 +183,8 @@ static void trim_list(const trimming *job, const char *key, size_t count, const 
   const AttrValue__ListValue *old = attr_as_list(attr_find(job->node->attrs, key));
   if (!count || (old->n_type != count && old->n_shape != count)) return;
   size_t item_size = old->n_type ? sizeof *old->type : sizeof(TensorShapeProto *);
-  void *items = arena_copy(memory, old->n_type ? (void *)old->type : (void *)old->shape,
-                           count * item_size);
+  void *items =
+      arena_copy(memory, old->n_type ? (void *)old->type : (void *)old->shape, count * item_size);
   AttrValue *value = items ? attr_new(memory, ATTR_KIND(LIST)) : NULL;
   if (value && old->n_type) {
     value->list->n_type = keep_items(value->list->type = items, item_size, count, kept);

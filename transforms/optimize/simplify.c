@@ -127,9 +127,9 @@ static bool simplify_quotient(sweep *s, graph_node *node) {
 static bool simplify_select(sweep *s, graph_node *node) {
   size_t chosen = is_filled_with(s, node, 0, 1) ? 1 : 2;
   shape kept = input_shape(s, node, chosen);
-  bool has_its_shape = text_equal(node->op, "Select") ||
-                     (is_not_broadcast(kept, input_shape(s, node, 0)) &&
-                      is_not_broadcast(kept, input_shape(s, node, 3 - chosen)));
+  bool has_its_shape =
+      text_equal(node->op, "Select") || (is_not_broadcast(kept, input_shape(s, node, 0)) &&
+                                         is_not_broadcast(kept, input_shape(s, node, 3 - chosen)));
   return (chosen == 1 || is_filled_with(s, node, 0, 0)) && has_its_shape &&
          hand_on_uncopied(s, node, chosen);
 }
@@ -152,8 +152,7 @@ static bool simplify_single_term(sweep *s, graph_node *node) {
 }
 
 static bool simplify_single_part(sweep *s, graph_node *node) {
-  return node->output_count == 1 && output_shape(s, node).ranked &&
-         hand_on(s, node, 1);
+  return node->output_count == 1 && output_shape(s, node).ranked && hand_on(s, node, 1);
 }
 
 static bool simplify_tile(sweep *s, graph_node *node) {
@@ -224,8 +223,8 @@ static bool simplify_unit_axis(sweep *s, graph_node *node) {
 static bool simplify_reshape(sweep *s, graph_node *node) {
   shape result = output_shape(s, node);
   const graph_node *sizes = node->inputs.items[1].node;
-  bool is_own_shape = text_equal(sizes->op, "Shape") &&
-                      edge_equal(sizes->inputs.items[0], node->inputs.items[0]);
+  bool is_own_shape =
+      text_equal(sizes->op, "Shape") && edge_equal(sizes->inputs.items[0], node->inputs.items[0]);
   const tensor_view *given = known_value(s, node->inputs.items[1]);
   for (uint64_t i = 0; given && i < given->stored; i++)
     if (tensor_integer(given, i) < -1) return false;

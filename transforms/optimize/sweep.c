@@ -112,7 +112,8 @@ static void describe_node(sweep *s, graph_node *node) {
     state->after_effects |= before->after_effects;
     if (before->switch_depth > state->switch_depth) state->switch_depth = before->switch_depth;
   }
-  bool ends_branch = node->kind == NODE_EXIT || (node->kind == NODE_MERGE && !node_closes_loop(node));
+  bool ends_branch =
+      node->kind == NODE_EXIT || (node->kind == NODE_MERGE && !node_closes_loop(node));
   state->switch_depth += (node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N) - ends_branch;
   /* A variable or a table is stateful, but its node only names it. */
   bool only_names_state = !node->inputs.count && node_has_trait(node, TRAIT_ONLY_READS_STATE);
@@ -163,8 +164,9 @@ static bool start_states(sweep *s, const function_plan *plan) {
       states[id].purity = PURE;
       states[id].needs_no_wait = true;
     }
-    states[id].is_untouchable |= (node_has_trait(node, TRAIT_INPUT) && node->kind != NODE_ARGUMENT) ||
- attr_find(node->attrs, "_tpu_replicate");
+    states[id].is_untouchable |=
+        (node_has_trait(node, TRAIT_INPUT) && node->kind != NODE_ARGUMENT) ||
+        attr_find(node->attrs, "_tpu_replicate");
     if (node->inputs.count && node_has_trait(node, TRAIT_UPDATES_IN_PLACE))
       states[node->inputs.items[0].node->id].is_untouchable = true;
   }

@@ -42,13 +42,13 @@ typedef struct optimizer {
 typedef struct node_state {
   fact *facts; /* For each output. A value may be larger than inference follows. */
   purity purity;
-  bool needs_no_wait; /* Waiting for it orders nothing and says nothing of a branch or a frame. */
-  bool after_effects; /* It is, or depends on, a node that has effects. */
+  bool needs_no_wait;  /* Waiting for it orders nothing and says nothing of a branch or a frame. */
+  bool after_effects;  /* It is, or depends on, a node that has effects. */
   bool is_untouchable; /* It is an input, is part of a TPU cluster, or is overwritten in place. */
   bool is_contradicted;
-  int switch_depth;    /* Switches upstream, less the Merges and Exits that end them. */
-  size_t wait_count;   /* Its inputs and controls that need a wait. */
-  size_t stamp;        /* For finding repeated controls. */
+  int switch_depth;  /* Switches upstream, less the Merges and Exits that end them. */
+  size_t wait_count; /* Its inputs and controls that need a wait. */
+  size_t stamp;      /* For finding repeated controls. */
 
   /* What its readers get in its place. */
   graph_node *same_as;
@@ -162,7 +162,8 @@ const tensor_view *known_value(sweep *s, graph_edge edge);
 
 /* A new Const that waits for `after`, unless its node is NULL. The elements of a value that has
  * more than a few must last as long as the graph. */
-graph_edge sweep_add_constant(sweep *s, graph_node *origin, const tensor_view *value, graph_edge after);
+graph_edge sweep_add_constant(sweep *s, graph_node *origin, const tensor_view *value,
+                              graph_edge after);
 
 /* Takes the room for a new constant from the budget. False if it would be much larger than the
  * `source_size` bytes that it comes from. */

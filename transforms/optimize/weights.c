@@ -12,8 +12,8 @@ enum { CHAIN_LIMIT = 12 };
 /* An op whose output channels are each linear in their part of input 1. */
 typedef struct linear_op {
   const char *op;
-  uint32_t rank;            /* Of the weights, or 0 for any from 2 on. */
-  const char *transposed;   /* The attribute that puts the channels on the last axis but one. */
+  uint32_t rank;          /* Of the weights, or 0 for any from 2 on. */
+  const char *transposed; /* The attribute that puts the channels on the last axis but one. */
   bool channels_before_last;
   bool channels_in_two_axes;
 } linear_op;
@@ -171,7 +171,8 @@ static bool apply_batch_norm(sweep *s, chain *found, const graph_node *step) {
 static bool apply_step(sweep *s, chain *found, graph_node *step) {
   if (is_batch_norm(step)) return apply_batch_norm(s, found, step);
   if (rearranges(step)) {
-    shape before = input_shape(s, step, 0), after = fact_of(s, (graph_edge){.node = step}).type.shape;
+    shape before = input_shape(s, step, 0),
+          after = fact_of(s, (graph_edge){.node = step}).type.shape;
     int64_t blocks = is_op(step, "BatchToSpaceND") ? dim(input_shape(s, step, 1), 0) : 0;
     return !found->channels_first && dim(after, -1) == (int64_t)found->channels && blocks >= 0 &&
            blocks + 1 < before.rank;
@@ -271,7 +272,7 @@ static void replace_steps(sweep *s, const chain *found, size_t count, const tens
     graph_edge after = found->linear->inputs.items[1];
     sweep_require(s, graph_add_input(s->graph, last, sweep_add_constant(s, last, bias, after)));
     sweep_set_attr(s, last, "data_format",
-             attr_string(s->graph->memory, span_of(found->channels_first ? "NCHW" : "NHWC")));
+                   attr_string(s->graph->memory, span_of(found->channels_first ? "NCHW" : "NHWC")));
   }
   sweep_update_node(s, last);
 }

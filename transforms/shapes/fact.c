@@ -89,7 +89,8 @@ static const list_fact *list_join(fact_store *store, const list_fact *a, const l
 
 fact fact_join(fact_store *store, fact a, fact b) {
   if (fact_equal(a, b)) return a;
-  return (fact){.type = type_join(store, a.type, b.type), .value = value_join(store, a.value, b.value),
+  return (fact){.type = type_join(store, a.type, b.type),
+                .value = value_join(store, a.value, b.value),
                 .list = list_join(store, a.list, b.list)};
 }
 

@@ -142,7 +142,8 @@ void infer_op(const op_tables *tables, rule_context *c) {
   if (!row) return;
   apply_rule(c, row);
   if (c->contradiction) {
-    for (size_t i = 0; i < node->output_count; i++) c->outputs[i] = (fact){.type = node->outputs[i]};
+    for (size_t i = 0; i < node->output_count; i++)
+      c->outputs[i] = (fact){.type = node->outputs[i]};
   } else if (c->as_tensorflow) {
     fold_as_tensorflow(tables, *c, row);
   } else {

@@ -48,7 +48,7 @@ graphferry_status output_shapes_record(graphferry_graph *graph, graphferry_error
   }
   graph_function *main = graph_main(graph);
   for (size_t i = 0; i < main->results.count; i++) {
- graph_result *result = &main->results.items[i];
+    graph_result *result = &main->results.items[i];
     value_type type = edge_type(result->source);
     TRY_ALLOC(error, record(graph->memory, &result->attrs, &type, 1));
   }

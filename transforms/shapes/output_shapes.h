@@ -5,8 +5,8 @@
 
 #include "graph/graph.h"
 
-/* Infers the shapes of a valid, resolved graph, and gives each node its own. A custom op, of which nothing
- * is known, keeps any that it has. */
+/* Infers the shapes of a valid, resolved graph, and gives each node its own. A custom op, of which
+ * nothing is known, keeps any that it has. */
 graphferry_status output_shapes_record(graphferry_graph *graph, graphferry_error *error);
 
 /* Keeps only those that inference confirms. The graph is resolved, with no fatal problem. */

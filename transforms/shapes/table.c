@@ -6,7 +6,8 @@ static const op_rule op_rules[] = {
     /* Passing a tensor on. */
     {"Identity Snapshot StopGradient PreventGradient GuaranteeConst DeepCopy CheckNumerics "
      "CheckNumericsV2 DebugIdentity DebugIdentityV2 DebugGradientIdentity Print "
-     "Exit NextIteration RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable CopyToMesh Relayout "
+     "Exit NextIteration RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable "
+     "CopyToMesh Relayout "
      "RelayoutLike Copy CopyHost DebugIdentityV3 CrossReplicaSum DTensorAllReduce "
      "XlaSharding TPUReplicatedInput _EagerConst CollectivePermute CollectiveReduce "
      "CollectiveReduceV2 CollectiveReduceV3 NcclAllReduce NcclReduce NcclBroadcast "
@@ -28,7 +29,7 @@ static const op_rule op_rules[] = {
     {"Cast", .pattern = "A->A", .tensorflow_follows = FOLLOWS_SIZES},
     {"ZerosLike OnesLike", .infer = infer_forward},
     {"Abs Ceil Floor LogicalNot Neg Square "
- "Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e "
+     "Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e "
      "BesselJ0 BesselJ1 BesselK0 BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize "
      "ComplexAbs Conj Cos Cosh Dawsn Digamma Elu Erf Erfc Erfinv Exp Expint Expm1 FresnelCos "
      "FresnelSin Imag Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p Ndtri "
@@ -45,7 +46,7 @@ static const op_rule op_rules[] = {
      .pattern = "A->A"},
     {"Add AddV2 Div Greater GreaterEqual FloorDiv FloorMod Less LessEqual LogicalAnd LogicalOr "
      "Maximum Minimum Mod Mul RealDiv Sub TruncateDiv SelectV2 "
- "Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift "
+     "Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift "
      "MulNoNan NextAfter Polygamma Pow RandomGammaGrad RightShift SquaredDifference TruncateMod "
      "Substr Xdivy Xlog1py Xlogy Zeta",
      .infer = infer_broadcast},
@@ -148,8 +149,7 @@ static const op_rule op_rules[] = {
     {"ParallelConcat", .pattern = "->{shape}"},
     {"Where", .infer = infer_where},
     {"Slice", .infer = infer_slice},
-    {"StridedSlice", .infer = infer_strided_slice,
-     .tensorflow_follows = FOLLOWS_SIZES},
+    {"StridedSlice", .infer = infer_strided_slice, .tensorflow_follows = FOLLOWS_SIZES},
     {"Unpack", .infer = infer_unpack},
     {"Split", .infer = infer_split},
     {"SplitV", .infer = infer_split_sizes},
