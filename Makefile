@@ -18,7 +18,18 @@ SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/generated \
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections \
   -fdata-sections -MMD -MP $(CPPFLAGS) $(CFLAGS)
 
-MLIR_ARCHIVES := MLIRCAPIFunc MLIRCAPIIR MLIRFuncDialect MLIRParser MLIRBytecodeReader \
+# The dialects of mlir_io/upstream.c and what they need, in link order.
+UPSTREAM_ARCHIVES := MLIRCAPITensor MLIRCAPISCF MLIRCAPIMath MLIRCAPILinalg MLIRLinalgDialect \
+  MLIRMathDialect MLIRCAPIControlFlow MLIRCAPIComplex MLIRCAPIArith MLIRIndexingMapOpInterface \
+  MLIRSCFDialect MLIRTransformUtils MLIRControlFlowDialect MLIRTensorDialect \
+  MLIRParallelCombiningOpInterface MLIRSparseTensorDialect MLIRAffineDialect MLIRMemRefDialect \
+  MLIRValueBoundsOpInterface MLIRDestinationStyleOpInterface MLIRMemorySlotInterfaces \
+  MLIRMemOpInterfaces MLIRArithUtils MLIRComplexDialect MLIRDialectUtils MLIRArithDialect \
+  MLIRUBDialect MLIRInferIntRangeCommon MLIRShapedOpInterfaces MLIRCastInterfaces MLIRAnalysis \
+  MLIRViewLikeInterface MLIRSideEffectInterfaces MLIRPresburger MLIRLoopLikeInterface \
+  MLIRInferTypeOpInterface MLIRInferIntRangeInterface
+MLIR_ARCHIVES := $(UPSTREAM_ARCHIVES) \
+  MLIRCAPIFunc MLIRCAPIIR MLIRFuncDialect MLIRParser MLIRBytecodeReader \
   MLIRBytecodeWriter MLIRAsmParser MLIRBytecodeOpInterface MLIRControlFlowInterfaces \
   MLIRFunctionInterfaces MLIRCallInterfaces MLIRIR MLIRSupport LLVMSupport LLVMDemangle
 MLIR_LIBS = $(MLIR_ARCHIVES:%=$(call llvm,libdir)/lib%.a)

@@ -5,6 +5,7 @@
 #include "graph/clone.h"
 
 static const graphferry_read_options default_reading;
+static const graphferry_write_options default_writing;
 
 graphferry_status graphferry_graph_load(const char *path, const graphferry_read_options *options,
                                         graphferry_graph **out, graphferry_error *error) {
@@ -46,8 +47,7 @@ graphferry_status graphferry_graph_validate(const graphferry_graph *graph,
 graphferry_status graphferry_graph_write(const graphferry_graph *graph, graphferry_format format,
                                          const graphferry_write_options *options,
                                          graphferry_sink sink, graphferry_error *error) {
-  static const graphferry_write_options defaults;
-  if (!options) options = &defaults;
+  if (!options) options = &default_writing;
   writer out = {.sink = sink, .listener = &options->listener};
   graphferry_graph *copy = NULL;
   graphferry_status status = write_graph(graph, format, options, &copy, &out, error);
@@ -57,6 +57,23 @@ graphferry_status graphferry_graph_write(const graphferry_graph *graph, graphfer
     *options->uncleaned = copy;
   else
     graph_destroy(copy);
+  return status;
+}
+
+graphferry_status graphferry_reprint(const char *path, const graphferry_read_options *reading,
+                                     graphferry_format format,
+                                     const graphferry_write_options *writing, graphferry_sink sink,
+                                     graphferry_graph **other, graphferry_error *error) {
+  if (!writing) writing = &default_writing;
+  writer out = {.sink = sink, .listener = &writing->listener};
+  graphferry_graph *graph = NULL;
+  bool is_loaded = false;
+  graphferry_status status =
+      reprint_or_load(path, reading ? reading : &default_reading, format, writing, &out, &graph,
+                      other ? &is_loaded : NULL, error);
+  status = load_finish(writer_close(&out, status, error), &graph, error);
+  if (other) *other = is_loaded ? graph : NULL;
+  if (!is_loaded) graph_destroy(graph);
   return status;
 }
 

@@ -27,7 +27,8 @@ static graphferry_status export_from_host(arena *scratch, MlirModule module,
                                           graphferry_graph **out, graphferry_error *error) {
   TRY(load_start(arena_create(), options, out, error));
   (*out)->format = GRAPHFERRY_FORMAT_MLIR_TEXT;
-  export_options exporting = {.listener = options ? &options->listener : NULL,
+  export_options exporting = {.entry = options ? options->entry : NULL,
+                              .listener = options ? &options->listener : NULL,
                               .properties =
                                   scratch ? property_reader_create(scratch, module) : NULL};
   TRY_ALLOC(error, exporting.properties);

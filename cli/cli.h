@@ -31,7 +31,7 @@ typedef struct cli_command {
 
 /* Shared tables. cli_read_options reads the last three. */
 extern const cli_option cli_output_options[]; /* -o */
-extern const cli_option cli_op_options[];     /* --ops */
+extern const cli_option cli_op_options[];     /* --ops and --entry */
 extern const cli_option cli_model_options[];  /* --signature and so on */
 extern const cli_option cli_cut_options[];    /* --inputs and so on */
 

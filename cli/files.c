@@ -8,6 +8,8 @@ const cli_option cli_output_options[] = {
 
 const cli_option cli_op_options[] = {
     {"ops", "FILE", "Take more op definitions from an OpList, binary or text. May be repeated."},
+    {"entry", "NAME",
+     "The function of an MLIR input to take as the graph. Default: @main, or the only public one."},
     {0},
 };
 
@@ -35,6 +37,7 @@ const cli_option cli_cut_options[] = {
 graphferry_read_options cli_read_options(const cli_arguments *arguments, const char *path) {
   return (graphferry_read_options){
       .op_files = cli_list(arguments, "ops", '\0'),
+      .entry = cli_value(arguments, "entry"),
       .model = {.signature = cli_value(arguments, "signature"),
                 .tags = cli_list(arguments, "tags", ','),
                 .checkpoint = cli_value(arguments, "checkpoint"),

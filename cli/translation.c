@@ -70,8 +70,6 @@ static graphferry_status refuse(graphferry_error *error, const char *message) {
 graphferry_status cli_check_input(const cli_command *command, const cli_arguments *arguments,
                                   const graphferry_graph *graph, graphferry_error *error) {
   bool from_mlir = is_mlir(graphferry_graph_format(graph));
-  if (command == &import_command && from_mlir)
-    return refuse(error, "this is MLIR already; `graphferry export` turns it into a GraphDef");
   if (command == &export_command && !from_mlir)
     return refuse(error, "this is a graph, not MLIR; `graphferry import` turns it into MLIR, and "
                          "`graphferry convert` into another GraphDef");
@@ -105,6 +103,20 @@ static graphferry_status apply_steps(const translation *job, const graphferry_li
                               : graphferry_graph_record_shapes(job->graph, listener, error);
 }
 
+/* Whether an input of MLIR is to stay as it is. Any other option needs a graph made of it. */
+static bool only_reprints(const translation *job) {
+  static const char *const harmless[] = {"o", "format", "pretty", "ops"};
+  for (const cli_option *const *table = job->command->options; *table; table++) {
+    for (const cli_option *option = *table; option->name; option++) {
+      bool changes = cli_has(job->arguments, option->name);
+      for (size_t i = 0; i < sizeof harmless / sizeof *harmless; i++)
+        changes &= strcmp(option->name, harmless[i]) != 0;
+      if (changes) return false;
+    }
+  }
+  return job->command == &import_command;
+}
+
 static graphferry_status translate(void *user, graphferry_sink sink, graphferry_error *error) {
   translation *job = user;
   graphferry_read_options reading = cli_read_options(job->arguments, job->input_path);
@@ -118,8 +130,12 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
   else if (dialect && strcmp(dialect, "tf") != 0)
     return refuse(error, "--dialect takes tf or tfg");
   reading.defer_cleanup = job->is_last_job;
-  graphferry_status status = graphferry_graph_load(job->input_path, &reading, &job->graph, error);
-  if (status == GRAPHFERRY_OK) status = apply_steps(job, &reading.listener, error);
+  graphferry_status status =
+      only_reprints(job) ? graphferry_reprint(job->input_path, &reading, job->format, &writing,
+                                              sink, &job->graph, error)
+                         : graphferry_graph_load(job->input_path, &reading, &job->graph, error);
+  if (status != GRAPHFERRY_OK || !job->graph) return status;
+  status = apply_steps(job, &reading.listener, error);
   if (status != GRAPHFERRY_OK) return status;
   return graphferry_graph_write(job->graph, job->format, &writing, sink, error);
 }

@@ -33,7 +33,8 @@ graphferry_status export_block(exporter *ex, MlirBlock block, const char *termin
 
 /* flat/compiler_ops.c */
 
-/* The node for one op that is no tf_executor op and no launch, with its data inputs. */
+/* The node for one op that is no tf_executor op and has no tf_device region, with its data inputs.
+ */
 graphferry_status export_plain_op(exporter *ex, MlirOperation op, exported_node **out);
 
 #endif

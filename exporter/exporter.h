@@ -11,7 +11,10 @@ typedef struct export_options {
 
   const graphferry_listener *listener; /* May be NULL. */
 
+  const char *entry; /* The function that is the main graph. May be NULL. */
+
   /* The others are for translate/. */
+  bool needs_main; /* Without `entry`, only @main will do, and every function is exported. */
   bool ignore_notes;
   bool trust_attributes;        /* Export them as they stand, even where types contradict them. */
   bool original_function_names; /* Name functions after their tf._original_func_name. */

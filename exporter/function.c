@@ -108,6 +108,10 @@ static graphferry_status export_argument(function_export *job, MlirValue value) 
   const notes *noted;
   value_type type;
   TRY(location_notes(ex, location, &noted));
+  if (!mlirTypeIsATensor(mlirValueGetType(value)))
+    return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
+                     "FuncOps arguments must have tensor types. Found %s",
+                     type_label_of(mlirValueGetType(value)).text);
   TRY(tensor_type_from_mlir(&ex->conv, mlirValueGetType(value), &type));
   graph_node *argument = graph_add_argument(ex->graph, job->function, "", type);
   TRY_ALLOC(ex->error, argument);
@@ -266,8 +270,8 @@ graphferry_status export_function(exporter *ex, MlirOperation op, const char **g
   MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, 0));
   if (mlirBlockIsNull(block) || !mlirBlockIsNull(mlirBlockGetNextInRegion(block)))
     return error_set(ex->error, GRAPHFERRY_UNSUPPORTED,
-                     "it has %s, but functions must be of a single Graph with single op Islands, "
-                     "or of one block of tf ops",
+                     "it has %s, and functions must be of a single Graph with single op Islands: "
+                     "only single block functions are supported",
                      mlirBlockIsNull(block) ? "no body" : "several blocks");
   ex->edges = (pointer_map){0};
   TRY(location_notes(ex, mlirOperationGetLocation(op), &job.notes));

@@ -1,6 +1,8 @@
 /* The whole module as a graph: its versions, its functions and their gradients. */
 #include "dialect/attributes.h"
 #include "dialect/verify.h"
+#include "exporter/body.h"
+#include "exporter/choose_functions.h"
 #include "exporter/function.h"
 #include "exporter/tfg/tfg.h"
 
@@ -9,8 +11,8 @@ typedef struct module_export {
   MlirOperation op;
   const notes *notes;
   GraphDef *extra;
-  VECTOR(MlirOperation) functions; /* By function id. */
-  const char **gradients;          /* Likewise. */
+  op_list functions;      /* By function id. */
+  const char **gradients; /* Likewise. */
 } module_export;
 
 static graphferry_status read_version_number(exporter *ex, MlirAttribute attribute, const char *key,
@@ -145,34 +147,41 @@ static graphferry_status declare_tfg_function(module_export *job, MlirOperation 
   return add_library_function(job, op, symbol);
 }
 
-static graphferry_status declare_function(module_export *job, MlirOperation op) {
+static graphferry_status declare_tfg_functions(module_export *job) {
   exporter *ex = job->ex;
-  span kind = op_name_of(op);
-  if (!span_is(kind, "func.func"))
-    return error_set(ex->error, GRAPHFERRY_UNSUPPORTED,
-                     "'%.*s' cannot be exported: a module may hold only functions",
-                     SPAN_FORMAT(kind));
-  span symbol = string_attribute(op, "sym_name");
-  if (!span_is(symbol, "main")) return add_library_function(job, op, symbol);
-  job->functions.items[0] = op;
-  graph_main(ex->graph)->position = position_of_op(ex, op);
+  if (ex->options->entry)
+    return error_set(ex->error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "`entry` picks a func.func, but the graph of a TFG module is its tfg.graph");
+  TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &job->functions, (MlirOperation){NULL}));
+  for (MlirOperation op = mlirBlockGetFirstOperation(op_only_block(job->op)); op.ptr;
+       op = mlirOperationGetNextInBlock(op)) {
+    graphferry_status status = declare_tfg_function(job, op);
+    if (status == GRAPHFERRY_OK) continue;
+    error_locate(ex->error, position_of_op(ex, op));
+    return status;
+  }
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status declare_functions(module_export *job) {
   exporter *ex = job->ex;
-  TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &job->functions, (MlirOperation){NULL}));
-  MlirBlock body = mlirRegionGetFirstBlock(mlirOperationGetRegion(job->op, 0));
-  for (MlirOperation op = mlirBlockGetFirstOperation(body); !mlirOperationIsNull(op);
+  op_list all = {0}, chosen = {0};
+  for (MlirOperation op = mlirBlockGetFirstOperation(op_only_block(job->op)); op.ptr;
        op = mlirOperationGetNextInBlock(op)) {
-    graphferry_status status = (ex->conv.is_tfg ? declare_tfg_function : declare_function)(job, op);
+    if (op_kind_of(op) != OP_FUNCTION) return refuse_op(ex, op, "a module may hold only functions");
+    TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &all, op));
+  }
+  TRY(choose_functions(ex, all, &chosen));
+  TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &job->functions, chosen.items[0]));
+  graph_main(ex->graph)->position = position_of_op(ex, chosen.items[0]);
+  for (size_t i = 1; i < chosen.count; i++) {
+    MlirOperation op = chosen.items[i];
+    graphferry_status status = add_library_function(job, op, string_attribute(op, "sym_name"));
     if (status == GRAPHFERRY_OK) continue;
     error_locate(ex->error, position_of_op(ex, op));
     return status;
   }
-  if (ex->conv.is_tfg || !mlirOperationIsNull(job->functions.items[0])) return GRAPHFERRY_OK;
-  return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
-                   "entry function `main` must be present; name the function to export @main");
+  return GRAPHFERRY_OK;
 }
 
 /* First the noted entries, in order, unless tf.gradient now says otherwise; then the others. */
@@ -213,7 +222,7 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
   }
 
   TRY(keep_unmapped_of_module(&job));
-  TRY(declare_functions(&job));
+  TRY(ex->conv.is_tfg ? declare_tfg_functions(&job) : declare_functions(&job));
   status = read_versions(&job);
   if (status != GRAPHFERRY_OK) {
     error_locate(ex->error, position_of_op(ex, job.op));

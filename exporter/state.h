@@ -44,8 +44,14 @@ typedef struct exporter {
   bool read_output_shapes;
   pointer_map names; /* From identifiers to copies of their text. */
 
-  size_t steps, regions;     /* How many have been numbered. */
-  const char *launch_device; /* That of the enclosing tf_device.launch, or NULL. */
+  size_t steps, regions; /* How many have been numbered. */
+
+  /* For the tf_device ops: see flat/device_ops.c and flat/clusters.c. */
+  const char *launch_device;       /* That of the enclosing tf_device.launch, or NULL. */
+  struct replication *replication; /* The enclosing tf_device.replicate, or NULL. */
+  uint64_t replicated_size;
+  string_map cluster_counts;
+  bool has_no_cross_replica_ops;
 
   graph_function *function;
   pointer_map edges; /* From the function's values to graph_edge pointers. */

@@ -98,6 +98,9 @@ static graphferry_status read_bytes(graphferry_graph *graph, span bytes, const c
   TRY(input_inflate(graph->memory, &bytes, error));
   TRY(recognize(bytes, &input, error));
   graph->format = input.format;
+  if (options->entry && !format_is_mlir(input.format))
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "`entry` picks a function of an MLIR module, and this is not MLIR");
   switch (input.format) {
   case GRAPHFERRY_FORMAT_SAVED_MODEL:
   case GRAPHFERRY_FORMAT_META_GRAPH:
@@ -105,7 +108,8 @@ static graphferry_status read_bytes(graphferry_graph *graph, span bytes, const c
                       &options->model, model, error);
   case GRAPHFERRY_FORMAT_MLIR_TEXT:
   case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
-    TRY(load_module(graph, bytes, (export_options){.listener = &options->listener},
+    TRY(load_module(graph, bytes,
+                    (export_options){.listener = &options->listener, .entry = options->entry},
                     options->defer_cleanup, error));
     break;
   default: TRY(load_graph_def(graph, bytes, input.is_text, error));

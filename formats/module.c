@@ -1,5 +1,7 @@
 #include "formats/module.h"
 
+#include "dialect/verify.h"
+
 /* A context, with the side tables for one pass through it. */
 typedef struct workspace {
   MlirContext context;
@@ -66,5 +68,30 @@ graphferry_status load_module(graphferry_graph *graph, span bytes, export_option
   TRY_ALLOC(error, scratch);
   graphferry_status status = read_and_export(scratch, graph, bytes, exporting, error);
   arena_destroy(scratch);
+  return status;
+}
+
+static graphferry_status read_and_verify(workspace *space, span bytes, side_tables *tables,
+                                         graphferry_error *error) {
+  TRY(module_read(space->context, bytes, &(module_read_options){.tables = tables}, &space->module,
+                  error));
+  return module_verify(space->module, tables, error);
+}
+
+graphferry_status reprint_module(arena *memory, span bytes, const module_print_options *printing,
+                                 writer *out, graphferry_error *error) {
+  workspace *space = workspace_create(memory, memory);
+  TRY_ALLOC(error, space);
+  if (printing) {
+    module_print_options options = *printing;
+    TRY(read_and_verify(space, bytes, options.tables = &space->tables, error));
+    return module_print(space->module, &options, out, error);
+  }
+  graphferry_status status = read_and_verify(space, bytes, NULL, error);
+  if (status == GRAPHFERRY_OK) return module_write_bytecode(space->module, out, error);
+  if (status != GRAPHFERRY_INVALID_GRAPH) return status;
+  /* MLIR's writer cannot have side tables, but only they tell on which line the fault is. */
+  TRY_ALLOC(error, space = workspace_create(memory, memory));
+  (void)read_and_verify(space, bytes, &space->tables, error);
   return status;
 }

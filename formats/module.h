@@ -16,4 +16,8 @@ graphferry_status write_module(graphferry_graph *graph, import_options importing
 graphferry_status load_module(graphferry_graph *graph, span bytes, export_options exporting,
                               bool defer_cleanup, graphferry_error *error);
 
+/* Reads a module, verifies it and prints it; or writes bytecode, if `printing` is NULL. */
+graphferry_status reprint_module(arena *memory, span bytes, const module_print_options *printing,
+                                 writer *out, graphferry_error *error);
+
 #endif

@@ -20,4 +20,8 @@ graphferry_status recognize_foreign(span input, graphferry_error *error);
 /* Whether a protobuf message, such as an OpList, is in text format. */
 bool recognize_text(span input);
 
+static inline bool format_is_mlir(graphferry_format format) {
+  return format == GRAPHFERRY_FORMAT_MLIR_TEXT || format == GRAPHFERRY_FORMAT_MLIR_BYTECODE;
+}
+
 #endif

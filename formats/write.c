@@ -1,11 +1,14 @@
 #include "formats/write.h"
 
+#include "formats/load.h"
 #include "formats/module.h"
+#include "formats/recognize.h"
 #include "graph/clone.h"
 #include "graph/graph_def.h"
 #include "graph/validate.h"
 #include "proto/text.h"
 #include "proto/wire.h"
+#include "support/input.h"
 #include "transforms/entry/placeholders.h"
 #include "transforms/flatten/flatten.h"
 
@@ -60,13 +63,40 @@ graphferry_status write_graph_def(graphferry_graph *copy, bool as_text,
                  : wire_encode(&def->base, out, error);
 }
 
+static module_print_options printing_of(const graphferry_write_options *options) {
+  return (module_print_options){.syntax = options->pretty ? SYNTAX_CUSTOM : SYNTAX_PORTABLE,
+                                .locations = true,
+                                .local_scope = options->pretty};
+}
+
+graphferry_status reprint_or_load(const char *path, const graphferry_read_options *reading,
+                                  graphferry_format format, const graphferry_write_options *writing,
+                                  writer *out, graphferry_graph **graph, bool *is_loaded,
+                                  graphferry_error *error) {
+  const char *file;
+  span bytes;
+  recognized input;
+  if (!format_is_mlir(format))
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "a module can be reprinted only as MLIR");
+  TRY(load_start(arena_create(), reading, graph, error));
+  TRY(load_input((*graph)->memory, path, &file, &bytes, error));
+  TRY(input_inflate((*graph)->memory, &bytes, error));
+  TRY(recognize(bytes, &input, error));
+  if (!format_is_mlir(input.format)) {
+    if (!is_loaded) return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "this is not MLIR");
+    *is_loaded = true;
+    return load_bytes(*graph, bytes, file, reading, error);
+  }
+  module_print_options printing = printing_of(writing);
+  return reprint_module((*graph)->memory, bytes,
+                        format == GRAPHFERRY_FORMAT_MLIR_TEXT ? &printing : NULL, out, error);
+}
+
 graphferry_status write_graph(const graphferry_graph *graph, graphferry_format format,
                               const graphferry_write_options *options, graphferry_graph **copy,
                               writer *out, graphferry_error *error) {
   const graphferry_listener *listener = &options->listener;
-  module_print_options printing = {.syntax = options->pretty ? SYNTAX_CUSTOM : SYNTAX_PORTABLE,
-                                   .locations = true,
-                                   .local_scope = options->pretty};
+  module_print_options printing = printing_of(options);
   import_options importing = {.flat = options->flat,
                               .tfg = options->dialect == GRAPHFERRY_DIALECT_TFG};
   switch (format) {

@@ -28,4 +28,11 @@ graphferry_status write_graph_def(graphferry_graph *copy, bool as_text,
                                   const graphferry_listener *listener, writer *out,
                                   graphferry_error *error);
 
+/* Writes MLIR at `path` again. Any other input is loaded into `*graph`, which sets `*is_loaded`, or
+ * refused if that is NULL. Either way `*graph` holds the working memory, and is the caller's. */
+graphferry_status reprint_or_load(const char *path, const graphferry_read_options *reading,
+                                  graphferry_format format, const graphferry_write_options *writing,
+                                  writer *out, graphferry_graph **graph, bool *is_loaded,
+                                  graphferry_error *error);
+
 #endif

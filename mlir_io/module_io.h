@@ -55,8 +55,12 @@ typedef enum module_syntax {
 
 typedef struct module_print_options {
   module_syntax syntax;
-  bool locations;   /* As -mlir-print-debuginfo. */
-  bool local_scope; /* As -mlir-print-local-scope: no aliases. */
+  bool locations;        /* As -mlir-print-debuginfo. */
+  bool local_scope;      /* As -mlir-print-local-scope: no aliases. */
+  bool pretty_locations; /* As -mlir-pretty-debuginfo, which nothing can read back. */
+  /* As -mlir-elide-elementsattrs-if-larger and -mlir-print-elementsattrs-with-hex-if-larger. They
+   * may be NULL. */
+  const int64_t *elide_above, *hex_above;
   /* Print exactly as TensorFlow does, even the short forms that leave a type out. */
   bool as_tensorflow;
   side_tables *tables;

@@ -3,8 +3,10 @@
 #include "graph/declared_types.h"
 #include "graph/graph_def.h"
 #include "graph/resolve.h"
+#include "graph/signature.h"
 #include "graph/validate.h"
 #include "transforms/cut/cut.h"
+#include "transforms/cut/feed_type.h"
 #include "transforms/entry/arg_nodes.h"
 #include "transforms/functionalize/functionalize.h"
 #include "transforms/prune.h"
@@ -34,16 +36,82 @@ static graphferry_status convert_legacy_fed_inputs(const preparation *job) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status feed_and_fetch(const preparation *job) {
+/* The flags may give a fed tensor another type than it has in the graph. */
+static graphferry_status override_fed_types(const preparation *job, bool *any) {
+  const graphferry_cut *cut = &job->options->cut;
+  arena *memory = job->graph->memory;
+  string_map names;
+  TRY_ALLOC(job->error, function_index_names(memory, graph_main(job->graph), &names));
+  for (size_t i = 0; i < cut->inputs.count && i < cut->input_types.count; i++) {
+    span name;
+    uint32_t port;
+    value_type given = {0};
+    tensor_name_split(span_of(cut->inputs.items[i]), &name, &port);
+    graph_node *node = string_map_get(&names, name);
+    /* Feeding reports what is wrong with a name or a type. */
+    if (!node || port >= node->output_count ||
+        feed_parse_type(memory, span_of(cut->input_types.items[i]), &given, NULL) !=
+            GRAPHFERRY_OK ||
+        dtype_base(given.dtype) == dtype_base(node->outputs[port].dtype) || node->outputs_unknown ||
+        node->output_count > 1)
+      continue;
+    TRY_ALLOC(job->error, node->outputs = arena_copy(memory, node->outputs, sizeof *node->outputs));
+    node->outputs->dtype = given.dtype;
+    *any = true;
+  }
+  return GRAPHFERRY_OK;
+}
+
+/* The attribute that gives input `index` its type and nothing else one, as a Cast's SrcT does. */
+static const char *attr_only_for_input(const graph_node *node, size_t index) {
+  const OpDef *def = node->info ? node->info->def : NULL;
+  if (!def || def->n_input_arg != node->inputs.count) return NULL;
+  const ArgDef *input = def->input_arg[index];
+  for (size_t i = 0; i < def->n_input_arg + def->n_output_arg; i++) {
+    const ArgDef *other =
+        i < def->n_input_arg ? def->input_arg[i] : def->output_arg[i - def->n_input_arg];
+    if (other != input && text_equal(other->type_attr, input->type_attr)) return NULL;
+  }
+  return *input->type_attr && !*input->number_attr ? input->type_attr : NULL;
+}
+
+/* The dialect derives such an attribute from the operand. Any other reader of the new type would
+ * make invalid IR. */
+static graphferry_status retype_readers(const preparation *job) {
+  const graph_function *main = graph_main(job->graph);
+  for (size_t i = 0; i < main->nodes.count; i++) {
+    graph_node *node = main->nodes.items[i];
+    input_cursor cursor = node_expected_inputs(node);
+    DataType wanted;
+    for (size_t j = 0; j < node->inputs.count && input_cursor_next(&cursor, &wanted); j++) {
+      graph_edge input = node->inputs.items[j];
+      if (input.node->kind != NODE_ARGUMENT || input.port || wanted == DT(INVALID)) continue;
+      DataType given = dtype_base(edge_type(input).dtype);
+      if (given == dtype_base(wanted)) continue;
+      const char *key = attr_only_for_input(node, j);
+      if (!key)
+        return node_error(job->error, GRAPHFERRY_INVALID_ARGUMENT, main, node,
+                          "input '%s' is given as %s, incompatible with expected %s",
+                          input.node->name, dtype_enum_name(given), dtype_enum_name(wanted));
+      TRY_ALLOC(job->error, attr_set(job->graph->memory, &node->attrs, key,
+                                     attr_type(job->graph->memory, given)));
+    }
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status feed_and_fetch(const preparation *job, bool *changes_types) {
   const graphferry_translate_options *options = job->options;
   graphferry_graph *graph = job->graph;
   graphferry_cut cut = options->cut;
   if (options->graph_as_function && (cut.inputs.count || cut.outputs.count || options->prune))
     return error_set(
         job->error, GRAPHFERRY_INVALID_ARGUMENT,
-        "`graph_as_function` takes its inputs and outputs from _Arg and _Retval nodes, "
-        "so it goes with no input arrays, output arrays or pruning");
+        "Pruning of graph is currently unsupported when the main graph is converted to a function: "
+        "`graph_as_function` takes its inputs and outputs from _Arg and _Retval nodes, so it goes "
+        "with no input arrays or output arrays either");
   if (options->convert_legacy_fed_inputs) TRY(convert_legacy_fed_inputs(job));
+  if (cut.input_types.count) TRY(override_fed_types(job, changes_types));
   if (!cut.input_shapes.count) {
     const char **scalars = ARENA_ARRAY(graph->memory, const char *, cut.inputs.count);
     TRY_ALLOC(job->error, scalars);
@@ -228,11 +296,14 @@ graphferry_status prepare_import(graphferry_graph *graph,
   TRY_ALLOC(error, name_pool_reserve_functions(&library, graph));
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY_ALLOC(error, sort_controls_as_tensorflow(graph->memory, graph->functions.items[id]));
-  TRY(feed_and_fetch(&job));
+  bool changes_types = false;
+  TRY(feed_and_fetch(&job, &changes_types));
+  if (changes_types) TRY(retype_readers(&job));
   TRY(graph_prune_library(graph, error));
   TRY(graph_validate(graph, listener, error));
   if (options->upgrade_legacy) TRY(upgrade_legacy(graph, error));
   TRY(prepare_functions(&job));
+  TRY(encode_handle_constants(graph, error));
   TRY_ALLOC(error, out->symbols = arrange_library_as_tensorflow(graph, library));
   shape_options inferring = {.as_tensorflow = true,
                              .trust_output_shapes = options->use_output_shapes};

@@ -146,7 +146,9 @@ static tensor_encoding choose_encoding(converter *conv, const tensor_view *tenso
 
 export_options tensorflow_export_options(const graphferry_translate_options *options) {
   static const export_hooks hooks = {name_node, finish_function, choose_encoding};
-  return (export_options){.ignore_notes = true,
+  return (export_options){.entry = options->entry,
+                          .needs_main = true,
+                          .ignore_notes = true,
                           .trust_attributes = true,
                           .original_function_names = options->export_original_names,
                           .hooks = &hooks};

@@ -22,8 +22,7 @@ static graphferry_status import_chunk(translation *job, graphferry_graph *graph,
   const graphferry_translate_options *options = job->options;
   import_options importing;
   TRY(load_bytes(graph, chunk, job->path, &job->reading, error));
-  if (graph->format == GRAPHFERRY_FORMAT_MLIR_TEXT ||
-      graph->format == GRAPHFERRY_FORMAT_MLIR_BYTECODE)
+  if (format_is_mlir(graph->format))
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "this is MLIR already; `to_graph_def` exports it");
   TRY(options->dialect == GRAPHFERRY_DIALECT_TFG
@@ -33,6 +32,9 @@ static graphferry_status import_chunk(translation *job, graphferry_graph *graph,
                                        options->print_generic ? SYNTAX_GENERIC : SYNTAX_CUSTOM,
                                    .locations = options->print_locations,
                                    .local_scope = options->print_local_scope,
+                                   .pretty_locations = options->pretty_locations,
+                                   .elide_above = options->elide_above,
+                                   .hex_above = options->hex_above,
                                    .as_tensorflow = true};
   return write_module(graph, importing, &printing, &job->out, error);
 }
@@ -126,6 +128,7 @@ graphferry_status translate_as_tensorflow(const char *path,
   if (options->uncleaned) *options->uncleaned = NULL;
   translation job = {.options = options,
                      .reading = {.op_files = options->op_files,
+                                 .entry = options->entry,
                                  .listener = options->listener,
                                  .defer_cleanup = options->uncleaned && !options->split_input},
                      .out.sink = sink};

@@ -16,16 +16,18 @@ static int run(const cli_arguments *arguments) {
 const cli_command import_command = {
     .name = "import",
     .operands = "IN",
-    .summary = "Turn a graph into MLIR",
+    .summary = "Turn a graph into MLIR, or reprint MLIR",
     .description =
         "IN is a GraphDef, SavedModel or MetaGraph, binary or text, gzipped or not; - is standard "
         "input. The result is TensorFlow's own IR, in the generic syntax that every MLIR tool "
         "reads. "
         "Its locations hold node names and notes, so pass --mlir-print-debuginfo to mlir-opt to "
-        "get the very same graph back.",
+        "get the very same graph back. IN may also be MLIR, of any dialect: it is reprinted as it "
+        "is, or converted if an option asks for that.",
     .examples = "graphferry import model.pb -o model.mlir\n"
                 "graphferry import model.pb --inputs image --outputs logits --pretty\n"
-                "graphferry import saved_model/ --infer-shapes --flat -o model.mlirbc\n",
+                "graphferry import saved_model/ --infer-shapes --flat -o model.mlirbc\n"
+                "graphferry import from_tensorflow.mlir -o portable.mlir\n",
     .options =
         (const cli_option *const[]){cli_output_options, cli_format_options, options,
                                     cli_functionalize_options, cli_optimize_options,

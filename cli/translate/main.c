@@ -1,5 +1,6 @@
 /* `graphferry-translate`: the flags of TensorFlow's tf-mlir-translate. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -10,7 +11,6 @@ static const cli_option directions[] = {
     {"mlir-to-graphdef", NULL, "Export MLIR as a text GraphDef."},
     {"graphdef-to-tfg", NULL, "Import into the TFG dialect, which takes no -tf- flag."},
     {"tfg-to-graphdef", NULL, "Export TFG as a text GraphDef."},
-    {"mlir-to-graph", NULL, "Refused, as it needs XLA."},
     {0},
 };
 
@@ -19,6 +19,11 @@ static const cli_option flags[] = {
     {"mlir-print-debuginfo", NULL, "Print locations, which hold the names of nodes."},
     {"mlir-print-op-generic", NULL, "Print generic syntax."},
     {"mlir-print-local-scope", NULL, "Print locations in place, not as aliases."},
+    {"mlir-pretty-debuginfo", NULL, "Print locations for people. Nothing reads them back."},
+    {"mlir-elide-elementsattrs-if-larger", "N",
+     "Leave out the values of tensors with more than N elements."},
+    {"mlir-print-elementsattrs-with-hex-if-larger", "N",
+     "Print tensors with more than N elements as hex, or none for -1. Default: 100."},
     {"tf-input-arrays", "A,B:1", "Tensors to feed, which become arguments."},
     {"tf-input-data-types", "TYPES", "Their types, as in DT_FLOAT,DT_RESOURCE(2,?:DT_INT32)."},
     {"tf-input-shapes", "SHAPES", "Their shapes, as in '?,2:*:'. Default: scalars."},
@@ -41,9 +46,55 @@ static const cli_option flags[] = {
     {"tf-input-min-values", "VALUES", "Accepted and unused, as in TensorFlow."},
     {"tf-input-max-values", "VALUES", "Accepted and unused, as in TensorFlow."},
     {"print-after-all", NULL, "Accepted and unused, as in TensorFlow."},
+    {"allow-unregistered-dialect", NULL, "Accepted: they always are."},
+    {"mlir-disable-threading", NULL, "Accepted: there are no threads."},
+    {"mlir-print-assume-verified", NULL, "Accepted: a module is verified as it is made."},
     {"version", NULL, "Show the version."},
     {0},
 };
+
+/* TensorFlow's flags that we leave out. A name that ends in '-' stands for all that start so. */
+static const struct {
+  const char *names[5], *advice;
+} absent_flags[] = {
+    {{"mlir-to-graph"},
+     "compiles the graph with XLA, which graphferry does not have; --mlir-to-graphdef gives the "
+     "same graph"},
+    {{"mlir-tf-to-hlo-", "mlir-tf-graph-to-hlo-", "tf-xla-input-types", "tf-xla-emit-"},
+     "needs XLA, which graphferry does not have; `graphferry lower` compiles to MLIR's own "
+     "dialects"},
+    {{"mlir-hlo-to-", "hlo-to-mlir-", "hlo-text-to-mlir-", "emit-return-tuple",
+      "emit-use-tuple-args"},
+     "is for XLA's HLO, which graphferry does not know; use XLA's xla-translate"},
+    {{"savedmodel-objectgraph-to-mlir", "savedmodel-signaturedefs-to-mlir",
+      "savedmodel-signaturedefs-to-mlir-lite"},
+     "is left out; `graphferry import --keep-variables` writes the tf_saved_model dialect"},
+    {{"tf-savedmodel-"}, "is left out; `graphferry import` takes --tags and --signature"},
+    {{"tf-extra-opdefs", "tf-custom-opdefs"}, "is left out; --ops takes a file of op definitions"},
+    {{"mlir-tf-str-attr-to-mlir", "mlir-tf-mlir-to-str-attr"},
+     "is left out; `graphferry import` reprints a module"},
+    {{"test-only-mlir-to-tf-nodedef"}, "is left out; --mlir-to-graphdef prints every node"},
+    {{"verify-diagnostics"}, "is left out; give standard error to FileCheck"},
+    {{"mlir-print-value-users", "mlir-print-skip-regions", "mlir-print-unique-ssa-ids",
+      "mlir-use-nameloc-as-prefix", "mlir-elide-resource-strings-if-larger"},
+     "is left out; print with --mlir-print-op-generic, and give that flag to mlir-opt"},
+};
+
+/* Gives EXIT_YES unless `word` is one of those. */
+static int refuse_absent_flag(const char *word) {
+  if (*word != '-') return EXIT_YES;
+  word += word[1] == '-' ? 2 : 1;
+  size_t length = strcspn(word, "=");
+  for (size_t i = 0; i < sizeof absent_flags / sizeof *absent_flags; i++) {
+    for (size_t j = 0; j < 5 && absent_flags[i].names[j]; j++) {
+      const char *name = absent_flags[i].names[j];
+      size_t size = strlen(name);
+      if (strncmp(word, name, size) == 0 && (length == size || name[size - 1] == '-'))
+        return cli_fail("--%.*s %s", (int)length, word, absent_flags[i].advice);
+    }
+  }
+  return EXIT_YES;
+}
 
 static bool is_among(const char *value, const char *const words[4]) {
   for (size_t i = 0; i < 4; i++)
@@ -66,6 +117,26 @@ static int check_switches(const cli_arguments *arguments, const cli_option *tabl
       return cli_fail("--%s takes true or false, not '%s'", flag->name, value);
   }
   return EXIT_YES;
+}
+
+/* Puts the flag's number in `*room`. NULL if there is none, or it is below `least`. */
+static const int64_t *number_of(const cli_arguments *arguments, const char *flag, int64_t least,
+                                int64_t *room) {
+  const char *value = cli_value(arguments, flag);
+  if (!value) return NULL;
+  char *end;
+  errno = 0;
+  *room = strtoll(value, &end, 10);
+  return errno || end == value || *end || *room < least ? NULL : room;
+}
+
+static const char elide_flag[] = "mlir-elide-elementsattrs-if-larger",
+                  hex_flag[] = "mlir-print-elementsattrs-with-hex-if-larger";
+
+static int check_number(const cli_arguments *arguments, const char *flag, int64_t least) {
+  if (!cli_has(arguments, flag) || number_of(arguments, flag, least, &(int64_t){0}))
+    return EXIT_YES;
+  return cli_fail("--%s takes a number of elements, not '%s'", flag, cli_value(arguments, flag));
 }
 
 /* An empty value is an empty list. */
@@ -124,6 +195,10 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
       .print_locations = is_on(arguments, "mlir-print-debuginfo"),
       .print_generic = is_on(arguments, "mlir-print-op-generic"),
       .print_local_scope = is_on(arguments, "mlir-print-local-scope"),
+      .pretty_locations = is_on(arguments, "mlir-pretty-debuginfo"),
+      .elide_above = number_of(arguments, elide_flag, 0, &(int64_t){0}),
+      .hex_above = number_of(arguments, hex_flag, -1, &(int64_t){0}),
+      .entry = cli_value(arguments, "entry"),
       .export_original_names = is_on(arguments, "tf-export-original-func-name"),
       .export_entry_to_library = is_on(arguments, "tf-export-entry-func-to-flib"),
       .op_files = cli_list(arguments, "ops", '\0'),
@@ -134,15 +209,13 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
 }
 
 static int run(const cli_arguments *arguments) {
-  if (check_switches(arguments, directions) || check_switches(arguments, flags))
+  if (check_switches(arguments, directions) || check_switches(arguments, flags) ||
+      check_number(arguments, elide_flag, 0) || check_number(arguments, hex_flag, -1))
     return EXIT_TROUBLE;
   if (is_on(arguments, "version")) {
     printf("graphferry-translate %s\n", graphferry_version());
     return EXIT_YES;
   }
-  if (is_on(arguments, "mlir-to-graph"))
-    return cli_fail("--mlir-to-graph compiles the graph with XLA, which graphferry does not have; "
-                    "--mlir-to-graphdef gives the same graph");
   int chosen = 0;
   for (const cli_option *direction = directions; direction->name; direction++)
     chosen += is_on(arguments, direction->name);
@@ -173,5 +246,7 @@ static const cli_command command = {
 
 int main(int argc, char **argv) {
   cli_start();
+  for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+    if (refuse_absent_flag(argv[i]) != EXIT_YES) return cli_finish(EXIT_TROUBLE);
   return cli_finish(cli_run("", &command, argc - 1, argv + 1));
 }

@@ -1,8 +1,8 @@
-/* Ops that compilers use in place of TensorFlow's own: func.call, arith.constant, and the region
+/* Ops that compilers use in place of TensorFlow's own: calls, arith.constant, and the region
  * forms of If, Case and While, whose regions become functions. */
 #include "dialect/attributes.h"
 #include "dialect/types.h"
-#include "exporter/body.h"
+#include "exporter/flat/sequence.h"
 
 typedef struct region_form {
   const char *op, *functional_op;
@@ -25,17 +25,28 @@ typedef struct outliner {
   bool out_of_memory;
 } outliner;
 
-/* Finishes the node as if its op were `name`, with `added` in place of the attribute `dropped`. */
+static bool names_no_function(span key) {
+  return !span_is(key, "callee") && !span_is(key, "_then_func_name") &&
+         !span_is(key, "_else_func_name");
+}
+
+/* Those that any node may have. A cluster's name is left to mark_cluster. */
+static bool suits_any_node(span key) {
+  return span_is(key, "device") ||
+         (span_starts_with(key, "_") && !span_is(key, "_replication_info"));
+}
+
+/* Finishes the node as if its op were `name`, with `added` and those of its own attributes
+ * that `is_kept` accepts. */
 static graphferry_status finish_as(exporter *ex, exported_node *made, MlirOperation op,
                                    const char *name, const named_attribute_list *added,
-                                   const char *dropped) {
+                                   bool (*is_kept)(span key)) {
   const export_options *options = ex->options;
   TRY(load_op_attributes(ex, op));
   MlirOperationState state = mlirOperationStateGet(ref_of_text(name), mlirOperationGetLocation(op));
   for (size_t i = 0; i < ex->attributes.count; i++) {
     span key = identifier_text(ex->attributes.items[i].name);
-    bool is_replaced =
-        span_is(key, dropped) || span_is(key, "_then_func_name") || span_is(key, "_else_func_name");
+    bool is_replaced = !is_kept(key);
     for (size_t j = 0; j < added->count; j++)
       is_replaced |= span_equal(key, identifier_text(added->items[j].name));
     if (!is_replaced) mlirOperationStateAddAttributes(&state, 1, &ex->attributes.items[i]);
@@ -185,14 +196,35 @@ static graphferry_status outline(exporter *ex, exported_node *made, MlirOperatio
   if (!form->roles[0])
     functions[added.count++] =
         converter_named(&ex->conv, "branches", mlirArrayAttrGet(ex->conv.context, count, symbols));
-  return finish_as(ex, made, op, form->functional_op, &added, "");
+  return finish_as(ex, made, op, form->functional_op, &added, names_no_function);
 }
 
 static graphferry_status finish_call(exporter *ex, exported_node *made, MlirOperation call) {
   MlirAttribute callee = mlirOperationGetAttributeByName(call, ref_of_text("callee"));
   MlirNamedAttribute function = converter_named(&ex->conv, "f", callee);
   return finish_as(ex, made, call, CALL_OP, &(named_attribute_list){.items = &function, .count = 1},
-                   "callee");
+                   names_no_function);
+}
+
+/* A partitioned call, as only that runs its function on the node's device. */
+static graphferry_status finish_device_call(exporter *ex, exported_node *made, MlirOperation call) {
+  MlirAttribute callee = mlirOperationGetAttributeByName(call, ref_of_text("func"));
+  if (!callee.ptr || !mlirAttributeIsAFlatSymbolRef(callee))
+    return refuse_op(ex, call, "it needs a callee, as in func = @function");
+  MlirNamedAttribute function = converter_named(&ex->conv, "f", callee);
+  return finish_as(ex, made, call, "tf.StatefulPartitionedCall",
+                   &(named_attribute_list){.items = &function, .count = 1}, suits_any_node);
+}
+
+static graphferry_status finish_device_ordinal(exporter *ex, exported_node *made,
+                                               MlirOperation op) {
+  int64_t ordinal;
+  TRY(replica_device_ordinal(ex, op, &ordinal));
+  MlirType scalar = mlirRankedTensorTypeGet(0, NULL, ex->conv.i64, mlirAttributeGetNull());
+  MlirNamedAttribute value =
+      converter_named(&ex->conv, "value", mlirDenseElementsAttrInt64SplatGet(scalar, ordinal));
+  return finish_as(ex, made, op, "tf.Const", &(named_attribute_list){.items = &value, .count = 1},
+                   suits_any_node);
 }
 
 graphferry_status export_plain_op(exporter *ex, MlirOperation op, exported_node **out) {
@@ -201,7 +233,10 @@ graphferry_status export_plain_op(exporter *ex, MlirOperation op, exported_node 
   const region_form *form = NULL;
   for (size_t i = 0; i < COUNT_OF(region_forms); i++)
     if (span_is(name, region_forms[i].op)) form = &region_forms[i];
-  if (kind != OP_CALL && kind != OP_CONSTANT && !span_starts_with(name, TF_PREFIX))
+  bool is_device_call =
+      span_is(name, "tf_device.launch_func") || span_is(name, "tf_device.cluster_func");
+  if (kind != OP_CALL && kind != OP_CONSTANT && !is_device_call &&
+      !span_starts_with(name, TF_PREFIX))
     return refuse_op(ex, op, "a GraphDef has no such op; lower it to the tf dialect");
   if (!form && mlirOperationGetNumRegions(op))
     return refuse_op(ex, op, "a GraphDef has no such op with a region");
@@ -211,6 +246,9 @@ graphferry_status export_plain_op(exporter *ex, MlirOperation op, exported_node 
   if (form) return outline(ex, *out, op, form);
   if (kind == OP_CALL) return finish_call(ex, *out, op);
   if (kind == OP_CONSTANT)
-    return finish_as(ex, *out, op, "tf.Const", &(named_attribute_list){0}, "");
+    return finish_as(ex, *out, op, "tf.Const", &(named_attribute_list){0}, names_no_function);
+  if (is_device_call) return finish_device_call(ex, *out, op);
+  if (ex->replication && span_is(name, "tf._TPUDeviceOrdinalPlaceholder"))
+    return finish_device_ordinal(ex, *out, op);
   return node_finish(ex, *out, op);
 }

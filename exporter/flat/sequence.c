@@ -1,22 +1,8 @@
 /* Ops that run in the order written, as nodes with the control edges that keep that order. */
+#include "exporter/flat/sequence.h"
 #include "dialect/attributes.h"
-#include "exporter/body.h"
 #include "graph/resolve.h"
 #include "transforms/effects.h"
-
-/* Ops that run in the order written: those of a flat function, a region or an island. Nodes that
- * others must follow are numbered as they come, from 1, across the whole module. */
-typedef struct sequence {
-  graph_node *gate; /* What every op waits for, or NULL. */
-  graph_node *last; /* The latest op with effects, or else the gate. */
-  size_t gate_step, last_step;
-  bool takes_graph; /* A tf_executor.graph may stand here. */
-  bool has_graph;
-} sequence;
-
-/* Exports the ops of `block`, and gives its last one, which must be named `terminator`. */
-static graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
-                                         const char *terminator, MlirOperation *out);
 
 /* The latest step that a reader of the value is sure to follow. */
 static size_t step_behind(graph_edge value) {
@@ -61,13 +47,11 @@ static graphferry_status wait_for(exporter *ex, graph_node *node, graph_node *ea
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status append_node(exporter *ex, sequence *order, MlirOperation op) {
+graphferry_status append_node(exporter *ex, sequence *order, MlirOperation op) {
   exported_node *made;
   TRY(export_plain_op(ex, op, &made));
   graph_node *node = &made->node;
-  if (ex->launch_device && *node->device && !text_equal(node->device, ex->launch_device))
-    return refuse_op(ex, op, "its device is not that of the tf_device.launch around it");
-  if (ex->launch_device) node->device = ex->launch_device;
+  TRY(place_node(ex, op, node));
   for (size_t i = 0; i < node->inputs.count && !node_may_be_split(node); i++)
     if (made->step < step_behind(node->inputs.items[i]))
       made->step = step_behind(node->inputs.items[i]);
@@ -85,30 +69,22 @@ static graphferry_status append_node(exporter *ex, sequence *order, MlirOperatio
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status append_launch(exporter *ex, sequence *order, MlirOperation launch) {
-  span device = string_of_attribute(mlirOperationGetAttributeByName(launch, ref_of_text("device")));
-  MlirBlock block = op_only_block(launch);
-  if (!device.data || mlirBlockIsNull(block) || mlirBlockGetNumArguments(block))
-    return refuse_op(ex, launch, "it needs a string 'device', and one block without arguments");
-  sequence inner = *order;
-  MlirOperation end;
-  inner.takes_graph = false;
-  const char *outer_device = ex->launch_device;
-  if (device.size) TRY(converter_copy_name(&ex->conv, device, &ex->launch_device));
-  TRY(export_sequence(ex, &inner, block, "tf_device.return", &end));
-  ex->launch_device = outer_device;
-  order->last = inner.last;
-  order->last_step = inner.last_step;
-  if (mlirOperationGetNumOperands(end) != mlirOperationGetNumResults(launch))
-    return refuse_op(ex, end, "its operands are not the results of its tf_device.launch");
-  for (intptr_t i = 0; i < mlirOperationGetNumOperands(end); i++)
-    TRY(bind_value(ex, mlirOperationGetResult(launch, i),
-                   pointer_map_get(&ex->edges, mlirOperationGetOperand(end, i).ptr)));
-  return GRAPHFERRY_OK;
+/* A cast between tensor types changes only what is known of the shape. */
+static bool is_shape_cast(MlirOperation op) {
+  span name = op_name_of(op);
+  if ((!span_is(name, "tensor.cast") && !span_is(name, "builtin.unrealized_conversion_cast")) ||
+      mlirOperationGetNumOperands(op) != 1 || mlirOperationGetNumResults(op) != 1)
+    return false;
+  MlirType from = operand_type(op, 0), to = result_type(op, 0);
+  return mlirTypeIsATensor(from) && mlirTypeIsATensor(to) &&
+         mlirShapedTypeGetElementType(from).ptr == mlirShapedTypeGetElementType(to).ptr;
 }
 
 static graphferry_status append_op(exporter *ex, sequence *order, MlirOperation op) {
-  if (span_is(op_name_of(op), "tf_device.launch")) return append_launch(ex, order, op);
+  if (span_starts_with(op_name_of(op), "tf_device.")) return append_device_op(ex, order, op);
+  if (is_shape_cast(op))
+    return bind_value(ex, mlirOperationGetResult(op, 0),
+                      pointer_map_get(&ex->edges, mlirOperationGetOperand(op, 0).ptr));
   if (op_kind_of(op) != OP_GRAPH) return append_node(ex, order, op);
   if (!order->takes_graph || order->last || order->has_graph)
     return refuse_op(ex, op,
@@ -118,8 +94,8 @@ static graphferry_status append_op(exporter *ex, sequence *order, MlirOperation 
   return export_graph(ex, op);
 }
 
-static graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
-                                         const char *terminator, MlirOperation *out) {
+graphferry_status export_sequence(exporter *ex, sequence *order, MlirBlock block,
+                                  const char *terminator, MlirOperation *out) {
   MlirOperation op = *out = mlirBlockGetFirstOperation(block);
   if (mlirOperationIsNull(op))
     return refuse_op(ex, mlirBlockGetParentOperation(block), "it has an empty region");
@@ -132,22 +108,26 @@ static graphferry_status export_sequence(exporter *ex, sequence *order, MlirBloc
   return refuse_op(ex, op, reason);
 }
 
-static graphferry_status add_node(exporter *ex, const char *op, graph_node **out) {
+graphferry_status add_plain_node(exporter *ex, const char *op, value_type type, size_t count,
+                                 graph_node **out) {
   exported_node *made = node_create(ex, op);
   TRY_ALLOC(ex->error, made && VECTOR_PUSH(ex->memory, &ex->function->nodes, &made->node));
   *out = &made->node;
+  if (!count) return GRAPHFERRY_OK;
+  made->node.outputs = made->module_types = ARENA_ARRAY(ex->memory, value_type, count);
+  made->node.output_count = made->module_type_count = count;
+  TRY_ALLOC(ex->error,
+            made->module_types && attr_set(ex->memory, &made->node.attrs, "T",
+                                           attr_type(ex->memory, dtype_base(type.dtype))));
+  for (size_t i = 0; i < count; i++) made->module_types[i] = type;
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status add_identity(exporter *ex, graph_edge *value) {
   value_type type = edge_type(*value);
   graph_node *node;
-  TRY(add_node(ex, dtype_is_ref(type.dtype) ? "RefIdentity" : "Identity", &node));
-  node->outputs = exported(node)->module_types = arena_copy(ex->memory, &type, sizeof type);
-  node->output_count = exported(node)->module_type_count = 1;
-  TRY_ALLOC(ex->error, node->outputs && graph_add_input(ex->graph, node, *value) &&
-                           attr_set(ex->memory, &node->attrs, "T",
-                                    attr_type(ex->memory, dtype_base(type.dtype))));
+  TRY(add_plain_node(ex, dtype_is_ref(type.dtype) ? "RefIdentity" : "Identity", type, 1, &node));
+  TRY_ALLOC(ex->error, graph_add_input(ex->graph, node, *value));
   *value = (graph_edge){.node = node};
   return GRAPHFERRY_OK;
 }
@@ -206,7 +186,7 @@ static graphferry_status open_gate(exporter *ex, sequence *order, MlirOperation 
   if (inputs.status != GRAPHFERRY_OK || !inputs.nodes.count) return inputs.status;
   order->gate = inputs.nodes.items[0];
   if (inputs.nodes.count > 1) {
-    TRY(add_node(ex, "NoOp", &order->gate));
+    TRY(add_plain_node(ex, "NoOp", (value_type){0}, 0, &order->gate));
     order->gate->controls = inputs.nodes;
   }
   order->last = order->gate;
@@ -224,7 +204,7 @@ static graphferry_status close_island(exporter *ex, const sequence *order, size_
     return GRAPHFERRY_OK;
   }
   pointer_map read = {0};
-  TRY(add_node(ex, "NoOp", out));
+  TRY(add_plain_node(ex, "NoOp", (value_type){0}, 0, out));
   if (end > first) exported(*out)->step = order->last_step;
   for (size_t i = end; i-- > first;) {
     graph_node *node = nodes->items[i];

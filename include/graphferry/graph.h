@@ -47,6 +47,9 @@ typedef struct graphferry_read_options {
   graphferry_strings op_files;      /* Paths of OpList files that define more ops. */
   const graphferry_bytes *op_lists; /* Likewise, what such files would hold. */
   size_t op_list_count;
+  /* The function of an MLIR module that is the main graph, with only the functions that it needs.
+   * Default: @main, or else the only public function, with all the others. */
+  const char *entry;
   graphferry_model_options model;
   graphferry_cut cut;
   graphferry_listener listener;
@@ -111,6 +114,18 @@ GRAPHFERRY_API graphferry_status graphferry_graph_write(const graphferry_graph *
                                                         const graphferry_write_options *options,
                                                         graphferry_sink sink,
                                                         graphferry_error *error);
+
+/* Writes the MLIR module at `path` again, as text or bytecode, without making a graph of it. So it
+ * may hold ops of any dialect, and stays as it is. Of `writing`, `pretty` and the listener apply.
+ * Any other
+ * input is an error if `other` is NULL. Otherwise it is loaded there with `reading`, and nothing is
+ * written; for MLIR, `*other` is NULL. */
+GRAPHFERRY_API graphferry_status graphferry_reprint(const char *path,
+                                                    const graphferry_read_options *reading,
+                                                    graphferry_format format,
+                                                    const graphferry_write_options *writing,
+                                                    graphferry_sink sink, graphferry_graph **other,
+                                                    graphferry_error *error);
 
 /* The format that the extension of `path` stands for, before any ".gz". False if there is none. */
 GRAPHFERRY_API bool graphferry_format_of_path(const char *path, graphferry_format *out);

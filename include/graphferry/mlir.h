@@ -23,9 +23,9 @@ GRAPHFERRY_API graphferry_status graphferry_import(MlirContext context,
                                                    const graphferry_import_options *options,
                                                    MlirModule *out, graphferry_error *error);
 
-/* Verifies `module` and translates it, properties <{ }> included. Of `options`, the op files and
- * the listener apply. On success the caller destroys `*out`, which borrows nothing from
- * `module`. */
+/* Verifies `module` and translates it, properties <{ }> included. Of `options`, the op files,
+ * the entry and the listener apply. On success the caller destroys `*out`, which borrows nothing
+ * from `module`. */
 GRAPHFERRY_API graphferry_status graphferry_export(MlirModule module,
                                                    const graphferry_read_options *options,
                                                    graphferry_graph **out, graphferry_error *error);

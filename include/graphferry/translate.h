@@ -24,7 +24,11 @@ typedef struct graphferry_translate_options {
   bool print_locations;           /* -mlir-print-debuginfo */
   bool print_generic;             /* -mlir-print-op-generic */
   bool print_local_scope;         /* -mlir-print-local-scope */
+  bool pretty_locations;          /* -mlir-pretty-debuginfo */
+  const int64_t *elide_above;     /* -mlir-elide-elementsattrs-if-larger, or NULL. */
+  const int64_t *hex_above;       /* -mlir-print-elementsattrs-with-hex-if-larger, or NULL. */
 
+  const char *entry;            /* As in graphferry_read_options, but the default is only @main. */
   bool export_original_names;   /* -tf-export-original-func-name */
   bool export_entry_to_library; /* -tf-export-entry-func-to-flib */
 

@@ -4,15 +4,11 @@
 
 #include "mlir_io/builtin.h"
 #include "mlir_io/capture.h"
-#include "mlir_io/text/decimal.h"
-#include "mlir_io/text/hex.h"
+
 #include "mlir_io/text/printer.h"
 #include "mlir_io/text/tokens.h"
 
-enum {
-  MAX_CACHED_TEXT = 4096,
-  MAX_PORTABLE_DECIMAL_FLOATS = 16, /* A decimal float takes microseconds to print and to read. */
-};
+enum { MAX_CACHED_TEXT = 4096 };
 
 static bool print_cached(printer *p, const void *handle) {
   const span *known = pointer_map_get(&p->texts, handle);
@@ -56,81 +52,6 @@ void print_signature(printer *p, MlirOperation op) {
     print_type(p, result_type(op, i));
   }
   if (!bare) print_text(p, ")");
-}
-
-static void print_hex_tensor(printer *p, MlirAttribute tensor, span bytes) {
-  print_text(p, "dense<\"0x");
-  hex_write(p->out, bytes);
-  print_text(p, "\"> : ");
-  print_type(p, mlirAttributeGetType(tensor));
-}
-
-/* Whether the attribute is a dense tensor that we print as hex ourselves, and if so its bytes. */
-static bool find_hex_bytes(const printer *p, MlirAttribute attribute, span *bytes) {
-  if (weights_find(p->weights, attribute, bytes)) return true;
-  if (!weights_dense_bytes(attribute, bytes) || mlirDenseElementsAttrIsSplat(attribute))
-    return false;
-  MlirType type = mlirAttributeGetType(attribute), element = mlirShapedTypeGetElementType(type);
-  bool slow_as_decimals = mlirTypeIsAFloat(element) || mlirTypeIsAComplex(element);
-  int64_t limit = slow_as_decimals && p->options.syntax == SYNTAX_PORTABLE
-                      ? MAX_PORTABLE_DECIMAL_FLOATS
-                      : MAX_DECIMAL_ELEMENTS;
-  return weights_element_count(type) > limit;
-}
-
-static void print_bare_float(printer *p, MlirAttribute number) {
-  mlirAttributePrint(number, capture_text, &p->scratch);
-  span text = writer_contents(&p->scratch);
-  p->scratch.size = 0;
-  if (printer_allocated(p, !p->scratch.failure))
-    writer_bytes(p->out, text.data, span_find(text, ' '));
-}
-
-/* Bools too, as releases of MLIR disagree about their hex. */
-static bool prints_as_list(const printer *p, MlirAttribute attribute) {
-  if (!mlirAttributeIsADenseElements(attribute) || mlirDenseElementsAttrIsSplat(attribute))
-    return false;
-  MlirType type = mlirAttributeGetType(attribute), element = mlirShapedTypeGetElementType(type);
-  bool is_boolean = is_signless_integer(element, 1) && !p->options.as_tensorflow;
-  return (mlirTypeIsAF32(element) || is_boolean) && weights_element_count(type) > 1;
-}
-
-/* One for each dimension that starts at element `index`, or ends before it. */
-static void print_brackets(printer *p, MlirType type, int64_t index, char bracket) {
-  int64_t stride = 1;
-  for (int64_t i = mlirShapedTypeGetRank(type); i--;) {
-    stride *= mlirShapedTypeGetDimSize(type, i);
-    if (index % stride) break;
-    writer_char(p->out, bracket);
-  }
-}
-
-static void print_element(printer *p, MlirAttribute tensor, int64_t index) {
-  if (!mlirAttributeIsADenseFPElements(tensor)) {
-    print_text(p, mlirDenseElementsAttrGetBoolValue(tensor, index) ? "true" : "false");
-    return;
-  }
-  const float *value = (const float *)mlirDenseElementsAttrGetRawData(tensor) + index;
-  if (decimal_write(p->out, *value)) return;
-  /* Through a tensor, because a double would not keep every NaN. */
-  MlirType scalar = mlirRankedTensorTypeGet(
-      0, NULL, mlirF32TypeGet(mlirAttributeGetContext(tensor)), mlirAttributeGetNull());
-  print_bare_float(p, mlirDenseElementsAttrGetSplatValue(
-                          mlirDenseElementsAttrRawBufferGet(scalar, sizeof *value, value)));
-}
-
-static void print_list(printer *p, MlirAttribute tensor) {
-  MlirType type = mlirAttributeGetType(tensor);
-  int64_t row = mlirShapedTypeGetDimSize(type, mlirShapedTypeGetRank(type) - 1);
-  print_text(p, "dense<");
-  for (int64_t i = 0, count = weights_element_count(type); i < count; i++) {
-    print_comma(p, i);
-    if (i % row == 0) print_brackets(p, type, i, '[');
-    print_element(p, tensor, i);
-    if ((i + 1) % row == 0) print_brackets(p, type, i + 1, ']');
-  }
-  print_text(p, "> : ");
-  print_type(p, type);
 }
 
 static void print_resource_as_dense(printer *p, MlirAttribute resource) {
@@ -189,7 +110,6 @@ static void print_dictionary(printer *p, MlirAttribute dictionary) {
 }
 
 static void print_new_attribute(printer *p, MlirAttribute attribute) {
-  span bytes;
   if (mlirAttributeIsAArray(attribute)) {
     print_array(p, attribute);
   } else if (mlirAttributeIsADictionary(attribute)) {
@@ -197,13 +117,9 @@ static void print_new_attribute(printer *p, MlirAttribute attribute) {
   } else if (mlirAttributeIsAFlatSymbolRef(attribute)) {
     print_text(p, "@");
     token_write_name(p->out, span_of_ref(mlirFlatSymbolRefAttrGetValue(attribute)));
-  } else if (find_hex_bytes(p, attribute, &bytes)) {
-    print_hex_tensor(p, attribute, bytes);
-  } else if (prints_as_list(p, attribute)) {
-    print_list(p, attribute);
   } else if (mlirAttributeIsADenseResourceElements(attribute)) {
     print_resource_as_dense(p, attribute);
-  } else {
+  } else if (!print_tensor(p, attribute)) {
     mlirAttributePrint(attribute, capture_text, &p->scratch);
     print_and_cache(p, attribute.ptr);
   }

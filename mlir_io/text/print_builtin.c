@@ -144,10 +144,7 @@ static bool print_return_form(printer *p, MlirOperation op, op_kind kind) {
   return true;
 }
 
-static bool print_call_form(printer *p, MlirOperation op) {
-  MlirAttribute callee = take_loaded_attribute(p, "callee");
-  if (!callee.ptr || !mlirAttributeIsAFlatSymbolRef(callee)) return false;
-  print_short_name(p, OP_CALL);
+void print_call_of(printer *p, MlirOperation op, MlirAttribute callee) {
   print_text(p, " ");
   print_attribute(p, callee);
   print_text(p, "(");
@@ -156,6 +153,13 @@ static bool print_call_form(printer *p, MlirOperation op) {
   print_loaded_attributes(p, " ");
   print_text(p, " : ");
   print_signature(p, op);
+}
+
+static bool print_call_form(printer *p, MlirOperation op) {
+  MlirAttribute callee = take_loaded_attribute(p, "callee");
+  if (!callee.ptr || !mlirAttributeIsAFlatSymbolRef(callee)) return false;
+  print_short_name(p, OP_CALL);
+  print_call_of(p, op, callee);
   return true;
 }
 

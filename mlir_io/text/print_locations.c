@@ -34,7 +34,8 @@ static void print_file_location(printer *p, MlirLocation location) {
   unsigned column = (unsigned)mlirLocationFileLineColRangeGetStartColumn(location);
   unsigned end_line = (unsigned)mlirLocationFileLineColRangeGetEndLine(location);
   unsigned end_column = (unsigned)mlirLocationFileLineColRangeGetEndColumn(location);
-  token_write_string(p->out, identifier_text(mlirLocationFileLineColRangeGetFilename(location)));
+  span file = identifier_text(mlirLocationFileLineColRangeGetFilename(location));
+  (p->options.pretty_locations ? writer_span : token_write_string)(p->out, file);
   print_text(p, ":");
   writer_uint(p->out, line);
   print_text(p, ":");
@@ -62,11 +63,28 @@ static void print_parts(printer *p, MlirLocation location, const char *before, c
 
 static void print_fused_start(printer *p, MlirLocation location) {
   MlirAttribute metadata = mlirLocationFusedGetMetadata(location);
-  print_text(p, "fused");
+  if (!p->options.pretty_locations) print_text(p, "fused");
   if (!metadata.ptr) return;
   print_text(p, "<");
   print_attribute(p, metadata);
   print_text(p, ">");
+}
+
+static void print_call_site(printer *p, MlirLocation location) {
+  bool fits_line = mlirLocationIsAName(mlirLocationCallSiteGetCallee(location)) &&
+                   mlirLocationIsAFileLineColRange(mlirLocationCallSiteGetCaller(location));
+  if (p->options.pretty_locations)
+    print_parts(p, location, "", fits_line ? " at " : "\n at ", "");
+  else
+    print_parts(p, location, "callsite(", " at ", ")");
+}
+
+static void print_opening(printer *p) {
+  print_text(p, p->options.pretty_locations ? " " : " loc(");
+}
+
+static void print_closing(printer *p) {
+  if (!p->options.pretty_locations) print_text(p, ")");
 }
 
 static void print_in_full(printer *p, MlirLocation location) {
@@ -78,11 +96,11 @@ static void print_in_full(printer *p, MlirLocation location) {
     print_fused_start(p, location);
     print_parts(p, location, "[", ", ", "]");
   } else if (mlirLocationIsACallSite(location)) {
-    print_parts(p, location, "callsite(", " at ", ")");
+    print_call_site(p, location);
   } else if (mlirLocationIsAFileLineColRange(location)) {
     print_file_location(p, location);
   } else {
-    print_text(p, "unknown");
+    print_text(p, p->options.pretty_locations ? "[unknown]" : "unknown");
   }
   p->value_depth--;
 }
@@ -116,32 +134,6 @@ static const span *shared_prefix(printer *p, MlirLocation location) {
   return known;
 }
 
-void print_op_location(printer *p, MlirOperation op) {
-  if (!p->options.locations || !printer_ok(p)) return;
-  MlirLocation location = mlirOperationGetLocation(op);
-  const span *prefix = shared_prefix(p, location);
-  print_text(p, " loc(");
-  if (prefix && p->aliases.count) {
-    print_alias_name(p, alias_of(p, op_sources_find(p->sources, op).name.data));
-  } else if (prefix) {
-    writer_span(p->out, *prefix);
-    token_write_string(p->out, op_sources_find(p->sources, op).name);
-    print_text(p, "]");
-  } else {
-    print_location(p, location);
-  }
-  print_text(p, ")");
-}
-
-void print_argument_location(printer *p, MlirValue argument) {
-  MlirLocation location = mlirValueGetLocation(argument);
-  if (!p->options.locations) return;
-  if (p->options.syntax == SYNTAX_PORTABLE && location.ptr == p->unknown.ptr) return;
-  print_text(p, " loc(");
-  print_in_full(p, location);
-  print_text(p, ")");
-}
-
 static void print_aliased(printer *p, const location_alias *alias) {
   if (!alias->table_name.data) {
     print_in_full(p, alias->location);
@@ -155,13 +147,43 @@ static void print_aliased(printer *p, const location_alias *alias) {
   }
 }
 
+void print_op_location(printer *p, MlirOperation op) {
+  if (!p->options.locations || !printer_ok(p)) return;
+  MlirLocation location = mlirOperationGetLocation(op);
+  const span *prefix = shared_prefix(p, location);
+  print_opening(p);
+  span name = prefix ? op_sources_find(p->sources, op).name : (span){0};
+  const location_alias *alias = alias_of(p, prefix ? name.data : location.ptr);
+  if (alias) {
+    (p->options.pretty_locations ? print_aliased : print_alias_name)(p, alias);
+  } else if (prefix) {
+    writer_span(p->out, *prefix);
+    token_write_string(p->out, name);
+    print_text(p, "]");
+  } else {
+    print_in_full(p, location);
+  }
+  print_closing(p);
+}
+
+void print_argument_location(printer *p, MlirValue argument) {
+  MlirLocation location = mlirValueGetLocation(argument);
+  if (!p->options.locations) return;
+  if (p->options.syntax == SYNTAX_PORTABLE && location.ptr == p->unknown.ptr) return;
+  print_opening(p);
+  print_in_full(p, location);
+  print_closing(p);
+}
+
 void print_location_aliases(printer *p, bool leading) {
   for (size_t i = 0; i < p->aliases.count && printer_ok(p); i++) {
     const location_alias *alias = &p->aliases.items[p->alias_order[i]];
     if (alias->leads != leading) continue;
     print_alias_name(p, alias);
-    print_text(p, " = loc(");
+    print_text(p, " =");
+    print_opening(p);
     print_aliased(p, alias);
-    print_text(p, ")\n");
+    print_closing(p);
+    print_text(p, "\n");
   }
 }

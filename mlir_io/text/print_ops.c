@@ -15,7 +15,17 @@ static const struct {
     {"arith.constant", {"value"}},
     {"tf_executor.Enter", {"frame_name", "is_constant", "parallel_iterations"}},
     {"tf_executor._SwitchN", {"num_outs"}},
+    {"tf_device.cluster", {"policy"}},
+    {"tf_device.cluster_func", {"func"}},
     {"tf_device.launch", {"device"}},
+    {"tf_device.launch_func", {"device", "func"}},
+    {"tf_device.receive", {"key", "src_host"}},
+    {"tf_device.remote_run", {"callee", "host"}},
+    {"tf_device.replicate", {"devices", "n", "operandSegmentSizes"}},
+    {"tf_device.send", {"dst_host", "key"}},
+    {"tf_saved_model.asset", {"filename", "sym_name"}},
+    {"tf_saved_model.global_tensor", {"is_mutable", "sym_name", "type", "value"}},
+    {"tf_saved_model.session_initializer", {"initializers"}},
     {"tf.LegacyCall", {"_disable_call_shape_inference", "arg_attrs", "f", "res_attrs"}},
     {"tf.IfRegion", {"_else_func_name", "_then_func_name", "is_stateless"}},
     {"tf.CaseRegion", {"is_stateless"}},
@@ -172,7 +182,9 @@ static bool print_portable_island(printer *p, MlirOperation island) {
 }
 
 static bool print_short_form(printer *p, MlirOperation op, op_kind kind) {
-  if (kind == OP_OTHER) return p->options.syntax == SYNTAX_CUSTOM && print_tfg_form(p, op);
+  if (kind == OP_OTHER)
+    return p->options.syntax == SYNTAX_CUSTOM &&
+           (print_tfg_form(p, op) || print_device_form(p, op));
   if (p->options.syntax == SYNTAX_GENERIC) return false;
   if (p->options.syntax == SYNTAX_PORTABLE && kind > OP_RETURN) return false;
   return kind < OP_GRAPH ? print_builtin_form(p, op, kind) : print_executor_form(p, op, kind);

@@ -96,6 +96,9 @@ void print_entry(printer *p, MlirNamedAttribute entry);
 void print_operand_types(printer *p, MlirOperation op);
 void print_signature(printer *p, MlirOperation op);
 
+/* print_tensors.c: false, with nothing printed, for an attribute that is left to MLIR. */
+bool print_tensor(printer *p, MlirAttribute attribute);
+
 /* print_locations.c */
 void print_op_location(printer *p, MlirOperation op);
 void print_argument_location(printer *p, MlirValue argument);
@@ -132,8 +135,12 @@ void print_region(printer *p, MlirRegion region, op_kind parent, bool with_entry
 /* The op of an island that holds one op and yields its results in order, or a null one. */
 MlirOperation wrapped_op(printer *p, MlirOperation island);
 
+/* print_builtin.c: ` @callee(operands) {attributes} : signature` */
+void print_call_of(printer *p, MlirOperation op, MlirAttribute callee);
+
 /* These print nothing and return false if the short form would lose something. */
 bool print_builtin_form(printer *p, MlirOperation op, op_kind kind);  /* print_builtin.c */
+bool print_device_form(printer *p, MlirOperation op);                 /* print_device.c */
 bool print_executor_form(printer *p, MlirOperation op, op_kind kind); /* print_executor.c */
 bool print_tfg_form(printer *p, MlirOperation op);                    /* print_tfg.c */
 

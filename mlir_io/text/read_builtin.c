@@ -134,7 +134,7 @@ graphferry_status update_function_attributes(reader *r, op_state *state) {
                          (size_t)mlirFunctionTypeGetNumResults(type));
 }
 
-static graphferry_status read_call_form(reader *r, op_state *state) {
+graphferry_status read_call_form(reader *r, op_state *state) {
   span callee;
   TRY(read_symbol_name(r, &callee));
   TRY(add_attribute(r, state, "callee", mlirFlatSymbolRefAttrGet(r->context, ref_of_span(callee))));
@@ -159,20 +159,7 @@ static graphferry_status read_constant_form(reader *r, op_state *state) {
   return add_attribute(r, state, "value", value);
 }
 
-/* tensor.cast %value : type to type, which shape inference leaves behind. */
-static graphferry_status read_cast_form(reader *r, op_state *state) {
-  MlirType types[2];
-  TRY(read_uses(r));
-  TRY(read_optional_attributes(r, state));
-  EXPECT(r, ":");
-  TRY(read_type(r, &types[0]));
-  if (!accept_word(r, "to")) return expected(r, "'to'");
-  TRY(read_type(r, &types[1]));
-  return apply_signature(r, state, (signature){types, 1, 1}, false);
-}
-
 graphferry_status read_builtin_form(reader *r, op_state *state) {
-  span name = state->cache->name;
   switch (state->cache->kind) {
   case OP_MODULE: return read_module_form(r, state);
   case OP_FUNCTION: return read_function_form(r, state);
@@ -183,10 +170,7 @@ graphferry_status read_builtin_form(reader *r, op_state *state) {
     TRY(read_optional_attributes(r, state));
     return read_typed_operands(r, state);
   default:
-    if (span_is(name, "tensor.cast")) return read_cast_form(r, state);
-    return syntax_error(r, state->start.at,
-                        "'%.*s' is no op with a known short form; write it in generic syntax, as "
-                        "\"%.*s\"(operands) : (types) -> (types)",
-                        SPAN_FORMAT(name), SPAN_FORMAT(name));
+    return span_starts_with(state->cache->name, "tf_device.") ? read_device_form(r, state)
+                                                              : read_upstream_form(r, state);
   }
 }

@@ -23,13 +23,6 @@ static graphferry_status read_bracketed_uses(reader *r) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status add_terminator(reader *r, const op_state *owner, op_kind kind) {
-  op_state state;
-  TRY(start_op(r, op_kind_name(kind), &state));
-  state.start = owner->start;
-  return finish_op(r, &state);
-}
-
 static graphferry_status read_wrapped_op(reader *r, const op_state *island) {
   if (peek(r) != '"') return expected(r, "an op in generic syntax");
   TRY(read_unnamed_op(r));
@@ -47,8 +40,7 @@ static graphferry_status read_graph_or_island(reader *r, op_state *state) {
   TRY(open_region(r, &scope));
   TRY(start_block(r));
   TRY(is_island && accept_word(r, "wraps") ? read_wrapped_op(r, state) : read_blocks(r));
-  if (!scope.last_op.ptr || op_kind_of(scope.last_op) != terminator)
-    TRY(add_terminator(r, state, terminator));
+  TRY(ensure_terminator(r, state, terminator));
   TRY(close_region(r));
   if (is_island && scope.op_count == 2) state->location = scope.last_location;
 
@@ -144,13 +136,6 @@ static graphferry_status read_frame(reader *r, op_state *state) {
                        mlirBoolAttrGet(r->context, accept_word(r, "constant")));
 }
 
-/* Whether the values at the cursor are the next op's results. */
-static bool at_result_names(const reader *r) {
-  const char *at = r->cursor.at;
-  while (at < r->end && (continues_word(*at) || (*at && strchr("%-,: \t", *at)))) at++;
-  return r->cursor.line_start > r->cursor.token_end && at < r->end && *at == '=';
-}
-
 static graphferry_status read_up_to_attributes(reader *r, op_state *state) {
   op_kind kind = state->cache->kind;
   switch (kind) {
@@ -160,7 +145,7 @@ static graphferry_status read_up_to_attributes(reader *r, op_state *state) {
   case OP_YIELD: return read_typed_operands(r, state);
   case OP_SWITCH_N: return read_switch_n(r, state);
   case OP_CONTROL_TRIGGER:
-    if (!at_result_names(r)) TRY(read_uses(r));
+    if (r->cursor.line_start <= r->cursor.token_end || !at_result_names(r)) TRY(read_uses(r));
     PUSH(r, results, r->executor.control);
     return resolve_operands(r, state, NULL, 0);
   default:

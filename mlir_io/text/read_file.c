@@ -40,6 +40,7 @@ static void destroy_regions(reader *r) {
 static void stop_reader(reader *r) {
   destroy_regions(r);
   diagnostics_stop(&r->diagnostics);
+  if (r->upstream.ptr) mlirContextDestroy(r->upstream);
   writer_release(&r->text);
   writer_release(&r->elements_read);
   arena_destroy(r->memory);

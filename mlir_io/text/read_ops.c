@@ -239,3 +239,33 @@ graphferry_status read_op(reader *r) {
   r->names.count = first;
   return GRAPHFERRY_OK;
 }
+
+graphferry_status add_terminator(reader *r, const op_state *owner, op_kind kind) {
+  op_state state;
+  TRY(start_op(r, op_kind_name(kind), &state));
+  state.start = owner->start;
+  return finish_op(r, &state);
+}
+
+graphferry_status ensure_terminator(reader *r, const op_state *owner, op_kind kind) {
+  MlirOperation last = r->scope->last_op;
+  return last.ptr && op_kind_of(last) == kind ? GRAPHFERRY_OK : add_terminator(r, owner, kind);
+}
+
+bool at_result_names(const reader *r) {
+  const char *at = r->cursor.at;
+  while (at < r->end && (continues_word(*at) || (*at && strchr("%-,: \t", *at)))) {
+    /* After "%a : " comes a type or an op, and after "%a:" a count. */
+    if (*at == ':' && (at + 1 == r->end || !is_digit(at[1]))) return false;
+    at++;
+  }
+  return at < r->end && *at == '=';
+}
+
+graphferry_status unknown_short_form(reader *r, const op_state *state) {
+  span name = state->cache->name;
+  return syntax_error(r, state->start.at,
+                      "'%.*s' is no op with a known short form; write it in generic syntax, as "
+                      "\"%.*s\"(operands) : (types) -> (types)",
+                      SPAN_FORMAT(name), SPAN_FORMAT(name));
+}

@@ -91,11 +91,16 @@ static graphferry_status read_label(reader *r, block_label **out) {
   return GRAPHFERRY_OK;
 }
 
+graphferry_status read_successor(reader *r) {
+  block_label *label;
+  TRY(read_label(r, &label));
+  PUSH(r, successors, label->block);
+  return GRAPHFERRY_OK;
+}
+
 graphferry_status read_successors(reader *r) {
   do {
-    block_label *label;
-    TRY(read_label(r, &label));
-    PUSH(r, successors, label->block);
+    TRY(read_successor(r));
   } while (accept_text(r, ","));
   EXPECT(r, "]");
   return GRAPHFERRY_OK;

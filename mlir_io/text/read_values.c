@@ -61,16 +61,20 @@ void forget_values(reader *r, size_t first_binding) {
   }
 }
 
+graphferry_status read_use(reader *r, value_name *out) {
+  if (peek(r) != '%') return expected(r, "a value");
+  *out = (value_name){peek_marked_name(r), 0};
+  advance_to(r, out->name.data + out->name.size);
+  span rest = rest_of_input(r);
+  if (rest.size < 2 || rest.data[0] != '#' || !is_digit(rest.data[1])) return GRAPHFERRY_OK;
+  r->cursor.at++;
+  return read_number(r, &out->number);
+}
+
 graphferry_status read_uses(reader *r) {
   for (bool more = peek(r) == '%'; more; more = accept_text(r, ",")) {
-    if (peek(r) != '%') return expected(r, "a value");
-    value_name use = {peek_marked_name(r), 0};
-    advance_to(r, use.name.data + use.name.size);
-    span rest = rest_of_input(r);
-    if (rest.size > 1 && rest.data[0] == '#' && is_digit(rest.data[1])) {
-      r->cursor.at++;
-      TRY(read_number(r, &use.number));
-    }
+    value_name use;
+    TRY(read_use(r, &use));
     PUSH(r, names, use);
   }
   return GRAPHFERRY_OK;
@@ -112,6 +116,12 @@ static graphferry_status note_forward_use(reader *r, value_name use, MlirType ty
   *added = (forward_use){use, type, *out, *latest};
   *latest = added;
   return GRAPHFERRY_OK;
+}
+
+graphferry_status find_value(reader *r, value_name use, MlirValue *out) {
+  const binding *bound = find_binding(&r->values, use.name, hash_name(use.name));
+  out->ptr = NULL;
+  return bound ? select_value(r, bound, use, (MlirType){NULL}, out) : GRAPHFERRY_OK;
 }
 
 graphferry_status resolve_use(reader *r, value_name use, MlirType type) {

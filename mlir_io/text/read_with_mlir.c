@@ -54,7 +54,7 @@ static graphferry_status copy_string(reader *r, bool respell) {
 }
 
 /* The parts of a #tf_type.func, and tensors within other attributes or types. */
-static graphferry_status respell_attribute(reader *r) {
+graphferry_status respell_attribute(reader *r) {
   MlirAttribute attribute;
   TRY(read_whole_attribute(r, &attribute));
   if (mlirAttributeIsAFlatSymbolRef(attribute)) {
@@ -104,6 +104,10 @@ static graphferry_status copy_token(reader *r, text_owner owner) {
     copy_up_to(r, rest.data + 1);
   }
   return GRAPHFERRY_OK;
+}
+
+graphferry_status copy_for_mlir(reader *r) {
+  return copy_token(r, OWNER_MLIR);
 }
 
 /* Copies the brackets at the cursor and what they hold. */

@@ -111,6 +111,7 @@ typedef struct region_scope {
 
 typedef struct reader {
   MlirContext context;
+  MlirContext upstream; /* Has MLIR's own dialects. Null until an op of theirs needs it. */
   span input;
   const char *end;
   cursor cursor;
@@ -251,6 +252,9 @@ graphferry_status sort_entries(reader *r, size_t first, const char *place);
 graphferry_status read_symbol_name(reader *r, span *out);
 graphferry_status read_type_with_mlir(reader *r, MlirType *out);
 graphferry_status read_attribute_with_mlir(reader *r, MlirAttribute *out);
+/* These append to `r->text`, in a form that is safe to give MLIR: one token, or an attribute. */
+graphferry_status copy_for_mlir(reader *r);
+graphferry_status respell_attribute(reader *r);
 /* Leaves `*out` null and the cursor in place unless it is at a dense tensor of numbers in hex, or
  * at a list of bools or of ordinary f32 values. */
 graphferry_status read_weights(reader *r, MlirAttribute *out);
@@ -270,8 +274,11 @@ graphferry_status resolve_deferred_locations(reader *r);
 
 /* read_values.c */
 
+graphferry_status read_use(reader *r, value_name *out);
 /* Pushes %a, %b#1, ... on `r->names`, if there are any. */
 graphferry_status read_uses(reader *r);
+/* A null value if the name is not defined yet. */
+graphferry_status find_value(reader *r, value_name use, MlirValue *out);
 /* Pushes the value on `r->operands`. A null `type` accepts any. */
 graphferry_status resolve_use(reader *r, value_name use, MlirType type);
 /* Names `first` and the results that follow it. */
@@ -292,9 +299,11 @@ graphferry_status read_blocks(reader *r);
 graphferry_status close_region(reader *r);
 /* `%name: type {attributes} loc(...)` of a function, or less, pushed on `r->arguments`. */
 graphferry_status read_argument(reader *r, bool of_function);
+/* These push on `r->successors`: one block, or the rest of a list in [ ]. */
+graphferry_status read_successor(reader *r);
 graphferry_status read_successors(reader *r);
 
-/* read_ops.c, read_builtin.c and read_executor.c */
+/* read_ops.c, and a file for the short forms of each dialect */
 
 /* An op being read. What it has on the reader's stacks starts at the indices here. */
 typedef struct op_state {
@@ -322,7 +331,17 @@ graphferry_status read_typed_operands(reader *r, const op_state *state);
 /* Makes the op from the state, `r->operands` and `r->results`, at the end of the current block. */
 graphferry_status finish_op(reader *r, op_state *state);
 
+/* Ends the current block with an op that takes `r->operands`; the second, unless it has one. */
+graphferry_status add_terminator(reader *r, const op_state *owner, op_kind kind);
+graphferry_status ensure_terminator(reader *r, const op_state *owner, op_kind kind);
+/* Whether the values at the cursor are followed by '=', as the results of an op are. */
+bool at_result_names(const reader *r);
+graphferry_status unknown_short_form(reader *r, const op_state *state);
+
 /* What follows the name in a short form. */
+graphferry_status read_call_form(reader *r, op_state *state);
+graphferry_status read_device_form(reader *r, op_state *state);
+graphferry_status read_upstream_form(reader *r, op_state *state);
 graphferry_status read_builtin_form(reader *r, op_state *state);
 graphferry_status read_executor_form(reader *r, op_state *state);
 graphferry_status read_tfg_form(reader *r, op_state *state);

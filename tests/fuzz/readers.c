@@ -56,10 +56,14 @@ void fuzz_text(span input) {
   fuzz_messages(input, true);
 }
 
-static void print_module(MlirModule module, module_syntax syntax) {
+static void print_module(MlirModule module, size_t choice) {
   graphferry_error error = {0};
   writer text = {0}, out = {.sink = bounded_sink(&text)};
-  module_print_options options = {.syntax = syntax, .locations = true};
+  static const int64_t hex_limits[] = {-1, 0};
+  module_print_options options = {.syntax = (module_syntax)(choice % 3),
+                                  .locations = true,
+                                  .pretty_locations = choice % 5 == 0,
+                                  .hex_above = choice % 4 < 2 ? &hex_limits[choice % 4] : NULL};
   (void)accepted(writer_close(&out, module_print(module, &options, &out, &error), &error), &error);
   writer_release(&text);
 }
@@ -70,8 +74,7 @@ static void read_and_print_module(span input) {
   MlirContext context = module_create_context();
   MlirModule module;
   if (accepted(module_read(context, input, &(module_read_options){0}, &module, &error), &error)) {
-    if (accepted(module_verify(module, NULL, &error), &error))
-      print_module(module, (module_syntax)(input.size % 3));
+    if (accepted(module_verify(module, NULL, &error), &error)) print_module(module, input.size);
     mlirModuleDestroy(module);
   }
   mlirContextDestroy(context);

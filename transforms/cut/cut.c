@@ -53,10 +53,11 @@ static graphferry_status find_tensor(cutter *cutting, const char *role, const ch
   /* An unknown op has as many outputs as are used, and this is one more use. */
   if (node->outputs_unknown && out->port < ARGUMENT_LENGTH_LIMIT)
     return allocate_outputs(cutting->graph, node, out->port + 1, cutting->error);
-  return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
-                   "%s '%s': Invalid output index %u: node '%s' (%s) has %zu outputs%s", role,
-                   tensor, out->port, node->name, node->op, node->output_count,
-                   node->output_count ? "" : ", so it can only be a control output");
+  return error_set(
+      cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+      "%s '%s': Invalid output index %u specified for node: %s (%s), which has %zu outputs%s", role,
+      tensor, out->port, node->name, node->op, node->output_count,
+      node->output_count ? "" : ", so it can only be a control output");
 }
 
 static graphferry_status feed_type_of(const cutter *cutting, size_t index, graph_edge fed,
@@ -95,7 +96,9 @@ static graphferry_status add_feed(cutter *cutting, size_t index, graph_edge fed)
               *ports = ARENA_ARRAY(graph->memory, graph_node *, fed.node->output_count));
   if ((*ports)[fed.port])
     return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "input '%s' is repeated: Multiple feeds for the same output tensor", tensor);
+                     "Multiple feeds for the same output tensor '%s': it is repeated in the arrays "
+                     "flag for inputs",
+                     tensor);
   value_type type;
   graphferry_status status = feed_type_of(cutting, index, fed, &type);
   if (status != GRAPHFERRY_OK) return error_prefix(cutting->error, status, "input '%s'", tensor);
@@ -193,8 +196,8 @@ static graphferry_status check_length(const char *what, graphferry_strings list,
                                       graphferry_error *error) {
   if (!list.count || list.count == inputs) return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                   "Length of input node array and data %s differ: %zu inputs, but %zu %ss", what,
-                   inputs, list.count, what);
+                   "Length of input node array and data %s doesn't match: %zu inputs, but %zu %ss",
+                   what, inputs, list.count, what);
 }
 
 static graphferry_status apply_cut(cutter *cutting) {

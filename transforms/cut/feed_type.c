@@ -31,7 +31,7 @@ graphferry_status feed_parse_shape(arena *memory, span text, shape *out, graphfe
                        "'%.*s' is no shape: give sizes or ? with commas between, * for an unknown "
                        "rank, or nothing for a scalar",
                        SPAN_FORMAT(text));
-    if (comma == rest.size) return GRAPHFERRY_OK;
+    if (comma + 1 >= rest.size) return GRAPHFERRY_OK; /* The list may end in a comma. */
     rest = span_after(rest, comma + 1);
   }
 }

@@ -1,0 +1,115 @@
+"""What TensorFlow's device passes print is exported, and means the same."""
+
+import random
+import re
+from collections import Counter
+
+from harness import InteropTest, graphferry, np, read_graph, run_graph, tf
+from program_paths import CUT, ProgramTest, ThroughMlir, run_passes
+from tensorflow.python.tpu import tpu
+
+v1 = tf.compat.v1
+FORM_CLUSTERS = (
+    "func.func(tf-executor-graph-pruning,tf-executor-to-functional-conversion,"
+    "tf-canonicalize-compile-and-replicate-attributes),tf-tpu-cluster-formation"
+)
+F32 = "tensor<f32>"
+
+
+def tpu_graph(replicas):
+    with tf.Graph().as_default() as graph:
+        inputs = [[v1.placeholder(tf.float32, [2], f"x{i}")] for i in range(replicas)]
+        outputs = tpu.replicate(lambda x: v1.tpu.cross_replica_sum(-x) * x, inputs)
+        for i, (output,) in enumerate(outputs):
+            tf.identity(output, f"y{i}")
+    return graph.as_graph_def()
+
+
+def cluster_of(text):
+    """The replicas, the ops and the attributes of the one cluster in a module."""
+    (body, attributes), *others = re.findall(
+        r'"tf_device.cluster"\(\) \(\{(.*?)\n *\}\) (\{.*?\}) :', text, re.S
+    )
+    assert not others
+    ops = Counter(re.findall(r'"tf\.(\w+)"', body))
+    del ops["NoOp"], ops["Identity"]
+    return re.findall(r"tf_device.replicate.*\bn = (\d+)", text), ops, attributes
+
+
+class Clusters(InteropTest):
+    def export(self, text):
+        (self.scratch / "in.mlir").write_text(text)
+        graphferry("export", self.scratch / "in.mlir", "-o", self.scratch / "out.pb")
+        return self.scratch / "out.pb"
+
+    def formed(self, path, replicas):
+        inputs, outputs = (",".join(f"{c}{i}" for i in range(replicas)) for c in "xy")
+        text = graphferry("import", path, "--inputs", inputs, "--outputs", outputs).stdout
+        return run_passes(text, FORM_CLUSTERS)
+
+    def test_tensorflow_forms_the_same_cluster_again(self):
+        for replicas in (1, 2, 4):
+            with self.subTest(replicas=replicas):
+                first = self.formed(self.save(tpu_graph(replicas)), replicas)
+                self.assertIn("CrossReplicaSum", cluster_of(first)[1])
+                again = self.formed(self.export(first), replicas)
+                self.assertEqual(cluster_of(again), cluster_of(first))
+
+                outlined = run_passes(first, "tf-device-cluster-outlining")
+                self.assertIn("tf_device.cluster_func", outlined)
+                count, ops, attributes = cluster_of(self.formed(self.export(outlined), replicas))
+                self.assertEqual(ops, {"StatefulPartitionedCall": 1})
+                self.assertEqual((count, attributes), cluster_of(first)[::2])
+
+    def test_random_replicas_compute_what_each_should(self):
+        functions = {"AddV2": np.add, "Sub": np.subtract, "Maximum": np.maximum}
+        for seed in range(10):
+            rng = random.Random(seed)
+            n, feeds = rng.randint(2, 4), np.float32(rng.sample(range(-9, 9), 4))
+            picks = [rng.choices(range(4), k=n) for _ in range(rng.randint(1, 3))]
+            values = [feeds[pick] for pick in picks] + [np.repeat(feeds[0], n)]
+            inputs = [
+                f"[{', '.join(f'%a{j}' for j in pick)}] as %v{i}: {F32}"
+                for i, pick in enumerate(picks)
+            ]
+            inputs.insert(rng.randrange(len(picks)), f"%a0 as %v{len(picks)}: {F32}")
+            body = ""
+            for _ in range(4):
+                op, (a, b) = rng.choice(list(functions)), rng.choices(range(len(values)), k=2)
+                wrapper = rng.choice(["cluster", "launch", "parallel_execute"])
+                body += f"""%v{len(values)} = "tf_device.{wrapper}"() ({{
+                  %t = "tf.{op}"(%v{a}, %v{b}) : ({F32}, {F32}) -> {F32}
+                  tf_device.return %t : {F32} }}) {{device = "CORE"}} : () -> {F32}\n"""
+                values.append(functions[op](values[a], values[b]))
+            types, names = ", ".join([F32] * 2 * n), [f"y{i}" for i in range(2 * n)]
+            text = f"""func.func @f({", ".join(f"%a{i}: {F32}" for i in range(4))}) -> ({types})
+              attributes {{tf.entry_function = {{outputs = "{",".join(names)}"}}}} {{
+              %r:{2 * n} = tf_device.replicate({", ".join(inputs)})
+                {{n = {n} : i32, devices = {{CORE = [{", ".join(['"/CPU:0"'] * n)}]}}}} {{
+                {body} tf_device.return %v{len(values) - 1}, %v{len(values) - 2} : {F32}, {F32} }}
+              return {", ".join(f"%r#{i}" for i in range(2 * n))} : {types} }}"""
+            exported = read_graph(self.export(run_passes(text)))
+            fed = {f"input_{i}": value for i, value in enumerate(feeds)}
+            self.assert_same_values(run_graph(exported, fed, names), [*values[-1], *values[-2]])
+
+
+class Launched(ThroughMlir):
+    """Puts the ops of a flat module on a device, for the passes that act on that."""
+
+    def transform(self, program, folder):
+        text = graphferry("import", self.source(program, folder), *CUT, "--flat").stdout
+        text = text.replace('device = ""', 'device = "/device:CPU:0"')
+        # These passes do not load the dialect that they write, but an attribute of it does.
+        text = text.replace("module attributes {", "module attributes {tf_device.load, ")
+        (folder / "module.mlir").write_text(run_passes(text, self.pipeline))
+        graphferry("export", folder / "module.mlir", "-o", folder / "out.pb")
+        return read_graph(folder / "out.pb")
+
+
+class Programs(ProgramTest):
+    def test_launches_keep_values_and_state(self):
+        launches = "func.func(tf-device-attribute-to-launch)"
+        self.check(
+            Launched(pipeline=launches),
+            Launched(pipeline=launches + ",tf-device-launch-outlining"),
+        )
