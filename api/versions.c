@@ -1,6 +1,7 @@
 #include "graphferry/versions.h"
 
 #include "api/pass.h"
+#include "formats/lowered.h"
 #include "versions/check.h"
 #include "versions/repair.h"
 #include "versions/report.h"
@@ -12,13 +13,15 @@ typedef struct owned_check {
   graphferry_graph *clone;
 } owned_check;
 
-graphferry_status graphferry_graph_check(const graphferry_graph *graph, const char *release,
-                                         graphferry_check **out, graphferry_error *error) {
+static graphferry_status check_clone(const graphferry_graph *graph, const char *release,
+                                     bool for_lowering, graphferry_check **out,
+                                     graphferry_error *error) {
   *out = NULL;
   graphferry_graph *clone = graph_clone(graph);
   owned_check *owned = clone ? ARENA_NEW(clone->memory, owned_check) : NULL;
-  graphferry_status status =
-      owned ? graph_check(clone, release, &owned->check, error) : error_no_memory(error);
+  graphferry_status status = !owned         ? error_no_memory(error)
+                             : for_lowering ? check_lowered(clone, &owned->check, error)
+                                            : graph_check(clone, release, &owned->check, error);
   if (status != GRAPHFERRY_OK) {
     graph_destroy(clone);
     return status;
@@ -26,6 +29,16 @@ graphferry_status graphferry_graph_check(const graphferry_graph *graph, const ch
   owned->clone = clone;
   *out = &owned->check;
   return GRAPHFERRY_OK;
+}
+
+graphferry_status graphferry_graph_check(const graphferry_graph *graph, const char *release,
+                                         graphferry_check **out, graphferry_error *error) {
+  return check_clone(graph, release, false, out, error);
+}
+
+graphferry_status graphferry_graph_check_lowering(const graphferry_graph *graph,
+                                                  graphferry_check **out, graphferry_error *error) {
+  return check_clone(graph, NULL, true, out, error);
 }
 
 void graphferry_check_destroy(graphferry_check *check) {

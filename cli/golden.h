@@ -12,6 +12,7 @@ typedef struct golden_case {
   char *expected; /* It may not exist yet. If there is a `fault`, the file that has it. */
   char *options;  /* NULL if there is no such file. */
   graphferry_format format;
+  bool is_lowered;   /* The expectation is MLIR, and the options say --lower. */
   const char *fault; /* Why the files make no case, or NULL. */
 
   golden_outcome outcome;
@@ -52,6 +53,9 @@ typedef struct golden_words {
 const char *golden_read_words(const char *path, golden_words *out);
 void golden_release_words(golden_words *words);
 
+/* Whether the options file, which may be NULL, says --lower. */
+bool golden_asks_to_lower(const char *path);
+
 /* Sets the outcome and the details, and prints them unless the case passed. `shared` are the
  * arguments of the whole run. */
 void golden_run_case(const golden_suite *suite, golden_case *item, const cli_arguments *shared);
@@ -66,5 +70,9 @@ typedef struct golden_bytes {
 } golden_bytes;
 
 graphferry_status golden_write_bytes(void *bytes, graphferry_sink sink, graphferry_error *error);
+
+/* A lowered module is no graph, so it is compared as it is written, apart from the ends of lines.
+ * Prints the first difference to `details`. */
+bool golden_compare_lowered(const golden_case *item, golden_bytes result, FILE *details);
 
 #endif

@@ -53,8 +53,11 @@ static bool check(trial *self, const char *path, graphferry_status status,
          fail_at(self, path, error->position, cli_name_flags(error->message).text);
 }
 
+static const cli_option lowering_options[] = {{"lower", NULL, ""}, {0}};
+
 /* `convert` does all that `export` does. */
 static const cli_command *command_of(const golden_case *item) {
+  if (item->is_lowered) return &lower_command;
   return golden_is_mlir(item->format) ? &import_command : &convert_command;
 }
 
@@ -65,7 +68,8 @@ static bool read_options(trial *self, const cli_arguments *shared) {
   if (fault) return fail(self, path, fault);
 
   cli_command command = *command_of(self->item);
-  const cli_option *tables[OPTION_TABLE_LIMIT + 1] = {cli_comparing_options};
+  const cli_option *tables[OPTION_TABLE_LIMIT + 1] = {
+      self->item->is_lowered ? lowering_options : cli_comparing_options};
   size_t count = 1;
   for (const cli_option *const *table = command.options; *table && count < OPTION_TABLE_LIMIT;
        table++)
@@ -92,6 +96,7 @@ static bool translate(trial *self) {
                                            item->format, (graphferry_sink){append, stream}, &error);
   (void)golden_require(fclose(stream) == 0 ? self->result.data : NULL);
   if (!check(self, item->input, status, &error)) return false;
+  if (item->is_lowered) return true;
   graphferry_read_options reading = reading_options(self);
   status = graphferry_graph_decode(self->result.data, self->result.size, &reading, &self->actual,
                                    &error);
@@ -102,6 +107,8 @@ static bool compare(trial *self, bool updates) {
   const char *path = self->item->expected;
   if (access(path, F_OK) != 0)
     return !updates && fail(self, path, "there is no expectation; --update writes it");
+  if (self->item->is_lowered)
+    return golden_compare_lowered(self->item, self->result, self->details);
   graphferry_error error;
   graphferry_read_options reading = reading_options(self);
   if (!check(self, path, graphferry_graph_load(path, &reading, &self->expected, &error), &error))

@@ -128,8 +128,10 @@ static void add_cases(golden_suite *suite, const case_file *files, size_t count)
   }
   size_t next = 1;
   if (next < count && files[next].role == FILE_OPTIONS) made.options = files[next++].path;
+  bool lowers = golden_asks_to_lower(made.options);
   if (next == count) {
-    bool exports = golden_is_mlir(files[0].format);
+    bool exports = golden_is_mlir(files[0].format) && !lowers;
+    made.is_lowered = lowers;
     made.format = exports ? GRAPHFERRY_FORMAT_GRAPH_TEXT : GRAPHFERRY_FORMAT_MLIR_TEXT;
     made.expected = join(made.input, files[0].stem, exports ? ".expected.pbtxt" : ".expected.mlir");
     add_case(suite, made);
@@ -138,6 +140,7 @@ static void add_cases(golden_suite *suite, const case_file *files, size_t count)
   for (; next < count; next++) {
     made.expected = files[next].path;
     made.format = files[next].format;
+    made.is_lowered = lowers && golden_is_mlir(made.format);
     add_case(suite, made);
   }
 }

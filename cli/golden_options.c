@@ -85,3 +85,12 @@ void golden_release_words(golden_words *words) {
   for (int i = 0; i < words->count; i++) free(words->items[i]);
   free((void *)words->items);
 }
+
+bool golden_asks_to_lower(const char *path) {
+  golden_words words = {0};
+  bool asks = false;
+  if (path && !golden_read_words(path, &words))
+    for (int i = 0; i < words.count; i++) asks |= strcmp(words.items[i], "--lower") == 0;
+  golden_release_words(&words);
+  return asks;
+}

@@ -122,6 +122,7 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
   graphferry_read_options reading = cli_read_options(job->arguments, job->input_path);
   graphferry_write_options writing = {.pretty = cli_has(job->arguments, "pretty"),
                                       .flat = cli_has(job->arguments, "flat"),
+                                      .lower = job->command == &lower_command,
                                       .listener = reading.listener,
                                       .uncleaned = job->is_last_job ? &job->uncleaned : NULL};
   const char *dialect = cli_value(job->arguments, "dialect");
@@ -150,7 +151,7 @@ graphferry_status cli_translate(const cli_command *command, const cli_arguments 
 }
 
 static int choose_format(translation *job) {
-  bool to_mlir = job->command == &import_command;
+  bool to_mlir = job->command == &import_command || job->command == &lower_command;
   const char *path = cli_value(job->arguments, "o"), *named = cli_value(job->arguments, "format");
   const char *choices = to_mlir ? "mlir or mlirbc" : "pb, pbtxt or saved-model";
   job->format = to_mlir ? GRAPHFERRY_FORMAT_MLIR_TEXT : GRAPHFERRY_FORMAT_GRAPH_TEXT;
@@ -172,7 +173,7 @@ static int choose_format(translation *job) {
 }
 
 int cli_run_translation(const cli_command *command, const cli_arguments *arguments) {
-  if (command != &import_command && cli_wants_saved_model(arguments))
+  if (command != &import_command && command != &lower_command && cli_wants_saved_model(arguments))
     return cli_run_saving(command, arguments);
   /* The graph is left to the end of the process, which frees it faster than we could. */
   static translation job;

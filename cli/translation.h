@@ -5,7 +5,7 @@
 
 #include "cli/cli.h"
 
-extern const cli_command import_command, export_command, convert_command;
+extern const cli_command import_command, export_command, convert_command, lower_command;
 
 extern const cli_option cli_format_options[];        /* --format */
 extern const cli_option cli_functionalize_options[]; /* --functionalize */

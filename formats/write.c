@@ -1,6 +1,7 @@
 #include "formats/write.h"
 
 #include "formats/load.h"
+#include "formats/lowered.h"
 #include "formats/module.h"
 #include "formats/recognize.h"
 #include "graph/clone.h"
@@ -106,6 +107,10 @@ graphferry_status write_graph(const graphferry_graph *graph, graphferry_format f
     return write_graph_def(*copy, format == GRAPHFERRY_FORMAT_GRAPH_TEXT, listener, out, error);
   case GRAPHFERRY_FORMAT_MLIR_TEXT:
   case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
+    if (options->lower) {
+      TRY(copy_for_writing(graph, true, listener, copy, error));
+      return write_lowered(*copy, format == GRAPHFERRY_FORMAT_MLIR_TEXT, listener, out, error);
+    }
     TRY(copy_for_import(graph, &importing, listener, copy, error));
     return write_module(*copy, importing, format == GRAPHFERRY_FORMAT_MLIR_TEXT ? &printing : NULL,
                         out, error);

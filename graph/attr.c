@@ -76,6 +76,10 @@ int64_t attr_as_int(const AttrValue *value, int64_t fallback) {
   return is_kind(value, ATTR_KIND(I)) ? value->i : fallback;
 }
 
+float attr_as_float(const AttrValue *value, float fallback) {
+  return value && value->value_case == ATTR_KIND(F) ? value->f : fallback;
+}
+
 bool attr_as_bool(const AttrValue *value, bool fallback) {
   return is_kind(value, ATTR_KIND(B)) ? value->b : fallback;
 }

@@ -28,6 +28,7 @@ void attr_sort(attr_map attrs);
 
 /* Readers. Each gives `fallback`, or nothing, if `value` is NULL or of another kind. */
 int64_t attr_as_int(const AttrValue *value, int64_t fallback);
+float attr_as_float(const AttrValue *value, float fallback);
 bool attr_as_bool(const AttrValue *value, bool fallback);
 span attr_as_string(const AttrValue *value);
 DataType attr_as_type(const AttrValue *value);

@@ -211,6 +211,10 @@ const OpDef *node_signature(const graph_node *node);
 /* The attribute as spelt, else the op's default, else NULL. */
 const AttrValue *node_attr(const graph_node *node, const char *key);
 
+static inline bool node_has_channels_first(const graph_node *node) {
+  return span_starts_with(attr_as_string(node_attr(node, "data_format")), "NC");
+}
+
 /* The type of an output: unknown in every way if there is no such output. */
 value_type edge_type(graph_edge edge);
 

@@ -15,6 +15,13 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
     [TRAIT_IDENTITY_N] = OPS("IdentityN"),
     [TRAIT_CHECKS_SHAPE] = OPS("EnsureShape"),
     [TRAIT_COPIES] = OPS("DeepCopy"),
+    [TRAIT_ASSERTS] = OPS("Assert"),
+    [TRAIT_RANDOM] =
+        OPS("Multinomial", "ParameterizedTruncatedNormal", "Random*", "StatelessMultinomial",
+            "StatelessRandom*", "StatelessTruncatedNormal*", "TruncatedNormal"),
+    [TRAIT_TABLE_OP] =
+        OPS("AnonymousHashTable", "AnonymousMutable*", "HashTable*", "InitializeTable*",
+            "LookupTable*", "MutableDenseHashTable*", "MutableHashTable*"),
     [TRAIT_NO_OP] = OPS("NoOp"),
     [TRAIT_REF_VARIABLE] = OPS("VariableV2", "Variable"),
     [TRAIT_RESOURCE_VARIABLE] = OPS("VarHandleOp"),

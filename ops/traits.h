@@ -36,6 +36,9 @@ typedef enum op_trait {
   TRAIT_UPDATES_IN_PLACE, /* It overwrites its first input, though it is not stateful. */
   TRAIT_DEBUGS,           /* It reports on a tensor, though it is not stateful. */
   TRAIT_BATCH_NORM,
+  TRAIT_ASSERTS, /* It fails unless its first input is true. The others are for its message. */
+  TRAIT_RANDOM,
+  TRAIT_TABLE_OP, /* It makes, fills or reads a lookup table. */
   TRAIT_COUNT,
 } op_trait;
 

@@ -115,10 +115,19 @@ graph_edge rewrite_string(rewriter *rewrite, span value) {
                        arena_copy(rewrite->graph->memory, &bytes, sizeof bytes));
 }
 
-graph_edge rewrite_number(rewriter *rewrite, float value, DataType dtype) {
+graph_edge rewrite_floats(rewriter *rewrite, const float *values, size_t count) {
+  return emit_constant(rewrite, DT(FLOAT), (shape){true, 1, (int64_t[]){(int64_t)count}},
+                       count ? (const void *)values : "");
+}
+
+graph_edge rewrite_number(rewriter *rewrite, double value, DataType dtype) {
   arena *memory = rewrite->graph->memory;
+  if (dtype == DT(DOUBLE))
+    return emit_constant(rewrite, dtype, SCALAR_SHAPE, arena_copy(memory, &value, sizeof value));
+  if (dtype == DT(INT32)) return rewrite_int(rewrite, (int64_t)value);
+  float narrow = (float)value;
   graph_edge number =
-      emit_constant(rewrite, DT(FLOAT), SCALAR_SHAPE, arena_copy(memory, &value, sizeof value));
+      emit_constant(rewrite, DT(FLOAT), SCALAR_SHAPE, arena_copy(memory, &narrow, sizeof narrow));
   if (dtype == DT(FLOAT)) return number;
   return rewrite_emit_with(rewrite, "Cast", "DstT", attr_type(memory, dtype), EDGES(number));
 }
@@ -143,11 +152,12 @@ void rewrite_rename(rewriter *rewrite, const char *op) {
   if (def->n_output_arg != old->n_output_arg) rewrite_unset(rewrite, "_output_shapes");
 }
 
-void rewrite_replace(rewriter *rewrite, const char *op, edge_list inputs) {
+bool rewrite_replace(rewriter *rewrite, const char *op, edge_list inputs) {
   rewrite_rename(rewrite, op);
   graph_node *node = rewrite->node;
   if (rewrite->status == GRAPHFERRY_OK)
     rewrite_require(rewrite, set_inputs(rewrite->graph->memory, node, node->info->def, inputs));
+  return true;
 }
 
 /* Only an output of a Switch, and not the Switch itself, says whether the branch is taken. */

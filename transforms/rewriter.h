@@ -60,13 +60,14 @@ graph_edge rewrite_int(rewriter *rewrite, int64_t value);
 graph_edge rewrite_ints(rewriter *rewrite, const int64_t *values, shape dims);
 graph_edge rewrite_vector(rewriter *rewrite, const int64_t *values, size_t count);
 graph_edge rewrite_string(rewriter *rewrite, span value); /* Borrows the text. */
-graph_edge rewrite_number(rewriter *rewrite, float value, DataType dtype);
+graph_edge rewrite_floats(rewriter *rewrite, const float *values, size_t count); /* Borrows them. */
+graph_edge rewrite_number(rewriter *rewrite, double value, DataType dtype);
 
 /* Changes the node's op, and drops the attributes that the new one lacks. */
 void rewrite_rename(rewriter *rewrite, const char *op);
 
-/* The same, with new inputs. */
-void rewrite_replace(rewriter *rewrite, const char *op, edge_list inputs);
+/* The same, with new inputs. Always true, for a decomposition to return. */
+bool rewrite_replace(rewriter *rewrite, const char *op, edge_list inputs);
 
 /* Makes the node a NoOp that still waits for its inputs. */
 void rewrite_replace_with_no_op(rewriter *rewrite);

@@ -21,27 +21,30 @@ static void write_place(writer *out, const graphferry_place *place) {
   writer_char(out, '\n');
 }
 
-static void write_finding(writer *out, const graphferry_finding *finding) {
-  writer_format(out, "  %s in %s: ", finding->blocks ? "error" : "warning", finding->releases);
+static void write_finding(writer *out, const graphferry_finding *finding, size_t limit) {
+  writer_format(out, "  %s%s%s: ", finding->blocks ? "error" : "warning",
+                *finding->releases ? " in " : "", finding->releases);
   write_escaped(out, "", finding->message, "");
   if (finding->remedy) writer_format(out, "; %s", finding->remedy);
   writer_char(out, '\n');
-  for (size_t i = 0; i < finding->place_count && i < SHOWN_PLACE_LIMIT; i++)
+  for (size_t i = 0; i < finding->place_count && i < limit; i++)
     write_place(out, &finding->places[i]);
-  if (finding->place_count > SHOWN_PLACE_LIMIT)
+  if (finding->place_count > limit)
     writer_format(out, "    and %zu more, which the JSON form lists\n",
-                  finding->place_count - SHOWN_PLACE_LIMIT);
+                  finding->place_count - limit);
 }
 
 void check_write_text(writer *out, const graphferry_check *check) {
   for (size_t i = 0; i < check->finding_count; i++) {
     const graphferry_finding *finding = &check->findings[i];
     if (!i || !text_equal(finding[-1].cause, finding->cause))
-      writer_format(out, "%s%s\n", i ? "\n" : "", finding->cause);
-    write_finding(out, finding);
+      write_escaped(out, i ? "\n" : "", finding->cause, "\n");
+    write_finding(out, finding, check->is_for_lowering ? SIZE_MAX : SHOWN_PLACE_LIMIT);
   }
   if (check->finding_count) writer_char(out, '\n');
-  if (check->loads)
+  if (check->is_for_lowering)
+    writer_format(out, "The graph %s be lowered.\n", check->loads ? "can" : "cannot");
+  else if (check->loads)
     writer_format(out, "TensorFlow %s can load the graph.\n", check->range);
   else if (check->target)
     writer_format(out, "TensorFlow %s cannot load the graph.\n", check->target);

@@ -5,6 +5,8 @@
 
 static const cli_option options[] = {
     {"target", "RELEASE", "Ask about this TensorFlow release alone, such as 1.14."},
+    {"lower", NULL,
+     "List the nodes that `graphferry lower` refuses, in place of what TensorFlow does."},
     {"json", NULL, "Print the result as JSON."},
     {0},
 };
@@ -45,7 +47,10 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
   graphferry_check *result = NULL;
   graphferry_status status = cli_load(job->arguments, &reading, &graph, error);
   if (status == GRAPHFERRY_OK)
-    status = graphferry_graph_check(graph, cli_value(job->arguments, "target"), &result, error);
+    status =
+        cli_has(job->arguments, "lower")
+            ? graphferry_graph_check_lowering(graph, &result, error)
+            : graphferry_graph_check(graph, cli_value(job->arguments, "target"), &result, error);
   if (status == GRAPHFERRY_OK) {
     job->loads = result->loads;
     status = write_check(*result, cli_has(job->arguments, "json"), sink, error);
@@ -56,6 +61,8 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
 }
 
 static int run(const cli_arguments *arguments) {
+  if (cli_has(arguments, "lower") && cli_has(arguments, "target"))
+    return cli_fail("--lower and --target ask different questions; give one of them");
   check_job job = {.arguments = arguments};
   int exit_status = cli_write(NULL, cli_operand(arguments, 0), check, &job);
   return exit_status == EXIT_YES && !job.loads ? EXIT_NO : exit_status;
@@ -70,8 +77,10 @@ const cli_command check_command = {
                    "--target, it gives the releases that can load the graph. The exit status is 1 "
                    "if the target, or else every release, refuses it.",
     .examples = "graphferry check frozen.pb\n"
-                "graphferry check frozen.pb --target 1.15 --json\n",
-    .options = (const cli_option *const[]){options, cli_model_options, cli_op_options, NULL},
+                "graphferry check frozen.pb --target 1.15 --json\n"
+                "graphferry check saved_model/ --lower\n",
+    .options = (const cli_option *const[]){options, cli_cut_options, cli_model_options,
+                                           cli_op_options, NULL},
     .rank = 4,
     .run = run,
 };

@@ -43,7 +43,8 @@ const cli_command golden_command = {
     .description =
         "Each input in or below DIR, such as NAME.pbtxt or NAME.mlir, is translated and compared "
         "with NAME.expected.mlir or NAME.expected.pbtxt (or .mlirbc, .pb), as diff compares. "
-        "NAME.options may hold options of import, convert and diff for that case. A missing "
+        "NAME.options may hold options of import, convert and diff for that case, or --lower to "
+        "expect what lower writes. A missing "
         "expectation or an empty folder is a failure. The exit status is 0 if all cases pass and 1 "
         "if not.",
     .examples = "graphferry golden testdata/golden\n"

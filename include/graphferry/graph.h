@@ -100,6 +100,9 @@ typedef enum graphferry_dialect {
 typedef struct graphferry_write_options {
   bool pretty; /* MLIR text in TensorFlow's custom syntax, which stock MLIR cannot read. */
   bool flat;   /* MLIR of plain tf ops, with no tf_executor. */
+  /* MLIR of upstream dialects alone, which stock MLIR compiles. If that cannot be done, the
+   * listener hears each node in the way, and the status is GRAPHFERRY_INCOMPATIBLE. */
+  bool lower;
   graphferry_listener listener;
   /* If not NULL, the working memory is left here, as a graph that may only be destroyed. A program
    * that exits right after then need not spend the time at all. */
@@ -126,6 +129,10 @@ GRAPHFERRY_API graphferry_status graphferry_reprint(const char *path,
                                                     const graphferry_write_options *writing,
                                                     graphferry_sink sink, graphferry_graph **other,
                                                     graphferry_error *error);
+
+/* Writes the names of the ops that are lowered, sorted, one on each line. */
+GRAPHFERRY_API graphferry_status graphferry_write_lowered_ops(graphferry_sink sink,
+                                                              graphferry_error *error);
 
 /* The format that the extension of `path` stands for, before any ".gz". False if there is none. */
 GRAPHFERRY_API bool graphferry_format_of_path(const char *path, graphferry_format *out);

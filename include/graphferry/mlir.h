@@ -23,6 +23,13 @@ GRAPHFERRY_API graphferry_status graphferry_import(MlirContext context,
                                                    const graphferry_import_options *options,
                                                    MlirModule *out, graphferry_error *error);
 
+/* The same for the upstream dialects alone, which the context gains: see `lower` among the write
+ * options. The context keeps a copy of the weights until it is destroyed. */
+GRAPHFERRY_API graphferry_status graphferry_lower(MlirContext context,
+                                                  const graphferry_graph *graph,
+                                                  const graphferry_listener *listener,
+                                                  MlirModule *out, graphferry_error *error);
+
 /* Verifies `module` and translates it, properties <{ }> included. Of `options`, the op files,
  * the entry and the listener apply. On success the caller destroys `*out`, which borrows nothing
  * from `module`. */

@@ -24,7 +24,10 @@ typedef struct graphferry_finding {
 
 typedef struct graphferry_check {
   const char *target; /* NULL if every release was considered. */
-  bool loads;         /* In the target or, without one, in some release. */
+  /* It is about lowering: `loads` says that this works, a cause is an op, and no release is named.
+   */
+  bool is_for_lowering;
+  bool loads; /* In the target or, without one, in some release. */
   /* The releases, of those considered, that load the graph: one by one, and as a range. */
   graphferry_strings releases;
   const char *range;
@@ -38,6 +41,11 @@ typedef struct graphferry_check {
 GRAPHFERRY_API graphferry_status graphferry_graph_check(const graphferry_graph *graph,
                                                         const char *release, graphferry_check **out,
                                                         graphferry_error *error);
+
+/* The same for every node that keeps a valid graph from being lowered. */
+GRAPHFERRY_API graphferry_status graphferry_graph_check_lowering(const graphferry_graph *graph,
+                                                                 graphferry_check **out,
+                                                                 graphferry_error *error);
 
 GRAPHFERRY_API void graphferry_check_destroy(graphferry_check *check);
 

@@ -13,15 +13,56 @@ typedef bool decomposition(rewriter *rewrite);
 /* NULL for a core op, and for one that has no decomposition. */
 decomposition *decomposition_find(const char *op);
 
+/* Lists the ops that have one. NULL past the last. */
+const char *decomposed_op(size_t index);
+
 /* Applies the decomposition of the node's op, if it has one. */
 bool decompose_node(rewriter *rewrite);
 
+/* activations.c */
+decomposition decompose_elu, decompose_leaky_relu, decompose_relu, decompose_relu6,
+    decompose_relu_grad, decompose_rsqrt_grad, decompose_selu, decompose_sigmoid,
+    decompose_sigmoid_grad, decompose_softplus, decompose_softsign, decompose_sqrt_grad,
+    decompose_tanh_grad;
+
 /* arithmetic.c */
-decomposition decompose_leaky_relu, decompose_div_no_nan, decompose_mul_no_nan, decompose_xdivy,
-    decompose_xlogy, decompose_xlog1py, decompose_truncate_div;
+decomposition decompose_add_n, decompose_approximate_equal, decompose_clip, decompose_cross,
+    decompose_div_no_nan, decompose_is_finite, decompose_mul_no_nan, decompose_reciprocal,
+    decompose_select, decompose_square, decompose_squared_difference, decompose_truncate_div,
+    decompose_xdivy, decompose_xlog1py, decompose_xlogy;
+
+/* diagonals.c */
+decomposition decompose_band_part, decompose_diag, decompose_diag_part, decompose_matrix_diag,
+    decompose_matrix_diag_part, decompose_matrix_set_diag;
 
 /* einsum.c */
 decomposition decompose_einsum;
+
+/* layout.c */
+decomposition decompose_batch_to_space, decompose_concat, decompose_conjugate_transpose,
+    decompose_depth_to_space, decompose_empty, decompose_gather, decompose_lin_space,
+    decompose_max_pool_v2, decompose_one_hot, decompose_ones_like, decompose_pad,
+    decompose_space_to_batch, decompose_space_to_depth, decompose_zeros_like;
+
+/* normalization.c */
+decomposition decompose_batch_norm, decompose_bias_add, decompose_bias_add_grad,
+    decompose_cross_entropy, decompose_l2_loss, decompose_local_response, decompose_log_softmax,
+    decompose_mean, decompose_softmax, decompose_sparse_cross_entropy;
+
+/* quantization.c */
+decomposition decompose_dequantize, decompose_fake_quant, decompose_quantize_and_dequantize;
+
+/* ranking.c */
+decomposition decompose_bucketize, decompose_in_top_k, decompose_lower_bound, decompose_nth_element,
+    decompose_upper_bound;
+
+/* recurrent.c */
+decomposition decompose_gru_cell, decompose_lstm_cell;
+
+/* segments.c */
+decomposition decompose_bincount, decompose_histogram, decompose_invert_permutation,
+    decompose_scatter_nd, decompose_segment, decompose_sparse_dense_matmul,
+    decompose_sparse_segment, decompose_sparse_to_dense;
 
 /* implicit.c: these turn what a core op does implicitly into ops of its own, for older releases.
  * decomposition_find does not give them. */

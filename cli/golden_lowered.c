@@ -1,0 +1,73 @@
+/* Compares a lowered module with its expectation. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/golden.h"
+
+enum { SHOWN_COLUMNS = 200 };
+
+typedef struct line_reader {
+  FILE *file;
+  char *line;
+  size_t capacity;
+  ssize_t size; /* -1 past the end. */
+} line_reader;
+
+static void read_line(line_reader *from, bool is_text, bool is_first) {
+  from->size = getline(&from->line, &from->capacity, from->file);
+  if (!is_text || from->size < 0) return;
+  if (is_first && strncmp(from->line, "\xEF\xBB\xBF", 3) == 0)
+    memmove(from->line, from->line + 3, (size_t)(from->size -= 3));
+  while (from->size && strchr(" \t\r\n", from->line[from->size - 1])) from->size--;
+}
+
+/* Empty lines at the end of a text do not count. */
+static bool are_same(const line_reader sides[2]) {
+  if (sides[0].size <= 0 || sides[1].size <= 0) return sides[0].size <= 0 && sides[1].size <= 0;
+  return sides[0].size == sides[1].size &&
+         memcmp(sides[0].line, sides[1].line, (size_t)sides[0].size) == 0;
+}
+
+static void show_line(FILE *details, const char *sign, line_reader *from) {
+  (void)fputs(sign, details);
+  if (from->size > 0) {
+    from->line[from->size < SHOWN_COLUMNS ? from->size : SHOWN_COLUMNS] = '\0';
+    cli_print_escaped(details, from->line);
+  }
+  (void)fputc('\n', details);
+}
+
+static bool compare_lines(const golden_case *item, line_reader sides[2], FILE *details) {
+  bool is_text = item->format == GRAPHFERRY_FORMAT_MLIR_TEXT;
+  size_t number = 0;
+  do {
+    for (int i = 0; i < 2; i++) read_line(&sides[i], is_text, !number);
+    number++;
+    if (sides[0].size < 0 && sides[1].size < 0) return true;
+  } while (are_same(sides));
+  cli_print_escaped(details, item->expected);
+  if (is_text) (void)fprintf(details, ":%zu", number);
+  (void)fputs(": the lowered module differs\n", details);
+  for (int i = 0; is_text && i < 2; i++) show_line(details, i ? "+ " : "- ", &sides[i]);
+  return false;
+}
+
+bool golden_compare_lowered(const golden_case *item, golden_bytes result, FILE *details) {
+  bool is_compressed = strcmp(strrchr(item->expected, '.'), ".gz") == 0;
+  line_reader sides[2] = {{.file = is_compressed ? NULL : fopen(item->expected, "rb")}};
+  if (!sides[0].file) {
+    const char *fault =
+        is_compressed ? "a lowered expectation cannot be compressed" : strerror(errno);
+    cli_print_escaped(details, item->expected);
+    (void)fprintf(details, ": %s\n", fault);
+    return false;
+  }
+  sides[1].file = golden_require(fmemopen(result.data, result.size, "rb"));
+  bool is_same = compare_lines(item, sides, details);
+  for (int i = 0; i < 2; i++) {
+    (void)fclose(sides[i].file);
+    free(sides[i].line);
+  }
+  return is_same;
+}

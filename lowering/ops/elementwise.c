@@ -1,0 +1,319 @@
+/* Ops that compute each element from those at the same position, with broadcasting. */
+#include <math.h>
+
+#include "lowering/ops/rule.h"
+
+static bool is_float(scalar x) {
+  return family_of(x->dtype) == DTYPE_FLOAT;
+}
+
+static bool is_complex(scalar x) {
+  return family_of(x->dtype) == DTYPE_COMPLEX;
+}
+
+static scalar unary(builder *b, const char *name, scalar x) {
+  return scalar_emit(b, name, x->dtype, x, NULL);
+}
+
+static scalar greater(builder *b, const scalar *x) {
+  return less(b, x[1], x[0]);
+}
+
+static scalar greater_equal(builder *b, const scalar *x) {
+  return at_most(b, x[1], x[0]);
+}
+
+static scalar select_element(builder *b, const scalar *x) {
+  return choose(b, x[0], x[1], x[2]);
+}
+
+static scalar invert(builder *b, const scalar *x) {
+  return scalar_apply(b, SCALAR_XOR, x[0], like(b, x[0], -1));
+}
+
+static scalar negate(builder *b, const scalar *x) {
+  if (is_integral(x[0]->dtype)) return subtract(b, like(b, x[0], 0), x[0]);
+  return unary(b, is_float(x[0]) ? "arith.negf" : "complex.neg", x[0]);
+}
+
+static scalar absolute(builder *b, const scalar *x) {
+  if (is_complex(x[0])) return scalar_emit(b, "complex.abs", real_type(x[0]->dtype), x[0], NULL);
+  if (is_float(x[0])) return unary(b, "math.absf", x[0]);
+  return choose(b, is_negative(b, x[0]), negate(b, x), x[0]);
+}
+
+/* Zero and NaN give themselves. */
+static scalar sign(builder *b, const scalar *x) {
+  if (is_complex(x[0])) return unary(b, "complex.sign", x[0]);
+  return choose(b, is_negative(b, x[0]), like(b, x[0], -1),
+                choose(b, less(b, like(b, x[0], 0), x[0]), like(b, x[0], 1), x[0]));
+}
+
+static scalar round_to_even(builder *b, const scalar *x) {
+  return is_integral(x[0]->dtype) ? x[0] : unary(b, "math.roundeven", x[0]);
+}
+
+static scalar is_nan(builder *b, const scalar *x) {
+  return not_equal(b, x[0], x[0]);
+}
+
+static scalar is_infinite(builder *b, const scalar *x) {
+  return equals(b, absolute(b, x), INFINITY);
+}
+
+static scalar check_numerics(builder *b, const scalar *x) {
+  build_assert(b, less(b, absolute(b, x), like(b, x[0], INFINITY)), "a value is NaN or infinite");
+  return x[0];
+}
+
+/* The divisor to use. The least integer over -1 would trap, and over 1 gives the wrapped result. */
+static scalar divisor(builder *b, const scalar *x) {
+  if (!is_integral(x[0]->dtype)) return x[1];
+  require(b, not_equal(b, x[1], like(b, x[1], 0)), "integer division by zero");
+  if (family_of(x[0]->dtype) != DTYPE_SIGNED || x[0]->as_index) return x[1];
+  scalar overflows =
+      both(b, equals(b, x[1], -1), equal(b, x[0], scalar_extreme(b, x[0]->dtype, false)));
+  return choose(b, overflows, like(b, x[1], 1), x[1]);
+}
+
+/* complex.div becomes math.copysign, which convert-math-to-libm refuses. Scaling by the divisor's
+ * magnitude keeps the products from overflowing. */
+static scalar complex_quotient(builder *b, const scalar *x) {
+  scalar magnitude = absolute(b, &x[1]);
+  scalar scale = convert(b, divide(b, like(b, magnitude, 1), magnitude), x[1]->dtype);
+  return multiply(b, multiply(b, x[0], scale), multiply(b, unary(b, "complex.conj", x[1]), scale));
+}
+
+static scalar truncated_quotient(builder *b, const scalar *x) {
+  if (is_complex(x[0])) return complex_quotient(b, x);
+  return divide(b, x[0], divisor(b, x));
+}
+
+static scalar truncated_remainder(builder *b, const scalar *x) {
+  return modulo(b, x[0], divisor(b, x));
+}
+
+/* Whether rounding the quotient towards zero has rounded it up. */
+static scalar rounded_up(builder *b, scalar remainder, scalar y) {
+  return both(b, not_equal(b, remainder, like(b, y, 0)),
+              not_equal(b, is_negative(b, remainder), is_negative(b, y)));
+}
+
+static scalar floor_quotient(builder *b, const scalar *x) {
+  scalar quotient = truncated_quotient(b, x);
+  if (is_float(x[0])) return unary(b, "math.floor", quotient);
+  if (x[0]->as_index && x[0]->as_index->is_size && x[1]->is_size) return quotient;
+  return choose(b, rounded_up(b, truncated_remainder(b, x), x[1]), plus(b, quotient, -1), quotient);
+}
+
+static scalar floor_remainder(builder *b, const scalar *x) {
+  scalar remainder = truncated_remainder(b, x);
+  return choose(b, rounded_up(b, remainder, x[1]), add(b, remainder, x[1]), remainder);
+}
+
+/* By squaring. Stock pipelines do not lower math.ipowi. */
+static scalar integer_power(builder *b, scalar base, scalar exponent) {
+  require(b, is_not_negative(b, exponent), "an integer is raised to a negative power");
+  scalar one = like(b, base, 1), two = like(b, base, 2);
+  for_loop bits = {.scalars = {one, base, exponent}};
+  scalar *now = bits.scalars;
+  for_begin(b, &bits, index_of(b, width_of(base->dtype)));
+  now[0] = choose(b, equal(b, both(b, now[2], one), one), multiply(b, now[0], now[1]), now[0]);
+  now[1] = multiply(b, now[1], now[1]);
+  now[2] = divide(b, now[2], two);
+  for_end(b, &bits);
+  return now[0];
+}
+
+static scalar power(builder *b, const scalar *x) {
+  if (is_integral(x[0]->dtype)) return integer_power(b, x[0], x[1]);
+  return scalar_emit(b, is_float(x[0]) ? "math.powf" : "complex.pow", x[0]->dtype, x[0], x[1]);
+}
+
+static scalar shift(builder *b, const char *name, const scalar *x) {
+  scalar amount =
+      minimum(b, maximum(b, x[1], like(b, x[1], 0)), like(b, x[1], width_of(x[1]->dtype) - 1));
+  return scalar_emit(b, name, x[0]->dtype, x[0], amount);
+}
+
+static scalar shift_left(builder *b, const scalar *x) {
+  return shift(b, "arith.shli", x);
+}
+
+static scalar shift_right(builder *b, const scalar *x) {
+  return shift(b, family_of(x[0]->dtype) == DTYPE_SIGNED ? "arith.shrsi" : "arith.shrui", x);
+}
+
+static scalar apply_rule(builder *b, const operation *op, const scalar *x) {
+  const lowering_rule *rule = op->rule;
+  if (rule->element) return rule->element(b, x);
+  if (rule->variant) return scalar_apply(b, (scalar_op)rule->variant, x[0], x[1]);
+  const char *name = is_float(x[0]) ? rule->on_float : is_complex(x[0]) ? rule->on_complex : NULL;
+  if (name) return scalar_emit(b, name, output_dtype(op, 0), x[0], x[1]);
+  refuse(b, "it is not lowered for %s", dtype_describe(x[0]->dtype)->name);
+  return scalar_number(b, output_dtype(op, 0), 0);
+}
+
+static tensor *elementwise(builder *b, const operation *op) {
+  scalar x[3] = {0};
+  dims extents = NO_DIMS;
+  bool is_splat = true;
+  for (size_t i = 0; i < op->input_count; i++) {
+    extents = broadcast_dims(b, extents, op->in[i]->shape);
+    x[i] = op->in[i]->shape.rank ? op->in[i]->splat : read_element(b, op->in[i], NO_DIMS);
+    is_splat &= x[i] != NULL;
+  }
+  if (is_splat && dims_known_count(extents) > 0)
+    return build_splat(b, apply_rule(b, op, x), extents);
+  loop each = loop_over(b, output_dtype(op, 0), extents);
+  while (loop_next(&each)) {
+    for (size_t i = 0; i < op->input_count; i++)
+      x[i] = read_broadcast(b, op->in[i], each.position, extents);
+    each.value = apply_rule(b, op, x);
+  }
+  return each.result;
+}
+
+static tensor *lower_cast(builder *b, const operation *op) {
+  DataType from = op->in[0]->dtype, to = output_dtype(op, 0);
+  if (bool_attr(op, "Truncate") && !is_integral(from) && !is_integral(to) &&
+      width_of(real_type(to)) < width_of(real_type(from)))
+    return refuse(b, "a Cast that truncates instead of rounding is not lowered");
+  return build_convert(b, op->in[0], to);
+}
+
+static scalar bitcast(builder *b, scalar x, DataType dtype) {
+  if (is_integral(x->dtype) && is_integral(dtype)) return convert(b, x, dtype);
+  return scalar_emit(b, "arith.bitcast", dtype, x, NULL);
+}
+
+/* The bits of `x`, as a uint64. */
+static scalar bits_of(builder *b, scalar x) {
+  unsigned width = width_of(x->dtype);
+  DataType bits = width == 8    ? DT(UINT8)
+                  : width == 16 ? DT(UINT16)
+                  : width == 32 ? DT(UINT32)
+                                : DT(UINT64);
+  return convert(b, bitcast(b, x, bits), DT(UINT64));
+}
+
+static scalar from_bits(builder *b, scalar bits, DataType dtype) {
+  if (is_integral(dtype)) return convert(b, bits, dtype);
+  unsigned width = width_of(dtype);
+  return bitcast(b,
+                 convert(b, bits,
+                         width == 16   ? DT(UINT16)
+                         : width == 32 ? DT(UINT32)
+                                       : DT(UINT64)),
+                 dtype);
+}
+
+/* Between types of different widths, the last axis holds the narrow parts, the lowest first. */
+static tensor *lower_bitcast(builder *b, const operation *op) {
+  tensor *x = op->in[0];
+  DataType to = output_dtype(op, 0);
+  unsigned from_width = width_of(x->dtype), to_width = width_of(to);
+  if (real_type(to) != to || real_type(x->dtype) != x->dtype || from_width == 1 || to_width == 1)
+    return refuse(b, "it is not lowered for bool and complex numbers");
+  if (to_width > from_width &&
+      (!x->shape.rank || !is_known(x->shape.at[x->shape.rank - 1], to_width / from_width)))
+    return refuse(b, "its last size must be %u", to_width / from_width);
+  dims extents = to_width < from_width
+                     ? dims_append(b, x->shape, index_of(b, from_width / to_width))
+                 : to_width > from_width ? dims_remove(x->shape, x->shape.rank - 1)
+                                         : x->shape;
+  loop each = loop_over(b, to, extents);
+  while (loop_next(&each)) {
+    scalar bits = scalar_integer(b, DT(UINT64), 0);
+    for (unsigned part = 0; to_width > from_width && part < to_width / from_width; part++) {
+      scalar piece = read_element(b, x, dims_append(b, each.position, index_of(b, part)));
+      bits = either(b, bits, times(b, bits_of(b, piece), INT64_C(1) << part * from_width));
+    }
+    if (to_width <= from_width)
+      bits = bits_of(b, read_element(b, x, dims_range(each.position, 0, x->shape.rank)));
+    if (to_width < from_width) {
+      scalar amount = convert(b, times(b, each.position.at[x->shape.rank], to_width), DT(UINT64));
+      bits = scalar_emit(b, "arith.shrui", DT(UINT64), bits, amount);
+    }
+    each.value = from_bits(b, bits, to);
+  }
+  return each.result;
+}
+
+#define BINARY(op, scalar_op) {op, elementwise, "*", .variant = scalar_op}
+#define FUNCTION(op, function) {op, elementwise, "*", .element = function}
+#define MATH(op, for_float, for_complex)                                                           \
+  {op, elementwise, "*", .on_float = for_float, .on_complex = for_complex}
+
+const lowering_rule elementwise_rules[] = {
+    BINARY("Add", SCALAR_ADD),
+    BINARY("AddV2", SCALAR_ADD),
+    BINARY("BitwiseAnd", SCALAR_AND),
+    BINARY("BitwiseOr", SCALAR_OR),
+    BINARY("BitwiseXor", SCALAR_XOR),
+    BINARY("Equal", SCALAR_EQUAL),
+    BINARY("Less", SCALAR_LESS),
+    BINARY("LessEqual", SCALAR_LESS_EQUAL),
+    BINARY("LogicalAnd", SCALAR_AND),
+    BINARY("LogicalOr", SCALAR_OR),
+    BINARY("Maximum", SCALAR_MAX),
+    BINARY("Minimum", SCALAR_MIN),
+    BINARY("Mul", SCALAR_MUL),
+    BINARY("NotEqual", SCALAR_NOT_EQUAL),
+    BINARY("Sub", SCALAR_SUB),
+    FUNCTION("Abs", absolute),
+    FUNCTION("CheckNumerics", check_numerics),
+    FUNCTION("CheckNumericsV2", check_numerics),
+    FUNCTION("ComplexAbs", absolute),
+    FUNCTION("Div", truncated_quotient),
+    FUNCTION("FloorDiv", floor_quotient),
+    FUNCTION("FloorMod", floor_remainder),
+    FUNCTION("Greater", greater),
+    FUNCTION("GreaterEqual", greater_equal),
+    FUNCTION("Invert", invert),
+    FUNCTION("IsInf", is_infinite),
+    FUNCTION("IsNan", is_nan),
+    FUNCTION("LeftShift", shift_left),
+    FUNCTION("LogicalNot", invert),
+    FUNCTION("Mod", truncated_remainder),
+    FUNCTION("Neg", negate),
+    FUNCTION("Pow", power),
+    FUNCTION("RealDiv", truncated_quotient),
+    FUNCTION("RightShift", shift_right),
+    FUNCTION("Rint", round_to_even),
+    FUNCTION("Round", round_to_even),
+    FUNCTION("SelectV2", select_element),
+    FUNCTION("Sign", sign),
+    FUNCTION("TruncateMod", truncated_remainder),
+    MATH("Acos", "math.acos", NULL),
+    MATH("Acosh", "math.acosh", NULL),
+    MATH("Angle", NULL, "complex.angle"),
+    MATH("Asin", "math.asin", NULL),
+    MATH("Asinh", "math.asinh", NULL),
+    MATH("Atan", "math.atan", NULL),
+    MATH("Atan2", "math.atan2", NULL),
+    MATH("Atanh", "math.atanh", NULL),
+    MATH("Ceil", "math.ceil", NULL),
+    MATH("Complex", "complex.create", NULL),
+    MATH("Conj", NULL, "complex.conj"),
+    MATH("Cos", "math.cos", "complex.cos"),
+    MATH("Cosh", "math.cosh", NULL),
+    MATH("Erf", "math.erf", NULL),
+    MATH("Erfc", "math.erfc", NULL),
+    MATH("Exp", "math.exp", "complex.exp"),
+    MATH("Expm1", "math.expm1", "complex.expm1"),
+    MATH("Floor", "math.floor", NULL),
+    MATH("Imag", NULL, "complex.im"),
+    MATH("Log", "math.log", "complex.log"),
+    MATH("Log1p", "math.log1p", "complex.log1p"),
+    MATH("Real", NULL, "complex.re"),
+    MATH("Rsqrt", "math.rsqrt", NULL),
+    MATH("Sin", "math.sin", "complex.sin"),
+    MATH("Sinh", "math.sinh", NULL),
+    MATH("Sqrt", "math.sqrt", NULL),
+    MATH("Tan", "math.tan", NULL),
+    MATH("Tanh", "math.tanh", NULL),
+    RULE("Bitcast", lower_bitcast, "*"),
+    RULE("Cast", lower_cast, "*"),
+    {0},
+};

@@ -1,0 +1,102 @@
+/* Ops whose inputs say which elements to write. Indices may repeat, so the loops run in order. */
+#include "lowering/ops/rule.h"
+
+tensor *build_scatter(builder *b, tensor *into, tensor *rows, tensor *updates, scalar_op op,
+                      bool skips_negative) {
+  dims extents = into->shape, item = dims_from(extents, 1);
+  scalar count = dims_product(b, rows->shape), width = dims_product(b, item);
+  updates = build_reshape(b, tensor_assume(b, updates, dims_join(b, rows->shape, item)),
+                          DIMS(count, width));
+  rows = build_reshape(b, rows, DIMS(count));
+  if (b->refusal || is_known(count, 0) || is_known(width, 0)) return into;
+
+  for_loop each_row = {.tensors = {build_reshape(b, into, DIMS(extents.at[0], width))}};
+  for_begin(b, &each_row, count);
+  scalar row = read_index(b, rows, DIMS(each_row.index));
+  build_assert(b, skips_negative ? less(b, row, extents.at[0]) : is_within(b, row, extents.at[0]),
+               "an index is out of range");
+  for_loop each = {.tensors = {each_row.tensors[0]}};
+  for_begin(b, &each,
+            skips_negative ? choose(b, is_negative(b, row), index_of(b, 0), width) : width);
+  dims target = DIMS(row, each.index);
+  scalar value = read_element(b, updates, DIMS(each_row.index, each.index));
+  if (op != SCALAR_OTHER)
+    value = scalar_apply(b, op, read_element(b, each.tensors[0], target), value);
+  each.tensors[0] = write_element(b, each.tensors[0], target, value);
+  for_end(b, &each);
+  each_row.tensors[0] = each.tensors[0];
+  for_end(b, &each_row);
+  return build_reshape(b, each_row.tensors[0], extents);
+}
+
+static tensor *lower_tensor_scatter(builder *b, const operation *op) {
+  tensor *x = op->in[0], *indices = op->in[1];
+  if (indices->shape.rank == 1)
+    indices = build_reshape(b, indices, dims_append(b, indices->shape, index_of(b, 1)));
+  size_t outer = indices->shape.rank - 1;
+  scalar depth = indices->shape.at[outer];
+  if (!depth->is_constant || depth->integer > (int64_t)x->shape.rank)
+    return refuse(b, "the last size of its indices must be known, and at most %zu", x->shape.rank);
+  if (attr_is(op, "bad_indices_policy", "IGNORE"))
+    return refuse(b, "ignoring bad indices is not lowered");
+  loop rows = loop_over(b, DT_INDEX, dims_range(indices->shape, 0, outer));
+  while (loop_next(&rows)) {
+    rows.value = index_of(b, 0);
+    for (int64_t i = 0; i < depth->integer; i++) {
+      scalar index = read_index(b, indices, dims_append(b, rows.position, index_of(b, i)));
+      build_assert(b, is_within(b, index, x->shape.at[i]), "an index is out of range");
+      rows.value = add(b, multiply(b, rows.value, x->shape.at[i]), index);
+    }
+  }
+  dims item = dims_from(x->shape, (size_t)depth->integer);
+  tensor *flat = build_reshape(
+      b, x, dims_insert(b, item, 0, scalar_product(b, x->shape.at, (size_t)depth->integer)));
+  scalar_op combine = x->dtype == DT(BOOL) && op->rule->variant == SCALAR_ADD
+                          ? SCALAR_OR
+                          : (scalar_op)op->rule->variant;
+  return build_reshape(b, build_scatter(b, flat, rows.result, op->in[2], combine, false), x->shape);
+}
+
+static scalar empty_segment(builder *b, scalar_op op, DataType dtype) {
+  if (op == SCALAR_ADD || op == SCALAR_MUL) return scalar_number(b, dtype, op == SCALAR_MUL);
+  return scalar_finite_extreme(b, dtype, op == SCALAR_MIN);
+}
+
+static tensor *lower_unsorted_segment(builder *b, const operation *op) {
+  tensor *x = op->in[0], *ids = op->in[1];
+  scalar_op combine = (scalar_op)op->rule->variant;
+  scalar count = input_index(b, op, 2);
+  require(b, is_not_negative(b, count), "the number of segments is negative");
+  dims extents = dims_insert(b, dims_from(x->shape, ids->shape.rank), 0, count);
+  return build_scatter(b, build_splat(b, empty_segment(b, combine, x->dtype), extents), ids, x,
+                       combine, true);
+}
+
+static tensor *lower_dynamic_stitch(builder *b, const operation *op) {
+  size_t count = op->input_count / 2;
+  scalar size = index_of(b, 0);
+  for (size_t i = 0; i < count; i++) {
+    tensor *last = build_reduction(b, SCALAR_MAX, op->in[i], (1U << op->in[i]->shape.rank) - 1);
+    size = maximum(b, size, plus(b, read_index(b, last, NO_DIMS), 1));
+  }
+  dims item = dims_from(op->in[count]->shape, op->in[0]->shape.rank);
+  tensor *result = build_zeros(b, output_dtype(op, 0), dims_insert(b, item, 0, size));
+  for (size_t i = 0; i < count; i++)
+    result = build_scatter(b, result, op->in[i], op->in[count + i], SCALAR_OTHER, false);
+  return result;
+}
+
+const lowering_rule scatter_rules[] = {
+    RULE("DynamicStitch", lower_dynamic_stitch, "*"),
+    RULE("ParallelDynamicStitch", lower_dynamic_stitch, "*"),
+    VARIANT("TensorScatterAdd", lower_tensor_scatter, "++*", SCALAR_ADD),
+    VARIANT("TensorScatterMax", lower_tensor_scatter, "++*", SCALAR_MAX),
+    VARIANT("TensorScatterMin", lower_tensor_scatter, "++*", SCALAR_MIN),
+    VARIANT("TensorScatterSub", lower_tensor_scatter, "++*", SCALAR_SUB),
+    VARIANT("TensorScatterUpdate", lower_tensor_scatter, "++*", SCALAR_OTHER),
+    VARIANT("UnsortedSegmentMax", lower_unsorted_segment, "*", SCALAR_MAX),
+    VARIANT("UnsortedSegmentMin", lower_unsorted_segment, "*", SCALAR_MIN),
+    VARIANT("UnsortedSegmentProd", lower_unsorted_segment, "*", SCALAR_MUL),
+    VARIANT("UnsortedSegmentSum", lower_unsorted_segment, "*", SCALAR_ADD),
+    {0},
+};
