@@ -112,6 +112,7 @@ static const struct {
   const char *except_in; /* A command that has a use for both, or NULL. */
 } conflicts[] = {
     {"signature", "whole-graph", "freezes nothing; to cut the whole graph, use --outputs", NULL},
+    {"explicit-state", "whole-graph", "freezes nothing", NULL},
     {"checkpoint", "whole-graph", "reads no values of variables", "info"},
 };
 

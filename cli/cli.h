@@ -34,6 +34,7 @@ extern const cli_option cli_output_options[]; /* -o */
 extern const cli_option cli_op_options[];     /* --ops and --entry */
 extern const cli_option cli_model_options[];  /* --signature and so on */
 extern const cli_option cli_cut_options[];    /* --inputs and so on */
+extern const cli_option cli_state_options[];  /* --set, --explicit-state */
 
 /* Parses the words after the command's name. On a fault it prints why, and gives NULL. */
 cli_arguments *cli_parse(const cli_command *command, int count, char *const *words);

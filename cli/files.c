@@ -14,10 +14,21 @@ const cli_option cli_op_options[] = {
 };
 
 const cli_option cli_model_options[] = {
-    {"signature", "NAME", "The signature to freeze. Default: serving_default, or the only one."},
+    {"signature", "NAME",
+     "The signature to freeze, or a function of the saved object, such as encoder.call. Default: "
+     "serving_default, or the only one."},
     {"tags", "A,B", "The MetaGraph to take from a SavedModel that has several."},
-    {"checkpoint", "PREFIX", "The checkpoint to read. Default: the one beside the model."},
+    {"checkpoint", "PREFIX",
+     "The checkpoint to read, also for a GraphDef. Default: the one beside the model."},
     {"whole-graph", NULL, "Take a model's GraphDef as it is, without freezing."},
+    {0},
+};
+
+const cli_option cli_state_options[] = {
+    {"set", "NAME=VALUE",
+     "Fix an input to a constant, as in training=false or size=[2,3], and prune what is then dead. "
+     "May be repeated."},
+    {"explicit-state", NULL, "Make each variable that is written a further input and output."},
     {0},
 };
 
@@ -41,12 +52,14 @@ graphferry_read_options cli_read_options(const cli_arguments *arguments, const c
       .model = {.signature = cli_value(arguments, "signature"),
                 .tags = cli_list(arguments, "tags", ','),
                 .checkpoint = cli_value(arguments, "checkpoint"),
-                .whole_graph = cli_has(arguments, "whole-graph")},
+                .whole_graph = cli_has(arguments, "whole-graph"),
+                .explicit_state = cli_has(arguments, "explicit-state")},
       .cut = {.inputs = cli_list(arguments, "inputs", ','),
               .input_types = cli_list(arguments, "input-types", ','),
               .input_shapes = cli_list(arguments, "input-shapes", ':'),
               .outputs = cli_list(arguments, "outputs", ','),
-              .control_outputs = cli_list(arguments, "control-outputs", ',')},
+              .control_outputs = cli_list(arguments, "control-outputs", ','),
+              .set = cli_list(arguments, "set", '\0')},
       .listener = cli_listener(path),
   };
 }
@@ -56,11 +69,12 @@ graphferry_status cli_check_model_options(const cli_arguments *arguments,
   graphferry_format format = graphferry_graph_format(graph);
   bool is_model = format == GRAPHFERRY_FORMAT_SAVED_MODEL || format == GRAPHFERRY_FORMAT_META_GRAPH;
   bool needs_model = cli_has(arguments, "signature") || cli_has(arguments, "tags") ||
-                     cli_has(arguments, "checkpoint");
+                     cli_has(arguments, "checkpoint") || cli_has(arguments, "explicit-state");
   if (is_model || !needs_model) return GRAPHFERRY_OK;
-  *error = (graphferry_error){.message =
-                                  "--signature, --tags and --checkpoint are for a SavedModel or a "
-                                  ".meta file, and this is neither, so nothing would be frozen"};
+  *error =
+      (graphferry_error){.message = "--signature and --tags are for a SavedModel or a .meta file, "
+                                    "and --checkpoint and --explicit-state also for a GraphDef "
+                                    "with variables; this is neither, so nothing would be frozen"};
   return GRAPHFERRY_INVALID_ARGUMENT;
 }
 

@@ -82,11 +82,16 @@ graphferry_status load_finish(graphferry_status status, graphferry_graph **graph
 }
 
 static graphferry_status load_graph_def(graphferry_graph *graph, span bytes, bool is_text,
-                                        graphferry_error *error) {
+                                        const graphferry_model_options *options,
+                                        graphferry_model **model, graphferry_error *error) {
   pointer_map positions = {0};
   ProtobufCMessage *def;
   TRY(load_message(graph->memory, &graph_def__descriptor, bytes, is_text, &positions, &def, error));
-  return graph_from_def(graph, (const GraphDef *)def, &positions, error);
+  TRY(graph_from_def(graph, (const GraphDef *)def, &positions, error));
+  if (options->checkpoint || options->explicit_state)
+    TRY(model_from_graph_def(graph, (GraphDef *)def, options, model, error));
+  if (*model) graph->format = GRAPHFERRY_FORMAT_META_GRAPH;
+  return GRAPHFERRY_OK;
 }
 
 /* Sets `*model` if the bytes hold one. A graph on its own is cut. */
@@ -112,9 +117,10 @@ static graphferry_status read_bytes(graphferry_graph *graph, span bytes, const c
                     (export_options){.listener = &options->listener, .entry = options->entry},
                     options->defer_cleanup, error));
     break;
-  default: TRY(load_graph_def(graph, bytes, input.is_text, error));
+  default: TRY(load_graph_def(graph, bytes, input.is_text, &options->model, model, error));
   }
-  return cut_is_empty(&options->cut) ? GRAPHFERRY_OK : graph_cut(graph, &options->cut, error);
+  return *model || cut_is_empty(&options->cut) ? GRAPHFERRY_OK
+                                               : graph_cut(graph, &options->cut, error);
 }
 
 /* Nobody else has the model, so its own graph is frozen, which spares a clone. */

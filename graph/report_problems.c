@@ -66,6 +66,15 @@ static graphferry_status judge(arena *memory, graphferry_graph *graph,
   return GRAPHFERRY_OK;
 }
 
+graphferry_status graph_require_sound(arena *memory, graphferry_graph *graph,
+                                      graphferry_error *error) {
+  problem_list problems = {0};
+  TRY(graph_find_problems(memory, graph, &problems, error));
+  for (size_t i = 0; i < problems.count; i++)
+    if (problems.items[i].fatal) return problem_to_error(&problems.items[i], error);
+  return GRAPHFERRY_OK;
+}
+
 graphferry_status graph_validate(graphferry_graph *graph, const graphferry_listener *listener,
                                  graphferry_error *error) {
   if (graph->validated) return GRAPHFERRY_OK;

@@ -39,6 +39,10 @@ typedef VECTOR(graph_problem) problem_list;
 graphferry_status graph_find_problems(arena *memory, graphferry_graph *graph, problem_list *out,
                                       graphferry_error *error);
 
+/* Fails on the first fatal problem, and leaves the others for whoever validates the result. */
+graphferry_status graph_require_sound(arena *memory, graphferry_graph *graph,
+                                      graphferry_error *error);
+
 /* Fails on the first fatal problem, and warns of the others. It makes stubs of broken functions
  * that nothing calls: see broken_functions.h. */
 graphferry_status graph_validate(graphferry_graph *graph, const graphferry_listener *listener,

@@ -259,6 +259,39 @@ graphferry_status model_read(graphferry_graph *graph, const model_source *source
   return model_describe(model, error);
 }
 
+/* Only a MetaGraph lists the restore op and the init op, but TensorFlow always names them alike. */
+static bool find_loading_ops(arena *memory, const graph_function *main, MetaGraphDef *meta,
+                             const char **init_op) {
+  for (size_t i = 0; i < main->nodes.count; i++) {
+    const char *name = main->nodes.items[i]->name;
+    if (text_equal(name, "init_all_tables")) *init_op = name;
+    if (!span_ends_with(span_of(name), "/restore_all")) continue;
+    if (!(meta->saver_def = message_new(memory, &saver_def__descriptor))) return false;
+    meta->saver_def->restore_op_name = (char *)name;
+  }
+  return true;
+}
+
+graphferry_status model_from_graph_def(graphferry_graph *graph, GraphDef *def,
+                                       const graphferry_model_options *options,
+                                       graphferry_model **out, graphferry_error *error) {
+  arena *memory = graph->memory;
+  graphferry_model *model = ARENA_NEW(memory, graphferry_model);
+  MetaGraphDef *meta = message_new(memory, &meta_graph_def__descriptor);
+  const char *init_op = NULL;
+  TRY_ALLOC(error, model && meta && find_loading_ops(memory, graph_main(graph), meta, &init_op));
+  meta->graph_def = def;
+  *model = (graphferry_model){.graph = graph,
+                              .meta = meta,
+                              .source.format = GRAPHFERRY_FORMAT_META_GRAPH,
+                              .restores_by_name = true};
+  TRY_ALLOC(error, model->message = saved_model_of(memory, meta));
+  TRY(model_describe(model, error));
+  *out = model->variables.count ? model : NULL;
+  TRY_ALLOC(error, !init_op || VECTOR_PUSH(memory, &model->init_ops, init_op));
+  return *out ? find_files(memory, options->checkpoint, model, error) : GRAPHFERRY_OK;
+}
+
 /* The lists may be shared with a model that this one was copied from. */
 #define FORGET(list) ((list).count = (list).capacity = 0)
 

@@ -83,7 +83,8 @@ struct graphferry_model {
   VECTOR(model_variable) variables;
   VECTOR(model_asset) assets;
   const char *restore_op; /* Loads the checkpoint. May be NULL. */
-  name_list init_ops;     /* A loader runs these after that. */
+  bool restores_by_name; /* A key that is a variable's name comes before the one of `restore_op`. */
+  name_list init_ops;    /* A loader runs these after that. */
 
   struct model_values *values; /* Only for graphferry_model_read_variable, which sets it. */
 };
@@ -92,6 +93,12 @@ struct graphferry_model {
 graphferry_status model_read(graphferry_graph *graph, const model_source *source,
                              const graphferry_model_options *options, graphferry_model **out,
                              graphferry_error *error);
+
+/* Makes a model of a GraphDef, from which `graph` was filled, if it has variables. Otherwise `*out`
+ * is NULL. As in TensorFlow's freeze_graph, variables go by their names in the checkpoint. */
+graphferry_status model_from_graph_def(graphferry_graph *graph, GraphDef *def,
+                                       const graphferry_model_options *options,
+                                       graphferry_model **out, graphferry_error *error);
 
 /* Sets all that follows from the model's graph and MetaGraph, from `written_by` on. */
 graphferry_status model_describe(graphferry_model *model, graphferry_error *error);

@@ -26,7 +26,7 @@ const cli_command convert_command = {
         (const cli_option *const[]){cli_output_options, cli_format_options, cli_target_options,
                                     options, cli_functionalize_options, cli_optimize_options,
                                     cli_graph_def_options, cli_cut_options, cli_model_options,
-                                    cli_op_options, NULL},
+                                    cli_state_options, cli_op_options, NULL},
     .rank = 3,
     .run = run,
 };

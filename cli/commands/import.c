@@ -28,10 +28,10 @@ const cli_command import_command = {
                 "graphferry import model.pb --inputs image --outputs logits --pretty\n"
                 "graphferry import saved_model/ --infer-shapes --flat -o model.mlirbc\n"
                 "graphferry import from_tensorflow.mlir -o portable.mlir\n",
-    .options =
-        (const cli_option *const[]){cli_output_options, cli_format_options, options,
-                                    cli_functionalize_options, cli_optimize_options,
-                                    cli_cut_options, cli_model_options, cli_op_options, NULL},
+    .options = (const cli_option *const[]){cli_output_options, cli_format_options, options,
+                                           cli_functionalize_options, cli_optimize_options,
+                                           cli_cut_options, cli_model_options, cli_state_options,
+                                           cli_op_options, NULL},
     .rank = 1,
     .run = run,
 };

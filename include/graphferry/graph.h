@@ -22,13 +22,16 @@ typedef struct graphferry_strings {
   size_t count;
 } graphferry_strings;
 
-/* What to take from a SavedModel or MetaGraph. Other inputs ignore it. */
+/* What to take from a SavedModel or MetaGraph. With `checkpoint` or `explicit_state`, a GraphDef
+ * that has variables counts as a MetaGraph. Other inputs ignore it. */
 typedef struct graphferry_model_options {
-  const char *signature;   /* Default: "serving_default", or the only one. */
+  const char *signature;   /* Or a function of the object graph. Default: "serving_default", or the
+                              only one. */
   graphferry_strings tags; /* Which MetaGraph of a SavedModel. */
   const char *checkpoint;  /* Prefix of the checkpoint. Default: the one beside the model. */
   bool whole_graph; /* Take the GraphDef as it is: nothing is frozen, and `signature` is ignored. */
   bool any_tags;    /* Without `tags`, take the first MetaGraph if none is the obvious one. */
+  bool explicit_state; /* Each variable that is written becomes a further input and output. */
 } graphferry_model_options;
 
 /* Where to cut a graph. The inputs become arguments of its main function, the outputs become
@@ -40,6 +43,8 @@ typedef struct graphferry_cut {
   graphferry_strings input_shapes;    /* None, or one per input: "?,3", "*", or "" for a scalar. */
   graphferry_strings outputs;         /* Tensors. */
   graphferry_strings control_outputs; /* Nodes. */
+  /* "NAME=VALUE": these tensors become constants, and the branches that they rule out go. */
+  graphferry_strings set;
 } graphferry_cut;
 
 /* NULL or zeroed options select the defaults, here and everywhere. */

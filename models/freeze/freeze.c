@@ -1,8 +1,5 @@
 #include "models/freeze/freeze.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "graph/graph_def.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
@@ -10,10 +7,11 @@
 #include "models/freeze/freezer.h"
 #include "models/variables.h"
 #include "transforms/cut/cut.h"
+#include "transforms/functionalize/functionalize.h"
 #include "transforms/inline/inline.h"
 #include "transforms/inline/redundant_edges.h"
+#include "transforms/optimize/optimize.h"
 #include "transforms/prune.h"
-#include "transforms/replace_op.h"
 #include "transforms/shapes/output_shapes.h"
 
 graph_node *freezer_add_node(freezer *freeze, const char *name) {
@@ -33,24 +31,10 @@ static graphferry_status find_node(const freezer *freeze, const string_map *node
 
 /* A loader feeds each asset's tensor with the file's path, so a constant takes its place. */
 static graphferry_status place_assets(freezer *freeze, const string_map *nodes) {
-  const graphferry_model *model = freeze->model;
-  arena *memory = freeze->graph->memory;
-  char *absolute = model->folder && model->assets.count ? realpath(model->folder, NULL) : NULL;
-  if (absolute) TRY_ALLOC(freeze->error, arena_on_destroy(freeze->scratch, free, absolute));
-  for (size_t i = 0; i < model->assets.count; i++) {
+  for (size_t i = 0; i < freeze->model->assets.count; i++) {
     graph_node *node;
-    TRY(find_node(freeze, nodes, "asset", model->assets.items[i].tensor, &node));
-    if (node->output_count != 1) continue;
-    const char *path = arena_format(memory, "%s/assets/%s", absolute ? absolute : ".",
-                                    model->assets.items[i].file);
-    TensorProto *value = message_new(memory, &tensor_proto__descriptor);
-    TRY_ALLOC(freeze->error, path && value &&
-                                 (value->string_val = ARENA_NEW(memory, ProtobufCBinaryData)) &&
-                                 (value->tensor_shape = shape_to_proto(memory, SCALAR_SHAPE)));
-    value->dtype = DT(STRING);
-    value->string_val[value->n_string_val++] = bytes_of_span(span_of(path));
-    TRY_ALLOC(freeze->error, node_replace_with_const(freeze->graph, node, DT(STRING), value) &&
-                                 VECTOR_PUSH(freeze->scratch, &freeze->assets, node));
+    TRY(find_node(freeze, nodes, "asset", freeze->model->assets.items[i].tensor, &node));
+    TRY_ALLOC(freeze->error, node->output_count != 1 || freezer_place_asset(freeze, i, node));
   }
   return GRAPHFERRY_OK;
 }
@@ -69,7 +53,8 @@ static graphferry_status add_stage(freezer *freeze, const string_map *nodes, loa
 }
 
 /* Makes what loading the model does a part of its graph. */
-static graphferry_status add_loading(freezer *freeze, const freeze_request *request) {
+static graphferry_status add_loading(freezer *freeze) {
+  const freeze_request *request = freeze->request;
   const graphferry_model *model = freeze->model;
   string_map nodes;
   TRY_ALLOC(freeze->error, function_index_names(freeze->scratch, freeze->main, &nodes) &&
@@ -78,6 +63,7 @@ static graphferry_status add_loading(freezer *freeze, const freeze_request *requ
     TRY_ALLOC(freeze->error, name_pool_reserve(&freeze->names, request->input_names[i]));
   for (size_t i = 0; request->output_names && i < request->cut.outputs.count; i++)
     TRY_ALLOC(freeze->error, name_pool_reserve(&freeze->names, request->output_names[i]));
+  TRY_ALLOC(freeze->error, object_graph_index(freeze->objects));
   TRY(place_assets(freeze, &nodes));
   TRY(add_stage(freeze, &nodes, STAGE_RESTORE,
                 (graphferry_strings){&model->restore_op, model->restore_op != NULL}));
@@ -95,21 +81,25 @@ static graphferry_status prune(freezer *freeze, bool with_loading) {
   return graph_prune_library(freeze->graph, freeze->error);
 }
 
-/* The steps that follow rely on every edge and input count. Warnings can wait for the result. */
-static graphferry_status require_sound(freezer *freeze) {
-  problem_list problems = {0};
-  TRY(graph_find_problems(freeze->scratch, freeze->graph, &problems, freeze->error));
-  for (size_t i = 0; i < problems.count; i++)
-    if (problems.items[i].fatal) return problem_to_error(&problems.items[i], freeze->error);
+/* Removes the branches that the tensors that were set rule out, with their writes. */
+static graphferry_status remove_dead_branches(freezer *freeze) {
+  graph_function *main = freeze->main;
+  for (size_t i = 0; i < STAGE_COUNT; i++)
+    TRY_ALLOC(freeze->error, VECTOR_PUSH(freeze->graph->memory, &main->control_results,
+                                         (graph_control_result){.name = freeze->stages[i]->name,
+                                                                .node = freeze->stages[i]}));
+  TRY(graph_remove_dead_branches(freeze->graph, freeze->error));
+  main->control_results.count -= STAGE_COUNT;
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status cut_and_inline(freezer *freeze, const freeze_request *request) {
+static graphferry_status cut_and_inline(freezer *freeze) {
+  const freeze_request *request = freeze->request;
   graphferry_graph *graph = freeze->graph;
   graph_function *main = freeze->main;
   TRY(graph_feed_and_fetch(graph, &request->cut, freeze->error));
   TRY(prune(freeze, true));
-  TRY(require_sound(freeze));
+  TRY(graph_require_sound(freeze->scratch, graph, freeze->error));
   for (size_t i = 0; request->input_names && i < main->arguments.count; i++)
     main->arguments.items[i]->name = request->input_names[i];
   for (size_t i = 0; request->output_names && i < main->results.count; i++)
@@ -119,6 +109,8 @@ static graphferry_status cut_and_inline(freezer *freeze, const freeze_request *r
   if (request->cut.input_shapes.count ||
       (request->inner_cut && request->inner_cut->input_shapes.count))
     TRY(output_shapes_drop_all(graph, freeze->error));
+  if (request->cut.set.count || (request->inner_cut && request->inner_cut->set.count))
+    TRY(remove_dead_branches(freeze));
   TRY_ALLOC(freeze->error, name_pool_reserve_nodes(&freeze->names, main));
   return prune(freeze, true);
 }
@@ -144,7 +136,7 @@ static graphferry_status replace_loading(freezer *freeze) {
 static graphferry_status require_values(const freezer *freeze) {
   for (size_t i = 0; i < freeze->variables.count; i++) {
     const variable *needed = freeze->variables.items[i];
-    if (needed->fault && freezer_has_node(freeze, needed->node))
+    if (needed->fault && !needed->is_state && freezer_has_node(freeze, needed->node))
       return error_set(
           freeze->error, GRAPHFERRY_UNSUPPORTED,
           "variable '%s' cannot be frozen: %s; cut after it with `inputs`, or keep the "
@@ -164,21 +156,31 @@ static graphferry_status require_values(const freezer *freeze) {
   return GRAPHFERRY_OK;
 }
 
-static void announce(const freezer *freeze) {
-  const graphferry_listener *listener = freeze->listener;
+/* One note for all, since a network has hundreds of moving averages. */
+static void report_lost_writes(const freezer *freeze) {
+  const variable *example = NULL;
+  size_t count = 0;
+  for (size_t i = 0; i < freeze->variables.count; i++)
+    if (freeze->variables.items[i]->lost_writes && !count++) example = freeze->variables.items[i];
+  if (count == 1)
+    listener_tell(freeze->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+                  "dropped the writes to variable '%s', which no output can see", example->name);
+  else if (count)
+    listener_tell(freeze->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+                  "dropped the writes to %zu variables, such as '%s', which no output can see",
+                  count, example->name);
+}
+
+static graphferry_status report(const freezer *freeze) {
+  report_lost_writes(freeze);
+  if (freeze->request->explicit_state && !freeze->changed_writes)
+    listener_tell(freeze->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+                  "the outputs write no variable, so there is no state to feed");
   if (freeze->initializer && !freeze->fills_on_first_use)
-    listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+    listener_tell(freeze->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
                   "run node '%s' once before the outputs: it fills the model's lookup tables",
                   freeze->initializer->name);
-  for (size_t i = 0; i < freeze->assets.count; i++) {
-    const graph_node *node = freeze->assets.items[i];
-    if (!freezer_has_node(freeze, node)) continue;
-    const char *path = (const char *)attr_as_tensor(node_attr(node, "value"))->string_val->data;
-    bool exists = access(path, F_OK) == 0;
-    listener_tell(listener, exists ? GRAPHFERRY_SEVERITY_NOTE : GRAPHFERRY_SEVERITY_WARNING,
-                  NO_POSITION, "the graph needs the asset '%s'%s; feed '%s:0' to give another path",
-                  path, exists ? "" : ", which is missing", node->name);
-  }
+  return freezer_report_assets(freeze);
 }
 
 /* No edge says that tables are filled before they are read, and flat IR runs in file order. */
@@ -197,21 +199,43 @@ static bool move_initializer_first(const freezer *freeze) {
   return true;
 }
 
-static graphferry_status run_steps(freezer *freeze, const freeze_request *request) {
+/* Removes what freezing has left without a use. */
+static graphferry_status tidy(freezer *freeze, bool writes_are_gone) {
   graphferry_graph *graph = freeze->graph;
-  graphferry_error *error = freeze->error;
-  TRY(add_loading(freeze, request));
-  TRY(cut_and_inline(freeze, request));
+  if (writes_are_gone) {
+    TRY(graph_prune_library(graph, freeze->error));
+    TRY(freezer_drop_dead_values(freeze));
+  }
+  TRY(graph_drop_redundant_edges(graph, freeze->scratch, &freeze->bypassable, freeze->error));
+  return graph_prune_library(graph, freeze->error);
+}
+
+static graphferry_status make_state_explicit(freezer *freeze) {
+  TRY(graph_resolve(freeze->graph, freeze->error));
+  TRY(graph_functionalize(freeze->graph, FUNCTIONALIZE_FOR_FLAT, NULL, freeze->error));
+  TRY_ALLOC(freeze->error, name_pool_reserve_nodes(&freeze->names, freeze->main));
+  TRY(freezer_rewrite_uses(freeze, true));
+  TRY(graph_resolve(freeze->graph, freeze->error));
+  return tidy(freeze, true);
+}
+
+static graphferry_status run_steps(freezer *freeze) {
+  TRY(add_loading(freeze));
+  TRY(cut_and_inline(freeze));
   TRY(replace_loading(freeze));
-  TRY(freezer_rewrite_uses(freeze));
-  TRY(graph_resolve(graph, error));
-  TRY(graph_drop_redundant_edges(graph, freeze->scratch, &freeze->bypassable, error));
-  TRY(graph_prune_library(graph, error));
+  TRY(freezer_sort_out_writes(freeze));
+  bool has_state = freeze->request->explicit_state && freeze->changed_writes;
+  if (has_state) TRY(freezer_add_state_arguments(freeze));
+  TRY(freezer_rewrite_uses(freeze, false));
+  TRY(graph_resolve(freeze->graph, freeze->error));
+  TRY(freezer_embed_vocabularies(freeze));
+  TRY(tidy(freeze, freeze->changed_writes && !has_state));
   TRY(require_values(freeze));
   TRY(freezer_read_saved(freeze));
-  announce(freeze);
-  if (freeze->initializer) TRY_ALLOC(error, move_initializer_first(freeze));
-  return graph_resolve_function(graph, freeze->main, error);
+  TRY(report(freeze));
+  if (has_state) TRY(make_state_explicit(freeze));
+  if (freeze->initializer) TRY_ALLOC(freeze->error, move_initializer_first(freeze));
+  return graph_resolve_function(freeze->graph, freeze->main, freeze->error);
 }
 
 graphferry_status freeze_cut(graphferry_graph *graph, const graphferry_model *model,
@@ -219,18 +243,21 @@ graphferry_status freeze_cut(graphferry_graph *graph, const graphferry_model *mo
   freezer freeze = {.graph = graph,
                     .main = graph_main(graph),
                     .model = model,
+                    .request = request,
                     .error = error,
                     .listener = request->listener};
   freeze.names.memory = graph->memory;
   TRY_ALLOC(error, freeze.scratch = arena_create());
-  graphferry_status status = run_steps(&freeze, request);
+  object_graph objects = {.memory = freeze.scratch, .model = model, .graph = graph};
+  freeze.objects = request->objects ? request->objects : &objects;
+  graphferry_status status = run_steps(&freeze);
   arena_destroy(freeze.scratch);
   return status;
 }
 
 static graphferry_status locate(freezer *freeze, arena *memory, saved_location *out) {
   graphferry_error *error = freeze->error;
-  TRY(add_loading(freeze, &(freeze_request){0}));
+  TRY(add_loading(freeze));
   /* In place of the init ops, this stage keeps every variable from being pruned. */
   graph_node *keeper = freeze->stages[STAGE_INIT];
   node_list nodes = {0};
@@ -242,7 +269,7 @@ static graphferry_status locate(freezer *freeze, arena *memory, saved_location *
                            graph_add_control(freeze->graph, keeper, node));
   }
   load_trace trace;
-  TRY(cut_and_inline(freeze, &(freeze_request){0}));
+  TRY(cut_and_inline(freeze));
   TRY(replace_variables(freeze, &trace));
   for (size_t i = 0; i < nodes.count; i++) {
     const variable *found = pointer_map_get(&freeze->variable_of, nodes.items[i]);
@@ -264,5 +291,7 @@ graphferry_status model_locate_variables(arena *memory, const graphferry_model *
                                          graphferry_error *error) {
   freezer freeze = {.graph = graph, .main = graph_main(graph), .model = model, .error = error};
   freeze.scratch = freeze.names.memory = graph->memory;
+  freeze.request = &(freeze_request){0};
+  freeze.objects = &(object_graph){.memory = graph->memory, .model = model, .graph = graph};
   return locate(&freeze, memory, out);
 }

@@ -4,6 +4,10 @@
 
 #include "models/values.h"
 
+/* On the Const that holds the path of an asset which a frozen graph needs: its file within assets/.
+ */
+#define ASSET_FILE_KEY "_asset_file"
+
 /* Cuts `graph`, a clone of the model's, at the signature or tensors that `options` choose, inlines
  * its calls and freezes it. A node that fills its tables becomes its last control result. */
 graphferry_status model_freeze(const graphferry_model *model, graphferry_graph *graph,

@@ -3,7 +3,7 @@
 #define MODELS_FREEZE_FREEZER_H
 
 #include "graph/names.h"
-#include "models/model.h"
+#include "models/object_graph.h"
 
 typedef struct freeze_request {
   graphferry_cut cut; /* It has outputs. */
@@ -12,6 +12,8 @@ typedef struct freeze_request {
   /* A further cut, which can name nodes of the inlined calls. May be NULL. */
   const graphferry_cut *inner_cut;
   const graphferry_listener *listener;
+  bool explicit_state;
+  object_graph *objects; /* NULL unless a call was added through it. */
 } freeze_request;
 
 /* Runs every step on `graph`, a clone of the model's. */
@@ -33,6 +35,9 @@ typedef struct variable {
   graph_node *assignment; /* The last that loading makes, or NULL. */
   load_stage stage;       /* Of `assignment`. */
   const char *fault;      /* Why it has no value. This matters only if the value is used. */
+  bool is_state;          /* It is written, and becomes an input and an output. */
+  bool lost_writes;       /* It was written, but no output could see that. */
+  graph_node *argument;   /* For state. */
 } variable;
 
 /* A Const whose value is in the checkpoint. It is read only if the Const survives pruning. */
@@ -48,6 +53,8 @@ typedef struct freezer {
   graphferry_graph *graph;
   graph_function *main;
   const graphferry_model *model;
+  const freeze_request *request;
+  object_graph *objects;
   arena *scratch;
   graphferry_error *error;
   const graphferry_listener *listener;
@@ -58,7 +65,8 @@ typedef struct freezer {
   VECTOR(saved_value *) saved;
   pointer_map saved_of;    /* By node. */
   pointer_map bypassable;  /* Identity nodes that may be bypassed. */
-  node_list assets;        /* The constants that hold their paths. */
+  pointer_map asset_of;    /* From the constant that holds an asset's path to its index. */
+  bool changed_writes;     /* Some variable is state, or lost its writes. */
   graph_node *initializer; /* Fills the tables, or NULL. */
   bool fills_on_first_use; /* Otherwise the user must run `initializer` first. */
 } freezer;
@@ -100,8 +108,24 @@ bool freezer_keep_initializers(freezer *freeze, const load_trace *trace);
  * `by_results` flags, by id, what the results themselves depend on. */
 bool freezer_fill_on_first_use(freezer *freeze, const load_trace *trace, const bool *by_results);
 
-/* uses.c: makes the users of variables take values, in functions too, and refuses writes. */
-graphferry_status freezer_rewrite_uses(freezer *freeze);
+/* writes.c: drops the writes that no output can see, or marks the written variables as state. */
+graphferry_status freezer_sort_out_writes(freezer *freeze);
+
+/* state.c: gives each variable that is state an argument, which for now is a resource. */
+graphferry_status freezer_add_state_arguments(freezer *freeze);
+
+/* uses.c: makes the users of the constant variables take values, in functions too, and refuses
+ * writes. With `of_state` it does so for the others, in a graph without v1 control flow, and
+ * returns their last values. */
+graphferry_status freezer_rewrite_uses(freezer *freeze, bool of_state);
+
+/* dead_values.c */
+graphferry_status freezer_drop_dead_values(freezer *freeze);
+
+/* assets.c. The first makes `node` the constant path of an asset, and is false without memory. */
+bool freezer_place_asset(freezer *freeze, size_t index, graph_node *node);
+graphferry_status freezer_embed_vocabularies(freezer *freeze);
+graphferry_status freezer_report_assets(const freezer *freeze);
 
 /* saved_values.c: reads the values that are still needed. */
 graphferry_status freezer_read_saved(freezer *freeze);

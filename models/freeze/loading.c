@@ -152,6 +152,21 @@ static bool restore_by_name(freezer *freeze, variable *target,
                                    });
 }
 
+/* The restore op may miss a variable of the object graph, as it misses all of a Keras 3 model that
+ * tf.saved_model.save wrote. */
+static bool restore_by_object(freezer *freeze, variable *target) {
+  graphferry_error failure = {0};
+  saved_value value = {
+      .node = target->node, .dtype = target->type.dtype, .slice = span_of(""), .owner = target};
+  graphferry_status status = object_graph_key(freeze->objects, target->node, &value.key, &failure);
+  if (value.key.data) return freezer_add_saved(freeze, value);
+  target->fault = status == GRAPHFERRY_OK
+                      ? "it has no value: the model neither restores nor initializes it"
+                      : arena_text(freeze->scratch, span_of(failure.message));
+  return target->fault && status != GRAPHFERRY_NO_MEMORY &&
+         node_replace_with_const(freeze->graph, target->node, target->type.dtype, NULL);
+}
+
 static bool give_value(freezer *freeze, const load_trace *trace, const bool *constant,
                        const string_map *partitions, variable *target) {
   const graph_node *assignment = target->fault ? NULL : target->assignment;
@@ -166,10 +181,10 @@ static bool give_value(freezer *freeze, const load_trace *trace, const bool *con
     if (constant[value.node->id])
       return node_replace_with_identity(freeze->graph, target->node, value, target->type.dtype);
     target->fault = "loading the model sets it to a value that is not constant";
-  } else if (!target->fault && !freeze->model->restore_op) {
+  } else if (!target->fault && (!freeze->model->restore_op || freeze->model->restores_by_name)) {
     return restore_by_name(freeze, target, string_map_get(partitions, span_of(target->name)));
   } else if (!target->fault) {
-    target->fault = "it has no value: the model neither restores nor initializes it";
+    return restore_by_object(freeze, target);
   }
   return node_replace_with_const(freeze->graph, target->node, target->type.dtype, NULL);
 }

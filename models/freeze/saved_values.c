@@ -29,19 +29,19 @@ static graphferry_status view_strings(const freezer *freeze, const load_trace *t
 static graph_node **make_constants(freezer *freeze, const load_trace *trace, graph_node *restore) {
   tensor_view keys = {0}, slices = {0};
   graphferry_status status = view_strings(freeze, trace, restore, 1, &keys);
-  if (status == GRAPHFERRY_OK) status = view_strings(freeze, trace, restore, 2, &slices);
+  bool has_slices = restore->inputs.count > 2;
+  if (status == GRAPHFERRY_OK && has_slices)
+    status = view_strings(freeze, trace, restore, 2, &slices);
   if (status == GRAPHFERRY_NO_MEMORY) return NULL;
-  const char *fault = NULL;
-  if (!text_equal(restore->op, "RestoreV2"))
-    fault = "the model restores it from " CHECKPOINT_V1_REFUSAL;
-  else if (status != GRAPHFERRY_OK)
-    fault = "its key in the checkpoint is computed when the model is loaded";
+  const char *fault = status == GRAPHFERRY_OK
+                          ? NULL
+                          : "its key in the checkpoint is computed when the model is loaded";
   graph_node **constants = ARENA_ARRAY(freeze->scratch, graph_node *, restore->output_count);
   for (size_t i = 0; constants && i < restore->output_count; i++) {
     saved_value value = {.dtype = restore->outputs[i].dtype, .fault = fault};
     if (!fault) {
       value.key = tensor_element(&keys, i);
-      value.slice = tensor_element(&slices, i);
+      value.slice = has_slices ? tensor_element(&slices, i) : span_of("");
     }
     value.node = constants[i] = freezer_add_node(
         freeze, fault ? restore->name : name_legalize(freeze->graph->memory, value.key));
@@ -107,8 +107,13 @@ static graphferry_status read_value(freezer *freeze, checkpoint **from, const sa
   value_type wanted = value->owner ? value->owner->type : (value_type){.dtype = value->dtype};
   saved_location location = {value->key, value->slice, value->fault};
   TensorProto *tensor;
-  TRY(model_read_saved(memory, freeze->model, freeze->listener, from, &location, wanted, &tensor,
-                       error));
+  saved_location by_name = {span_of(value->owner ? value->owner->name : ""), span_of(""), NULL};
+  bool is_read = value->owner && freeze->model->restores_by_name &&
+                 model_read_saved(memory, freeze->model, freeze->listener, from, &by_name, wanted,
+                                  &tensor, NULL) == GRAPHFERRY_OK;
+  if (!is_read)
+    TRY(model_read_saved(memory, freeze->model, freeze->listener, from, &location, wanted, &tensor,
+                         error));
   TRY_ALLOC(error, attr_set(memory, &value->node->attrs, "value", attr_tensor(memory, tensor)));
   return GRAPHFERRY_OK;
 }
@@ -119,12 +124,17 @@ graphferry_status refuse_unused_checkpoint(const graphferry_model *model, graphf
                    "the model has no variables, so `checkpoint` would have no effect");
 }
 
+/* The node of a variable that is state, or that no output can see, has been replaced again. */
+static bool awaits_value(const graph_node *node) {
+  return node_has_trait(node, TRAIT_CONSTANT) && !attr_find(node->attrs, "value");
+}
+
 graphferry_status freezer_read_saved(freezer *freeze) {
   checkpoint *from = NULL;
   graphferry_status status = GRAPHFERRY_OK;
   for (size_t i = 0; i < freeze->saved.count && status == GRAPHFERRY_OK; i++) {
     const saved_value *value = freeze->saved.items[i];
-    if (!freezer_has_node(freeze, value->node)) continue;
+    if (!freezer_has_node(freeze, value->node) || !awaits_value(value->node)) continue;
     status = read_value(freeze, &from, value);
     if (status != GRAPHFERRY_OK)
       error_add_place(freeze->error, "%s '%s'", value->owner ? "variable" : "saved value",

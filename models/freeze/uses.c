@@ -1,9 +1,13 @@
 /* Follows each variable from its node to everything that takes it. Wherever its handle went, its
  * value now goes, so a function that took handles is copied, once for each list of types. Any use
- * that is not known to be a read is refused. */
+ * that is not known to be a read is refused.
+ *
+ * A variable that is state has a value at each point of a function, taken in the order of its
+ * nodes. A write computes the next, and a call passes it in and takes the last one back. */
 #include "graph/order.h"
 #include "graph/resolve.h"
 #include "models/freeze/retype.h"
+#include "models/freeze/updates.h"
 #include "models/variables.h"
 #include "transforms/copy.h"
 #include "transforms/effects.h"
@@ -14,14 +18,17 @@ enum { NESTING_LIMIT = 200 };
 typedef struct frozen_function {
   graph_function *function; /* NULL while it is being made. */
   size_t *returned;         /* For each result: 1 + the argument whose variable it is, or 0. */
+  bool writes_state;
 } frozen_function;
 
-typedef struct rewriter {
+typedef enum function_role { ROLE_CALLEE, ROLE_LOOP_BODY, ROLE_LOOP_CONDITION } function_role;
+
+typedef struct use_rewriter {
   freezer *freeze;
   string_map frozen; /* By the name of the original and the types of its variables. */
   name_pool function_names;
   size_t allowance, depth;
-} rewriter;
+} use_rewriter;
 
 /* The state for one function. */
 typedef struct body {
@@ -29,9 +36,16 @@ typedef struct body {
   const graph_function *original; /* For messages. */
   carried *outputs;               /* By node id; NULL if no output carries a variable. */
   name_pool *names;
+  struct state_values *state;
 } body;
 
-static graphferry_status rewrite_body(rewriter *rewrite, const body *in);
+typedef struct state_values {
+  pointer_map edges; /* By variable: its value after the nodes that have been rewritten. */
+  rewriter builder;
+  bool is_written;
+} state_values;
+
+static graphferry_status rewrite_body(use_rewriter *rewrite, const body *in);
 
 static const variable *carried_by(const body *in, graph_edge edge) {
   carried outputs = in->outputs[edge.node->id];
@@ -39,11 +53,11 @@ static const variable *carried_by(const body *in, graph_edge edge) {
 }
 
 static bool alike(const variable *a, const variable *b) {
-  return a == b ||
-         (a && b && a->type.dtype == b->type.dtype && shape_equal(a->type.shape, b->type.shape));
+  return a == b || (a && b && !a->is_state && a->type.dtype == b->type.dtype &&
+                    shape_equal(a->type.shape, b->type.shape));
 }
 
-static graphferry_status refuse(const rewriter *rewrite, const body *in, const graph_node *node,
+static graphferry_status refuse(const use_rewriter *rewrite, const body *in, const graph_node *node,
                                 const variable *used, const char *cause) {
   return node_error(rewrite->freeze->error, GRAPHFERRY_UNSUPPORTED, in->original, node,
                     "variable '%s' cannot be frozen: %s; choose another `signature` or `outputs`, "
@@ -51,13 +65,56 @@ static graphferry_status refuse(const rewriter *rewrite, const body *in, const g
                     used->name, cause);
 }
 
-static const char mixed[] = "it is chosen at run time from among values of other types or shapes";
+static const char mixed[] =
+    "it is chosen at run time from among values of other types or shapes, or is state";
 
-static const char *frozen_key(arena *memory, const graph_function *original, carried arguments) {
+static graph_edge *state_value(const body *in, const variable *state) {
+  return pointer_map_get(&in->state->edges, state);
+}
+
+static bool start_state(const freezer *freeze, const body *in, const variable *state,
+                        graph_node *argument) {
+  graph_edge *value = arena_copy(freeze->scratch, &(graph_edge){.node = argument}, sizeof *value);
+  return value && pointer_map_put(freeze->scratch, &in->state->edges, state, value);
+}
+
+static state_values make_state_values(const freezer *freeze, graph_function *function) {
+  return (state_values){.builder = {.graph = freeze->graph,
+                                    .function = function,
+                                    .error = freeze->error,
+                                    .scratch = freeze->scratch}};
+}
+
+static bool return_state(const freezer *freeze, const body *in, const variable *state,
+                         const char *name) {
+  graph_result result = {.name = name_pool_take(in->names, name),
+                         .source = *state_value(in, state),
+                         .dtype = state->type.dtype};
+  return result.name && VECTOR_PUSH(freeze->graph->memory, &in->function->results, result);
+}
+
+/* A function also returns each argument that is state. A loop's body does so already. */
+static bool return_arguments(const freezer *freeze, const body *in, carried arguments,
+                             function_role role) {
+  graph_function *function = in->function;
+  for (size_t i = 0; i < function->results.count; i++)
+    if (!name_pool_reserve(in->names, function->results.items[i].name)) return false;
+  for (size_t i = 0; i < function->arguments.count; i++) {
+    if (!arguments[i] || !arguments[i]->is_state) continue;
+    if (role == ROLE_CALLEE && !return_state(freeze, in, arguments[i], "new_state")) return false;
+    if (role == ROLE_LOOP_BODY && i < function->results.count)
+      function->results.items[i].source = *state_value(in, arguments[i]);
+  }
+  return true;
+}
+
+static const char *frozen_key(arena *memory, const graph_function *original, carried arguments,
+                              function_role role) {
   writer key = {0};
   writer_format(&key, "%zu", original->id);
   for (size_t i = 0; i < original->arguments.count; i++) {
     if (!arguments[i]) continue;
+    if (arguments[i]->is_state) writer_format(&key, " %d %zu", role, arguments[i]->argument->id);
     writer_format(&key, " %zu:%d", i, arguments[i]->type.dtype);
     for (size_t k = 0; k < arguments[i]->type.shape.rank; k++) {
       writer_char(&key, ',');
@@ -68,12 +125,14 @@ static const char *frozen_key(arena *memory, const graph_function *original, car
   return writer_take(&key, memory);
 }
 
-static graphferry_status make_frozen(rewriter *rewrite, const graph_function *original,
-                                     carried arguments, frozen_function *out) {
+static graphferry_status make_frozen(use_rewriter *rewrite, const graph_function *original,
+                                     carried arguments, function_role role, frozen_function *out) {
   freezer *freeze = rewrite->freeze;
   arena *scratch = freeze->scratch;
-  const char *name = name_pool_take(
-      &rewrite->function_names, arena_format(freeze->graph->memory, "%s_frozen", original->name));
+  const char *suffix = span_ends_with(span_of(original->name), "_frozen") ? "" : "_frozen";
+  const char *name =
+      name_pool_take(&rewrite->function_names,
+                     arena_format(freeze->graph->memory, "%s%s", original->name, suffix));
   name_pool names = {.memory = freeze->graph->memory};
   body in = {.original = original, .names = &names};
   in.function = name ? retype_copy_function(freeze, original, name, arguments) : NULL;
@@ -82,9 +141,14 @@ static graphferry_status make_frozen(rewriter *rewrite, const graph_function *or
   TRY_ALLOC(freeze->error, in.function && in.outputs && out->returned &&
                                name_pool_reserve_nodes(&names, in.function));
   pointer_map argument_of = {0};
+  state_values state = make_state_values(freeze, in.function);
+  in.state = &state;
   for (size_t i = 0; i < original->arguments.count; i++) {
     if (!arguments[i]) continue;
     in.outputs[i] = &arguments[i];
+    TRY_ALLOC(freeze->error,
+              !arguments[i]->is_state ||
+                  start_state(freeze, &in, arguments[i], in.function->arguments.items[i]));
     TRY_ALLOC(freeze->error,
               pointer_map_put(scratch, &argument_of, arguments[i], map_value_of_index(i)));
   }
@@ -97,6 +161,8 @@ static graphferry_status make_frozen(rewriter *rewrite, const graph_function *or
     in.function->results.items[i].dtype = returned->type.dtype;
     out->returned[i] = 1 + map_index_of_value(pointer_map_get(&argument_of, returned));
   }
+  TRY_ALLOC(freeze->error, return_arguments(freeze, &in, arguments, role));
+  out->writes_state = state.is_written;
   TRY(graph_resolve_function(freeze->graph, in.function, freeze->error));
   in.function->is_stateful = false;
   for (size_t i = 0; i < in.function->nodes.count; i++)
@@ -116,14 +182,14 @@ typedef struct call_site {
   bool is_stateful; /* One of its functions still is. */
 } call_site;
 
-static graphferry_status find_frozen(rewriter *rewrite, const call_site *call, const char *name,
-                                     const frozen_function **out) {
+static graphferry_status find_frozen(use_rewriter *rewrite, const call_site *call, const char *name,
+                                     function_role role, const frozen_function **out) {
   freezer *freeze = rewrite->freeze;
   const graph_function *original = graph_find_function(freeze->graph, name);
   if (!original || original->polymorphic || original->arguments.count != call->argument_count)
     return refuse(rewrite, call->in, call->node, call->example,
                   "it is passed to a function that is generic, or takes other arguments");
-  const char *key = frozen_key(freeze->scratch, original, call->arguments);
+  const char *key = frozen_key(freeze->scratch, original, call->arguments, role);
   TRY_ALLOC(freeze->error, key);
   frozen_function *frozen = string_map_get(&rewrite->frozen, span_of(key));
   if (frozen && !frozen->function)
@@ -138,7 +204,7 @@ static graphferry_status find_frozen(rewriter *rewrite, const call_site *call, c
     frozen = ARENA_NEW(freeze->scratch, frozen_function);
     TRY_ALLOC(freeze->error,
               frozen && string_map_put(freeze->scratch, &rewrite->frozen, span_of(key), frozen));
-    TRY(make_frozen(rewrite, original, call->arguments, frozen));
+    TRY(make_frozen(rewrite, original, call->arguments, role, frozen));
   }
   *out = frozen;
   return GRAPHFERRY_OK;
@@ -146,13 +212,17 @@ static graphferry_status find_frozen(rewriter *rewrite, const call_site *call, c
 
 /* Changes `*name` to that of the frozen function. Unless that is the condition of a loop, what it
  * returns must agree with what the node's other functions do. */
-static graphferry_status call_frozen(rewriter *rewrite, call_site *call, bool is_condition,
+static graphferry_status call_frozen(use_rewriter *rewrite, call_site *call, function_role role,
                                      const char **name) {
   const frozen_function *frozen;
-  TRY(find_frozen(rewrite, call, *name, &frozen));
+  TRY(find_frozen(rewrite, call, *name, role, &frozen));
   *name = frozen->function->name;
   call->is_stateful |= frozen->function->is_stateful;
-  if (is_condition) return GRAPHFERRY_OK;
+  call->in->state->is_written |= frozen->writes_state;
+  if (role == ROLE_LOOP_CONDITION && frozen->writes_state)
+    return refuse(rewrite, call->in, call->node, call->example,
+                  "the condition of this loop writes state, which only its body can return");
+  if (role == ROLE_LOOP_CONDITION) return GRAPHFERRY_OK;
   for (size_t i = 0; i < call->node->output_count && i < frozen->function->results.count; i++) {
     const variable *returned =
         frozen->returned[i] ? call->arguments[frozen->returned[i] - 1] : NULL;
@@ -164,7 +234,7 @@ static graphferry_status call_frozen(rewriter *rewrite, call_site *call, bool is
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status rewrite_function_attr(rewriter *rewrite, call_site *call,
+static graphferry_status rewrite_function_attr(use_rewriter *rewrite, call_site *call,
                                                const AttrEntry *entry) {
   arena *memory = rewrite->freeze->graph->memory;
   graphferry_error *error = rewrite->freeze->error;
@@ -177,7 +247,8 @@ static graphferry_status rewrite_function_attr(rewriter *rewrite, call_site *cal
   for (size_t i = 0; i < count; i++) {
     const NameAttrList *old = is_single ? entry->value->func : entry->value->list->func[i];
     const char *name = old->name;
-    TRY(call_frozen(rewrite, call, text_equal(entry->key, "cond"), &name));
+    function_role role = text_equal(entry->key, "cond") ? ROLE_LOOP_CONDITION : ROLE_LOOP_BODY;
+    TRY(call_frozen(rewrite, call, call->node->kind == NODE_WHILE ? role : ROLE_CALLEE, &name));
     TRY_ALLOC(error, functions[i] = message_shallow_copy(memory, &old->base));
     functions[i]->name = (char *)name;
   }
@@ -202,9 +273,9 @@ static const char *stateless_op(const char *op) {
   return op;
 }
 
-static graphferry_status rewrite_call(rewriter *rewrite, call_site *call) {
+static graphferry_status rewrite_call(use_rewriter *rewrite, call_site *call) {
   graph_node *node = call->node;
-  if (node->kind == NODE_CALL) return call_frozen(rewrite, call, false, &node->op);
+  if (node->kind == NODE_CALL) return call_frozen(rewrite, call, ROLE_CALLEE, &node->op);
   /* A loop that never runs returns what it was given. */
   call->outputs_known = node->kind == NODE_WHILE && node->output_count == call->argument_count;
   for (size_t i = 0; call->outputs_known && i < node->output_count; i++)
@@ -226,14 +297,14 @@ static void forward(const graph_node *node, carried inputs, const variable *firs
   }
 }
 
-static graphferry_status rewrite_read(rewriter *rewrite, const body *in, graph_node *node,
+static graphferry_status rewrite_read(use_rewriter *rewrite, const body *in, graph_node *node,
                                       const char *plain_op, carried inputs, const variable *first) {
   freezer *freeze = rewrite->freeze;
   for (size_t i = 0; i < (text_equal(plain_op, "IdentityN") ? node->inputs.count : 1); i++)
     if (!inputs[i])
       return refuse(rewrite, in, node, first, "it is read along with other resources");
   /* Whether it is initialized is about to be answered with yes. */
-  if (first->fault && text_equal(plain_op, "Const"))
+  if (first->fault && !first->is_state && text_equal(plain_op, "Const"))
     return refuse(rewrite, in, node, first, first->fault);
   TRY_ALLOC(freeze->error,
             retype_read(freeze->graph, in->function, in->names, node, plain_op, inputs) &&
@@ -241,8 +312,68 @@ static graphferry_status rewrite_read(rewriter *rewrite, const body *in, graph_n
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status rewrite_write(use_rewriter *rewrite, const body *in, graph_node *node,
+                                       const variable *written) {
+  if (!written->is_state)
+    return node_error(
+        rewrite->freeze->error, GRAPHFERRY_UNSUPPORTED, in->original, node,
+        "variable '%s' cannot be frozen: this node writes it, and the outputs depend on that; make "
+        "it "
+        "an input and an output with `explicit_state`, turn training off with `set`, or keep the "
+        "variables with `whole_graph`",
+        written->name);
+  in->state->builder.node = node;
+  in->state->is_written = true;
+  if (update_as_value(&in->state->builder, written->type, state_value(in, written)))
+    return in->state->builder.status;
+  return refuse(rewrite, in, node, written,
+                "this node writes it, and no op gives the new value instead");
+}
+
+/* Gives the node the present value of the state, and keeps its wait for whatever gave the handle.
+ */
+static bool take_state(graphferry_graph *graph, const body *in, graph_node *node, carried inputs) {
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    if (!inputs[i] || !inputs[i]->is_state) continue;
+    graph_node *source = node->inputs.items[i].node;
+    if (source->kind != NODE_ARGUMENT && !graph_add_control(graph, node, source)) return false;
+    node->inputs.items[i] = *state_value(in, inputs[i]);
+  }
+  return true;
+}
+
+/* Adds the outputs that return_arguments made, and continues with their values. */
+static graphferry_status take_state_back(use_rewriter *rewrite, const call_site *call) {
+  graph_node *node = call->node;
+  graphferry_graph *graph = rewrite->freeze->graph;
+  graphferry_error *error = rewrite->freeze->error;
+  size_t count = node->output_count;
+  value_type *types = ARENA_ARRAY(graph->memory, value_type, count + call->argument_count);
+  TRY_ALLOC(error, types);
+  if (node->kind == NODE_OP && !node_has_trait(node, TRAIT_PARTITIONED_CALL))
+    return refuse(rewrite, call->in, node, call->example,
+                  "it is state, which this node cannot return");
+  for (size_t i = 0; i < count; i++)
+    types[i] = call->outputs[i] ? call->outputs[i]->type : node->outputs[i];
+  for (size_t i = 0; i < call->argument_count; i++) {
+    if (!call->arguments[i]) continue;
+    size_t port = node->kind == NODE_WHILE ? i : count++;
+    types[port] = call->arguments[i]->type;
+    *state_value(call->in, call->arguments[i]) = (graph_edge){.node = node, .port = (uint32_t)port};
+  }
+  node->outputs = types;
+  node->output_count = count;
+  if (node->kind == NODE_WHILE) return GRAPHFERRY_OK;
+  TRY_ALLOC(error, attr_remove(graph->memory, &node->attrs, "_output_shapes") &&
+                       attr_remove(graph->memory, &node->attrs, "output_shapes") &&
+                       (node->kind == NODE_CALL ||
+                        attr_set(graph->memory, &node->attrs, "Tout",
+                                 attr_dtype_list(graph->memory, types, count))));
+  return GRAPHFERRY_OK;
+}
+
 /* `inputs` carry at least one variable. */
-static graphferry_status rewrite_user(rewriter *rewrite, const body *in, graph_node *node,
+static graphferry_status rewrite_user(use_rewriter *rewrite, const body *in, graph_node *node,
                                       carried inputs) {
   freezer *freeze = rewrite->freeze;
   variable_use use = {.kind = USE_VALUE};
@@ -250,7 +381,8 @@ static graphferry_status rewrite_user(rewriter *rewrite, const body *in, graph_n
   for (size_t i = 0; i < node->inputs.count; i++) {
     if (!inputs[i]) continue;
     variable_use own = variable_use_of(node, i, inputs[i]->is_ref);
-    if (own.kind == USE_WRITE) return refuse(rewrite, in, node, inputs[i], "this node writes it");
+    if (own.kind == USE_WRITE && !inputs[i]->is_state)
+      return rewrite_write(rewrite, in, node, inputs[i]);
     if (own.kind == USE_UNKNOWN)
       return refuse(rewrite, in, node, inputs[i],
                     "this node takes the variable itself, not its value");
@@ -260,26 +392,29 @@ static graphferry_status rewrite_user(rewriter *rewrite, const body *in, graph_n
     use = own;
   }
   if (!first) return GRAPHFERRY_OK;
+  TRY_ALLOC(freeze->error, use.kind == USE_FORWARD || take_state(freeze->graph, in, node, inputs));
+  if (use.kind == USE_WRITE) return rewrite_write(rewrite, in, node, first);
   if (use.kind == USE_READ) return rewrite_read(rewrite, in, node, use.plain_op, inputs, first);
 
   carried outputs = ARENA_ARRAY(freeze->scratch, const variable *, node->output_count);
   TRY_ALLOC(freeze->error, outputs);
+  call_site call = {.in = in, .node = node, .example = first, .outputs = outputs};
   if (use.kind == USE_FORWARD) {
     forward(node, inputs, first, outputs);
     node->op = use.plain_op;
   } else {
-    call_site call = {.in = in, .node = node, .example = first, .outputs = outputs};
     call.arguments = inputs + use.first_passed;
     call.argument_count = node->inputs.count - use.first_passed;
     TRY(rewrite_call(rewrite, &call));
   }
   in->outputs[node->id] = outputs;
   TRY_ALLOC(freeze->error, retype_node(freeze->graph->memory, node, inputs, outputs));
-  return GRAPHFERRY_OK;
+  return use.kind == USE_CALL && first->is_state ? take_state_back(rewrite, &call) : GRAPHFERRY_OK;
 }
 
 /* A Merge was rewritten before what closes its loop was known. */
-static graphferry_status check_merge(const rewriter *rewrite, const body *in, graph_node *merge) {
+static graphferry_status check_merge(const use_rewriter *rewrite, const body *in,
+                                     graph_node *merge) {
   const variable *merged = carried_by(in, (graph_edge){.node = merge});
   for (size_t i = 0; i < merge->inputs.count; i++) {
     const variable *input = carried_by(in, merge->inputs.items[i]);
@@ -290,7 +425,7 @@ static graphferry_status check_merge(const rewriter *rewrite, const body *in, gr
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status rewrite_body(rewriter *rewrite, const body *in) {
+static graphferry_status rewrite_body(use_rewriter *rewrite, const body *in) {
   freezer *freeze = rewrite->freeze;
   node_list order = {0};
   TRY_ALLOC(freeze->error, graph_sort(freeze->scratch, in->function, &order, NULL));
@@ -312,22 +447,41 @@ static graphferry_status rewrite_body(rewriter *rewrite, const body *in) {
   return GRAPHFERRY_OK;
 }
 
-graphferry_status freezer_rewrite_uses(freezer *freeze) {
-  rewriter rewrite = {.freeze = freeze, .allowance = graph_copy_allowance(freeze->graph)};
+graphferry_status freezer_rewrite_uses(freezer *freeze, bool of_state) {
+  use_rewriter rewrite = {.freeze = freeze, .allowance = graph_copy_allowance(freeze->graph)};
   rewrite.function_names.memory = freeze->graph->memory;
   body in = {.function = freeze->main, .original = freeze->main, .names = &freeze->names};
+  state_values state = make_state_values(freeze, freeze->main);
+  in.state = &state;
   in.outputs = ARENA_ARRAY(freeze->scratch, carried, function_size(freeze->main));
   TRY_ALLOC(freeze->error,
             in.outputs && name_pool_reserve_functions(&rewrite.function_names, freeze->graph));
   for (size_t i = 0; i < freeze->variables.count; i++) {
-    const graph_node *node = freeze->variables.items[i]->node;
-    if (freezer_has_node(freeze, node)) in.outputs[node->id] = (carried)&freeze->variables.items[i];
+    const variable *own = freeze->variables.items[i];
+    graph_node *node = own->is_state ? own->argument : own->node;
+    if (own->is_state != of_state || !freezer_has_node(freeze, node)) continue;
+    in.outputs[node->id] = (carried)&freeze->variables.items[i];
+    if (!of_state) continue;
+    node->outputs[0] = own->type;
+    TRY_ALLOC(freeze->error, start_state(freeze, &in, own, node));
   }
   TRY(rewrite_body(&rewrite, &in));
   for (size_t i = 0; i < freeze->main->results.count; i++) {
     const variable *returned = carried_by(&in, freeze->main->results.items[i].source);
     if (returned && !returned->is_ref)
       return refuse(&rewrite, &in, NULL, returned, "an output is its handle, not its value");
+  }
+  for (size_t i = 0; of_state && i < freeze->variables.count; i++) {
+    const variable *own = freeze->variables.items[i];
+    if (!own->is_state) continue;
+    TRY_ALLOC(freeze->error,
+              return_state(freeze, &in, own,
+                           arena_format(freeze->graph->memory, "%s/new", own->argument->name)));
+    listener_tell(freeze->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+                  "state: feed '%s' (%s %s), and take its next value from '%s'",
+                  own->argument->name, dtype_describe(own->type.dtype)->name,
+                  shape_label_of(own->type.shape).text,
+                  freeze->main->results.items[freeze->main->results.count - 1].name);
   }
   return GRAPHFERRY_OK;
 }

@@ -74,9 +74,43 @@ def make_session() -> None:
         old.save(session, "session/old", write_meta_graph=False, write_state=False)
 
 
+def make_objects() -> None:
+    """A SavedModel with no signature, whose functions capture a variable, a constant and tables."""
+    prices = Path("prices.csv")
+    prices.write_text("7,1.5\n-8,2e-1\n")
+    root = tf.Module()
+    root.inner = inner = tf.Module()
+    inner.scale, offset = tf.Variable(7.0), tf.constant([3.0, 4.0])
+    inner.seen = tf.lookup.experimental.MutableHashTable(tf.int64, tf.float32, 0.0)
+    columns = tf.lookup.TextFileInitializer(str(prices), tf.int64, 0, tf.float32, 1, delimiter=",")
+    root.prices = tf.lookup.StaticHashTable(columns, 0.0)
+    root.price = tf.function(
+        lambda x: root.prices[x], input_signature=[tf.TensorSpec([], tf.int64)]
+    )
+
+    def pair(x: Any, negate: bool) -> dict[str, Any]:
+        found = inner.seen.lookup(tf.cast(x, tf.int64))
+        return {"pair": [x * inner.scale, -offset if negate else offset], "found": found}
+
+    inner.f = tf.function(pair)
+    for negate in False, True:
+        inner.f(tf.zeros(2), negate)
+    tf.saved_model.save(root, "objects")
+    prices.unlink()
+
+
+def make_keras3_save() -> None:
+    """A Keras 3 model that was not exported, so its restore op misses the variable."""
+    model = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.Dense(2, use_bias=False)])
+    model.set_weights([np.float32([[1, -1], [0.5, 2]])])
+    tf.saved_model.save(model, "keras3_save")
+
+
 if __name__ == "__main__":
-    for folder in ("module", "session"):
+    for folder in ("module", "session", "objects", "keras3_save"):
         shutil.rmtree(folder, ignore_errors=True)
         Path(folder).mkdir()
     make_module()
     make_session()
+    make_objects()
+    make_keras3_save()

@@ -4,12 +4,13 @@ To cover another pass or another release, subclass `Path` and give it to `Progra
 GRAPHFERRY_PROGRAMS is how many programs each path gets, and GRAPHFERRY_SEED the first seed.
 """
 
+import contextlib
 import functools
 import os
 import pathlib
 import tempfile
 
-from harness import InteropTest, graphferry, read_graph, tf
+from harness import InteropTest, all_nodes, graphferry, read_graph, run_graph, tf
 from random_programs import FEEDS, INPUTS, OUTPUTS, Features, Program, v1
 from tensorflow.python import _pywrap_mlir
 
@@ -26,13 +27,19 @@ def run_passes(text, pipeline=""):
     return _pywrap_mlir.ExperimentalRunPassPipeline(text.encode(), pipeline.encode(), True)
 
 
-def observe(program, graph_def, fetches, with_setup=True, grappler=False):
-    """The values of each list of `fetches` for each feed in turn, and of the state after each."""
+@contextlib.contextmanager
+def open_session(graph_def, grappler):
     config = v1.ConfigProto()
     config.graph_options.rewrite_options.disable_meta_optimizer = not grappler
-    names, seen = {node.name for node in graph_def.node}, []
     with tf.Graph().as_default(), v1.Session(config=config) as session:
         tf.import_graph_def(graph_def, name="")
+        yield session
+
+
+def observe(program, graph_def, fetches, with_setup=True, grappler=False):
+    """The values of each list of `fetches` for each feed in turn, and of the state after each."""
+    names, seen = {node.name for node in graph_def.node}, []
+    with open_session(graph_def, grappler) as session:
         if with_setup:
             tf.import_graph_def(program.setup, name="setup")
             session.run("setup/init")
@@ -108,13 +115,88 @@ class ThroughMlir(Path):
 class Frozen(Path):
     """`convert` of the program as a SavedModel."""
 
-    features = Features(variable_writes=False)
+    features = Features(variable_writes=False, unseen_writes=True)
     fetches = (OUTPUTS,)
     with_setup = False
 
     def source(self, program, folder):
         program.save(folder / "model")
         return folder / "model"
+
+
+class WithCheckpoint(Frozen):
+    """`convert` of the program's GraphDef, which has no saver, with a checkpoint."""
+
+    features = Features(variable_writes=False, unseen_writes=True, tables=False)
+
+    def transform(self, program, folder):
+        checkpoint = ["--checkpoint", self.source(program, folder)]
+        graphferry(
+            "convert",
+            Path.source(self, program, folder),
+            *checkpoint,
+            *CUT,
+            "-o",
+            folder / "out.pb",
+        )
+        return read_graph(folder / "out.pb")
+
+
+class WithSetting(Frozen):
+    """Freezes the program once for each value of `p`."""
+
+    features = Features(variable_writes=False, unseen_writes=True, table_writes=False)
+
+    def transform(self, program, folder):
+        model, results = self.source(program, folder), {}
+        for p in True, False:
+            graphferry("convert", model, "--set", f"p={p}", "-o", folder / "out.pb")
+            results[p] = read_graph(folder / "out.pb")
+            assert {n.name for n in results[p].node if n.op == "Placeholder"} == {"n", "x"}
+        return results
+
+    def run(self, program, result, grappler):
+        seen = []
+        for feed in FEEDS:
+            fed = {name: feed[name] for name in ["n", "x"]}
+            graph_def = result[bool(feed["p"])]
+            first = [node.name for node in graph_def.node if node.name == "init_tables"]
+            seen += run_graph(graph_def, fed, OUTPUTS, first)
+        return seen
+
+
+class ExplicitState(Frozen):
+    """Feeds each call the state that the one before it returned."""
+
+    features = Features(scatters=True)
+
+    def __init__(self, *options):
+        super().__init__("--explicit-state", *options)
+
+    def run(self, program, result, grappler):
+        names, seen = {node.name for node in result.node}, []
+        assert not any("Var" in node.op or "Assign" in node.op for node in all_nodes(result))
+        state = {name: value for name, value in program.initial.items() if f"{name}/new" in names}
+        with open_session(result, grappler) as session:
+            session.run([name for name in names if name == "init_tables"])
+            for feed in FEEDS:
+                fed = {f"{name}:0": value for name, value in (feed | state).items()}
+                fetches = (
+                    [f"{name}:0" for name in OUTPUTS],
+                    {name: f"{name}/new:0" for name in state},
+                )
+                outputs, state = session.run(fetches, fed)
+                seen += outputs + list((program.initial | state).values())
+        return seen
+
+    def expected(self, program, grappler=False):
+        seen, step = (
+            observe_original(program, (tuple(OUTPUTS),), grappler),
+            len(OUTPUTS) + len(program.probes),
+        )
+        return [
+            value for i, value in enumerate(seen) if i % step < len(OUTPUTS) + len(program.initial)
+        ]
 
 
 make_program = functools.lru_cache(maxsize=8)(Program)

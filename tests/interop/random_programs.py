@@ -31,6 +31,8 @@ class Features:
     tables: bool = True
     variable_writes: bool = True
     table_writes: bool = True
+    scatters: bool = False
+    unseen_writes: bool = False  # To a variable that no output depends on.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,13 +92,19 @@ class Program:
             self.setup.ClearField("library")
 
     def make_state(self):
+        self.initial = {}  # Of the variables that are probed.
+
         def variables(prefix, count, **options):
             values = [[self.number(), self.number()] for _ in range(count)]
+            if not prefix.startswith("u"):
+                self.initial |= {f"{prefix}{i}": np.float32(v) for i, v in enumerate(values)}
             return [v1.Variable(v, name=f"{prefix}{i}", **options) for i, v in enumerate(values)]
 
         self.resources = variables("v", self.random.randint(1, 2), use_resource=True)
         self.refs = variables("r", int(self.features.refs), use_resource=False)
-        for ref in self.refs:
+        self.unseen = variables("u", int(self.features.unseen_writes), use_resource=True)
+        self.unseen += variables("ur", len(self.unseen and self.refs), use_resource=False)
+        for ref in self.refs + self.unseen[1:]:
             share(ref.op, ref.op.name)
         steps = [variable.initializer for variable in v1.global_variables()]
         if self.features.tables:
@@ -132,6 +140,7 @@ class Program:
             self.compute: 1,
             self.read: 2,
             self.write: 5 * uses.variable_writes,
+            self.write_unseen: 3 * uses.unseen_writes,
             self.look_up: uses.tables,
             self.insert: uses.tables and uses.table_writes,
             self.v1_cond: 1.2 * has_v1,
@@ -170,8 +179,15 @@ class Program:
 
     def write(self, value, scope):
         variable = self.variable(scope)
+        if self.features.scatters and self.random.random() < 0.3:
+            row = tf.IndexedSlices(self.operand(value, scope)[:1], tf.constant([1]))
+            return value, [self.random.choice([variable.scatter_add, variable.scatter_update])(row)]
         update = self.random.choice([variable.assign, variable.assign_add, variable.assign_sub])
         return value, [update(self.operand(value, scope), read_value=False)]
+
+    def write_unseen(self, value, scope):
+        variable = self.random.choice(self.unseen[: 1 if scope.in_function else 2])
+        return value, [variable.assign(variable.read_value() * 0.5 + value, read_value=False)]
 
     def operand(self, value, scope):
         """A missing edge shows where a slow write inside is followed by a quick one outside."""

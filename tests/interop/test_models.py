@@ -205,7 +205,7 @@ class ModuleTest(ModelTest):
         words.unlink()
         self.assert_agrees(x=np.array([b"two", b"one", b"ten"], object))
         notes = graphferry("convert", self.model).stderr
-        self.assertIn(str(self.model.resolve() / "assets/words.txt"), notes)
+        self.assertNotIn("words.txt", notes)
         self.assertEqual(graphferry("convert", self.model, "--signature", "plain").stderr, "")
 
     def assert_successive_calls_give(self, path, x, expected):
@@ -301,7 +301,7 @@ class ModuleTest(ModelTest):
         def body(x):
             for _ in tf.range(tf.size(x)):
                 self.b.assign_add(self.a)
-            return {"y": x}
+            return {"y": x * self.b}
 
         self.export_function(self.module, body)
         self.assert_refused("variable 'b' cannot be frozen: this node writes it")

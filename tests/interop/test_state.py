@@ -1,6 +1,14 @@
 """Random programs with state compute the same, and leave the same state, after each pass."""
 
-from program_paths import Frozen, Path, ProgramTest, ThroughMlir
+from program_paths import (
+    ExplicitState,
+    Frozen,
+    Path,
+    ProgramTest,
+    ThroughMlir,
+    WithCheckpoint,
+    WithSetting,
+)
 from random_programs import Features
 
 STANDARD = "tf-standard-pipeline"
@@ -25,4 +33,7 @@ class RandomPrograms(ProgramTest):
         )
 
     def test_freezing(self):
-        self.check(Frozen())
+        self.check(Frozen(), WithCheckpoint(), WithSetting())
+
+    def test_explicit_state(self):
+        self.check(ExplicitState())

@@ -5,10 +5,15 @@
 #include "graph/resolve.h"
 #include "graph/signature.h"
 #include "graph/unknown_outputs.h"
+#include "graph/validate.h"
 #include "support/suggest.h"
 #include "transforms/cut/feed_type.h"
+#include "transforms/cut/set.h"
 #include "transforms/entry/placeholders.h"
+#include "transforms/optimize/optimize.h"
 #include "transforms/prune.h"
+#include "transforms/replace_op.h"
+#include "transforms/rewriter.h"
 #include "transforms/shapes/output_shapes.h"
 
 typedef struct cutter {
@@ -182,7 +187,7 @@ static bool restore_aliasing(const cutter *cutting, const graph_edge *fed) {
     if (!string_map_put(memory, &results, without_zero_port(span_of(main->results.items[i].name)),
                         map_value_of_index(i)))
       return false;
-  for (size_t i = 0; i < main->arguments.count; i++) {
+  for (size_t i = 0; i < cutting->cut->inputs.count; i++) {
     span aliased = attr_as_string(attr_find(fed[i].node->attrs, ALIASING_KEY));
     const void *found = string_map_get(&results, without_zero_port(aliased));
     if (found && !attr_set(memory, &main->arguments.items[i]->attrs, ALIASING_KEY,
@@ -200,17 +205,85 @@ static graphferry_status check_length(const char *what, graphferry_strings list,
                    what, inputs, list.count, what);
 }
 
+static graphferry_status read_setting(cutter *cutting, const char *setting, graph_edge *tensor,
+                                      TensorProto **value) {
+  arena *memory = cutting->graph->memory;
+  span name = setting_name(setting);
+  const char *copy = arena_text(memory, name);
+  TRY_ALLOC(cutting->error, copy);
+  if (!setting[name.size])
+    return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "`set` takes NAME=VALUE, but '%s' has no value", setting);
+  TRY(find_tensor(cutting, "input", copy, tensor));
+  value_type type = edge_type(*tensor);
+  type.dtype = dtype_base(type.dtype);
+  graphferry_status status =
+      setting_parse_value(memory, span_of(setting + name.size + 1), type, value, cutting->error);
+  return status == GRAPHFERRY_OK ? status
+                                 : error_prefix(cutting->error, status, "setting '%s'", copy);
+}
+
+/* A tensor that is set is first fed like an input. Its argument then becomes a constant. */
+static graphferry_status feed_settings(cutter *cutting, const graph_edge *tensors) {
+  for (size_t i = 0; i < cutting->cut->set.count; i++) {
+    const graph_node *node = tensors[i].node;
+    graph_node ***ports = &cutting->feeds[node->id];
+    TRY_ALLOC(cutting->error, *ports || (*ports = ARENA_ARRAY(cutting->graph->memory, graph_node *,
+                                                              node->output_count)));
+    if ((*ports)[tensors[i].port])
+      return error_set(cutting->error, GRAPHFERRY_INVALID_ARGUMENT,
+                       "'%s' is set, so it cannot be set again or be an input", node->name);
+    value_type type = {.dtype = dtype_base(edge_type(tensors[i]).dtype)};
+    TRY_ALLOC(cutting->error, (*ports)[tensors[i].port] = graph_add_argument(
+                                  cutting->graph, cutting->main, node->name, type));
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status fix_settings(cutter *cutting, const graph_edge *tensors,
+                                      TensorProto *const *values) {
+  graphferry_graph *graph = cutting->graph;
+  graph_function *main = cutting->main;
+  rewriter rewrite = {
+      .graph = graph, .function = main, .error = cutting->error, .scratch = graph->memory};
+  name_pool names = {.memory = graph->memory};
+  TRY_ALLOC(cutting->error, name_pool_reserve_nodes(&names, main));
+  main->arguments.count -= cutting->cut->set.count;
+  for (size_t i = 0; i < cutting->cut->set.count; i++) {
+    graph_node *node = rewrite.node = main->arguments.items[main->arguments.count + i];
+    DataType dtype = node->outputs->dtype;
+    node->kind = NODE_OP;
+    TRY_ALLOC(
+        cutting->error,
+        (tensors[i].node->output_count == 1 || (node->name = name_pool_take(&names, node->name))) &&
+            node_replace_with_const(graph, node, values[i]->dtype, values[i]) &&
+            VECTOR_PUSH(graph->memory, &main->nodes, node));
+    if (dtype == values[i]->dtype) continue;
+    TRY(graph_resolve_node(graph, main, node, cutting->error));
+    rewrite_replace(&rewrite, "Cast",
+                    EDGES(rewrite_emit_with(&rewrite, "Const", "value", node_attr(node, "value"),
+                                            (edge_list){0})));
+    rewrite_set(&rewrite, "DstT", attr_type(graph->memory, dtype));
+    TRY(rewrite.status);
+  }
+  return graph_resolve_function(graph, main, cutting->error);
+}
+
 static graphferry_status apply_cut(cutter *cutting) {
   const graphferry_cut *cut = cutting->cut;
   arena *memory = cutting->graph->memory;
   size_t inputs = cut->inputs.count, count = inputs + cut->outputs.count;
-  graph_edge *tensors = ARENA_ARRAY(memory, graph_edge, count);
+  graph_edge *tensors = ARENA_ARRAY(memory, graph_edge, count + cut->set.count);
+  TensorProto **values = ARENA_ARRAY(memory, TensorProto *, cut->set.count);
   cutting->feeds = ARENA_ARRAY(memory, graph_node **, function_size(cutting->main));
-  TRY_ALLOC(cutting->error, tensors && cutting->feeds);
+  TRY_ALLOC(cutting->error, tensors && values && cutting->feeds);
   for (size_t i = 0; i < count; i++)
     TRY(i < inputs ? find_tensor(cutting, "input", cut->inputs.items[i], &tensors[i])
                    : find_tensor(cutting, "output", cut->outputs.items[i - inputs], &tensors[i]));
+  for (size_t i = 0; i < cut->set.count; i++)
+    TRY(read_setting(cutting, cut->set.items[i], &tensors[count + i], &values[i]));
   for (size_t i = 0; i < inputs; i++) TRY(add_feed(cutting, i, tensors[i]));
+  TRY(feed_settings(cutting, tensors + count));
   for (size_t i = inputs; i < count; i++) {
     graph_result result = {.name = arena_text(memory, span_of(cut->outputs.items[i - inputs])),
                            .source = after_feeding(cutting, tensors[i])};
@@ -219,6 +292,7 @@ static graphferry_status apply_cut(cutter *cutting) {
   TRY_ALLOC(cutting->error, restore_aliasing(cutting, tensors));
   TRY(add_control_results(cutting));
   reroute_to_arguments(cutting);
+  if (cut->set.count) TRY(fix_settings(cutting, tensors + count, values));
   function_renumber(cutting->main);
   return resolve_unknown_outputs(cutting->graph, cutting->main, cutting->error);
 }
@@ -259,5 +333,8 @@ graphferry_status graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
     kept[id] = pointer_map_get(&sinks, function_node(main, id)) != NULL;
   TRY(graph_prune_keeping(graph, main, kept, error));
   if (cut->input_shapes.count) TRY(output_shapes_drop_all(graph, error));
-  return graph_prune_library(graph, error);
+  TRY(graph_prune_library(graph, error));
+  if (!cut->set.count) return GRAPHFERRY_OK;
+  TRY(graph_require_sound(graph->memory, graph, error));
+  return graph_remove_dead_branches(graph, error);
 }

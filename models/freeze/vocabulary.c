@@ -1,0 +1,129 @@
+#include "models/freeze/vocabulary.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "graph/tensor.h"
+#include "proto/text.h"
+
+enum { WHOLE_LINE = -2, LINE_NUMBER = -1 };
+
+/* Takes the next line from `*text`, without its LF or CRLF. Its `data` is NULL without memory. */
+static span take_line(arena *memory, span *text) {
+  span line = {text->data, span_find(*text, '\n')};
+  *text = span_after(*text, line.size + (line.size < text->size));
+  line.size -= span_ends_with(line, "\r");
+  return (span){arena_text(memory, line), line.size};
+}
+
+/* False if the line has too few columns. */
+static bool take_column(span *line, char delimiter, int64_t index) {
+  for (; index > 0; index--) {
+    size_t end = span_find(*line, delimiter);
+    if (end == line->size) return false;
+    *line = span_after(*line, end + 1);
+  }
+  line->size = span_find(*line, delimiter);
+  return true;
+}
+
+static bool parse_integer(span text, int64_t *out) {
+  char *end;
+  errno = 0;
+  *out = strtoll(text.data, &end, 10);
+  bool has_digits = end > text.data && end <= text.data + text.size;
+  while (end < text.data + text.size && isspace((unsigned char)*end)) end++;
+  return has_digits && !errno && end == text.data + text.size;
+}
+
+/* Protobuf's reader, unlike strtod, ignores the locale. */
+static bool parse_real(arena *memory, span text, DataType dtype, writer *out) {
+  const char *field = arena_format(
+      memory, "%s: [%.*s]", dtype == DT(FLOAT) ? "float_val" : "double_val",
+      (int)text.size - span_starts_with(text, "+"), text.data + span_starts_with(text, "+"));
+  ProtobufCMessage *message;
+  if (!field || text_decode(memory, &tensor_proto__descriptor, span_of(field), NULL, &message,
+                            NULL) != GRAPHFERRY_OK)
+    return false;
+  const TensorProto *read = (const TensorProto *)message;
+  if (read->n_float_val + read->n_double_val != 1) return false;
+  writer_span(out, read->n_float_val ? (span){(const char *)read->float_val, sizeof(float)}
+                                     : (span){(const char *)read->double_val, sizeof(double)});
+  return true;
+}
+
+/* Appends an element as a tensor_view holds it. False if `text` is not of the type. */
+static bool add_element(arena *memory, span text, DataType dtype, writer *out) {
+  if (dtype == DT(FLOAT) || dtype == DT(DOUBLE)) return parse_real(memory, text, dtype, out);
+  ProtobufCBinaryData string = bytes_of_span(text);
+  int64_t wide = 0;
+  if (dtype != DT(STRING) && !parse_integer(text, &wide)) return false;
+  int32_t narrow = (int32_t)wide;
+  if (dtype == DT(STRING))
+    writer_span(out, (span){(const char *)&string, sizeof string});
+  else if (dtype == DT(INT64))
+    writer_span(out, (span){(const char *)&wide, sizeof wide});
+  else if (dtype == DT(INT32) && narrow == wide)
+    writer_span(out, (span){(const char *)&narrow, sizeof narrow});
+  else
+    return false;
+  return true;
+}
+
+static graphferry_status read_lines(arena *memory, span text, const graph_node *initializer,
+                                    int64_t index, DataType dtype, writer *out, int64_t *count,
+                                    graphferry_error *error) {
+  int64_t wanted = attr_as_int(node_attr(initializer, "vocab_size"), -1);
+  uint64_t offset = (uint64_t)attr_as_int(node_attr(initializer, "offset"), 0);
+  span delimiter = attr_as_string(node_attr(initializer, "delimiter"));
+  if (delimiter.size != 1)
+    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "its delimiter is not one character");
+  for (*count = 0; text.size && *count != wanted; ++*count) {
+    span element = take_line(memory, &text);
+    TRY_ALLOC(error, element.data);
+    if (!element.size && !text.size && text.data[-1] != '\n') break;
+    if (!element.size)
+      return error_set(error, GRAPHFERRY_MALFORMED, "line %" PRId64 " is empty", *count + 1);
+    if (index == LINE_NUMBER && dtype == DT(INT64)) {
+      uint64_t number = (uint64_t)*count + offset;
+      writer_span(out, (span){(const char *)&number, sizeof number});
+    } else if (index >= 0 && !take_column(&element, *delimiter.data, index)) {
+      return error_set(error, GRAPHFERRY_MALFORMED, "line %" PRId64 " has no column %" PRId64,
+                       *count + 1, index);
+    } else if (index == LINE_NUMBER || !add_element(memory, element, dtype, out)) {
+      return error_set(error, GRAPHFERRY_MALFORMED, "line %" PRId64 " does not hold a %s",
+                       *count + 1, dtype_enum_name(dtype));
+    }
+  }
+  if (*count < wanted)
+    return error_set(error, GRAPHFERRY_MALFORMED,
+                     "it has %" PRId64 " lines, but the model wants %" PRId64, *count, wanted);
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status vocabulary_read(arena *memory, span text, const graph_node *initializer,
+                                  const char *index_key, DataType dtype, TensorProto **out,
+                                  graphferry_error *error) {
+  writer elements = {0};
+  int64_t *count = ARENA_NEW(memory, int64_t);
+  TRY_ALLOC(error, count);
+  graphferry_status status = read_lines(memory, text, initializer,
+                                        attr_as_int(node_attr(initializer, index_key), WHOLE_LINE),
+                                        dtype, &elements, count, error);
+  span written = writer_contents(&elements);
+  const void *bytes = elements.failure ? NULL : arena_copy(memory, written.data, written.size);
+  writer_release(&elements);
+  TRY(status);
+  tensor_view view = {dtype,
+                      {true, 1, count},
+                      (uint64_t)*count,
+                      (uint64_t)*count,
+                      bytes,
+                      dtype == DT(STRING) ? bytes : NULL};
+  TRY_ALLOC(error,
+            bytes && (*out = dtype == DT(STRING) ? tensor_encode_list(memory, &view, view.count)
+                                                 : tensor_encode_content(memory, &view)));
+  return GRAPHFERRY_OK;
+}

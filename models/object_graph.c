@@ -1,0 +1,387 @@
+#include "models/object_graph.h"
+
+#include <inttypes.h>
+
+#include "graph/graph_def.h"
+#include "graph/resolve.h"
+#include "graph/tensor.h"
+#include "models/values.h"
+#include "models/variables.h"
+#include "proto/wire.h"
+
+static const SavedObject *find_object(const graphferry_model *model, int32_t id) {
+  const SavedObjectGraph *all = model->meta->object_graph_def;
+  return all && id >= 0 && (size_t)id < all->n_nodes ? all->nodes[id] : NULL;
+}
+
+static bool list_traces(arena *memory, const SavedObject *object, const char *path,
+                        object_function_list *out) {
+  const SavedObject__BareFunction *bare = object->bare_concrete_function;
+  if (bare)
+    return VECTOR_PUSH(memory, out, (object_function){path, path, bare->concrete_function_name});
+  for (size_t i = 0, count = object->function ? object->function->n_concrete_functions : 0;
+       i < count; i++) {
+    const char *name = count == 1 ? path : arena_format(memory, "%s:%zu", path, i);
+    if (!name ||
+        !VECTOR_PUSH(memory, out,
+                     (object_function){path, name, object->function->concrete_functions[i]}))
+      return false;
+  }
+  return true;
+}
+
+/* Names would grow quadratically along a chain of objects. */
+enum { PATH_LIMIT = 512 };
+
+bool object_graph_list_functions(arena *memory, const graphferry_model *model,
+                                 object_function_list *out) {
+  *out = (object_function_list){0};
+  if (!find_object(model, 0)) return true;
+  size_t size = model->meta->object_graph_def->n_nodes, count = 1;
+  const char **paths = ARENA_ARRAY(memory, const char *, size);
+  int32_t *queue = ARENA_ARRAY(memory, int32_t, size);
+  if (!paths || !queue) return false;
+  paths[0] = "";
+  for (size_t next = 0; next < count; next++) {
+    const SavedObject *object = find_object(model, queue[next]);
+    const char *path = paths[queue[next]];
+    for (size_t i = 0; object->user_object && strlen(path) < PATH_LIMIT && i < object->n_children;
+         i++) {
+      const ObjectReference *child = object->children[i];
+      const SavedObject *found = find_object(model, child->node_id);
+      if (!found || (!next && text_equal(child->local_name, "signatures"))) continue;
+      /* The root may have several names for one function. */
+      bool is_new = !paths[child->node_id];
+      if (!is_new && next) continue;
+      const char *inner = arena_format(memory, "%s%s%s", path, next ? "." : "", child->local_name);
+      if (!inner || !list_traces(memory, found, inner, out)) return false;
+      if (!is_new) continue;
+      paths[child->node_id] = inner;
+      queue[count++] = child->node_id;
+    }
+  }
+  return true;
+}
+
+#define HOLDS(value, kind) ((value)->kind_case == STRUCTURED_VALUE__KIND_##kind##_VALUE)
+
+static const StructuredValue__Sequence *items_of(const StructuredValue *value) {
+  return HOLDS(value, LIST) ? value->list_value : HOLDS(value, TUPLE) ? value->tuple_value : NULL;
+}
+
+static void describe_value(const StructuredValue *value, size_t start, writer *out) {
+  if (!value) return;
+  const StructuredValue__Sequence *items = items_of(value);
+  const TensorSpecProto *spec = HOLDS(value, TENSOR_SPEC) ? value->tensor_spec_value : NULL;
+  const char *comma = out->size > start ? ", " : "";
+  for (size_t i = 0; items && i < items->n_values; i++)
+    describe_value(items->values[i], start, out);
+  for (size_t i = 0; HOLDS(value, DICT) && i < value->dict_value->n_fields; i++)
+    describe_value(value->dict_value->fields[i]->value, start, out);
+  if (HOLDS(value, BOOL)) writer_format(out, "%s%s", comma, value->bool_value ? "True" : "False");
+  if (HOLDS(value, INT64)) writer_format(out, "%s%" PRId64, comma, value->int64_value);
+  if (!spec) return;
+  writer_format(out, "%s%s %s [", comma, spec->name, dtype_enum_name(spec->dtype));
+  for (size_t i = 0; spec->shape && i < spec->shape->n_dim; i++)
+    writer_format(out, "%s%" PRId64, i ? "," : "", spec->shape->dim[i]->size);
+  writer_char(out, ']');
+}
+
+void object_graph_describe(const graphferry_model *model, const object_function *function,
+                           writer *out) {
+  const SavedObjectGraph *all = model->meta->object_graph_def;
+  writer_text(out, " (");
+  for (size_t i = 0; i < all->n_concrete_functions; i++)
+    if (text_equal(all->concrete_functions[i]->key, function->trace))
+      describe_value(all->concrete_functions[i]->value->canonicalized_input_signature, out->size,
+                     out);
+  writer_char(out, ')');
+}
+
+static bool bind_object(object_graph *objects, int32_t id, graph_node *node) {
+  if (!find_object(objects->model, id) || objects->nodes[id]) return true;
+  objects->nodes[id] = node;
+  return pointer_map_put(objects->memory, &objects->object_of, node,
+                         map_value_of_index((size_t)id));
+}
+
+/* A call's last inputs are the objects that its function captured. */
+static bool bind_inputs(object_graph *objects, const graph_node *call) {
+  const NameAttrList *callee = attr_as_func(attr_find(call->attrs, "f"));
+  const SavedConcreteFunction *trace =
+      callee ? string_map_get(&objects->traces, span_of(callee->name)) : NULL;
+  for (size_t i = 0;
+       trace && trace->n_bound_inputs <= call->inputs.count && i < trace->n_bound_inputs; i++) {
+    graph_node *source = call->inputs.items[call->inputs.count - trace->n_bound_inputs + i].node;
+    if (source->output_count == 1 && !bind_object(objects, trace->bound_inputs[i], source))
+      return false;
+  }
+  return true;
+}
+
+bool object_graph_index(object_graph *objects) {
+  const SavedObjectGraph *all = objects->model->meta->object_graph_def;
+  const graph_function *main = graph_main(objects->graph);
+  if (!all || objects->nodes) return true;
+  if (!(objects->nodes = ARENA_ARRAY(objects->memory, graph_node *, all->n_nodes))) return false;
+  for (size_t i = 0; i < all->n_concrete_functions; i++)
+    if (!string_map_put(objects->memory, &objects->traces, span_of(all->concrete_functions[i]->key),
+                        all->concrete_functions[i]->value))
+      return false;
+  for (size_t i = 0; i < main->nodes.count; i++)
+    if (node_has_trait(main->nodes.items[i], TRAIT_PARTITIONED_CALL) &&
+        !bind_inputs(objects, main->nodes.items[i]))
+      return false;
+  return true;
+}
+
+/* A table has the same shared_name wherever it is made. An anonymous one can be told only by its
+ * op. */
+static const char *table_key(arena *memory, const graph_node *node) {
+  return attr_as_string(node_attr(node, "shared_name")).size ? resource_key(memory, node)
+                                                             : node->op;
+}
+
+static bool index_nodes(object_graph *objects) {
+  static const graph_node ambiguous;
+  const graph_function *main = graph_main(objects->graph);
+  if (objects->names.memory) return true;
+  objects->names.memory = objects->graph->memory;
+  for (size_t i = 0; i < main->nodes.count; i++) {
+    graph_node *node = main->nodes.items[i];
+    if (!node_makes_resource(node) || node_is_variable(node)) continue;
+    const char *key = table_key(objects->memory, node);
+    void **slot =
+        key ? string_map_slot(objects->memory, &objects->resources_by_key, span_of(key)) : NULL;
+    if (!slot) return false;
+    *slot = *slot && key == node->op ? (void *)&ambiguous : node;
+  }
+  return function_index_names(objects->memory, main, &objects->nodes_by_name) &&
+         name_pool_reserve_nodes(&objects->names, main);
+}
+
+static graph_node *add_node(object_graph *objects, const char *name, const char *op) {
+  name = name
+             ? name_pool_take(&objects->names, name_legalize(objects->graph->memory, span_of(name)))
+             : NULL;
+  return name ? graph_add_node(objects->graph, graph_main(objects->graph), name, op) : NULL;
+}
+
+static graphferry_status add_variable(object_graph *objects, int32_t id, const SavedVariable *saved,
+                                      graph_node **out, graphferry_error *error) {
+  arena *memory = objects->graph->memory;
+  const char *own = arena_format(memory, "object %d", id);
+  shape declared;
+  /* The model's own node of this name is left to its saver. */
+  graph_node *twin = string_map_get(&objects->nodes_by_name, span_of(saved->name));
+  graph_node *node = *out =
+      add_node(objects, *saved->name ? saved->name : "Variable", "VarHandleOp");
+  TRY_ALLOC(error,
+            own && node && shape_from_proto(memory, saved->shape, &declared) &&
+                attr_set(memory, &node->attrs, "dtype", attr_type(memory, saved->dtype)) &&
+                attr_set(memory, &node->attrs, "shape", attr_shape(memory, declared)) &&
+                attr_set(memory, &node->attrs, "shared_name", attr_string(memory, span_of(own))));
+  if (twin && node_is_variable(twin) && !pointer_map_get(&objects->object_of, twin)) {
+    const char *name = twin->name;
+    twin->name = node->name;
+    node->name = name;
+  }
+  return graph_resolve_node(objects->graph, graph_main(objects->graph), node, error);
+}
+
+/* The main graph's node for what the resource's function `_create_resource` makes. */
+static bool find_resource(object_graph *objects, const SavedObject *object, graph_node **out) {
+  for (size_t i = 0; i < object->n_children; i++) {
+    const SavedObject *child = find_object(objects->model, object->children[i]->node_id);
+    if (!text_equal(object->children[i]->local_name, "_create_resource") || !child ||
+        !child->function || !child->function->n_concrete_functions)
+      continue;
+    const graph_function *creator =
+        graph_find_function(objects->graph, child->function->concrete_functions[0]);
+    for (size_t k = 0; creator && k < creator->nodes.count; k++) {
+      if (!node_makes_resource(creator->nodes.items[k])) continue;
+      const char *key = table_key(objects->memory, creator->nodes.items[k]);
+      if (!key) return false;
+      *out = string_map_get(&objects->resources_by_key, span_of(key));
+    }
+  }
+  return true;
+}
+
+graphferry_status object_graph_node(object_graph *objects, int32_t id, graph_node **out,
+                                    graphferry_error *error) {
+  const SavedObject *object = find_object(objects->model, id);
+  if (!object)
+    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the object graph has no object %d", id);
+  if ((*out = objects->nodes[id])) return GRAPHFERRY_OK;
+  TRY_ALLOC(error, index_nodes(objects));
+  if (object->variable) TRY(add_variable(objects, id, object->variable, out, error));
+  if (object->resource) TRY_ALLOC(error, find_resource(objects, object, out));
+  if (object->constant)
+    *out = string_map_get(&objects->nodes_by_name, span_of(object->constant->operation));
+  if (object->asset && (size_t)object->asset->asset_file_def_index < objects->model->assets.count) {
+    span name;
+    uint32_t port;
+    tensor_name_split(
+        span_of(objects->model->assets.items[object->asset->asset_file_def_index].tensor), &name,
+        &port);
+    *out = string_map_get(&objects->nodes_by_name, name);
+  }
+  if (!*out || (*out)->output_count != 1)
+    return error_set(
+        error, GRAPHFERRY_UNSUPPORTED,
+        "it captures object %d, and which node of the graph that is cannot be told; save the "
+        "model with this function as a signature",
+        id);
+  TRY_ALLOC(error, bind_object(objects, id, *out));
+  return GRAPHFERRY_OK;
+}
+
+/* A tensor of a nested Python value. */
+typedef struct leaf {
+  const TensorSpecProto *spec;
+  const char *path; /* From the outermost dictionary key or field name on, or NULL. */
+} leaf;
+
+typedef VECTOR(leaf) leaf_list;
+
+static const char *extend_path(arena *memory, const char *path, const char *part) {
+  return path && part ? arena_format(memory, "%s/%s", path, part) : part;
+}
+
+/* In the order of tf.nest.flatten. A message's nesting is limited when it is read. */
+static bool list_leaves(arena *memory, const StructuredValue *value, const char *path,
+                        leaf_list *out) {
+  if (!value) return true;
+  if (HOLDS(value, TENSOR_SPEC))
+    return VECTOR_PUSH(memory, out, (leaf){value->tensor_spec_value, path});
+  const StructuredValue__Sequence *items = items_of(value);
+  for (size_t i = 0; items && i < items->n_values; i++) {
+    const char *inner = path ? arena_format(memory, "%s/%zu", path, i) : NULL;
+    if ((path && !inner) || !list_leaves(memory, items->values[i], inner, out)) return false;
+  }
+  for (size_t i = 0; HOLDS(value, DICT) && i < value->dict_value->n_fields; i++) {
+    const char *inner = extend_path(memory, path, value->dict_value->fields[i]->key);
+    if (!inner || !list_leaves(memory, value->dict_value->fields[i]->value, inner, out))
+      return false;
+  }
+  for (size_t i = 0; HOLDS(value, NAMED_TUPLE) && i < value->named_tuple_value->n_values; i++) {
+    const char *inner = extend_path(memory, path, value->named_tuple_value->values[i]->key);
+    if (!inner || !list_leaves(memory, value->named_tuple_value->values[i]->value, inner, out))
+      return false;
+  }
+  return true;
+}
+
+/* The leaves do not match the function's own arguments or results where some are sparse or ragged.
+ */
+static bool match_leaves(arena *memory, const StructuredValue *value, size_t count, leaf **out) {
+  leaf_list leaves = {0};
+  if (!list_leaves(memory, value, NULL, &leaves)) return false;
+  *out = leaves.count == count && count ? leaves.items : ARENA_ARRAY(memory, leaf, count);
+  return *out != NULL;
+}
+
+static graphferry_status add_input(object_graph *objects, const graph_node *argument,
+                                   leaf described, graph_node *call, model_signature *out,
+                                   graphferry_error *error) {
+  arena *memory = objects->graph->memory;
+  signature_tensor input = {.key = described.path ? described.path : argument->name,
+                            .type = argument->outputs[0]};
+  if (described.spec && *described.spec->name) input.key = described.spec->name;
+  if (described.spec)
+    TRY_ALLOC(error, shape_from_proto(memory, described.spec->shape, &input.type.shape));
+  graph_node *node =
+      add_node(objects, arena_format(memory, "%s/%s", call->name, input.key), "Placeholder");
+  TRY_ALLOC(error,
+            node && attr_set(memory, &node->attrs, "dtype", attr_type(memory, input.type.dtype)) &&
+                attr_set(memory, &node->attrs, "shape", attr_shape(memory, input.type.shape)) &&
+                graph_add_input(objects->graph, call, (graph_edge){.node = node}));
+  input.tensor = node->name;
+  TRY_ALLOC(error, VECTOR_PUSH(memory, &out->inputs, input));
+  return GRAPHFERRY_OK;
+}
+
+static bool describe_call(arena *memory, const graph_function *callee, const leaf *results,
+                          graph_node *call, model_signature *out) {
+  value_type *inputs = ARENA_ARRAY(memory, value_type, callee->arguments.count);
+  value_type *outputs = ARENA_ARRAY(memory, value_type, callee->results.count);
+  if (!inputs || !outputs) return false;
+  for (size_t i = 0; i < callee->arguments.count; i++)
+    inputs[i] = callee->arguments.items[i]->outputs[0];
+  for (size_t i = 0; i < callee->results.count; i++) {
+    outputs[i].dtype = result_dtype(&callee->results.items[i]);
+    signature_tensor output = {results[i].path ? results[i].path
+                                               : arena_format(memory, "output_%zu", i),
+                               arena_format(memory, "%s:%zu", call->name, i), outputs[i]};
+    if (!output.key || !output.tensor ||
+        (results[i].spec &&
+         !shape_from_proto(memory, results[i].spec->shape, &output.type.shape)) ||
+        !VECTOR_PUSH(memory, &out->outputs, output))
+      return false;
+  }
+  return attr_set(memory, &call->attrs, "Tin",
+                  attr_dtype_list(memory, inputs, callee->arguments.count)) &&
+         attr_set(memory, &call->attrs, "Tout",
+                  attr_dtype_list(memory, outputs, callee->results.count)) &&
+         attr_set(memory, &call->attrs, "f", attr_func(memory, callee->name, (attr_map){0}));
+}
+
+graphferry_status object_graph_add_call(object_graph *objects, const object_function *function,
+                                        model_signature *out, graphferry_error *error) {
+  arena *memory = objects->graph->memory;
+  const SavedConcreteFunction *trace = string_map_get(&objects->traces, span_of(function->trace));
+  const graph_function *callee = graph_find_function(objects->graph, function->trace);
+  if (!trace || !callee || callee->polymorphic || callee->fault ||
+      callee->arguments.count < trace->n_bound_inputs)
+    return error_set(error, GRAPHFERRY_INVALID_GRAPH, "its trace '%s' is missing or damaged",
+                     function->trace);
+  size_t count = callee->arguments.count - trace->n_bound_inputs;
+  leaf *arguments, *results;
+  graph_node *call = index_nodes(objects)
+                         ? add_node(objects, "StatefulPartitionedCall", "StatefulPartitionedCall")
+                         : NULL;
+  *out = (model_signature){.name = function->name, .method = ""};
+  TRY_ALLOC(error,
+            call && match_leaves(memory, trace->canonicalized_input_signature, count, &arguments) &&
+                match_leaves(memory, trace->output_signature, callee->results.count, &results) &&
+                describe_call(memory, callee, results, call, out));
+  for (size_t i = 0; i < count; i++)
+    TRY(add_input(objects, callee->arguments.items[i], arguments[i], call, out, error));
+  for (size_t i = 0; i < trace->n_bound_inputs; i++) {
+    graph_edge captured = {0};
+    TRY(object_graph_node(objects, trace->bound_inputs[i], &captured.node, error));
+    TRY_ALLOC(error, graph_add_input(objects->graph, call, captured));
+  }
+  return graph_resolve_function(objects->graph, graph_main(objects->graph), error);
+}
+
+static graphferry_status read_saved_objects(object_graph *objects, graphferry_error *error) {
+  const saved_location location = {.key = span_of("_CHECKPOINTABLE_OBJECT_GRAPH"),
+                                   .slice = span_of("")};
+  checkpoint *from = NULL;
+  TensorProto *tensor;
+  tensor_view view;
+  ProtobufCMessage *message;
+  TRY(model_read_saved(objects->memory, objects->model, NULL, &from, &location,
+                       (value_type){.dtype = DT(STRING), .shape = SCALAR_SHAPE}, &tensor, error));
+  TRY(tensor_decode(objects->memory, tensor, &view, error));
+  TRY(wire_decode(objects->memory, &trackable_object_graph__descriptor, tensor_element(&view, 0),
+                  &message, error));
+  objects->saved = (const TrackableObjectGraph *)message;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status object_graph_key(object_graph *objects, const graph_node *variable, span *out,
+                                   graphferry_error *error) {
+  const void *id = pointer_map_get(&objects->object_of, variable);
+  *out = (span){0};
+  if (!id) return GRAPHFERRY_OK;
+  if (!objects->saved) TRY(read_saved_objects(objects, error));
+  if (map_index_of_value(id) >= objects->saved->n_nodes) return GRAPHFERRY_OK;
+  const TrackableObjectGraph__Object *object = objects->saved->nodes[map_index_of_value(id)];
+  for (size_t i = 0; i < object->n_attributes; i++)
+    if (text_equal(object->attributes[i]->name, "VARIABLE_VALUE"))
+      *out = span_of(object->attributes[i]->checkpoint_key);
+  return GRAPHFERRY_OK;
+}
