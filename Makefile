@@ -66,7 +66,7 @@ LIBRARIES := $(BUILD)/libgraphferry.a $(BUILD)/libgraphferry.so
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(PROGRAMS) $(LIBRARIES)
+all: $(PROGRAMS) $(BUILD)/tfg-translate $(LIBRARIES)
 
 clean:
 	rm -rf $(BUILD)
@@ -126,6 +126,9 @@ $(BUILD)/graphferry: $(call objects_of,cli/main.c $(COMMANDS:%=cli/commands/%.c)
 $(BUILD)/graphferry-translate: $(call objects_of,cli/translate/main.c) $(CLI_OBJECTS) \
     $(BUILD)/internal.a
 	$(LINK) $^ $(PROGRAM_LIBS) -o $@
+
+$(BUILD)/tfg-translate: | $(BUILD)/graphferry-translate
+	ln -sf graphferry-translate $@
 
 include $(sort $(wildcard make/*.mk))
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -130,6 +130,8 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
     writing.dialect = GRAPHFERRY_DIALECT_TFG;
   else if (dialect && strcmp(dialect, "tf") != 0)
     return refuse(error, "--dialect takes tf or tfg");
+  if (writing.flat && writing.dialect == GRAPHFERRY_DIALECT_TFG)
+    return refuse(error, "--flat is a form of the tf dialect, so it does not go with TFG");
   reading.defer_cleanup = job->is_last_job;
   graphferry_status status =
       only_reprints(job) ? graphferry_reprint(job->input_path, &reading, job->format, &writing,

@@ -43,18 +43,18 @@ static MlirLocation frame_location(const importer *im, const trace_index *traces
   return mlirLocationFileLineColGet(im->conv.context, ref_of_text(file), (unsigned)frame->line, 1);
 }
 
-/* The innermost frame goes under the name, and the others are its callers. */
+/* As in TensorFlow, the first frame goes under the name, and the others are its callers. */
 static MlirLocation traced_location(const importer *im, span name, const trace_index *traces,
                                     const GraphDebugInfo__StackTrace *trace) {
   size_t count = 0;
   if (trace) count = trace->n_frame_id ? trace->n_frame_id : trace->n_file_line_cols;
   MlirLocation named =
       mlirLocationNameGet(im->conv.context, ref_of_span(name),
-                          count ? frame_location(im, traces, trace, count - 1) : im->unknown);
+                          count ? frame_location(im, traces, trace, 0) : im->unknown);
   if (count < 2) return named;
-  size_t outermost = count > FRAME_LIMIT ? count - FRAME_LIMIT : 0;
-  MlirLocation callers = frame_location(im, traces, trace, outermost);
-  for (size_t i = outermost + 1; i < count - 1; i++)
+  size_t last = (count < FRAME_LIMIT ? count : FRAME_LIMIT) - 1;
+  MlirLocation callers = frame_location(im, traces, trace, last);
+  for (size_t i = last - 1; i > 0; i--)
     callers = mlirLocationCallSiteGet(frame_location(im, traces, trace, i), callers);
   return mlirLocationCallSiteGet(named, callers);
 }

@@ -24,4 +24,4 @@ _graphferry() {
   return 0
 }
 
-complete -o default -o bashdefault -F _graphferry graphferry graphferry-translate
+complete -o default -o bashdefault -F _graphferry graphferry graphferry-translate tfg-translate

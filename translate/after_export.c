@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "dialect/spelling.h"
+#include "graph/full_type.h"
 #include "graph/validate.h"
 #include "transforms/entry/arg_nodes.h"
 #include "translate/steps.h"

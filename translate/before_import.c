@@ -19,7 +19,9 @@ typedef struct preparation {
   graphferry_error *error;
 } preparation;
 
-static graphferry_status convert_legacy_fed_inputs(const preparation *job) {
+/* Gives each input that is a LegacyFedInput, in `nodes`. */
+static graphferry_status convert_legacy_fed_inputs(const preparation *job,
+                                                   const graph_node **nodes) {
   graphferry_graph *graph = job->graph;
   string_map names;
   TRY_ALLOC(job->error, function_index_names(graph->memory, graph_main(graph), &names));
@@ -29,6 +31,7 @@ static graphferry_status convert_legacy_fed_inputs(const preparation *job) {
     tensor_name_split(span_of(job->options->cut.inputs.items[i]), &name, &port);
     graph_node *node = string_map_get(&names, name);
     if (!node || !text_equal(node->op, "LegacyFedInput")) continue;
+    nodes[i] = node;
     /* The op stays unknown, so that the flags can give its one output any type. */
     node->inputs.count = node->controls.count = 0;
     if (node->output_count > 1) node->output_count = 1;
@@ -110,7 +113,9 @@ static graphferry_status feed_and_fetch(const preparation *job, bool *changes_ty
         "Pruning of graph is currently unsupported when the main graph is converted to a function: "
         "`graph_as_function` takes its inputs and outputs from _Arg and _Retval nodes, so it goes "
         "with no input arrays or output arrays either");
-  if (options->convert_legacy_fed_inputs) TRY(convert_legacy_fed_inputs(job));
+  const graph_node **legacy = ARENA_ARRAY(graph->memory, const graph_node *, cut.inputs.count);
+  TRY_ALLOC(job->error, legacy);
+  if (options->convert_legacy_fed_inputs) TRY(convert_legacy_fed_inputs(job, legacy));
   if (cut.input_types.count) TRY(override_fed_types(job, changes_types));
   if (!cut.input_shapes.count) {
     const char **scalars = ARENA_ARRAY(graph->memory, const char *, cut.inputs.count);
@@ -119,6 +124,8 @@ static graphferry_status feed_and_fetch(const preparation *job, bool *changes_ty
     cut.input_shapes = (graphferry_strings){scalars, cut.inputs.count};
   }
   if (!cut_is_empty(&cut)) TRY(graph_feed_and_fetch(graph, &cut, job->error));
+  for (size_t i = 0; i < cut.inputs.count; i++)
+    if (legacy[i]) graph_main(graph)->arguments.items[i]->device = legacy[i]->device;
   if (!options->prune) return GRAPHFERRY_OK;
   /* Not graph_prune, which would also update _class: TensorFlow leaves that stale. */
   graph_function *main = graph_main(graph);

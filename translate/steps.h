@@ -22,7 +22,7 @@ void strip_refs(attr_map attrs);
 /* tfg.c: in place of prepare_import and finish_export. */
 graphferry_status prepare_tfg_import(graphferry_graph *graph, const graphferry_listener *listener,
                                      import_options *out, graphferry_error *error);
-void finish_tfg_export(const graphferry_graph *graph);
+void finish_tfg_export(graphferry_graph *graph);
 
 /* after_export.c: makes an exported graph the one that TensorFlow would write. */
 graphferry_status finish_export(graphferry_graph *graph,
@@ -47,8 +47,5 @@ graphferry_status encode_handle_constants(graphferry_graph *graph, graphferry_er
 
 /* device_name.c: the device in full, or NULL in `*out` if it is no device name. */
 bool normalize_device(arena *memory, const char *device, const char **out);
-
-/* full_type.c: the experimental_type that TensorFlow gives the node, or NULL in `*out`. */
-bool infer_full_type(arena *memory, const graph_node *node, FullTypeDef **out);
 
 #endif

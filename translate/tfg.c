@@ -9,7 +9,8 @@ graphferry_status prepare_tfg_import(graphferry_graph *graph, const graphferry_l
   return graph_validate(graph, listener, error);
 }
 
-void finish_tfg_export(const graphferry_graph *graph) {
+void finish_tfg_export(graphferry_graph *graph) {
+  graph->gradients.count = 0;
   for (size_t id = 0; id < graph->functions.count; id++) {
     const graph_function *function = graph->functions.items[id];
     for (size_t i = 0; i < function->nodes.count; i++) strip_refs(function->nodes.items[i]->attrs);

@@ -234,7 +234,8 @@ static const cli_command command = {
     .summary = "Translate as TensorFlow's tf-mlir-translate does",
     .description = "IN defaults to standard input. A flag takes one dash or two, and a switch also "
                    "takes =true or =false. The output is TensorFlow's, and loses what that loses; "
-                   "`graphferry import` and `graphferry export` lose nothing.",
+                   "`graphferry import` and `graphferry export` lose nothing. Called by the name "
+                   "tfg-translate, it takes --graphdef-to-mlir and --mlir-to-graphdef to mean TFG.",
     .examples =
         "graphferry-translate -graphdef-to-mlir -mlir-print-debuginfo model.pb -o model.mlir\n"
         "graphferry-translate -mlir-to-graphdef model.mlir -o model.pbtxt\n",

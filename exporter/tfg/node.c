@@ -1,5 +1,6 @@
 /* One TFG op as a node. Its attributes are the node's, so nothing is derived from types. */
 #include "exporter/tfg/tfg.h"
+#include "graph/full_type.h"
 #include "graph/resolve.h"
 
 /* Removes one of `ex->attributes`, and gives it, or a null attribute. */
@@ -56,12 +57,26 @@ static graphferry_status read_full_type(exporter *ex, MlirAttribute attribute, N
                        : GRAPHFERRY_OK;
 }
 
+/* Forgets a full type that import inferred, while it is still the one that would be inferred. */
+static graphferry_status drop_inferred_full_type(exporter *ex, const exported_node *made,
+                                                 MlirAttribute *attribute) {
+  FullTypeDef *type = NULL;
+  MlirAttribute inferred = {NULL};
+  if (!made->node.info || !note_lists(made->notes, NOTE_OMITTED, TFG_FULL_TYPE_ATTR))
+    return GRAPHFERRY_OK;
+  TRY_ALLOC(ex->error, infer_full_type(ex->scratch, &made->node, &type));
+  if (type) TRY(full_type_to_mlir(&ex->conv, type, &inferred));
+  if (inferred.ptr == attribute->ptr) attribute->ptr = NULL;
+  return GRAPHFERRY_OK;
+}
+
 /* Every name in the location is one of the nodes that this one came from. */
 static graphferry_status read_extra_fields(exporter *ex, exported_node *made, MlirLocation location,
                                            MlirAttribute full_type) {
   const ProtobufCMessage *noted;
   location_list members;
   size_t named = 0;
+  if (full_type.ptr) TRY(drop_inferred_full_type(ex, made, &full_type));
   TRY(message_of_note(&ex->conv, made->notes->values[NOTE_EXTRA_FIELDS], &node_def__descriptor,
                       &noted));
   TRY(location_members(ex, location, &members));
@@ -72,6 +87,26 @@ static graphferry_status read_extra_fields(exporter *ex, exported_node *made, Ml
   TRY_ALLOC(ex->error, made->node.extra_fields = extra);
   if (named) TRY(read_origins(ex, members.items, named, extra));
   return read_full_type(ex, full_type, extra);
+}
+
+static graphferry_status read_op_and_attributes(exporter *ex, exported_node *made) {
+  graph_node *node = &made->node;
+  exported_op *place;
+  const graph_node *cached;
+  TRY(find_cached_node(ex, made, &place, &cached));
+  if (cached) {
+    node->info = cached->info;
+    node->device = cached->device;
+    node->attrs = cached->attrs;
+    return GRAPHFERRY_OK;
+  }
+  TRY(identify(ex, node));
+  TRY(read_attributes(ex, made));
+  /* A Const may disagree with its value in a GraphDef too, which validation then reports. */
+  const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
+  made->as_written = value && node_has_trait(node, TRAIT_CONSTANT) &&
+                     value->dtype != attr_as_type(attr_find(node->attrs, "dtype"));
+  return cache_node(ex, made, place);
 }
 
 static graphferry_status fill_node(exporter *ex, exported_node *made, MlirOperation op,
@@ -88,25 +123,9 @@ static graphferry_status fill_node(exporter *ex, exported_node *made, MlirOperat
   made->anonymous = !name.ptr;
   TRY(name.ptr ? copy_string(ex, name, TFG_NAME_ATTR, &node->name) : name_after_op(ex, made));
   TRY(location_notes(ex, location, &made->notes));
-  TRY(read_extra_fields(ex, made, location, full_type));
   respell_inputs(made);
-
-  exported_op *place;
-  const graph_node *cached;
-  TRY(find_cached_node(ex, made, &place, &cached));
-  if (cached) {
-    node->info = cached->info;
-    node->device = cached->device;
-    node->attrs = cached->attrs;
-    return GRAPHFERRY_OK;
-  }
-  TRY(identify(ex, node));
-  TRY(read_attributes(ex, made));
-  /* The attributes are the truth, even where TensorFlow would refuse them. */
-  const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
-  made->as_written = value && node_has_trait(node, TRAIT_CONSTANT) &&
-                     value->dtype != attr_as_type(attr_find(node->attrs, "dtype"));
-  return cache_node(ex, made, place);
+  TRY(read_op_and_attributes(ex, made));
+  return read_extra_fields(ex, made, location, full_type);
 }
 
 graphferry_status fill_tfg_node(exporter *ex, exported_node *made, MlirOperation op,

@@ -1,5 +1,6 @@
 /* One node as a TFG op, which has all of its attributes, and its name and device among them. */
 #include "dialect/types.h"
+#include "graph/full_type.h"
 #include "importer/tfg/tfg.h"
 
 graphferry_status tfg_type_of(importer *im, value_type type, MlirType *out) {
@@ -41,6 +42,17 @@ static graphferry_status add_full_type(importer *im, NodeDef *extra) {
   return draft_set(im, TFG_FULL_TYPE_ATTR, attribute);
 }
 
+/* TensorFlow spells out the full type that an op declares, as it does a default. */
+static graphferry_status add_inferred_full_type(importer *im, const graph_node *node) {
+  FullTypeDef *type;
+  MlirAttribute attribute;
+  TRY_ALLOC(im->error, infer_full_type(im->scratch, node, &type));
+  if (!type) return GRAPHFERRY_OK;
+  TRY(full_type_to_mlir(&im->conv, type, &attribute));
+  TRY(draft_omit(im, TFG_FULL_TYPE_ATTR));
+  return draft_set(im, TFG_FULL_TYPE_ATTR, attribute);
+}
+
 static graphferry_status draft_tfg_location(importer *im, const graph_node *node, NodeDef *extra,
                                             MlirLocation *out) {
   const NodeDef__ExperimentalDebugInfo *origins = take_origins(im, node, extra);
@@ -69,7 +81,10 @@ static graphferry_status draft_tfg_node(importer *im, const graph_node *node, bo
   TRY(draft_set(im, TFG_NAME_ATTR, mlirAttributeGetNull()));
   if (*node->device)
     TRY(draft_set(im, TFG_DEVICE_ATTR, converter_string(&im->conv, span_of(node->device))));
-  if (extra.experimental_type) TRY(add_full_type(im, &extra));
+  if (extra.experimental_type)
+    TRY(add_full_type(im, &extra));
+  else if (node->info && !is_generic)
+    TRY(add_inferred_full_type(im, node));
   for (size_t i = 0; i < node->attrs.count; i++)
     TRY(add_attribute(im, node->attrs.entries[i]->key, node->attrs.entries[i]->value));
   if (is_generic) {

@@ -1,5 +1,6 @@
 /* Numbers the #loc aliases as MLIR does: by depth, and then in order of first sight. */
 #include "mlir_io/text/printer.h"
+#include "mlir_io/tfg_ops.h"
 
 const location_alias *alias_of(const printer *p, const void *key) {
   void *index = pointer_map_get(&p->alias_indices, key);
@@ -58,10 +59,12 @@ static void visit_op(printer *p, MlirOperation op) {
     visit_location(p, location, false);
   intptr_t regions = mlirOperationGetNumRegions(op);
   if (!regions || !printer_descend(p, &p->region_depth, MAX_REGION_DEPTH)) return;
+  bool shows_arguments = p->options.syntax != SYNTAX_CUSTOM || tfg_kind_of(op) != TFG_FUNCTION;
   for (intptr_t i = 0; i < regions; i++) {
     for (MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)); block.ptr;
          block = mlirBlockGetNextInRegion(block)) {
-      for (intptr_t j = 0, count = mlirBlockGetNumArguments(block); j < count; j++)
+      for (intptr_t j = 0, count = mlirBlockGetNumArguments(block); shows_arguments && j < count;
+           j++)
         visit_location(p, mlirValueGetLocation(mlirBlockGetArgument(block, j)), true);
       for (MlirOperation inner = mlirBlockGetFirstOperation(block); inner.ptr;
            inner = mlirOperationGetNextInBlock(inner)) {

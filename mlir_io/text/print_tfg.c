@@ -57,7 +57,8 @@ static void print_data_signature(printer *p, MlirOperation op, tfg_kind kind, in
   print_types(p, op, operand_type, 0, data);
   print_text(p, ")");
   if (!results && !branches) return;
-  bool is_bare = branches && results == 1 && !mlirTypeIsAFunction(result_type(op, 0));
+  bool is_bare =
+      (branches || kind == TFG_WHILE) && results == 1 && !mlirTypeIsAFunction(result_type(op, 0));
   print_text(p, is_bare ? " -> " : " -> (");
   print_types(p, op, result_type, 0, results);
   if (!is_bare) print_text(p, ")");

@@ -78,6 +78,12 @@ static void name_function_arguments(namer *n, MlirBlock block, MlirAttribute dic
   }
 }
 
+/* The ops that call functions are registered, and name their results otherwise than the rest. */
+static span data_name(MlirOperation op) {
+  bool calls_functions = tfg_kind_of(op) == TFG_NODE && tfg_properties(op_name_of(op));
+  return calls_functions ? span_of("outs") : span_after(op_name_of(op), strlen(TFG_PREFIX));
+}
+
 static void name_block(namer *n, MlirBlock block, bool is_entry) {
   printer *p = n->p;
   for (intptr_t i = 0; i < mlirBlockGetNumArguments(block); i++) {
@@ -92,9 +98,7 @@ static void name_block(namer *n, MlirBlock block, bool is_entry) {
     intptr_t results = mlirOperationGetNumResults(op);
     bool is_node = tfg_kind_of(op) >= TFG_NODE;
     tfg_names names = {0};
-    if (results > is_node)
-      names.data =
-          choose_name(n, is_node ? span_after(op_name_of(op), strlen(TFG_PREFIX)) : span_of(""));
+    if (results > is_node) names.data = choose_name(n, is_node ? data_name(op) : span_of(""));
     if (results && is_node) names.control = choose_name(n, span_of("ctl"));
     if (results) keep_names(p, op.ptr, names);
   }

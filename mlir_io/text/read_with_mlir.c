@@ -72,8 +72,9 @@ static graphferry_status copy_marked(reader *r);
 static bool keeps_blank(const reader *r, bool respell) {
   if (r->cursor.at == r->cursor.token_end) return false;
   char before = r->cursor.token_end[-1], after = *r->cursor.at;
-  return !respell ||
-         (continues_word(before) && continues_word(after) && before != 'x' && after != 'x');
+  bool ends_part = before == '>' || (continues_word(before) && before != 'x');
+  bool starts_part = after == '"' || after == '-' || (continues_word(after) && after != 'x');
+  return !respell || (ends_part && starts_part);
 }
 
 static bool at_tensor_literal(const reader *r) {
@@ -91,11 +92,15 @@ static graphferry_status copy_token(reader *r, text_owner owner) {
   if (respell && (next == '{' || next == '@')) return respell_attribute(r);
   if (owner == OWNER_MLIR && at_tensor_literal(r)) return respell_attribute(r);
   if (continues_word(next)) return copy_plain(r, owner);
-  if (span_starts_with(rest, "->") || span_starts_with(rest, ">=") ||
-      span_starts_with(rest, "<=")) {
+  /* TensorFlow prints an unknown size in the handle data of TFG as -1, which MLIR cannot parse. */
+  if (r->tfg_control.ptr && owner == OWNER_MLIR && span_starts_with(rest, "-1x")) {
+    writer_char(&r->text, '?');
+    advance_to(r, rest.data + strlen("-1"));
+  } else if (span_starts_with(rest, "->") || span_starts_with(rest, ">=") ||
+             span_starts_with(rest, "<=")) {
     copy_up_to(r, rest.data + 2);
-  } else if (respell && (next == ',' || next == ':')) {
-    writer_text(&r->text, next == ',' ? ", " : " : ");
+  } else if (respell && (next == ',' || next == ':' || next == '=')) {
+    writer_text(&r->text, next == ',' ? ", " : next == ':' ? " : " : " = ");
     advance_to(r, rest.data + 1);
   } else {
     if (!next) return syntax_error(r, rest.data, "a NUL byte belongs in a string, as \\00");

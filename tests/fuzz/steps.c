@@ -145,9 +145,14 @@ static bool transform(job *j, graphferry_graph *graph, bool *changed) {
   return !target || ok(j, graphferry_graph_retarget(graph, target, NULL, &j->error));
 }
 
+static graphferry_dialect dialect_of(const job *j) {
+  return has(j, "tfg") ? GRAPHFERRY_DIALECT_TFG : GRAPHFERRY_DIALECT_TF;
+}
+
 /* Writes the graph, and reads that. NULL if it cannot be written. */
 static graphferry_graph *pass_through(job *j, graphferry_graph *graph, graphferry_format format) {
-  graphferry_write_options options = {.pretty = has(j, "pretty"), .flat = has(j, "flat")};
+  graphferry_write_options options = {
+      .pretty = has(j, "pretty"), .flat = has(j, "flat"), .dialect = dialect_of(j)};
   if (!ok(j, graphferry_graph_write(graph, format, &options, fresh_output(j), &j->error)))
     return NULL;
   /* Without nodes, a GraphDef may have nothing by which to recognise it. */
@@ -224,6 +229,7 @@ static void run_translate(job *j) {
       .export_entry_to_library = has(j, "to-library"),
       .print_locations = has(j, "pretty"),
       .print_generic = has(j, "generic"),
+      .dialect = dialect_of(j),
       .listener = j->reading.listener,
   };
   bool imported = translate_bytes(j, j->input, &options);

@@ -102,6 +102,7 @@ static graphferry_status edit(const job *self, graphferry_graph *graph, graphfer
 
 #define LOOP "testdata/golden/v1_loop.pbtxt"
 #define DENSE "testdata/golden/dense_cut.pbtxt"
+#define TFG "testdata/tfg/"
 #define MODULE "testdata/models/module"
 #define TO_MLIR .format = GRAPHFERRY_FORMAT_MLIR_TEXT
 
@@ -110,6 +111,9 @@ static const job jobs[] = {
     {LOOP, pass_through, TO_MLIR, .writing.pretty = true, .step = graphferry_graph_infer_shapes},
     {LOOP, pass_through, TO_MLIR, .writing.flat = true, .step = graphferry_graph_flatten},
     {LOOP, pass_through, .format = GRAPHFERRY_FORMAT_MLIR_BYTECODE},
+    {TFG "graph.pbtxt", pass_through, TO_MLIR,
+     .writing = {.pretty = true, .dialect = GRAPHFERRY_DIALECT_TFG}},
+    {TFG "regions.mlir", pass_through, .format = GRAPHFERRY_FORMAT_GRAPH_BINARY},
     {LOOP, inspect, .operand = "1.10"},
     {LOOP, compare, .operand = LOOP, .step = graphferry_graph_functionalize},
     {DENSE, pass_through, TO_MLIR,

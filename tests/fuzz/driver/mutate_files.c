@@ -42,6 +42,9 @@ static void write_steps(mutator *m, writer *out) {
       "pretty",
       "pb",
       "mlirbc",
+      "tfg",
+      "tfg pretty",
+      "tfg mlirbc",
       "target=1.10",
       "target=1.15",
       "target=1.13",
@@ -54,7 +57,7 @@ static void write_steps(mutator *m, writer *out) {
   static const char *const translate_words[] = {
       "prune",        "legacy-fed",    "as-function",    "functionalize",
       "infer-shapes", "output-shapes", "original-names", "to-library",
-      "pretty",       "generic",       "split",
+      "pretty",       "generic",       "split",          "tfg",
   };
   bool translates = !below(m, 5);
   writer_text(out, translates ? "# translate" : "# graphferry");

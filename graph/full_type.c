@@ -1,5 +1,4 @@
-/* Fills the full types that an op declares for its outputs with a node's attributes. */
-#include "translate/steps.h"
+#include "graph/full_type.h"
 
 #define TFT(name) FULL_TYPE_ID__TFT_##name
 
