@@ -25,6 +25,7 @@ class Release:
     name: str
     producer: int
     ops: dict[str, OpDef] | None
+    is_tested: bool = False
 
     @property
     def order(self) -> list[int]:
@@ -52,7 +53,8 @@ def read_release(path: Path) -> Release:
     if not match:
         raise SystemExit(f"{path}: the name is not VERSION-producer-NUMBER.pb")
     ops = op_def_pb2.OpList.FromString(path.read_bytes()).op
-    return Release(match[1], int(match[2]), {op.name: essentials(op) for op in ops})
+    is_tested = any(path.parent.glob(f"{match[1]}.*.kernels"))
+    return Release(match[1], int(match[2]), {op.name: essentials(op) for op in ops}, is_tested)
 
 
 def is_hidden(op_name: str) -> bool:
@@ -127,12 +129,13 @@ def history_lines(releases: list[Release]) -> list[str]:
 
 def release_lines(releases: list[Release]) -> list[str]:
     """A source must also be on the right side by GraphDef version: 2.0 branched off before 1.15."""
-    lines = ["/* Written by tools/make_op_history.py: name, GraphDef version, sources. */\n"]
+    lines = ["/* Written by tools/make_op_history.py: name, GraphDef version, sources, is tested. */\n"]
     for index, release in enumerate(releases):
         listed = [(at, other.producer) for at, other in enumerate(releases) if other.ops]
         older = max(at for at, producer in listed if at <= index and producer <= release.producer)
         newer = min(at for at, producer in listed if at >= index and producer >= release.producer)
-        lines.append(f'{{"{release.name}", {release.producer}, {{{older}, {newer}}}}},\n')
+        sources, tested = f"{{{older}, {newer}}}", str(release.is_tested).lower()
+        lines.append(f'{{"{release.name}", {release.producer}, {sources}, {tested}}},\n')
     return lines
 
 

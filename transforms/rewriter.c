@@ -1,8 +1,5 @@
 #include "transforms/rewriter.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "graph/resolve.h"
 #include "graph/signature.h"
 #include "graph/tensor.h"
@@ -171,15 +168,4 @@ void rewrite_replace_with_no_op(rewriter *rewrite) {
   for (size_t i = 0; i < rewrite->node->inputs.count; i++)
     rewrite_wait_for(rewrite, rewrite_input(rewrite, i));
   rewrite_replace(rewrite, "NoOp", (edge_list){0});
-}
-
-void tell_change(const graphferry_listener *listener, const graph_function *function,
-                 const graph_node *node, const char *format, ...) {
-  graphferry_error note = {0};
-  va_list arguments;
-  va_start(arguments, format);
-  (void)vsnprintf(note.message, sizeof note.message, format, arguments);
-  va_end(arguments);
-  (void)graph_blame(&note, GRAPHFERRY_OK, function, node);
-  listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, note.position, "%s", note.message);
 }

@@ -16,7 +16,6 @@ typedef struct rewriter {
   arena *scratch;
   name_pool names;
   bool has_loops;
-  bool *reserve_space_is_read;
 } rewriter;
 
 typedef struct edge_list {
@@ -77,10 +76,5 @@ void rewrite_wait_for(rewriter *rewrite, graph_edge value);
 
 void rewrite_set(rewriter *rewrite, const char *key, const AttrValue *value);
 void rewrite_unset(rewriter *rewrite, const char *key);
-
-/* Tells the listener of a change to a node. */
-void tell_change(const graphferry_listener *listener, const graph_function *function,
-                 const graph_node *node, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
 
 #endif

@@ -4,10 +4,13 @@
 #include "graph/order.h"
 #include "graph/validate.h"
 #include "transforms/shapes/shapes.h"
+#include "versions/casts.h"
 #include "versions/cycle_rules.h"
+#include "versions/kernels.h"
 #include "versions/name_rules.h"
 #include "versions/node_rules.h"
 #include "versions/quirks.h"
+#include "versions/saved_types.h"
 #include "versions/value_rules.h"
 #include "versions/window_attrs.h"
 
@@ -16,7 +19,7 @@ typedef struct checker {
   arena *scratch;
   graphferry_error *error;
   node_rules rules;
-  op_history history;
+  release_tables tables;
   findings found;
   const bool *reached;
 } checker;
@@ -75,7 +78,7 @@ static void check_stamp(checker *check, const VersionDef *stamp) {
 static graphferry_status narrow_to_same_inputs(checker *check, const graph_node *node,
                                                release_set *releases) {
   const revision_list *revisions;
-  TRY(history_find(&check->history, node->op, &revisions, check->error));
+  TRY(history_find(&check->tables.history, node->op, &revisions, check->error));
   *releases = 0;
   for (size_t i = 0; i < revisions->count; i++)
     if (!revisions->items[i].def ||
@@ -150,14 +153,33 @@ static graphferry_status check_recursion(checker *check) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status check_nodes(checker *check, const graph_function *function) {
+/* Retargeting has done this part as it went. */
+static void check_kernels(checker *check, const node_context *context, node_rules *rules) {
+  release_set considered = check->found.considered;
+  release_id oldest = (release_id)__builtin_ctzll(considered);
+  const graph_node *node = check->found.node;
+  bool is_accepted = node_rules_accept(node, context->revisions, oldest);
+  attr_map attrs;
+  if ((!is_accepted || (kernels_needed(context) & considered)) &&
+      casts_find(context, oldest, &attrs))
+    rules->cast_remedy = "`retarget` adds casts";
+  if (is_accepted || considered != release_bit(oldest))
+    kernels_check(&check->found, context, rules->cast_remedy);
+  quirks_check(&check->found, context, true);
+}
+
+static graphferry_status check_nodes(checker *check, graph_function *function) {
+  rewriter reader = {check->graph, function, .error = check->error, .scratch = check->scratch};
+  node_context context = {&reader, &check->tables, .origin = release_origin(check->rules.producer)};
+  const uint8_t *read_ports = function_read_ports(check->scratch, function);
+  TRY_ALLOC(check->error, read_ports);
   for (size_t i = 0; function->name && !function->polymorphic && i < function->arguments.count;
        i++) {
     const graph_node *argument = function->arguments.items[i];
     name_rules_check_argument(at(check, function, argument), argument->name);
   }
   for (size_t i = 0; i < function->nodes.count; i++) {
-    const graph_node *node = function->nodes.items[i];
+    const graph_node *node = reader.node = function->nodes.items[i];
     findings *found = at(check, function, node);
     name_rules_check(found, span_of(node->name));
     if (!function->name) name_rules_check_device(found, node->device);
@@ -167,12 +189,14 @@ static graphferry_status check_nodes(checker *check, const graph_function *funct
       node_rules_check_call(found);
       continue;
     }
-    const revision_list *revisions;
-    TRY(history_find(&check->history, node->op, &revisions, check->error));
-    node_rules_check(found, check->rules, revisions);
-    if (!check->rules.retargeting) quirks_check(found);
+    TRY(history_find(&check->tables.history, node->op, &context.revisions, check->error));
+    context.read_ports = read_ports[node->id];
+    context.may_be_fetched = !context.read_ports;
+    node_rules rules = check->rules;
+    if (!rules.retargeting && node_is_well_formed(node)) check_kernels(check, &context, &rules);
+    node_rules_check(found, rules, context.revisions);
   }
-  return GRAPHFERRY_OK;
+  return reader.status;
 }
 
 static graphferry_status add_stale_hint(void *user, graph_function *function, graph_node *node,
@@ -196,11 +220,16 @@ static graphferry_status check_all(checker *check) {
   problem_list problems = {0};
   TRY_ALLOC(check->error, check->reached = graph_reached_functions(check->scratch, graph));
   TRY(graph_find_problems(check->scratch, graph, &problems, check->error));
-  for (size_t i = 0; i < problems.count; i++) TRY(add_problem(check, &problems.items[i]));
+  bool has_fatal = false;
+  for (size_t i = 0; i < problems.count; i++) {
+    TRY(add_problem(check, &problems.items[i]));
+    has_fatal |= problems.items[i].fatal;
+  }
   if (graph->versions) check_stamp(check, graph->versions);
   TRY(shapes_find_stale_output_shapes(graph, add_stale_hint, check, check->error));
   TRY(shapes_find_contradictions(graph, add_contradiction, check, check->error));
   TRY(check_entry(check));
+  if (!check->rules.retargeting && !has_fatal) TRY(types_infer(graph, check->error));
   for (size_t id = 0; id < graph->functions.count; id++) {
     TRY(check_nodes(check, graph->functions.items[id]));
     TRY(check_loops(check, graph->functions.items[id]));
@@ -217,8 +246,8 @@ graphferry_status check_releases(graphferry_graph *graph, release_set considered
       .graph = graph,
       .scratch = scratch,
       .error = error,
-      .rules = {graph_producer(graph), retargeting},
-      .history = {.memory = scratch, .registry = &graph->ops, .plugins = &graph->plugin_ops},
+      .rules = {graph_producer(graph), .retargeting = retargeting},
+      .tables.history = {.memory = scratch, .registry = &graph->ops, .plugins = &graph->plugin_ops},
       .found = {.memory = graph->memory, .considered = considered},
   };
   graphferry_status status = check_all(&check);

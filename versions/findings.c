@@ -17,6 +17,7 @@ static const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_NAME] = "illegal-name",
     [CAUSE_SHAPE] = "shape",
     [CAUSE_STALE_HINT] = "stale-hint",
+    [CAUSE_KERNEL] = "missing-kernel",
     [CAUSE_QUIRK] = "quirk",
 };
 
@@ -48,6 +49,7 @@ static bool add_place(findings *found, merged_finding *to) {
 void findings_add(findings *found, finding_kind what, const char *format, ...) {
   if (!what.is_exact) what.releases = releases_with_neighbours(what.releases);
   if (!(what.releases & found->considered)) return;
+  found->added++;
   what.is_warning |= found->is_unreached;
   if (!what.is_warning) found->refusing |= what.releases;
   if (!found->memory) return;
@@ -87,4 +89,15 @@ bool findings_publish(const findings *found, graphferry_check *out) {
     }
   }
   return true;
+}
+
+void tell_change(const graphferry_listener *listener, const graph_function *function,
+                 const graph_node *node, const char *format, ...) {
+  graphferry_error note = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(note.message, sizeof note.message, format, arguments);
+  va_end(arguments);
+  (void)graph_blame(&note, GRAPHFERRY_OK, function, node);
+  listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, note.position, "%s", note.message);
 }

@@ -20,6 +20,7 @@ typedef enum finding_cause {
   CAUSE_NAME,
   CAUSE_SHAPE,
   CAUSE_STALE_HINT,
+  CAUSE_KERNEL,
   CAUSE_QUIRK,
   CAUSE_COUNT,
 } finding_cause;
@@ -43,6 +44,7 @@ typedef struct merged_finding {
 typedef struct findings {
   arena *memory;
   release_set considered, refusing;
+  size_t added; /* How often a considered release had a finding. */
   bool out_of_memory;
 
   /* The place of what is added next. Both are NULL for the whole graph. */
@@ -59,5 +61,10 @@ void findings_add(findings *found, finding_kind what, const char *format, ...)
 
 /* Fills in the findings of `out`, in `found->memory`. False if memory ran out, now or before. */
 bool findings_publish(const findings *found, graphferry_check *out);
+
+/* Tells the listener of a change to a node. */
+void tell_change(const graphferry_listener *listener, const graph_function *function,
+                 const graph_node *node, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 
 #endif

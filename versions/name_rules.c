@@ -26,13 +26,6 @@ void name_rules_check_argument(findings *found, const char *name) {
   name_rules_check(found, span_of(name));
 }
 
-/* Takes what comes before the next `separator`, and the separator. */
-static span take_field(span *rest, char separator) {
-  span field = {rest->data, span_find(*rest, separator)};
-  *rest = span_after(*rest, field.size + (field.size < rest->size));
-  return field;
-}
-
 /* Each span here lies within a C string, and ends at a separator or at the end of that. */
 static bool is_index(span text) {
   return span_is(text, "*") || (text.size && strspn(text.data, "-0123456789") == text.size);
@@ -49,13 +42,13 @@ static bool is_short_type(span word) {
 /* As tf.import_graph_def reads it. `types` counts the parts that give a type of device. */
 static bool is_device_part(span part, int *types) {
   bool has_value = span_find(part, ':') < part.size;
-  span key = take_field(&part, ':');
+  span key = span_take_field(&part, ':');
   if (!key.size) return true;
   if (span_is(key, "job")) return has_value && span_find(part, ':') == part.size;
   if (span_is(key, "replica") || span_is(key, "task")) return is_index(part);
   ++*types;
   if (!span_is(key, "device")) return is_short_type(key) && (!has_value || is_index(part));
-  (void)take_field(&part, ':');
+  (void)span_take_field(&part, ':');
   return is_index(part);
 }
 
@@ -63,7 +56,7 @@ void name_rules_check_device(findings *found, const char *device) {
   int types = 0;
   finding_kind what = {.cause = CAUSE_NAME};
   for (span rest = span_of(device); rest.size;) {
-    span part = take_field(&rest, '/');
+    span part = span_take_field(&rest, '/');
     if (strncasecmp(part.data, "tpu", strlen("tpu")) == 0) what.releases |= releases_before("1.15");
     if (!is_device_part(part, &types) || types > 1) what.releases = release_all();
   }

@@ -1,68 +1,21 @@
 /* Newer ops in terms of older ones. */
-#include "graph/tensor.h"
+#include "transforms/decompose/builders.h"
 #include "versions/rewrite_steps.h"
 
-enum { RESERVE_SPACE = 5 }; /* The output of FusedBatchNormV3, and the input of its gradient. */
-
-static bool has_four_dimensions(const graph_node *node) {
-  return attr_as_string(node_attr(node, "data_format")).size == strlen("NHWC");
-}
-
-static bool *find_reserve_space_readers(arena *memory, const graph_function *function) {
-  bool *is_read = ARENA_ARRAY(memory, bool, function_size(function));
-  for (size_t i = 0; is_read && i < function->nodes.count; i++) {
-    const graph_node *node = function->nodes.items[i];
-    bool is_gradient = text_equal(node->op, "FusedBatchNormGradV3");
-    for (size_t j = 0; j < node->inputs.count; j++)
-      if (node->inputs.items[j].port == RESERVE_SPACE && !(is_gradient && j == RESERVE_SPACE))
-        is_read[node->inputs.items[j].node->id] = true;
-  }
-  for (size_t i = 0; is_read && i < function->results.count; i++)
-    if (function->results.items[i].source.port == RESERVE_SPACE)
-      is_read[function->results.items[i].source.node->id] = true;
-  return is_read;
-}
-
-bool downgrade_batch_norm(rewriter *rewrite) {
-  if (!rewrite->reserve_space_is_read)
-    rewrite->reserve_space_is_read =
-        find_reserve_space_readers(rewrite->scratch, rewrite->function);
-  const bool *is_read = rewrite->reserve_space_is_read;
-  rewrite_require(rewrite, is_read != NULL);
-  if (!is_read || is_read[rewrite->node->id] || !has_four_dimensions(rewrite->node)) return false;
-  rewrite_rename(rewrite, "FusedBatchNormV2");
-  return true;
-}
-
-bool downgrade_batch_norm_gradient(rewriter *rewrite) {
-  if (!has_four_dimensions(rewrite->node)) return false;
-  rewrite->node->inputs.count = RESERVE_SPACE;
-  rewrite_rename(rewrite, "FusedBatchNormGradV2");
-  return true;
-}
-
 bool downgrade_mixed_matmul(rewriter *rewrite) {
-  const graph_node *node = rewrite->node;
-  DataType result = attr_as_type(node_attr(node, "Tout"));
-  if (attr_as_type(node_attr(node, "Ta")) != result ||
-      attr_as_type(node_attr(node, "Tb")) != result)
-    return false;
-  rewrite_replace(rewrite, "BatchMatMulV2",
-                  EDGES(rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)));
+  graph_edge operands[2];
+  for (size_t i = 0; i < 2; i++)
+    operands[i] = rewrite_cast(rewrite, rewrite_input(rewrite, i), rewrite->node->outputs->dtype);
+  rewrite_replace(rewrite, "BatchMatMulV2", (edge_list){operands, 2});
   return true;
 }
 
-/* Whether the input is a Const of one or two elements, all equal to `value`. */
 static bool input_is(rewriter *rewrite, size_t index, double value) {
-  const graph_node *source = rewrite_input(rewrite, index).node;
-  const TensorProto *proto = attr_as_tensor(node_attr(source, "value"));
   tensor_view view;
-  if (!proto || !node_has_trait(source, TRAIT_CONSTANT)) return false;
-  graphferry_status status = tensor_decode(rewrite->scratch, proto, &view, NULL);
-  rewrite_require(rewrite, status != GRAPHFERRY_NO_MEMORY);
-  if (status != GRAPHFERRY_OK || !view.count || view.count > 2 || !view.bytes) return false;
-  if (value == 0) return tensor_is_zero(&view);
-  return tensor_number(&view, 0, 0) == value && tensor_number(&view, view.count - 1, 0) == value;
+  double number;
+  if (value != 0) return rewrite_read_number(rewrite, index, &number) && number == value;
+  return rewrite_read_constant(rewrite, rewrite_input(rewrite, index), &view) && view.count &&
+         tensor_is_zero(&view);
 }
 
 /* The first version of each op takes the `kept` inputs before k, and knows only k = 0. */
@@ -98,15 +51,6 @@ bool downgrade_growing_list(rewriter *rewrite) {
   length = rewrite_emit(rewrite, "Maximum", EDGES(length, needed));
   rewrite->node->inputs.items[0] = rewrite_emit(rewrite, "TensorListResize", EDGES(list, length));
   rewrite_unset(rewrite, key);
-  return true;
-}
-
-bool downgrade_bincount(rewriter *rewrite) {
-  value_type values = edge_type(rewrite_input(rewrite, 0));
-  if (values.shape.rank != 1 || dtype_base(values.dtype) != DT(INT32) ||
-      attr_as_bool(node_attr(rewrite->node, "binary_output"), false))
-    return false;
-  rewrite_rename(rewrite, "Bincount");
   return true;
 }
 

@@ -32,7 +32,7 @@ static finding_kind kind_of(const node_check *check, finding_cause cause) {
 /* For a fault that the op's rewrite, if it has one, may remove. */
 static finding_kind kind_with_remedy(const node_check *check, finding_cause cause) {
   finding_kind what = kind_of(check, cause);
-  const rewrite_rule *rule = check->found->memory ? rewrite_find(check->node->op) : NULL;
+  const rewrite_rule *rule = check->found->memory ? rewrite_find(check->node->op, NULL) : NULL;
   if (rule && rule->condition)
     what.remedy = rule->condition;
   else if (rule && !check->rules.retargeting)
@@ -55,9 +55,10 @@ static void check_type(const node_check *check, const AttrDef *attr, DataType dt
   if (!allowed->n_type || !dtype_describe(dtype)) return;
   for (size_t i = 0; i < allowed->n_type; i++)
     if (allowed->type[i] == dtype) return;
-  findings_add(check->found, kind_of(check, CAUSE_TYPE), "%s does not allow %s%s for '%s'",
-               check->node->op, dtype_describe(dtype)->name, dtype_is_ref(dtype) ? "_ref" : "",
-               attr->name);
+  finding_kind what = kind_of(check, CAUSE_TYPE);
+  what.remedy = check->rules.cast_remedy;
+  findings_add(check->found, what, "%s does not allow %s%s for '%s'", check->node->op,
+               dtype_describe(dtype)->name, dtype_is_ref(dtype) ? "_ref" : "", attr->name);
 }
 
 static void check_string(const node_check *check, const AttrDef *attr, span value) {
@@ -103,11 +104,13 @@ static void check_absent_attr(const node_check *check, const AttrDef *attr) {
 
 static void check_unknown_attr(const node_check *check, const AttrEntry *entry) {
   const graph_node *node = check->node;
-  finding_kind what = kind_of(check, CAUSE_UNKNOWN_ATTR);
+  finding_kind what = kind_with_remedy(check, CAUSE_UNKNOWN_ATTR);
   bool has_no_effect = attribute_has_no_effect(node, check->revisions, entry);
+  if (!history_find_attr(check->revisions, entry->key)) what.remedy = NULL;
   if (has_no_effect) what.remedy = drops_it;
   bool sets_types = node->info && signature_uses_attr(node->info->def, entry->key);
   bool must_be_known = !has_no_effect && (sets_types || check->rules.retargeting);
+  if (sets_types && !has_no_effect) what.remedy = check->rules.cast_remedy;
   if (!must_be_known) what.releases &= releases_strict_on_attrs();
   findings_add(check->found, what, "%s has no attribute '%.200s'%s", node->op, entry->key,
                has_no_effect                                     ? ""
@@ -169,6 +172,13 @@ void node_rules_check(findings *found, node_rules rules, const revision_list *re
       what.remedy = "if a plug-in provides it, give its definition with `op_files`";
     findings_add(found, what, "op '%.200s' is not registered", check.node->op);
   }
+}
+
+bool node_rules_accept(const graph_node *node, const revision_list *revisions, release_id target) {
+  findings found = {.considered = release_bit(target), .node = node};
+  node_rules_check(&found, (node_rules){release_table[target].producer, .retargeting = true},
+                   revisions);
+  return !found.refusing;
 }
 
 void node_rules_check_call(findings *found) {

@@ -9,12 +9,16 @@ typedef struct node_rules {
   int32_t producer; /* The GraphDef version that the graph has, or will have. */
   /* The graph is being retargeted: it must also compute the same, and rewriting is no remedy. */
   bool retargeting;
+  const char *cast_remedy; /* For a type that is refused, if casts can replace it; or NULL. */
 } node_rules;
 
 /* Checks `found->node` against each revision of its op. */
 void node_rules_check(findings *found, node_rules rules, const revision_list *revisions);
 
-/* The same for a node whose op is a function. */
+/* Whether the target's op list allows the node, with every attribute that has an effect. */
+bool node_rules_accept(const graph_node *node, const revision_list *revisions, release_id target);
+
+/* Checks a node whose op is a function. */
 void node_rules_check_call(findings *found);
 
 /* Checks a type that `found->node` names. */

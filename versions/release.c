@@ -41,6 +41,35 @@ release_set releases_with_neighbours(release_set listed) {
   return set;
 }
 
+release_set releases_between(span first, span last) {
+  release_set set = 0;
+  for (release_id id = 0; id < release_count; id++) {
+    if (set || span_is(first, release_table[id].name)) set |= release_bit(id);
+    if (span_is(last, release_table[id].name)) break;
+  }
+  return set;
+}
+
+release_set releases_with_untested(release_set set) {
+  release_set untested = 0;
+  for (release_id id = 0; set && id < release_count; id++)
+    if (!release_table[id].is_tested) untested |= release_bit(id);
+  set &= ~untested;
+  for (release_set before = 0; set != before; set |= (set << 1 | set >> 1) & untested) before = set;
+  return set;
+}
+
+release_set release_origin(int32_t producer) {
+  int32_t nearest = release_table[0].producer;
+  for (release_id id = 0; id < release_count; id++)
+    if (release_table[id].producer <= producer && release_table[id].producer > nearest)
+      nearest = release_table[id].producer;
+  release_set set = 0;
+  for (release_id id = 0; producer > 0 && id < release_count; id++)
+    if (release_table[id].producer == nearest) set |= release_bit(id);
+  return set;
+}
+
 const char *release_set_text(arena *memory, release_set set) {
   writer text = {0};
   for (release_id first = 0; first < release_count; first++) {

@@ -15,6 +15,7 @@ typedef struct release_info {
   int32_t producer; /* Its GraphDef version. */
   /* The releases whose op lists say what it accepts: itself twice, or its two neighbours. */
   release_id sources[2];
+  bool is_tested; /* We have its kernels, and the sweep runs it. */
 } release_info;
 
 enum { RELEASE_LIMIT = 63 };
@@ -48,6 +49,24 @@ release_set releases_before(const char *name);
 
 /* `listed`, and each release without an op list that has a source among them. */
 release_set releases_with_neighbours(release_set listed);
+
+/* All releases from `first` to `last`, which are in the table. */
+release_set releases_between(span first, span last);
+
+/* Of some releases we have no build to run. This gives the tested ones of `set`, and the untested
+ * ones beside them, which may be like either of their neighbours. */
+release_set releases_with_untested(release_set set);
+
+/* The releases that stamp graphs with `producer`, or else the last before it. None for 0, which
+ * tools leave when they drop the stamp. */
+release_set release_origin(int32_t producer);
+
+/* The attribute by which a call or a function must be compiled, and the releases that ignore it or
+ * whose builds may lack the compiler. */
+#define XLA_KEY "_XlaMustCompile"
+static inline release_set releases_without_xla(void) {
+  return releases_between(span_of("1.10"), span_of("2.5"));
+}
 
 /* Such as "1.10 to 1.14, 2.0". NULL when memory runs out. */
 const char *release_set_text(arena *memory, release_set set);

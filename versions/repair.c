@@ -9,6 +9,7 @@
 #include "graphferry/versions.h"
 #include "ops/frozen_replacements.h"
 #include "transforms/rewriter.h"
+#include "versions/findings.h"
 #include "versions/stale_hints.h"
 
 static bool lost_its_variable(const graph_node *node) {

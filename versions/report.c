@@ -34,6 +34,16 @@ static void write_finding(writer *out, const graphferry_finding *finding, size_t
                   finding->place_count - limit);
 }
 
+static const char *failing_step(const graphferry_check *check) {
+  for (size_t i = 0; i < check->finding_count; i++) {
+    const char *cause = check->findings[i].cause;
+    if (check->findings[i].blocks && !text_equal(cause, "missing-kernel") &&
+        !text_equal(cause, "quirk"))
+      return "load";
+  }
+  return "run";
+}
+
 void check_write_text(writer *out, const graphferry_check *check) {
   for (size_t i = 0; i < check->finding_count; i++) {
     const graphferry_finding *finding = &check->findings[i];
@@ -47,9 +57,10 @@ void check_write_text(writer *out, const graphferry_check *check) {
   else if (check->loads)
     writer_format(out, "TensorFlow %s can load the graph.\n", check->range);
   else if (check->target)
-    writer_format(out, "TensorFlow %s cannot load the graph.\n", check->target);
+    writer_format(out, "TensorFlow %s cannot %s the graph.\n", check->target, failing_step(check));
   else
-    writer_text(out, "No TensorFlow release that we know can load the graph.\n");
+    writer_format(out, "No TensorFlow release that we know can %s the graph.\n",
+                  failing_step(check));
   for (size_t i = 0; i < check->notes.count; i++)
     writer_format(out, "note: %s\n", check->notes.items[i]);
 }

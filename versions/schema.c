@@ -6,7 +6,7 @@
 /* Each is true where the target may lack the fields. */
 typedef struct missing_fields {
   bool control_results, function_origins, aliasing, handle_data, registered_gradients, full_types,
-      stack_traces;
+      stack_traces, compiler;
 } missing_fields;
 
 static missing_fields fields_missing_in(release_id target) {
@@ -20,6 +20,7 @@ static missing_fields fields_missing_in(release_id target) {
       .registered_gradients = BEFORE("2.6"),
       .full_types = BEFORE("2.12"), /* The field came earlier, but not all of its words. */
       .stack_traces = BEFORE("2.14"),
+      .compiler = (releases_without_xla() & release_bit(target)) != 0,
   };
 #undef BEFORE
 }
@@ -110,6 +111,7 @@ graphferry_status schema_fit(graphferry_graph *graph, release_id target, graphfe
     for (size_t i = 0; i < function->nodes.count; i++)
       TRY_ALLOC(error, fit_node(graph->memory, lacks, function->nodes.items[i]));
     TRY_ALLOC(error, fit_signature(graph->memory, lacks, function));
+    if (lacks.compiler) TRY_ALLOC(error, attr_remove(graph->memory, &function->attrs, XLA_KEY));
     if (!function->name || !lacks.control_results) continue;
     for (size_t i = 0; i < function->arguments.count; i++)
       function->arguments.items[i]->attrs = (attr_map){0};

@@ -2,8 +2,8 @@
 
 #include "graph/colocation.h"
 #include "graph/resolve.h"
-#include "transforms/rewriter.h"
 #include "transforms/shapes/shapes.h"
+#include "versions/findings.h"
 
 typedef struct hint_removal {
   graphferry_graph *graph;

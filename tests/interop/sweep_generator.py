@@ -2,7 +2,6 @@
 attribute, the kind of values, and how much the graph says about shapes and parameters."""
 
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from harness import np, tf
@@ -102,7 +101,7 @@ class Subject:
     edges: tuple = ("ties", "infinite", "nan")
     outputs: int | None = None  # How many of them have specified values, if not all.
     keeps: tuple = ()  # Attributes that are not varied.
-    is_defined: Callable | None = None  # Says whether TensorFlow specifies a variation's result.
+    first: int = 0  # The number of its first example, as an op may have several subjects.
 
 
 def attr_value(kind, value):
@@ -193,7 +192,7 @@ def count_outputs(definition, attrs):
 def build(subject, index, variation):
     definition, example = op_def_registry.get(subject.op), subject.examples[index]
     attrs = bind_attrs(definition, example) | variation.attrs
-    label = f"{subject.op} #{index} {variation}".strip()
+    label = f"{subject.op} #{subject.first + index} {variation}".strip()
     random = np.random.default_rng(zlib.crc32(repr((subject.op, example.inputs)).encode()))
     graph, feeds, names = tf.compat.v1.GraphDef(), {}, []
     graph.versions.producer = tf.version.GRAPH_DEF_VERSION
@@ -262,8 +261,9 @@ def variations(subject, index):
     for edge in subject.edges:
         if is_float or edge == "ties":
             yield Variation(edge=edge)
-    if "extreme" in subject.edges and tf.float64 in types:
-        yield Variation({main.name: tf.float64}, edge="extreme")
+    for dtype in (tf.float64, tf.float16):
+        if "extreme" in subject.edges and dtype in types:
+            yield from (Variation({main.name: dtype}, edge) for edge in subject.edges)
     for dtype in types if subject.edges else ():
         if dtype.is_integer:
             yield Variation({main.name: dtype}, edge="extreme")
@@ -272,5 +272,4 @@ def variations(subject, index):
 def cases_of(subject):
     for index in range(len(subject.examples)):
         for variation in variations(subject, index):
-            if not subject.is_defined or subject.is_defined(variation):
-                yield build(subject, index, variation)
+            yield build(subject, index, variation)

@@ -10,13 +10,15 @@ from sweep_generator import Random, Subject
 SUBJECTS = []
 ALL_EDGES = ("ties", "infinite", "nan", "extreme")
 # TensorFlow does not say where NaN stands in an order, nor which of two equal values is chosen.
-ORDERED, DISTINCT = ("ties", "infinite"), ()
+ORDERED = ("ties", "infinite")
 FINITE = ("ties",)
 ONES = [1, 1, 1, 1]
 
 
 def sweep(ops, *examples, **options):
-    SUBJECTS.extend(Subject(op, examples, **options) for op in ops.split())
+    for op in ops.split():
+        first = sum(len(each.examples) for each in SUBJECTS if each.op == op)
+        SUBJECTS.append(Subject(op, examples, first=first, **options))
 
 
 def x(*shape):
@@ -47,10 +49,6 @@ def words(values):
     return np.array(values, object)
 
 
-def without_extremes(variation):
-    return variation.edge != "extreme"
-
-
 def elementwise():
     sweep(
         "Abs Neg Sign Square Floor Ceil Round Rint Exp Expm1 Sinh Cosh Tanh Atan Asinh Erf Erfc "
@@ -76,7 +74,7 @@ def elementwise():
     sweep("Real Imag Angle ComplexAbs", Use(x(9)), edges=FINITE)
     sweep("Complex", Use(x(2, 3), x(3)))
     sweep("CheckNumerics CheckNumericsV2", Use(x(5), message="y"))
-    sweep("EnsureShape", Use(x(5), shape=[5]), edges=())
+    sweep("EnsureShape", Use(x(5), shape=[5]), Use(x(2, 3), shape=[None, 3]), edges=())
     sweep("ToBool", Use(x()), Use(x(2)), Use(x(0)), edges=FINITE)
 
     broadcasts = [
@@ -85,6 +83,8 @@ def elementwise():
         Use(x(19), x()),
         Use(x(2, 2, 2, 2, 2, 2, 2), x(2, 2)),
         Use(x(2, 1, 2, 1, 2, 1), x(1, 2, 1, 2, 1, 2)),
+        Use(x(2, 2, 2, 2, 2, 2), x(2, 1, 2, 1, 2, 1)),
+        Use(x(2, 2, 2, 2, 2, 2), x(2, 1, 1, 2, 2, 1)),
     ]
     sweep(
         "Add AddV2 Sub Mul Div RealDiv TruncateDiv DivNoNan MulNoNan Xdivy SquaredDifference Less "
@@ -94,7 +94,8 @@ def elementwise():
     )
     sweep("Maximum Minimum", *broadcasts, edges=ORDERED)
     lenient = Use(x(2, 3), x(2), incompatible_shape_error=False)
-    sweep("Equal NotEqual", *broadcasts, lenient)
+    others = [Use(*each.inputs, **lenient.attrs) for each in (*broadcasts[:3], Use(x(0), x(2, 1)))]
+    sweep("Equal NotEqual", *broadcasts, lenient, *others)
     sweep("Xlogy Xlog1py", Use(x(37), positive(37)), Use(x(2, 1), positive(3)))
     sweep("Pow", Use(positive(37), positive(37)), Use(x(37), 2), Use(x(37), 0.5), *broadcasts[1:])
     sweep("LeftShift RightShift", Use(x(9), [0, 1, 2, 3, 4, 5, 6, 7, 1]))
@@ -136,7 +137,7 @@ def reductions():
         Use(x(), []),
     ]
     sweep("Sum Mean All Any", *examples)
-    sweep("EuclideanNorm", *examples, is_defined=without_extremes)
+    sweep("EuclideanNorm", *examples)
     sweep("Prod", Use(x(3, 3), 1), *examples[1:])
     sweep("Max Min", *examples, edges=ORDERED)
     sweep("Mean", Use(np.full((16, 16), 100, np.uint8), [0, 1]))
@@ -144,7 +145,9 @@ def reductions():
     sweep("ArgMax ArgMin", *arg, edges=ORDERED)
     sweep("Cumsum Cumprod", Use(x(3, 4), 1), Use(x(3, 2, 2), -3, exclusive=True))
     sweep("CumulativeLogsumexp", Use(x(3, 4), 1))
-    sweep("Softmax LogSoftmax", Use(x(3, 9)), Use(x(2, 3, 4)), Use(x(5)), Use(x(2, 0)))
+    masked = Use(floats([[0, -np.inf, 2], [-1e9, -1e9, -1e9]]))
+    shapes = [(3, 9), (2, 3, 4), (5,), (2, 0)]
+    sweep("Softmax LogSoftmax", *(Use(x(*shape)) for shape in shapes), masked, edges=FINITE)
     sweep("L2Loss", Use(x(3, 4)))
     sweep(
         "TopKV2",
@@ -159,7 +162,7 @@ def reductions():
     sweep("NthElement", Use(x(3, 5), 2), edges=ORDERED)
     sweep("SoftmaxCrossEntropyWithLogits", Use(x(3, 4), unit(3, 4)), edges=FINITE)
     sweep("SparseSoftmaxCrossEntropyWithLogits", Use(x(3, 4), fed([0, 3, 1])), edges=FINITE)
-    sweep("HistogramFixedWidth", Use(x(19), [0, 4], 5), edges=FINITE, is_defined=without_extremes)
+    sweep("HistogramFixedWidth", Use(x(19), [0, 4], 5), edges=FINITE)
     sweep("LowerBound UpperBound", Use(fed([[0, 1, 1, 3]], np.float32), x(1, 5)), edges=ORDERED)
 
     sorted_ids, ids = fed([0, 0, 2, 2, 3]), fed([2, 0, 2, -1, 3])
@@ -296,6 +299,7 @@ def arrays():
         Use(x(2, 2, 3, 2), picks, 2, batch_dims=2),
         Use(x(2, 3), picks, -1, batch_dims=-1),
         Use(x(2, 2, 3), fed([[[2], [0]], [[1], [1]]]), 2, batch_dims=2),
+        Use(x(2, 2, 3, 2), fed([2, 0]), 2, batch_dims=1),
         Use(x(3), fed(1), 0),
         Use(x(3), fed([]), 0),
         edges=(),
@@ -468,6 +472,7 @@ def windows():
         **options,
     )
     sweep("AvgPoolGrad", Use([2, 5, 6, 4], x(2, 3, 3, 4), ksize=[1, 3, 2, 1], **strided), **options)
+    sweep("AvgPoolGrad", Use([2, 4, 5, 6], x(2, 4, 3, 3), ksize=[1, 1, 3, 2], **nchw), **options)
     sweep("Dilation2D", Use(image, x(2, 2, 4), rates=[1, 2, 1, 1], **strided), edges=FINITE)
     sweep(
         "ExtractImagePatches",
@@ -554,7 +559,7 @@ def images():
     )
     sweep(
         "ExtractGlimpse",
-        Use(image, [2, 2], floats([[0, 0], [0.1, 0.2]])),
+        Use(image, [2, 2], floats([[0.45, 0.5], [0.4, 0.45]])),
         edges=(),
         keeps=("uniform_noise",),
     )
@@ -580,7 +585,7 @@ def images():
     pixels = (np.arange(8 * 6 * 3).reshape(8, 6, 3) * 5 % 256).astype(np.uint8)
     files = {
         "Png": tf.io.encode_png(pixels).numpy(),
-        "Jpeg": tf.io.encode_jpeg(pixels).numpy(),
+        "Jpeg": tf.io.encode_jpeg(pixels, chroma_downsampling=False).numpy(),
         "Bmp": bitmap(pixels),
         "Gif": animation([(1, 2)]),
     }

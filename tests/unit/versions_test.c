@@ -70,8 +70,9 @@ static void test_each_change_in_the_history_changes_something(void **state) {
       if (message_equal((const void *)revisions->items[i - 1].def,
                         (const void *)revisions->items[i].def))
         fail_msg("%.*s: change %zu does nothing", SPAN_FORMAT(name), i);
-    const rewrite_rule *rule = rewrite_find(arena_text(graph->memory, name));
+    const rewrite_rule *rule = rewrite_find(arena_text(graph->memory, name), NULL);
     const op_info *to = NULL;
+    if (rule && rule->apply) rule = NULL;
     if (rule) assert_ok(op_registry_find(&graph->ops, span_of(rule->to), &to, &error));
     assert_true(!rule || to);
     ops++;

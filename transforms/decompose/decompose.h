@@ -68,4 +68,25 @@ decomposition decompose_bincount, decompose_histogram, decompose_invert_permutat
  * decomposition_find does not give them. */
 decomposition expand_select_broadcast, expand_matmul_broadcast, expand_explicit_padding;
 
+/* bincount.c, ragged.c */
+decomposition decompose_dense_bincount, decompose_sparse_bincount, decompose_ragged_bincount,
+    decompose_ragged_to_tensor, decompose_ngrams;
+
+/* The row of each value, from the row splits of a ragged tensor. */
+graph_edge ragged_row_ids(rewriter *rewrite, graph_edge splits, graph_edge value_count);
+
+/* checks.c, decode_image.c, indexing.c, norms.c */
+decomposition decompose_euclidean_norm, decompose_to_bool, expand_ensure_shape,
+    expand_lenient_comparison, expand_decode_image, expand_batched_gather, expand_scatter_update,
+    expand_scatter_max, expand_scatter_min, expand_scatter_add, expand_scatter_sub;
+
+/* convolution.c */
+decomposition decompose_conv, expand_channels_first, expand_dilation,
+    expand_filter_gradient_dilation, expand_groups;
+bool node_has_channels_first(const graph_node *node);
+bool node_is_dilated(const graph_node *node);
+
+/* The number of groups of a convolution with these shapes, or 0 if they do not tell. */
+int64_t convolution_groups(const graph_node *node, shape image, shape filter);
+
 #endif

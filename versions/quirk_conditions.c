@@ -1,0 +1,278 @@
+#include "versions/quirk_conditions.h"
+
+#include <float.h>
+
+#include "transforms/decompose/builders.h"
+
+static const graph_node *node_of(const node_context *context) {
+  return context->rewrite->node;
+}
+
+static shape input_shape(const node_context *context, size_t index) {
+  return edge_type(rewrite_input(context->rewrite, index)).shape;
+}
+
+static const dtype_info *type_of(const node_context *context) {
+  return dtype_describe(edge_type(rewrite_input(context->rewrite, 0)).dtype);
+}
+
+static bool has_flag(const node_context *context, const char *key) {
+  return attr_as_bool(node_attr(node_of(context), key), false);
+}
+
+static exposure surely(bool holds) {
+  return holds ? AFFECTED : UNAFFECTED;
+}
+
+static exposure maybe(bool holds) {
+  return holds ? MAYBE_AFFECTED : UNAFFECTED;
+}
+
+static bool uses_ports(const node_context *context, unsigned ports) {
+  return context->may_be_fetched || (context->read_ports & ports);
+}
+
+exposure if_lowered(const node_context *context) {
+  return surely(has_flag(context, "_lower_using_switch_merge"));
+}
+
+exposure if_lowered_with_unsigned(const node_context *context) {
+  const graph_node *node = node_of(context);
+  for (size_t i = 0; if_lowered(context) && i < node->inputs.count; i++) {
+    const dtype_info *type = dtype_describe(edge_type(node->inputs.items[i]).dtype);
+    if (type->family == DTYPE_UNSIGNED && type->size >= 4) return AFFECTED;
+  }
+  return UNAFFECTED;
+}
+
+exposure if_compiled(const node_context *context) {
+  return surely(has_flag(context, XLA_KEY));
+}
+
+exposure if_channels_first(const node_context *context) {
+  return surely(node_has_channels_first(node_of(context)));
+}
+
+exposure if_dilated(const node_context *context) {
+  return surely(node_is_dilated(node_of(context)));
+}
+
+exposure if_pools_channels(const node_context *context) {
+  const AttrValue__ListValue *sizes = attr_as_list(node_attr(node_of(context), "ksize"));
+  return surely(sizes->n_i == 4 && sizes->i[node_has_channels_first(node_of(context)) ? 1 : 3] > 1);
+}
+
+exposure if_alpha_above_one(const node_context *context) {
+  const AttrValue *slope = node_attr(node_of(context), "alpha");
+  return surely(slope->value_case == ATTR_KIND(F) && slope->f > 1);
+}
+
+exposure if_not_centered(const node_context *context) {
+  return surely(!has_flag(context, "centered"));
+}
+
+exposure if_training_with_statistics(const node_context *context) {
+  enum { MEAN = 3 };
+  uint64_t count;
+  if (!has_flag(context, "is_training")) return UNAFFECTED;
+  return shape_element_count(input_shape(context, MEAN), &count) ? surely(count) : MAYBE_AFFECTED;
+}
+
+exposure if_statistics_are_used(const node_context *context) {
+  return maybe(!has_flag(context, "is_training") && uses_ports(context, 1 << 1 | 1 << 2));
+}
+
+/* They are the last output. */
+exposure if_scores_are_used(const node_context *context) {
+  size_t port = node_of(context)->output_count - 1;
+  return surely(uses_ports(context, 1U << (port < 7 ? port : 7)));
+}
+
+exposure if_float(const node_context *context) {
+  return maybe(type_of(context)->family == DTYPE_FLOAT);
+}
+
+exposure if_float32(const node_context *context) {
+  return maybe(type_of(context)->dtype == DT(FLOAT));
+}
+
+exposure if_integer(const node_context *context) {
+  dtype_family family = type_of(context)->family;
+  return surely(family == DTYPE_SIGNED || family == DTYPE_UNSIGNED);
+}
+
+exposure if_complex(const node_context *context) {
+  return surely(type_of(context)->family == DTYPE_COMPLEX);
+}
+
+exposure if_string(const node_context *context) {
+  return surely(type_of(context)->family == DTYPE_STRING);
+}
+
+exposure if_mean_overflows(const node_context *context) {
+  size_t size = type_of(context)->size;
+  return !if_integer(context) || size == 8 ? UNAFFECTED : size == 4 ? MAYBE_AFFECTED : AFFECTED;
+}
+
+exposure if_short_float(const node_context *context) {
+  return maybe(if_float(context) && type_of(context)->size == 2);
+}
+
+/* Looks back through the ops that pick among the items of their first input. */
+static graph_edge source_of(graph_edge value) {
+  static const char picking[] =
+      "ExpandDims Gather GatherV2 Identity Reshape Slice StridedSlice Unpack";
+  for (int step = 0; step < 8 && value.node->inputs.count && word_list_has(picking, value.node->op);
+       step++)
+    value = value.node->inputs.items[0];
+  return value;
+}
+
+/* Whether a value is constant, with each item at least `lowest` and far from overflowing. */
+static bool is_constant_from(rewriter *rewrite, graph_edge value, double lowest) {
+  tensor_view view;
+  if (!rewrite_read_constant(rewrite, source_of(value), &view) || view.stored > 1 << 14)
+    return false;
+  for (uint64_t i = 0; i < view.stored; i++)
+    if (!(tensor_number(&view, i, 0) >= lowest && tensor_number(&view, i, 0) < 1e30)) return false;
+  return true;
+}
+
+static bool is_size(rewriter *rewrite, graph_edge value) {
+  return word_list_has("Rank Shape ShapeN Size", source_of(value).node->op) ||
+         is_constant_from(rewrite, value, 0);
+}
+
+exposure if_division_overflows(const node_context *context) {
+  rewriter *rewrite = context->rewrite;
+  return maybe(type_of(context)->family == DTYPE_SIGNED && type_of(context)->size >= 4 &&
+               !(is_size(rewrite, rewrite_input(rewrite, 0)) &&
+                 is_size(rewrite, rewrite_input(rewrite, 1))));
+}
+
+exposure if_grouped(const node_context *context) {
+  return surely(
+      convolution_groups(node_of(context), input_shape(context, 0), input_shape(context, 1)) > 1);
+}
+
+exposure if_gradient_is_grouped(const node_context *context) {
+  const graph_node *node = node_of(context);
+  return surely(convolution_groups(node, node->outputs->shape, input_shape(context, 1)) > 1);
+}
+
+exposure if_two_sizes(const node_context *context) {
+  shape sizes = input_shape(context, 0);
+  return surely(sizes.rank == 1 && sizes.dims[0] == 2);
+}
+
+exposure if_batches_differ(const node_context *context) {
+  shape batches[2];
+  uint64_t count;
+  for (size_t i = 0; i < 2; i++) {
+    batches[i] = input_shape(context, i);
+    if (batches[i].rank < 2) return MAYBE_AFFECTED;
+    batches[i].rank -= 2;
+  }
+  if (!shape_compatible(batches[0], batches[1])) return AFFECTED;
+  return maybe(!shape_element_count(batches[0], &count) || !shape_equal(batches[0], batches[1]));
+}
+
+exposure if_not_a_matrix(const node_context *context) {
+  shape sizes = input_shape(context, 0);
+  return sizes.ranked ? surely(sizes.rank != 2) : MAYBE_AFFECTED;
+}
+
+static uint32_t highest_rank(const node_context *context) {
+  uint32_t of_input = input_shape(context, 0).rank,
+           of_result = node_of(context)->outputs->shape.rank;
+  return of_input > of_result ? of_input : of_result;
+}
+
+exposure if_above_five_axes(const node_context *context) {
+  return surely(highest_rank(context) > 5);
+}
+
+exposure if_above_seven_axes(const node_context *context) {
+  return surely(input_shape(context, 0).rank > 7);
+}
+
+exposure if_bias_needs_four_axes(const node_context *context) {
+  uint32_t rank = input_shape(context, 0).rank;
+  if (!if_channels_first(context)) return UNAFFECTED;
+  return rank ? surely(rank != 4) : MAYBE_AFFECTED;
+}
+
+exposure if_one_index_a_batch(const node_context *context) {
+  int64_t batch = attr_as_int(node_attr(node_of(context), "batch_dims"), 0);
+  return surely(batch > 0 && batch == input_shape(context, 1).rank);
+}
+
+exposure if_reduces_one_value(const node_context *context) {
+  uint64_t before, after;
+  bool is_known = shape_element_count(input_shape(context, 0), &before) &&
+                  shape_element_count(node_of(context)->outputs->shape, &after);
+  return is_known ? surely(before == after) : MAYBE_AFFECTED;
+}
+
+exposure if_update_broadcasts(const node_context *context) {
+  (void)context; /* The shape of the slice is not among those that are inferred. */
+  return MAYBE_AFFECTED;
+}
+
+exposure if_reshapes_nothing(const node_context *context) {
+  tensor_view sizes;
+  if (!rewrite_read_constant(context->rewrite, rewrite_input(context->rewrite, 1), &sizes))
+    return UNAFFECTED;
+  bool has_zero = false, has_open = false;
+  for (uint64_t i = 0; i < sizes.stored; i++) {
+    has_zero |= tensor_number(&sizes, i, 0) == 0;
+    has_open |= tensor_number(&sizes, i, 0) < 0;
+  }
+  return surely(has_zero && has_open);
+}
+
+exposure if_several_images(const node_context *context) {
+  shape sizes = input_shape(context, 0);
+  return surely(has_flag(context, "include_batch_in_index") || !sizes.rank || sizes.dims[0] != 1);
+}
+
+/* Not so for the variance plus epsilon of a frozen batch normalization. */
+exposure if_may_be_special(const node_context *context) {
+  rewriter *rewrite = context->rewrite;
+  const graph_node *sum = source_of(rewrite_input(rewrite, 0)).node;
+  bool is_plain = word_list_has("Add AddV2", sum->op) && sum->inputs.count == 2 &&
+                  is_constant_from(rewrite, sum->inputs.items[0], 0) &&
+                  is_constant_from(rewrite, sum->inputs.items[1], FLT_MIN);
+  return is_plain ? UNAFFECTED : if_float32(context);
+}
+
+exposure if_position_is_negative(const node_context *context) {
+  return surely(!is_size(context->rewrite, rewrite_input(context->rewrite, 1)));
+}
+
+exposure if_algorithm_is_automatic(const node_context *context) {
+  enum { ALGORITHM = 3, AUTO_SELECT = 3 };
+  double algorithm;
+  return surely(rewrite_read_number(context->rewrite, ALGORITHM, &algorithm) &&
+                algorithm == AUTO_SELECT);
+}
+
+exposure if_suppression_is_soft(const node_context *context) {
+  enum { SIGMA = 5 };
+  double sigma;
+  return surely(!rewrite_read_number(context->rewrite, SIGMA, &sigma) || sigma != 0);
+}
+
+/* Any two boxes that lie apart meet the threshold 0. */
+exposure if_threshold_can_be_met(const node_context *context) {
+  enum { THRESHOLD = 3 };
+  const AttrValue *attr = node_attr(node_of(context), "iou_threshold");
+  double threshold = attr && attr->value_case == ATTR_KIND(F) ? attr->f : 1;
+  if (node_of(context)->inputs.count > THRESHOLD)
+    (void)rewrite_read_number(context->rewrite, THRESHOLD, &threshold);
+  return threshold == 0 ? AFFECTED : MAYBE_AFFECTED;
+}
+
+exposure if_table_is_static(const node_context *context) {
+  return surely(text_equal(rewrite_input(context->rewrite, 0).node->op, "HashTableV2"));
+}
