@@ -25,7 +25,9 @@ def read_kernels(path: Path) -> set[tuple[str, Constraints]]:
         if not head or ' label: "' in line:
             continue
         choices = []
-        for attr, values in sorted(re.findall(r'name: "(\w+)" allowed_values { list { (.*?)}', line)):
+        for attr, values in sorted(
+            re.findall(r'name: "(\w+)" allowed_values { list { (.*?)}', line)
+        ):
             names = [name.lower() for name in re.findall(r"type: DT_(\w+)", values)]
             choices += [[(attr, (TYPE_NAMES.get(name, name),)) for name in names]] if names else []
         # Kernels that differ in anything else, such as a priority, are not equal.
@@ -52,7 +54,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lists", type=Path, nargs="+")
     paths = {tuple(map(int, path.name.split(".")[:2])): path for path in parser.parse_args().lists}
-    releases = {f"{major}.{minor}": read_kernels(paths[major, minor]) for major, minor in sorted(paths)}
+    releases = {
+        f"{major}.{minor}": read_kernels(paths[major, minor]) for major, minor in sorted(paths)
+    }
     groups: dict[tuple[str, str], set[Constraints]] = defaultdict(set)
     for op, kernel in set().union(*releases.values()):
         having = {name for name, kernels in releases.items() if (op, kernel) in kernels}

@@ -129,7 +129,9 @@ def history_lines(releases: list[Release]) -> list[str]:
 
 def release_lines(releases: list[Release]) -> list[str]:
     """A source must also be on the right side by GraphDef version: 2.0 branched off before 1.15."""
-    lines = ["/* Written by tools/make_op_history.py: name, GraphDef version, sources, is tested. */\n"]
+    lines = [
+        "/* Written by tools/make_op_history.py: name, GraphDef version, sources, is tested. */\n"
+    ]
     for index, release in enumerate(releases):
         listed = [(at, other.producer) for at, other in enumerate(releases) if other.ops]
         older = max(at for at, producer in listed if at <= index and producer <= release.producer)

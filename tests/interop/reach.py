@@ -12,7 +12,9 @@ from pathlib import Path
 from harness import BIN, np, tf
 from old_releases import OLD_RELEASES, job, run_cached
 from reach_models import MODELS
-from sweep import SAME, WRONG, compare
+from sweep import JPEG, SAME, WRONG, compare
+
+COARSEST = {"half": "float16", "bfloat": "bfloat16", "decode_jpeg": JPEG, "decode_image": JPEG}
 
 
 def export(make, folder):
@@ -31,7 +33,9 @@ def export(make, folder):
         archive.track(model)
     function = archive.add_endpoint("serve", serve, specs)
     archive.write_out(folder, verbose=False)
-    results = {name: np.asarray(y.numpy(), y.dtype.as_numpy_dtype) for name, y in function(*inputs).items()}
+    results = {
+        name: np.asarray(y.numpy(), y.dtype.as_numpy_dtype) for name, y in function(*inputs).items()
+    }
     feeds = {spec.name: x for spec, x in zip(specs, inputs, strict=True)}
     (folder / "run.pickle").write_bytes(pickle.dumps((feeds, results)))
 
@@ -47,12 +51,17 @@ def measure(folders, release):
             print(f"{release}: {folder.name} is refused: {blockers[0]}")
             continue
         feeds, results = pickle.loads((folder / "run.pickle").read_bytes())
-        jobs[folder.name], expected[folder.name] = job(done.stdout, feeds, results), results.values()
+        jobs[folder.name], expected[folder.name] = (
+            job(done.stdout, feeds, results),
+            results.values(),
+        )
     faults = 0
     for name, answer in zip(jobs, run_cached(release, list(jobs.values())), strict=True):
-        coarsest = {"half": "float16", "bfloat": "bfloat16"}.get(name)
+        coarsest = COARSEST.get(name)
         if (outcome := compare(answer, expected[name], coarsest)) != SAME:
-            print(f"{release}: {name} was written, but: {outcome}: {answer if outcome != WRONG else ''}")
+            print(
+                f"{release}: {name} was written, but: {outcome}: {answer if outcome != WRONG else ''}"
+            )
             faults += 1
     return len(jobs) - faults, faults
 

@@ -78,7 +78,9 @@ stack("depthwise", IMAGES, lambda: [L.DepthwiseConv2D(3, depth_multiplier=2, dil
 stack("separable", IMAGES, lambda: [L.SeparableConv2D(3, 3, 2), L.AvgPool2D(2, padding="same")])
 stack("separable1d", SERIES, lambda: [L.SeparableConv1D(3, 3), L.DepthwiseConv1D(2)])
 stack("transposed", IMAGES, lambda: [L.Conv2DTranspose(3, 3, 2, "same")])
-stack("transposed1d", SERIES, lambda: [L.Conv1DTranspose(3, 3, 2), L.Cropping1D(), L.UpSampling1D()])
+stack(
+    "transposed1d", SERIES, lambda: [L.Conv1DTranspose(3, 3, 2), L.Cropping1D(), L.UpSampling1D()]
+)
 stack("transposed3d", VOLUMES, lambda: [L.Conv3DTranspose(2, 2, 2), L.UpSampling3D()])
 stack("channels_first", IMAGES, lambda: [L.Conv2D(3, 3, data_format="channels_first")])
 stack("padding", IMAGES, lambda: [L.ZeroPadding2D(), L.Cropping2D(2), L.Permute((3, 1, 2))])
@@ -88,11 +90,15 @@ stack("group_norm", IMAGES, lambda: [L.GroupNormalization(2)])
 stack("rms_norm", SERIES, lambda: [L.LayerNormalization(rms_scaling=True), L.Softmax(1)])
 stack("einsum_dense", SERIES, lambda: [L.EinsumDense("abc,cde->abde", (8, 2, 3), bias_axes="de")])
 stack("half", ROWS, lambda: [L.Dense(4, "tanh", dtype="mixed_float16")])
-stack("bfloat", IMAGES, lambda: [L.Conv2D(4, 3, dtype="mixed_bfloat16"), L.Identity(dtype="float32")])
+stack(
+    "bfloat", IMAGES, lambda: [L.Conv2D(4, 3, dtype="mixed_bfloat16"), L.Identity(dtype="float32")]
+)
 stack("lstm", TOKENS, lambda: [L.Embedding(10, 4, mask_zero=True), L.LSTM(3)])
 stack("gru", SERIES, lambda: [L.Bidirectional(L.GRU(3, return_sequences=True)), L.SimpleRNN(2)])
 stack("conv_lstm", VOLUMES, lambda: [L.ConvLSTM2D(2, 2)])
-stack("distributed", SERIES, lambda: [L.Masking(), L.TimeDistributed(L.Dense(2)), L.GlobalAvgPool1D()])
+stack(
+    "distributed", SERIES, lambda: [L.Masking(), L.TimeDistributed(L.Dense(2)), L.GlobalAvgPool1D()]
+)
 stack("repeated", ROWS, lambda: [L.RepeatVector(3), L.RNN([L.GRUCell(2), L.LSTMCell(2)])])
 stack("noise", SERIES, lambda: [L.GaussianNoise(1.0), L.SpatialDropout1D(0.5), L.Reshape((-1,))])
 
@@ -103,7 +109,9 @@ for each in ("multi_hot", "one_hot", "count"):
 stack("hashing", LINES[:, None], lambda: [L.Hashing(16), L.Embedding(16, 2)])
 stack("salted_hashing", TOKENS, lambda: [L.Hashing(16, salt=3, mask_value=0)])
 stack("string_lookup", strings("cat", "cow")[:, None], lambda: [L.StringLookup(vocabulary=WORDS)])
-stack("integer_lookup", TOKENS, lambda: [L.IntegerLookup(vocabulary=[3, 5], output_mode="multi_hot")])
+stack(
+    "integer_lookup", TOKENS, lambda: [L.IntegerLookup(vocabulary=[3, 5], output_mode="multi_hot")]
+)
 stack("inverse_lookup", TOKENS, lambda: [L.StringLookup(vocabulary=WORDS, invert=True)])
 for name, options in {
     "text_ids": {"output_sequence_length": 4},
@@ -116,7 +124,9 @@ for name, options in {
     stack(name, LINES[:, None], lambda o=options: [adapted(L.TextVectorization(**o), LINES)])
 for each in ("bilinear", "nearest", "bicubic", "lanczos3"):
     stack(f"resizing_{each}", COLOURS, lambda how=each: [L.Resizing(7, 16, how)])
-stack("cropping", COLOURS, lambda: [L.CenterCrop(8, 6), L.Resizing(4, 4, crop_to_aspect_ratio=True)])
+stack(
+    "cropping", COLOURS, lambda: [L.CenterCrop(8, 6), L.Resizing(4, 4, crop_to_aspect_ratio=True)]
+)
 stack("augmentation", COLOURS, lambda: [L.RandomFlip(), L.RandomRotation(0.1), L.RandomZoom(0.1)])
 stack("mel", real(2, 256), lambda: [L.MelSpectrogram(64, 32, num_mel_bins=8)])
 

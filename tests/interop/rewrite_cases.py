@@ -1,4 +1,5 @@
-"""For each row of versions/rewrites.c, graphs in which a node named "y" has the row's op."""
+"""Cases for the sweep in which a node named "y" has an op that older releases lack, or that was
+retired."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -46,16 +46,26 @@ def read(source):
     return text_format.Parse(data, GraphDef()) if source.endswith(".pbtxt") else read(data)
 
 
-def run(source, feeds, fetches):
+def run_step(session, feeds, fetches):
+    values = session.run(fetches, {name: unpack(data) for name, data in feeds.items()})
+    return [pack(value) for value in values]
+
+
+def run(source, feeds, fetches, setup=None, later_steps=()):
+    """`setup` is a second GraphDef, for the scope "setup", whose node "init" runs first."""
     with tf.Graph().as_default() as graph:
         tf.import_graph_def(read(source), name="")
+        if setup:
+            tf.import_graph_def(read(setup), name="setup")
         if not fetches:
             return []
         with Session() as session:
-            # A frozen model with tables has this node.
-            session.run([op for op in graph.get_operations() if op.name == "init_tables"])
-            values = session.run(fetches, {name: unpack(data) for name, data in feeds.items()})
-            return [pack(value) for value in values]
+            # A frozen model with tables has the node "init_tables".
+            for op in graph.get_operations():
+                if op.name in ("init_tables", "setup/init"):
+                    session.run(op)
+            steps = [(feeds, fetches), *later_steps]
+            return [value for step in steps for value in run_step(session, *step)]
 
 
 def attempt(job):

@@ -2,6 +2,7 @@
 graph that was written but is wrong or fails. `make sweep` runs it. Answers are cached."""
 
 import argparse
+import functools
 import gzip
 import itertools
 import re
@@ -16,7 +17,7 @@ from harness import BIN, ROOT, all_nodes, np, tf
 from old_releases import CURRENT, job, python_of, run_cached
 from rewrite_cases import rewrite_cases
 from sweep_generator import Case, cases_of
-from sweep_programs import program_cases
+from sweep_programs import program_cases, reported_cases
 from sweep_subjects import SUBJECTS
 from tensorflow.core.framework.op_def_pb2 import OpList
 from tensorflow.python.framework import op_def_registry
@@ -54,6 +55,7 @@ MISCOMPUTED = [
     r"Expm1|FusedBatchNorm|Conv2DBackpropInput|Mean .*float16",
 ]
 PLUMBING = {"Const", "Placeholder"}
+JPEG = "jpeg"  # The libraries that builds use round its pixels differently.
 SAME, WRONG = "same", "wrong"
 GraphDef = tf.compat.v1.GraphDef
 
@@ -98,6 +100,8 @@ def encode(graph):
 def are_close(got, wanted, coarsest=None):
     if got.dtype != wanted.dtype or got.shape != wanted.shape:
         return False
+    if coarsest == JPEG:
+        return np.allclose(got, wanted, 0, 0.02 * wanted.max(initial=0))
     if wanted.dtype.kind in "biuO":
         return np.array_equal(got, wanted)
     tolerance = TOLERANCES.get(coarsest or wanted.dtype.name, 2e-4)
@@ -109,7 +113,7 @@ def are_close(got, wanted, coarsest=None):
 
 
 def compare(answer, expected, coarsest=None):
-    """`coarsest` names the least precise float type on the way, if that is not the result's."""
+    """`coarsest` names the least precise float type or format on the way, if that is not the result's."""
     if not isinstance(answer, str):
         pairs = zip(answer, expected, strict=True)
         return SAME if all(are_close(*pair, coarsest) for pair in pairs) else WRONG
@@ -140,9 +144,13 @@ class Trial:
     written: object = None
     answer: list | str = ""  # Or why the graph was not written.
 
-    @property
+    def compare(self, answer):
+        is_jpeg = self.case.op.startswith("Decode") and "JFIF" in str(self.case.feeds)
+        return compare(answer, self.expected, JPEG if is_jpeg else None)
+
+    @functools.cached_property
     def plainly(self):
-        return compare(self.plain_answer, self.expected)
+        return self.compare(self.plain_answer)
 
     @property
     def fate(self):
@@ -167,7 +175,7 @@ class Trial:
     def fault(self):
         if self.written is None:
             return self.check(self.graph).returncode == 0 and "refused, but not by `check`"
-        outcome = compare(self.answer, self.expected)
+        outcome = self.compare(self.answer)
         if outcome == WRONG:
             pairs = zip(self.answer, self.expected, strict=True)
             got, wanted = next(pair for pair in pairs if not are_close(*pair))
@@ -220,7 +228,9 @@ def sweep(cases, releases):
     for release in releases:
         trials += try_in(release, [Trial(c, c.graph, y, CURRENT, release) for c, y in running])
     # Where an older release gives other values, a graph made there must keep them.
-    older = [trial for trial in trials if trial.plainly == WRONG]
+    older = [
+        t for t in trials if t.plainly == WRONG and t.graph.versions.producer == newest.producer
+    ]
     older = [trial for trial in older if not is_among(MISCOMPUTED, trial.case)]
     for release in (*releases, newest):
         made_there = [
@@ -281,7 +291,8 @@ def main():
     parser.add_argument("--write", action="store_true", help="rewrite testdata/sweep")
     options = parser.parse_args()
     warnings.simplefilter("ignore")  # Edge values overflow in NumPy too.
-    cases = [*program_cases(), *rewrite_cases(), *itertools.chain(*map(cases_of, SUBJECTS))]
+    cases = [*reported_cases(), *rewrite_cases(), *program_cases()]
+    cases += itertools.chain(*map(cases_of, SUBJECTS))
     cases = [case for case in cases if re.search(options.only, case.label)]
     cases = [case for case in cases if not is_among(UNSPECIFIED + UNDECIDABLE, case)]
     trials = sweep(cases, list(map(Release, options.releases.split(","))))

@@ -1,6 +1,7 @@
 """The ops that the sweep can only try together: lists, tables, variables and control flow."""
 
-from harness import np, tf
+from harness import ROOT, np, tf
+from run_in_release import read
 from sweep_generator import TYPES, Case, Random, declared_shape
 
 PROGRAMS = []
@@ -211,3 +212,20 @@ def program_cases():
                     yield build(op, body, shapes, dtype, known)
                 except TypeError:
                     continue  # The op does not take the type.
+
+
+def reported_cases():
+    """Graphs of testdata/cases. Those from older releases come with what they gave there."""
+    boxes = np.float32([[i, i, i + 0.5, i + 0.5] for i in range(3)])
+    random = np.random.default_rng(0)
+    image, kernel = (Random(s).draw(random, tf.float32, "") for s in ((1, 4, 4, 4), (3, 3, 2, 4)))
+    for name, feeds, expected in (
+        ("dilated_depthwise", {}, None),
+        ("leaky_made_in_1_14", {"x": np.float32([7, -7])}, [np.float32([14, -7])]),
+        ("nms_threshold_zero", {"x0": boxes, "x1": np.float32([3, 2, 1])}, [np.int32([0, 1, 2])]),
+        ("mean_of_uint8", {"x0": np.full((4, 4, 3), 100, np.uint8)}, [np.uint8([100] * 3)]),
+        ("grouped_convolution", {"x0": image, "x1": kernel}, None),
+        ("old_reduction_axes", {"x": np.float32([[1, 2], [3, 4]])}, [np.float32([4, 6])]),
+    ):
+        graph = read(str(ROOT / f"testdata/cases/{name}.pbtxt"))
+        yield Case(name, name, graph, feeds, [f"{graph.node[-1].name}:0"], expected)

@@ -1,31 +1,28 @@
 """`check`, `--target` and `--repair`, held against real releases."""
 
 import json
-import re
 
-from harness import ROOT, InteropTest, graphferry, np, read_graph, tf
+from harness import ROOT, InteropTest, graphferry, np, tf
 from old_releases import CURRENT, OLD_RELEASES, job, run_in
-from rewrite_cases import newer_ops, real, retired_ops
+from program_paths import Path, make_program, seeds
+from random_programs import FEEDS
+from rewrite_cases import real
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 CASES = ROOT / "testdata/cases"
 # Too large, no GraphDef, or with a fault that TensorFlow meets only in a run.
 NOT_FOR_LOADING = (
     "const_3gib_splat",
+    "leaky_made_in_1_14",
     "lfs_pointer",
+    "mean_of_uint8",
+    "nms_threshold_zero",
+    "dilated_depthwise",
+    "grouped_convolution",
     "missing_library",
     "savedmodel_as_graphdef",
     "text_unknown_field",
 )
-NOT_BEFORE_1_14 = {"StatelessCase", "TensorListSetItem"}
-
-# The ops that stay in their rewrites, each with the op that is put before it.
-HELPER_OPS = {
-    "Conv2D": "Pad",
-    "DepthwiseConv2dNative": "Pad",
-    "MaxPool": "PadV2",
-    "TensorListSetItem": "TensorListResize",
-}
 
 
 def traced(body, *inputs, freeze=False):
@@ -105,11 +102,6 @@ def quirks(x):
     return tf.nn.leaky_relu(x, 1.5), tf.truncatediv(x, 0.3), solved
 
 
-def all_ops(graph_def):
-    bodies = [graph_def.node, *(function.node_def for function in graph_def.library.function)]
-    return {node.op for body in bodies for node in body}
-
-
 class VersionsTest(InteropTest):
     def retarget(self, path, release, *options, suffix=".pb"):
         result = self.scratch / f"{path.stem}-for-{release}{suffix}"
@@ -120,7 +112,7 @@ class VersionsTest(InteropTest):
         for name, got, wanted in zip(names, actual, expected, strict=True):
             with self.subTest(name):
                 self.assertNotIsInstance(wanted, str)
-                self.assertNotIsInstance(got, str)
+                self.assertNotIsInstance(got, str, got)
                 self.assert_same_values(got, wanted, tolerance)
 
     def test_models_of_the_newest_release_compute_the_same_in_older_ones(self):
@@ -154,34 +146,29 @@ class VersionsTest(InteropTest):
             actual = run_in(release, [job(each, feeds, fetches) for each in paths])
             self.assert_results([f"text {release}", f"cut {release}"], actual, expected, 1e-5)
 
-    def hold_rewrites(self, cases, target, runner):
-        before, after = [], []
-        for index, case in enumerate(cases):
-            graph, *io = case.build()
-            path = self.save(graph, f"{index}-{case.op}.pb")
-            result = self.retarget(path, "1.14" if case.op in NOT_BEFORE_1_14 else target)
-            ops = all_ops(read_graph(result))
-            if case.op in HELPER_OPS:
-                self.assertIn(HELPER_OPS[case.op], ops)
-            else:
-                self.assertNotIn(case.op, ops)
-            before.append(job(path, *io))
-            after.append(job(result, *io))
-        names = [f"{index} {case.op}" for index, case in enumerate(cases)]
-        originals = zip(cases, run_in(CURRENT, before), strict=True)
-        expected = [case.expected or values for case, values in originals]
-        self.assert_results(names, run_in(runner, after), expected, 1e-5)
+    def stateful_job(self, program, release):
+        """The runs that `observe` of program_paths.py makes."""
+        graph, setup = (
+            self.retarget(self.save(each, f"{program.seed}-{index}.pb"), release)
+            for index, each in enumerate((program.graph_def, program.setup))
+        )
+        probes = [f"setup/{name}" for name in program.probes]
+        steps = [
+            job(graph, *step)[1:]
+            for feed in FEEDS
+            for outputs in Path.fetches
+            for step in ((feed, outputs), ({}, probes))
+        ]
+        return str(graph), *steps[0], str(setup), steps[1:]
 
-    def test_rewrites_for_older_releases_are_exact(self):
-        self.hold_rewrites(newer_ops(), target="1.10", runner="1.14")
-
-    def test_rewrites_of_retired_ops_are_exact(self):
-        self.hold_rewrites(retired_ops(), target=CURRENT, runner=CURRENT)
-
-    def test_every_rewrite_has_a_case(self):
-        rows = re.findall(r'(?m)^    \{"(\w+)", "', (ROOT / "versions/rewrites.c").read_text())
-        cases = {case.op for case in newer_ops() + retired_ops()}
-        self.assertEqual(set(rows), cases)
+    def test_stateful_programs_keep_their_effects_in_order(self):
+        programs = [make_program(seed, Path.features) for seed in seeds()]
+        expected = [Path().expected(program) for program in programs]
+        for release in OLD_RELEASES:
+            actual = run_in(release, [self.stateful_job(program, release) for program in programs])
+            self.assert_results(
+                [f"{seed} in {release}" for seed in seeds()], actual, expected, 1e-4
+            )
 
     def test_check_agrees_with_the_releases(self):
         paths = [path for path in sorted(CASES.glob("*.pbtxt")) if path.stem not in NOT_FOR_LOADING]
@@ -193,9 +180,9 @@ class VersionsTest(InteropTest):
                     done = graphferry("check", path, "--target", release, "--json", status=status)
                     self.assertEqual(json.loads(done.stdout)["loads"], not status)
 
-    def test_mended_graphs_run(self):
+    def test_repaired_graphs_run(self):
         x, image = np.float32([1, -2]), np.ones([1, 2, 2, 1], np.float32) * 3
-        mended = {
+        repaired = {
             "frozen_bn_ref": ({"x": x, "train": np.True_}, "y", x - 0.5),
             "frozen_resource": ({"train": np.False_}, "y", np.float32([7, 3])),
             "name_semicolon": ({"x": x}, "a/scale_a/clip", np.float32([1, 0])),
@@ -203,10 +190,10 @@ class VersionsTest(InteropTest):
             "legacy_placeholder": ({"x": x[None]}, "y", np.float32([[-1, -1]])),
             "removed_op": ({"x": image}, "y", (image - 1) / np.float32(np.sqrt(1.001)) + 1),
         }
-        expected = [[value] for _, _, value in mended.values()]
+        expected = [[value] for _, _, value in repaired.values()]
         for release in (*OLD_RELEASES, CURRENT):
             jobs = [
                 job(self.retarget(CASES / f"{name}.pbtxt", release, "--repair"), feeds, [fetch])
-                for name, (feeds, fetch, _) in mended.items()
+                for name, (feeds, fetch, _) in repaired.items()
             ]
-            self.assert_results(mended, run_in(release, jobs), expected, 1e-6)
+            self.assert_results(repaired, run_in(release, jobs), expected, 1e-6)

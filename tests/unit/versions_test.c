@@ -89,7 +89,8 @@ static void test_check_gives_findings_as_data(void **state) {
   assert_true(check->loads);
   assert_string_equal(check->range, "2.1 to 2.19");
   assert_int_equal(check->releases.count, 19);
-  assert_int_equal(check->finding_count, 1);
+  assert_int_equal(check->finding_count, 2);
+  assert_false(check->findings[1].blocks);
   assert_string_equal(check->findings->cause, "missing-op");
   assert_string_equal(check->findings->releases, "1.10 to 2.0");
   assert_int_equal(check->findings->place_count, 1);
