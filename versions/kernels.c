@@ -26,7 +26,7 @@ typedef VECTOR(kernel) kernel_list;
 static bool index_lines(release_tables *tables) {
   span previous = {0};
   for (span rest = registered_kernels(); rest.size;) {
-    span line = span_take_field(&rest, '\n'), op = span_take_field(&line, ' ');
+    span line = span_take(&rest, '\n'), op = span_take(&line, ' ');
     if (!span_equal(op, previous) &&
         !string_map_put(tables->history.memory, &tables->kernel_lines, op, op.data))
       return false;
@@ -38,7 +38,7 @@ static bool index_lines(release_tables *tables) {
 static uint64_t parse_types(span names) {
   uint64_t types = 0;
   while (names.size) {
-    span name = span_take_field(&names, ',');
+    span name = span_take(&names, ',');
     for (int dtype = 1; dtype < DTYPE_LIMIT; dtype++) {
       const dtype_info *type = dtype_describe((DataType)dtype);
       if (type && span_is(name, type->name)) types |= (uint64_t)1 << dtype;
@@ -49,11 +49,11 @@ static uint64_t parse_types(span names) {
 
 /* `line` is what follows the op. */
 static bool add_kernel(arena *memory, span line, bool fails, kernel_list *list) {
-  span first = span_take_field(&line, ' '), last = span_take_field(&line, ' ');
+  span first = span_take(&line, ' '), last = span_take(&line, ' ');
   kernel parsed = {releases_between(first, last), fails, .constraint_count = 0};
   for (size_t i = 0; line.size && i < CONSTRAINT_LIMIT; i = ++parsed.constraint_count) {
-    span types = span_take_field(&line, ' ');
-    parsed.constraints[i].attr = arena_text(memory, span_take_field(&types, '='));
+    span types = span_take(&line, ' ');
+    parsed.constraints[i].attr = arena_text(memory, span_take(&types, '='));
     parsed.constraints[i].types = parse_types(types);
     if (!parsed.constraints[i].attr) return false;
   }
@@ -71,14 +71,13 @@ static const kernel_list *find_kernels(release_tables *tables, const char *op) {
   span table = registered_kernels();
   for (span rest = span_after(table, start ? (size_t)(start - table.data) : table.size);
        rest.size;) {
-    span line = span_take_field(&rest, '\n');
-    if (!span_is(span_take_field(&line, ' '), op)) break;
+    span line = span_take(&rest, '\n');
+    if (!span_is(span_take(&line, ' '), op)) break;
     if (!add_kernel(memory, line, false, list)) return NULL;
   }
   for (span rest = failing_kernels(); rest.size;) {
-    span line = span_take_field(&rest, '\n');
-    if (span_is(span_take_field(&line, ' '), op) && !add_kernel(memory, line, true, list))
-      return NULL;
+    span line = span_take(&rest, '\n');
+    if (span_is(span_take(&line, ' '), op) && !add_kernel(memory, line, true, list)) return NULL;
   }
   return string_map_put(memory, &tables->kernels, span_of(op), list) ? list : NULL;
 }

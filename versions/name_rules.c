@@ -42,13 +42,13 @@ static bool is_short_type(span word) {
 /* As tf.import_graph_def reads it. `types` counts the parts that give a type of device. */
 static bool is_device_part(span part, int *types) {
   bool has_value = span_find(part, ':') < part.size;
-  span key = span_take_field(&part, ':');
+  span key = span_take(&part, ':');
   if (!key.size) return true;
   if (span_is(key, "job")) return has_value && span_find(part, ':') == part.size;
   if (span_is(key, "replica") || span_is(key, "task")) return is_index(part);
   ++*types;
   if (!span_is(key, "device")) return is_short_type(key) && (!has_value || is_index(part));
-  (void)span_take_field(&part, ':');
+  (void)span_take(&part, ':');
   return is_index(part);
 }
 
@@ -56,7 +56,7 @@ void name_rules_check_device(findings *found, const char *device) {
   int types = 0;
   finding_kind what = {.cause = CAUSE_NAME};
   for (span rest = span_of(device); rest.size;) {
-    span part = span_take_field(&rest, '/');
+    span part = span_take(&rest, '/');
     if (strncasecmp(part.data, "tpu", strlen("tpu")) == 0) what.releases |= releases_before("1.15");
     if (!is_device_part(part, &types) || types > 1) what.releases = release_all();
   }

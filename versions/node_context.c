@@ -49,6 +49,6 @@ bool node_is_off_cpu(const graph_node *node) {
 
 bool word_list_has(const char *list, const char *word) {
   for (span rest = span_of(list); rest.size;)
-    if (span_is(span_take_field(&rest, ' '), word)) return true;
+    if (span_is(span_take(&rest, ' '), word)) return true;
   return false;
 }

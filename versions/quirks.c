@@ -14,7 +14,7 @@ static bool index_quirks(release_tables *tables) {
     release_set known = releases_between(span_of(row->first), span_of(row->last));
     placed_quirk placed = {row, known, releases_with_untested(known)};
     for (span ops = span_of(row->ops); ops.size;) {
-      void **slot = string_map_slot(memory, &tables->quirks, span_take_field(&ops, ' '));
+      void **slot = string_map_slot(memory, &tables->quirks, span_take(&ops, ' '));
       if (slot && !*slot) *slot = ARENA_NEW(memory, quirk_list);
       if (!slot || !*slot || !VECTOR_PUSH(memory, (quirk_list *)*slot, placed)) return false;
     }

@@ -59,9 +59,7 @@ def measure(folders, release):
     for name, answer in zip(jobs, run_cached(release, list(jobs.values())), strict=True):
         coarsest = COARSEST.get(name)
         if (outcome := compare(answer, expected[name], coarsest)) != SAME:
-            print(
-                f"{release}: {name} was written, but: {outcome}: {answer if outcome != WRONG else ''}"
-            )
+            print(f"{release}: {name} was written, but:", outcome if outcome == WRONG else answer)
             faults += 1
     return len(jobs) - faults, faults
 

@@ -113,7 +113,7 @@ def are_close(got, wanted, coarsest=None):
 
 
 def compare(answer, expected, coarsest=None):
-    """`coarsest` names the least precise float type or format on the way, if that is not the result's."""
+    """`coarsest` names a float type or format on the way that is less precise than the result."""
     if not isinstance(answer, str):
         pairs = zip(answer, expected, strict=True)
         return SAME if all(are_close(*pair, coarsest) for pair in pairs) else WRONG
