@@ -36,9 +36,9 @@ static void test_every_line_is_found_by_its_name(void **state) {
   op_registry *registry = *state;
   size_t count = 0;
   for (span lines = table_text(); lines.size > 0; count++) {
-    span line = take_part(&lines, '\n');
-    (void)take_part(&line, '"');
-    const char *name = arena_text(registry->memory, take_part(&line, '"'));
+    span line = span_take(&lines, '\n');
+    (void)span_take(&line, '"');
+    const char *name = arena_text(registry->memory, span_take(&line, '"'));
     const op_info *op = find(registry, name);
     assert_non_null(op);
     assert_string_equal(op->def->name, name);
@@ -97,14 +97,14 @@ static void test_each_shape_rule_names_an_op_once(void **state) {
   assert_true(rules_index(registry->memory, &rules));
   size_t named = 0;
   for (span lines = table_text(); lines.size > 0;) {
-    span line = take_part(&lines, '\n');
-    (void)take_part(&line, '"');
-    span name = take_part(&line, '"');
+    span line = span_take(&lines, '\n');
+    (void)span_take(&line, '"');
+    span name = span_take(&line, '"');
     const op_rule *row = string_map_get(&rules, name);
     named += row != NULL;
     /* Had one of the row's ops a later row too, this one would have lost it. */
     for (span others = span_of(row ? row->ops : ""); others.size > 0;) {
-      span other = take_part(&others, ' ');
+      span other = span_take(&others, ' ');
       if (!find(registry, arena_text(registry->memory, other)) ||
           string_map_get(&rules, other) != row) {
         fail_msg("%.*s is no op, or has two rules", SPAN_FORMAT(other));
