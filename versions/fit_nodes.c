@@ -53,7 +53,7 @@ static bool is_retired(const node_fitting *job, const revision_list *revisions) 
 }
 
 /* Gives what took the node's place, or NULL. */
-static const char *apply_rule(node_context *context, bool is_well_formed) {
+static const char *apply_rule(node_context *context, bool is_well_formed, bool may_decompose) {
   rewriter *rewrite = context->rewrite;
   const rewrite_rule *rule = rewrite_find(rewrite->node->op, context);
   if (rule) {
@@ -62,7 +62,9 @@ static const char *apply_rule(node_context *context, bool is_well_formed) {
   }
   /* A decomposition may lead back to the op through a rule. */
   const op_info *op = rewrite->node->info;
-  if (!is_well_formed || trail_has(context->trail, op) || !decompose_node(rewrite)) return NULL;
+  if (!is_well_formed || !may_decompose || trail_has(context->trail, op) ||
+      !decompose_node(rewrite))
+    return NULL;
   trail_add(context, op);
   return "simpler ops";
 }
@@ -84,7 +86,9 @@ static const char *rewrite_once(node_fitting *job, node_context *context, bool *
   quirk_outcome outcome =
       is_well_formed ? quirks_rewrite(context, job->target, *is_fit) : QUIRKS_UNCHANGED;
   if (outcome == QUIRKS_REWRITTEN) return "ops that compute the same there";
-  return *is_fit || outcome == QUIRKS_MEANING_IS_LOST ? NULL : apply_rule(context, is_well_formed);
+  return *is_fit || outcome == QUIRKS_MEANING_IS_LOST
+             ? NULL
+             : apply_rule(context, is_well_formed, !is_accepted);
 }
 
 static graphferry_status fit_node(node_fitting *job, node_context *context, round_result *round,

@@ -49,8 +49,10 @@ exposure if_compiled(const node_context *context) {
   return surely(has_flag(context, XLA_KEY));
 }
 
+/* Not NCHW_VECT_C, which no release has for a CPU. */
 exposure if_channels_first(const node_context *context) {
-  return surely(node_has_channels_first(node_of(context)));
+  span format = attr_as_string(node_attr(node_of(context), "data_format"));
+  return surely(span_is(format, "NCHW") || span_is(format, "NCDHW"));
 }
 
 exposure if_dilated(const node_context *context) {

@@ -78,7 +78,8 @@ static void feed(const trial *self, graphferry_graph *graph) {
     graph_edge fetch = find_fetch(graph, self->stored->input[i]);
     graph_node *result = graph_add_node(graph, main, result_name(graph, i), "Identity");
     assert_true(graph_add_input(graph, result, fetch));
-    assert_true(attr_set(graph->memory, &result->attrs, "T", attr_type(graph->memory, edge_type(fetch).dtype)));
+    assert_true(attr_set(graph->memory, &result->attrs, "T",
+                         attr_type(graph->memory, edge_type(fetch).dtype)));
   }
   assert_ok(graph_resolve(graph, &error));
 }
@@ -88,10 +89,12 @@ static bool are_close(const tensor_view *actual, const tensor_view *expected) {
   bool is_exact = type->family != DTYPE_FLOAT && type->family != DTYPE_COMPLEX;
   double tolerance = type->size == 2 ? 0.1 : 1e-3;
   for (uint64_t i = 0; i < expected->count; i++) {
-    if (is_exact && !span_equal(tensor_element(actual, i), tensor_element(expected, i))) return false;
+    if (is_exact && !span_equal(tensor_element(actual, i), tensor_element(expected, i)))
+      return false;
     for (int part = 0; !is_exact && part <= (type->family == DTYPE_COMPLEX); part++) {
       double got = tensor_number(actual, i, part), wanted = tensor_number(expected, i, part);
-      if (got != wanted && !(isnan(got) && isnan(wanted)) && !(fabs(got - wanted) <= tolerance * (1 + fabs(wanted))))
+      if (got != wanted && !(isnan(got) && isnan(wanted)) &&
+          !(fabs(got - wanted) <= tolerance * (1 + fabs(wanted))))
         return false;
     }
   }
@@ -109,7 +112,8 @@ static void compare_results(const trial *self, graphferry_graph *graph) {
     tensor_view actual, expected;
     assert_ok(tensor_decode(graph->memory, values->tensor[i], &expected, &error));
     graph_edge result = {.node = test_node(graph_main(graph), result_name(graph, i))};
-    require(self, dtype_describe(edge_type(result).dtype)->size == dtype_describe(expected.dtype)->size);
+    require(self,
+            dtype_describe(edge_type(result).dtype)->size == dtype_describe(expected.dtype)->size);
     require(self, shape_compatible(edge_type(result).shape, expected.shape));
     if (!rewrite_read_constant(&reader, result, &actual)) continue;
     require(self, are_close(&actual, &expected));
@@ -122,7 +126,8 @@ static void run_trial(const trial *self) {
   graphferry_graph *graph;
   assert_ok(graphferry_graph_decode(bytes.data, bytes.size, NULL, &graph, &error));
   /* The cases of retired ops, at version 1, may have no kernel in any release. */
-  if (!outcome_has(self, "same") && graph_producer(graph) > 1) require(self, has_findings(graph, self->release));
+  if (!outcome_has(self, "same") && graph_producer(graph) > 1)
+    require(self, has_findings(graph, self->release));
   size_t node_count = graph_main(graph)->nodes.count;
   graphferry_status status = graphferry_graph_retarget(graph, self->release, NULL, NULL);
   /* A new decomposition may reach a case that was refused. */
@@ -130,7 +135,8 @@ static void run_trial(const trial *self) {
   bool is_refused = outcome_has(self, "refused") && !has_grown;
   require(self, status == (is_refused ? GRAPHFERRY_INCOMPATIBLE : GRAPHFERRY_OK));
   require(self, passes_check(graph, self->release) != is_refused);
-  if (status == GRAPHFERRY_OK && (has_grown || outcome_has(self, "rewritten"))) compare_results(self, graph);
+  if (status == GRAPHFERRY_OK && (has_grown || outcome_has(self, "rewritten")))
+    compare_results(self, graph);
   graphferry_graph_destroy(graph);
 }
 
@@ -147,7 +153,8 @@ static void test_retargeting_agrees_with_the_stored_answers(void **state) {
   const GraphDef *cases = (const GraphDef *)message;
   tally counts = {0};
   for (size_t i = 0; i < cases->n_node; i++) {
-    trial self = {cases->node[i], .attrs = {cases->node[i]->attr, cases->node[i]->n_attr}, .counts = &counts};
+    trial self = {cases->node[i], .attrs = {cases->node[i]->attr, cases->node[i]->n_attr},
+                  .counts = &counts};
     attr_sort(self.attrs);
     for (size_t j = 0; j < self.attrs.count; j++) {
       const AttrEntry *entry = self.attrs.entries[j];

@@ -4,11 +4,6 @@
 
 enum { IMAGE_RANK_LIMIT = 5, GROUP_LIMIT = 4096 };
 
-bool node_has_channels_first(const graph_node *node) {
-  span format = attr_as_string(node_attr(node, "data_format"));
-  return span_is(format, "NCHW") || span_is(format, "NCDHW");
-}
-
 static size_t image_rank(const graph_node *node) {
   return attr_as_string(node_attr(node, "data_format")).size;
 }
@@ -45,7 +40,8 @@ static void reorder_attr(rewriter *rewrite, graph_edge of, const char *key, cons
 
 bool expand_channels_first(rewriter *rewrite) {
   graph_node *node = rewrite->node;
-  if (!node_has_channels_first(node)) return false;
+  if (!node_has_channels_first(node) || image_rank(node) < 4 || image_rank(node) > IMAGE_RANK_LIMIT)
+    return false;
   const layout *row = layouts;
   while (!strstr(node->op, row->op_part)) row++;
   size_t rank = image_rank(node);

@@ -83,7 +83,6 @@ decomposition decompose_euclidean_norm, decompose_to_bool, expand_ensure_shape,
 /* convolution.c */
 decomposition decompose_conv, expand_channels_first, expand_dilation,
     expand_filter_gradient_dilation, expand_groups;
-bool node_has_channels_first(const graph_node *node);
 bool node_is_dilated(const graph_node *node);
 
 /* The number of groups of a convolution with these shapes, or 0 if they do not tell. */
