@@ -62,9 +62,7 @@ static const char *apply_rule(node_context *context, bool is_well_formed, bool m
   }
   /* A decomposition may lead back to the op through a rule. */
   const op_info *op = rewrite->node->info;
-  if (!is_well_formed || !may_decompose || trail_has(context->trail, op) ||
-      !decompose_node(rewrite))
-    return NULL;
+  if (!may_decompose || trail_has(context->trail, op) || !decompose_node(rewrite)) return NULL;
   trail_add(context, op);
   return "simpler ops";
 }
@@ -86,9 +84,11 @@ static const char *rewrite_once(node_fitting *job, node_context *context, bool *
   quirk_outcome outcome =
       is_well_formed ? quirks_rewrite(context, job->target, *is_fit) : QUIRKS_UNCHANGED;
   if (outcome == QUIRKS_REWRITTEN) return "ops that compute the same there";
-  return *is_fit || outcome == QUIRKS_MEANING_IS_LOST
-             ? NULL
-             : apply_rule(context, is_well_formed, !is_accepted);
+  if (*is_fit || outcome == QUIRKS_MEANING_IS_LOST) return NULL;
+  /* A decomposition knows the op as the newest release has it. */
+  bool may_decompose = is_well_formed && !is_accepted &&
+                       node_rules_accept(node, context->revisions, release_count - 1);
+  return apply_rule(context, is_well_formed, may_decompose);
 }
 
 static graphferry_status fit_node(node_fitting *job, node_context *context, round_result *round,

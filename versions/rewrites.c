@@ -5,8 +5,7 @@
 #define IF "`retarget` rewrites it if "
 
 static const char has_explicit_padding[] = IF "only its explicit padding is in the way";
-static const char is_main_diagonal[] =
-    IF "k is the constant 0, and sizes and padding are the defaults";
+static const char is_one_diagonal[] = IF "k is one constant";
 static const char is_real[] = IF "its type is real";
 
 static const char is_seeded[] = IF "its key and counter come straight from a seed";
@@ -81,14 +80,14 @@ static const rewrite_rule rules[] = {
     {"Conv2D", "Pad", expand_explicit_padding, .condition = has_explicit_padding},
     {"DepthwiseConv2dNative", "Pad", expand_explicit_padding, .condition = has_explicit_padding},
     {"MaxPool", "PadV2", expand_explicit_padding, .condition = has_explicit_padding},
-    {"MatrixDiagV2", "MatrixDiag", downgrade_matrix_diag, .condition = is_main_diagonal},
-    {"MatrixDiagV3", "MatrixDiag", downgrade_matrix_diag, .condition = is_main_diagonal},
+    {"MatrixDiagV2", "MatrixDiag", downgrade_matrix_diag, .condition = is_one_diagonal},
+    {"MatrixDiagV3", "MatrixDiag", downgrade_matrix_diag, .condition = is_one_diagonal},
     {"MatrixDiagPartV2", "MatrixDiagPart", downgrade_matrix_diag_part,
-     .condition = is_main_diagonal},
+     .condition = is_one_diagonal},
     {"MatrixDiagPartV3", "MatrixDiagPart", downgrade_matrix_diag_part,
-     .condition = is_main_diagonal},
-    {"MatrixSetDiagV2", "MatrixSetDiag", downgrade_matrix_set_diag, .condition = is_main_diagonal},
-    {"MatrixSetDiagV3", "MatrixSetDiag", downgrade_matrix_set_diag, .condition = is_main_diagonal},
+     .condition = is_one_diagonal},
+    {"MatrixSetDiagV2", "MatrixSetDiag", downgrade_matrix_set_diag, .condition = is_one_diagonal},
+    {"MatrixSetDiagV3", "MatrixSetDiag", downgrade_matrix_set_diag, .condition = is_one_diagonal},
     {"LeakyRelu", "Select", .apply = decompose_leaky_relu},
     {"DivNoNan", "RealDiv", decompose_div_no_nan, .condition = is_real},
     {"MulNoNan", "Mul", decompose_mul_no_nan, .condition = is_real},
