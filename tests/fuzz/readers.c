@@ -18,12 +18,12 @@ static void write_and_read_message(arena *memory, const ProtobufCMessage *messag
   require_ok(wire_encode(message, &binary, &error), &error, "what was read can be written");
   require_ok(wire_decode(memory, message->descriptor, writer_contents(&binary), &again, &error),
              &error, "our binary reads back");
-  require(message_equal(message, again), "binary keeps the message");
+  require_that(message_equal(message, again), "binary keeps the message");
   if (accepted(text_encode(message, TEXT_INDENTED, &text, &error), &error)) {
     require_ok(
         text_decode(memory, message->descriptor, writer_contents(&text), NULL, &again, &error),
         &error, "our text reads back");
-    require(message_equal(message, again), "text keeps the message");
+    require_that(message_equal(message, again), "text keeps the message");
   }
   writer_release(&binary);
   writer_release(&text);

@@ -54,7 +54,7 @@ static const char *value(const job *j, const char *prefix) {
 static void hear(void *user, graphferry_severity severity, graphferry_position position,
                  const char *text) {
   (void)user, (void)severity, (void)position;
-  require(strlen(text) > 0, "a message says something");
+  require_that(strlen(text) > 0, "a message says something");
 }
 
 static graphferry_read_options read_options(const job *j) {
@@ -119,7 +119,7 @@ static void inspect(job *j, graphferry_graph *graph) {
     (void)ok(j, graphferry_graph_draw(graph, &drawing, fresh_output(j), &j->error));
   graphferry_graph *copy;
   if (has(j, "diff") && ok(j, load(j, j->input, &j->reading, &copy)))
-    require(compare(j, graph, copy) == 0, "a graph equals itself");
+    require_that(compare(j, graph, copy) == 0, "a graph equals itself");
 }
 
 /* False if a step refused. */
@@ -176,7 +176,7 @@ static void require_same_message(job *j, graphferry_graph *graph) {
     return;
   require_ok(wire_decode(j->memory, type, writer_contents(&j->output), &after, &j->error),
              &j->error, "our binary reads back");
-  require(message_equal(before, after), "export(import(g)) is the message g");
+  require_that(message_equal(before, after), "export(import(g)) is the message g");
 }
 
 static bool is_graph_def(const graphferry_graph *graph) {
@@ -207,7 +207,8 @@ static void run_graphferry(job *j) {
 
 static bool translate_bytes(job *j, span bytes, const graphferry_translate_options *options) {
   int file = memfd_create("input", MFD_CLOEXEC);
-  require(file >= 0 && write(file, bytes.data, bytes.size) == (ssize_t)bytes.size, "a memfd works");
+  require_that(file >= 0 && write(file, bytes.data, bytes.size) == (ssize_t)bytes.size,
+               "a memfd works");
   const char *path = arena_format(j->memory, "/proc/self/fd/%d", file);
   bool succeeded = ok(j, graphferry_translate(path, options, fresh_output(j), &j->error));
   (void)close(file);

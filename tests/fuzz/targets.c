@@ -21,7 +21,7 @@ const fuzz_target *fuzz_target_named(span name) {
   return NULL;
 }
 
-void require(bool kept, const char *promise) {
+void require_that(bool kept, const char *promise) {
   if (kept) return;
   (void)fprintf(stderr, "broken promise: %s\n", promise);
   abort();
@@ -29,13 +29,13 @@ void require(bool kept, const char *promise) {
 
 void require_ok(graphferry_status status, const graphferry_error *error, const char *promise) {
   if (status != GRAPHFERRY_OK) (void)fprintf(stderr, "refusal: %s\n", error->message);
-  require(status == GRAPHFERRY_OK, promise);
+  require_that(status == GRAPHFERRY_OK, promise);
 }
 
 bool accepted(graphferry_status status, const graphferry_error *error) {
   if (status == GRAPHFERRY_OK) return true;
-  require(*error->message, "a refusal has a message");
-  require(error->excerpt_offset <= strlen(error->excerpt), "the caret is within the excerpt");
+  require_that(*error->message, "a refusal has a message");
+  require_that(error->excerpt_offset <= strlen(error->excerpt), "the caret is within the excerpt");
   return false;
 }
 

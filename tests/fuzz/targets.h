@@ -26,7 +26,7 @@ const fuzz_target *fuzz_target_named(span name);
 span steps_line(span input);
 
 /* For the targets: each aborts, saying `promise`, unless it was kept. */
-void require(bool kept, const char *promise);
+void require_that(bool kept, const char *promise);
 void require_ok(graphferry_status status, const graphferry_error *error, const char *promise);
 
 /* Whether a call that may refuse succeeded. A refusal must have a message. */

@@ -27,7 +27,7 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv) {
   for (int i = 1; i < *argc; i++)
     if (span_starts_with(span_of((*argv)[i]), flag))
       target = fuzz_target_named(span_of((*argv)[i] + strlen(flag)));
-  require(target, "--target= names a target");
+  require_that(target, "--target= names a target");
   for (size_t i = 0; i < COUNT_OF(mutations); i++)
     if (text_equal(mutations[i].target, target->name)) mutate = mutations[i].mutate;
   return 0;

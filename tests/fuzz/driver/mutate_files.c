@@ -161,11 +161,6 @@ void mutate_mlir(mutator *m, span input, span other, writer *out) {
   writer_span(out, span_after(text, (size_t)(old.data - text.data) + (below(m, 8) ? old.size : 0)));
 }
 
-static void write_varint(writer *out, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) writer_char(out, (char)(value | 0x80));
-  writer_char(out, (char)value);
-}
-
 /* Appends the checksum of the block that begins at `start`, and ends with its compression. */
 static void seal_block(writer *out, size_t start) {
   crc32c_engine engine;
