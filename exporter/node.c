@@ -173,9 +173,14 @@ static graphferry_status fill_node(exporter *ex, exported_node *made, MlirOperat
 }
 
 graphferry_status node_finish(exporter *ex, exported_node *made, MlirOperation op) {
+  return node_finish_as(ex, made, op, op);
+}
+
+graphferry_status node_finish_as(exporter *ex, exported_node *made, MlirOperation op,
+                                 MlirOperation stand_in) {
   made->node.position = position_of_op(ex, op);
   ex->op = op;
-  graphferry_status status = fill_node(ex, made, op);
+  graphferry_status status = fill_node(ex, made, stand_in);
   if (status != GRAPHFERRY_OK) return graph_blame(ex->error, status, NULL, &made->node);
   TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &ex->function->nodes, &made->node));
   return GRAPHFERRY_OK;

@@ -142,6 +142,10 @@ graphferry_status node_take_results(exporter *ex, exported_node *made, MlirOpera
  * the function. */
 graphferry_status node_finish(exporter *ex, exported_node *made, MlirOperation op);
 
+/* The same, with the op name and attributes of `stand_in`, which has the location of `op`. */
+graphferry_status node_finish_as(exporter *ex, exported_node *made, MlirOperation op,
+                                 MlirOperation stand_in);
+
 /* node_cache.c: `*place` is the cache slot for the op whose attributes are in `ex->attributes`.
  * `*earlier` is the node of an op that differed only in its name and operands, or NULL. */
 typedef struct exported_op exported_op;

@@ -97,6 +97,16 @@ static graphferry_status sort_attribute(exporter *ex, MlirNamedAttribute attribu
   return GRAPHFERRY_OK;
 }
 
+/* TensorFlow's bridge takes a TPU cluster only as _tpu_replicate, from which it derives the device
+ * type, and refuses a graph that states that type. Its own clusters, which have all attributes of
+ * the metadata, get back that form. Others keep the type, which the formation pass alone needs. */
+static bool suit_bridge(exporter *ex, MlirOperation cluster, const AttrValue *name,
+                        attr_map *attrs) {
+  bool is_from_bridge = mlirOperationGetAttributeByName(cluster, ref_of_text("use_tpu")).ptr;
+  return attr_set(ex->memory, attrs, name_keys[1], name) &&
+         (!is_from_bridge || attr_remove(ex->memory, attrs, "_xla_compile_device_type"));
+}
+
 static graphferry_status add_metadata(exporter *ex, const sequence *order, MlirOperation cluster,
                                       const cluster_attrs *attrs, graph_node **out) {
   const replication *outer = ex->replication;
@@ -128,6 +138,8 @@ graphferry_status mark_cluster(exporter *ex, const sequence *order, MlirOperatio
     error_locate(ex->error, position_of_op(ex, cluster));
     return status;
   }
+  TRY_ALLOC(ex->error, !name || (suit_bridge(ex, cluster, name, &attrs.of_nodes) &&
+                                 suit_bridge(ex, cluster, name, &attrs.of_metadata)));
   if (name) TRY(add_metadata(ex, order, cluster, &attrs, &metadata));
   for (size_t i = first; i < end; i++) {
     graph_node *node = ex->function->nodes.items[i];

@@ -30,10 +30,12 @@ static bool names_no_function(span key) {
          !span_is(key, "_else_func_name");
 }
 
-/* Those that any node may have. A cluster's name is left to mark_cluster. */
+static bool is_device(span key) {
+  return span_is(key, "device");
+}
+
 static bool suits_any_node(span key) {
-  return span_is(key, "device") ||
-         (span_starts_with(key, "_") && !span_is(key, "_replication_info"));
+  return is_device(key) || span_starts_with(key, "_");
 }
 
 /* Finishes the node as if its op were `name`, with `added` and those of its own attributes
@@ -56,11 +58,10 @@ static graphferry_status finish_as(exporter *ex, exported_node *made, MlirOperat
   export_options plain = *options;
   plain.properties = NULL;
   ex->options = &plain;
-  graphferry_status status = node_finish(ex, made, stand_in);
+  graphferry_status status = node_finish_as(ex, made, op, stand_in);
   ex->options = options;
   mlirOperationDestroy(stand_in);
-  made->node.position = position_of_op(ex, op);
-  if (status != GRAPHFERRY_OK) error_locate(ex->error, made->node.position);
+
   return status;
 }
 
@@ -212,8 +213,11 @@ static graphferry_status finish_device_call(exporter *ex, exported_node *made, M
   if (!callee.ptr || !mlirAttributeIsAFlatSymbolRef(callee))
     return refuse_op(ex, call, "it needs a callee, as in func = @function");
   MlirNamedAttribute function = converter_named(&ex->conv, "f", callee);
+  /* The attributes of a cluster are left to mark_cluster. */
+  bool is_cluster = span_is(op_name_of(call), "tf_device.cluster_func");
   return finish_as(ex, made, call, "tf.StatefulPartitionedCall",
-                   &(named_attribute_list){.items = &function, .count = 1}, suits_any_node);
+                   &(named_attribute_list){.items = &function, .count = 1},
+                   is_cluster ? is_device : suits_any_node);
 }
 
 static graphferry_status finish_device_ordinal(exporter *ex, exported_node *made,

@@ -4,15 +4,12 @@ import random
 import re
 from collections import Counter
 
-from harness import InteropTest, graphferry, np, read_graph, run_graph, tf
+from harness import InteropTest, graphferry, np, read_graph, tf
 from program_paths import CUT, ProgramTest, ThroughMlir, run_passes
 from tensorflow.python.tpu import tpu
 
 v1 = tf.compat.v1
-FORM_CLUSTERS = (
-    "func.func(tf-executor-graph-pruning,tf-executor-to-functional-conversion,"
-    "tf-canonicalize-compile-and-replicate-attributes),tf-tpu-cluster-formation"
-)
+FORM_CLUSTERS = "tf-replicated-clustering-bridge-v2"
 F32 = "tensor<f32>"
 
 
@@ -26,14 +23,11 @@ def tpu_graph(replicas):
 
 
 def cluster_of(text):
-    """The replicas, the ops and the attributes of the one cluster in a module."""
-    (body, attributes), *others = re.findall(
-        r'"tf_device.cluster"\(\) \(\{(.*?)\n *\}\) (\{.*?\}) :', text, re.S
-    )
-    assert not others
-    ops = Counter(re.findall(r'"tf\.(\w+)"', body))
-    del ops["NoOp"], ops["Identity"]
-    return re.findall(r"tf_device.replicate.*\bn = (\d+)", text), ops, attributes
+    """The replicas, the attributes and the ops of the one cluster in a module."""
+    ((name, attributes),) = re.findall(r'cluster_func"\(.*\) <\{func = @(\w+)\}> (\{.*\}) :', text)
+    body = text.split(f"func.func private @{name}(")[1].split("func.func")[0]
+    replicas = re.findall(r"tf_device.replicate.*\bn = (\d+)", text)
+    return replicas, attributes, Counter(re.findall(r'"tf\.(\w+)"', body))
 
 
 class Clusters(InteropTest):
@@ -51,18 +45,15 @@ class Clusters(InteropTest):
         for replicas in (1, 2, 4):
             with self.subTest(replicas=replicas):
                 first = self.formed(self.save(tpu_graph(replicas)), replicas)
-                self.assertIn("CrossReplicaSum", cluster_of(first)[1])
+                self.assertIn("Mul", cluster_of(first)[2])
                 again = self.formed(self.export(first), replicas)
                 self.assertEqual(cluster_of(again), cluster_of(first))
 
-                outlined = run_passes(first, "tf-device-cluster-outlining")
-                self.assertIn("tf_device.cluster_func", outlined)
-                count, ops, attributes = cluster_of(self.formed(self.export(outlined), replicas))
-                self.assertEqual(ops, {"StatefulPartitionedCall": 1})
-                self.assertEqual((count, attributes), cluster_of(first)[::2])
-
     def test_random_replicas_compute_what_each_should(self):
         functions = {"AddV2": np.add, "Sub": np.subtract, "Maximum": np.maximum}
+        # Grappler gives wrong values for some of these, where equal nodes are fetched.
+        config = v1.ConfigProto()
+        config.graph_options.rewrite_options.disable_meta_optimizer = True
         for seed in range(10):
             rng = random.Random(seed)
             n, feeds = rng.randint(2, 4), np.float32(rng.sample(range(-9, 9), 4))
@@ -89,8 +80,11 @@ class Clusters(InteropTest):
                 {body} tf_device.return %v{len(values) - 1}, %v{len(values) - 2} : {F32}, {F32} }}
               return {", ".join(f"%r#{i}" for i in range(2 * n))} : {types} }}"""
             exported = read_graph(self.export(run_passes(text)))
-            fed = {f"input_{i}": value for i, value in enumerate(feeds)}
-            self.assert_same_values(run_graph(exported, fed, names), [*values[-1], *values[-2]])
+            fed = {f"input_{i}:0": value for i, value in enumerate(feeds)}
+            with tf.Graph().as_default(), v1.Session(config=config) as session:
+                tf.import_graph_def(exported, name="")
+                actual = session.run([f"{name}:0" for name in names], fed)
+            self.assert_same_values(actual, [*values[-1], *values[-2]])
 
 
 class Launched(ThroughMlir):

@@ -2,8 +2,8 @@
 
 // A cluster's nodes get its attributes, and a TPU cluster's metadata get a node.
 // RUN: graphferry export %s --entry clusters | %{nodes} CLUSTERS
-// CLUSTERS-DAG: "tf.Neg"({{.*}}) {_replication_info = "c", _xla_compile_device_type = "TPU", device = ""}
-// CLUSTERS-DAG: "tf.Abs"({{.*}}) {_replication_info = "c", _xla_compile_device_type = "TPU", device = ""}
+// CLUSTERS-DAG: "tf.Neg"({{.*}}) {_replication_info = "c", _tpu_replicate = "c", _xla_compile_device_type = "TPU", device = ""}
+// CLUSTERS-DAG: "tf.Abs"({{.*}}) {_replication_info = "c", _tpu_replicate = "c", _xla_compile_device_type = "TPU", device = ""}
 // CLUSTERS-DAG: "tf.TPUReplicateMetadata"() <{{.*}}num_cores_per_replica = 2 : i64, num_replicas = 1 : i64{{.*}} {_replication_info = "c",
 // CLUSTERS-DAG: "tf.StatefulPartitionedCall"({{.*}}f = @body}> {_xla_compile_device_type = "CPU", device = "/device:CPU:0"}
 
@@ -52,3 +52,7 @@ func.func @replicas(%a: tensor<f32>, %b: tensor<f32>, %c: tensor<f32>) -> tensor
   }
   return %r#1 : tensor<f32>
 }
+
+// The bridge refuses a graph that states the device type of a TPU cluster.
+// RUN: sed 's/policy = "p"/use_tpu = true/' %s | graphferry export - --entry clusters | %{nodes} BRIDGE
+// BRIDGE: "tf.Neg"({{.*}}) {_replication_info = "c", _tpu_replicate = "c", device = ""}

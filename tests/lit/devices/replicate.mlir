@@ -27,7 +27,7 @@ func.func @main(%a: tensor<f32>, %b: tensor<f32>, %c: tensor<f32>, %v: tensor<!t
       tf_device.return %0 : tensor<f32>
     }) : () -> tensor<f32>
     %y = "tf_device.launch_func"(%sum) <{device = "TPU_REPLICATED_CORE_0", func = @twice}>
-        : (tensor<f32>) -> tensor<f32> loc("call")
+        : (tensor<f32>) -> tensor<f32> loc(fused["StatefulPartitionedCall:", "call"])
     %ordinal = "tf._TPUDeviceOrdinalPlaceholder"() {logical_core = 0} : () -> tensor<i64>
     tf_device.return %y, %ordinal : tensor<f32>, tensor<i64>
   }
