@@ -221,9 +221,12 @@ class ProgramTest(InteropTest):
         grappler = program.seed % 2 and self.agrees(lambda: path.expected(program, True), expected)
         try:
             actual = path.run(program, result, grappler)
-        except tf.errors.InvalidArgumentError:
-            # Grappler loses values from v1 conditionals on one predicate.
-            if not any(node.op == "Switch" for node in program.graph_def.node):
+        except tf.errors.OpError as error:
+            # Grappler loses values from v1 conditionals on one predicate, and the functions of an
+            # If that two runs share if it gives up on one of them.
+            has_switch = any(node.op == "Switch" for node in program.graph_def.node)
+            lost_value = has_switch and "does not have value" in error.message
+            if not lost_value and "_tfg_region_specialized_" not in error.message:
                 raise
             actual = path.run(program, result, False)
         self.assert_same_values(actual, expected, 1e-4)
