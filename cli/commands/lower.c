@@ -31,7 +31,8 @@ const cli_command lower_command = {
         "graphferry lower saved_model/ -o model.mlirbc\n"
         "graphferry lower model.pb --inputs image --input-shapes '?,224,224,3' --outputs logits\n",
     .options = (const cli_option *const[]){cli_output_options, cli_format_options, cli_cut_options,
-                                           cli_model_options, cli_op_options, options, NULL},
+                                           cli_model_options, cli_state_options, cli_op_options,
+                                           options, NULL},
     .rank = 3,
     .run = run,
 };

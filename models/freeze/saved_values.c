@@ -108,12 +108,14 @@ static graphferry_status read_value(freezer *freeze, checkpoint **from, const sa
   saved_location location = {value->key, value->slice, value->fault};
   TensorProto *tensor;
   saved_location by_name = {span_of(value->owner ? value->owner->name : ""), span_of(""), NULL};
-  bool is_read = value->owner && freeze->model->restores_by_name &&
-                 model_read_saved(memory, freeze->model, freeze->listener, from, &by_name, wanted,
-                                  &tensor, NULL) == GRAPHFERRY_OK;
-  if (!is_read)
-    TRY(model_read_saved(memory, freeze->model, freeze->listener, from, &location, wanted, &tensor,
-                         error));
+  graphferry_status status = GRAPHFERRY_INVALID_GRAPH; /* As for a key that is not there. */
+  if (value->owner && freeze->model->restores_by_name)
+    status = model_read_saved(memory, freeze->model, freeze->listener, from, &by_name, wanted,
+                              &tensor, error);
+  if (status == GRAPHFERRY_INVALID_GRAPH)
+    status = model_read_saved(memory, freeze->model, freeze->listener, from, &location, wanted,
+                              &tensor, error);
+  TRY(status);
   TRY_ALLOC(error, attr_set(memory, &value->node->attrs, "value", attr_tensor(memory, tensor)));
   return GRAPHFERRY_OK;
 }

@@ -1,14 +1,15 @@
 #include "models/freeze/vocabulary.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "graph/tensor.h"
-#include "proto/text.h"
+#include "support/c_locale.h"
 
 enum { WHOLE_LINE = -2, LINE_NUMBER = -1 };
+
+enum { NUMBER_LIMIT = 128 }; /* In characters. */
 
 /* Takes the next line from `*text`, without its LF or CRLF. Its `data` is NULL without memory. */
 static span take_line(arena *memory, span *text) {
@@ -29,47 +30,27 @@ static bool take_column(span *line, char delimiter, int64_t index) {
   return true;
 }
 
-static bool parse_integer(span text, int64_t *out) {
-  char *end;
-  errno = 0;
-  *out = strtoll(text.data, &end, 10);
-  bool has_digits = end > text.data && end <= text.data + text.size;
-  while (end < text.data + text.size && isspace((unsigned char)*end)) end++;
-  return has_digits && !errno && end == text.data + text.size;
-}
-
-/* Protobuf's reader, unlike strtod, ignores the locale. */
-static bool parse_real(arena *memory, span text, DataType dtype, writer *out) {
-  const char *field = arena_format(
-      memory, "%s: [%.*s]", dtype == DT(FLOAT) ? "float_val" : "double_val",
-      (int)text.size - span_starts_with(text, "+"), text.data + span_starts_with(text, "+"));
-  ProtobufCMessage *message;
-  if (!field || text_decode(memory, &tensor_proto__descriptor, span_of(field), NULL, &message,
-                            NULL) != GRAPHFERRY_OK)
-    return false;
-  const TensorProto *read = (const TensorProto *)message;
-  if (read->n_float_val + read->n_double_val != 1) return false;
-  writer_span(out, read->n_float_val ? (span){(const char *)read->float_val, sizeof(float)}
-                                     : (span){(const char *)read->double_val, sizeof(double)});
-  return true;
-}
-
 /* Appends an element as a tensor_view holds it. False if `text` is not of the type. */
-static bool add_element(arena *memory, span text, DataType dtype, writer *out) {
-  if (dtype == DT(FLOAT) || dtype == DT(DOUBLE)) return parse_real(memory, text, dtype, out);
-  ProtobufCBinaryData string = bytes_of_span(text);
-  int64_t wide = 0;
-  if (dtype != DT(STRING) && !parse_integer(text, &wide)) return false;
-  int32_t narrow = (int32_t)wide;
-  if (dtype == DT(STRING))
-    writer_span(out, (span){(const char *)&string, sizeof string});
-  else if (dtype == DT(INT64))
-    writer_span(out, (span){(const char *)&wide, sizeof wide});
-  else if (dtype == DT(INT32) && narrow == wide)
-    writer_span(out, (span){(const char *)&narrow, sizeof narrow});
-  else
-    return false;
-  return true;
+static bool add_element(span text, DataType dtype, writer *out) {
+  if (dtype == DT(STRING)) {
+    ProtobufCBinaryData string = bytes_of_span(text);
+    writer_bytes(out, &string, sizeof string);
+    return true;
+  }
+  char digits[NUMBER_LIMIT] = {0}, *end = digits;
+  if (text.size >= sizeof digits) return false;
+  memcpy(digits, text.data, text.size);
+  errno = 0;
+  if (dtype == DT(FLOAT)) writer_bytes(out, &(float){strtof(digits, &end)}, sizeof(float));
+  if (dtype == DT(DOUBLE)) writer_bytes(out, &(double){strtod(digits, &end)}, sizeof(double));
+  if (dtype == DT(INT32) || dtype == DT(INT64)) {
+    int64_t wide = strtoll(digits, &end, 10);
+    int32_t narrow = (int32_t)wide;
+    if (errno || (dtype == DT(INT32) && narrow != wide)) return false;
+    writer_bytes(out, dtype == DT(INT32) ? (const void *)&narrow : &wide,
+                 dtype_describe(dtype)->size);
+  }
+  return end > digits && end + strspn(end, " \t\r") == digits + text.size;
 }
 
 static graphferry_status read_lines(arena *memory, span text, const graph_node *initializer,
@@ -92,7 +73,7 @@ static graphferry_status read_lines(arena *memory, span text, const graph_node *
     } else if (index >= 0 && !take_column(&element, *delimiter.data, index)) {
       return error_set(error, GRAPHFERRY_MALFORMED, "line %" PRId64 " has no column %" PRId64,
                        *count + 1, index);
-    } else if (index == LINE_NUMBER || !add_element(memory, element, dtype, out)) {
+    } else if (index == LINE_NUMBER || !add_element(element, dtype, out)) {
       return error_set(error, GRAPHFERRY_MALFORMED, "line %" PRId64 " does not hold a %s",
                        *count + 1, dtype_enum_name(dtype));
     }
@@ -109,9 +90,11 @@ graphferry_status vocabulary_read(arena *memory, span text, const graph_node *in
   writer elements = {0};
   int64_t *count = ARENA_NEW(memory, int64_t);
   TRY_ALLOC(error, count);
+  locale_t hosts = c_locale_enter();
   graphferry_status status = read_lines(memory, text, initializer,
                                         attr_as_int(node_attr(initializer, index_key), WHOLE_LINE),
                                         dtype, &elements, count, error);
+  c_locale_leave(hosts);
   span written = writer_contents(&elements);
   const void *bytes = elements.failure ? NULL : arena_copy(memory, written.data, written.size);
   writer_release(&elements);

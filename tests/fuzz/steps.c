@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "formats/recognize.h"
 #include "graphferry/graphferry.h"
 #include "proto/text.h"
 #include "proto/wire.h"
@@ -57,15 +58,24 @@ static void hear(void *user, graphferry_severity severity, graphferry_position p
   require_that(strlen(text) > 0, "a message says something");
 }
 
-static graphferry_read_options read_options(const job *j) {
-  return (graphferry_read_options){
-      .model = {.signature = value(j, "signature="),
-                .checkpoint =
-                    has(j, "module") ? "testdata/models/module" : "testdata/models/session/model",
-                .whole_graph = has(j, "whole-graph")},
-      .cut = {values(j, "inputs="), values(j, "input-types="), values(j, "input-shapes="),
-              values(j, "outputs="), values(j, "control-outputs=")},
-      .listener.message = hear};
+/* With a checkpoint, a GraphDef is frozen too. */
+static const char *checkpoint_for(const job *j, span input) {
+  recognized found;
+  bool is_graph = recognize(input, &found, NULL) == GRAPHFERRY_OK &&
+                  found.format <= GRAPHFERRY_FORMAT_GRAPH_TEXT;
+  if (has(j, "module")) return "testdata/models/module";
+  return is_graph && !has(j, "checkpoint") ? NULL : "testdata/models/session/model";
+}
+
+static graphferry_read_options read_options(const job *j, span input) {
+  return (graphferry_read_options){.model = {.signature = value(j, "signature="),
+                                             .checkpoint = checkpoint_for(j, input),
+                                             .whole_graph = has(j, "whole-graph"),
+                                             .explicit_state = has(j, "explicit-state")},
+                                   .cut = {values(j, "inputs="), values(j, "input-types="),
+                                           values(j, "input-shapes="), values(j, "outputs="),
+                                           values(j, "control-outputs="), values(j, "set=")},
+                                   .listener.message = hear};
 }
 
 static graphferry_sink fresh_output(job *j) {
@@ -242,7 +252,7 @@ void fuzz_steps(span input) {
   span line = steps_line(input);
   job j = {.memory = arena_create(), .input = span_after(input, line.size)};
   split_words(&j, line);
-  j.reading = read_options(&j);
+  j.reading = read_options(&j, j.input);
   if (has(&j, "translate"))
     run_translate(&j);
   else

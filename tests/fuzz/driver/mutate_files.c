@@ -53,6 +53,12 @@ static void write_steps(mutator *m, writer *out) {
       "input-types=DT_INT32",
       "input-shapes=?,3",
       "whole-graph",
+      "checkpoint",
+      "explicit-state",
+      "set=p=true",
+      "set=x=[[1,2],[3,-4]]",
+      "signature=inner.f:1",
+      "signature=price",
   };
   static const char *const translate_words[] = {
       "prune",        "legacy-fed",    "as-function",    "functionalize",
