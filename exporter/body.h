@@ -33,6 +33,13 @@ graphferry_status export_block(exporter *ex, MlirBlock block, const char *termin
 
 /* flat/compiler_ops.c */
 
+typedef VECTOR(MlirValue) value_list;
+
+/* Gives the node of an op with regions a further input for each value that they read from outside.
+ * A loop carries those, so it gains an output for each too. */
+graphferry_status pass_captured_values(exporter *ex, exported_node *made, MlirOperation op,
+                                       value_list captured, bool is_loop);
+
 /* The node for one op that is no tf_executor op and has no tf_device region, with its data inputs.
  */
 graphferry_status export_plain_op(exporter *ex, MlirOperation op, exported_node **out);

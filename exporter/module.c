@@ -149,9 +149,7 @@ static graphferry_status declare_tfg_function(module_export *job, MlirOperation 
 
 static graphferry_status declare_tfg_functions(module_export *job) {
   exporter *ex = job->ex;
-  if (ex->options->entry)
-    return error_set(ex->error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "`entry` picks a func.func, but the graph of a TFG module is its tfg.graph");
+
   TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &job->functions, (MlirOperation){NULL}));
   for (MlirOperation op = mlirBlockGetFirstOperation(op_only_block(job->op)); op.ptr;
        op = mlirOperationGetNextInBlock(op)) {
@@ -230,8 +228,10 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
   }
   TRY_ALLOC(ex->error, job.gradients = ARENA_ARRAY(ex->scratch, const char *, job.functions.count));
   if (ex->conv.is_tfg) {
+    if (ex->options->entry) job.functions.items[0].ptr = NULL;
     TRY(export_tfg_functions(ex, job.functions.items, job.gradients));
-    return collect_gradients(&job);
+    TRY(collect_gradients(&job));
+    return ex->options->entry ? copy_entry_to_main(ex) : GRAPHFERRY_OK;
   }
   for (size_t id = 0; id < job.functions.count; id++) {
     graph_function *function = ex->function = ex->graph->functions.items[id];

@@ -53,6 +53,9 @@ typedef struct exporter {
   string_map cluster_counts;
   bool has_no_cross_replica_ops;
 
+  pointer_map
+      from_def; /* The functions that were read from a FunctionDef, and have no exported_node. */
+
   graph_function *function;
   pointer_map edges; /* From the function's values to graph_edge pointers. */
 

@@ -43,6 +43,17 @@ static int compare_names(const void *left, const void *right) {
   return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
+MlirAttribute named_attributes_take(named_attribute_list *list, const char *name) {
+  span wanted = span_of(name);
+  for (size_t i = 0; i < list->count; i++) {
+    MlirNamedAttribute *entry = &list->items[i], taken = *entry;
+    if (!span_equal(identifier_text(entry->name), wanted)) continue;
+    memmove(entry, entry + 1, (--list->count - i) * sizeof *entry);
+    return taken.attribute;
+  }
+  return mlirAttributeGetNull();
+}
+
 void named_attributes_sort(MlirNamedAttribute *items, size_t count) {
   if (count > 1) qsort(items, count, sizeof *items, compare_names);
 }

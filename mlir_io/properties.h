@@ -26,6 +26,9 @@ property_reader *property_reader_create(arena *memory, MlirModule module);
 graphferry_status op_attributes(arena *memory, property_reader *reader, MlirOperation op,
                                 named_attribute_list *out, graphferry_error *error);
 
+/* Removes an attribute from the list, and gives it, or a null one. */
+MlirAttribute named_attributes_take(named_attribute_list *list, const char *name);
+
 void named_attributes_sort(MlirNamedAttribute *items, size_t count);
 
 #endif

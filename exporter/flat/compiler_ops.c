@@ -20,7 +20,7 @@ typedef struct outliner {
   MlirOperation op;
   const graph_node *node;
   bool is_loop;
-  VECTOR(MlirValue) captured; /* What the regions read from outside, in order of first use. */
+  value_list captured; /* What the regions read from outside, in order of first use. */
   pointer_map seen;
   bool out_of_memory;
 } outliner;
@@ -151,22 +151,21 @@ static graphferry_status outline_region(const outliner *job, intptr_t index, con
   return status;
 }
 
-/* A loop carries what it captures, so it gains an output for each. */
-static graphferry_status pass_captured(const outliner *job, exported_node *made) {
-  exporter *ex = job->ex;
+graphferry_status pass_captured_values(exporter *ex, exported_node *made, MlirOperation op,
+                                       value_list captured, bool is_loop) {
   graph_node *node = &made->node;
-  value_type *types = ARENA_ARRAY(ex->memory, value_type, node->output_count + job->captured.count);
+  value_type *types = ARENA_ARRAY(ex->memory, value_type, node->output_count + captured.count);
   TRY_ALLOC(ex->error, types);
   memcpy(types, node->outputs, node->output_count * sizeof *types);
   node->outputs = made->module_types = types;
-  for (size_t i = 0; i < job->captured.count; i++) {
-    graph_edge edge = edge_of_value(ex, job->captured.items[i]);
+  for (size_t i = 0; i < captured.count; i++) {
+    graph_edge edge = edge_of_value(ex, captured.items[i]);
     if (edge.port == CONTROL_PORT || dtype_is_ref(edge_type(edge).dtype))
-      return refuse_op(ex, job->op,
+      return refuse_op(ex, op,
                        "its regions use a ref or a control from outside, which no "
                        "function can take");
     TRY_ALLOC(ex->error, graph_add_input(ex->graph, node, edge));
-    if (job->is_loop) types[node->output_count++] = edge_type(edge);
+    if (is_loop) types[node->output_count++] = edge_type(edge);
   }
   made->module_type_count = node->output_count;
   return GRAPHFERRY_OK;
@@ -185,7 +184,7 @@ static graphferry_status outline(exporter *ex, exported_node *made, MlirOperatio
   mlirOperationWalk(op, note_captures, &job, MlirWalkPreOrder);
   MlirAttribute *symbols = ARENA_ARRAY(ex->scratch, MlirAttribute, (size_t)count);
   TRY_ALLOC(ex->error, symbols && !job.out_of_memory);
-  TRY(pass_captured(&job, made));
+  TRY(pass_captured_values(ex, made, op, job.captured, job.is_loop));
   for (intptr_t i = 0; i < count; i++)
     TRY(outline_region(&job, i, form->roles[0] ? form->roles[i] : "branch", &symbols[i]));
 

@@ -103,11 +103,16 @@ graphferry_status export_tfg_nodes(exporter *ex, MlirBlock block, bool is_generi
   return GRAPHFERRY_OK;
 }
 
+MlirAttribute dictionary_at(MlirAttribute list, intptr_t index) {
+  if (!list.ptr || !mlirAttributeIsAArray(list) || index >= mlirArrayAttrGetNumElements(list))
+    return mlirAttributeGetNull();
+  MlirAttribute item = mlirArrayAttrGetElement(list, index);
+  return mlirAttributeIsADictionary(item) ? item : mlirAttributeGetNull();
+}
+
 static span control_result_name(MlirAttribute names, intptr_t index) {
-  if (!names.ptr || !mlirAttributeIsAArray(names) || index >= mlirArrayAttrGetNumElements(names))
-    return (span){0};
-  MlirAttribute dictionary = mlirArrayAttrGetElement(names, index);
-  if (!mlirAttributeIsADictionary(dictionary)) return (span){0};
+  MlirAttribute dictionary = dictionary_at(names, index);
+  if (!dictionary.ptr) return (span){0};
   return string_of_attribute(
       mlirDictionaryAttrGetElementByName(dictionary, ref_of_text(TFG_VALUE_NAME_ATTR)));
 }

@@ -9,7 +9,7 @@ typedef struct tfg_function {
   MlirOperation op, terminator;
   const notes *notes;
   bool is_generic;
-  bool is_from_def; /* Its nodes were read from a FunctionDef, and are no exported_node. */
+
   MlirAttribute result_attributes;
 } tfg_function;
 
@@ -19,14 +19,6 @@ graphferry_status read_tfg_version(exporter *ex, MlirOperation graph, VersionDef
   graphferry_status status = version_from_mlir(&ex->conv, find_attribute(ex, "version"), out);
   if (status != GRAPHFERRY_OK) error_locate(ex->error, position_of_op(ex, graph));
   return status;
-}
-
-/* Null unless `list` has a dictionary there. */
-static MlirAttribute dictionary_at(MlirAttribute list, intptr_t index) {
-  if (!list.ptr || !mlirAttributeIsAArray(list) || index >= mlirArrayAttrGetNumElements(list))
-    return mlirAttributeGetNull();
-  MlirAttribute item = mlirArrayAttrGetElement(list, index);
-  return mlirAttributeIsADictionary(item) ? item : mlirAttributeGetNull();
 }
 
 /* The signature as the op has it, from `ex->attributes`. */
@@ -127,7 +119,7 @@ static graphferry_status bind_arguments(exporter *ex, const tfg_function *job) {
 
 /* Only the graph's own linker can tell what "node:output:1" means, so a generic function goes
  * through a FunctionDef. So does a function that only stands for a broken one. */
-static graphferry_status leave_to_linker(exporter *ex, tfg_function *job) {
+static graphferry_status leave_to_linker(exporter *ex, const tfg_function *job) {
   graph_function *function = ex->function;
   const ProtobufCMessage *def = NULL;
   if (!function_size(function))
@@ -135,17 +127,17 @@ static graphferry_status leave_to_linker(exporter *ex, tfg_function *job) {
                         &function_def__descriptor, &def));
   if (!def && job->is_generic)
     TRY_ALLOC(ex->error, def = (const ProtobufCMessage *)function_to_def(ex->memory, function));
-  job->is_from_def = def != NULL;
-  if (def)
-    *function = (graph_function){.name = function->name,
-                                 .details = function->details,
-                                 .position = function->position,
-                                 .broken_def = (const FunctionDef *)def,
-                                 .id = function->id};
+  if (!def) return GRAPHFERRY_OK;
+  TRY_ALLOC(ex->error, pointer_map_put(ex->scratch, &ex->from_def, function, def));
+  *function = (graph_function){.name = function->name,
+                               .details = function->details,
+                               .position = function->position,
+                               .broken_def = (const FunctionDef *)def,
+                               .id = function->id};
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status define(exporter *ex, tfg_function *job) {
+static graphferry_status define(exporter *ex, const tfg_function *job) {
   graph_function *function = ex->function;
   ex->edges = (pointer_map){0};
   TRY(bind_arguments(ex, job));
@@ -182,7 +174,7 @@ graphferry_status export_tfg_functions(exporter *ex, const MlirOperation *ops,
     graph_function *function = graph->functions.items[id];
     TRY_ALLOC(ex->error, function_details(ex, function));
     function->details->form = TFG_FORM;
-    if (id < count && jobs[id].is_from_def) continue;
+    if (pointer_map_get(&ex->from_def, function)) continue;
     function->has_unique_names = !function->polymorphic;
     if (!ex->options->trust_attributes) TRY(check_exported_function(ex, function));
     restore_module_shapes(ex, function);

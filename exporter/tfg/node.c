@@ -3,19 +3,6 @@
 #include "graph/full_type.h"
 #include "graph/resolve.h"
 
-/* Removes one of `ex->attributes`, and gives it, or a null attribute. */
-static MlirAttribute take_attribute(exporter *ex, const char *name) {
-  named_attribute_list *list = &ex->attributes;
-  const void *wanted = converter_identifier(&ex->conv, span_of(name)).ptr;
-  for (size_t i = 0; i < list->count; i++) {
-    MlirNamedAttribute *entry = &list->items[i], taken = *entry;
-    if (entry->name.ptr != wanted) continue;
-    memmove(entry, entry + 1, (--list->count - i) * sizeof *entry);
-    return taken.attribute;
-  }
-  return mlirAttributeGetNull();
-}
-
 static graphferry_status copy_string(exporter *ex, MlirAttribute attribute, const char *name,
                                      const char **out) {
   span text = string_of_attribute(attribute);
@@ -118,8 +105,8 @@ static graphferry_status fill_node(exporter *ex, exported_node *made, MlirOperat
   node->op +=
       strlen(span_starts_with(made->mlir_name, TFG_ESCAPED_OP_PREFIX) ? TFG_ESCAPED_OP_PREFIX
                                                                       : TFG_PREFIX);
-  MlirAttribute name = take_attribute(ex, TFG_NAME_ATTR),
-                full_type = take_attribute(ex, TFG_FULL_TYPE_ATTR);
+  MlirAttribute name = named_attributes_take(&ex->attributes, TFG_NAME_ATTR),
+                full_type = named_attributes_take(&ex->attributes, TFG_FULL_TYPE_ATTR);
   made->anonymous = !name.ptr;
   TRY(name.ptr ? copy_string(ex, name, TFG_NAME_ATTR, &node->name) : name_after_op(ex, made));
   TRY(location_notes(ex, location, &made->notes));

@@ -35,7 +35,7 @@ typedef struct outliner {
   graph_node *node;
   tfg_kind kind;
   bool is_loop, is_stateless;
-  VECTOR(MlirValue) captured, captured_controls; /* In order of first use. */
+  value_list captured, captured_controls; /* In order of first use. */
   pointer_map seen;
   bool out_of_memory;
 } outliner;
@@ -56,24 +56,13 @@ static MlirWalkResult note_captures(MlirOperation op, void *user) {
   return MlirWalkResultAdvance;
 }
 
-/* A loop carries what it captures, so it gains an output for each. No function can take a control,
- * so the whole op waits for those. */
+/* No function can take a control, so the whole op waits for those that its regions read. */
 static graphferry_status pass_captured(const outliner *job, exported_node *made) {
   exporter *ex = job->ex;
-  graph_node *node = job->node;
-  value_type *types = ARENA_ARRAY(ex->memory, value_type, node->output_count + job->captured.count);
-  TRY_ALLOC(ex->error, types);
-  memcpy(types, node->outputs, node->output_count * sizeof *types);
-  node->outputs = made->module_types = types;
-  for (size_t i = 0; i < job->captured.count; i++) {
-    graph_edge edge = edge_of_value(ex, job->captured.items[i]);
-    TRY_ALLOC(ex->error, graph_add_input(ex->graph, node, edge));
-    if (job->is_loop) types[node->output_count++] = edge_type(edge);
-  }
-  made->module_type_count = node->output_count;
+  TRY(pass_captured_values(ex, made, job->op, job->captured, job->is_loop));
   for (size_t i = 0; i < job->captured_controls.count; i++) {
     graph_node *source = edge_of_value(ex, job->captured_controls.items[i]).node;
-    TRY_ALLOC(ex->error, graph_add_control(ex->graph, node, source));
+    TRY_ALLOC(ex->error, graph_add_control(ex->graph, job->node, source));
   }
   return GRAPHFERRY_OK;
 }

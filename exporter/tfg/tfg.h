@@ -13,7 +13,14 @@ graphferry_status read_tfg_version(exporter *ex, MlirOperation graph, VersionDef
 graphferry_status export_tfg_functions(exporter *ex, const MlirOperation *ops,
                                        const char **gradients);
 
+/* entry.c: makes the empty main function a copy of the one that the `entry` option names, and drops
+ * the functions that it does not use. */
+graphferry_status copy_entry_to_main(exporter *ex);
+
 /* body.c */
+
+/* Null unless `list`, which may be null, has a dictionary there. */
+MlirAttribute dictionary_at(MlirAttribute list, intptr_t index);
 
 /* Makes the data and the control value stand for an argument of `ex->function`. Either may be null.
  */

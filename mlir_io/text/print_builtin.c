@@ -26,8 +26,7 @@ static bool print_module_form(printer *p, MlirOperation op) {
   return true;
 }
 
-/* Whether `list` is absent, or has a dictionary for each of `count` arguments or results. */
-static bool is_dictionary_list(MlirAttribute list, intptr_t count) {
+bool is_dictionary_list(MlirAttribute list, intptr_t count) {
   if (!list.ptr) return true;
   if (!mlirAttributeIsAArray(list) || mlirArrayAttrGetNumElements(list) != count) return false;
   for (intptr_t i = 0; i < count; i++)

@@ -63,13 +63,7 @@ void load_attributes(printer *p, MlirOperation op) {
 }
 
 MlirAttribute take_loaded_attribute(printer *p, const char *name) {
-  for (size_t i = 0; i < p->attributes.count; i++) {
-    MlirNamedAttribute *entry = &p->attributes.items[i], taken = *entry;
-    if (!span_is(identifier_text(entry->name), name)) continue;
-    memmove(entry, entry + 1, (--p->attributes.count - i) * sizeof *entry);
-    return taken.attribute;
-  }
-  return mlirAttributeGetNull();
+  return named_attributes_take(&p->attributes, name);
 }
 
 static void print_filtered(printer *p, property_filter filter, bool properties, const char *lead) {

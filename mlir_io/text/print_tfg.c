@@ -141,14 +141,6 @@ static void print_yield_form(printer *p, MlirOperation op, bool is_condition, in
   print_data_types(p, op, is_condition, data);
 }
 
-static bool is_dictionary_list(MlirAttribute list, intptr_t count) {
-  if (!list.ptr || !mlirAttributeIsAArray(list) || mlirArrayAttrGetNumElements(list) != count)
-    return false;
-  for (intptr_t i = 0; i < count; i++)
-    if (!mlirAttributeIsADictionary(mlirArrayAttrGetElement(list, i))) return false;
-  return true;
-}
-
 static void print_dictionary_at(printer *p, MlirAttribute list, intptr_t index) {
   MlirAttribute dictionary = mlirArrayAttrGetElement(list, index);
   if (!mlirDictionaryAttrGetNumElements(dictionary)) return;
@@ -159,7 +151,7 @@ static void print_dictionary_at(printer *p, MlirAttribute list, intptr_t index) 
 static bool print_return_form(printer *p, MlirOperation op, intptr_t data) {
   MlirAttribute dictionaries = take_loaded_attribute(p, TFG_CONTROL_RETURNS_ATTR);
   intptr_t controls = mlirOperationGetNumOperands(op) - data;
-  if (!is_dictionary_list(dictionaries, controls)) return false;
+  if (!dictionaries.ptr || !is_dictionary_list(dictionaries, controls)) return false;
   print_op_name(p, op);
   print_uses(p, op, "(", 0, data, ")");
   for (intptr_t i = 0; i < controls; i++) {
@@ -197,8 +189,8 @@ static void print_new_line(printer *p, size_t indent) {
 /* Whether the type and the list describe the block's arguments, and give no control attributes. */
 static bool describes_arguments(MlirType type, MlirAttribute dictionaries, MlirBlock block) {
   intptr_t count = mlirBlockGetNumArguments(block);
-  bool fits =
-      mlirFunctionTypeGetNumInputs(type) == count && is_dictionary_list(dictionaries, count);
+  bool fits = mlirFunctionTypeGetNumInputs(type) == count && dictionaries.ptr &&
+              is_dictionary_list(dictionaries, count);
   for (intptr_t i = 0; fits && i < count; i++)
     fits = mlirFunctionTypeGetInput(type, i).ptr ==
                mlirValueGetType(mlirBlockGetArgument(block, i)).ptr &&
@@ -215,7 +207,7 @@ static bool print_function_form(printer *p, MlirOperation op) {
   if (!name.ptr || !is_plain_string(name) || !held.ptr || !mlirAttributeIsAType(held)) return false;
   MlirType type = mlirTypeAttrGetValue(held);
   MlirBlock block = op_only_block(op);
-  if (!mlirTypeIsAFunction(type) || !describes_arguments(type, arguments, block) ||
+  if (!mlirTypeIsAFunction(type) || !describes_arguments(type, arguments, block) || !results.ptr ||
       !is_dictionary_list(results, mlirFunctionTypeGetNumResults(type)) ||
       (generic.ptr && !mlirAttributeIsAUnit(generic)))
     return false;

@@ -138,6 +138,9 @@ MlirOperation wrapped_op(printer *p, MlirOperation island);
 /* print_builtin.c: ` @callee(operands) {attributes} : signature` */
 void print_call_of(printer *p, MlirOperation op, MlirAttribute callee);
 
+/* print_builtin.c: whether `list` is absent, or has a dictionary for each of `count` values. */
+bool is_dictionary_list(MlirAttribute list, intptr_t count);
+
 /* These print nothing and return false if the short form would lose something. */
 bool print_builtin_form(printer *p, MlirOperation op, op_kind kind);  /* print_builtin.c */
 bool print_device_form(printer *p, MlirOperation op);                 /* print_device.c */

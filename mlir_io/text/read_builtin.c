@@ -4,7 +4,7 @@
 
 #include "mlir_io/text/reader.h"
 
-static graphferry_status read_own_name(reader *r, op_state *state) {
+graphferry_status read_own_name(reader *r, op_state *state) {
   span name;
   TRY(read_symbol_name(r, &name));
   return add_attribute(r, state, "sym_name", mlirStringAttrGet(r->context, ref_of_span(name)));
@@ -75,11 +75,16 @@ static graphferry_status read_function_type(reader *r, op_state *state) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_function_form(reader *r, op_state *state) {
+graphferry_status read_visibility(reader *r, op_state *state) {
   span word = peek_word(r);
   if (accept_word(r, "private") || accept_word(r, "public") || accept_word(r, "nested"))
     TRY(add_attribute(r, state, "sym_visibility",
                       mlirStringAttrGet(r->context, ref_of_span(word))));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status read_function_form(reader *r, op_state *state) {
+  TRY(read_visibility(r, state));
   TRY(read_own_name(r, state));
   TRY(read_function_type(r, state));
   TRY(read_attributes_keyword(r, state));

@@ -240,14 +240,10 @@ static graphferry_status read_function_results(reader *r) {
 }
 
 static graphferry_status read_function_head(reader *r, op_state *state) {
-  span word = peek_word(r);
-  if (accept_word(r, "private") || accept_word(r, "public") || accept_word(r, "nested"))
-    TRY(add_attribute(r, state, "sym_visibility",
-                      mlirStringAttrGet(r->context, ref_of_span(word))));
+  TRY(read_visibility(r, state));
   if (accept_word(r, "generic"))
     TRY(add_attribute(r, state, "generic", mlirUnitAttrGet(r->context)));
-  TRY(read_symbol_name(r, &word));
-  TRY(add_attribute(r, state, "sym_name", mlirStringAttrGet(r->context, ref_of_span(word))));
+  TRY(read_own_name(r, state));
   size_t first = r->types.count;
   EXPECT(r, "(");
   for (bool more = peek(r) != ')'; more; more = accept_text(r, ",")) TRY(read_function_argument(r));

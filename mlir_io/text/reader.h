@@ -347,6 +347,9 @@ graphferry_status read_executor_form(reader *r, op_state *state);
 graphferry_status read_tfg_form(reader *r, op_state *state);
 /* Completes the bare name of an op inside a TFG op. It lasts until `r->text` is next written. */
 graphferry_status name_tfg_op(reader *r, span *name);
+/* `private` or the like, if it is there, and `@name`. */
+graphferry_status read_visibility(reader *r, op_state *state);
+graphferry_status read_own_name(reader *r, op_state *state);
 /* Converts the attributes of a "func" from before 2022. */
 graphferry_status update_function_attributes(reader *r, op_state *state);
 
