@@ -11,9 +11,10 @@ enum { MAX_NESTING = 100, NODE_ALLOWANCE = 200000, LOWERINGS_PER_NODE = 64 };
 
 void visit_lowering_rules(void (*visit)(void *user, const lowering_rule *rule), void *user) {
   static const lowering_rule *const tables[] = {
-      box_rules,       control_flow_rules, convolution_rules, elementwise_rules, fourier_rules,
-      gather_rules,    image_rules,        list_rules,        matmul_rules,      pooling_rules,
-      reduction_rules, scatter_rules,      search_rules,      shape_rules,       slice_rules};
+      box_rules,     control_flow_rules, convolution_rules, elementwise_rules,
+      fourier_rules, gather_rules,       image_rules,       list_rules,
+      matmul_rules,  pooling_rules,      recurrent_rules,   reduction_rules,
+      scatter_rules, search_rules,       shape_rules,       slice_rules};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const lowering_rule *rule = tables[i]; rule->op; rule++) visit(user, rule);
 }
@@ -112,8 +113,6 @@ static bool describe_outputs(builder *b, graph_node *node, tensor *const *values
   return types != NULL;
 }
 
-static void lower_op(lowering *job, const graph_node *node, tensor **in, tensor **out);
-
 /* The values of a function's nodes, by id and port. */
 static tensor **gather_inputs(builder *b, const graph_node *node, tensor **const *values) {
   tensor **in = BUILDER_ARRAY(b, tensor *, node->inputs.count);
@@ -182,7 +181,7 @@ static void lower_decomposed(lowering *job, const graph_node *node, tensor **in,
     out[i] = values[own][i];
 }
 
-static void lower_op(lowering *job, const graph_node *node, tensor **in, tensor **out) {
+void lower_op(lowering *job, const graph_node *node, tensor **in, tensor **out) {
   builder *b = &job->builder;
   const lowering_rule *rule = find_rule(job, node);
   if (!rule && !decomposition_find(node->op)) refuse_unlowered_op(b, node);

@@ -28,6 +28,9 @@ void note_refusal(lowering *job, const graph_function *function, const graph_nod
  * results, or NULL if the function itself is refused. */
 tensor **lower_function(lowering *job, const graph_function *function, tensor *const *arguments);
 
+/* Lowers one node by its rule or its decomposition. */
+void lower_op(lowering *job, const graph_node *node, tensor **in, tensor **out);
+
 /* The sizes of a type, NULL where unknown. False unless it is a ranked tensor of numbers. */
 bool declared_dims(builder *b, value_type type, dims *out);
 

@@ -48,11 +48,19 @@ static tensor *add_argument(lowering *job, const graph_node *argument, const sig
                      scope_add_argument(b, inputs->types[argument->id]));
 }
 
+/* Asked for a contiguous result, MLIR 22 bufferizes a slice by a mere cast wherever the strides are
+ * unknown, and the caller would read the wrong elements. */
+static tensor *without_view(builder *b, tensor *x) {
+  if (!b->has_slices || dims_known_count(dims_from(x->shape, 1)) >= 0) return x;
+  MlirValue source = tensor_value(b, x);
+  return build_named(b, "linalg.copy", &source, 1, build_empty(b, x->dtype, x->shape), NULL);
+}
+
 /* The flow of a TensorArray is a float, which is 0. */
 static tensor *as_result(lowering *job, const graph_result *result, tensor *x) {
   builder *b = &job->builder;
   builder_enter_node(b, result->source.node->name);
-  if (!x || x->kind == TENSOR_PLAIN) return x;
+  if (!x || x->kind == TENSOR_PLAIN) return x ? without_view(b, x) : NULL;
   if (result_dtype(result) == DT(FLOAT)) return build_zeros(b, DT(FLOAT), NO_DIMS);
   note_refusal(job, graph_main(job->graph), result->source.node,
                "its result is not a tensor of numbers; choose others with `outputs`");

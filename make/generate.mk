@@ -16,3 +16,13 @@ kernel-answers:
 
 # These embed the table.
 $(call objects_of,ops/registry.c tests/unit/op_registry_test.c): ops/op_table.txt
+
+# `make lowering-answers` rewrites what tests/lit/lower/ops.test expects, from TensorFlow.
+# `make lowering-docs` rewrites the list of ops that ends docs/lowering.md.
+.PHONY: lowering-answers lowering-docs
+lowering-answers:
+	$(TENSORFLOW_PYTHON) tests/interop/store_lowering.py testdata/lowering
+
+lowering-docs: $(BUILD)/graphferry
+	sed -i '/^<!-- make lowering-docs/q' docs/lowering.md
+	$< lower --list-ops | paste -sd, | sed 's/,/, /g' | fold -sw 100 | sed 's/ $$//' >>docs/lowering.md

@@ -27,7 +27,7 @@ unit-test: $(UNIT_TESTS)
 
 lit-test: all
 	$(call llvm,bindir)/lit --succinct --verbose --no-progress-bar -Dbuild=$(abspath $(BUILD)) \
-	  -Dllvm=$(call llvm,bindir) $(or $(LIT_TESTS),tests/lit)
+	  -Dllvm=$(call llvm,bindir) -Dpython=$(PYTHON) $(or $(LIT_TESTS),tests/lit)
 
 coverage:
 	$(MAKE) BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage' test

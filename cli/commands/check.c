@@ -80,7 +80,7 @@ const cli_command check_command = {
                 "graphferry check frozen.pb --target 1.15 --json\n"
                 "graphferry check saved_model/ --lower\n",
     .options = (const cli_option *const[]){options, cli_cut_options, cli_model_options,
-                                           cli_op_options, NULL},
+                                           cli_state_options, cli_op_options, NULL},
     .rank = 4,
     .run = run,
 };

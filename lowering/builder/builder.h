@@ -29,6 +29,7 @@ typedef struct builder {
   const char *node_name; /* For the messages of assertions. */
   scope *scope;
   bool unrolls;        /* The node computes sizes or the like, so its loops run at build time. */
+  bool has_slices;     /* Some tensor may become a view of another. */
   bool copies_weights; /* The module will outlive the graph. */
 
   const char *refusal; /* The first since this was cleared. */

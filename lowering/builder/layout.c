@@ -138,6 +138,7 @@ tensor *build_slice(builder *b, tensor *x, slice part) {
     MlirOperationState op = op_start(b, "tensor.extract_slice");
     op_add_operand(&op, tensor_value(b, x));
     add_slice(b, &op, 1, part);
+    b->has_slices = true;
     return tensor_finish(b, &op, x->dtype, part.sizes);
   }
   loop each = loop_over(b, x->dtype, part.sizes);

@@ -54,7 +54,7 @@ scalar loop_read(builder *b, tensor *x, dims position);
 tensor *build_named(builder *b, const char *name, const MlirValue *inputs, size_t count,
                     tensor *output, const MlirNamedAttribute *attributes);
 
-enum { MAX_CARRIED = 4 };
+enum { MAX_CARRIED = 10 };
 
 /* An scf.for from 0 to `count`, for work that must be done in order. Set the carried values, call
  * for_begin, build the body from them and set them anew, and call for_end. They keep their types.

@@ -7,11 +7,13 @@ typedef struct box {
   scalar low[2], high[2], area;
 } box;
 
-static box read_box(builder *b, tensor *boxes, scalar index) {
+static box read_box(builder *b, tensor *boxes, dims place) {
   box read = {.area = scalar_number(b, DT(FLOAT), 1)};
   for (int i = 0; i < 2; i++) {
-    scalar from = convert(b, read_element(b, boxes, DIMS(index, index_of(b, i))), DT(FLOAT));
-    scalar to = convert(b, read_element(b, boxes, DIMS(index, index_of(b, i + 2))), DT(FLOAT));
+    scalar from =
+        convert(b, read_element(b, boxes, dims_append(b, place, index_of(b, i))), DT(FLOAT));
+    scalar to =
+        convert(b, read_element(b, boxes, dims_append(b, place, index_of(b, i + 2))), DT(FLOAT));
     read.low[i] = minimum(b, from, to);
     read.high[i] = maximum(b, from, to);
     read.area = multiply(b, read.area, subtract(b, read.high[i], read.low[i]));
@@ -39,11 +41,11 @@ typedef struct suppression {
 /* The scores once a box is picked. Those that are out of the running are minus infinity. */
 static tensor *suppress(builder *b, const suppression *job, tensor *boxes, tensor *scores,
                         scalar picked) {
-  box winner = read_box(b, boxes, picked);
+  box winner = read_box(b, boxes, DIMS(picked));
   scalar out = scalar_extreme(b, DT(FLOAT), false), is_soft = less(b, like(b, out, 0), job->sigma);
   loop each = loop_over(b, DT(FLOAT), scores->shape);
   while (loop_next(&each)) {
-    box other = read_box(b, boxes, each.position.at[0]);
+    box other = read_box(b, boxes, each.position);
     scalar overlap = intersection_over_union(b, &winner, &other),
            score = read_element(b, scores, each.position);
     scalar exponent =
@@ -108,7 +110,113 @@ static tensor *lower_suppression(builder *b, const operation *op) {
   return build_slice(b, job.places, picked);
 }
 
+/* CombinedNonMaxSuppression picks, in each round and for each image, the best pair of a box and a
+ * class. That merges the classes in the order in which each alone would pick. */
+typedef struct detection {
+  tensor *boxes; /* [image, box, 1 or class, corner] */
+  scalar classes, per_class, overlap_threshold;
+} detection;
+
+static dims place_of_pair(builder *b, const detection *job, scalar image, scalar pair) {
+  scalar own = choose(b, equals(b, job->boxes->shape.at[2], 1), index_of(b, 0),
+                      modulo(b, pair, job->classes));
+  return DIMS(image, divide(b, pair, job->classes), own);
+}
+
+static tensor *count_picks(builder *b, const detection *job, tensor *counts, tensor *picked) {
+  loop each = loop_over(b, DT_INDEX, counts->shape);
+  while (loop_next(&each)) {
+    scalar class = modulo(b, read_element(b, picked, DIMS(each.position.at[0])), job->classes);
+    each.value = add(b, read_element(b, counts, each.position),
+                     convert(b, equal(b, class, each.position.at[1]), DT_INDEX));
+  }
+  return each.result;
+}
+
+static tensor *suppress_in_class(builder *b, const detection *job, tensor *scores, tensor *counts,
+                                 tensor *picked) {
+  loop each = loop_over(b, DT(FLOAT), scores->shape);
+  while (loop_next(&each)) {
+    scalar image = each.position.at[0], pair = each.position.at[1],
+           best = read_element(b, picked, DIMS(image));
+    scalar class = modulo(b, pair, job->classes);
+    box winner = read_box(b, job->boxes, place_of_pair(b, job, image, best));
+    box other = read_box(b, job->boxes, place_of_pair(b, job, image, pair));
+    scalar is_full = at_most(b, job->per_class, read_element(b, counts, DIMS(image, class)));
+    scalar overlaps = less(b, job->overlap_threshold, intersection_over_union(b, &winner, &other));
+    scalar is_out = both(b, equal(b, class, modulo(b, best, job->classes)),
+                         either(b, either(b, is_full, overlaps), equal(b, pair, best)));
+    each.value = choose(b, is_out, scalar_extreme(b, DT(FLOAT), false),
+                        read_element(b, scores, each.position));
+  }
+  return each.result;
+}
+
+/* Gives the pairs and their scores, as [image, round]. */
+static void pick_pairs(builder *b, const detection *job, tensor *scores, scalar rounds,
+                       tensor *out[2]) {
+  dims extents = DIMS(scores->shape.at[0], rounds);
+  for_loop each = {.tensors = {build_zeros(b, DT_INDEX, extents),
+                               build_splat(b, scalar_extreme(b, DT(FLOAT), false), extents), scores,
+                               build_zeros(b, DT_INDEX, dims_with(extents, 1, job->classes))}};
+  for_begin(b, &each,
+            minimum(b, rounds,
+                    multiply(b, minimum(b, job->per_class, index_of(b, 1)), scores->shape.at[1])));
+  tensor *picked[2] = {build_arg_extreme(b, each.tensors[2], 1, true)};
+  picked[1] = build_gather(b, each.tensors[2], picked[0], 1, 1);
+  slice column = slice_along(b, extents, 1, each.index, index_of(b, 1));
+  for (int i = 0; i < 2; i++)
+    each.tensors[i] =
+        build_insert_slice(b, build_reshape(b, picked[i], column.sizes), each.tensors[i], column);
+  each.tensors[3] = count_picks(b, job, each.tensors[3], picked[0]);
+  each.tensors[2] = suppress_in_class(b, job, each.tensors[2], each.tensors[3], picked[0]);
+  for_end(b, &each);
+  memcpy(out, each.tensors, 2 * sizeof *out);
+}
+
+static tensor *lower_combined_suppression(builder *b, const operation *op) {
+  enum { BOXES, SCORES, CLASSES, COUNTS };
+  dims given = op->in[1]->shape;
+  scalar choices = op->in[0]->shape.at[2], rounds = input_index(b, op, 3), zero = index_of(b, 0);
+  detection job = {.classes = given.at[2], .per_class = input_index(b, op, 2)};
+  job.boxes = tensor_assume(b, op->in[0], DIMS(given.at[0], given.at[1], choices, index_of(b, 4)));
+  job.overlap_threshold = float_input(b, op, 4, 0);
+  scalar threshold = float_input(b, op, 5, 0), pairs = multiply(b, given.at[1], job.classes);
+  require(b, either(b, equals(b, choices, 1), equal(b, choices, job.classes)),
+          "the shapes do not match");
+  require(b, both(b, less(b, zero, minimum(b, rounds, job.per_class)), less(b, zero, pairs)),
+          "a size is not positive");
+  if (bool_attr(op, "pad_per_class"))
+    rounds = minimum(b, rounds, multiply(b, job.per_class, job.classes));
+  tensor *picked[2];
+  pick_pairs(b, &job, build_reshape(b, op->in[1], DIMS(given.at[0], pairs)), rounds, picked);
+  for (size_t output = BOXES; output <= COUNTS; output++) {
+    dims extents =
+        output == BOXES ? dims_append(b, picked[0]->shape, index_of(b, 4)) : picked[0]->shape;
+    loop each = loop_over(b, output_dtype(op, output), extents);
+    while (loop_next(&each)) {
+      dims at = dims_range(each.position, 0, 2);
+      scalar pair = read_element(b, picked[0], at), score = read_element(b, picked[1], at);
+      scalar value =
+          output == BOXES ? read_element(b, job.boxes,
+                                         dims_append(b, place_of_pair(b, &job, at.at[0], pair),
+                                                     each.position.at[2]))
+          : output == SCORES
+              ? score
+              : convert(b, output == CLASSES ? modulo(b, pair, job.classes) : index_of(b, 1),
+                        each.dtype);
+      if (output == BOXES && bool_attr(op, "clip_boxes"))
+        value = minimum(b, maximum(b, value, like(b, value, 0)), like(b, value, 1));
+      each.value = choose(b, less(b, threshold, score), value, like(b, value, 0));
+    }
+    op->out[output] =
+        output == COUNTS ? build_reduction(b, SCALAR_ADD, each.result, 1U << 1) : each.result;
+  }
+  return op->out[BOXES];
+}
+
 const lowering_rule box_rules[] = {
+    RULE("CombinedNonMaxSuppression", lower_combined_suppression, "430"),
     RULE("NonMaxSuppression", lower_suppression, "210"),
     RULE("NonMaxSuppressionV2", lower_suppression, "210"),
     RULE("NonMaxSuppressionV3", lower_suppression, "210"),

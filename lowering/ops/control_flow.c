@@ -155,13 +155,18 @@ static size_t pass_all(builder *b, const meeting *at, tensor *const *values, Mli
   return count;
 }
 
-static tensor *finish_meeting(builder *b, const operation *op, const meeting *at,
-                              MlirOperationState *state, const scope *blocks, size_t count) {
+/* Appends an op of two blocks, whose results are the values that are passed. */
+static MlirOperation append_meeting(builder *b, const meeting *at, MlirOperationState *state,
+                                    const scope blocks[2]) {
   for (size_t i = 0; i < at->count; i++)
     if (!at->types[i].unchanged) op_add_result(state, passed_type(b, &at->types[i]));
-  for (size_t i = 0; i < count; i++) op_add_region(state, &blocks[i]);
+  for (size_t i = 0; i < 2; i++) op_add_region(state, &blocks[i]);
   MlirOperation made = op_append(b, state);
-  for (size_t i = 0; i < count; i++) op_keep_if_asserting(b, made, &blocks[i]);
+  for (size_t i = 0; i < 2; i++) op_keep_if_asserting(b, made, &blocks[i]);
+  return made;
+}
+
+static tensor *receive_all(builder *b, const operation *op, const meeting *at, MlirOperation made) {
   for (size_t i = 0, result = 0; i < at->count; i++)
     op->out[i] = at->types[i].unchanged
                      ? at->types[i].unchanged
@@ -177,35 +182,50 @@ static tensor **lower_block(builder *b, const operation *op, scope *block,
   return results && are_lowered(results, function->results.count) ? results : NULL;
 }
 
-/* scf.if has the branch for true first, and scf.index_switch its default, which is the last. */
-static const NameAttrList *branch_of_region(const operation *op, size_t region) {
-  const AttrValue__ListValue *branches = attr_as_list(node_attr(op->node, "branches"));
-  if (op->node->kind == NODE_IF) return function_attr(op, region ? "else_branch" : "then_branch");
-  return branches->func[(region + branches->n_func - 1) % branches->n_func];
+static const NameAttrList *branch_function(const operation *op, size_t branch) {
+  if (op->node->kind == NODE_IF) return function_attr(op, branch ? "else_branch" : "then_branch");
+  return attr_as_list(node_attr(op->node, "branches"))->func[branch];
 }
 
-static MlirOperationState start_conditional(builder *b, const operation *op, scalar choice,
-                                            size_t count) {
-  MlirOperationState state = op_start(b, op->node->kind == NODE_IF ? "scf.if" : "scf.index_switch");
-  op_add_operand(&state, scalar_value(b, choice));
-  int64_t *cases = op->node->kind == NODE_IF ? NULL : BUILDER_ARRAY(b, int64_t, count);
-  for (size_t i = 0; cases && i < count; i++) cases[i] = (int64_t)i;
-  if (cases) op_set_ints(b, &state, "cases", cases, count - 1);
-  return state;
+/* An If's condition, or the branch of a Case, which is the last for an index that is out of range.
+ */
+static scalar read_choice(builder *b, const operation *op, size_t count) {
+  if (op->node->kind == NODE_IF) return to_bool(b, op->in[0]);
+  scalar index = input_index(b, op, 0), last = index_of(b, (int64_t)count - 1);
+  return choose(b, is_within(b, index, last), index, last);
+}
+
+/* A tree of scf.if over two or more branches. MLIR 22 does not see that a result of
+ * scf.index_switch may share a buffer with what it yields, and overwrites that. */
+static MlirOperation join_branches(builder *b, const meeting *at, scalar choice,
+                                   const scope *branches, size_t first, size_t end) {
+  size_t bounds[3] = {first, (first + end) / 2, end};
+  scope halves[2];
+  for (size_t i = 0; i < 2; i++) {
+    halves[i] = branches[bounds[i]];
+    if (bounds[i + 1] - bounds[i] == 1) continue;
+    scope_open(b, &halves[i]);
+    MlirOperation inner = join_branches(b, at, choice, branches, bounds[i], bounds[i + 1]);
+    intptr_t count = mlirOperationGetNumResults(inner);
+    for (intptr_t k = 0; k < count; k++) at->passed[k] = mlirOperationGetResult(inner, k);
+    scope_close(b, "scf.yield", at->passed, (size_t)count);
+  }
+  scalar is_first =
+      choice->dtype == DT(BOOL) ? choice : less(b, choice, index_of(b, (int64_t)bounds[1]));
+  MlirOperationState state = op_start(b, "scf.if");
+  op_add_operand(&state, scalar_value(b, is_first));
+  return append_meeting(b, at, &state, halves);
 }
 
 static tensor *lower_conditional(builder *b, const operation *op) {
   bool is_if = op->node->kind == NODE_IF;
   size_t count = is_if ? 2 : attr_as_list(node_attr(op->node, "branches"))->n_func;
   size_t inputs = op->input_count - 1, outputs = op->node->output_count;
-  scalar choice = !op->in[0] ? NULL : is_if ? to_bool(b, op->in[0]) : input_index(b, op, 0);
   if (!count) return refuse(b, "it has no branches");
-  if (choice && choice->is_constant) {
-    size_t taken = is_if                                   ? !choice->integer
-                   : (uint64_t)choice->integer < count - 1 ? (size_t)choice->integer + 1
-                                                           : 0;
-    return call(op, named_function(b, op, branch_of_region(op, taken), inputs, outputs),
-                op->in + 1);
+  scalar choice = op->in[0] ? read_choice(b, op, count) : NULL;
+  if (choice && (choice->is_constant || count == 1)) {
+    size_t taken = is_if ? !choice->integer : (size_t)choice->integer;
+    return call(op, named_function(b, op, branch_function(op, taken), inputs, outputs), op->in + 1);
   }
   scope *blocks = BUILDER_ARRAY(b, scope, count);
   tensor ***results = BUILDER_ARRAY(b, tensor **, count);
@@ -216,7 +236,7 @@ static tensor *lower_conditional(builder *b, const operation *op) {
     scope_open(b, &blocks[i]);
     results[i] =
         lower_block(b, op, &blocks[i],
-                    named_function(b, op, branch_of_region(op, i), inputs, outputs), op->in + 1);
+                    named_function(b, op, branch_function(op, i), inputs, outputs), op->in + 1);
     is_whole &= results[i] != NULL;
   }
   for (size_t i = 0; is_whole && i < count * outputs; i++)
@@ -229,8 +249,7 @@ static tensor *lower_conditional(builder *b, const operation *op) {
     b->scope = &blocks[i];
     scope_close(b, "scf.yield", at.passed, pass_all(b, &at, results[i], at.passed));
   }
-  MlirOperationState state = start_conditional(b, op, choice, count);
-  return finish_meeting(b, op, &at, &state, blocks, count);
+  return receive_all(b, op, &at, join_branches(b, &at, choice, blocks, 0, count));
 }
 
 /* Whether the body gives a variable back as it got it. */
@@ -316,7 +335,7 @@ static tensor *lower_while(builder *b, const operation *op) {
   MlirOperationState state = op_start(b, "scf.while");
   pass_all(b, &at, op->in, at.passed);
   for (size_t i = 0; i < passed; i++) op_add_operand(&state, at.passed[i]);
-  return finish_meeting(b, op, &at, &state, blocks, 2);
+  return receive_all(b, op, &at, append_meeting(b, &at, &state, blocks));
 }
 
 #define CONTROL(name, function, pattern) {name, function, pattern, .takes_missing_inputs = true}

@@ -36,8 +36,8 @@ typedef struct lowering_rule {
 /* Each ends with a zeroed rule. */
 extern const lowering_rule box_rules[], control_flow_rules[], convolution_rules[],
     elementwise_rules[], fourier_rules[], gather_rules[], image_rules[], list_rules[],
-    matmul_rules[], pooling_rules[], reduction_rules[], scatter_rules[], search_rules[],
-    shape_rules[], slice_rules[];
+    matmul_rules[], pooling_rules[], recurrent_rules[], reduction_rules[], scatter_rules[],
+    search_rules[], shape_rules[], slice_rules[];
 
 extern const lowering_rule call_rule; /* For a node whose op is a function. */
 

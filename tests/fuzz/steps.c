@@ -120,6 +120,10 @@ static void inspect(job *j, graphferry_graph *graph) {
       ok(j, graphferry_graph_check(graph, value(j, "target="), &check, &j->error)))
     (void)ok(j, graphferry_check_write(check, json, fresh_output(j), &j->error));
   graphferry_check_destroy(check);
+  graphferry_write_options lowering = {.lower = true, .listener.message = hear};
+  if (has(j, "lower"))
+    (void)ok(j, graphferry_graph_write(graph, GRAPHFERRY_FORMAT_MLIR_BYTECODE, &lowering,
+                                       fresh_output(j), &j->error));
   if (has(j, "info"))
     (void)ok(j, graphferry_graph_write_info(graph,
                                             json ? GRAPHFERRY_REPORT_JSON : GRAPHFERRY_REPORT_TEXT,

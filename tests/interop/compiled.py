@@ -73,3 +73,17 @@ def call(library, inputs, results):
     if status:
         raise Aborted(-status)
     return pickle.loads(answer.read_bytes())
+
+
+def assert_close(actual, expected):
+    expected = np.asarray(expected)
+    np.testing.assert_equal(actual.shape, expected.shape)
+    if expected.dtype.kind in "biu":
+        np.testing.assert_array_equal(actual, expected)
+        return
+    share = {"bfloat16": 3e-2, "float16": 4e-3}.get(expected.dtype.name, 2e-5)
+    wide = complex if expected.dtype.kind == "c" else float
+    actual, expected = actual.astype(wide), expected.astype(wide)
+    typical = np.abs(expected[np.isfinite(expected)])
+    floor = share * (np.median(typical) + 0.1 if typical.size else 0)
+    np.testing.assert_allclose(actual, expected, share, floor)

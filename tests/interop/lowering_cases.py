@@ -438,7 +438,7 @@ def split(draw, name):
         return ops.Unpack(value=x, num=count, axis=axis)
     if name == "Split":
         return ops.Split(axis=axis, value=x, num_split=count)
-    if draw.flag():
+    if count > 1 and draw.flag():
         sizes[draw.axis(count)] = -1
     return ops.SplitV(value=x, size_splits=draw.sizes(sizes), axis=axis, num_split=count)
 
@@ -633,7 +633,9 @@ def window(draw, rank, explicit=False, dilated=False):
 def convolution(draw, name):
     forward = name.split("Backprop")[0]
     rank, is_depthwise = 2 + (forward == "Conv3D"), forward.startswith("Depthwise")
-    spatial, sizes, attributes = window(draw, rank, rank == 2, dilated=name in ("Conv2D", "Conv3D"))
+    spatial, sizes, attributes = window(draw, rank, rank == 2, dilated=name == "Conv2D")
+    if rank == 3:  # TensorFlow reads stray memory when the width is 1.
+        spatial[2] += 1
     if is_depthwise:
         attributes["strides"][2] = attributes["strides"][1]
     groups = draw.int(1, 3) if name == "Conv2D" else 1
@@ -686,6 +688,30 @@ def resize(draw, name):
     x = draw.tensor([tf.float32, tf.uint8], [2, *draw.ints(2, 1, 9), 2], 0, 200)
     modes = [{}, {"align_corners": True}] + [{"half_pixel_centers": True}] * (name != "ResizeArea")
     return getattr(ops, name)(images=x, size=draw.sizes(draw.ints(2, 1, 12)), **draw.pick(modes))
+
+
+@case("ScaleAndTranslate")
+def scale_and_translate(draw, _):
+    kernels = ["box", "triangle", "gaussian", "keyscubic", "mitchellcubic", "lanczos1", "lanczos5"]
+    return ops.ScaleAndTranslate(
+        images=draw.tensor([tf.float32, tf.uint8], [2, *draw.ints(2, 1, 9), 2]),
+        size=draw.sizes(draw.ints(2, 1, 9)),
+        scale=draw.tensor(tf.float32, [2], 0.3, 2),
+        translation=draw.tensor(tf.float32, [2], -1, 1),
+        kernel_type=draw.pick(kernels),
+        antialias=draw.flag(),
+    )
+
+
+@case("CombinedNonMaxSuppression")
+def combined_suppression(draw, _):
+    shape = [draw.int(1, 2), draw.int(1, 9), draw.int(1, 3)]
+    boxes = draw.tensor(tf.float32, [*shape[:2], draw.pick([1, shape[2]]), 4], 0, 0.6)
+    draw.feeds[boxes][..., 2:] += draw.feeds[boxes][..., :2]
+    scores, limits = draw.tensor(tf.float32, shape, 0, 1), draw.ints(2, 1, 7)
+    return tf.image.combined_non_max_suppression(
+        boxes, scores, *limits, 0.1, 0.3, draw.flag(), draw.flag()
+    )
 
 
 @case("CropAndResize")
@@ -746,15 +772,19 @@ def quantization(draw, name):
     if name == "Dequantize":
         x = tf.bitcast(draw.tensor(tf.uint8, shape, 0, 255), draw.pick([tf.quint8, tf.qint8]))
         return ops.Dequantize(input=x, min_range=low, max_range=high, mode=mode, **common)
-    common |= {"signed_input": draw.flag(), "range_given": draw.flag(), "num_bits": draw.int(2, 8)}
+    common |= {
+        "signed_input": draw.flag(),
+        "range_given": draw.flag() and axis < 0,
+        "num_bits": draw.int(2, 8),
+    }
     x = draw.tensor(tf.float32, shape, 0.5 - 4 * common["signed_input"], 4)
     return getattr(ops, name)(input=x, input_min=low, input_max=high, **common)
 
 
-@case("GRUBlockCell", "LSTMBlockCell")
+@case("GRUBlockCell", "LSTMBlockCell", "BlockLSTM")
 def block_cell(draw, name):
     batch, width, units = draw.shape(3, 3, empty=False)
-    shapes = {"x": [batch, width], "h_prev": [batch, units]}
+    shapes = {"x": [3] * (name == "BlockLSTM") + [batch, width], "h_prev": [batch, units]}
     if name == "GRUBlockCell":
         shapes |= {"w_ru": [width + units, 2 * units], "w_c": [width + units, units]}
         shapes |= {"b_ru": [2 * units], "b_c": [units]}
@@ -763,6 +793,8 @@ def block_cell(draw, name):
         shapes |= {key: [units] for key in ("wci", "wcf", "wco")}
     inputs = {key: draw.tensor(tf.float32, shape, -1, 1) for key, shape in shapes.items()}
     extra = {"use_peephole": draw.flag(), "cell_clip": draw.pick([-1, 0.5])}
+    if name == "BlockLSTM":  # Past the last step, only the cell and the state are set.
+        return ops.BlockLSTM(seq_len_max=draw.tensor(tf.int64, [], 1, 3), **inputs, **extra)[1::5]
     return getattr(ops, name)(**inputs, **(extra if name == "LSTMBlockCell" else {}))
 
 
@@ -770,9 +802,10 @@ def block_cell(draw, name):
 def conditional(draw, name):
     x = draw.tensor(COMMON, draw.shape(1))
     branches = [lambda: (x + 1, x), lambda: (x[1:], x), lambda: (tf.concat([x, x], 0), x)]
+    branches += [lambda: (x * 2, x), lambda: (-x, x)]
     if name == "If":
         return tf.cond(draw.tensor(tf.bool, []), *branches[draw.flag() :][:2])
-    return tf.switch_case(draw.tensor(tf.int32, [], -1, 3), branches)
+    return tf.switch_case(draw.tensor(tf.int32, [], -1, 5), branches)
 
 
 @case("While")

@@ -11,9 +11,11 @@ import signal
 import zlib
 
 import numpy as np
-from compiled import Aborted, call, compile_module
+from compiled import Aborted, assert_close, call, compile_module
 from harness import InteropTest, graphferry, tf
 from lowering_cases import CASES, Draw, v1
+from program_paths import ExplicitState, ProgramTest
+from random_programs import FEEDS, OUTPUTS, Features
 
 BATCH = 24  # Cases share a module, as starting the tools takes longer than their work.
 
@@ -55,19 +57,6 @@ def make_cases(picks):
             except tf.errors.OpError as error:
                 print(f"TensorFlow refuses {label}: {error.message.strip()[-160:]!r}")
     return graph.as_graph_def(), cases
-
-
-def assert_close(actual, expected):
-    expected = np.asarray(expected)
-    if expected.dtype.kind in "biu":
-        np.testing.assert_array_equal(actual, expected, strict=True)
-        return
-    share = {"bfloat16": 3e-2, "float16": 4e-3}.get(expected.dtype.name, 2e-5)
-    wide = complex if expected.dtype.kind == "c" else float
-    actual, expected = actual.astype(wide), expected.astype(wide)
-    typical = np.abs(expected[np.isfinite(expected)])
-    floor = share * (np.median(typical) + 0.1 if typical.size else 0)
-    np.testing.assert_allclose(actual, expected, share, floor, strict=True)
 
 
 class LoweringTest(InteropTest):
@@ -142,3 +131,36 @@ class LoweringTest(InteropTest):
                 with self.assertRaises(Aborted) as ended:
                     self.run_lowered(self.save(graph.as_graph_def()), [case])
                 self.assertEqual(ended.exception.signal, signal.SIGABRT)
+
+
+class Lowered(ExplicitState):
+    """Lowers a program with variables and control flow, and feeds each call the state before it."""
+
+    features = Features(tables=False, table_writes=False, scatters=True)
+
+    def transform(self, program, folder):
+        graphferry("lower", self.source(program, folder), *self.options, "-o", folder / "a.mlir")
+        header = re.search(r"@main\((.*)\) -> (.*)", (folder / "a.mlir").read_text())
+        names = [re.findall(r'identifier = "(.*?)(?::0)?"', side) for side in header.groups()]
+        return compile_module(folder / "a.mlir"), *names
+
+    def check_program(self, program, folder):
+        library, inputs, outputs = self.transform(program, folder)
+        expected, state, seen = self.expected(program), dict(program.initial), []
+        examples = dict(zip(OUTPUTS, expected, strict=False))
+        examples |= {f"{name}/new": value for name, value in state.items()}
+        types = [(np.asarray(examples[name]).dtype, np.ndim(examples[name])) for name in outputs]
+        for feed in FEEDS:
+            values = call(library, [(feed | state)[name] for name in inputs], types)
+            results = dict(zip(outputs, values, strict=True))
+            state = {name: results.get(f"{name}/new", value) for name, value in state.items()}
+            seen += [*(results[name] for name in OUTPUTS), *state.values()]
+        return seen, expected
+
+
+class LoweredProgramTest(ProgramTest):
+    def check_program(self, path, program, folder):
+        self.assert_same_values(*path.check_program(program, folder), 1e-4)
+
+    def test_programs_with_state_and_control_flow(self):
+        self.check(Lowered())

@@ -23,6 +23,7 @@ config.environment["LD_LIBRARY_PATH"] = os.path.join(parameters["llvm"], "../lib
 config.substitutions += [
     ("%testdata", str(root / "testdata")),
     ("%root", str(root)),
+    ("%python", parameters["python"]),
     ("%build", parameters["build"]),
     # "%exits 2 command" holds only for that very status, so a crash never passes for a refusal.
     ("%exits", """bash -c '"${@:2}"; test $? -eq "$1"' exits"""),

@@ -100,6 +100,18 @@ static graphferry_status edit(const job *self, graphferry_graph *graph, graphfer
   return status;
 }
 
+static graphferry_status lower(const job *self, graphferry_graph *graph, graphferry_sink sink,
+                               graphferry_error *error) {
+  graphferry_check *check;
+  TRY(graphferry_graph_check_lowering(graph, &check, error));
+  bool is_lowered = check->loads;
+  graphferry_status status = graphferry_check_write(check, false, sink, error);
+  graphferry_check_destroy(check);
+  if (status != GRAPHFERRY_OK || !is_lowered) return status;
+  return graphferry_graph_write(graph, self->format, &(graphferry_write_options){.lower = true},
+                                sink, error);
+}
+
 #define LOOP "testdata/golden/v1_loop.pbtxt"
 #define DENSE "testdata/golden/dense_cut.pbtxt"
 #define TFG "testdata/tfg/"
@@ -131,6 +143,9 @@ static const job jobs[] = {
     {"tests/lit/versions/everything-at-once.pbtxt", inspect, .operand = NULL},
     {MODULE, pass_through, TO_MLIR, .reading.model.signature = "repeat",
      .step = graphferry_graph_infer_shapes},
+    {"examples/stripes.pb", lower, TO_MLIR},
+    {MODULE, lower, TO_MLIR, .reading.model.signature = "repeat"},
+    {MODULE, lower, TO_MLIR, .reading.model.signature = "lookup"},
     {MODULE, inspect, .reading.model.signature = "lookup"},
     {MODULE, compare, .reading.model.signature = "repeat", .operand = MODULE,
      .step = graphferry_graph_canonicalize},

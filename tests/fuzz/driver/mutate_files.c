@@ -29,6 +29,8 @@ static void write_steps(mutator *m, writer *out) {
       "flat",
       "infer-shapes",
       "infer-shapes",
+      "lower",
+      "lower",
       "canonical",
       "check",
       "info",
