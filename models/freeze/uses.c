@@ -312,22 +312,31 @@ static graphferry_status rewrite_read(use_rewriter *rewrite, const body *in, gra
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status rewrite_write(use_rewriter *rewrite, const body *in, graph_node *node,
-                                       const variable *written) {
-  if (!written->is_state)
-    return node_error(
-        rewrite->freeze->error, GRAPHFERRY_UNSUPPORTED, in->original, node,
-        "variable '%s' cannot be frozen: this node writes it, and the outputs depend on that; make "
-        "it "
-        "an input and an output with `explicit_state`, turn training off with `set`, or keep the "
-        "variables with `whole_graph`",
-        written->name);
+static graphferry_status refuse_write(const use_rewriter *rewrite, const body *in,
+                                      const graph_node *node, const variable *written) {
+  return node_error(rewrite->freeze->error, GRAPHFERRY_UNSUPPORTED, in->original, node,
+                    "variable '%s' cannot be frozen: this node writes it, and the outputs depend "
+                    "on that; make it an input and an output with `explicit_state`, turn training "
+                    "off with `set`, or keep the variables with `whole_graph`",
+                    written->name);
+}
+
+static graphferry_status rewrite_write(const use_rewriter *rewrite, const body *in,
+                                       graph_node *node, carried inputs, const variable *first) {
+  graph_edge after[UPDATED_VARIABLE_LIMIT];
   in->state->builder.node = node;
   in->state->is_written = true;
-  if (update_as_value(&in->state->builder, written->type, state_value(in, written)))
-    return in->state->builder.status;
-  return refuse(rewrite, in, node, written,
-                "this node writes it, and no op gives the new value instead");
+  size_t count = update_as_values(&in->state->builder, first->type, after);
+  TRY(in->state->builder.status);
+  if (!count)
+    return refuse(rewrite, in, node, first,
+                  "this node writes it, and no op gives the new value instead");
+  for (size_t i = 0; i < count; i++) {
+    if (!inputs[i])
+      return refuse(rewrite, in, node, first, "it is written along with other resources");
+    *state_value(in, inputs[i]) = after[i];
+  }
+  return GRAPHFERRY_OK;
 }
 
 /* Gives the node the present value of the state, and keeps its wait for whatever gave the handle.
@@ -382,7 +391,7 @@ static graphferry_status rewrite_user(use_rewriter *rewrite, const body *in, gra
     if (!inputs[i]) continue;
     variable_use own = variable_use_of(node, i, inputs[i]->is_ref);
     if (own.kind == USE_WRITE && !inputs[i]->is_state)
-      return rewrite_write(rewrite, in, node, inputs[i]);
+      return refuse_write(rewrite, in, node, inputs[i]);
     if (own.kind == USE_UNKNOWN)
       return refuse(rewrite, in, node, inputs[i],
                     "this node takes the variable itself, not its value");
@@ -393,7 +402,7 @@ static graphferry_status rewrite_user(use_rewriter *rewrite, const body *in, gra
   }
   if (!first) return GRAPHFERRY_OK;
   TRY_ALLOC(freeze->error, use.kind == USE_FORWARD || take_state(freeze->graph, in, node, inputs));
-  if (use.kind == USE_WRITE) return rewrite_write(rewrite, in, node, first);
+  if (use.kind == USE_WRITE) return rewrite_write(rewrite, in, node, inputs, first);
   if (use.kind == USE_READ) return rewrite_read(rewrite, in, node, use.plain_op, inputs, first);
 
   carried outputs = ARENA_ARRAY(freeze->scratch, const variable *, node->output_count);

@@ -17,7 +17,8 @@ typedef struct dependency {
 
 typedef VECTOR(size_t) vertex_list;
 
-/* A node is one vertex, and its outputs are the next. */
+/* The first vertices stand for the functions, and need all that decides whether one runs. Then each
+ * node is one vertex, and its outputs are the next. */
 typedef struct write_search {
   freezer *freeze;
   size_t **vertices; /* By function id, then by node id. */
@@ -87,6 +88,11 @@ static void link_function(const call_link *call, const graph_function *callee) {
   bool is_followed = node_may_be_split(node) &&
                      callee->arguments.count + first == node->inputs.count &&
                      (call->is_condition || callee->results.count == node->output_count);
+  add_need(search, callee->id, call->caller->id, false);
+  if (first && node->inputs.count)
+    add_need(search, callee->id, tensor_vertex(search, call->caller, node->inputs.items[0]), false);
+  for (size_t port = 0; port < node->output_count; port++)
+    add_need(search, node_vertex(search, call->caller, node) + 1 + port, callee->id, false);
   for (size_t i = 0; i < callee->arguments.count; i++) {
     graph_node *argument = callee->arguments.items[i];
     if (is_followed)
@@ -168,14 +174,14 @@ static void link_op(write_search *search, const graph_function *in, graph_node *
 
 static void link_node(write_search *search, const graph_function *in, graph_node *node) {
   call_link call = {search, in, node, false};
+  add_need(search, node_vertex(search, in, node), in->id, false);
   for (size_t k = 0; k < node->inputs.count; k++) {
     graph_edge input = node->inputs.items[k];
     add_need(search, node_vertex(search, in, node), tensor_vertex(search, in, input), false);
     if (node->kind == NODE_WHILE || node_has_trait(node, TRAIT_IDENTITY_N))
       pass(search, in, input, in, node, k);
-    /* A predicate decides which side effects happen. */
-    bool is_switch = node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N;
-    if (is_switch ? k == 1 : k == 0 && (node->kind == NODE_IF || node->kind == NODE_CASE))
+    /* The predicate of a Switch may decide whether any side effect after it happens. */
+    if (k == 1 && (node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N))
       add_vertex(search, &search->observed, tensor_vertex(search, in, input));
   }
   if (node->callee) link_function(&call, node->callee);
@@ -287,7 +293,7 @@ static bool has_write(const graphferry_graph *graph) {
 
 graphferry_status freezer_sort_out_writes(freezer *freeze) {
   if (!has_write(freeze->graph)) return GRAPHFERRY_OK;
-  write_search search = {.freeze = freeze};
+  write_search search = {.freeze = freeze, .count = freeze->graph->functions.count};
   const bool *written = build(&search) ? reach(&search, &search.written, true) : NULL;
   const bool *seen = written ? reach(&search, &search.observed, false) : NULL;
   TRY_ALLOC(freeze->error, seen);

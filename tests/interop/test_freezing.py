@@ -1,6 +1,7 @@
 """Models with state, flags, vocabularies or no signature freeze to what TensorFlow computes."""
 
 import contextlib
+import itertools
 import re
 import shutil
 
@@ -141,6 +142,20 @@ class ModuleTest(StateTest):
         state = {"StateVar": model.random.state.numpy()}
         self.assert_steps_agree(lambda x: step(x).numpy(), [floats(2)] * 4, state)
 
+    def test_a_counter_that_only_guards_an_unseen_write(self):
+        model = tf.Module()
+        model.calls, model.last = tf.Variable(0), tf.Variable(0.0)
+
+        def body(x):
+            if model.calls.assign_add(1) % 2 == 0:
+                model.last.assign(x[0])
+            return -x
+
+        self.export_function(model, body)
+        self.assert_agrees(x=floats(2))
+        self.export_function(model, lambda x: body(x) * model.last)
+        self.assert_refused("--explicit-state")
+
     def test_a_training_flag(self):
         model = tf.Module()
         model.mean = tf.Variable(2.0)
@@ -223,6 +238,74 @@ class ModuleTest(StateTest):
 
 
 class SessionTest(StateTest):
+    def test_training_steps(self):
+        def keras_momentum(loss, w):
+            slot = v1.Variable(X * 0, name="slot", use_resource=True)
+            gradient = tf.gradients(loss, w)[0]
+            first = tf.raw_ops.ResourceApplyKerasMomentum(
+                var=w.handle,
+                accum=slot.handle,
+                lr=0.1,
+                grad=gradient,
+                momentum=0.9,
+                use_nesterov=True,
+            )
+            sums = v1.Variable(X * X, name="sums", use_resource=True)
+            with tf.control_dependencies([first]):
+                second = tf.raw_ops.ResourceApplyAdagradV2(
+                    var=w.handle, accum=sums.handle, lr=0.1, epsilon=0.5, grad=gradient
+                )
+                with tf.control_dependencies([second]):
+                    return tf.raw_ops.ResourceApplyAdam(
+                        var=w.handle,
+                        m=slot.handle,
+                        v=sums.handle,
+                        beta1_power=0.5,
+                        beta2_power=0.6,
+                        lr=0.1,
+                        beta1=0.7,
+                        beta2=0.8,
+                        epsilon=0.1,
+                        grad=gradient,
+                        use_nesterov=True,
+                    )
+
+        optimizers = [
+            lambda: v1.train.GradientDescentOptimizer(0.01),
+            lambda: v1.train.MomentumOptimizer(0.01, 0.9),
+            lambda: v1.train.MomentumOptimizer(0.01, 0.9, use_nesterov=True),
+            lambda: v1.train.AdagradOptimizer(0.1),
+            lambda: v1.train.RMSPropOptimizer(0.1, momentum=0.5),
+            lambda: v1.train.AdamOptimizer(0.1),
+        ]
+        steps = [lambda loss, _, make=make: make().minimize(loss) for make in optimizers]
+        for step, resource in [*itertools.product(steps, [False, True]), (keras_momentum, True)]:
+            with (
+                self.subTest(resource=resource),
+                tf.Graph().as_default() as graph,
+                v1.Session() as session,
+            ):
+                x, w = (
+                    v1.placeholder(tf.float32, [2, 2], "x"),
+                    v1.Variable(X, name="w", use_resource=resource),
+                )
+                loss = tf.reduce_sum(tf.sin(x @ w))
+                with tf.control_dependencies([loss]):
+                    train = step(loss, w)
+                with tf.control_dependencies([train]):
+                    y = tf.identity(loss, "y")
+                session.run(v1.global_variables_initializer())
+                state = session.run({v.op.name: v for v in v1.global_variables()})
+                path = self.save(graph.as_graph_def())
+                self.assert_steps_agree(
+                    lambda value, s=session, y=y: s.run(y, {"x:0": value}),
+                    [X, Y, X, Y],
+                    state,
+                    "y",
+                    ["--outputs", "y"],
+                    path,
+                )
+
     def test_a_graph_goes_by_names_and_then_by_its_saver(self):
         with tf.Graph().as_default() as graph, v1.Session() as session:
             parts = v1.fixed_size_partitioner(2)

@@ -319,10 +319,41 @@ static bool find_sinks(arena *memory, const graph_function *function, pointer_ma
   return true;
 }
 
+/* Setting an input of a graph that is cut already leaves its other inputs and its outputs. */
+static bool keep_entry(arena *memory, const graph_function *main, graphferry_cut *cut) {
+  VECTOR(const char *) inputs = {0}, outputs = {0}, controls = {0};
+  string_map is_set = {0};
+  for (size_t i = 0; i < cut->set.count; i++)
+    if (!string_map_put(memory, &is_set, without_zero_port(setting_name(cut->set.items[i])), cut))
+      return false;
+  for (size_t i = 0; i < main->arguments.count; i++) {
+    const char *name = main->arguments.items[i]->name;
+    if (!strchr(name, ':') && !string_map_get(&is_set, span_of(name)) &&
+        !VECTOR_PUSH(memory, &inputs, name))
+      return false;
+  }
+  for (size_t i = 0; i < main->results.count; i++)
+    if (!VECTOR_PUSH(memory, &outputs, main->results.items[i].name)) return false;
+  for (size_t i = 0; i < main->control_results.count; i++) {
+    const graph_control_result *result = &main->control_results.items[i];
+    if (!VECTOR_PUSH(memory, &controls,
+                     result->name && *result->name ? result->name : result->node->name))
+      return false;
+  }
+  if (!cut->inputs.count) cut->inputs = (graphferry_strings){inputs.items, inputs.count};
+  if (cut->outputs.count || cut->control_outputs.count) return true;
+  cut->outputs = (graphferry_strings){outputs.items, outputs.count};
+  cut->control_outputs = (graphferry_strings){controls.items, controls.count};
+  return true;
+}
+
 graphferry_status graph_cut(graphferry_graph *graph, const graphferry_cut *cut,
                             graphferry_error *error) {
   graph_function *main = graph_main(graph);
   pointer_map sinks = {0};
+  graphferry_cut whole = *cut;
+  TRY_ALLOC(error, !cut->set.count || keep_entry(graph->memory, main, &whole));
+  cut = &whole;
   TRY(entry_to_placeholders(graph, NULL, error));
   if (!cut->outputs.count && !cut->control_outputs.count)
     TRY_ALLOC(error, find_sinks(graph->memory, main, &sinks));
