@@ -9,8 +9,9 @@ static const char *const freezing_options[] = {
     "signature",   "inputs",       "outputs", "control-outputs",
     "input-types", "input-shapes", "set",     "explicit-state"};
 
-/* These rename or remove what the rest of a whole model names. */
-static const char *const frozen_only_options[] = {"functionalize", "canonical", "optimize"};
+/* These rename or remove what the rest of a whole model names, or miss its calls of functions. */
+static const char *const frozen_only_options[] = {"functionalize", "canonical", "optimize",
+                                                  "infer-shapes"};
 
 static const char *first_given(const cli_arguments *arguments, const char *const *options,
                                size_t count) {
@@ -89,6 +90,8 @@ static graphferry_status wrap_graph(saving *job, graphferry_error *error) {
   graphferry_status status = cli_apply_steps(job->arguments, job->graph, listener, error);
   if (status == GRAPHFERRY_OK && target)
     status = graphferry_graph_retarget(job->graph, target, listener, error);
+  if (status == GRAPHFERRY_OK && cli_has(job->arguments, "infer-shapes"))
+    status = graphferry_graph_record_shapes(job->graph, listener, error);
   if (status != GRAPHFERRY_OK) return status;
   return graphferry_model_wrap(job->graph, listener, &job->model, error);
 }

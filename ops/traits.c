@@ -62,6 +62,7 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
             "RandomShuffle", "RandomStandardNormal", "RandomUniform*", "TruncatedNormal"),
     [TRAIT_UPDATES_IN_PLACE] = OPS("Inplace*", "_ParallelConcatUpdate"),
     [TRAIT_DEBUGS] = OPS("Debug*"),
+    [TRAIT_ONLY_CHECKS] = OPS("Assert", "CheckNumerics*", "EnsureShape"),
     [TRAIT_BATCH_NORM] = OPS("FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"),
 };
 

@@ -36,6 +36,7 @@ typedef enum op_trait {
   TRAIT_DRAWS_RANDOM,     /* Its only state is a generator of its own. */
   TRAIT_UPDATES_IN_PLACE, /* It overwrites its first input, though it is not stateful. */
   TRAIT_DEBUGS,           /* It reports on a tensor, though it is not stateful. */
+  TRAIT_ONLY_CHECKS,      /* Its one effect is that it may fail. */
   TRAIT_BATCH_NORM,
   TRAIT_ASSERTS, /* It fails unless its first input is true. The others are for its message. */
   TRAIT_RANDOM,

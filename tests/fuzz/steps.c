@@ -146,7 +146,9 @@ static bool transform(job *j, graphferry_graph *graph, bool *changed) {
       {"repair", graphferry_graph_repair},
       {"functionalize", graphferry_graph_functionalize},
       {"flat", graphferry_graph_flatten},
+      {"optimize", graphferry_graph_optimize},
       {"infer-shapes", graphferry_graph_infer_shapes},
+      {"record-shapes", graphferry_graph_record_shapes},
       {"canonical", graphferry_graph_canonicalize},
   };
   for (size_t i = 0; i < COUNT_OF(steps); i++) {

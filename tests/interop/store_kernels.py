@@ -200,9 +200,28 @@ def size_cases() -> Iterator[Case]:
 def composite_cases() -> Iterator[Case]:
     """These have no kernel, and are folded by way of their decompositions."""
     x = some(2, 3) - 4.5
-    yield "LeakyRelu", {"features": x, "alpha": 0.25}
-    yield "DivNoNan", {"x": x, "y": np.float32([0, 2, -4])}
+    for op in ("Softmax", "LogSoftmax"):
+        yield op, {"logits": x}
+    yield from (("BiasAdd", {"value": x, "bias": some(size)}) for size in (3, 1))
+    yield "Mean", {"input": some(2, 3, dtype=np.int32), "axis": ints(1)}
+    yield "AddN", {"inputs": [x, x * 3, -x]}
     yield "Einsum", {"inputs": [x, some(3, 4)], "equation": "ij,jk->ki"}
+    yield (
+        "OneHot",
+        {"indices": ints(1, 5), "depth": scalar(3), "on_value": x[0, 0], "off_value": x[1, 1]},
+    )
+    yield "LinSpace", {"start": x[0, 0], "stop": np.float32(9), "num": scalar(5)}
+    yield "FakeQuantWithMinMaxArgs", {"inputs": x, "min": -2.0, "max": 3.0}
+    yield "SpaceToDepth", {"input": some(1, 2, 4, 3), "block_size": 2}
+
+
+def composite_edge_cases() -> Iterator[Case]:
+    for x in edges(np.float32):
+        for op in ("Relu", "Relu6", "LeakyRelu", "Elu", "Selu", "Softplus", "Softsign"):
+            yield op, {"features": x}
+        yield "Sigmoid", {"x": x}
+        for op, y in itertools.product(("DivNoNan", "MulNoNan", "Xlogy", "Xdivy"), (0, -2, np.inf)):
+            yield op, {"x": x, "y": np.float32(y)}
 
 
 def is_input(value: Any) -> bool:
@@ -262,7 +281,7 @@ def tensor_proto(value: Any) -> Any:
 
 def store(path: Path) -> None:
     graph_def = v1.GraphDef(versions={"producer": tf.version.GRAPH_DEF_VERSION})
-    for case in edge_cases():
+    for case in itertools.chain(edge_cases(), composite_edge_cases()):
         add_case(graph_def, case, is_edges=True)
     moved = (some(2, 3, 4), some(2, 3, 0), some(2, 3, 3, dtype=np.complex128))
     for case in itertools.chain(

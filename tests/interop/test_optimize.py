@@ -1,8 +1,28 @@
 """--optimize keeps what a graph computes, and the state that it leaves."""
 
-from harness import tf
-from program_paths import CUT, Frozen, Path, ProgramTest, ThroughMlir, observe
+import collections
+import subprocess
+
+import optimize_cases
+from harness import ROOT, InteropTest, all_nodes, graphferry, np, read_graph, tf
+from program_paths import CUT, Frozen, Path, ProgramTest, ThroughMlir, observe, seeds
 from random_programs import FEEDS
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+OPENCV_SCRIPT = """
+import sys, cv2, numpy
+net = cv2.dnn.readNetFromTensorflow(sys.argv[1])
+net.setInput(numpy.load(sys.argv[2]).transpose(0, 3, 1, 2))
+numpy.save(sys.argv[2], net.forward())
+"""
+
+
+def run_as_written(graph_def, feeds, fetches):
+    config = tf.compat.v1.ConfigProto()
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
+        tf.import_graph_def(graph_def, name="")
+        return [session.run(fetches, feed) for feed in feeds]
 
 
 class WithFixedInputs(Path):
@@ -43,3 +63,64 @@ class RandomPrograms(ProgramTest):
             ThroughMlir("--flat", "--optimize"),
             Frozen("--optimize"),
         )
+
+
+class Values(InteropTest):
+    def optimized(self, graph_def, *options):
+        graphferry(
+            "convert", self.save(graph_def), "--optimize", *options, "-o", self.scratch / "o.pb"
+        )
+        return read_graph(self.scratch / "o.pb")
+
+    def assert_same_specials(self, actual, expected, tolerance):
+        self.assert_same_values(actual, expected, tolerance)
+        for ours, theirs in zip(actual, expected, strict=True):
+            zeros = (theirs == 0) & (ours == 0)
+            np.testing.assert_array_equal(np.signbit(ours[zeros]), np.signbit(theirs[zeros]))
+
+    def test_random_expressions_keep_every_bit(self):
+        for seed in seeds():
+            with self.subTest(seed=seed):
+                graph_def, feeds, fetches = optimize_cases.Expressions(seed).build()
+                options = [["--outputs", ",".join(fetches)], ["--infer-shapes"]][seed % 2]
+                actual = run_as_written(self.optimized(graph_def, *options), feeds, fetches)
+                for ours, theirs in zip(
+                    actual, run_as_written(graph_def, feeds, fetches), strict=True
+                ):
+                    self.assert_same_specials(ours, theirs, 0)
+
+    def test_layers_fold_as_far_as_only_rounding_changes(self):
+        for name, (function, shape, left) in optimize_cases.LAYERS.items():
+            with self.subTest(name), tf.Graph().as_default() as graph:
+                x = tf.compat.v1.placeholder(tf.float32, [None, *shape[1:]], "x")
+                tf.identity(function(x), "y")
+                result = self.optimized(graph.as_graph_def(), "--outputs", "y")
+                ops = collections.Counter(node.op for node in all_nodes(result))
+                self.assertEqual(
+                    sorted((ops - collections.Counter(Const=99, Placeholder=1)).elements()),
+                    sorted(left.split()),
+                )
+                values = np.random.default_rng(0).normal(size=shape)
+                feeds = [{"x:0": values}, {"x:0": np.zeros(shape)}]
+                self.assert_same_specials(
+                    *(
+                        run_as_written(each, feeds, "y:0")
+                        for each in (result, graph.as_graph_def())
+                    ),
+                    1e-4,
+                )
+
+    def test_opencv_runs_keras_networks(self):
+        install = [ROOT / "tools/conda-env", "opencv", "py-opencv=*=headless*", "python=3.12"]
+        python = subprocess.check_output(install, text=True).strip() + "/bin/python"
+        for name, model in optimize_cases.keras_networks():
+            with self.subTest(name):
+                spec = tf.TensorSpec([None, *model.input_shape[1:]], name="x")
+                function = tf.function(lambda x, model=model: model(x)).get_concrete_function(spec)
+                self.optimized(convert_variables_to_constants_v2(function).graph.as_graph_def())
+                image = np.random.default_rng(0).random([1, *spec.shape[1:]], np.float32)
+                np.save(values := self.scratch / "values.npy", image)
+                subprocess.run(
+                    [python, "-c", OPENCV_SCRIPT, self.scratch / "o.pb", values], check=True
+                )
+                np.testing.assert_allclose(np.load(values), model(image), 1e-3, 1e-6)

@@ -132,6 +132,8 @@ static const job jobs[] = {
      .reading.cut = {.inputs = STRINGS("x"), .outputs = STRINGS("y")}},
     {DENSE, pass_through, .step = graphferry_graph_canonicalize, .operand = "1.13"},
     {DENSE, edit, TO_MLIR, .reading.copy_files = true},
+    {"tests/lit/optimize/mixed.pbtxt", pass_through, .step = graphferry_graph_optimize},
+    {LOOP, pass_through, .step = graphferry_graph_record_shapes},
     {"examples/stripes.pb", pass_through, TO_MLIR, .step = graphferry_graph_infer_shapes},
     {"testdata/golden/handwritten.mlir", pass_through, .format = GRAPHFERRY_FORMAT_GRAPH_BINARY},
     {"testdata/cases/custom_ops.pbtxt", pass_through, TO_MLIR},

@@ -254,7 +254,7 @@ static graphferry_status inline_into(inliner *in, graph_function *caller, graphf
 
 graphferry_status graph_inline_calls(graphferry_graph *graph, arena *scratch, pointer_map *joints,
                                      graphferry_error *error) {
-  TRY_ALLOC(error, graph_make_calls_strict(graph, scratch));
+  TRY_ALLOC(error, graph_make_calls_strict(graph, scratch, false));
   inliner in = {graph, .scratch = scratch, .joints = joints,
                 .allowance = graph_copy_allowance(graph)};
   TRY_ALLOC(error, compute_costs(&in));
@@ -280,7 +280,7 @@ graphferry_status graph_inline_everywhere(graphferry_graph *graph, arena *scratc
                                           size_t *allowance, graphferry_error *error) {
   if (graph->functions.count == 1) return GRAPHFERRY_OK;
   inliner in = {graph, .scratch = scratch, .allowance = *allowance};
-  TRY_ALLOC(error, graph_make_calls_strict(graph, scratch));
+  TRY_ALLOC(error, graph_make_calls_strict(graph, scratch, true));
   function_queue queue = {scratch, ARENA_ARRAY(scratch, bool, graph->functions.count), {0}};
   TRY_ALLOC(error, queue.is_listed && compute_costs(&in) && !enqueue(&queue, graph_main(graph)));
   for (size_t next = 0; next < queue.functions.count; next++) {

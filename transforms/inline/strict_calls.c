@@ -18,7 +18,7 @@ static bool wait_for_inputs(graphferry_graph *graph, graph_node *call, const uin
   return true;
 }
 
-bool graph_make_calls_strict(graphferry_graph *graph, arena *scratch) {
+bool graph_make_calls_strict(graphferry_graph *graph, arena *scratch, bool in_loops) {
   const uint8_t *of_functions = graph_function_effects(scratch, graph);
   for (size_t id = 0; of_functions && graph->functions.count > 1 && id < graph->functions.count;
        id++) {
@@ -26,8 +26,11 @@ bool graph_make_calls_strict(graphferry_graph *graph, arena *scratch) {
     uint8_t *after = ARENA_ARRAY(scratch, uint8_t, function_size(function));
     node_list order;
     if (!after || !graph_sort(scratch, function, &order, NULL)) return false;
+    if (in_loops && function->name)
+      memset(after, AFTER_USE | AFTER_WRITE, function->arguments.count);
     for (size_t i = 0; i < order.count; i++) {
       graph_node *node = order.items[i];
+      if (in_loops && node_closes_loop(node)) after[node->id] = AFTER_USE | AFTER_WRITE;
       for (size_t k = 0; k < node_predecessor_count(node); k++)
         after[node->id] |= after[node_predecessor(node, k)->id];
       if (!node->inputs.count || !node_is_stateful(node)) continue;

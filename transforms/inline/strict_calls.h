@@ -6,7 +6,8 @@
 #include "graph/graph.h"
 
 /* Gives each stateful call a control edge from the inputs that order it: those that follow a write
- * or, if the call writes, any use of state. False when memory runs out. */
-bool graph_make_calls_strict(graphferry_graph *graph, arena *scratch);
+ * or, if the call writes, any use of state. With `in_loops`, so may an argument or a loop variable,
+ * as iterations overlap. False when memory runs out. */
+bool graph_make_calls_strict(graphferry_graph *graph, arena *scratch, bool in_loops);
 
 #endif

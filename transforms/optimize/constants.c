@@ -9,7 +9,7 @@ enum {
   /* How many bytes larger a constant may be than all that it comes from. */
   GROWTH_ALLOWANCE = 16 << 10,
   /* How much larger the steps of a decomposed op may be, all together. */
-  STEP_FACTOR = 16,
+  STEP_FACTOR = 64,
   DECOMPOSITION_DEPTH_LIMIT = 16,
 };
 
@@ -72,6 +72,7 @@ bool reserve_constant(sweep *s, uint64_t size, uint64_t source_size) {
 typedef struct evaluation {
   sweep *s;
   pointer_map outputs; /* For each node that has been evaluated, its array of fold_operand. */
+  arena *memory;       /* For the elements of all steps, of which only the last are kept. */
   uint64_t room;
 } evaluation;
 
@@ -95,7 +96,7 @@ static const fold_operand *run_kernel(evaluation *job, const graph_node *node, f
   rule_context c = {.store = &shared->store, .node = node, .inputs = small, .outputs = outputs};
   infer_op(&shared->tables, &c);
   c.inputs = inputs;
-  return evaluate_op(&shared->tables, &c, job->s->graph->memory, &job->room);
+  return evaluate_op(&shared->tables, &c, job->memory, &job->room);
 }
 
 static const fold_operand *evaluate(evaluation *job, graph_node *node, size_t depth);
@@ -179,46 +180,62 @@ static bool is_small_enough(const fold_operand *outputs, size_t count, uint64_t 
   return true;
 }
 
-/* An output may share the elements of an input that was decoded for this round only. */
-static const partial_tensor *make_lasting(sweep *s, const graph_node *node,
-                                          const partial_tensor *value) {
+static bool is_content_of_input(const graph_node *node, const char *bytes) {
   for (size_t i = 0; i < node->inputs.count; i++) {
     const TensorProto *proto = attr_as_tensor(node_attr(node->inputs.items[i].node, "value"));
-    if (proto->tensor_content.len || dtype_describe(proto->dtype)->size >= sizeof(int32_t))
-      continue;
-    partial_tensor *copy = arena_copy(s->scratch, value, sizeof *value);
-    if (copy)
-      copy->view.bytes = arena_copy(s->graph->memory, value->view.stored ? value->view.bytes : "",
-                                    size_of(&value->view, value->view.stored));
-    return sweep_require(s, copy && copy->view.bytes) ? copy : NULL;
+    if (bytes == (const char *)proto->tensor_content.data) return true;
   }
-  return value;
+  return false;
+}
+
+/* A copy that outlasts the evaluation. A reshaped weight goes on sharing its elements. */
+static const partial_tensor *keep_value(sweep *s, const graph_node *node, tensor_view view) {
+  uint64_t size = size_of(&view, view.stored);
+  if (!is_content_of_input(node, view.bytes))
+    view.bytes = arena_copy(s->graph->memory, size ? view.bytes : "", size);
+  if (view.shape.rank)
+    view.shape.dims = arena_copy(s->scratch, view.shape.dims, view.shape.rank * sizeof(int64_t));
+  const partial_tensor *kept = arena_copy(s->scratch, &(partial_tensor){view, NULL}, sizeof *kept);
+  bool is_whole = kept && (view.bytes || !size) && (view.shape.dims || !view.shape.rank);
+  return sweep_require(s, is_whole) ? kept : NULL;
 }
 
 /* Gives the facts of the node's outputs their values, if its inputs are Consts. */
 static void evaluate_outputs(sweep *s, graph_node *node) {
   optimizer *shared = s->shared;
-  uint64_t stored = GROWTH_ALLOWANCE, expanded = GROWTH_ALLOWANCE;
-  if (!measure_inputs(s, node, &stored, &expanded) || pointer_map_get(&shared->unfoldable, node))
+  uint64_t stored = 0, expanded = 0;
+  if (!measure_inputs(s, node, &stored, &expanded) || stored > shared->fold_budget ||
+      pointer_map_get(&shared->unfoldable, node))
     return;
   bool has_kernel = string_map_get(&shared->facts.tables.kernels, span_of(node->op));
-  uint64_t room = stored * (has_kernel ? 1 : STEP_FACTOR);
-  evaluation job = {s, .room = room = room < shared->fold_budget ? room : shared->fold_budget};
-  const fold_operand *outputs = evaluate(&job, node, 0);
-  shared->fold_budget -= room - job.room;
-  if (!outputs || !is_small_enough(outputs, node->output_count, stored, expanded)) {
+  if (!has_kernel && !decomposition_find(node->op)) return;
+  uint64_t room = (stored + GROWTH_ALLOWANCE) * (has_kernel ? 1 : STEP_FACTOR);
+  evaluation job = {s, .memory = arena_create(), .room = room};
+  const fold_operand *outputs =
+      sweep_require(s, job.memory != NULL) ? evaluate(&job, node, 0) : NULL;
+  if (job.room < room) shared->fold_budget -= stored;
+  if (outputs && is_small_enough(outputs, node->output_count, stored + GROWTH_ALLOWANCE,
+                                 expanded + GROWTH_ALLOWANCE)) {
+    for (size_t i = 0; i < node->output_count; i++)
+      state_of(s, node)->facts[i].value = keep_value(s, node, outputs[i].value->view);
+  } else {
     sweep_require(s, pointer_map_put(shared->memory, &shared->unfoldable, node, node));
-    return;
   }
-  for (size_t i = 0; i < node->output_count; i++)
-    state_of(s, node)->facts[i].value = make_lasting(s, node, outputs[i].value);
+  arena_destroy(job.memory);
+}
+
+/* Readers look through an Identity, unless it waits for something more than its input. */
+static bool is_worth_folding(const sweep *s, const graph_node *node) {
+  if (node_has_trait(node, TRAIT_IDENTITY))
+    return node->controls.count && !needs_identity(s, node->inputs.items[0]) &&
+           state_of(s, node)->facts->value &&
+           state_of(s, node)->facts->value->view.count <= VALUE_LIMIT;
+  return node->output_count && !node_is_v1_control_flow(node) &&
+         !node_has_trait(node, TRAIT_CONSTANT) && !node_has_trait(node, TRAIT_IDENTITY_N);
 }
 
 bool fold_constants(sweep *s, graph_node *node) {
-  if (state_of(s, node)->purity != PURE || !node->output_count || node_is_v1_control_flow(node) ||
-      node_has_trait(node, TRAIT_CONSTANT) || node_has_trait(node, TRAIT_IDENTITY) ||
-      node_has_trait(node, TRAIT_IDENTITY_N))
-    return false;
+  if (state_of(s, node)->purity != PURE || !is_worth_folding(s, node)) return false;
   graph_edge output = {.node = node};
   if (!known_value(s, output)) evaluate_outputs(s, node);
   /* Each of several outputs gets a Const when it is read. */

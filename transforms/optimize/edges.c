@@ -70,7 +70,6 @@ static bool can_inherit_waits(const graph_node *user) {
 static graph_node *known_output(sweep *s, graph_edge edge) {
   graph_node *node = edge.node;
   node_state *state = state_of(s, node);
-  if (state->constants && state->constants[edge.port]) return state->constants[edge.port];
   bool is_foldable = !s->shared->only_branches && state->purity == PURE && may_skip(s, node) &&
                      (node->kind == NODE_ARGUMENT || node->output_count > 1) &&
                      !node_is_v1_control_flow(node) && !needs_identity(s, edge);
@@ -85,6 +84,10 @@ static graph_node *known_output(sweep *s, graph_edge edge) {
 static graph_edge shorten_once(sweep *s, graph_node *user, graph_edge edge) {
   graph_node *node = edge.node;
   const node_state *state = state_of(s, node);
+  /* A loop variable that is handed back must stay so, to be seen to be unused. */
+  if (!user && node->kind == NODE_ARGUMENT) return edge;
+  if (state->constants && state->constants[edge.port])
+    return (graph_edge){.node = state->constants[edge.port]};
   if (state->same_as) return (graph_edge){.node = state->same_as, .port = edge.port};
   if (state->has_live_port && edge.port == state->live_port)
     return (graph_edge){.node = live_value(s, node)};
@@ -97,9 +100,7 @@ static graph_edge shorten_once(sweep *s, graph_node *user, graph_edge edge) {
       return input;
     }
   }
-  /* A loop variable that is handed on must stay so, to be seen to be unused. */
-  bool is_returned_argument = !user && node->kind == NODE_ARGUMENT;
-  graph_node *constant = is_returned_argument ? NULL : known_output(s, edge);
+  graph_node *constant = known_output(s, edge);
   return constant ? (graph_edge){.node = constant} : edge;
 }
 
@@ -117,7 +118,8 @@ graph_edge shorten_edge(sweep *s, graph_node *user, graph_edge edge) {
 static bool hands_on_waits(const sweep *s, const graph_node *node) {
   if (state_of(s, node)->wait_count > INHERITED_WAIT_LIMIT || !may_skip(s, node)) return false;
   if (node_has_trait(node, TRAIT_IDENTITY))
-    return state_of(s, node)->purity == PURE && !needs_identity(s, node->inputs.items[0]);
+    return state_of(s, node)->purity == PURE &&
+           (node->controls.count || !needs_identity(s, node->inputs.items[0]));
   return node_has_trait(node, TRAIT_NO_OP) || node_has_trait(node, TRAIT_CONSTANT);
 }
 

@@ -11,8 +11,8 @@
 /* A round takes one level of conditionals whose predicates depend on one another. */
 enum { ROUND_LIMIT = 64 };
 
-/* All new constants together may take this many times the old ones, beyond a fixed allowance. */
-enum { BUDGET_FACTOR = 4, BUDGET_ALLOWANCE = 256 << 20 };
+/* Folding may go through the graph's constants this many times, beyond a fixed allowance. */
+enum { BUDGET_FACTOR = 8, BUDGET_ALLOWANCE = 256 << 20 };
 
 typedef struct function_search {
   optimizer *shared;
@@ -48,12 +48,24 @@ static graphferry_status find_functions(function_search *search) {
   return GRAPHFERRY_OK;
 }
 
+static bool changes_state(const graphferry_graph *graph) {
+  for (size_t id = 0; graph->functions.count > 1 && id < graph->functions.count; id++) {
+    const node_list *nodes = &graph->functions.items[id]->nodes;
+    for (size_t i = 0; i < nodes->count; i++)
+      if (op_purity(nodes->items[i]) == HAS_EFFECTS &&
+          !node_has_trait(nodes->items[i], TRAIT_ONLY_CHECKS))
+        return true;
+  }
+  return false;
+}
+
 static graphferry_status run_round(optimizer *shared, arena *scratch) {
   graphferry_graph *graph = shared->graph;
   graphferry_error *error = shared->error;
   TRY(graph_inline_everywhere(graph, scratch, shared->keeps_library, &shared->copy_allowance,
                               error));
   TRY(graph_prune_library(graph, error));
+  shared->arguments_give_order = changes_state(graph);
   shared->facts = (inference){.graph = graph, .store.memory = scratch};
   shared->references = ARENA_ARRAY(scratch, size_t, graph->functions.count);
   shared->purities = ARENA_ARRAY(scratch, purity, graph->functions.count);

@@ -31,8 +31,10 @@ static const char *take_name(sweep *s, const char *base, const char *role) {
 }
 
 void sweep_rename_node(sweep *s, graph_node *node) {
+  if (pointer_map_get(&s->shared->renamed, node)) return;
   const char *name = take_name(s, node->name, "folded");
-  if (sweep_require(s, name != NULL)) node->name = name;
+  if (sweep_require(s, name && pointer_map_put(s->shared->memory, &s->shared->renamed, node, node)))
+    node->name = name;
 }
 
 graph_node *sweep_start_node(sweep *s, const graph_node *origin, const char *role) {
@@ -73,7 +75,7 @@ static graphferry_status meet_named_function(void *user, const NameAttrList *nam
   return GRAPHFERRY_OK;
 }
 
-static purity own_purity(const graph_node *node) {
+purity op_purity(const graph_node *node) {
   if (node->outputs_unknown) return HAS_EFFECTS;
   if (node_passes_arguments(node) || node_is_v1_control_flow(node) ||
       node_has_trait(node, TRAIT_NO_OP))
@@ -89,7 +91,7 @@ static purity own_purity(const graph_node *node) {
 }
 
 static purity purity_of(const sweep *s, const graph_node *node) {
-  purity_search search = {s->shared, own_purity(node)};
+  purity_search search = {s->shared, op_purity(node)};
   if (state_of(s, node)->is_contradicted) return HAS_EFFECTS;
   for (size_t i = 0; search.least == PURE && i < node->inputs.count; i++)
     if (dtype_is_ref(edge_type(node->inputs.items[i]).dtype)) search.least = READS_STATE;
@@ -162,7 +164,8 @@ static bool start_states(sweep *s, const function_plan *plan) {
     states[id].port_readers = port_readers + plan->first_output[id];
     if (node->kind == NODE_ARGUMENT) {
       states[id].purity = PURE;
-      states[id].needs_no_wait = true;
+      states[id].after_effects = s->function->name && s->shared->arguments_give_order;
+      states[id].needs_no_wait = !states[id].after_effects;
     }
     states[id].is_untouchable |=
         (node_has_trait(node, TRAIT_INPUT) && node->kind != NODE_ARGUMENT) ||

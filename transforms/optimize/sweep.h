@@ -29,12 +29,16 @@ typedef struct optimizer {
   bool has_refs;          /* A tensor may share its buffer with a v1 variable. */
   string_map simplifiers;
   pointer_map unfoldable; /* Nodes that have constant inputs, and that the evaluator declined. */
-  uint64_t fold_budget;   /* How many more bytes of constants may be made. */
-  size_t copy_allowance;  /* How many more nodes and edges may be inlined. */
+  pointer_map renamed;
+  uint64_t fold_budget;  /* How many more bytes of constants may be folded. */
+  size_t copy_allowance; /* How many more nodes and edges may be inlined. */
   bool changed;
 
   /* Of this round, and in its memory. */
   inference facts;
+  /* Some op changes state. TensorFlow starts the nodes of a branch or an iteration as their own
+   * inputs arrive, so an argument may be all that orders them after it. */
+  bool arguments_give_order;
   size_t *references; /* By function id: how often nodes and attributes name it. */
   purity *purities;   /* By function id. Callees are swept before their callers. */
 } optimizer;
@@ -99,6 +103,9 @@ static inline bool edge_equal(graph_edge a, graph_edge b) {
 /* sweep.c */
 
 graphferry_status sweep_function(optimizer *shared, graph_function *function);
+
+/* That of the op itself, whatever its inputs are and the functions that it runs do. */
+purity op_purity(const graph_node *node);
 
 /* Notes that memory ran out, unless `succeeded`. True if nothing has failed so far. */
 bool sweep_require(sweep *s, bool succeeded);
