@@ -3,12 +3,17 @@
 #include "graph/clone.h"
 #include "inspect/diff/diff.h"
 #include "inspect/draw/draw.h"
-#include "inspect/info/summary.h"
 
 graphferry_status graphferry_graph_diff(const graphferry_graph *a, const graphferry_graph *b,
                                         const graphferry_diff_options *options,
                                         graphferry_diff **out, graphferry_error *error) {
   return graph_diff(a, b, options ? *options : (graphferry_diff_options){0}, out, error);
+}
+
+graphferry_status graphferry_model_diff(const graphferry_model *a, const graphferry_model *b,
+                                        const graphferry_diff_options *options,
+                                        graphferry_diff **out, graphferry_error *error) {
+  return model_diff(a, b, options ? *options : (graphferry_diff_options){0}, out, error);
 }
 
 size_t graphferry_diff_count(const graphferry_diff *diff) {
@@ -29,20 +34,6 @@ graphferry_status graphferry_diff_write(const graphferry_diff *diff, const char 
 
 void graphferry_diff_destroy(graphferry_diff *diff) {
   if (diff) arena_destroy(diff->memory);
-}
-
-graphferry_status graphferry_graph_write_info(const graphferry_graph *graph,
-                                              graphferry_report_style style, graphferry_sink sink,
-                                              graphferry_error *error) {
-  graphferry_graph *copy = graph_shallow_copy(graph);
-  TRY_ALLOC(error, copy);
-  summary facts;
-  writer out = {.sink = sink};
-  graphferry_status status = graph_summarize(copy->memory, copy, &facts, error);
-  if (status == GRAPHFERRY_OK)
-    (style == GRAPHFERRY_REPORT_JSON ? summary_write_json : summary_write_text)(&facts, &out);
-  graph_destroy(copy);
-  return writer_close(&out, status, error);
 }
 
 graphferry_status graphferry_graph_draw(const graphferry_graph *graph,

@@ -48,6 +48,8 @@ graphferry_strings graphferry_model_tags(const graphferry_model *model) {
 graphferry_status graphferry_model_freeze(const graphferry_model *model,
                                           const graphferry_read_options *options,
                                           graphferry_graph **out, graphferry_error *error) {
+  *out = NULL;
+  TRY(model_require_graph(model, error));
   TRY_ALLOC(error, *out = graph_clone(model->graph));
   arena_watch((*out)->memory, options ? &options->listener : NULL);
   return load_finish(model_freeze(model, *out, options ? options : &default_reading, error), out,
@@ -65,12 +67,16 @@ static graphferry_status finish_model(graphferry_status status, graphferry_graph
 graphferry_status graphferry_model_retarget(const graphferry_model *model, const char *release,
                                             const graphferry_listener *listener,
                                             graphferry_model **out, graphferry_error *error) {
+  *out = NULL;
+  TRY(model_require_graph(model, error));
   return model_retarget(model, release, listener, out, error);
 }
 
 graphferry_status graphferry_model_with_graph(const graphferry_model *model,
                                               const graphferry_graph *graph, graphferry_model **out,
                                               graphferry_error *error) {
+  *out = NULL;
+  TRY(model_require_graph(model, error));
   graphferry_graph *clone = graph_clone(graph);
   /* The new model points into the old one too. */
   bool kept = clone && graph_owned_by(clone->memory, graph_shallow_copy(model->graph));
@@ -92,6 +98,7 @@ graphferry_status graphferry_model_save(const graphferry_model *model, const cha
                                         const graphferry_save_options *options,
                                         graphferry_error *error) {
   static const graphferry_save_options defaults;
+  TRY(model_require_graph(model, error));
   arena *scratch = arena_create_child(model->graph->memory);
   TRY_ALLOC(error, scratch);
   graphferry_status status =

@@ -2,6 +2,7 @@
 
 #include "api/pass.h"
 #include "formats/lowered.h"
+#include "models/check.h"
 #include "versions/check.h"
 #include "versions/repair.h"
 #include "versions/report.h"
@@ -39,6 +40,51 @@ graphferry_status graphferry_graph_check(const graphferry_graph *graph, const ch
 graphferry_status graphferry_graph_check_lowering(const graphferry_graph *graph,
                                                   graphferry_check **out, graphferry_error *error) {
   return check_clone(graph, NULL, true, out, error);
+}
+
+static void destroy_check(void *check) {
+  graphferry_check_destroy(check);
+}
+
+static graphferry_status check_frozen(const graphferry_model *model, const char *release,
+                                      const graphferry_read_options *options, owned_check *owned,
+                                      graphferry_error *error) {
+  arena *memory = owned->clone->memory;
+  graphferry_graph *frozen;
+  graphferry_check *check;
+  graphferry_error refusal;
+  graphferry_status status = graphferry_model_freeze(model, options, &frozen, &refusal);
+  if (status == GRAPHFERRY_NO_MEMORY || status == GRAPHFERRY_CANCELLED)
+    return error_set(error, status, "%s", refusal.message);
+  if (status != GRAPHFERRY_OK) {
+    TRY_ALLOC(error, owned->check.why_not_frozen = arena_text(memory, span_of(refusal.message)));
+    return GRAPHFERRY_OK;
+  }
+  status = graphferry_graph_check(frozen, release, &check, error);
+  graph_destroy(frozen);
+  TRY(status);
+  TRY_ALLOC(error, arena_on_destroy(memory, destroy_check, check));
+  owned->check.frozen = check;
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status graphferry_model_check(const graphferry_model *model, const char *release,
+                                         const graphferry_read_options *options,
+                                         graphferry_check **out, graphferry_error *error) {
+  *out = NULL;
+  TRY(model_require_graph(model, error));
+  graphferry_graph *clone = graph_clone(model->graph);
+  owned_check *owned = clone ? ARENA_NEW(clone->memory, owned_check) : NULL;
+  if (owned) owned->clone = clone;
+  graphferry_status status =
+      owned ? model_check(model, clone, release, &owned->check, error) : error_no_memory(error);
+  if (status == GRAPHFERRY_OK && !(options && options->model.whole_graph))
+    status = check_frozen(model, release, options, owned, error);
+  if (status == GRAPHFERRY_OK)
+    *out = &owned->check;
+  else
+    graph_destroy(clone);
+  return status;
 }
 
 void graphferry_check_destroy(graphferry_check *check) {

@@ -180,6 +180,13 @@ bool cli_has(const cli_arguments *arguments, const char *option) {
   return cli_value(arguments, option) != NULL;
 }
 
+const char *cli_first_given(const cli_arguments *arguments, const char *const *options,
+                            size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (cli_has(arguments, options[i])) return options[i];
+  return NULL;
+}
+
 graphferry_strings cli_list(const cli_arguments *arguments, const char *option, char separator) {
   size_t size = 0, count = 0;
   for (size_t i = 0; i < arguments->use_count; i++)

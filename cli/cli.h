@@ -67,6 +67,12 @@ const char *cli_operand(const cli_arguments *arguments, size_t index);
 bool cli_has(const cli_arguments *arguments, const char *option);
 const char *cli_value(const cli_arguments *arguments, const char *option); /* The last, or NULL. */
 
+/* The first of the options that is given, or NULL. */
+const char *cli_first_given(const cli_arguments *arguments, const char *const *options,
+                            size_t count);
+#define CLI_FIRST_GIVEN(arguments, options)                                                        \
+  cli_first_given(arguments, options, sizeof(options) / sizeof *(options))
+
 /* The values of every use of the option, each split at `separator`, outside brackets, unless that
  * is NUL. */
 graphferry_strings cli_list(const cli_arguments *arguments, const char *option, char separator);
@@ -81,10 +87,20 @@ graphferry_read_options cli_read_options(const cli_arguments *arguments, const c
 graphferry_status cli_check_model_options(const cli_arguments *arguments,
                                           const graphferry_graph *graph, graphferry_error *error);
 
-/* Loads the first operand, and makes that check. The caller destroys `*out`, whatever the status.
- */
+/* Whether an option asks for one graph of a model, which is then frozen. */
+bool cli_asks_to_freeze(const cli_arguments *arguments);
+
+/* A model as it is saved, a graph, or a model with the graph that was frozen from it. */
+typedef struct cli_input {
+  graphferry_model *model;
+  graphferry_graph *graph;
+} cli_input;
+
+/* Reads the first operand, and makes the check above. Release `*out`, whatever the status. */
 graphferry_status cli_load(const cli_arguments *arguments, const graphferry_read_options *reading,
-                           graphferry_graph **out, graphferry_error *error);
+                           bool freezes, cli_input *out, graphferry_error *error);
+const graphferry_graph *cli_input_graph(const cli_input *input);
+void cli_input_release(cli_input *input);
 
 /* Prints "path:line:column: error: ..." to standard error, and gives the exit status for `status`.
  * `path` may be NULL. */

@@ -78,10 +78,29 @@ graphferry_status cli_check_model_options(const cli_arguments *arguments,
   return GRAPHFERRY_INVALID_ARGUMENT;
 }
 
+bool cli_asks_to_freeze(const cli_arguments *arguments) {
+  static const char *const options[] = {"signature",   "inputs",       "outputs", "control-outputs",
+                                        "input-types", "input-shapes", "set",     "explicit-state"};
+  return CLI_FIRST_GIVEN(arguments, options) != NULL;
+}
+
 graphferry_status cli_load(const cli_arguments *arguments, const graphferry_read_options *reading,
-                           graphferry_graph **out, graphferry_error *error) {
-  graphferry_status status = graphferry_graph_load(cli_operand(arguments, 0), reading, out, error);
-  return status == GRAPHFERRY_OK ? cli_check_model_options(arguments, *out, error) : status;
+                           bool freezes, cli_input *out, graphferry_error *error) {
+  graphferry_status status =
+      graphferry_load(cli_operand(arguments, 0), reading, &out->model, &out->graph, error);
+  if (status == GRAPHFERRY_OK)
+    status = cli_check_model_options(arguments, cli_input_graph(out), error);
+  if (status != GRAPHFERRY_OK || !out->model || !freezes) return status;
+  return graphferry_model_freeze(out->model, reading, &out->graph, error);
+}
+
+const graphferry_graph *cli_input_graph(const cli_input *input) {
+  return input->graph ? input->graph : graphferry_model_graph(input->model);
+}
+
+void cli_input_release(cli_input *input) {
+  graphferry_graph_destroy(input->graph);
+  graphferry_model_destroy(input->model);
 }
 
 /* Tells a failure to write from a failure of the input. */

@@ -56,6 +56,9 @@ void golden_release_words(golden_words *words);
 /* Whether the options file, which may be NULL, says --lower. */
 bool golden_asks_to_lower(const char *path);
 
+/* Whether the options file, which may be NULL, leaves a model whole. */
+bool golden_keeps_model(const char *path);
+
 /* Sets the outcome and the details, and prints them unless the case passed. `shared` are the
  * arguments of the whole run. */
 void golden_run_case(const golden_suite *suite, golden_case *item, const cli_arguments *shared);

@@ -18,6 +18,7 @@ typedef struct trial {
   graphferry_diff_options comparing;
   golden_bytes result;
   graphferry_graph *expected, *actual;
+  graphferry_model *expected_model, *actual_model; /* In their place, for a SavedModel. */
   graphferry_diff *diff;
 } trial;
 
@@ -118,6 +119,33 @@ static bool compare(trial *self, bool updates) {
   return check(self, path, status, &error) && !graphferry_diff_count(self->diff);
 }
 
+static golden_outcome judge_model(trial *self, bool updates) {
+  const char *path = self->item->expected;
+  graphferry_error error;
+  if (!check(self, self->item->input,
+             cli_make_model(self->arguments, self->item->input, &self->actual_model, &error),
+             &error))
+    return GOLDEN_FAILED;
+  graphferry_read_options reading = reading_options(self);
+  reading.model =
+      (graphferry_model_options){.tags = cli_list(self->arguments, "tags", ','), .any_tags = true};
+  if (access(path, F_OK) != 0) {
+    if (!updates) (void)fail(self, path, "there is no expectation; --update writes it");
+  } else if (check(self, path, graphferry_model_load(path, &reading, &self->expected_model, &error),
+                   &error) &&
+             check(self, path,
+                   graphferry_model_diff(self->expected_model, self->actual_model, &self->comparing,
+                                         &self->diff, &error),
+                   &error) &&
+             !graphferry_diff_count(self->diff)) {
+    return GOLDEN_PASSED;
+  }
+  return updates && check(self, path, graphferry_model_save(self->actual_model, path, NULL, &error),
+                          &error)
+             ? GOLDEN_UPDATED
+             : GOLDEN_FAILED;
+}
+
 static golden_outcome judge(trial *self, const cli_arguments *shared) {
   const golden_case *item = self->item;
   bool updates = cli_has(shared, "update");
@@ -125,7 +153,9 @@ static golden_outcome judge(trial *self, const cli_arguments *shared) {
     (void)fail(self, item->expected, item->fault);
     return GOLDEN_FAILED;
   }
-  if (!read_options(self, shared) || !translate(self)) return GOLDEN_FAILED;
+  if (!read_options(self, shared)) return GOLDEN_FAILED;
+  if (item->format == GRAPHFERRY_FORMAT_SAVED_MODEL) return judge_model(self, updates);
+  if (!translate(self)) return GOLDEN_FAILED;
   if (compare(self, updates)) return GOLDEN_PASSED;
   if (!updates) return GOLDEN_FAILED;
   if (cli_write(item->expected, item->input, golden_write_bytes, &self->result) == EXIT_YES)
@@ -157,6 +187,8 @@ void golden_run_case(const golden_suite *suite, golden_case *item, const cli_arg
   (void)golden_require(fclose(self.details) == 0 ? item->details : NULL);
 
   graphferry_diff_destroy(self.diff);
+  graphferry_model_destroy(self.expected_model);
+  graphferry_model_destroy(self.actual_model);
   graphferry_graph_destroy(self.expected);
   graphferry_graph_destroy(self.actual);
   free(self.result.data);

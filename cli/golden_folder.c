@@ -1,4 +1,5 @@
 /* Finds the cases of a golden folder. */
+#include <dirent.h>
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -66,6 +67,21 @@ static bool is_saved_model(const char *folder) {
   return found;
 }
 
+static bool is_empty(const char *folder) {
+  DIR *listing = opendir(folder);
+  size_t count = 0;
+  while (listing && count <= 2 && readdir(listing)) count++;
+  if (listing) (void)closedir(listing);
+  return count == 2; /* "." and ".." */
+}
+
+static file_role classify_folder(case_file *file) {
+  file->format = GRAPHFERRY_FORMAT_SAVED_MODEL;
+  bool is_model = is_saved_model(file->path);
+  if (take_suffix(file, ".expected") && (is_model || is_empty(file->path))) return FILE_EXPECTED;
+  return is_model ? FILE_INPUT : FILE_OTHER;
+}
+
 static bool visit(FTS *walk, FTSENT *entry, file_list *files) {
   bool is_top = entry->fts_level == FTS_ROOTLEVEL;
   bool is_folder = entry->fts_info == FTS_D;
@@ -79,13 +95,10 @@ static bool visit(FTS *walk, FTSENT *entry, file_list *files) {
              strerror(entry->fts_errno ? entry->fts_errno : ENOTDIR));
     return false;
   }
-  if (is_folder && (is_top || !is_saved_model(entry->fts_path))) return true;
-
-  case_file file = {.path = entry->fts_path, .stem = strlen(entry->fts_path), .role = FILE_INPUT};
-  if (is_folder)
-    (void)fts_set(walk, entry, FTS_SKIP);
-  else if ((file.role = classify_file(&file)) == FILE_OTHER)
-    return true;
+  case_file file = {.path = entry->fts_path, .stem = strlen(entry->fts_path)};
+  file.role = is_top ? FILE_OTHER : is_folder ? classify_folder(&file) : classify_file(&file);
+  if (file.role == FILE_OTHER) return true;
+  if (is_folder) (void)fts_set(walk, entry, FTS_SKIP);
   file.path = golden_require(strdup(file.path));
   files->items = make_room(files->items, files->count, sizeof file);
   files->items[files->count++] = file;
@@ -129,7 +142,13 @@ static void add_cases(golden_suite *suite, const case_file *files, size_t count)
   size_t next = 1;
   if (next < count && files[next].role == FILE_OPTIONS) made.options = files[next++].path;
   bool lowers = golden_asks_to_lower(made.options);
-  if (next == count) {
+  if (next == count && files[0].format == GRAPHFERRY_FORMAT_SAVED_MODEL &&
+      golden_keeps_model(made.options)) {
+    made.format = GRAPHFERRY_FORMAT_SAVED_MODEL;
+    made.expected = join(made.input, files[0].stem, ".expected");
+    add_case(suite, made);
+    free(made.expected);
+  } else if (next == count) {
     bool exports = golden_is_mlir(files[0].format) && !lowers;
     made.is_lowered = lowers;
     made.format = exports ? GRAPHFERRY_FORMAT_GRAPH_TEXT : GRAPHFERRY_FORMAT_MLIR_TEXT;

@@ -94,3 +94,22 @@ bool golden_asks_to_lower(const char *path) {
   golden_release_words(&words);
   return asks;
 }
+
+static bool is_for_whole_model(const char *word) {
+  static const char *const names[] = {"whole-graph", "tags", "checkpoint", "ops",   "target",
+                                      "exact",       "atol", "rtol",       "ignore"};
+  const char *name = word + strspn(word, "-");
+  size_t size = strcspn(name, "=");
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (strlen(names[i]) == size && strncmp(name, names[i], size) == 0) return true;
+  return name == word;
+}
+
+bool golden_keeps_model(const char *path) {
+  golden_words words = {0};
+  bool keeps = true;
+  if (path && !golden_read_words(path, &words))
+    for (int i = 0; i < words.count; i++) keeps &= is_for_whole_model(words.items[i]);
+  golden_release_words(&words);
+  return keeps;
+}

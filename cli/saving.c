@@ -4,24 +4,9 @@
 
 #include "cli/translation.h"
 
-/* Each of these asks for one graph of a model, which is then wrapped as a model of its own. */
-static const char *const freezing_options[] = {
-    "signature",   "inputs",       "outputs", "control-outputs",
-    "input-types", "input-shapes", "set",     "explicit-state"};
-
 /* These rename or remove what the rest of a whole model names, or miss its calls of functions. */
 static const char *const frozen_only_options[] = {"functionalize", "canonical", "optimize",
                                                   "infer-shapes"};
-
-static const char *first_given(const cli_arguments *arguments, const char *const *options,
-                               size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (cli_has(arguments, options[i])) return options[i];
-  return NULL;
-}
-
-#define FIRST_GIVEN(arguments, options)                                                            \
-  first_given(arguments, options, sizeof(options) / sizeof *(options))
 
 static const char *file_name(const char *path) {
   const char *slash = strrchr(path, '/');
@@ -61,7 +46,7 @@ static graphferry_status replace_model(saving *job, graphferry_status status,
 static graphferry_status change_whole_model(saving *job, graphferry_error *error) {
   const graphferry_listener *listener = &job->reading.listener;
   const char *target = cli_value(job->arguments, "target");
-  const char *refused = FIRST_GIVEN(job->arguments, frozen_only_options);
+  const char *refused = CLI_FIRST_GIVEN(job->arguments, frozen_only_options);
   if (refused) {
     *error = (graphferry_error){0};
     (void)snprintf(error->message, sizeof error->message,
@@ -99,7 +84,7 @@ static graphferry_status wrap_graph(saving *job, graphferry_error *error) {
 static graphferry_status make_model(saving *job, const char *path, graphferry_error *error) {
   job->reading.model.any_tags = true;
   graphferry_status status;
-  if (FIRST_GIVEN(job->arguments, freezing_options)) {
+  if (cli_asks_to_freeze(job->arguments)) {
     job->reading.model.any_tags = false;
     status = graphferry_graph_load(path, &job->reading, &job->graph, error);
   } else {
@@ -110,6 +95,15 @@ static graphferry_status make_model(saving *job, const char *path, graphferry_er
                              job->model ? graphferry_model_graph(job->model) : job->graph, error);
   if (status != GRAPHFERRY_OK) return status;
   return job->model ? change_whole_model(job, error) : wrap_graph(job, error);
+}
+
+graphferry_status cli_make_model(const cli_arguments *arguments, const char *path,
+                                 graphferry_model **out, graphferry_error *error) {
+  saving job = {&convert_command, arguments, cli_read_options(arguments, path), NULL, NULL};
+  graphferry_status status = make_model(&job, path, error);
+  graphferry_graph_destroy(job.graph);
+  *out = job.model;
+  return status;
 }
 
 int cli_run_saving(const cli_command *command, const cli_arguments *arguments) {

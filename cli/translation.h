@@ -32,6 +32,10 @@ graphferry_status cli_apply_steps(const cli_arguments *arguments, graphferry_gra
 bool cli_wants_saved_model(const cli_arguments *arguments);
 int cli_run_saving(const cli_command *command, const cli_arguments *arguments);
 
+/* The model that `convert` would save. The caller destroys `*out`, whatever the status. */
+graphferry_status cli_make_model(const cli_arguments *arguments, const char *path,
+                                 graphferry_model **out, graphferry_error *error);
+
 /* cli_translate as the program's one job. Gives the exit status. */
 int cli_run_translation(const cli_command *command, const cli_arguments *arguments);
 

@@ -1,12 +1,13 @@
 #include "formats/foreign.h"
 
+#include "models/checkpoint/checkpoint.h"
+#include "models/checkpoint/table.h"
 #include "support/escape.h"
 
 enum { HEAD_SIZE = 1024, ZIP_FIRST_NAME = 30, TAR_MAGIC = 257 };
 
 #define KERAS_REMEDY "export it from Keras as a SavedModel"
 #define ZIP_MAGIC "PK\x03\x04"
-#define TABLE_FOOTER "\x57\xFB\x80\x8B\x24\x75\x47\xDB"
 
 /* The first row that matches wins. */
 static const struct {
@@ -70,10 +71,8 @@ graphferry_status foreign_refuse(span input, graphferry_error *error) {
     if (span_starts_with(input, signatures[i].start) &&
         has_at(input, signatures[i].offset, signatures[i].at_offset))
       return error_set(error, GRAPHFERRY_MALFORMED, "%s", signatures[i].refusal);
-  if (span_ends_with(input, TABLE_FOOTER))
-    return error_set(error, GRAPHFERRY_MALFORMED,
-                     "this is a TensorFlow checkpoint, which has weights but no graph; name the "
-                     ".meta file or the SavedModel that it belongs to");
+  if (table_recognize(input))
+    return error_set(error, GRAPHFERRY_MALFORMED, "%s", CHECKPOINT_HAS_NO_GRAPH);
   if (is_utf16(input))
     return error_set(error, GRAPHFERRY_MALFORMED,
                      "this is UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8'");

@@ -1,7 +1,11 @@
 #include "formats/load.h"
 
+#include <dirent.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "formats/event_file.h"
 #include "formats/module.h"
 #include "formats/recognize.h"
 #include "graph/graph_def.h"
@@ -101,6 +105,8 @@ static graphferry_status read_bytes(graphferry_graph *graph, span bytes, const c
   recognized input;
   *model = NULL;
   TRY(input_inflate(graph->memory, &bytes, error));
+  if (event_file_recognize(bytes))
+    TRY(event_file_find_graph(bytes, &options->listener, &bytes, error));
   TRY(recognize(bytes, &input, error));
   graph->format = input.format;
   if (options->entry && !format_is_mlir(input.format))
@@ -128,25 +134,71 @@ graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *fi
                              const graphferry_read_options *options, graphferry_error *error) {
   graphferry_model *model;
   TRY(read_bytes(graph, bytes, file, options, &model, error));
-  graph->model = model;
   return model ? model_freeze(model, graph, options, error) : GRAPHFERRY_OK;
+}
+
+static int is_event_file(const struct dirent *entry) {
+  return strstr(entry->d_name, "tfevents") != NULL;
+}
+
+static graphferry_status refuse_folder(const char *folder, graphferry_error *error) {
+  struct dirent **logs;
+  int count = scandir(folder, &logs, is_event_file, alphasort);
+  error_describe(
+      error,
+      "this is a folder, but not a SavedModel: it has no saved_model.pb or saved_model.pbtxt; %s%s",
+      count > 0 ? "for a TensorBoard log, name an event file such as " : "name a file in it",
+      count > 0 ? logs[0]->d_name : "");
+  for (int i = 0; i < count; i++) free(logs[i]);
+  if (count >= 0) free((void *)logs);
+  return GRAPHFERRY_MALFORMED;
+}
+
+/* The message of the SavedModel that `path` is the folder of, or NULL in `*out`. */
+static graphferry_status find_saved_model(arena *memory, const char *path, const char **out,
+                                          graphferry_error *error) {
+  static const char *const names[] = {"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    TRY_ALLOC(error, *out = arena_format(memory, "%s/%s", path, names[i]));
+    if (access(*out, F_OK) == 0) return GRAPHFERRY_OK;
+  }
+  *out = NULL;
+  return GRAPHFERRY_OK;
+}
+
+/* The prefix of the checkpoint that `path` names, or NULL in `*out` if it names a graph. */
+static graphferry_status find_checkpoint(arena *memory, const char *path, const char **out,
+                                         graphferry_error *error) {
+  const char *message, *prefix;
+  *out = NULL;
+  TRY(find_saved_model(memory, path, &message, error));
+  if (message || text_equal(path, "-") || span_ends_with(span_of(path), ".meta"))
+    return GRAPHFERRY_OK;
+  TRY(checkpoint_find(memory, path, &prefix, error));
+  if (checkpoint_exists(memory, prefix)) *out = prefix;
+  return GRAPHFERRY_OK;
 }
 
 /* A folder stands for the SavedModel in it. */
 static graphferry_status find_file(arena *memory, const char **path, graphferry_error *error) {
-  static const char *const names[] = {"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"};
   struct stat file;
-  if (stat(*path, &file) != 0 || !S_ISDIR(file.st_mode)) return GRAPHFERRY_OK;
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    const char *inner = arena_format(memory, "%s/%s", *path, names[i]);
-    TRY_ALLOC(error, inner);
-    if (stat(inner, &file) != 0) continue;
-    *path = inner;
+  bool exists = stat(*path, &file) == 0;
+  if (exists && !S_ISDIR(file.st_mode)) return GRAPHFERRY_OK;
+  const char *found;
+  TRY(find_saved_model(memory, *path, &found, error));
+  if (found) {
+    *path = found;
     return GRAPHFERRY_OK;
   }
+  TRY(find_checkpoint(memory, *path, &found, error));
+  if (!found) return exists ? refuse_folder(*path, error) : GRAPHFERRY_OK;
+  const char *meta = arena_format(memory, "%s.meta", found);
+  TRY_ALLOC(error, meta);
+  if (access(meta, F_OK) != 0)
+    return error_set(error, GRAPHFERRY_MALFORMED, "%s", CHECKPOINT_HAS_NO_GRAPH);
   return error_set(error, GRAPHFERRY_MALFORMED,
-                   "this is a folder, but not a SavedModel: it has no saved_model.pb or "
-                   "saved_model.pbtxt; for a checkpoint, name its .meta file");
+                   "this is a TensorFlow checkpoint; its graph is in '%s', so name that file",
+                   meta);
 }
 
 graphferry_status load_input(arena *memory, const char *path, const char **file, span *bytes,
@@ -178,6 +230,9 @@ graphferry_status load_whole(const char *path, const graphferry_read_options *op
   const char *file;
   span bytes;
   TRY(load_start(arena_create(), options, graph, error));
+  const char *prefix = NULL;
+  if (options->model.allow_checkpoint) TRY(find_checkpoint((*graph)->memory, path, &prefix, error));
+  if (prefix) return model_of_checkpoint(*graph, prefix, out, error);
   TRY(load_input((*graph)->memory, path, &file, &bytes, error));
   return read_bytes(*graph, bytes, file, options, out, error);
 }

@@ -84,10 +84,10 @@ static bool lists_ops(span rest) {
 /* For a message whose field 1 is a number. */
 static recognition classify_versioned(span input) {
   enum { ONNX_GRAPH = 7 };
-  if (has(input, ONNX_GRAPH, WIRE_BYTES)) return (recognition)REFUSAL(ONNX_REFUSAL);
-  if (has(input, 2, WIRE_BYTES)) return (recognition)FORMAT(SAVED_MODEL);
   if (has(input, 2, WIRE_VARINT))
     return (recognition)REFUSAL("this is a SavedModel's fingerprint; name its folder instead");
+  if (has(input, ONNX_GRAPH, WIRE_BYTES)) return (recognition)REFUSAL(ONNX_REFUSAL);
+  if (has(input, 2, WIRE_BYTES)) return (recognition)FORMAT(SAVED_MODEL);
   return (recognition){0};
 }
 
@@ -150,6 +150,8 @@ static const struct {
     {"asset_file_def", FORMAT(META_GRAPH)},
     {"object_graph_def", FORMAT(META_GRAPH)},
     {"op", REFUSAL(op_list_refusal)},
+    {"item",
+     REFUSAL("this is a label map, which names the classes of a detection model, not a graph")},
     {"ir_version", REFUSAL(ONNX_REFUSAL)},
     {"model_checkpoint_path",
      REFUSAL("this is a list of TensorFlow checkpoints; name the .meta file of one of them")},
@@ -223,7 +225,10 @@ static recognition classify_other_text(opening start) {
     return (recognition)REFUSAL(
         "this is JSON, such as a Keras or TensorFlow.js model, not a GraphDef; "
         "export the model as a SavedModel");
-  return first_field(code).size ? (recognition)FORMAT(GRAPH_TEXT) : (recognition){0};
+  if (!first_field(code).size) return (recognition){0};
+  if (memmem(code.data, code.size, "node", strlen("node"))) return (recognition)FORMAT(GRAPH_TEXT);
+  return (recognition)REFUSAL(
+      "this text has no nodes, so it is not a graph; is it a configuration file?");
 }
 
 bool recognize_text(span input) {

@@ -144,7 +144,6 @@ struct graphferry_graph {
   const GraphDef *extra_fields;
 
   graphferry_format format;
-  const struct graphferry_model *model; /* For a SavedModel or MetaGraph: what else it holds. */
   bool validated;           /* It had no fatal problem, and every transform keeps it so. */
   bool has_inferred_shapes; /* Outputs may have shapes that their nodes do not declare. */
   bool problems_reported;   /* A listener has heard its warnings. */

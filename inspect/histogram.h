@@ -2,13 +2,11 @@
 #ifndef INSPECT_HISTOGRAM_H
 #define INSPECT_HISTOGRAM_H
 
+#include "graphferry/inspect.h"
 #include "support/map.h"
 #include "support/vector.h"
 
-typedef struct histogram_row {
-  const char *name;
-  uint64_t count;
-} histogram_row;
+typedef graphferry_count histogram_row;
 
 typedef struct histogram {
   VECTOR(histogram_row) rows;

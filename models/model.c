@@ -2,6 +2,7 @@
 
 #include <libgen.h>
 
+#include "graph/clone.h"
 #include "graph/graph_def.h"
 #include "models/checkpoint/checkpoint.h"
 #include "models/variables.h"
@@ -290,6 +291,51 @@ graphferry_status model_from_graph_def(graphferry_graph *graph, GraphDef *def,
   *out = model->variables.count ? model : NULL;
   TRY_ALLOC(error, !init_op || VECTOR_PUSH(memory, &model->init_ops, init_op));
   return *out ? find_files(memory, options->checkpoint, model, error) : GRAPHFERRY_OK;
+}
+
+graphferry_status model_of_checkpoint(graphferry_graph *graph, const char *prefix,
+                                      graphferry_model **out, graphferry_error *error) {
+  arena *memory = graph->memory;
+  graphferry_model *model = *out = ARENA_NEW(memory, graphferry_model);
+  MetaGraphDef *meta = message_new(memory, &meta_graph_def__descriptor);
+  TRY_ALLOC(error, model && meta);
+  *model = (graphferry_model){.graph = graph,
+                              .message = saved_model_of(memory, meta),
+                              .meta = meta,
+                              .source.format = GRAPHFERRY_FORMAT_CHECKPOINT,
+                              .checkpoint = prefix,
+                              .has_checkpoint = true,
+                              .written_by = ""};
+  TRY_ALLOC(error, model->message);
+  graph->format = GRAPHFERRY_FORMAT_CHECKPOINT;
+  checkpoint *from;
+  checkpoint_entries entries;
+  TRY(checkpoint_open(memory, prefix, NULL, &from, error));
+  TRY(checkpoint_list(from, &entries, error));
+  for (size_t i = 0; i < entries.count; i++) {
+    model_variable listed = {.name = arena_text(memory, entries.items[i].key),
+                             .type = entries.items[i].type};
+    TRY_ALLOC(error, listed.name && VECTOR_PUSH(memory, &model->variables, listed));
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status model_require_graph(const graphferry_model *model, graphferry_error *error) {
+  if (model->source.format != GRAPHFERRY_FORMAT_CHECKPOINT) return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "%s", CHECKPOINT_HAS_NO_GRAPH);
+}
+
+graphferry_status model_of_meta_graph(arena *memory, const graphferry_model *model, size_t index,
+                                      graphferry_model *out, graphferry_error *error) {
+  graphferry_graph *graph = graph_owned_by(memory, graph_create(arena_create()));
+  TRY_ALLOC(error, graph);
+  *out = (graphferry_model){.graph = graph, .meta = model->message->meta_graphs[index]};
+  out->message = saved_model_of(graph->memory, (MetaGraphDef *)out->meta);
+  TRY_ALLOC(error,
+            out->message && op_registry_copy(graph->memory, &model->graph->ops, &graph->ops));
+  graph->plugin_ops = model->graph->plugin_ops;
+  TRY(graph_from_meta_graph(graph, out->meta, NULL, error));
+  return model_describe(out, error);
 }
 
 /* The lists may be shared with a model that this one was copied from. */

@@ -8,7 +8,6 @@
 #include "models/checkpoint/checkpoint.h"
 #include "models/checkpoint/write.h"
 #include "proto/model.pb-c.h"
-#include "support/json.h"
 
 /* These signatures name the ops that prepare and train the model. They cannot be called. */
 #define INIT_OP_SIGNATURE "__saved_model_init_op"
@@ -52,7 +51,7 @@ typedef struct model_file {
 
 /* The bytes that a model is read from. */
 typedef struct model_source {
-  graphferry_format format; /* GRAPHFERRY_FORMAT_SAVED_MODEL or GRAPHFERRY_FORMAT_META_GRAPH. */
+  graphferry_format format; /* A SavedModel, a MetaGraph or a checkpoint. */
   bool is_text;
   span bytes;       /* Inflated, and alive as long as the graph. Empty once the model is changed. */
   const char *path; /* Of the file that held `bytes`; NULL for standard input or memory. */
@@ -100,6 +99,17 @@ graphferry_status model_from_graph_def(graphferry_graph *graph, GraphDef *def,
                                        const graphferry_model_options *options,
                                        graphferry_model **out, graphferry_error *error);
 
+/* Makes a model of the checkpoint at `prefix`, with a variable for each key. `graph` is empty. */
+graphferry_status model_of_checkpoint(graphferry_graph *graph, const char *prefix,
+                                      graphferry_model **out, graphferry_error *error);
+
+/* Fails for such a model, which cannot be frozen, changed or saved. */
+graphferry_status model_require_graph(const graphferry_model *model, graphferry_error *error);
+
+/* Describes MetaGraph `index` of the model's message, without its files. It lives in `memory`. */
+graphferry_status model_of_meta_graph(arena *memory, const graphferry_model *model, size_t index,
+                                      graphferry_model *out, graphferry_error *error);
+
 /* Sets all that follows from the model's graph and MetaGraph, from `written_by` on. */
 graphferry_status model_describe(graphferry_model *model, graphferry_error *error);
 
@@ -120,10 +130,5 @@ graphferry_status model_find_asset(arena *memory, const graphferry_model *model,
 
 /* NULL if there is none. */
 const CollectionDef *meta_graph_collection(const MetaGraphDef *meta, const char *key);
-
-/* What `graphferry info` shows of a model beyond its graph: as lines of text, or as members of
- * the JSON object that is open. */
-void model_summary_write_text(const graphferry_model *model, writer *out);
-void model_summary_write_json(const graphferry_model *model, json_writer *json);
 
 #endif

@@ -65,7 +65,7 @@ static const char *object_obstacle(const SavedObject *object, release_id release
   return found || !spec ? found : value_obstacle(spec->input_signature, release);
 }
 
-const char *object_graph_obstacle(const SavedObjectGraph *objects, release_id release) {
+static const char *object_graph_obstacle(const SavedObjectGraph *objects, release_id release) {
   const char *found = NULL;
   for (size_t i = 0; !found && i < objects->n_nodes; i++)
     found = object_obstacle(objects->nodes[i], release);
@@ -75,6 +75,17 @@ const char *object_graph_obstacle(const SavedObjectGraph *objects, release_id re
     if (!found) found = value_obstacle(function->output_signature, release);
   }
   return found;
+}
+
+const char *loader_obstacle(const graphferry_model *model, release_id release) {
+  const MetaGraphDef *meta = model->meta;
+  bool has_init_op = meta_graph_collection(meta, "saved_model_main_op") ||
+                     meta_graph_collection(meta, "legacy_init_op");
+  if (is_before(release, "1.13") && model->init_ops.count && !has_init_op)
+    return "an init op that is given as a signature";
+  return meta->object_graph_def && !is_before(release, "1.14")
+             ? object_graph_obstacle(meta->object_graph_def, release)
+             : NULL;
 }
 
 typedef struct retargeting {
@@ -93,8 +104,8 @@ static void pass_on(void *user, graphferry_severity severity, graphferry_positio
     listener_tell(job->listener, severity, position, "%s", text);
 }
 
-/* An attribute of the main function that names every other makes them all count as reached. */
-static bool reach_whole_library(graphferry_graph *graph) {
+/* By an attribute of the main function that names every other. */
+bool reach_whole_library(graphferry_graph *graph) {
   AttrValue *all = attr_new(graph->memory, ATTR_KIND(LIST));
   for (size_t id = 1; all && id < graph->functions.count; id++) {
     const AttrValue *one =
@@ -215,17 +226,9 @@ static graphferry_status retarget_meta_graph(retargeting job, graphferry_model *
 }
 
 static graphferry_status retarget_other(retargeting job, graphferry_model *whole, size_t index) {
-  graphferry_graph *graph = graph_create(arena_create());
-  TRY_ALLOC(job.error, graph_owned_by(whole->graph->memory, graph));
-  graphferry_model *done = NULL,
-                   other = {.graph = graph, .meta = whole->message->meta_graphs[index]};
-  other.message = saved_model_of(graph->memory, (MetaGraphDef *)other.meta);
-  TRY_ALLOC(job.error,
-            other.message && op_registry_copy(graph->memory, &job.model->graph->ops, &graph->ops));
-  graph->plugin_ops = job.model->graph->plugin_ops;
+  graphferry_model *done = NULL, other;
+  TRY(model_of_meta_graph(whole->graph->memory, job.model, index, &other, job.error));
   job.model = &other;
-  TRY(graph_from_meta_graph(graph, other.meta, NULL, job.error));
-  TRY(model_describe(&other, job.error));
   TRY(retarget_meta_graph(job, &done));
   TRY_ALLOC(job.error, graph_owned_by(whole->graph->memory, done->graph));
   whole->message->meta_graphs[index] = (MetaGraphDef *)done->meta;

@@ -40,7 +40,11 @@ graphferry_status model_values_create(arena *memory, const graphferry_model *mod
   saved_location *locations = ARENA_ARRAY(memory, saved_location, model->variables.count);
   graphferry_graph *clone = values && locations ? graph_clone(model->graph) : NULL;
   TRY_ALLOC(error, clone);
-  graphferry_status status = model_locate_variables(memory, model, clone, locations, error);
+  bool is_by_name = model->source.format == GRAPHFERRY_FORMAT_CHECKPOINT;
+  for (size_t i = 0; is_by_name && i < model->variables.count; i++)
+    locations[i] = (saved_location){span_of(model->variables.items[i].name), span_of(""), NULL};
+  graphferry_status status =
+      is_by_name ? GRAPHFERRY_OK : model_locate_variables(memory, model, clone, locations, error);
   graph_destroy(clone);
   *values = (model_values){memory, model, listener, NULL, locations};
   if (status == GRAPHFERRY_OK) *out = values;

@@ -22,6 +22,15 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
     [TRAIT_TABLE_OP] =
         OPS("AnonymousHashTable", "AnonymousMutable*", "HashTable*", "InitializeTable*",
             "LookupTable*", "MutableDenseHashTable*", "MutableHashTable*"),
+    [TRAIT_READS_PIPELINE] =
+        OPS("IteratorGetNext", "IteratorGetNextSync", "MultiDeviceIteratorGetNextFromShard",
+            "OptionalGetValue", "QueueDequeue*", "InfeedDequeue*"),
+    [TRAIT_NAMES_ITERATOR] = OPS("IteratorToStringHandle", "MultiDeviceIteratorToStringHandle"),
+    [TRAIT_SHAPE_OF] = OPS("Rank", "Shape", "ShapeN", "Size"),
+    [TRAIT_SUMMARY] = OPS("AudioSummary*", "HistogramSummary", "ImageSummary", "MergeSummary",
+                          "ScalarSummary", "TensorSummary*"),
+    [TRAIT_LOSS] = OPS("CTCLoss*", "SoftmaxCrossEntropyWithLogits",
+                       "SparseSoftmaxCrossEntropyWithLogits", "SquaredDifference", "Sub"),
     [TRAIT_NO_OP] = OPS("NoOp"),
     [TRAIT_REF_VARIABLE] = OPS("VariableV2", "Variable"),
     [TRAIT_RESOURCE_VARIABLE] = OPS("VarHandleOp"),

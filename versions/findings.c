@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 static const char *const cause_names[CAUSE_COUNT] = {
+    [CAUSE_MODEL] = "model",
     [CAUSE_VERSION] = "version-stamp",
     [CAUSE_STRUCTURE] = "broken-graph",
     [CAUSE_MISSING_FUNCTION] = "missing-function",

@@ -22,6 +22,7 @@ typedef enum finding_cause {
   CAUSE_STALE_HINT,
   CAUSE_KERNEL,
   CAUSE_QUIRK,
+  CAUSE_MODEL,
   CAUSE_COUNT,
 } finding_cause;
 

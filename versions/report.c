@@ -44,7 +44,7 @@ static const char *failing_step(const graphferry_check *check) {
   return "run";
 }
 
-void check_write_text(writer *out, const graphferry_check *check) {
+static void write_text(writer *out, const graphferry_check *check, const char *what) {
   for (size_t i = 0; i < check->finding_count; i++) {
     const graphferry_finding *finding = &check->findings[i];
     if (!i || !text_equal(finding[-1].cause, finding->cause))
@@ -55,14 +55,23 @@ void check_write_text(writer *out, const graphferry_check *check) {
   if (check->is_for_lowering)
     writer_format(out, "The graph %s be lowered.\n", check->loads ? "can" : "cannot");
   else if (check->loads)
-    writer_format(out, "TensorFlow %s can load the graph.\n", check->range);
+    writer_format(out, "TensorFlow %s can load the %s.\n", check->range, what);
   else if (check->target)
-    writer_format(out, "TensorFlow %s cannot %s the graph.\n", check->target, failing_step(check));
+    writer_format(out, "TensorFlow %s cannot %s the %s.\n", check->target, failing_step(check), what);
   else
-    writer_format(out, "No TensorFlow release that we know can %s the graph.\n",
-                  failing_step(check));
+    writer_format(out, "No TensorFlow release that we know can %s the %s.\n",
+                  failing_step(check), what);
   for (size_t i = 0; i < check->notes.count; i++)
     writer_format(out, "note: %s\n", check->notes.items[i]);
+}
+
+void check_write_text(writer *out, const graphferry_check *check) {
+  write_text(out, check, check->is_of_model ? "model as it is saved" : "graph");
+  if (check->why_not_frozen)
+    write_escaped(out, "\nThere is no frozen graph to check: ", check->why_not_frozen, "\n");
+  if (!check->frozen) return;
+  writer_text(out, check->frozen->finding_count ? "\nOnce it is frozen:\n\n" : "\n");
+  write_text(out, check->frozen, "frozen graph");
 }
 
 static void write_json_strings(json_writer *json, const char *key, graphferry_strings strings) {
@@ -92,16 +101,21 @@ static void write_json_finding(json_writer *json, const graphferry_finding *find
   json_close(json, '}');
 }
 
+static void write_json(json_writer *json, const char *key, const graphferry_check *check) {
+  json_open(json, key, '{');
+  json_text(json, "target", check->target);
+  json_bool(json, "loads", check->loads);
+  json_text(json, "range", check->loads ? check->range : NULL);
+  write_json_strings(json, "releases", check->releases);
+  write_json_strings(json, "notes", check->notes);
+  json_open(json, "findings", '[');
+  for (size_t i = 0; i < check->finding_count; i++) write_json_finding(json, &check->findings[i]);
+  json_close(json, ']');
+  if (check->frozen) write_json(json, "frozen", check->frozen);
+  if (check->why_not_frozen) json_text(json, "why_not_frozen", check->why_not_frozen);
+  json_close(json, '}');
+}
+
 void check_write_json(writer *out, const graphferry_check *check) {
-  json_writer json = {.out = out};
-  json_open(&json, NULL, '{');
-  json_text(&json, "target", check->target);
-  json_bool(&json, "loads", check->loads);
-  json_text(&json, "range", check->loads ? check->range : NULL);
-  write_json_strings(&json, "releases", check->releases);
-  write_json_strings(&json, "notes", check->notes);
-  json_open(&json, "findings", '[');
-  for (size_t i = 0; i < check->finding_count; i++) write_json_finding(&json, &check->findings[i]);
-  json_close(&json, ']');
-  json_close(&json, '}');
+  write_json(&(json_writer){.out = out}, NULL, check);
 }

@@ -20,43 +20,55 @@ static char *copy_with_flags(const char *text) {
   return text ? strdup(cli_name_flags(text).text) : NULL;
 }
 
-/* With flags in its remedies. Running out of memory ends the program: see guard.c. */
-static graphferry_status write_check(graphferry_check check, bool as_json, graphferry_sink sink,
-                                     graphferry_error *error) {
-  graphferry_finding *findings = calloc(check.finding_count, sizeof *findings);
-  for (size_t i = 0; i < check.finding_count; i++) {
-    findings[i] = check.findings[i];
+/* A copy with flags in its messages. Running out of memory ends the program: see guard.c. */
+static graphferry_check *name_flags(const graphferry_check *check) {
+  if (!check) return NULL;
+  graphferry_check *copy = malloc(sizeof *copy);
+  graphferry_finding *findings = calloc(check->finding_count, sizeof *findings);
+  for (size_t i = 0; i < check->finding_count; i++) {
+    findings[i] = check->findings[i];
     findings[i].message = copy_with_flags(findings[i].message);
     findings[i].remedy = copy_with_flags(findings[i].remedy);
   }
-  check.findings = findings;
-  graphferry_status status = graphferry_check_write(&check, as_json, sink, error);
-  for (size_t i = 0; i < check.finding_count; i++) {
-    free((void *)findings[i].message);
-    free((void *)findings[i].remedy);
+  *copy = *check;
+  copy->findings = findings;
+  copy->frozen = name_flags(check->frozen);
+  copy->why_not_frozen = copy_with_flags(check->why_not_frozen);
+  return copy;
+}
+
+static void free_copy(const graphferry_check *copy) {
+  if (!copy) return;
+  for (size_t i = 0; i < copy->finding_count; i++) {
+    free((void *)copy->findings[i].message);
+    free((void *)copy->findings[i].remedy);
   }
-  free(findings);
-  return status;
+  free_copy(copy->frozen);
+  free((void *)copy->why_not_frozen);
+  free((void *)copy->findings);
+  free((void *)copy);
 }
 
 static graphferry_status check(void *user, graphferry_sink sink, graphferry_error *error) {
   check_job *job = user;
   const char *path = cli_operand(job->arguments, 0);
   graphferry_read_options reading = cli_read_options(job->arguments, path);
-  graphferry_graph *graph = NULL;
+  const char *target = cli_value(job->arguments, "target");
+  bool lowers = cli_has(job->arguments, "lower");
+  cli_input input;
   graphferry_check *result = NULL;
-  graphferry_status status = cli_load(job->arguments, &reading, &graph, error);
+  graphferry_status status =
+      cli_load(job->arguments, &reading, lowers || cli_asks_to_freeze(job->arguments), &input, error);
   if (status == GRAPHFERRY_OK)
-    status =
-        cli_has(job->arguments, "lower")
-            ? graphferry_graph_check_lowering(graph, &result, error)
-            : graphferry_graph_check(graph, cli_value(job->arguments, "target"), &result, error);
+status = lowers ? graphferry_graph_check_lowering(input.graph, &result, error) : input.graph ? graphferry_graph_check(input.graph, target, &result, error) : graphferry_model_check(input.model, target, &reading, &result, error);
   if (status == GRAPHFERRY_OK) {
     job->loads = result->loads;
-    status = write_check(*result, cli_has(job->arguments, "json"), sink, error);
+    graphferry_check *shown = name_flags(result);
+    status = graphferry_check_write(shown, cli_has(job->arguments, "json"), sink, error);
+    free_copy(shown);
   }
   graphferry_check_destroy(result);
-  graphferry_graph_destroy(graph);
+  cli_input_release(&input);
   return status;
 }
 
@@ -73,9 +85,11 @@ const cli_command check_command = {
     .name = "check",
     .operands = "IN",
     .summary = "List everything that would stop TensorFlow loading a graph",
-    .description = "IN is a GraphDef, SavedModel, MetaGraph or MLIR; - is standard input. Without "
-                   "--target, it gives the releases that can load the graph. The exit status is 1 "
-                   "if the target, or else every release, refuses it.",
+    .description =
+        "IN is a GraphDef, SavedModel, MetaGraph or MLIR; - is standard input. Without "
+        "--target, it gives the releases that can load the graph. The exit status is 1 "
+        "if the target, or else every release, refuses it. A model is checked as it is saved, and "
+        "beside that its frozen graph; with --signature or a cut, the frozen graph alone.",
     .examples = "graphferry check frozen.pb\n"
                 "graphferry check frozen.pb --target 1.15 --json\n"
                 "graphferry check saved_model/ --lower\n",

@@ -22,10 +22,13 @@ static graphferry_status draw(void *user, graphferry_sink sink, graphferry_error
   const char *path = cli_operand(self->arguments, 0);
   graphferry_read_options reading = cli_read_options(self->arguments, path);
   self->options.listener = reading.listener;
-  graphferry_graph *graph;
-  graphferry_status status = cli_load(self->arguments, &reading, &graph, error);
-  if (status == GRAPHFERRY_OK) status = graphferry_graph_draw(graph, &self->options, sink, error);
-  graphferry_graph_destroy(graph);
+  /* Freezing inlines functions, so one that is named is taken from the model as it is saved. */
+  bool freezes = !self->options.function || cli_asks_to_freeze(self->arguments);
+  cli_input input;
+  graphferry_status status = cli_load(self->arguments, &reading, freezes, &input, error);
+  if (status == GRAPHFERRY_OK)
+    status = graphferry_graph_draw(cli_input_graph(&input), &self->options, sink, error);
+  cli_input_release(&input);
   return status;
 }
 

@@ -11,13 +11,16 @@ static graphferry_status write_info(void *user, graphferry_sink sink, graphferry
   graphferry_read_options reading = cli_read_options(arguments, path);
   /* A model is shown as it is, unless an option says how to freeze it. */
   reading.model.whole_graph |= !reading.model.signature && !reading.cut.outputs.count;
-  graphferry_graph *graph;
-  graphferry_status status = cli_load(arguments, &reading, &graph, error);
+  reading.model.allow_checkpoint = true;
+  graphferry_report_style style =
+      cli_has(arguments, "json") ? GRAPHFERRY_REPORT_JSON : GRAPHFERRY_REPORT_TEXT;
+  cli_input input;
+  graphferry_status status =
+      cli_load(arguments, &reading, cli_asks_to_freeze(arguments), &input, error);
   if (status == GRAPHFERRY_OK)
-    status = graphferry_graph_write_info(
-        graph, cli_has(arguments, "json") ? GRAPHFERRY_REPORT_JSON : GRAPHFERRY_REPORT_TEXT, sink,
-        error);
-  graphferry_graph_destroy(graph);
+    status = input.model ? graphferry_model_write_info(input.model, input.graph, style, sink, error)
+                         : graphferry_graph_write_info(input.graph, style, sink, error);
+  cli_input_release(&input);
   return status;
 }
 
@@ -31,7 +34,8 @@ const cli_command info_command = {
     .operands = "IN",
     .summary = "Show what is in a graph, and which release wrote it",
     .description =
-        "IN is a GraphDef, MLIR, SavedModel or MetaGraph; - is standard input. It shows the "
+        "IN is a GraphDef, MLIR, SavedModel, MetaGraph or checkpoint; - is standard input. It "
+        "shows the "
         "format, "
         "versions, likely inputs and outputs, ops, functions, devices and weights, also of a graph "
         "that TensorFlow would refuse. A model is shown whole, with its signatures, unless "

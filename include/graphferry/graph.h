@@ -15,6 +15,7 @@ typedef enum graphferry_format {
   GRAPHFERRY_FORMAT_MLIR_BYTECODE,
   GRAPHFERRY_FORMAT_SAVED_MODEL, /* Written by graphferry_model_save. */
   GRAPHFERRY_FORMAT_META_GRAPH,  /* Read only. */
+  GRAPHFERRY_FORMAT_CHECKPOINT,  /* Read only: see `allow_checkpoint`. */
 } graphferry_format;
 
 typedef struct graphferry_strings {
@@ -32,6 +33,8 @@ typedef struct graphferry_model_options {
   bool whole_graph; /* Take the GraphDef as it is: nothing is frozen, and `signature` is ignored. */
   bool any_tags;    /* Without `tags`, take the first MetaGraph if none is the obvious one. */
   bool explicit_state; /* Each variable that is written becomes a further input and output. */
+  /* graphferry_load takes a checkpoint alone, as a model of variables and no nodes. */
+  bool allow_checkpoint;
 } graphferry_model_options;
 
 /* Where to cut a graph. The inputs become arguments of its main function, the outputs become

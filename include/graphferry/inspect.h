@@ -2,7 +2,7 @@
 #ifndef GRAPHFERRY_INSPECT_H
 #define GRAPHFERRY_INSPECT_H
 
-#include "graphferry/graph.h"
+#include "graphferry/model.h"
 
 typedef enum graphferry_report_style {
   GRAPHFERRY_REPORT_TEXT,
@@ -42,6 +42,9 @@ typedef struct graphferry_difference {
   const char *attribute;   /* Its name, if the subject is an attribute. */
   const char *value[2];    /* Short descriptions, for people. */
   graphferry_tensor_difference tensor;
+  /* It is beside the graphs. The subject is then "variable", "asset", "signature", "model" or
+   * "MetaGraph", and `attribute` says which. */
+  bool in_model;
 } graphferry_difference;
 
 /* All differences between two graphs. It borrows nothing from them. */
@@ -49,6 +52,14 @@ typedef struct graphferry_diff graphferry_diff;
 
 GRAPHFERRY_API graphferry_status graphferry_graph_diff(const graphferry_graph *a,
                                                        const graphferry_graph *b,
+                                                       const graphferry_diff_options *options,
+                                                       graphferry_diff **out,
+                                                       graphferry_error *error);
+
+/* Compares whole models, wherever they lie: graphs, signatures, and the contents of checkpoints and
+ * assets. If either is a checkpoint alone, only the variables count. */
+GRAPHFERRY_API graphferry_status graphferry_model_diff(const graphferry_model *a,
+                                                       const graphferry_model *b,
                                                        const graphferry_diff_options *options,
                                                        graphferry_diff **out,
                                                        graphferry_error *error);
@@ -70,8 +81,63 @@ GRAPHFERRY_API graphferry_status graphferry_diff_write(const graphferry_diff *di
 
 GRAPHFERRY_API void graphferry_diff_destroy(graphferry_diff *diff);
 
+typedef struct graphferry_info_tensor {
+  const char *name, *op;
+  graphferry_tensor_type type;
+  const char *function; /* These three are set for a weight alone. NULL in the main graph. */
+  uint64_t elements, bytes;
+} graphferry_info_tensor;
+
+typedef struct graphferry_info_tensors {
+  const graphferry_info_tensor *items;
+  size_t count;
+} graphferry_info_tensors;
+
+typedef struct graphferry_count {
+  const char *name;
+  uint64_t count;
+} graphferry_count;
+
+/* The commonest first. */
+typedef struct graphferry_counts {
+  const graphferry_count *items;
+  size_t count;
+} graphferry_counts;
+
+/* What `graphferry info` shows: see docs/inspecting.md. Functions are in graphferry/nodes.h. */
+typedef struct graphferry_info {
+  graphferry_format format;
+  int32_t producer, min_consumer;
+  const char *written_by;              /* The release, by the producer; NULL if there is none. */
+  const char *at_least, *why_at_least; /* Then the oldest release that has its ops, or NULL. */
+  const char *fault;                   /* Why the graph has no meaning, or NULL. */
+  graphferry_info_tensors inputs, outputs; /* The likely ones, unless it is cut or frozen. */
+  uint64_t node_count;
+  graphferry_counts ops, unknown_ops, devices;
+  uint64_t constant_elements, variable_elements, bytes;
+  graphferry_counts elements_by_type;
+  graphferry_info_tensors largest;
+} graphferry_info;
+
+/* The caller destroys `*out`, before or after what it describes. */
+GRAPHFERRY_API graphferry_status graphferry_graph_info(const graphferry_graph *graph,
+                                                       graphferry_info **out,
+                                                       graphferry_error *error);
+GRAPHFERRY_API graphferry_status graphferry_model_info(const graphferry_model *model,
+                                                       graphferry_info **out,
+                                                       graphferry_error *error);
+GRAPHFERRY_API void graphferry_info_destroy(graphferry_info *info);
+
 /* Writes what is in the graph: versions, inputs and outputs, ops, functions, devices, weights. */
 GRAPHFERRY_API graphferry_status graphferry_graph_write_info(const graphferry_graph *graph,
+                                                             graphferry_report_style style,
+                                                             graphferry_sink sink,
+                                                             graphferry_error *error);
+
+/* The same for a model, with its signatures, variables and assets. The graph that it describes is
+ * `frozen` or, if that is NULL, the model's own. */
+GRAPHFERRY_API graphferry_status graphferry_model_write_info(const graphferry_model *model,
+                                                             const graphferry_graph *frozen,
                                                              graphferry_report_style style,
                                                              graphferry_sink sink,
                                                              graphferry_error *error);

@@ -2,7 +2,7 @@
 #ifndef GRAPHFERRY_VERSIONS_H
 #define GRAPHFERRY_VERSIONS_H
 
-#include "graphferry/graph.h"
+#include "graphferry/model.h"
 
 /* Where a finding applies. */
 typedef struct graphferry_place {
@@ -34,6 +34,10 @@ typedef struct graphferry_check {
   graphferry_strings notes; /* What the answer rests on, where a release has no list of ops. */
   const graphferry_finding *findings; /* Those of one cause are together. */
   size_t finding_count;
+
+  bool is_of_model; /* Then one of the next two is set, unless the options said `whole_graph`. */
+  const struct graphferry_check *frozen;
+  const char *why_not_frozen;
 } graphferry_check;
 
 /* Finds all that keeps `release`, or with NULL any release, from loading the graph, which may have
@@ -46,6 +50,14 @@ GRAPHFERRY_API graphferry_status graphferry_graph_check(const graphferry_graph *
 GRAPHFERRY_API graphferry_status graphferry_graph_check_lowering(const graphferry_graph *graph,
                                                                  graphferry_check **out,
                                                                  graphferry_error *error);
+
+/* The same for a model as it is saved, and beside that for the graph that graphferry_model_freeze
+ * makes of it with `options`. A model that cannot be frozen is no failure here. */
+GRAPHFERRY_API graphferry_status graphferry_model_check(const graphferry_model *model,
+                                                        const char *release,
+                                                        const graphferry_read_options *options,
+                                                        graphferry_check **out,
+                                                        graphferry_error *error);
 
 GRAPHFERRY_API void graphferry_check_destroy(graphferry_check *check);
 

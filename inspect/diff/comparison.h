@@ -29,6 +29,7 @@ typedef struct comparison {
   const graph_node *nodes[2];         /* The pair being compared, if any. */
 
   graphferry_difference place; /* The names of `functions` and `nodes`, copied on first need. */
+  const char *attr_subject;    /* What an entry of the attribute maps being compared is. */
   writer texts[2];             /* The values of the next difference; empty for "absent". */
 } comparison;
 
@@ -99,5 +100,13 @@ void compare_nodes(comparison *self);
 /* functions.c */
 
 void compare_functions(comparison *self, const graph_function *a, const graph_function *b);
+
+/* models.c */
+
+/* The graph to compare for a model, which lives in `rules.memory`. NULL when that runs out. */
+const graphferry_graph *comparable_graph(comparison *self, const graphferry_model *model);
+
+graphferry_status compare_models(comparison *self, const graphferry_model *models[2],
+                                 graphferry_error *error);
 
 #endif

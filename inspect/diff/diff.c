@@ -6,6 +6,7 @@
 #include "inspect/diff/comparison.h"
 #include "inspect/residual_fields.h"
 #include "inspect/structure_hashes.h"
+#include "models/model.h"
 #include "transforms/entry/placeholders.h"
 
 static void compare_versions(comparison *self) {
@@ -145,15 +146,29 @@ static graphferry_status choose_graphs(comparison *self, const graphferry_graph 
   return GRAPHFERRY_OK;
 }
 
+/* `models` is NULL for graphs alone. */
+static graphferry_status compare_all(comparison *self, const graphferry_graph *graphs[2],
+                                     const graphferry_model *models[2], graphferry_error *error) {
+  for (int side = 0; models && side < 2; side++) {
+    if (graphs[side]->format == GRAPHFERRY_FORMAT_CHECKPOINT)
+      return compare_models(self, models, error);
+    TRY_ALLOC(error, graphs[side] = comparable_graph(self, models[side]));
+  }
+  TRY(choose_graphs(self, graphs, error));
+  compare_graphs(self);
+  return models && !self->rules.out_of_memory ? compare_models(self, models, error) : GRAPHFERRY_OK;
+}
+
 static graphferry_status fill_diff(graphferry_diff *diff, const graphferry_graph *graphs[2],
+                                   const graphferry_model *models[2],
                                    graphferry_diff_options options, graphferry_error *error) {
   comparison self = {
       .rules = {arena_create(), options, pair_at_call_site, &self, .out_of_memory = false},
       .diff = diff,
+      .attr_subject = "attribute",
   };
   TRY_ALLOC(error, self.rules.memory);
-  graphferry_status status = choose_graphs(&self, graphs, error);
-  if (status == GRAPHFERRY_OK) compare_graphs(&self);
+  graphferry_status status = compare_all(&self, graphs, models, error);
   if (self.rules.out_of_memory) status = error_no_memory(error);
   for (int side = 0; side < 2; side++) status = writer_close(&self.texts[side], status, error);
   arena_destroy(self.rules.memory);
@@ -164,9 +179,10 @@ static bool is_tolerance(double value) {
   return isfinite(value) && value >= 0;
 }
 
-graphferry_status graph_diff(const graphferry_graph *a, const graphferry_graph *b,
-                             graphferry_diff_options options, graphferry_diff **out,
-                             graphferry_error *error) {
+static graphferry_status make_diff(const graphferry_graph *graphs[2],
+                                   const graphferry_model *models[2],
+                                   graphferry_diff_options options, graphferry_diff **out,
+                                   graphferry_error *error) {
   *out = NULL;
   if (!is_tolerance(options.absolute_tolerance) || !is_tolerance(options.relative_tolerance))
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
@@ -175,11 +191,23 @@ graphferry_status graph_diff(const graphferry_graph *a, const graphferry_graph *
   graphferry_diff *diff = memory ? ARENA_NEW(memory, graphferry_diff) : NULL;
   if (diff) diff->memory = memory;
   graphferry_status status =
-      diff ? fill_diff(diff, (const graphferry_graph *[]){a, b}, options, error)
-           : error_no_memory(error);
+      diff ? fill_diff(diff, graphs, models, options, error) : error_no_memory(error);
   if (status == GRAPHFERRY_OK)
     *out = diff;
   else
     arena_destroy(memory);
   return status;
+}
+
+graphferry_status graph_diff(const graphferry_graph *a, const graphferry_graph *b,
+                             graphferry_diff_options options, graphferry_diff **out,
+                             graphferry_error *error) {
+  return make_diff((const graphferry_graph *[]){a, b}, NULL, options, out, error);
+}
+
+graphferry_status model_diff(const graphferry_model *a, const graphferry_model *b,
+                             graphferry_diff_options options, graphferry_diff **out,
+                             graphferry_error *error) {
+  return make_diff((const graphferry_graph *[]){a->graph, b->graph},
+                   (const graphferry_model *[]){a, b}, options, out, error);
 }

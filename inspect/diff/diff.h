@@ -1,4 +1,4 @@
-/* Comparing two graphs. */
+/* Comparing two graphs or models. */
 #ifndef INSPECT_DIFF_DIFF_H
 #define INSPECT_DIFF_DIFF_H
 
@@ -12,6 +12,10 @@ struct graphferry_diff {
 };
 
 graphferry_status graph_diff(const graphferry_graph *a, const graphferry_graph *b,
+                             graphferry_diff_options options, graphferry_diff **out,
+                             graphferry_error *error);
+
+graphferry_status model_diff(const graphferry_model *a, const graphferry_model *b,
                              graphferry_diff_options options, graphferry_diff **out,
                              graphferry_error *error);
 

@@ -81,7 +81,7 @@ graphferry_difference *report_numbered(comparison *self, const char *subject, si
 }
 
 graphferry_difference *report_attribute(comparison *self, const char *key) {
-  graphferry_difference *made = report(self, "attribute");
+  graphferry_difference *made = report(self, self->attr_subject);
   if (made) made->attribute = keep(self, key);
   return made;
 }

@@ -48,7 +48,8 @@ static bool in_both(const char *const names[2]) {
 /* A node or function that only one graph has is a line under its parent's heading. Differences at
  * one place share its very strings. */
 static bool share_heading(const graphferry_difference *a, const graphferry_difference *b) {
-  return (in_both(a->function) ? a->function[0] : NULL) ==
+  return a->in_model == b->in_model &&
+         (in_both(a->function) ? a->function[0] : NULL) ==
              (in_both(b->function) ? b->function[0] : NULL) &&
          (in_both(a->node) ? a->node[0] : NULL) == (in_both(b->node) ? b->node[0] : NULL);
 }
@@ -67,7 +68,7 @@ static void write_heading(printer self, const graphferry_difference *item) {
     write_escaped(self, " (", item->op);
     writer_char(self.out, ')');
   } else if (!in_both(item->function)) {
-    writer_text(self.out, "graph");
+    writer_text(self.out, item->in_model ? "model" : "graph");
   }
   writer_text(self.out, " @@");
   end_line(self);

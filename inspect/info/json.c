@@ -1,6 +1,5 @@
 /* A summary for programs. docs/inspecting.md lists the members. */
 #include "inspect/info/summary.h"
-#include "models/model.h"
 
 static const char *const format_names[] = {
     [GRAPHFERRY_FORMAT_GRAPH_BINARY] = "graph_binary",
@@ -9,6 +8,7 @@ static const char *const format_names[] = {
     [GRAPHFERRY_FORMAT_MLIR_BYTECODE] = "mlir_bytecode",
     [GRAPHFERRY_FORMAT_SAVED_MODEL] = "saved_model",
     [GRAPHFERRY_FORMAT_META_GRAPH] = "meta_graph",
+    [GRAPHFERRY_FORMAT_CHECKPOINT] = "checkpoint",
 };
 
 static void write_versions(json_writer *json, const summary *facts) {
@@ -113,9 +113,9 @@ void summary_write_json(const summary *facts, writer *out) {
   write_histogram(&json, "devices", &facts->devices);
   write_functions(&json, facts->graph);
   write_weights(&json, facts);
-  if (facts->graph->model) {
+  if (facts->model) {
     json_open(&json, "model", '{');
-    model_summary_write_json(facts->graph->model, &json);
+    model_summary_write_json(facts->model, &json);
     json_close(&json, '}');
   }
   json_close(&json, '}');

@@ -3,17 +3,13 @@
 #define INSPECT_INFO_SUMMARY_H
 
 #include "inspect/histogram.h"
+#include "inspect/info/likely_entry.h"
 #include "inspect/likely_shapes.h"
+#include "models/model.h"
+#include "support/json.h"
 #include "versions/release.h"
 
 enum { LARGEST_TENSORS = 5 };
-
-typedef struct named_tensor {
-  const char *name, *op;
-  value_type type;
-} named_tensor;
-
-typedef VECTOR(named_tensor) tensor_list;
 
 typedef struct weight {
   named_tensor tensor;
@@ -23,9 +19,10 @@ typedef struct weight {
 
 typedef struct summary {
   const graphferry_graph *graph;
-  const char *fault;   /* Why the graph has no meaning, or NULL. */
-  const char *release; /* By the producer's stamp; NULL if there is none. */
-  release_bound bound; /* Only without a stamp. */
+  const graphferry_model *model; /* May be NULL. */
+  const char *fault;             /* Why the graph has no meaning, or NULL. */
+  const char *release;           /* By the producer's stamp; NULL if there is none. */
+  release_bound bound;           /* Only without a stamp. */
 
   tensor_list inputs, outputs;
   uint64_t node_count;
@@ -38,10 +35,19 @@ typedef struct summary {
 } summary;
 
 /* The summary lives in `memory`, and borrows from `graph`. */
-graphferry_status graph_summarize(arena *memory, graphferry_graph *graph, summary *out,
+graphferry_status graph_summarize(arena *memory, graphferry_graph *graph,
+                                  const graphferry_model *model, summary *out,
                                   graphferry_error *error);
 
 void summary_write_text(const summary *facts, writer *out);
 void summary_write_json(const summary *facts, writer *out);
+
+static inline bool summary_is_of_checkpoint(const summary *facts) {
+  return facts->model && facts->graph->format == GRAPHFERRY_FORMAT_CHECKPOINT;
+}
+
+/* model.c: what a model has beyond its graph, as lines of text or as members of the open object. */
+void model_summary_write_text(const graphferry_model *model, writer *out);
+void model_summary_write_json(const graphferry_model *model, json_writer *json);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "inspect/describe.h"
 #include "inspect/info/summary.h"
-#include "models/model.h"
 #include "support/escape.h"
 
 enum { LIST_LIMIT = 20, LINE_WIDTH = 100, LABEL_WIDTH = 12, NAME_COLUMN_LIMIT = 80 };
@@ -15,6 +14,7 @@ static const char *const format_names[] = {
     [GRAPHFERRY_FORMAT_MLIR_BYTECODE] = "MLIR, bytecode",
     [GRAPHFERRY_FORMAT_SAVED_MODEL] = "SavedModel",
     [GRAPHFERRY_FORMAT_META_GRAPH] = "MetaGraph",
+    [GRAPHFERRY_FORMAT_CHECKPOINT] = "checkpoint",
 };
 
 static void write_label(writer *out, const char *label) {
@@ -70,7 +70,9 @@ static void write_size(const summary *facts, writer *out) {
     writer_text(out, " in the main graph");
   }
   writer_char(out, '\n');
+}
 
+static void write_parameters(const summary *facts, writer *out) {
   write_label(out, "parameters:");
   describe_count(out, saturating_add(facts->constant_elements, facts->variable_elements), NULL);
   writer_text(out, " in ");
@@ -188,17 +190,21 @@ void summary_write_text(const summary *facts, writer *out) {
   const graphferry_graph *graph = facts->graph;
   write_label(out, "format:");
   writer_format(out, "%s\n", format_names[graph->format]);
-  write_versions(facts, out);
-  write_size(facts, out);
+  if (!summary_is_of_checkpoint(facts)) {
+    write_versions(facts, out);
+    write_size(facts, out);
+  }
+  write_parameters(facts, out);
   if (facts->fault) {
     write_label(out, "fault:");
     write_escaped(out, facts->fault);
     writer_char(out, '\n');
   }
-  if (graph->model) {
+  if (facts->model) {
     writer_char(out, '\n');
-    model_summary_write_text(graph->model, out);
+    model_summary_write_text(facts->model, out);
   }
+  if (summary_is_of_checkpoint(facts)) return;
   bool is_declared = graph_main(graph)->results.count > 0;
   write_tensors(out, is_declared ? "inputs" : "likely inputs", &facts->inputs);
   write_tensors(out, is_declared ? "outputs" : "likely outputs", &facts->outputs);

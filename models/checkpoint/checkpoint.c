@@ -3,35 +3,13 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "models/checkpoint/slice.h"
-#include "models/checkpoint/table.h"
+#include "models/checkpoint/stored.h"
 #include "models/checkpoint/take.h"
 #include "proto/wire.h"
 #include "support/input.h"
-#include "support/map.h"
 
 enum { FORMAT_VERSION = 1, PROGRESS_STEP = 1 << 24 };
 static const char progress_task[] = "verifying the checkpoint";
-
-typedef struct stored_tensor {
-  const CheckpointRecord *record;
-  shape shape;
-  uint64_t count;
-  const char *elements; /* Once verified. For strings, an array of ProtobufCBinaryData. */
-  slice *slices;        /* Those of `record`, once needed. */
-} stored_tensor;
-
-struct checkpoint {
-  arena *memory;
-  const char *prefix;
-  graphferry_listener listener;
-  int32_t shard_count;
-  string_map tensors;             /* By key. */
-  VECTOR(stored_tensor *) listed; /* The same, in the order of the index. */
-  string_map shards;              /* The span of each mapped file, by path. */
-  uint64_t verified_bytes, total_bytes;
-  crc32c_engine crc;
-};
 
 static graphferry_status read_header(checkpoint *from, const table_rows *rows,
                                      graphferry_error *error) {
@@ -52,30 +30,43 @@ static graphferry_status read_header(checkpoint *from, const table_rows *rows,
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status add_tensor(checkpoint *from, table_row row, graphferry_error *error) {
-  ProtobufCMessage *message;
-  TRY(wire_decode(from->memory, &checkpoint_record__descriptor, row.value, &message, error));
-  const CheckpointRecord *record = (const CheckpointRecord *)message;
-  stored_tensor *tensor = ARENA_NEW(from->memory, stored_tensor);
+checkpoint *checkpoint_create(arena *memory, const char *prefix,
+                              const graphferry_listener *listener) {
+  checkpoint *from = ARENA_NEW(memory, checkpoint);
+  if (!from) return NULL;
+  from->memory = memory;
+  from->prefix = prefix;
+  if (listener) from->listener = *listener;
+  crc32c_prepare(&from->crc);
+  return from;
+}
+
+graphferry_status checkpoint_add(checkpoint *from, span key, const CheckpointRecord *record,
+                                 stored_tensor **out, graphferry_error *error) {
+  stored_tensor *tensor = *out = ARENA_NEW(from->memory, stored_tensor);
   TRY_ALLOC(error, tensor && shape_from_proto(from->memory, record->shape, &tensor->shape));
   if (!shape_element_count(tensor->shape, &tensor->count) || record->offset < 0 || record->size < 0)
     return error_set(error, GRAPHFERRY_MALFORMED, "its shape or its place is impossible");
+  tensor->key = key;
   tensor->record = record;
   from->total_bytes += (uint64_t)record->size;
-  TRY_ALLOC(error, string_map_put(from->memory, &from->tensors, row.key, tensor) &&
+  TRY_ALLOC(error, string_map_put(from->memory, &from->tensors, key, tensor) &&
                        VECTOR_PUSH(from->memory, &from->listed, tensor));
   return GRAPHFERRY_OK;
+}
+
+static graphferry_status add_tensor(checkpoint *from, table_row row, graphferry_error *error) {
+  ProtobufCMessage *record;
+  stored_tensor *added;
+  TRY(wire_decode(from->memory, &checkpoint_record__descriptor, row.value, &record, error));
+  return checkpoint_add(from, row.key, (const CheckpointRecord *)record, &added, error);
 }
 
 graphferry_status checkpoint_decode(arena *memory, span index, const char *prefix,
                                     const graphferry_listener *listener, checkpoint **out,
                                     graphferry_error *error) {
-  checkpoint *from = ARENA_NEW(memory, checkpoint);
+  checkpoint *from = checkpoint_create(memory, prefix, listener);
   TRY_ALLOC(error, from);
-  from->memory = memory;
-  from->prefix = prefix;
-  if (listener) from->listener = *listener;
-  crc32c_prepare(&from->crc);
   table_rows rows = {0};
   TRY(table_read(memory, &from->crc, index, &rows, error));
   TRY(read_header(from, &rows, error));
@@ -177,6 +168,7 @@ static const char *shard_path(const checkpoint *from, int32_t shard) {
 /* Sets the tensor's `elements`. */
 static graphferry_status verify(checkpoint *from, stored_tensor *tensor, graphferry_error *error) {
   if (tensor->elements) return GRAPHFERRY_OK;
+  if (from->is_v1) return checkpoint_decode_v1_slice(from, tensor, error);
   const char *path = shard_path(from, tensor->record->shard_id);
   TRY_ALLOC(error, path);
   graphferry_status status = verify_in(from, tensor, path, error);
@@ -294,8 +286,26 @@ graphferry_status checkpoint_read(checkpoint *from, span key, span slice_text, T
   return GRAPHFERRY_OK;
 }
 
+graphferry_status checkpoint_list(const checkpoint *from, checkpoint_entries *out,
+                                  graphferry_error *error) {
+  *out = (checkpoint_entries){0};
+  for (size_t i = 0; i < from->listed.count; i++) {
+    const stored_tensor *tensor = from->listed.items[i];
+    checkpoint_entry entry = {tensor->key,
+                              {.dtype = tensor->record->dtype, .shape = tensor->shape},
+                              tensor->record->crc32c};
+    bool is_slice = tensor->key.size && !tensor->key.data[0];
+    TRY_ALLOC(error, is_slice || VECTOR_PUSH(from->memory, out, entry));
+  }
+  return GRAPHFERRY_OK;
+}
+
 graphferry_status checkpoint_verify_files(checkpoint *from, name_list *endings,
                                           graphferry_error *error) {
+  if (from->is_v1)
+    return error_set(error, GRAPHFERRY_UNSUPPORTED,
+                     "a SavedModel cannot hold a V1 checkpoint; name `inputs` and `outputs` to "
+                     "save the frozen graph as one");
   for (size_t i = 0; i < from->listed.count; i++) {
     stored_tensor *tensor = from->listed.items[i];
     const dtype_info *info = dtype_describe(tensor->record->dtype);

@@ -1,4 +1,5 @@
-/* V2 checkpoints: PREFIX.index says where in PREFIX.data-00000-of-0000N each tensor is. */
+/* V2 checkpoints: PREFIX.index says where in PREFIX.data-00000-of-0000N each tensor is.
+ * V1 checkpoints, which are PREFIX or PREFIX-00000-of-0000N, are read too. */
 #ifndef MODELS_CHECKPOINT_CHECKPOINT_H
 #define MODELS_CHECKPOINT_CHECKPOINT_H
 
@@ -6,7 +7,7 @@
 #include "support/error.h"
 #include "support/vector.h"
 
-#include "proto/tensor.pb-c.h"
+#include "graph/shape.h"
 
 typedef struct checkpoint checkpoint;
 typedef VECTOR(const char *) name_list;
@@ -16,7 +17,7 @@ typedef VECTOR(const char *) name_list;
 graphferry_status checkpoint_find(arena *memory, const char *path, const char **out,
                                   graphferry_error *error);
 
-/* Whether there is an index for the prefix, which may be NULL. */
+/* Whether there is an index or a V1 checkpoint at the prefix, which may be NULL. */
 bool checkpoint_exists(arena *memory, const char *prefix);
 
 /* Maps the index. Data files are mapped, for as long as `memory` lives, when first read from. */
@@ -41,9 +42,20 @@ graphferry_status checkpoint_verify_files(checkpoint *from, name_list *endings,
 /* Tells the listener that no more will be read. */
 void checkpoint_finish(const checkpoint *from);
 
-/* The cause and the remedy for a V1 checkpoint. */
-#define CHECKPOINT_V1_REFUSAL                                                                      \
-  "a V1 checkpoint, which is not supported; restore the model in TensorFlow and save it with a "   \
-  "new tf.compat.v1.train.Saver, which writes V2"
+#define CHECKPOINT_HAS_NO_GRAPH                                                                    \
+  "this is a TensorFlow checkpoint, which has weights but no graph; name the .meta file or the "   \
+  "SavedModel that it belongs to, or give it as `checkpoint` with a GraphDef"
+
+typedef struct checkpoint_entry {
+  span key;
+  value_type type;
+  uint32_t checksum;
+} checkpoint_entry;
+
+typedef VECTOR(checkpoint_entry) checkpoint_entries;
+
+/* Lists the whole tensors, without reading them. */
+graphferry_status checkpoint_list(const checkpoint *from, checkpoint_entries *out,
+                                  graphferry_error *error);
 
 #endif

@@ -1,17 +1,62 @@
 /* Finds a checkpoint from the ways in which people name one. */
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <glob.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "models/checkpoint/checkpoint.h"
-#include "models/checkpoint/table.h"
+#include "models/checkpoint/stored.h"
 #include "proto/checkpoint.pb-c.h"
 #include "proto/text.h"
 #include "support/input.h"
 
-bool checkpoint_exists(arena *memory, const char *prefix) {
-  const char *index = prefix ? arena_format(memory, "%s.index", prefix) : NULL;
+static bool has_index(arena *memory, const char *prefix) {
+  const char *index = arena_format(memory, "%s.index", prefix);
   return index && access(index, F_OK) == 0;
+}
+
+static bool is_table(const char *path) {
+  char footer[FOOTER_SIZE];
+  struct stat file;
+  bool is_long_enough =
+      stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size >= (off_t)sizeof footer;
+  int opened = is_long_enough ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  if (opened < 0) return false;
+  bool is_read = pread(opened, footer, sizeof footer, file.st_size - (off_t)sizeof footer) ==
+                 (ssize_t)sizeof footer;
+  (void)close(opened);
+  return is_read && table_recognize((span){footer, sizeof footer});
+}
+
+/* A V1 checkpoint is one table at the prefix, or numbered shards. A state file names those by a
+ * pattern, and a user may name one of them. */
+static name_list v1_files(arena *memory, const char *prefix) {
+  static const char shard_ending[] = "-????\?-of-?????";
+  name_list files = {0};
+  size_t size = strlen(prefix), ending = strlen(shard_ending);
+  if (size > ending && fnmatch(shard_ending, prefix + size - ending, 0) == 0)
+    size -= ending;
+  else if (!span_ends_with(span_of(prefix), ".index") && is_table(prefix) &&
+           VECTOR_PUSH(memory, &files, prefix))
+    return files;
+  writer pattern = {0};
+  for (size_t i = 0; i < size; i++)
+    writer_format(&pattern, prefix[i] == '/' ? "%c" : "\\%c", prefix[i]);
+  writer_text(&pattern, shard_ending);
+  const char *text = writer_take(&pattern, memory);
+  glob_t shards;
+  if (!text || glob(text, 0, NULL, &shards) != 0) return files;
+  bool is_whole = true;
+  for (size_t i = 0; i < shards.gl_pathc; i++) {
+    const char *path = arena_text(memory, span_of(shards.gl_pathv[i]));
+    is_whole = is_whole && path && is_table(path) && VECTOR_PUSH(memory, &files, path);
+  }
+  globfree(&shards);
+  return is_whole ? files : (name_list){0};
+}
+
+bool checkpoint_exists(arena *memory, const char *prefix) {
+  return prefix && (has_index(memory, prefix) || v1_files(memory, prefix).count);
 }
 
 static bool is_absolute(const char *path) {
@@ -106,18 +151,14 @@ graphferry_status checkpoint_find(arena *memory, const char *path, const char **
   return status;
 }
 
-/* A V1 checkpoint is one table, at the prefix itself or in numbered shards. */
-static bool is_v1(arena *memory, const char *prefix) {
-  const char *pattern = arena_format(memory, "%s-00000-of-[0-9]*", prefix);
-  glob_t shards;
-  if (pattern && glob(pattern, GLOB_NOSORT, NULL, &shards) == 0) {
-    globfree(&shards);
-    return true;
+static graphferry_status open_v1(checkpoint *from, name_list files, graphferry_error *error) {
+  for (size_t i = 0; i < files.count; i++) {
+    span bytes;
+    graphferry_status status = input_map(from->memory, files.items[i], &bytes, error);
+    if (status == GRAPHFERRY_OK) status = checkpoint_add_v1_file(from, bytes, error);
+    if (status != GRAPHFERRY_OK) return error_prefix(error, status, "%s", files.items[i]);
   }
-  span bytes;
-  graphferry_error ignored = {0};
-  return access(prefix, F_OK) == 0 &&
-         input_map(memory, prefix, &bytes, &ignored) == GRAPHFERRY_OK && table_recognize(bytes);
+  return GRAPHFERRY_OK;
 }
 
 graphferry_status checkpoint_open(arena *memory, const char *prefix,
@@ -126,8 +167,9 @@ graphferry_status checkpoint_open(arena *memory, const char *prefix,
   const char *path = arena_format(memory, "%s.index", prefix);
   TRY_ALLOC(error, path);
   if (access(path, F_OK) != 0) {
-    if (is_v1(memory, prefix))
-      return error_set(error, GRAPHFERRY_UNSUPPORTED, "'%s' is " CHECKPOINT_V1_REFUSAL, prefix);
+    name_list files = v1_files(memory, prefix);
+    TRY_ALLOC(error, *out = checkpoint_create(memory, prefix, listener));
+    if (files.count) return open_v1(*out, files, error);
     return error_set(error, GRAPHFERRY_IO_FAILED,
                      "the checkpoint is missing: there is no '%s'; name it with `checkpoint`, or "
                      "use `whole_graph` for the graph without its weights",

@@ -1,5 +1,5 @@
 /* What `graphferry info` shows of a model beyond its graph. */
-#include "models/model.h"
+#include "inspect/info/summary.h"
 #include "support/escape.h"
 
 static const char *type_name(DataType dtype) {
@@ -31,7 +31,7 @@ static void write_ports(writer *out, const char *label, const signature_tensors 
   }
 }
 
-void model_summary_write_text(const graphferry_model *model, writer *out) {
+static void write_signatures(const graphferry_model *model, writer *out) {
   if (*model->written_by) write_escaped(out, "saved by: TensorFlow ", model->written_by, "\n");
   write_tags(out, "tags: ", model->tags);
   for (size_t i = 0; i < model->other_tags.count; i++)
@@ -43,6 +43,11 @@ void model_summary_write_text(const graphferry_model *model, writer *out) {
     write_ports(out, "    input ", &signature->inputs);
     write_ports(out, "    output ", &signature->outputs);
   }
+}
+
+void model_summary_write_text(const graphferry_model *model, writer *out) {
+  bool has_graph = model->source.format != GRAPHFERRY_FORMAT_CHECKPOINT;
+  if (has_graph) write_signatures(model, out);
   writer_format(out, "variables: %zu\n", model->variables.count);
   for (size_t i = 0; i < model->variables.count; i++) {
     write_escaped(out, "  ", model->variables.items[i].name, ": ");
@@ -52,7 +57,7 @@ void model_summary_write_text(const graphferry_model *model, writer *out) {
   if (model->variables.count && model->checkpoint)
     write_escaped(out, "checkpoint: ", model->checkpoint,
                   model->has_checkpoint ? "\n" : " (missing)\n");
-  writer_format(out, "assets: %zu\n", model->assets.count);
+  if (has_graph) writer_format(out, "assets: %zu\n", model->assets.count);
   for (size_t i = 0; i < model->assets.count; i++) {
     write_escaped(out, "  ", model->assets.items[i].file, "");
     write_escaped(out, " (", model->assets.items[i].tensor, ")\n");

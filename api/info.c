@@ -1,0 +1,111 @@
+#include "api/tensor.h"
+#include "graph/clone.h"
+#include "inspect/info/summary.h"
+
+/* It lies in the arena of `copy`, which keeps the graph's names alive. */
+typedef struct owned_info {
+  graphferry_info info;
+  graphferry_graph *copy;
+  summary facts;
+  graphferry_info_tensor largest[LARGEST_TENSORS];
+} owned_info;
+
+static graphferry_info_tensor public_named_tensor(named_tensor tensor) {
+  return (graphferry_info_tensor){
+      .name = tensor.name, .op = tensor.op, .type = public_type(tensor.type)};
+}
+
+static bool publish_tensors(arena *memory, const tensor_list *list, graphferry_info_tensors *out) {
+  graphferry_info_tensor *items = ARENA_ARRAY(memory, graphferry_info_tensor, list->count);
+  for (size_t i = 0; items && i < list->count; i++) items[i] = public_named_tensor(list->items[i]);
+  *out = (graphferry_info_tensors){items, list->count};
+  return items != NULL;
+}
+
+static graphferry_counts public_counts(const histogram *counts) {
+  return (graphferry_counts){counts->rows.items, counts->rows.count};
+}
+
+static graphferry_status fill(owned_info *owned, const graphferry_model *model,
+                              graphferry_error *error) {
+  graphferry_graph *graph = owned->copy;
+  const summary *facts = &owned->facts;
+  TRY(graph_summarize(graph->memory, graph, model, &owned->facts, error));
+  for (size_t i = 0; i < facts->largest_count; i++) {
+    owned->largest[i] = public_named_tensor(facts->largest[i].tensor);
+    owned->largest[i].function = facts->largest[i].function;
+    owned->largest[i].elements = facts->largest[i].elements;
+    owned->largest[i].bytes = facts->largest[i].bytes;
+  }
+  owned->info = (graphferry_info){
+      .format = graph->format,
+      .producer = graph_producer(graph),
+      .min_consumer = graph->versions ? graph->versions->min_consumer : 0,
+      .written_by = facts->release,
+      .at_least = facts->bound.release,
+      .why_at_least = facts->bound.reason,
+      .fault = facts->fault,
+      .node_count = facts->node_count,
+      .ops = public_counts(&facts->ops),
+      .unknown_ops = public_counts(&facts->unknown_ops),
+      .devices = public_counts(&facts->devices),
+      .constant_elements = facts->constant_elements,
+      .variable_elements = facts->variable_elements,
+      .bytes = facts->bytes,
+      .elements_by_type = public_counts(&facts->elements_by_type),
+      .largest = {owned->largest, facts->largest_count},
+  };
+  TRY_ALLOC(error, publish_tensors(graph->memory, &facts->inputs, &owned->info.inputs) &&
+                       publish_tensors(graph->memory, &facts->outputs, &owned->info.outputs));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status make_info(const graphferry_graph *graph, const graphferry_model *model,
+                                   graphferry_info **out, graphferry_error *error) {
+  graphferry_graph *copy = graph_shallow_copy(graph);
+  owned_info *owned = copy ? ARENA_NEW(copy->memory, owned_info) : NULL;
+  if (owned) owned->copy = copy;
+  graphferry_status status = owned ? fill(owned, model, error) : error_no_memory(error);
+  *out = status == GRAPHFERRY_OK ? &owned->info : NULL;
+  if (!*out) graph_destroy(copy);
+  return status;
+}
+
+graphferry_status graphferry_graph_info(const graphferry_graph *graph, graphferry_info **out,
+                                        graphferry_error *error) {
+  return make_info(graph, NULL, out, error);
+}
+
+graphferry_status graphferry_model_info(const graphferry_model *model, graphferry_info **out,
+                                        graphferry_error *error) {
+  return make_info(model->graph, model, out, error);
+}
+
+void graphferry_info_destroy(graphferry_info *info) {
+  if (info) graph_destroy(((owned_info *)info)->copy);
+}
+
+static graphferry_status write_info(const graphferry_graph *graph, const graphferry_model *model,
+                                    graphferry_report_style style, graphferry_sink sink,
+                                    graphferry_error *error) {
+  graphferry_info *info;
+  TRY(make_info(graph, model, &info, error));
+  writer out = {.sink = sink};
+  (style == GRAPHFERRY_REPORT_JSON ? summary_write_json
+                                   : summary_write_text)(&((owned_info *)info)->facts, &out);
+  graphferry_info_destroy(info);
+  return writer_close(&out, GRAPHFERRY_OK, error);
+}
+
+graphferry_status graphferry_graph_write_info(const graphferry_graph *graph,
+                                              graphferry_report_style style, graphferry_sink sink,
+                                              graphferry_error *error) {
+  return write_info(graph, NULL, style, sink, error);
+}
+
+graphferry_status graphferry_model_write_info(const graphferry_model *model,
+                                              const graphferry_graph *frozen,
+                                              graphferry_report_style style, graphferry_sink sink,
+                                              graphferry_error *error) {
+  return write_info(frozen ? frozen : model->graph, model, style, sink, error);
+}

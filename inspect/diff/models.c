@@ -1,0 +1,287 @@
+/* Compares what models have beside their graphs. Each kind of thing is put in an attribute map, by
+ * name, so that it is compared and described as attributes are. */
+#include <fts.h>
+
+#include "graph/clone.h"
+#include "graph/graph_def.h"
+#include "inspect/diff/comparison.h"
+#include "models/model.h"
+#include "support/input.h"
+
+typedef struct collector {
+  arena *memory;
+  const graphferry_model *model;
+  const graphferry_diff_options *options;
+  graphferry_error *error;
+  VECTOR(AttrEntry *) entries;
+  string_map keys;
+} collector;
+
+/* A second thing of one name is left out. */
+static graphferry_status collect(collector *self, const char *key, const AttrValue *value) {
+  TRY_ALLOC(self->error, key && value);
+  if (string_map_get(&self->keys, span_of(key))) return GRAPHFERRY_OK;
+  AttrEntry *entry = attr_entry(self->memory, key, value);
+  TRY_ALLOC(self->error, entry && VECTOR_PUSH(self->memory, &self->entries, entry) &&
+                             string_map_put(self->memory, &self->keys, span_of(key), key));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status collect_text(collector *self, const char *key, writer *text) {
+  const char *kept = writer_take(text, self->memory);
+  return collect(self, key, kept ? attr_string(self->memory, span_of(kept)) : NULL);
+}
+
+static const char *tags_text(arena *memory, const MetaGraphDef *meta) {
+  writer text = {0};
+  for (size_t i = 0; meta->meta_info_def && i < meta->meta_info_def->n_tags; i++)
+    writer_format(&text, "%s%s", i ? "," : "", meta->meta_info_def->tags[i]);
+  return writer_take(&text, memory);
+}
+
+static graphferry_status collect_tensors(collector *self, const char *signature, const char *side,
+                                         const signature_tensors *tensors) {
+  for (size_t i = 0; i < tensors->count; i++) {
+    writer text = {0};
+    describe_type(&text, tensors->items[i].type);
+    if (!self->options->ignore_names) writer_format(&text, " %s", tensors->items[i].tensor);
+    TRY(collect_text(
+        self, arena_format(self->memory, "%s, %s %s", signature, side, tensors->items[i].key),
+        &text));
+  }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status collect_signatures(collector *self) {
+  for (size_t i = 0; i < self->model->signatures.count; i++) {
+    const model_signature *signature = &self->model->signatures.items[i];
+    TRY(collect(self, signature->name, attr_string(self->memory, span_of(signature->method))));
+    TRY(collect_tensors(self, signature->name, "input", &signature->inputs));
+    TRY(collect_tensors(self, signature->name, "output", &signature->outputs));
+  }
+  return GRAPHFERRY_OK;
+}
+
+/* What a loader does, and what tf.saved_model.load gives as attributes. */
+static graphferry_status collect_loading(collector *self) {
+  const graphferry_model *model = self->model;
+  const char *tags = tags_text(self->memory, model->meta);
+  TRY(collect(self, "tags", tags ? attr_string(self->memory, span_of(tags)) : NULL));
+  writer text = {0};
+  for (size_t i = 0; i < model->init_ops.count; i++)
+    writer_format(&text, "%s%s", i ? ", " : "",
+                  self->options->ignore_names ? "op" : model->init_ops.items[i]);
+  TRY(collect_text(self, "init ops", &text));
+  const SavedObjectGraph *objects = model->meta->object_graph_def;
+  for (size_t i = 0; objects && objects->n_nodes && i < objects->nodes[0]->n_children; i++)
+    TRY(collect(self,
+                arena_format(self->memory, "has .%s", objects->nodes[0]->children[i]->local_name),
+                attr_bool(self->memory, true)));
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status collect_value(collector *self, span key, const AttrValue *value) {
+  static const char usual_ending[] = "/.ATTRIBUTES/VARIABLE_VALUE";
+  /* It repeats the names of the variables. */
+  if (span_is(key, "_CHECKPOINTABLE_OBJECT_GRAPH") && !self->options->exact) return GRAPHFERRY_OK;
+  if (span_ends_with(key, usual_ending)) key.size -= strlen(usual_ending);
+  return collect(self, arena_text(self->memory, key), value);
+}
+
+static graphferry_status collect_variables(collector *self) {
+  const graphferry_model *model = self->model;
+  for (size_t i = 0; i < model->held_values.count; i++)
+    TRY(collect_value(self, span_of(model->held_values.items[i].key),
+                      attr_tensor(self->memory, model->held_values.items[i].tensor)));
+  if (!model->has_checkpoint) return GRAPHFERRY_OK;
+  checkpoint *from;
+  checkpoint_entries entries;
+  TRY(checkpoint_open(self->memory, model->checkpoint, NULL, &from, self->error));
+  TRY(checkpoint_list(from, &entries, self->error));
+  for (size_t i = 0; i < entries.count; i++) {
+    const checkpoint_entry *entry = &entries.items[i];
+    const dtype_info *type = dtype_describe(entry->type.dtype);
+    TensorProto *value = NULL;
+    if (type && type->family != DTYPE_HANDLE)
+      TRY(checkpoint_read(from, entry->key, span_of(""), &value, self->error));
+    TRY(collect_value(self, entry->key,
+                      value ? attr_tensor(self->memory, value)
+                            : attr_int(self->memory, entry->checksum)));
+  }
+  return GRAPHFERRY_OK;
+}
+
+/* As a tensor of its lines, so that a report gives the first that differs, and how many do. */
+static const AttrValue *lines_of(arena *memory, span contents) {
+  VECTOR(ProtobufCBinaryData) lines = {0};
+  for (size_t size = 0;; contents = span_after(contents, size + 1)) {
+    size = span_find(contents, '\n');
+    if (!VECTOR_PUSH(memory, &lines, bytes_of_span((span){contents.data, size}))) return NULL;
+    if (size == contents.size) break;
+  }
+  tensor_view view = {DT(STRING),
+                      {true, 1, &(int64_t){(int64_t)lines.count}},
+                      lines.count,
+                      lines.count,
+                      .strings = lines.items};
+  return attr_tensor(memory, tensor_encode_list(memory, &view, view.count));
+}
+
+static graphferry_status collect_file(collector *self, model_file file) {
+  graphferry_status status =
+      file.path ? input_map(self->memory, file.path, &file.contents, self->error) : GRAPHFERRY_OK;
+  if (status != GRAPHFERRY_OK) return error_prefix(self->error, status, "%s", file.path);
+  return collect(self, arena_text(self->memory, span_of(file.name)),
+                 lines_of(self->memory, file.contents));
+}
+
+/* Some ops read files of assets/ that the model does not list. A listed one may be missing. */
+static graphferry_status collect_assets(collector *self) {
+  const graphferry_model *model = self->model;
+  for (size_t i = 0; !model->folder && i < model->assets.count; i++) {
+    model_file file;
+    TRY(model_find_asset(self->memory, model, i, &file, self->error));
+    if (file.contents.data) TRY(collect_file(self, file));
+  }
+  if (!model->folder) return GRAPHFERRY_OK;
+  char *roots[] = {arena_format(self->memory, "%s/assets", model->folder),
+                   arena_format(self->memory, "%s/assets.extra", model->folder), NULL};
+  FTS *walk = roots[0] && roots[1] ? fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL) : NULL;
+  TRY_ALLOC(self->error, walk);
+  graphferry_status status = GRAPHFERRY_OK;
+  for (const FTSENT *found; status == GRAPHFERRY_OK && (found = fts_read(walk));)
+    if (found->fts_info == FTS_F)
+      status = collect_file(self, (model_file){.name = found->fts_path + strlen(model->folder) + 1,
+                                               .path = found->fts_path});
+  (void)fts_close(walk);
+  return status;
+}
+
+static graphferry_status compare_collected(comparison *self, const graphferry_model *models[2],
+                                           const char *subject,
+                                           graphferry_status (*collect_all)(collector *),
+                                           graphferry_error *error) {
+  attr_map maps[2];
+  for (int side = 0; side < 2; side++) {
+    collector found = {.memory = self->rules.memory,
+                       .model = models[side],
+                       .options = &self->rules.options,
+                       .error = error};
+    TRY(collect_all(&found));
+    maps[side] = (attr_map){found.entries.items, found.entries.count};
+    if (maps[side].count) attr_sort(maps[side]);
+  }
+  self->attr_subject = subject;
+  compare_attrs(self, maps[0], maps[1]);
+  return GRAPHFERRY_OK;
+}
+
+/* Gives the node of `tensor` an attribute: `text` or, if that is NULL, the tensor's port. */
+static bool mark_tensor(arena *memory, const string_map *nodes, const char *tensor, const char *key,
+                        const char *text) {
+  span name;
+  uint32_t port;
+  tensor_name_split(span_of(tensor), &name, &port);
+  graph_node *node = string_map_get(nodes, name);
+  return !node ||
+         (key && attr_set(memory, &node->attrs, key,
+                          text ? attr_string(memory, span_of(text)) : attr_int(memory, port)));
+}
+
+static bool mark_signature(arena *memory, const string_map *nodes, const char *name,
+                           const char *side, const signature_tensors *tensors) {
+  for (size_t i = 0; i < tensors->count; i++)
+    if (!mark_tensor(memory, nodes, tensors->items[i].tensor,
+                     arena_format(memory, "%s of %s, %s", side, name, tensors->items[i].key), NULL))
+      return false;
+  return true;
+}
+
+/* A loader feeds an asset's tensor, so the path that it was saved with means nothing. Where names
+ * are ignored, the nodes of a signature are marked instead. */
+const graphferry_graph *comparable_graph(comparison *self, const graphferry_model *model) {
+  arena *memory = self->rules.memory;
+  bool marks_signatures = self->rules.options.ignore_names,
+       marks_assets = model->assets.count && !self->rules.options.exact;
+  if (!marks_signatures && !marks_assets) return model->graph;
+  graphferry_graph *graph = graph_owned_by(memory, graph_clone(model->graph));
+  string_map nodes;
+  if (!graph || !function_index_names(memory, graph_main(graph), &nodes)) return NULL;
+  for (size_t i = 0; marks_assets && i < model->assets.count; i++)
+    if (!mark_tensor(memory, &nodes, model->assets.items[i].tensor, "value",
+                     model->assets.items[i].file))
+      return NULL;
+  for (size_t i = 0; marks_signatures && i < model->signatures.count; i++) {
+    const model_signature *signature = &model->signatures.items[i];
+    if (!mark_signature(memory, &nodes, signature->name, "input", &signature->inputs) ||
+        !mark_signature(memory, &nodes, signature->name, "output", &signature->outputs))
+      return NULL;
+  }
+  return graph;
+}
+
+static graphferry_status count_differences(comparison *self, const graphferry_model *models[2],
+                                           const size_t indexes[2], size_t *out,
+                                           graphferry_error *error) {
+  graphferry_model others[2];
+  for (int side = 0; side < 2; side++)
+    TRY(model_of_meta_graph(self->rules.memory, models[side], indexes[side], &others[side], error));
+  graphferry_diff *diff;
+  TRY(model_diff(&others[0], &others[1], self->rules.options, &diff, error));
+  *out = diff->items.count;
+  arena_destroy(diff->memory);
+  return GRAPHFERRY_OK;
+}
+
+/* A report has no place to say which MetaGraph a difference is in, so of the others it counts them.
+ */
+static graphferry_status compare_other_meta_graphs(comparison *self,
+                                                   const graphferry_model *models[2],
+                                                   graphferry_error *error) {
+  string_map indexes[2] = {0};
+  member_list tags[2] = {0};
+  for (int side = 0; side < 2; side++) {
+    for (size_t i = 0; !models[side]->tags_are_given && i < models[side]->message->n_meta_graphs;
+         i++) {
+      const MetaGraphDef *meta = models[side]->message->meta_graphs[i];
+      if (meta == models[side]->meta) continue;
+      const char *text = tags_text(self->rules.memory, meta);
+      TRY_ALLOC(error, text && string_map_put(self->rules.memory, &indexes[side], span_of(text),
+                                              map_value_of_index(i)));
+      add_member(self, &tags[side], (member){.key = text, .text = text});
+    }
+  }
+  compare_sets(self, "MetaGraph", tags);
+  for (size_t i = 0, count = 0; i < tags[0].count; i++) {
+    span key = span_of(tags[0].items[i].key);
+    if (!string_map_get(&indexes[1], key)) continue;
+    size_t pair[2] = {map_index_of_value(string_map_get(&indexes[0], key)),
+                      map_index_of_value(string_map_get(&indexes[1], key))};
+    TRY(count_differences(self, models, pair, &count, error));
+    if (!count) continue;
+    writer_format(&self->texts[1], "the one tagged %s has ", key.data);
+    describe_count(&self->texts[1], count, "difference");
+    (void)report(self, "MetaGraph");
+  }
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status compare_models(comparison *self, const graphferry_model *models[2],
+                                 graphferry_error *error) {
+  bool has_graphs = models[0]->source.format != GRAPHFERRY_FORMAT_CHECKPOINT &&
+                    models[1]->source.format != GRAPHFERRY_FORMAT_CHECKPOINT;
+  comparison_enter_functions(self, NULL, NULL);
+  self->place.in_model = true;
+  if (has_graphs) TRY(compare_other_meta_graphs(self, models, error));
+  if (has_graphs && self->rules.options.exact) {
+    MetaGraphDef residuals[2] = {*models[0]->meta, *models[1]->meta};
+    residuals[0].graph_def = residuals[1].graph_def = NULL;
+    compare_messages(self, "other fields", &residuals[0], &residuals[1]);
+  }
+  self->rules.options.ignore_attributes.count = 0;
+  TRY(compare_collected(self, models, "variable", collect_variables, error));
+  if (!has_graphs) return GRAPHFERRY_OK;
+  TRY(compare_collected(self, models, "asset", collect_assets, error));
+  TRY(compare_collected(self, models, "signature", collect_signatures, error));
+  return compare_collected(self, models, "model", collect_loading, error);
+}
