@@ -60,7 +60,8 @@ static span largest_traced_graph(span run) {
   for (span graphs; (graphs = take_field(&run, 4)).data;) {
     span graph = FOLLOW(graphs, 2), rest = graph;
     size_t count = 0;
-    for (span node; (node = take_field(&rest, 1)).data;) count += !span_starts_with(FOLLOW(node, 2), "_");
+    for (span node; (node = take_field(&rest, 1)).data;)
+      count += !span_starts_with(FOLLOW(node, 2), "_");
     if (count <= most) continue;
     most = count;
     largest = graph;
@@ -74,7 +75,8 @@ static span graph_in(span event, graph_source source) {
   span value = FOLLOW(event, 5, 1);                          /* summary.value */
   span plugin = FOLLOW(value, 9, 1, 1);                      /* metadata.plugin_data.plugin_name */
   /* tf.summary.trace_export puts a RunMetadata in tensor.string_val. */
-  return span_starts_with(plugin, "graph_run_metadata") ? largest_traced_graph(FOLLOW(value, 8, 8)) : (span){0};
+  return span_starts_with(plugin, "graph_run_metadata") ? largest_traced_graph(FOLLOW(value, 8, 8))
+                                                        : (span){0};
 }
 
 graphferry_status event_file_find_graph(span input, const graphferry_listener *listener, span *out,

@@ -1,5 +1,6 @@
 #include "formats/recognize.h"
 
+#include "formats/event_file.h"
 #include "formats/foreign.h"
 #include "mlir_io/module_io.h"
 #include "proto/text_scan.h"
@@ -277,10 +278,10 @@ static graphferry_status refuse_unknown(span input, bool is_text, graphferry_err
 }
 
 graphferry_status recognize(span input, recognized *out, graphferry_error *error) {
-  if (module_is_bytecode(input)) {
-    *out = (recognized){GRAPHFERRY_FORMAT_MLIR_BYTECODE, false};
-    return GRAPHFERRY_OK;
-  }
+  *out = (recognized){module_is_bytecode(input) ? GRAPHFERRY_FORMAT_MLIR_BYTECODE
+                                                : GRAPHFERRY_FORMAT_GRAPH_BINARY,
+                      false};
+  if (module_is_bytecode(input) || event_file_recognize(input)) return GRAPHFERRY_OK;
   bool is_text = recognize_text(input);
   recognition found;
   TRY(classify(input, is_text, &found, error));

@@ -10,8 +10,9 @@ typedef struct recognized {
   bool is_text;
 } recognized;
 
-/* `input` is inflated. Kinds of file that we do not read are refused by name. Text that is broken
- * still counts as the format that it starts like, so that its reader can say what is wrong. */
+/* `input` is inflated. An event file counts as the graph in it. Kinds of file that we do not read
+ * are refused by name. Text that is broken still counts as the format that it starts like, so that
+ * its reader can say what is wrong. */
 graphferry_status recognize(span input, recognized *out, graphferry_error *error);
 
 /* Only the refusals by name, for an input whose format is given. It lets a list of ops pass. */

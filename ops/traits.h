@@ -40,7 +40,7 @@ typedef enum op_trait {
   TRAIT_BATCH_NORM,
   TRAIT_ASSERTS, /* It fails unless its first input is true. The others are for its message. */
   TRAIT_RANDOM,
-  TRAIT_TABLE_OP, /* It makes, fills or reads a lookup table. */
+  TRAIT_TABLE_OP,       /* It makes, fills or reads a lookup table. */
   TRAIT_READS_PIPELINE, /* It takes the next item of an iterator or a queue. */
   TRAIT_NAMES_ITERATOR,
   TRAIT_SHAPE_OF, /* It reads the shapes of its inputs, and not their elements. */

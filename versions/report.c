@@ -57,10 +57,11 @@ static void write_text(writer *out, const graphferry_check *check, const char *w
   else if (check->loads)
     writer_format(out, "TensorFlow %s can load the %s.\n", check->range, what);
   else if (check->target)
-    writer_format(out, "TensorFlow %s cannot %s the %s.\n", check->target, failing_step(check), what);
+    writer_format(out, "TensorFlow %s cannot %s the %s.\n", check->target, failing_step(check),
+                  what);
   else
-    writer_format(out, "No TensorFlow release that we know can %s the %s.\n",
-                  failing_step(check), what);
+    writer_format(out, "No TensorFlow release that we know can %s the %s.\n", failing_step(check),
+                  what);
   for (size_t i = 0; i < check->notes.count; i++)
     writer_format(out, "note: %s\n", check->notes.items[i]);
 }

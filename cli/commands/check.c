@@ -57,10 +57,12 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
   bool lowers = cli_has(job->arguments, "lower");
   cli_input input;
   graphferry_check *result = NULL;
-  graphferry_status status =
-      cli_load(job->arguments, &reading, lowers || cli_asks_to_freeze(job->arguments), &input, error);
+  graphferry_status status = cli_load(job->arguments, &reading,
+                                      lowers || cli_asks_to_freeze(job->arguments), &input, error);
   if (status == GRAPHFERRY_OK)
-status = lowers ? graphferry_graph_check_lowering(input.graph, &result, error) : input.graph ? graphferry_graph_check(input.graph, target, &result, error) : graphferry_model_check(input.model, target, &reading, &result, error);
+    status = lowers        ? graphferry_graph_check_lowering(input.graph, &result, error)
+             : input.graph ? graphferry_graph_check(input.graph, target, &result, error)
+                           : graphferry_model_check(input.model, target, &reading, &result, error);
   if (status == GRAPHFERRY_OK) {
     job->loads = result->loads;
     graphferry_check *shown = name_flags(result);

@@ -42,7 +42,8 @@ const cli_command golden_command = {
     .summary = "Run a folder of golden files",
     .description =
         "Each input in or below DIR, such as NAME.pbtxt or NAME.mlir, is translated and compared "
-        "with NAME.expected.mlir or NAME.expected.pbtxt (or .mlirbc, .pb), as diff compares. A SavedModel NAME is compared whole with the folder NAME.expected. "
+        "with NAME.expected.mlir or NAME.expected.pbtxt (or .mlirbc, .pb), as diff compares. A "
+        "SavedModel NAME is compared whole with the folder NAME.expected. "
         "NAME.options may hold options of import, convert and diff for that case, or --lower to "
         "expect what lower writes. A missing "
         "expectation or an empty folder is a failure. The exit status is 0 if all cases pass and 1 "

@@ -21,6 +21,7 @@ from ._errors import (
     UnsupportedError,
 )
 from ._graph import Graph, load
+from ._mlir import lowered_ops, reprint, translate
 from ._model import Model, Signature, SignatureTensor, Variable, load_model
 from ._native import Node
 from ._nodes import Function, Nodes
@@ -61,4 +62,7 @@ __all__ = [
     "diff",
     "load",
     "load_model",
+    "lowered_ops",
+    "reprint",
+    "translate",
 ]

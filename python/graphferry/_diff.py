@@ -6,34 +6,42 @@ from typing import Any
 from . import _native
 from ._errors import InvalidArgumentError, public
 from ._graph import Graph, load
-from ._options import Names, Source, names
+from ._model import Model, load_whole
+from ._options import Names, Source, names, path_or_bytes
 from ._results import Differences
 
 _IGNORABLE = ("versions", "devices", "names", "types")
 
 
-def _label(side: object, default: str) -> str:
+Side = Graph | Model | Source
+
+
+def _open(side: Side, label: str) -> tuple[Graph | Model, str]:
+    if isinstance(side, Graph | Model):
+        return side, label
+    source, is_path = path_or_bytes(side)
     return (
-        os.fspath(side)
-        if isinstance(side, str | os.PathLike) and "\n" not in str(side)
-        else default
+        (load_whole(os.fsdecode(source), {}), os.fsdecode(source))
+        if is_path
+        else (load(source), label)
     )
 
 
 @public
 def diff(
-    a: Graph | Source,
-    b: Graph | Source,
+    a: Side,
+    b: Side,
     *,
     exact: bool = False,
     atol: float = 0,
     rtol: float = 0,
     ignore: Names = (),
 ) -> Differences:
-    """Lists how two graphs, or what `load` takes, differ. Spelling counts only if `exact`.
+    """Lists how two graphs or models, or the files that hold them, differ.
 
-    Floats agree if |a - b| <= atol + rtol * |b|. `ignore` takes "versions", "devices", "names",
-    "types" and "attr:PATTERN".
+    Two models are compared whole, and a model beside a graph is frozen. Spelling counts only if
+    `exact`. Floats agree if |a - b| <= atol + rtol * |b|. `ignore` takes "versions", "devices",
+    "names", "types" and "attr:PATTERN".
     """
     options: dict[str, Any] = {"exact": exact, "atol": atol, "rtol": rtol, "ignore_attributes": []}
     for what in names(ignore):
@@ -45,7 +53,11 @@ def diff(
             raise InvalidArgumentError(
                 f"`ignore` takes {', '.join(_IGNORABLE)} or attr:PATTERN, not {what!r}"
             )
-    first, second = (side if isinstance(side, Graph) else load(side) for side in (a, b))
+    (first, label_a), (second, label_b) = _open(a, "a"), _open(b, "b")
+    if isinstance(first, Model) != isinstance(second, Model):
+        first, second = (
+            side.freeze() if isinstance(side, Model) else side for side in (first, second)
+        )
     return Differences.parse(
-        *_native.diff(first._handle, second._handle, options, _label(a, "a"), _label(b, "b"))
+        *_native.diff(first._handle, second._handle, options, label_a, label_b)
     )

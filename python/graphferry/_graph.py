@@ -10,12 +10,23 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 from . import _native
 from ._errors import InvalidArgumentError, not_found, public
 from ._nodes import Function, Nodes
-from ._options import CutOptions, Path, ReadOptions, Source, blaming, path_or_bytes, reading
+from ._options import (
+    CutOptions,
+    Path,
+    ReadOptions,
+    Source,
+    blaming,
+    format_number,
+    path_or_bytes,
+    reading,
+    writing,
+)
 from ._results import Check, Record
 from ._values import TensorType
 
 if TYPE_CHECKING:
     from ._builder import Builder
+    from ._model import Model
 
 V = TypeVar("V")
 Format = Literal["pb", "pbtxt", "mlir", "mlirbc"]
@@ -28,13 +39,6 @@ class ByName(dict[str, V]):
 
     def __missing__(self, key: str) -> V:
         not_found("item", key)
-
-
-def _format_number(name: str) -> int:
-    number = _native.format_of_path(f".{name}".encode()) if "." not in name else None
-    if number is None:
-        raise InvalidArgumentError(f"a format is pb, pbtxt, mlir or mlirbc, not {name!r}")
-    return number
 
 
 class Graph:
@@ -101,6 +105,18 @@ class Graph:
         """Gives every value the shape that follows from the inputs."""
         return Graph(_native.infer_shapes(self._handle))
 
+    def record_shapes(self) -> "Graph":
+        """The same, and writes them in each node's _output_shapes, for readers of the GraphDef."""
+        return Graph(_native.record_shapes(self._handle))
+
+    def optimize(self) -> "Graph":
+        """Simplifies the graph for inference: folds constants, batch norms and dead branches."""
+        return Graph(_native.optimize(self._handle))
+
+    def clear_devices(self) -> "Graph":
+        """Removes the device of every node."""
+        return Graph(_native.clear_devices(self._handle))
+
     def functionalize(self) -> "Graph":
         """Turns Switch and Merge into If and While."""
         return Graph(_native.functionalize(self._handle))
@@ -128,14 +144,23 @@ class Graph:
 
         return Builder._around(_native.edit(self._handle))
 
+    def to_model(self) -> "Model":
+        """A model whose signature "serving_default" has this graph's inputs and outputs."""
+        from ._model import Model
+
+        return Model(_native.wrap(self._handle))
+
     def validate(self) -> None:
         """Raises for a fault that leaves the graph without a meaning, and warns of others."""
         _native.validate(self._handle)
 
     @public
-    def check(self, target: str | None = None) -> Check:
-        """Finds all that keeps the release `target`, or any release, from loading the graph."""
-        return Check.parse(*_native.check(self._handle, target))
+    def check(self, target: str | None = None, *, lower: bool = False) -> Check:
+        """Finds all that keeps the release `target`, or any release, from loading the graph; or
+        with `lower`, all that keeps it from being lowered."""
+        if lower and target:
+            raise InvalidArgumentError("`lower` and `target` ask different questions; give one")
+        return Check.parse(*_native.check(self._handle, target, lower))
 
     def info(self) -> Record:
         """Its versions, inputs and outputs, ops, functions, devices and weights."""
@@ -150,30 +175,41 @@ class Graph:
     def _write(
         self, format: int, options: dict[str, Any], path: bytes | None, as_text: bool
     ) -> Any:
-        return _native.write_graph(self._handle, format, options, path, as_text)
+        return _native.write_graph(self._handle, format, writing(options), path, as_text)
 
     @public
-    def to_mlir(self, *, pretty: bool = False, flat: bool = False) -> str:
+    def to_mlir(
+        self, *, pretty: bool = False, flat: bool = False, dialect: Literal["tf", "tfg"] = "tf"
+    ) -> str:
         """MLIR text: with `pretty` in TensorFlow's syntax, and with `flat` of plain tf ops."""
-        return str(
-            self._write(_format_number("mlir"), {"pretty": pretty, "flat": flat}, None, True)
-        )
+        options = {"pretty": pretty, "flat": flat, "dialect": dialect}
+        return str(self._write(format_number("mlir"), options, None, True))
+
+    def lower(self) -> str:
+        """MLIR text of upstream dialects alone. `save` and `to_bytes` take `lower=True` too."""
+        return str(self._write(format_number("mlir"), {"lower": True}, None, True))
 
     def to_text(self) -> str:
         """The GraphDef in protobuf's text format."""
-        return str(self._write(_format_number("pbtxt"), {}, None, True))
+        return str(self._write(format_number("pbtxt"), {}, None, True))
 
     @public
     def to_bytes(self, format: Format = "pb", **options: Any) -> bytes:
         """The binary GraphDef, or a file of another format. Options are `to_mlir`'s."""
-        return bytes(self._write(_format_number(format), options, None, False))
+        return bytes(self._write(format_number(format), options, None, False))
 
     @public
-    def save(self, path: Path, format: Format | None = None, **options: Any) -> None:
+    def save(
+        self, path: Path, format: Format | Literal["saved-model"] | None = None, **options: Any
+    ) -> None:
         """Writes a file, which appears only once it is complete. The format is by default that of
-        its extension, before any ".gz". Options are `to_mlir`'s."""
+        its extension, before any ".gz". Options are `to_mlir`'s. A folder, or saved_model.pb in
+        one, gets `to_model()`."""
         encoded = os.fsencode(path)
-        number = _format_number(format) if format else _native.format_of_path(encoded)
+        names_model = os.path.basename(encoded) in (b"", b"saved_model.pb", b"saved_model.pbtxt")
+        if format == "saved-model" or (not format and (names_model or os.path.isdir(encoded))):
+            return self.to_model().save(path, **options)
+        number = format_number(format) if format else _native.format_of_path(encoded)
         with blaming(encoded):
             if number is None:
                 raise InvalidArgumentError("its extension names no format, so give `format`")
@@ -189,4 +225,8 @@ def load(source: Source, **options: Unpack[ReadOptions]) -> Graph:
     """
     content, is_path = path_or_bytes(source)
     with blaming(content if is_path else None):
-        return Graph(_native.load(content, is_path, *reading(options, ReadOptions)))
+        handle = _native.load(content, is_path, *reading(options, ReadOptions))
+        for key in ("signature", "tags", "checkpoint", "explicit_state"):
+            if options.get(key) and not _native.is_of_model(handle):
+                raise InvalidArgumentError(f"`{key}` is for a model, and this is a single graph")
+    return Graph(handle)

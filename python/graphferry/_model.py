@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Unpack
 import numpy.typing as npt
 
 from . import _native
-from ._errors import public
+from ._errors import InvalidArgumentError, public
 from ._graph import ByName, Graph
 from ._options import FreezeOptions, ModelOptions, Path, blaming, reading
+from ._results import Check, Record
 from ._values import DType, Shape, TensorType, array
 
 
@@ -87,10 +88,48 @@ class Model:
         settings, op_lists = reading(options, FreezeOptions)
         return Graph(_native.freeze(self._handle, {"signature": signature, **settings}, op_lists))
 
+    @public
+    def retarget(self, target: str) -> "Model":
+        """Rewrites the model so that a release loads the saved folder and computes the same."""
+        return Model(_native.retarget_model(self._handle, target))
+
+    @public
+    def with_graph(self, graph: Graph) -> "Model":
+        """The model with an edited `graph`, which keeps the nodes and functions that it names."""
+        return Model(_native.with_graph(self._handle, getattr(graph, "_handle", None)))
+
+    @public
+    def check(self, target: str | None = None) -> Check:
+        """Which releases load the model as it is saved. `frozen` answers for its frozen graph."""
+        return Check.parse(*_native.check(self._handle, target, False))
+
+    def info(self) -> Record:
+        """As `Graph.info`, with the member `model`."""
+        return Record.parse(*_native.info(self._handle))
+
+    @public
+    def save(self, path: Path) -> None:
+        """Writes a SavedModel in a folder that is new, empty or a SavedModel. `path` may name its
+        saved_model.pb or saved_model.pbtxt."""
+        folder, name = os.path.split(os.fsencode(path))
+        if name not in (b"saved_model.pb", b"saved_model.pbtxt"):
+            folder = os.fsencode(path)
+        _native.save_model(self._handle, folder or b".", name == b"saved_model.pbtxt")
+
+
+def load_whole(path: Path, options: ModelOptions) -> Model | Graph:
+    settings, op_lists = reading(options, ModelOptions)
+    settings |= {"allow_checkpoint": True, "any_tags": True}
+    with blaming(os.fsencode(path)):
+        is_model, handle = _native.load_whole(os.fsencode(path), settings, op_lists)
+    return Model(handle) if is_model else Graph(handle)
+
 
 @public
 def load_model(path: Path, **options: Unpack[ModelOptions]) -> Model:
-    """Reads a SavedModel or a .meta file. Its checkpoint is read when a value is first needed."""
-    encoded = os.fsencode(path)
-    with blaming(encoded):
-        return Model(_native.load_model(encoded, *reading(options, ModelOptions)))
+    """Reads a SavedModel, a .meta file, MLIR that keeps variables, or a checkpoint alone. Values
+    are read when they are first needed."""
+    loaded = load_whole(path, options)
+    if not isinstance(loaded, Model):
+        raise InvalidArgumentError(f"{path} is a single graph, which `load` reads")
+    return loaded

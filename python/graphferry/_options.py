@@ -1,10 +1,14 @@
 """The options for reading and cutting, from Python's ways to give them."""
 
 import contextlib
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypedDict
 
+import numpy as np
+
+from . import _native
 from ._errors import Error, InvalidArgumentError
 from ._values import dtype_name
 
@@ -25,10 +29,12 @@ class CutOptions(TypedDict, total=False):
     control_outputs: Names
     input_types: str | Sequence[Any] | Mapping[str, Any]
     input_shapes: str | Sequence[ShapeLike] | Mapping[str, ShapeLike]
+    set: Mapping[str, Any] | Names
 
 
 class FreezeOptions(CutOptions, total=False):
     whole_graph: bool
+    explicit_state: bool
 
 
 class ModelOptions(TypedDict, total=False):
@@ -39,6 +45,7 @@ class ModelOptions(TypedDict, total=False):
 
 class ReadOptions(FreezeOptions, ModelOptions, total=False):
     signature: str
+    entry: str
 
 
 def names(given: Names) -> list[str]:
@@ -89,6 +96,32 @@ def _for_each_input(options: dict[str, Any], key: str, separator: str) -> list[A
     return [given[name] for name in inputs]
 
 
+def _value_text(value: Any) -> str:
+    if isinstance(value, str | bytes):
+        return os.fsdecode(value)
+    return json.dumps(np.asarray(value).tolist(), separators=(",", ":"), ensure_ascii=False)
+
+
+def _settings(given: Any) -> list[str]:
+    if isinstance(given, Mapping):
+        return [f"{name}={_value_text(value)}" for name, value in given.items()]
+    return [given] if isinstance(given, str) else list(given)
+
+
+def format_number(name: str) -> int:
+    number = _native.format_of_path(f".{name}".encode()) if "." not in name else None
+    if number is None:
+        raise InvalidArgumentError(f"a format is pb, pbtxt, mlir or mlirbc, not {name!r}")
+    return number
+
+
+def writing(given: Mapping[str, Any]) -> dict[str, Any]:
+    dialects, dialect = ["tf", "tfg"], given.get("dialect", "tf")
+    if dialect not in dialects:
+        raise InvalidArgumentError(f"a dialect is tf or tfg, not {dialect!r}")
+    return {**given, "dialect": dialects.index(dialect)}
+
+
 def reading(given: Mapping[str, Any], allowed: Any) -> tuple[dict[str, Any], list[bytes]]:
     """Gives the options, as `_native` takes them, and the op lists that are in memory."""
     for key in given.keys() - allowed.__optional_keys__:
@@ -102,6 +135,8 @@ def reading(given: Mapping[str, Any], allowed: Any) -> tuple[dict[str, Any], lis
     if "input_types" in options:
         types = _for_each_input(options, "input_types", ",")
         options["input_types"] = ["" if dtype is None else dtype_name(dtype) for dtype in types]
+    if "set" in options:
+        options["set"] = _settings(options["set"])
     if "checkpoint" in options:
         options["checkpoint"] = os.fsencode(options["checkpoint"])
     ops = options.pop("ops", [])

@@ -28,9 +28,9 @@ def _file_name(test: str) -> str:
 def golden_graph(request: pytest.FixtureRequest) -> Callable[..., None]:
     """Compares a graph, or anything that `graphferry.load` takes, with its expectation.
 
-    That is test_x.golden/test_name.pbtxt beside test_x.py. A test's further graphs are numbered,
-    unless they are given a `name`. `format` picks another kind of file, and the other keywords are
-    those of `graphferry.diff`.
+    That is test_x.golden/test_name.pbtxt beside test_x.py, or for a Model a folder.
+    A test's further graphs are numbered, unless they are given a `name`. `format` picks another
+    kind of file, and the other keywords are those of `graphferry.diff`.
     """
     test = ".".join(request.node.nodeid.split("::", 1)[1].split("::"))
     folder = Path(request.path).with_suffix(".golden")
@@ -41,8 +41,10 @@ def golden_graph(request: pytest.FixtureRequest) -> Callable[..., None]:
         nonlocal count
         count += name is None
         suffix = name or (count > 1 and count)
-        path = folder / f"{_file_name(f'{test}.{suffix}' if suffix else test)}.{format}"
-        actual = graph if isinstance(graph, graphferry.Graph) else graphferry.load(graph)
+        is_loaded = isinstance(graph, graphferry.Graph | graphferry.Model)
+        actual = graph if is_loaded else graphferry.load(graph)
+        extension = "" if isinstance(actual, graphferry.Model) else f".{format}"
+        path = folder / (_file_name(f"{test}.{suffix}" if suffix else test) + extension)
         try:
             problem = str(graphferry.diff(path, actual, **options))
         except (graphferry.FileError, graphferry.MalformedError) as error:

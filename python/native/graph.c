@@ -51,10 +51,13 @@ MODULE_FUNCTION(load) {
   }
 
 PLAIN_PASS(canonicalize)
+PLAIN_PASS(clear_devices)
 PLAIN_PASS(flatten)
 PLAIN_PASS(functionalize)
 PLAIN_PASS(infer_shapes)
 PLAIN_PASS(make_placeholders)
+PLAIN_PASS(optimize)
+PLAIN_PASS(record_shapes)
 PLAIN_PASS(repair)
 
 MODULE_FUNCTION(cut) {
@@ -103,6 +106,8 @@ MODULE_FUNCTION(write_graph) {
   static const option table[] = {
       {"pretty", OPTION_FLAG, FIELD(pretty)},
       {"flat", OPTION_FLAG, FIELD(flat)},
+      {"lower", OPTION_FLAG, FIELD(lower)},
+      {"dialect", OPTION_ENUM, FIELD(dialect)},
       {0},
   };
   graphferry_graph *graph;
@@ -116,6 +121,34 @@ MODULE_FUNCTION(write_graph) {
       !CALL_WITHOUT_GIL(call, write_to(call, path, graph, (graphferry_format)format, &writing)))
     return NULL;
   return as_text ? call_take_text(call) : call_take_bytes(call);
+}
+
+MODULE_FUNCTION(reprint) {
+  const char *path;
+  int format, pretty;
+  if (!PyArg_ParseTuple(arguments, "yip", &path, &format, &pretty)) return NULL;
+  graphferry_read_options reading = {.listener = call->listener, .copy_files = true};
+  graphferry_write_options writing = {.pretty = pretty, .listener = call->listener};
+  return CALL_WITHOUT_GIL(call, graphferry_reprint(path, &reading, (graphferry_format)format,
+                                                   &writing, call_sink(call), NULL, &call->error))
+             ? call_take_bytes(call)
+             : NULL;
+}
+
+MODULE_FUNCTION(lowered_ops) {
+  (void)arguments;
+  return call_report(call, graphferry_write_lowered_ops(call_sink(call), &call->error))
+             ? call_take_text(call)
+             : NULL;
+}
+
+MODULE_FUNCTION(is_of_model) {
+  (void)call;
+  graphferry_graph *graph;
+  if (!PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)) return NULL;
+  graphferry_format format = graphferry_graph_format(graph);
+  return PyBool_FromLong(format == GRAPHFERRY_FORMAT_SAVED_MODEL ||
+                         format == GRAPHFERRY_FORMAT_META_GRAPH);
 }
 
 MODULE_FUNCTION(format_of_path) {
@@ -135,6 +168,12 @@ int add_graph_functions(PyObject *module) {
       MODULE_ROW(infer_shapes),
       MODULE_ROW(make_placeholders),
       MODULE_ROW(repair),
+      MODULE_ROW(clear_devices),
+      MODULE_ROW(optimize),
+      MODULE_ROW(record_shapes),
+      MODULE_ROW(is_of_model),
+      MODULE_ROW(reprint),
+      MODULE_ROW(lowered_ops),
       MODULE_ROW(cut),
       MODULE_ROW(retarget),
       MODULE_ROW(validate),

@@ -21,28 +21,55 @@ static graphferry_status write_check(const void *check, graphferry_report_style 
   return graphferry_check_write(check, style == GRAPHFERRY_REPORT_JSON, sink, error);
 }
 
-MODULE_FUNCTION(check) {
+/* One of the two is set. */
+typedef struct graph_or_model {
   graphferry_graph *graph;
+  graphferry_model *model;
+} graph_or_model;
+
+static int convert_either(PyObject *object, void *out) {
+  graph_or_model *either = out;
+  *either = (graph_or_model){0};
+  return is_model(object) ? convert_model(object, (void *)&either->model)
+                          : convert_graph(object, (void *)&either->graph);
+}
+
+static graphferry_status run_check(library_call *call, graph_or_model of, const char *release,
+                                   bool lowers, graphferry_check **out) {
+  if (of.model)
+    return graphferry_model_check(
+        of.model, release,
+        &(graphferry_read_options){
+            .listener = {.cancelled = call->listener.cancelled, .user = call}},
+        out, &call->error);
+  return lowers ? graphferry_graph_check_lowering(of.graph, out, &call->error)
+                : graphferry_graph_check(of.graph, release, out, &call->error);
+}
+
+MODULE_FUNCTION(check) {
+  graph_or_model of;
   const char *release;
+  int lowers;
   graphferry_check *result;
-  if (!PyArg_ParseTuple(arguments, "O&z", convert_graph, &graph, &release)) return NULL;
-  PyObject *pair =
-      CALL_WITHOUT_GIL(call, graphferry_graph_check(graph, release, &result, &call->error))
-          ? report_object(call, write_check, result)
-          : NULL;
+  if (!PyArg_ParseTuple(arguments, "O&zp", convert_either, &of, &release, &lowers)) return NULL;
+  PyObject *pair = CALL_WITHOUT_GIL(call, run_check(call, of, release, lowers, &result))
+                       ? report_object(call, write_check, result)
+                       : NULL;
   graphferry_check_destroy(result);
   return pair;
 }
 
-static graphferry_status write_info(const void *graph, graphferry_report_style style,
+static graphferry_status write_info(const void *subject, graphferry_report_style style,
                                     graphferry_sink sink, graphferry_error *error) {
-  return graphferry_graph_write_info(graph, style, sink, error);
+  const graph_or_model *of = subject;
+  return of->model ? graphferry_model_write_info(of->model, NULL, style, sink, error)
+                   : graphferry_graph_write_info(of->graph, style, sink, error);
 }
 
 MODULE_FUNCTION(info) {
-  graphferry_graph *graph;
-  return PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)
-             ? report_object(call, write_info, graph)
+  graph_or_model of;
+  return PyArg_ParseTuple(arguments, "O&", convert_either, &of)
+             ? report_object(call, write_info, &of)
              : NULL;
 }
 
@@ -71,18 +98,24 @@ MODULE_FUNCTION(diff) {
       {"ignore_attributes", OPTION_TEXTS, FIELD(ignore_attributes)},
       {0},
   };
-  graphferry_graph *a, *b;
+  graph_or_model a, b = {0};
+  PyObject *second;
   PyObject *options, *label_a, *label_b;
   const char *labels[2];
   graphferry_diff_options comparing = {0};
   labelled_diff result = {.labels = {labels, 2}};
-  if (!PyArg_ParseTuple(arguments, "O&O&OOO", convert_graph, &a, convert_graph, &b, &options,
-                        &label_a, &label_b) ||
+  if (!PyArg_ParseTuple(arguments, "O&OOOO", convert_either, &a, &second, &options, &label_a,
+                        &label_b) ||
+      !(a.model ? convert_model(second, (void *)&b.model)
+                : convert_graph(second, (void *)&b.graph)) ||
       !convert_options(call, options, table, &comparing) ||
       !convert_text(call, label_a, &labels[0]) || !convert_text(call, label_b, &labels[1]))
     return NULL;
   PyObject *pair =
-      CALL_WITHOUT_GIL(call, graphferry_graph_diff(a, b, &comparing, &result.diff, &call->error))
+      CALL_WITHOUT_GIL(
+          call,
+          a.model ? graphferry_model_diff(a.model, b.model, &comparing, &result.diff, &call->error)
+                  : graphferry_graph_diff(a.graph, b.graph, &comparing, &result.diff, &call->error))
           ? report_object(call, write_diff, &result)
           : NULL;
   graphferry_diff_destroy(result.diff);

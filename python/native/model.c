@@ -13,21 +13,67 @@ static PyObject *model_object(bool succeeded, graphferry_model *model) {
   return capsule;
 }
 
-static int convert_model(PyObject *object, void *out) {
+bool is_model(PyObject *object) {
+  return PyCapsule_IsValid(object, capsule_name);
+}
+
+int convert_model(PyObject *object, void *out) {
   return (*(void **)out = PyCapsule_GetPointer(object, capsule_name)) != NULL;
 }
 
-MODULE_FUNCTION(load_model) {
+/* Gives whether it is a model, and that or the graph. */
+MODULE_FUNCTION(load_whole) {
   const char *path;
   PyObject *options, *op_lists;
   graphferry_read_options reading;
   graphferry_model *model;
+  graphferry_graph *graph;
   if (!PyArg_ParseTuple(arguments, "yOO", &path, &options, &op_lists) ||
       !convert_read_options(call, options, op_lists, &reading))
     return NULL;
   bool succeeded =
-      CALL_WITHOUT_GIL(call, graphferry_model_load(path, &reading, &model, &call->error));
+      CALL_WITHOUT_GIL(call, graphferry_load(path, &reading, &model, &graph, &call->error));
+  return Py_BuildValue("iN", model != NULL,
+                       model ? model_object(succeeded, model) : graph_object(succeeded, graph));
+}
+
+MODULE_FUNCTION(retarget_model) {
+  graphferry_model *model, *changed;
+  const char *release;
+  if (!PyArg_ParseTuple(arguments, "O&s", convert_model, &model, &release)) return NULL;
+  bool succeeded = CALL_WITHOUT_GIL(
+      call, graphferry_model_retarget(model, release, &call->listener, &changed, &call->error));
+  return model_object(succeeded, changed);
+}
+
+MODULE_FUNCTION(with_graph) {
+  graphferry_model *model, *changed;
+  graphferry_graph *graph;
+  if (!PyArg_ParseTuple(arguments, "O&O&", convert_model, &model, convert_graph, &graph))
+    return NULL;
+  bool succeeded =
+      CALL_WITHOUT_GIL(call, graphferry_model_with_graph(model, graph, &changed, &call->error));
+  return model_object(succeeded, changed);
+}
+
+MODULE_FUNCTION(wrap) {
+  graphferry_graph *graph;
+  graphferry_model *model;
+  if (!PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)) return NULL;
+  bool succeeded =
+      CALL_WITHOUT_GIL(call, graphferry_model_wrap(graph, &call->listener, &model, &call->error));
   return model_object(succeeded, model);
+}
+
+MODULE_FUNCTION(save_model) {
+  graphferry_model *model;
+  const char *folder;
+  int as_text;
+  if (!PyArg_ParseTuple(arguments, "O&yp", convert_model, &model, &folder, &as_text)) return NULL;
+  graphferry_save_options options = {.as_text = as_text, .listener = call->listener};
+  return CALL_WITHOUT_GIL(call, graphferry_model_save(model, folder, &options, &call->error))
+             ? Py_NewRef(Py_None)
+             : NULL;
 }
 
 MODULE_FUNCTION(model_graph) {
@@ -105,7 +151,9 @@ MODULE_FUNCTION(read_variable) {
 }
 
 int add_model_functions(PyObject *module) {
-  static PyMethodDef functions[] = {MODULE_ROW(load_model),    MODULE_ROW(model_graph),
+  static PyMethodDef functions[] = {MODULE_ROW(load_whole),    MODULE_ROW(retarget_model),
+                                    MODULE_ROW(with_graph),    MODULE_ROW(wrap),
+                                    MODULE_ROW(save_model),    MODULE_ROW(model_graph),
                                     MODULE_ROW(freeze),        MODULE_ROW(model_contents),
                                     MODULE_ROW(read_variable), {0}};
   return PyModule_AddFunctions(module, functions);

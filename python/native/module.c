@@ -9,7 +9,8 @@ PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
   if (module &&
       (PyModule_AddStringConstant(module, "version", graphferry_version()) ||
        add_graph_functions(module) || add_inspect_functions(module) || add_node_functions(module) ||
-       add_tensor_type(module) || add_model_functions(module) || add_builder_functions(module)))
+       add_tensor_type(module) || add_model_functions(module) || add_builder_functions(module) ||
+       add_translate_function(module)))
     Py_CLEAR(module);
   return module;
 }

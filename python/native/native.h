@@ -76,6 +76,7 @@ typedef enum option_kind {
   OPTION_FLAG,
   OPTION_NUMBER,
   OPTION_SIZE,
+  OPTION_ENUM,
   OPTION_TEXT,
   OPTION_TEXTS
 } option_kind;
@@ -107,6 +108,11 @@ void *convert_items(library_call *call, PyObject *object, item_converter *conver
 PyObject *graph_object(bool succeeded, graphferry_graph *graph);
 int convert_graph(PyObject *object, void *out); /* For "O&". */
 
+/* model.c */
+
+int convert_model(PyObject *object, void *out);
+bool is_model(PyObject *object);
+
 /* attrs.c */
 
 PyObject *type_object(graphferry_tensor_type type);
@@ -122,6 +128,7 @@ int add_inspect_functions(PyObject *module);
 int add_node_functions(PyObject *module);
 int add_tensor_type(PyObject *module);
 int add_model_functions(PyObject *module);
+int add_translate_function(PyObject *module);
 int add_builder_functions(PyObject *module);
 
 #endif

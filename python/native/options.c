@@ -49,6 +49,7 @@ static bool convert_option(library_call *call, PyObject *value, option_kind kind
   case OPTION_FLAG: *(bool *)field = PyObject_IsTrue(value) > 0; break;
   case OPTION_NUMBER: *(double *)field = PyFloat_AsDouble(value); break;
   case OPTION_SIZE: *(size_t *)field = PyLong_AsSize_t(value); break;
+  case OPTION_ENUM: *(int *)field = (int)PyLong_AsLong(value); break;
   case OPTION_TEXT: return convert_text(call, value, (const char **)field);
   case OPTION_TEXTS: return convert_texts(call, value, field);
   }
@@ -82,6 +83,11 @@ bool convert_read_options(library_call *call, PyObject *dict, PyObject *op_lists
       {"tags", OPTION_TEXTS, FIELD(model.tags)},
       {"checkpoint", OPTION_TEXT, FIELD(model.checkpoint)},
       {"whole_graph", OPTION_FLAG, FIELD(model.whole_graph)},
+      {"explicit_state", OPTION_FLAG, FIELD(model.explicit_state)},
+      {"any_tags", OPTION_FLAG, FIELD(model.any_tags)},
+      {"allow_checkpoint", OPTION_FLAG, FIELD(model.allow_checkpoint)},
+      {"entry", OPTION_TEXT, FIELD(entry)},
+      {"set", OPTION_TEXTS, FIELD(cut.set)},
       {"inputs", OPTION_TEXTS, FIELD(cut.inputs)},
       {"input_types", OPTION_TEXTS, FIELD(cut.input_types)},
       {"input_shapes", OPTION_TEXTS, FIELD(cut.input_shapes)},

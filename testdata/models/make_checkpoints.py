@@ -1,4 +1,4 @@
-"""Writes checkpoints/, the same values as V1 shards and as V2, and an event file. Needs TensorFlow."""
+"""Writes checkpoints/: the same values as V1 shards and as V2, and a trace. Needs TensorFlow."""
 
 import shutil
 from pathlib import Path
@@ -13,7 +13,9 @@ FOLDER = Path(__file__).with_name("checkpoints")
 def save_both_versions() -> None:
     with tf.Graph().as_default():
         start = v1.random_uniform_initializer(seed=1)
-        v1.get_variable("parts", (4, 3), initializer=start, partitioner=v1.fixed_size_partitioner(2))
+        v1.get_variable(
+            "parts", (4, 3), initializer=start, partitioner=v1.fixed_size_partitioner(2)
+        )
         v1.Variable([b"a", b""], name="texts")
         with tf.device("/cpu:1"):
             v1.Variable(np.int64(-3), name="step")
@@ -25,7 +27,9 @@ def save_both_versions() -> None:
             session.run(v1.global_variables_initializer())
             for version in (1, 2):
                 saver = v1.train.Saver(write_version=version, sharded=True)
-                saver.save(session, f"{FOLDER}/v{version}", write_meta_graph=False, write_state=False)
+                saver.save(
+                    session, f"{FOLDER}/v{version}", write_meta_graph=False, write_state=False
+                )
 
 
 def trace() -> None:

@@ -40,6 +40,12 @@ def test_every_kind_of_source_gives_the_same_message(stripes):
         (["convert", "--functionalize"], lambda graph: graph.functionalize().to_text()),
         (["convert", "--canonical"], lambda graph: graph.canonicalize().to_text()),
         (["convert", "--target", "1.14"], lambda graph: graph.retarget("1.14").to_text()),
+        (["import", "--dialect", "tfg"], lambda graph: graph.to_mlir(dialect="tfg")),
+        (["convert", "--optimize"], lambda graph: graph.optimize().to_text()),
+        (["convert", "--clear-devices"], lambda graph: graph.clear_devices().to_text()),
+        (["convert", "--infer-shapes"], lambda graph: graph.record_shapes().to_text()),
+        (["lower"], lambda graph: graph.lower()),
+        (["check", "--lower"], lambda graph: str(graph.check(lower=True))),
         (["info"], lambda graph: str(graph.info())),
         (["draw", "--depth", "all"], lambda graph: graph.draw(depth="all")),
     ],
@@ -76,6 +82,20 @@ def test_load_takes_the_options_as_lists_or_as_the_command_line_does(dense):
 def test_save(stripes, tmp_path, name):
     stripes.save(tmp_path / name)
     assert graphferry.diff(tmp_path / name, stripes, exact=True) == []
+
+
+def test_set(dense):
+    fixed = dense.cut(outputs="y", set={"x": [[1, 0]]}).optimize()
+    assert fixed.nodes["y"].attrs["value"].tolist() == [[1, 0]]
+
+
+def test_files_that_make_no_graph(stripes, tmp_path):
+    stripes.save(tmp_path / "a.mlirbc")
+    assert graphferry.reprint(tmp_path / "a.mlirbc") == program("import", tmp_path / "a.mlirbc")
+    assert 'tf_executor.island wraps "tf.Conv2D"' in graphferry.translate(
+        STRIPES, outputs=["scores"]
+    )
+    assert "Conv2D" in graphferry.lowered_ops()
 
 
 def test_check(stripes):
@@ -154,6 +174,10 @@ def test_a_refusal_lists_its_reasons():
         lambda graph: graphferry.load(STRIPES, output=["y"]),
         lambda graph: graphferry.load(STRIPES, outputs=[1]),
         lambda graph: graphferry.load(STRIPES, outputs=[None]),
+        lambda graph: graphferry.load(STRIPES, signature="f"),
+        lambda graph: graph.to_mlir(dialect="tosa"),
+        lambda graph: graph.to_mlir(dialect="tfg", flat=True),
+        lambda graph: graph.to_model(),
         lambda graph: graphferry.load_model(STRIPES),
         lambda graph: graphferry.diff(graph, graph, atol=-1),
         lambda graph: graphferry.diff(graph, graph, ignore=["everything"]),
