@@ -12,6 +12,8 @@ enum { FIELDS_SAMPLED = 32, BYTES_SAMPLED = 1024 };
 
 static const char op_list_refusal[] =
     "this is a list of op definitions, not a graph; pass it with `op_files`";
+static const char other_text_refusal[] =
+    "this text has no nodes, so it is not a graph; is it a configuration file?";
 
 /* A format, or else why the input is refused. A zeroed one means "cannot tell". */
 typedef struct recognition {
@@ -228,8 +230,7 @@ static recognition classify_other_text(opening start) {
         "export the model as a SavedModel");
   if (!first_field(code).size) return (recognition){0};
   if (memmem(code.data, code.size, "node", strlen("node"))) return (recognition)FORMAT(GRAPH_TEXT);
-  return (recognition)REFUSAL(
-      "this text has no nodes, so it is not a graph; is it a configuration file?");
+  return (recognition)REFUSAL(other_text_refusal);
 }
 
 bool recognize_text(span input) {
@@ -259,7 +260,8 @@ static graphferry_status classify(span input, bool is_text, recognition *out,
 graphferry_status recognize_foreign(span input, graphferry_error *error) {
   recognition found = {0};
   if (!module_is_bytecode(input)) TRY(classify(input, recognize_text(input), &found, error));
-  if (!found.refusal || found.refusal == op_list_refusal) return GRAPHFERRY_OK;
+  if (!found.refusal || found.refusal == op_list_refusal || found.refusal == other_text_refusal)
+    return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_MALFORMED, "%s", found.refusal);
 }
 

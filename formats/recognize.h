@@ -15,7 +15,7 @@ typedef struct recognized {
  * its reader can say what is wrong. */
 graphferry_status recognize(span input, recognized *out, graphferry_error *error);
 
-/* Only the refusals by name, for an input whose format is given. It lets a list of ops pass. */
+/* Only the refusals by name, for an input whose format is given. It lets other messages pass. */
 graphferry_status recognize_foreign(span input, graphferry_error *error);
 
 /* Whether a protobuf message, such as an OpList, is in text format. */

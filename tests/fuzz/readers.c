@@ -1,8 +1,7 @@
 /* The targets for one reader each. */
 #include "dialect/verify.h"
 #include "formats/recognize.h"
-#include "models/checkpoint/checkpoint.h"
-#include "models/checkpoint/table.h"
+#include "models/checkpoint/stored.h"
 #include "proto/model.pb-c.h"
 #include "proto/text.h"
 #include "proto/wire.h"
@@ -90,18 +89,16 @@ void fuzz_checkpoint(span input) {
   static const char *const slices[] = {"", "2 150 -:0,75", "2 150 1,1:70,10", "2 -"};
   arena *memory = arena_create();
   graphferry_error error = {0};
-  checkpoint *from;
-  if (accepted(
+  checkpoint *from = checkpoint_create(memory, "v1", NULL);
+  if (accepted(checkpoint_add_v1_file(from, input, &error), &error) ||
+      accepted(
           checkpoint_decode(memory, input, "testdata/models/session/model", NULL, &from, &error),
           &error)) {
-    crc32c_engine crc;
-    table_rows rows = {0};
-    crc32c_prepare(&crc);
-    require_ok(table_read(memory, &crc, input, &rows, &error), &error, "an index is a table");
-    for (size_t i = 0; i < rows.count; i++)
+    for (size_t i = 0; i < from->listed.count; i++)
       for (size_t j = 0; j < COUNT_OF(slices); j++) {
         TensorProto *tensor;
-        if (accepted(checkpoint_read(from, rows.items[i].key, span_of(slices[j]), &tensor, &error),
+        if (accepted(checkpoint_read(from, from->listed.items[i]->key, span_of(slices[j]), &tensor,
+                                     &error),
                      &error))
           write_and_read_message(memory, &tensor->base);
       }
