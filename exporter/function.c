@@ -162,7 +162,6 @@ static graphferry_status complete_argument_attrs(const function_export *job) {
 graphferry_status read_library_attributes(function_export *job) {
   exporter *ex = job->ex;
   TRY(complete_argument_attrs(job));
-  TRY(load_op_attributes(ex, job->op));
   for (size_t i = 0; i < ex->attributes.count; i++) {
     MlirNamedAttribute attribute = ex->attributes.items[i];
     const char *key;
@@ -201,7 +200,6 @@ static bool is_unmapped(const graph_function *function, MlirNamedAttribute attri
 
 static graphferry_status keep_unmapped_of_function(const function_export *job) {
   exporter *ex = job->ex;
-  TRY(load_op_attributes(ex, job->op));
   for (size_t i = 0; i < ex->attributes.count; i++)
     if (is_unmapped(job->function, ex->attributes.items[i]))
       TRY(keep_unmapped(ex, job->function, "the function", ex->attributes.items[i]));
@@ -283,6 +281,7 @@ graphferry_status export_function(exporter *ex, MlirOperation op, const char **g
   TRY(export_body(ex, block));
   if (job.function->polymorphic) TRY(take_results_from_signature(&job));
   TRY(read_result_attributes(&job));
+  TRY(load_op_attributes(ex, op));
   TRY(ex->options->hooks ? ex->options->hooks->finish_function(&job) : finish_function(&job));
   *gradient = job.gradient;
   return GRAPHFERRY_OK;

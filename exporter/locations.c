@@ -69,14 +69,12 @@ graphferry_status join_location_names(exporter *ex, MlirLocation location, span 
 }
 
 /* Whether the members are a label and then names, as import writes them. */
-static bool is_imported_form(const exporter *ex, const MlirLocation *members, size_t count) {
-  if (count < 2) return false;
-  span label =
-      location_text(ex, members[0]); /* An op, or a function, may have an '@' in its name. */
-  if (!is_label(label) && !span_ends_with(label, ":")) return false;
-  for (size_t i = 1; i < count; i++) {
-    span text = location_text(ex, members[i]);
-    if (!node_part(text).size || is_label(text)) return false;
+static bool is_imported_form(const exporter *ex, location_list members, span label, span name) {
+  /* An op, or a function, may have an '@' in its name. */
+  if (members.count < 2 || (!span_ends_with(label, ":") && !is_label(label))) return false;
+  for (size_t i = 1; i < members.count; i++) {
+    span node = node_part(i + 1 < members.count ? location_text(ex, members.items[i]) : name);
+    if (!node.size || span_ends_with(node, ":")) return false;
   }
   return true;
 }
@@ -142,7 +140,7 @@ graphferry_status read_node_location(exporter *ex, MlirLocation location, export
                       !span_is((span){label.data, label.size - 1}, made->node.op);
   if (notes_have(made->notes, NOTE_VERBATIM) && name.size)
     return converter_copy_name(&ex->conv, name, &made->node.name);
-  if (is_imported_form(ex, members.items, count)) {
+  if (is_imported_form(ex, members, label, name)) {
     if (count > 2) TRY(read_origins(ex, members.items + 1, count - 2, extra));
     return set_name(ex, made, node_part(name));
   }

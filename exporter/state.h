@@ -115,8 +115,8 @@ span location_text(const exporter *ex, MlirLocation location);
 /* Every name in the location, depth first, with ";" between. It lasts until the next conversion. */
 graphferry_status join_location_names(exporter *ex, MlirLocation location, span *out);
 
-/* Lists the names of `origins` as the node's experimental_debug_info. */
-graphferry_status read_origins(exporter *ex, const MlirLocation *origins, size_t count,
+/* Lists the names of `members` as the node's experimental_debug_info. */
+graphferry_status read_origins(exporter *ex, const MlirLocation *members, size_t count,
                                NodeDef *extra);
 
 /* The text of a name location, with or without notes around it. Its `data` may be NULL. */

@@ -222,6 +222,7 @@ static graphferry_status take_text(converter *conv, MlirNamedAttribute entry, ch
 /* Does nothing for an entry that has no row. */
 static graphferry_status take_field(converter *conv, MlirNamedAttribute entry, void *message,
                                     const field_row *row) {
+  // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): each table ends in an empty row.
   while (row->name && !span_is(identifier_text(entry.name), row->name)) row++;
   if (!row->name) return GRAPHFERRY_OK;
   void *field = (char *)message + row->offset;
@@ -347,9 +348,9 @@ static graphferry_status take_resource_ids(converter *conv, const MlirAttribute 
   for (size_t i = 0; i < 2; i++) {
     const AttrValue *value = NULL;
     if (lists[i].ptr) TRY(attribute_from_mlir(conv, lists[i], &value));
-    if (attr_as_tensor(value))
-      TRY(tensor_decode(conv->scratch, value->tensor, &views[i], conv->error));
-    if (!attr_as_tensor(value) || views[i].dtype != DT(INT32) || views[i].count != views[0].count ||
+    const TensorProto *tensor = attr_as_tensor(value);
+    if (tensor) TRY(tensor_decode(conv->scratch, tensor, &views[i], conv->error));
+    if (!tensor || views[i].dtype != DT(INT32) || views[i].count != views[0].count ||
         views[i].count > MAX_RESOURCE_IDS)
       return wrong_kind(conv, span_of(RESOURCE_KEYS),
                         "a tensor of i32 of the size of " RESOURCE_VALUES);

@@ -67,7 +67,7 @@ static graphferry_status finish_tfg_node(exporter *ex, exported_node *made, Mlir
   intptr_t count = mlirOperationGetNumOperands(op);
   TRY_ALLOC(ex->error, VECTOR_RESERVE(ex->memory, &made->node.inputs, (size_t)count));
   for (intptr_t i = 0; i < count; i++) {
-    graph_edge edge;
+    graph_edge edge = {0};
     TRY(tfg_operand_edge(ex, op, i, &edge));
     TRY_ALLOC(ex->error, edge.port == CONTROL_PORT
                              ? graph_add_control(ex->graph, &made->node, edge.node)
