@@ -44,14 +44,19 @@ static graphferry_status visit_attrs(reference_walk *walk, attr_map attrs) {
   return GRAPHFERRY_OK;
 }
 
+graphferry_status node_visit_references(const graphferry_graph *graph, const graph_node *node,
+                                        function_visitor *visit, void *user) {
+  if (node->callee) TRY(visit(user, node->callee));
+  return graph->functions.count > 1
+             ? visit_attrs(&(reference_walk){graph, visit, user}, node->attrs)
+             : GRAPHFERRY_OK;
+}
+
 graphferry_status function_visit_references(const graphferry_graph *graph,
                                             const graph_function *function, function_visitor *visit,
                                             void *user) {
   reference_walk walk = {graph, visit, user};
-  for (size_t id = 0; graph->functions.count > 1 && id < function_size(function); id++) {
-    const graph_node *node = function_node(function, id);
-    if (node->callee) TRY(visit(user, node->callee));
-    TRY(visit_attrs(&walk, node->attrs));
-  }
+  for (size_t id = 0; id < function_size(function); id++)
+    TRY(node_visit_references(graph, function_node(function, id), visit, user));
   return visit_attrs(&walk, function->attrs);
 }

@@ -1,6 +1,7 @@
 #include "transforms/effects.h"
 
 #include "graph/order.h"
+#include "transforms/callees.h"
 
 bool node_is_stateful(const graph_node *node) {
   if (node->kind == NODE_ARGUMENT) return false;
@@ -33,9 +34,7 @@ bool node_closes_loop(const graph_node *node) {
 }
 
 bool node_may_be_split(const graph_node *node) {
-  return node->kind == NODE_CALL || node->kind == NODE_IF || node->kind == NODE_CASE ||
-         node->kind == NODE_WHILE || node_has_trait(node, TRAIT_PARTITIONED_CALL) ||
-         node_has_trait(node, TRAIT_IDENTITY_N);
+  return node_passes_arguments(node) || node_has_trait(node, TRAIT_IDENTITY_N);
 }
 
 /* AccumulateN assigns a TemporaryVariable once, and then adds to what that assignment gives. */
@@ -59,37 +58,17 @@ unsigned node_own_effects(const graph_node *node) {
   return node->info && !node->info->def->n_output_arg ? EFFECT_WRITE : EFFECT_OTHER;
 }
 
-/* Calls `visit` for each function that the node runs. */
-typedef bool callee_visitor(void *user, const graph_function *callee);
-
-typedef struct callee_search {
-  const graphferry_graph *graph;
-  callee_visitor *visit;
-  void *user;
-} callee_search;
-
-static graphferry_status visit_named(void *user, const NameAttrList *function) {
-  const callee_search *search = user;
-  const graph_function *callee = graph_find_function(search->graph, function->name);
-  return !callee || search->visit(search->user, callee) ? GRAPHFERRY_OK : GRAPHFERRY_NO_MEMORY;
-}
-
-static bool visit_callees(callee_search search, const graph_node *node) {
-  for (size_t i = 0; search.graph->functions.count > 1 && i < node->attrs.count; i++)
-    if (attr_visit_functions(node->attrs.entries[i]->value, visit_named, &search) != GRAPHFERRY_OK)
-      return false;
-  return !node->callee || search.visit(search.user, node->callee);
-}
-
 typedef struct caller_index {
   arena *memory;
   size_t caller;
   VECTOR(size_t) *callers; /* By function id. */
 } caller_index;
 
-static bool add_caller(void *user, const graph_function *callee) {
+static graphferry_status add_caller(void *user, graph_function *callee) {
   caller_index *index = user;
-  return VECTOR_PUSH(index->memory, &index->callers[callee->id], index->caller);
+  return VECTOR_PUSH(index->memory, &index->callers[callee->id], index->caller)
+             ? GRAPHFERRY_OK
+             : GRAPHFERRY_NO_MEMORY;
 }
 
 uint8_t *graph_function_effects(arena *memory, const graphferry_graph *graph) {
@@ -102,7 +81,8 @@ uint8_t *graph_function_effects(arena *memory, const graphferry_graph *graph) {
     const node_list *nodes = &graph->functions.items[index.caller]->nodes;
     for (size_t i = 0; i < nodes->count; i++) {
       effects[index.caller] |= node_own_effects(nodes->items[i]);
-      if (!visit_callees((callee_search){graph, add_caller, &index}, nodes->items[i])) return NULL;
+      if (node_visit_references(graph, nodes->items[i], add_caller, &index) != GRAPHFERRY_OK)
+        return NULL;
     }
     if (!VECTOR_PUSH(memory, &changed, index.caller)) return NULL;
   }
@@ -122,16 +102,16 @@ typedef struct effect_sum {
   unsigned effects;
 } effect_sum;
 
-static bool add_effects(void *user, const graph_function *callee) {
+static graphferry_status add_effects(void *user, graph_function *callee) {
   effect_sum *sum = user;
   sum->effects |= sum->of_functions[callee->id];
-  return true;
+  return GRAPHFERRY_OK;
 }
 
 unsigned node_lasting_effects(const graphferry_graph *graph, const uint8_t *of_functions,
                               const graph_node *node) {
   effect_sum sum = {of_functions, node_own_effects(node)};
-  (void)visit_callees((callee_search){graph, add_effects, &sum}, node);
+  (void)node_visit_references(graph, node, add_effects, &sum);
   return sum.effects;
 }
 

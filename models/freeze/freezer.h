@@ -111,7 +111,7 @@ bool freezer_fill_on_first_use(freezer *freeze, const load_trace *trace, const b
 /* writes.c: drops the writes that no output can see, or marks the written variables as state. */
 graphferry_status freezer_sort_out_writes(freezer *freeze);
 
-/* state.c: gives each variable that is state an argument, which for now is a resource. */
+/* state_arguments.c: gives each variable that is state an argument, which for now is a resource. */
 graphferry_status freezer_add_state_arguments(freezer *freeze);
 
 /* uses.c: makes the users of the constant variables take values, in functions too, and refuses

@@ -222,11 +222,13 @@ static graphferry_status freeze_function(planner *plan, const char *name) {
   for (size_t i = 0; name && i < functions.count; i++) {
     if (text_equal(functions.items[i].path, name)) several = name;
     if (!text_equal(functions.items[i].name, name)) continue;
-    object_graph objects = {.memory = memory, .model = plan->model, .graph = plan->graph};
+    object_graph *objects = plan->objects = ARENA_NEW(memory, object_graph);
+    TRY_ALLOC(plan->error, objects);
+    *objects = (object_graph){.memory = memory, .model = plan->model, .graph = plan->graph};
     model_signature signature;
-    TRY_ALLOC(plan->error, object_graph_index(plan->objects = &objects));
+    TRY_ALLOC(plan->error, object_graph_index(objects));
     graphferry_status status =
-        object_graph_add_call(&objects, &functions.items[i], &signature, plan->error);
+        object_graph_add_call(objects, &functions.items[i], &signature, plan->error);
     if (status != GRAPHFERRY_OK) return error_prefix(plan->error, status, "function '%s'", name);
     TRY_ALLOC(plan->error, function_index_names(memory, graph_main(plan->graph), &plan->nodes));
     return freeze_signature(plan, &signature);

@@ -1,14 +1,11 @@
 /* Follows each variable from its node to everything that takes it. Wherever its handle went, its
  * value now goes, so a function that took handles is copied, once for each list of types. Any use
- * that is not known to be a read is refused.
- *
- * A variable that is state has a value at each point of a function, taken in the order of its
- * nodes. A write computes the next, and a call passes it in and takes the last one back. */
+ * that is not known to be a read is refused. state_values.h says how state is passed along. */
 #include "graph/order.h"
 #include "graph/resolve.h"
-#include "models/freeze/retype.h"
-#include "models/freeze/updates.h"
+#include "models/freeze/state_values.h"
 #include "models/variables.h"
+#include "transforms/callees.h"
 #include "transforms/copy.h"
 #include "transforms/effects.h"
 
@@ -20,8 +17,6 @@ typedef struct frozen_function {
   size_t *returned;         /* For each result: 1 + the argument whose variable it is, or 0. */
   bool writes_state;
 } frozen_function;
-
-typedef enum function_role { ROLE_CALLEE, ROLE_LOOP_BODY, ROLE_LOOP_CONDITION } function_role;
 
 typedef struct use_rewriter {
   freezer *freeze;
@@ -36,14 +31,8 @@ typedef struct body {
   const graph_function *original; /* For messages. */
   carried *outputs;               /* By node id; NULL if no output carries a variable. */
   name_pool *names;
-  struct state_values *state;
+  state_values *state;
 } body;
-
-typedef struct state_values {
-  pointer_map edges; /* By variable: its value after the nodes that have been rewritten. */
-  rewriter builder;
-  bool is_written;
-} state_values;
 
 static graphferry_status rewrite_body(use_rewriter *rewrite, const body *in);
 
@@ -67,46 +56,6 @@ static graphferry_status refuse(const use_rewriter *rewrite, const body *in, con
 
 static const char mixed[] =
     "it is chosen at run time from among values of other types or shapes, or is state";
-
-static graph_edge *state_value(const body *in, const variable *state) {
-  return pointer_map_get(&in->state->edges, state);
-}
-
-static bool start_state(const freezer *freeze, const body *in, const variable *state,
-                        graph_node *argument) {
-  graph_edge *value = arena_copy(freeze->scratch, &(graph_edge){.node = argument}, sizeof *value);
-  return value && pointer_map_put(freeze->scratch, &in->state->edges, state, value);
-}
-
-static state_values make_state_values(const freezer *freeze, graph_function *function) {
-  return (state_values){.builder = {.graph = freeze->graph,
-                                    .function = function,
-                                    .error = freeze->error,
-                                    .scratch = freeze->scratch}};
-}
-
-static bool return_state(const freezer *freeze, const body *in, const variable *state,
-                         const char *name) {
-  graph_result result = {.name = name_pool_take(in->names, name),
-                         .source = *state_value(in, state),
-                         .dtype = state->type.dtype};
-  return result.name && VECTOR_PUSH(freeze->graph->memory, &in->function->results, result);
-}
-
-/* A function also returns each argument that is state. A loop's body does so already. */
-static bool return_arguments(const freezer *freeze, const body *in, carried arguments,
-                             function_role role) {
-  graph_function *function = in->function;
-  for (size_t i = 0; i < function->results.count; i++)
-    if (!name_pool_reserve(in->names, function->results.items[i].name)) return false;
-  for (size_t i = 0; i < function->arguments.count; i++) {
-    if (!arguments[i] || !arguments[i]->is_state) continue;
-    if (role == ROLE_CALLEE && !return_state(freeze, in, arguments[i], "new_state")) return false;
-    if (role == ROLE_LOOP_BODY && i < function->results.count)
-      function->results.items[i].source = *state_value(in, arguments[i]);
-  }
-  return true;
-}
 
 static const char *frozen_key(arena *memory, const graph_function *original, carried arguments,
                               function_role role) {
@@ -141,14 +90,14 @@ static graphferry_status make_frozen(use_rewriter *rewrite, const graph_function
   TRY_ALLOC(freeze->error, in.function && in.outputs && out->returned &&
                                name_pool_reserve_nodes(&names, in.function));
   pointer_map argument_of = {0};
-  state_values state = make_state_values(freeze, in.function);
+  state_values state = state_values_make(freeze, in.function, &names);
   in.state = &state;
   for (size_t i = 0; i < original->arguments.count; i++) {
     if (!arguments[i]) continue;
     in.outputs[i] = &arguments[i];
     TRY_ALLOC(freeze->error,
               !arguments[i]->is_state ||
-                  start_state(freeze, &in, arguments[i], in.function->arguments.items[i]));
+                  state_start(&state, arguments[i], in.function->arguments.items[i]));
     TRY_ALLOC(freeze->error,
               pointer_map_put(scratch, &argument_of, arguments[i], map_value_of_index(i)));
   }
@@ -161,7 +110,7 @@ static graphferry_status make_frozen(use_rewriter *rewrite, const graph_function
     in.function->results.items[i].dtype = returned->type.dtype;
     out->returned[i] = 1 + map_index_of_value(pointer_map_get(&argument_of, returned));
   }
-  TRY_ALLOC(freeze->error, return_arguments(freeze, &in, arguments, role));
+  TRY_ALLOC(freeze->error, state_return_arguments(&state, arguments, role));
   out->writes_state = state.is_written;
   TRY(graph_resolve_function(freeze->graph, in.function, freeze->error));
   in.function->is_stateful = false;
@@ -323,62 +272,9 @@ static graphferry_status refuse_write(const use_rewriter *rewrite, const body *i
 
 static graphferry_status rewrite_write(const use_rewriter *rewrite, const body *in,
                                        graph_node *node, carried inputs, const variable *first) {
-  graph_edge after[UPDATED_VARIABLE_LIMIT];
-  in->state->builder.node = node;
-  in->state->is_written = true;
-  size_t count = update_as_values(&in->state->builder, first->type, after);
-  TRY(in->state->builder.status);
-  if (!count)
-    return refuse(rewrite, in, node, first,
-                  "this node writes it, and no op gives the new value instead");
-  for (size_t i = 0; i < count; i++) {
-    if (!inputs[i])
-      return refuse(rewrite, in, node, first, "it is written along with other resources");
-    *state_value(in, inputs[i]) = after[i];
-  }
-  return GRAPHFERRY_OK;
-}
-
-/* Gives the node the present value of the state, and keeps its wait for whatever gave the handle.
- */
-static bool take_state(graphferry_graph *graph, const body *in, graph_node *node, carried inputs) {
-  for (size_t i = 0; i < node->inputs.count; i++) {
-    if (!inputs[i] || !inputs[i]->is_state) continue;
-    graph_node *source = node->inputs.items[i].node;
-    if (source->kind != NODE_ARGUMENT && !graph_add_control(graph, node, source)) return false;
-    node->inputs.items[i] = *state_value(in, inputs[i]);
-  }
-  return true;
-}
-
-/* Adds the outputs that return_arguments made, and continues with their values. */
-static graphferry_status take_state_back(use_rewriter *rewrite, const call_site *call) {
-  graph_node *node = call->node;
-  graphferry_graph *graph = rewrite->freeze->graph;
-  graphferry_error *error = rewrite->freeze->error;
-  size_t count = node->output_count;
-  value_type *types = ARENA_ARRAY(graph->memory, value_type, count + call->argument_count);
-  TRY_ALLOC(error, types);
-  if (node->kind == NODE_OP && !node_has_trait(node, TRAIT_PARTITIONED_CALL))
-    return refuse(rewrite, call->in, node, call->example,
-                  "it is state, which this node cannot return");
-  for (size_t i = 0; i < count; i++)
-    types[i] = call->outputs[i] ? call->outputs[i]->type : node->outputs[i];
-  for (size_t i = 0; i < call->argument_count; i++) {
-    if (!call->arguments[i]) continue;
-    size_t port = node->kind == NODE_WHILE ? i : count++;
-    types[port] = call->arguments[i]->type;
-    *state_value(call->in, call->arguments[i]) = (graph_edge){.node = node, .port = (uint32_t)port};
-  }
-  node->outputs = types;
-  node->output_count = count;
-  if (node->kind == NODE_WHILE) return GRAPHFERRY_OK;
-  TRY_ALLOC(error, attr_remove(graph->memory, &node->attrs, "_output_shapes") &&
-                       attr_remove(graph->memory, &node->attrs, "output_shapes") &&
-                       (node->kind == NODE_CALL ||
-                        attr_set(graph->memory, &node->attrs, "Tout",
-                                 attr_dtype_list(graph->memory, types, count))));
-  return GRAPHFERRY_OK;
+  if (state_write(in->state, node, inputs)) return in->state->builder.status;
+  return refuse(rewrite, in, node, first,
+                "this node writes it, and no op gives the new value instead");
 }
 
 /* `inputs` carry at least one variable. */
@@ -401,7 +297,7 @@ static graphferry_status rewrite_user(use_rewriter *rewrite, const body *in, gra
     use = own;
   }
   if (!first) return GRAPHFERRY_OK;
-  TRY_ALLOC(freeze->error, use.kind == USE_FORWARD || take_state(freeze->graph, in, node, inputs));
+  TRY_ALLOC(freeze->error, use.kind == USE_FORWARD || state_give(in->state, node, inputs));
   if (use.kind == USE_WRITE) return rewrite_write(rewrite, in, node, inputs, first);
   if (use.kind == USE_READ) return rewrite_read(rewrite, in, node, use.plain_op, inputs, first);
 
@@ -418,7 +314,12 @@ static graphferry_status rewrite_user(use_rewriter *rewrite, const body *in, gra
   }
   in->outputs[node->id] = outputs;
   TRY_ALLOC(freeze->error, retype_node(freeze->graph->memory, node, inputs, outputs));
-  return use.kind == USE_CALL && first->is_state ? take_state_back(rewrite, &call) : GRAPHFERRY_OK;
+  if (use.kind != USE_CALL || !first->is_state) return GRAPHFERRY_OK;
+  if (!node_passes_arguments(node))
+    return refuse(rewrite, in, node, first, "it is state, which this node cannot return");
+  TRY_ALLOC(freeze->error,
+            state_take_back(in->state, node, call.arguments, call.argument_count, outputs));
+  return GRAPHFERRY_OK;
 }
 
 /* A Merge was rewritten before what closes its loop was known. */
@@ -460,7 +361,7 @@ graphferry_status freezer_rewrite_uses(freezer *freeze, bool of_state) {
   use_rewriter rewrite = {.freeze = freeze, .allowance = graph_copy_allowance(freeze->graph)};
   rewrite.function_names.memory = freeze->graph->memory;
   body in = {.function = freeze->main, .original = freeze->main, .names = &freeze->names};
-  state_values state = make_state_values(freeze, freeze->main);
+  state_values state = state_values_make(freeze, freeze->main, &freeze->names);
   in.state = &state;
   in.outputs = ARENA_ARRAY(freeze->scratch, carried, function_size(freeze->main));
   TRY_ALLOC(freeze->error,
@@ -472,7 +373,7 @@ graphferry_status freezer_rewrite_uses(freezer *freeze, bool of_state) {
     in.outputs[node->id] = (carried)&freeze->variables.items[i];
     if (!of_state) continue;
     node->outputs[0] = own->type;
-    TRY_ALLOC(freeze->error, start_state(freeze, &in, own, node));
+    TRY_ALLOC(freeze->error, state_start(&state, own, node));
   }
   TRY(rewrite_body(&rewrite, &in));
   for (size_t i = 0; i < freeze->main->results.count; i++) {
@@ -484,7 +385,7 @@ graphferry_status freezer_rewrite_uses(freezer *freeze, bool of_state) {
     const variable *own = freeze->variables.items[i];
     if (!own->is_state) continue;
     TRY_ALLOC(freeze->error,
-              return_state(freeze, &in, own,
+              state_return(&state, own,
                            arena_format(freeze->graph->memory, "%s/new", own->argument->name)));
     listener_tell(freeze->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
                   "state: feed '%s' (%s %s), and take its next value from '%s'",

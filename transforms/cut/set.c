@@ -46,7 +46,9 @@ static bool read_lists(span text, const char *field, writer *fields, int64_t *di
     char next = text.data[at++];
     if (isspace((unsigned char)next) || (next == ',' && depth)) continue;
     if (next == ']') {
-      if (!depth-- || (dims[depth] >= 0 && dims[depth] != lengths[depth + 1])) return false;
+      if (!depth) return false;
+      depth--;
+      if (dims[depth] >= 0 && dims[depth] != lengths[depth + 1]) return false;
       dims[depth] = lengths[depth + 1];
       continue;
     }
