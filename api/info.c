@@ -2,10 +2,10 @@
 #include "graph/clone.h"
 #include "inspect/info/summary.h"
 
-/* It lies in the arena of `copy`, which keeps the graph's names alive. */
+/* `memory` holds it, and owns a copy of the graph, which keeps the names alive. */
 typedef struct owned_info {
   graphferry_info info;
-  graphferry_graph *copy;
+  arena *memory;
   summary facts;
   graphferry_info_tensor largest[LARGEST_TENSORS];
 } owned_info;
@@ -26,11 +26,13 @@ static graphferry_counts public_counts(const histogram *counts) {
   return (graphferry_counts){counts->rows.items, counts->rows.count};
 }
 
-static graphferry_status fill(owned_info *owned, const graphferry_model *model,
-                              graphferry_error *error) {
-  graphferry_graph *graph = owned->copy;
+static graphferry_status fill(owned_info *owned, const graphferry_graph *original,
+                              const graphferry_model *model, graphferry_error *error) {
+  arena *memory = owned->memory;
+  graphferry_graph *graph = graph_owned_by(memory, graph_shallow_copy(original));
+  TRY_ALLOC(error, graph);
   const summary *facts = &owned->facts;
-  TRY(graph_summarize(graph->memory, graph, model, &owned->facts, error));
+  TRY(graph_summarize(memory, graph, model, &owned->facts, error));
   for (size_t i = 0; i < facts->largest_count; i++) {
     owned->largest[i] = public_named_tensor(facts->largest[i].tensor);
     owned->largest[i].function = facts->largest[i].function;
@@ -55,19 +57,19 @@ static graphferry_status fill(owned_info *owned, const graphferry_model *model,
       .elements_by_type = public_counts(&facts->elements_by_type),
       .largest = {owned->largest, facts->largest_count},
   };
-  TRY_ALLOC(error, publish_tensors(graph->memory, &facts->inputs, &owned->info.inputs) &&
-                       publish_tensors(graph->memory, &facts->outputs, &owned->info.outputs));
+  TRY_ALLOC(error, publish_tensors(memory, &facts->inputs, &owned->info.inputs) &&
+                       publish_tensors(memory, &facts->outputs, &owned->info.outputs));
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status make_info(const graphferry_graph *graph, const graphferry_model *model,
                                    graphferry_info **out, graphferry_error *error) {
-  graphferry_graph *copy = graph_shallow_copy(graph);
-  owned_info *owned = copy ? ARENA_NEW(copy->memory, owned_info) : NULL;
-  if (owned) owned->copy = copy;
-  graphferry_status status = owned ? fill(owned, model, error) : error_no_memory(error);
+  arena *memory = arena_create();
+  owned_info *owned = memory ? ARENA_NEW(memory, owned_info) : NULL;
+  if (owned) owned->memory = memory;
+  graphferry_status status = owned ? fill(owned, graph, model, error) : error_no_memory(error);
   *out = status == GRAPHFERRY_OK ? &owned->info : NULL;
-  if (!*out) graph_destroy(copy);
+  if (!*out) arena_destroy(memory);
   return status;
 }
 
@@ -82,7 +84,7 @@ graphferry_status graphferry_model_info(const graphferry_model *model, graphferr
 }
 
 void graphferry_info_destroy(graphferry_info *info) {
-  if (info) graph_destroy(((owned_info *)info)->copy);
+  if (info) arena_destroy(((owned_info *)info)->memory);
 }
 
 static graphferry_status write_info(const graphferry_graph *graph, const graphferry_model *model,

@@ -150,13 +150,27 @@ bool graphferry_model_asset(const graphferry_model *model, size_t index, graphfe
   return true;
 }
 
-graphferry_status graphferry_model_read_variable(graphferry_model *model, size_t index,
-                                                 graphferry_tensor *out, graphferry_error *error) {
-  arena *memory = model->graph->memory;
+static graphferry_status locate_variable(graphferry_model *model, size_t index,
+                                         graphferry_error *error) {
   if (index >= model->variables.count)
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT, "the model has only %zu variables",
                      model->variables.count);
-  if (!model->values) TRY(model_values_create(memory, model, NULL, &model->values, error));
+  return model->values
+             ? GRAPHFERRY_OK
+             : model_values_create(model->graph->memory, model, NULL, &model->values, error);
+}
+
+graphferry_status graphferry_model_variable_is_saved(graphferry_model *model, size_t index,
+                                                     bool *out, graphferry_error *error) {
+  TRY(locate_variable(model, index, error));
+  *out = model_values_has(model->values, index);
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status graphferry_model_read_variable(graphferry_model *model, size_t index,
+                                                 graphferry_tensor *out, graphferry_error *error) {
+  arena *memory = model->graph->memory;
+  TRY(locate_variable(model, index, error));
   TensorProto *value;
   tensor_view view;
   TRY(model_values_read(model->values, index, &value, error));

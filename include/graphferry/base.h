@@ -12,6 +12,10 @@
 #define GRAPHFERRY_API __attribute__((visibility("default")))
 #endif
 
+/* Ends each struct of options. Leave it zeroed: later options take its place, so that a program
+ * that is built today keeps working. */
+#define GRAPHFERRY_RESERVED void *reserved[8]
+
 #define GRAPHFERRY_VERSION "0.2.0"
 
 /* The version of the library that is linked, as "major.minor.patch". */
@@ -63,6 +67,7 @@ typedef struct graphferry_listener {
   void *user;
   /* Long work asks this many times a second, and ends with GRAPHFERRY_CANCELLED once it is true. */
   bool (*cancelled)(void *user);
+  GRAPHFERRY_RESERVED;
 } graphferry_listener;
 
 /* Takes output, in pieces. `write` returns 0, or an errno value that ends the call. */

@@ -35,6 +35,7 @@ typedef struct graphferry_model_options {
   bool explicit_state; /* Each variable that is written becomes a further input and output. */
   /* graphferry_load takes a checkpoint alone, as a model of variables and no nodes. */
   bool allow_checkpoint;
+  GRAPHFERRY_RESERVED;
 } graphferry_model_options;
 
 /* Where to cut a graph. The inputs become arguments of its main function, the outputs become
@@ -48,6 +49,7 @@ typedef struct graphferry_cut {
   graphferry_strings control_outputs; /* Nodes. */
   /* "NAME=VALUE": these tensors become constants, and the branches that they rule out go. */
   graphferry_strings set;
+  GRAPHFERRY_RESERVED;
 } graphferry_cut;
 
 /* NULL or zeroed options select the defaults, here and everywhere. */
@@ -65,6 +67,7 @@ typedef struct graphferry_read_options {
    * program that exits right after then need not spend the time at all. */
   bool defer_cleanup;
   bool copy_files; /* Read them into memory. They are otherwise mapped, and then must not shrink. */
+  GRAPHFERRY_RESERVED;
 } graphferry_read_options;
 
 /* Reads a GraphDef, MLIR module, SavedModel or MetaGraph, recognised by content, gzipped or not.
@@ -116,6 +119,7 @@ typedef struct graphferry_write_options {
    * that exits right after then need not spend the time at all. */
   graphferry_graph **uncleaned;
   graphferry_dialect dialect;
+  GRAPHFERRY_RESERVED;
 } graphferry_write_options;
 
 /* Writes the graph as a GraphDef or as MLIR. In a GraphDef, the arguments of the main function

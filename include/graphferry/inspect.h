@@ -21,6 +21,7 @@ typedef struct graphferry_diff_options {
   bool ignore_names; /* Of nodes, arguments and functions, which are matched by structure. */
   bool ignore_types; /* What only two modules can differ in: result types, and being flat. */
   graphferry_strings ignore_attributes; /* Shell patterns, such as "_output_*". */
+  GRAPHFERRY_RESERVED;
 } graphferry_diff_options;
 
 /* How two tensors of one type and shape differ. */
@@ -151,6 +152,7 @@ typedef struct graphferry_draw_options {
    * graphs are folded, and the listener hears to what depth. */
   size_t depth;
   graphferry_listener listener;
+  GRAPHFERRY_RESERVED;
 } graphferry_draw_options;
 
 /* Writes one function as Graphviz DOT. */

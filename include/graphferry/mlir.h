@@ -13,6 +13,7 @@ typedef struct graphferry_import_options {
   bool flat; /* Plain tf ops, with no tf_executor. */
   graphferry_listener listener;
   graphferry_dialect dialect;
+  GRAPHFERRY_RESERVED;
 } graphferry_import_options;
 
 /* Validates `graph` and translates it. The context gains the func dialect, and allows unregistered

@@ -5,8 +5,8 @@
 #include "graphferry/graph.h"
 #include "graphferry/tensor.h"
 
-/* One MetaGraph of a SavedModel, or a .meta file. One thread may use it at a time. All that the
- * calls below give lives as long as the model, unless they say otherwise. */
+/* One MetaGraph of a SavedModel, or a .meta file. Threads may share it as they may a graph. All
+ * that the calls below give lives as long as the model, unless they say otherwise. */
 typedef struct graphferry_model graphferry_model;
 
 /* Reads a model as it is saved, and refuses any other input. Of `options`, the op files, the tags
@@ -66,6 +66,7 @@ GRAPHFERRY_API graphferry_status graphferry_model_wrap(const graphferry_graph *g
 typedef struct graphferry_save_options {
   bool as_text; /* Write saved_model.pbtxt. */
   graphferry_listener listener;
+  GRAPHFERRY_RESERVED;
 } graphferry_save_options;
 
 /* Writes a SavedModel, with the model's checkpoint, assets and other files. `folder` must be new,
@@ -111,6 +112,12 @@ GRAPHFERRY_API bool graphferry_model_variable(const graphferry_model *model, siz
                                               graphferry_variable *out);
 GRAPHFERRY_API bool graphferry_model_asset(const graphferry_model *model, size_t index,
                                            graphferry_asset *out);
+
+/* Whether restoring gives the variable a value. It gives none to a local variable, nor to the spare
+ * nodes that Keras 3 saves. */
+GRAPHFERRY_API graphferry_status graphferry_model_variable_is_saved(graphferry_model *model,
+                                                                    size_t index, bool *out,
+                                                                    graphferry_error *error);
 
 /* Views the saved value of a variable in the mapped checkpoint, after verifying its checksum. */
 GRAPHFERRY_API graphferry_status graphferry_model_read_variable(graphferry_model *model,

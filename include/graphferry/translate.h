@@ -41,6 +41,7 @@ typedef struct graphferry_translate_options {
 
   /* TFG for -graphdef-to-tfg and -tfg-to-graphdef, which take no -tf- flag. */
   graphferry_dialect dialect;
+  GRAPHFERRY_RESERVED;
 } graphferry_translate_options;
 
 /* `path` "-" is standard input. With `split_input` every chunk is tried, and the listener hears the

@@ -22,7 +22,7 @@ from ._errors import (
 )
 from ._graph import Graph, load
 from ._mlir import lowered_ops, reprint, translate
-from ._model import Model, Signature, SignatureTensor, Variable, load_model
+from ._model import Model, Signature, SignatureTensor, Variables, load_model
 from ._native import Node
 from ._nodes import Function, Nodes
 from ._results import Check, Differences, Record
@@ -58,7 +58,7 @@ __all__ = [
     "TensorType",
     "TooLargeError",
     "UnsupportedError",
-    "Variable",
+    "Variables",
     "diff",
     "load",
     "load_model",

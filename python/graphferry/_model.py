@@ -2,12 +2,13 @@
 
 import functools
 import os
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Unpack
 
 import numpy.typing as npt
 
 from . import _native
-from ._errors import InvalidArgumentError, public
+from ._errors import InvalidArgumentError, not_found, public
 from ._graph import ByName, Graph
 from ._options import FreezeOptions, ModelOptions, Path, blaming, reading
 from ._results import Check, Record
@@ -30,23 +31,29 @@ class Signature(NamedTuple):
     outputs: dict[str, SignatureTensor]
 
 
-class Variable:
-    """A variable of a model. `numpy()`, or `numpy.asarray`, reads its saved value."""
+class Variables(Mapping[str, npt.NDArray[Any]]):
+    """Saved values by name. Each is read when it is asked for, as a read-only array."""
 
-    def __init__(self, handle: object, index: int, name: str, type: TensorType) -> None:
-        self._handle, self._index = handle, index
-        self.name, self.dtype, self.shape = name, type.dtype, type.shape
+    def __init__(self, handle: object) -> None:
+        self._handle = handle
+        self._indexes = dict(_native.saved_variables(handle))
 
-    def numpy(self) -> npt.NDArray[Any]:
-        """The saved value, as a read-only array that keeps the model alive."""
-        return array(_native.read_variable(self._handle, self._index))
+    def __getitem__(self, name: str) -> npt.NDArray[Any]:
+        if name not in self:
+            not_found("variable", name)
+        return array(_native.read_variable(self._handle, self._indexes[name]))
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
-        value = self.numpy()
-        return value.astype(dtype or value.dtype, copy=bool(copy))
+    def __contains__(self, name: object) -> bool:
+        return name in self._indexes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._indexes)
+
+    def __len__(self) -> int:
+        return len(self._indexes)
 
     def __repr__(self) -> str:
-        return f"<Variable {self.name!r} {self.dtype} {self.shape}>"
+        return f"<Variables {list(self)}>"
 
 
 def _tensors(items: list[tuple[str, str, TensorType]]) -> dict[str, SignatureTensor]:
@@ -58,24 +65,24 @@ class Model:
 
     tags: list[str]
     signatures: dict[str, Signature]
-    variables: dict[str, Variable]
     assets: list[str]
     """The files that it reads, within its folder assets/."""
 
     def __init__(self, handle: object) -> None:
         self._handle = handle
-        self.tags, signatures, variables, self.assets = _native.model_contents(handle)
+        self.tags, signatures, self.assets = _native.model_contents(handle)
         self.signatures = ByName(
             (name, Signature(method, _tensors(inputs), _tensors(outputs)))
             for name, method, inputs, outputs in signatures
         )
-        self.variables = ByName(
-            (name, Variable(handle, index, name, type))
-            for index, (name, type) in enumerate(variables)
-        )
 
     def __repr__(self) -> str:
         return f"<Model with signatures {list(self.signatures)}>"
+
+    @functools.cached_property
+    def variables(self) -> Variables:
+        """The variables that have a saved value."""
+        return Variables(self._handle)
 
     @functools.cached_property
     def graph(self) -> Graph:

@@ -111,15 +111,13 @@ static PyObject *signature_tensors(const graphferry_model *model, size_t signatu
   return list;
 }
 
-/* Gives its tags, signatures, variables and assets. */
+/* Gives its tags, signatures and assets. */
 MODULE_FUNCTION(model_contents) {
   (void)call;
   graphferry_model *model;
   if (!PyArg_ParseTuple(arguments, "O&", convert_model, &model)) return NULL;
-  PyObject *tags = PyList_New(0), *signatures = PyList_New(0), *variables = PyList_New(0),
-           *assets = PyList_New(0);
+  PyObject *tags = PyList_New(0), *signatures = PyList_New(0), *assets = PyList_New(0);
   graphferry_signature signature;
-  graphferry_variable variable;
   graphferry_asset asset;
   for (size_t i = 0; i < graphferry_model_tags(model).count; i++)
     list_append(&tags, text_object(graphferry_model_tags(model).items[i]));
@@ -128,15 +126,26 @@ MODULE_FUNCTION(model_contents) {
                 Py_BuildValue("NNNN", text_object(signature.name), text_object(signature.method),
                               signature_tensors(model, i, graphferry_model_input),
                               signature_tensors(model, i, graphferry_model_output)));
-  for (size_t i = 0; !PyErr_Occurred() && graphferry_model_variable(model, i, &variable); i++)
-    list_append(&variables,
-                Py_BuildValue("NN", text_object(variable.name), type_object(variable.type)));
   for (size_t i = 0; !PyErr_Occurred() && graphferry_model_asset(model, i, &asset); i++)
     list_append(&assets, text_object(asset.file));
-  return Py_BuildValue("NNNN", tags, signatures, variables, assets);
+  return Py_BuildValue("NNN", tags, signatures, assets);
 }
 
-/* It keeps the GIL, as it is the one call that changes the model. */
+/* Gives the name and index of each. This and the next keep the GIL, as they change the model. */
+MODULE_FUNCTION(saved_variables) {
+  graphferry_model *model;
+  graphferry_variable variable;
+  PyObject *list = PyArg_ParseTuple(arguments, "O&", convert_model, &model) ? PyList_New(0) : NULL;
+  for (size_t i = 0; list && graphferry_model_variable(model, i, &variable); i++) {
+    bool is_saved;
+    if (!call_report(call, graphferry_model_variable_is_saved(model, i, &is_saved, &call->error)))
+      Py_CLEAR(list);
+    else if (is_saved)
+      list_append(&list, Py_BuildValue("Nn", text_object(variable.name), (Py_ssize_t)i));
+  }
+  return list;
+}
+
 MODULE_FUNCTION(read_variable) {
   PyObject *capsule;
   Py_ssize_t index;
@@ -151,10 +160,16 @@ MODULE_FUNCTION(read_variable) {
 }
 
 int add_model_functions(PyObject *module) {
-  static PyMethodDef functions[] = {MODULE_ROW(load_whole),    MODULE_ROW(retarget_model),
-                                    MODULE_ROW(with_graph),    MODULE_ROW(wrap),
-                                    MODULE_ROW(save_model),    MODULE_ROW(model_graph),
-                                    MODULE_ROW(freeze),        MODULE_ROW(model_contents),
-                                    MODULE_ROW(read_variable), {0}};
+  static PyMethodDef functions[] = {MODULE_ROW(load_whole),
+                                    MODULE_ROW(retarget_model),
+                                    MODULE_ROW(with_graph),
+                                    MODULE_ROW(wrap),
+                                    MODULE_ROW(save_model),
+                                    MODULE_ROW(model_graph),
+                                    MODULE_ROW(freeze),
+                                    MODULE_ROW(model_contents),
+                                    MODULE_ROW(saved_variables),
+                                    MODULE_ROW(read_variable),
+                                    {0}};
   return PyModule_AddFunctions(module, functions);
 }

@@ -4,7 +4,6 @@ import gc
 import shutil
 
 import graphferry
-import numpy as np
 import pytest
 
 A, B = "testdata/models/two_signatures_a", "testdata/models/two_signatures_b"
@@ -15,7 +14,8 @@ def test_contents():
     model = graphferry.load_model(KERAS)
     assert model.tags == ["serve"] and list(model.signatures) == ["serve", "serving_default"]
     assert model.signatures["serve"].inputs["x"] == ("serve_x:0", "float32", (None, 2))
-    assert model.variables["sequential/dense/kernel"].shape == (2, 3)
+    assert model.variables["sequential/dense/kernel_1"].shape == (2, 3)
+    assert len(dict(model.variables)) == 14
     assert model.graph.nodes["serve_x"].op == "Placeholder"
     assert model.info().parameters.in_variables == 23
     assert graphferry.load_model("testdata/models/vocabulary").assets == ["vocab.txt"]
@@ -23,7 +23,7 @@ def test_contents():
 
 def test_a_value_outlives_its_model_and_its_file(tmp_path):
     shutil.copytree(B, tmp_path / "m")
-    values = [np.asarray(one) for one in graphferry.load_model(tmp_path / "m").variables.values()]
+    values = list(graphferry.load_model(tmp_path / "m").variables.values())
     for path in (tmp_path / "m/variables").iterdir():
         path.write_bytes(b"")
     gc.collect()
@@ -32,7 +32,7 @@ def test_a_value_outlives_its_model_and_its_file(tmp_path):
 
 def test_a_checkpoint_alone():
     checkpoint = graphferry.load_model("testdata/models/checkpoints/v1")
-    assert checkpoint.variables["texts"].numpy().tolist() == [b"a", b""]
+    assert checkpoint.variables["texts"].tolist() == [b"a", b""]
     with pytest.raises(graphferry.Error, match="no graph"):
         checkpoint.freeze()
 
