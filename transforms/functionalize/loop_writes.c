@@ -9,6 +9,9 @@
 /* Each round takes one more While out of every loop that needs it. */
 enum { SPLIT_LIMIT = 4 };
 
+/* Counting the writes of each fetch is the one step that is not linear. */
+#define FETCHES_TIMES_NODES_LIMIT (UINT64_C(1) << 29)
+
 static bool is_outermost_exit(const flow *f, const graph_node *node) {
   return node->kind == NODE_EXIT && flow_of(f, node)->frame == &f->root;
 }
@@ -51,6 +54,21 @@ static bool tie_exits(flow *f, node_list exits) {
 
 static void untie_exits(node_list exits) {
   for (size_t i = 0; i < exits.count; i++) exits.items[i]->controls.count--;
+}
+
+/* Keeps only the nodes that follow a write once loops run whole. No others need counting. */
+static bool keep_after_write(flow *f, const uint8_t *effects, node_list *nodes) {
+  size_t size = function_size(f->function), kept = 0;
+  bool *after_write = ARENA_ARRAY(f->scratch, bool, size);
+  node_list exits;
+  if (!after_write || !list_exits(f, &exits) || !tie_exits(f, exits)) return false;
+  for (size_t id = 0; id < size; id++) after_write[id] = effects[id] & EFFECT_WRITE;
+  if (!graph_mark_dependents(f->scratch, f->function, NULL, after_write)) return false;
+  untie_exits(exits);
+  for (size_t i = 0; i < nodes->count; i++)
+    if (after_write[nodes->items[i]->id]) nodes->items[kept++] = nodes->items[i];
+  nodes->count = kept;
+  return true;
 }
 
 /* Those of `fetches` that would run more writes if their loops ran whole. */
@@ -136,12 +154,12 @@ static bool rename_copy(flow *f, graph_node *copy, const flow_node *original) {
 }
 
 /* Gives the Exits that need fewer writes a copy of their part of the loop. */
-static bool split_loops(flow *f, const uint8_t *effects) {
+static bool split_loops(flow *f, const uint8_t *effects, node_list exits) {
   graph_function *function = f->function;
   size_t size = function_size(function);
   graph_node **copies = ARENA_ARRAY(f->scratch, graph_node *, size);
-  node_list exits, changed;
-  if (!copies || !list_exits(f, &exits) || !find_changed(f, effects, exits, &changed)) return false;
+  node_list changed;
+  if (!copies || !find_changed(f, effects, exits, &changed)) return false;
   if (!keep_fewest_writes(f, effects, &changed) || !choose_copied(f, changed, copies) ||
       !function_copy_nodes(f->graph, function, function, copies))
     return false;
@@ -174,16 +192,25 @@ static graphferry_status refuse_fetch(flow *f, const uint8_t *effects, const gra
       write->name, write->op);
 }
 
+static graphferry_status check_work(const flow *f, node_list fetches) {
+  if ((uint64_t)fetches.count * function_size(f->function) <= FETCHES_TIMES_NODES_LIMIT) return GRAPHFERRY_OK;
+  return error_set(f->error, GRAPHFERRY_TOO_LARGE,
+                   "the graph cannot be functionalized: %zu of its Exits or results follow writes, which is too "
+                   "many to tell what each of them runs; cut it with `outputs`", fetches.count);
+}
+
 graphferry_status flow_separate_loop_writes(flow *f, bool *has_split) {
   const uint8_t *effects = graph_lasting_effects(f->scratch, f->graph);
-  node_list fetches, changed;
-  bool writes = *has_split = false;
-  TRY_ALLOC(f->error, effects && list_fetches(f, &fetches));
-  for (size_t id = 0; id < function_size(f->function); id++) writes |= effects[id] & EFFECT_WRITE;
-  if (!writes) return GRAPHFERRY_OK;
+  node_list fetches, exits, changed;
+  *has_split = false;
+  TRY_ALLOC(f->error, effects && list_exits(f, &exits) && keep_after_write(f, effects, &exits));
+  if (!exits.count) return GRAPHFERRY_OK;
+  TRY_ALLOC(f->error, list_fetches(f, &fetches) && keep_after_write(f, effects, &fetches));
+  TRY(check_work(f, fetches));
   TRY_ALLOC(f->error, find_changed(f, effects, fetches, &changed));
   if (!changed.count) return GRAPHFERRY_OK;
   if (f->splits++ == SPLIT_LIMIT) return refuse_fetch(f, effects, changed.items[0]);
-  TRY_ALLOC(f->error, *has_split = split_loops(f, effects));
+  TRY(check_work(f, exits));
+  TRY_ALLOC(f->error, *has_split = split_loops(f, effects, exits));
   return GRAPHFERRY_OK;
 }
