@@ -134,6 +134,13 @@ class ModuleTest(StateTest):
         self.export(model, serving_default=step)
         self.assert_steps_agree(lambda x: step(x).numpy(), [floats(2), floats(2)], {"v": v.numpy()})
 
+    def test_state_that_is_named_like_an_input(self):
+        model = tf.Module()
+        model.x = tf.Variable([0.0], name="x")
+        self.export_function(model, lambda x: model.x.assign_add(x) + x)
+        totals = iter(np.float32([[2], [3]]))
+        self.assert_steps_agree(lambda _: next(totals), [np.float32([1])] * 2, {"x_1": [0]})
+
     def test_a_random_generator(self):
         model = tf.Module()
         model.random = tf.random.Generator.from_state([-300, 5, 9], "philox")
