@@ -19,7 +19,7 @@ graphferry_status model_read_saved(arena *memory, const graphferry_model *model,
   if ((*out = string_map_get(&model->held_values_by_key, location->key))) return GRAPHFERRY_OK;
   if (!model->checkpoint)
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "the model came without a path, so name its checkpoint with `checkpoint`");
+                     "no checkpoint is known for this input, so name one with `checkpoint`");
   if (!*from) TRY(checkpoint_open(memory, model->checkpoint, listener, from, error));
   TRY(checkpoint_read(*from, location->key, location->slice, out, error));
   shape found;

@@ -64,11 +64,15 @@ static const model_signature *find_signature(const graphferry_model *model, cons
   return NULL;
 }
 
-static bool graph_has(const planner *plan, const char *tensor) {
+static span node_of(const char *tensor) {
   span node;
   uint32_t port;
   tensor_name_split(span_of(tensor), &node, &port);
-  return string_map_get(&plan->nodes, node) != NULL;
+  return node;
+}
+
+static bool graph_has(const planner *plan, const char *tensor) {
+  return string_map_get(&plan->nodes, node_of(tensor)) != NULL;
 }
 
 static bool graph_has_all(const planner *plan, graphferry_strings tensors) {
@@ -213,6 +217,16 @@ static graphferry_status freeze_signature(planner *plan, const model_signature *
   return GRAPHFERRY_OK;
 }
 
+/* Without a signature, the saver's two calls are all that the main graph of a TensorFlow 2 model
+ * computes. */
+static bool names_saver(const MetaGraphDef *meta, graphferry_strings outputs) {
+  for (size_t i = 0; meta->object_graph_def && meta->saver_def && i < outputs.count; i++)
+    if (span_equal(node_of(outputs.items[i]), node_of(meta->saver_def->save_tensor_name)) ||
+        span_equal(node_of(outputs.items[i]), node_of(meta->saver_def->restore_op_name)))
+      return true;
+  return false;
+}
+
 /* Freezes the function of the object graph that has the name, or says what there is to choose. */
 static graphferry_status freeze_function(planner *plan, const char *name) {
   arena *memory = plan->graph->memory;
@@ -269,6 +283,12 @@ graphferry_status model_freeze(const graphferry_model *model, graphferry_graph *
   const model_signature *signature = find_signature(model, name);
   bool names_graph = graph_has_all(&plan, cut->inputs) && graph_has_all(&plan, cut->outputs) &&
                      graph_has_all(&plan, cut->control_outputs);
+  if (!name && names_saver(model->meta, cut->outputs)) {
+    object_function_list functions;
+    TRY_ALLOC(error, object_graph_list_functions(graph->memory, model, &functions));
+    return list_choices(&plan, "`outputs` names the model's saver, which computes nothing",
+                        functions, NULL);
+  }
   if (!name && names_outputs && (names_graph || !signature))
     return freeze_cut(graph, model,
                       &(freeze_request){.cut = *cut,

@@ -121,15 +121,21 @@ static graphferry_status convert_refs(freezer *freeze, ref_converter *refs) {
   return refs->rewrite.status;
 }
 
-/* The variable's node hands on the new argument, which takes its name unless an input or output has that. */
+/* The variable's node hands on the new argument, which takes its name unless an input or output has
+ * that. */
 static bool add_state_argument(freezer *freeze, const name_pool *entry_names, variable *state) {
   graph_node *node = state->node;
-  const char *name = name_pool_has(entry_names, node->name) ? name_pool_take(&freeze->names, node->name) : node->name;
+  const char *name = name_pool_has(entry_names, node->name)
+                         ? name_pool_take(&freeze->names, node->name)
+                         : node->name;
   if (!name) return false;
-  state->argument = graph_add_argument(freeze->graph, freeze->main, name, (value_type){.dtype = DT(RESOURCE)});
-  node->name = name_pool_take(&freeze->names, arena_format(freeze->graph->memory, "%s/handle", name));
+  state->argument =
+      graph_add_argument(freeze->graph, freeze->main, name, (value_type){.dtype = DT(RESOURCE)});
+  node->name =
+      name_pool_take(&freeze->names, arena_format(freeze->graph->memory, "%s/handle", name));
   return state->argument && node->name &&
-         node_replace_with_identity(freeze->graph, node, (graph_edge){.node = state->argument}, DT(RESOURCE)) &&
+         node_replace_with_identity(freeze->graph, node, (graph_edge){.node = state->argument},
+                                    DT(RESOURCE)) &&
          pointer_map_put(freeze->scratch, &freeze->bypassable, node, node);
 }
 
@@ -141,7 +147,9 @@ static bool add_state_arguments(freezer *freeze) {
   for (size_t i = 0; i < main->results.count; i++)
     if (!name_pool_reserve(&entry_names, main->results.items[i].name)) return false;
   for (size_t i = 0; i < freeze->variables.count; i++)
-    if (freeze->variables.items[i]->is_state && !add_state_argument(freeze, &entry_names, freeze->variables.items[i])) return false;
+    if (freeze->variables.items[i]->is_state &&
+        !add_state_argument(freeze, &entry_names, freeze->variables.items[i]))
+      return false;
   return true;
 }
 

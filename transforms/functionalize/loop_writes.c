@@ -193,10 +193,13 @@ static graphferry_status refuse_fetch(flow *f, const uint8_t *effects, const gra
 }
 
 static graphferry_status check_work(const flow *f, node_list fetches) {
-  if ((uint64_t)fetches.count * function_size(f->function) <= FETCHES_TIMES_NODES_LIMIT) return GRAPHFERRY_OK;
-  return error_set(f->error, GRAPHFERRY_TOO_LARGE,
-                   "the graph cannot be functionalized: %zu of its Exits or results follow writes, which is too "
-                   "many to tell what each of them runs; cut it with `outputs`", fetches.count);
+  if ((uint64_t)fetches.count * function_size(f->function) <= FETCHES_TIMES_NODES_LIMIT)
+    return GRAPHFERRY_OK;
+  return error_set(
+      f->error, GRAPHFERRY_TOO_LARGE,
+      "the graph cannot be functionalized: %zu of its Exits or results follow writes, which is too "
+      "many to tell what each of them runs; cut it with `outputs`",
+      fetches.count);
 }
 
 graphferry_status flow_separate_loop_writes(flow *f, bool *has_split) {
