@@ -34,6 +34,11 @@ graphferry_format graphferry_graph_format(const graphferry_graph *graph) {
   return graph->format;
 }
 
+bool graphferry_graph_is_of_model(const graphferry_graph *graph) {
+  return graph->is_of_model || graph->format == GRAPHFERRY_FORMAT_SAVED_MODEL ||
+         graph->format == GRAPHFERRY_FORMAT_META_GRAPH;
+}
+
 graphferry_status graphferry_graph_validate(const graphferry_graph *graph,
                                             const graphferry_listener *listener,
                                             graphferry_error *error) {

@@ -107,6 +107,22 @@ graphferry_status graphferry_model_save(const graphferry_model *model, const cha
   return status;
 }
 
+graphferry_status graphferry_model_write(const graphferry_model *model, graphferry_format format,
+                                         const graphferry_model_write_options *options,
+                                         graphferry_sink sink, graphferry_error *error) {
+  static const graphferry_model_write_options defaults;
+  if (!options) options = &defaults;
+  arena *scratch = arena_create_child(model->graph->memory);
+  TRY_ALLOC(error, scratch);
+  arena_watch(scratch, &options->listener);
+  writer out = {.sink = sink};
+  graphferry_status status =
+      writer_close(&out, write_model(scratch, model, format, options, &out, error), error);
+  status = arena_unwatch(scratch, status, error);
+  arena_destroy(scratch);
+  return status;
+}
+
 bool graphferry_model_signature(const graphferry_model *model, size_t index,
                                 graphferry_signature *out) {
   if (index >= model->signatures.count) return false;

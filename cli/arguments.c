@@ -106,6 +106,8 @@ static bool check_operands(const cli_command *command, const cli_arguments *argu
   return arguments->operand_count >= least && arguments->operand_count <= most;
 }
 
+#define WHOLE_MODEL "writes whole signatures as they are"
+
 /* The first of each pair could not take effect beside the second. */
 static const struct {
   const char *option, *other, *reason;
@@ -114,12 +116,24 @@ static const struct {
     {"signature", "whole-graph", "freezes nothing; to cut the whole graph, use --outputs", NULL},
     {"explicit-state", "whole-graph", "freezes nothing", NULL},
     {"checkpoint", "whole-graph", "reads no values of variables", "info"},
+    {"whole-graph", "keep-variables", WHOLE_MODEL, NULL},
+    {"inputs", "keep-variables", WHOLE_MODEL, NULL},
+    {"outputs", "keep-variables", WHOLE_MODEL, NULL},
+    {"control-outputs", "keep-variables", WHOLE_MODEL, NULL},
+    {"input-types", "keep-variables", WHOLE_MODEL, NULL},
+    {"input-shapes", "keep-variables", WHOLE_MODEL, NULL},
+    {"set", "keep-variables", WHOLE_MODEL, NULL},
+    {"explicit-state", "keep-variables", WHOLE_MODEL, NULL},
+    {"optimize", "keep-variables", WHOLE_MODEL, NULL},
+    {"functionalize", "keep-variables", WHOLE_MODEL, NULL},
+    {"dialect", "keep-variables", WHOLE_MODEL, NULL},
+    {"entry", "keep-variables", WHOLE_MODEL, NULL},
 };
 
 /* Of these options only one value could take effect. */
 static bool check_repeats(const cli_arguments *arguments) {
-  static const char *const single[] = {"signature", "checkpoint", "target", "format",
-                                       "o",         "function",   "depth",  "junit"};
+  static const char *const single[] = {"signature", "checkpoint", "target", "format",      "o",
+                                       "function",  "depth",      "junit",  "model-folder"};
   for (size_t i = 0; i < arguments->use_count; i++) {
     const option_use *use = &arguments->uses[i];
     for (size_t k = 0; k < sizeof single / sizeof *single; k++) {

@@ -36,6 +36,10 @@ extern const cli_option cli_model_options[];  /* --signature and so on */
 extern const cli_option cli_cut_options[];    /* --inputs and so on */
 extern const cli_option cli_state_options[];  /* --set, --explicit-state */
 
+#define MODEL_FOLDER_OPTION                                                                        \
+  {"model-folder", "DIR",                                                                          \
+   "Where the assets and variables are that the input only names. Default: beside it."}
+
 /* Parses the words after the command's name. On a fault it prints why, and gives NULL. */
 cli_arguments *cli_parse(const cli_command *command, int count, char *const *words);
 void cli_arguments_destroy(cli_arguments *arguments);

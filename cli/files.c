@@ -20,6 +20,7 @@ const cli_option cli_model_options[] = {
     {"tags", "A,B", "The MetaGraph to take from a SavedModel that has several."},
     {"checkpoint", "PREFIX",
      "The checkpoint to read, also for a GraphDef. Default: the one beside the model."},
+    MODEL_FOLDER_OPTION,
     {"whole-graph", NULL, "Take a model's GraphDef as it is, without freezing."},
     {0},
 };
@@ -52,6 +53,7 @@ graphferry_read_options cli_read_options(const cli_arguments *arguments, const c
       .model = {.signature = cli_value(arguments, "signature"),
                 .tags = cli_list(arguments, "tags", ','),
                 .checkpoint = cli_value(arguments, "checkpoint"),
+                .model_folder = cli_value(arguments, "model-folder"),
                 .whole_graph = cli_has(arguments, "whole-graph"),
                 .explicit_state = cli_has(arguments, "explicit-state")},
       .cut = {.inputs = cli_list(arguments, "inputs", ','),
@@ -66,11 +68,9 @@ graphferry_read_options cli_read_options(const cli_arguments *arguments, const c
 
 graphferry_status cli_check_model_options(const cli_arguments *arguments,
                                           const graphferry_graph *graph, graphferry_error *error) {
-  graphferry_format format = graphferry_graph_format(graph);
-  bool is_model = format == GRAPHFERRY_FORMAT_SAVED_MODEL || format == GRAPHFERRY_FORMAT_META_GRAPH;
   bool needs_model = cli_has(arguments, "signature") || cli_has(arguments, "tags") ||
                      cli_has(arguments, "checkpoint") || cli_has(arguments, "explicit-state");
-  if (is_model || !needs_model) return GRAPHFERRY_OK;
+  if (graphferry_graph_is_of_model(graph) || !needs_model) return GRAPHFERRY_OK;
   *error =
       (graphferry_error){.message = "--signature and --tags are for a SavedModel or a .meta file, "
                                     "and --checkpoint and --explicit-state also for a GraphDef "

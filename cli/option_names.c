@@ -20,6 +20,7 @@ static const struct {
     {"`input_types`", "--input-types"},
     {"`inputs`", "--inputs"},
     {"`keep_variables`", "--keep-variables"},
+    {"`model_folder`", "--model-folder"},
     {"`op_files`", "--ops"},
     {"`outputs`", "--outputs"},
     {"`repair`", "`convert --repair`"},

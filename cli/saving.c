@@ -43,42 +43,42 @@ static graphferry_status replace_model(saving *job, graphferry_status status,
   return status;
 }
 
-static graphferry_status change_whole_model(saving *job, graphferry_error *error) {
-  const graphferry_listener *listener = &job->reading.listener;
-  const char *target = cli_value(job->arguments, "target");
-  const char *refused = CLI_FIRST_GIVEN(job->arguments, frozen_only_options);
-  if (refused) {
-    *error = (graphferry_error){0};
-    (void)snprintf(error->message, sizeof error->message,
-                   "--%s is for a frozen graph; say with --signature or --outputs what to freeze",
-                   refused);
-    return GRAPHFERRY_INVALID_ARGUMENT;
-  }
+typedef graphferry_status graph_change(const saving *job, graphferry_error *error);
+
+static graphferry_status apply_steps(const saving *job, graphferry_error *error) {
+  return cli_apply_steps(job->arguments, job->graph, &job->reading.listener, error);
+}
+
+static graphferry_status record_shapes(const saving *job, graphferry_error *error) {
+  return graphferry_graph_record_shapes(job->graph, &job->reading.listener, error);
+}
+
+static graphferry_status change_graph(saving *job, graph_change *change, graphferry_error *error) {
   graphferry_model *changed;
-  graphferry_status status = GRAPHFERRY_OK;
-  if (cli_has_steps(job->arguments)) {
-    status = graphferry_graph_clone(graphferry_model_graph(job->model), &job->graph, error);
-    if (status == GRAPHFERRY_OK)
-      status = cli_apply_steps(job->arguments, job->graph, listener, error);
-    if (status == GRAPHFERRY_OK)
-      status = replace_model(
-          job, graphferry_model_with_graph(job->model, job->graph, &changed, error), &changed);
-  }
-  if (status != GRAPHFERRY_OK || !target) return status;
-  return replace_model(
-      job, graphferry_model_retarget(job->model, target, listener, &changed, error), &changed);
+  graphferry_graph_destroy(job->graph);
+  graphferry_status status =
+      graphferry_graph_clone(graphferry_model_graph(job->model), &job->graph, error);
+  if (status == GRAPHFERRY_OK) status = change(job, error);
+  if (status != GRAPHFERRY_OK) return status;
+  return replace_model(job, graphferry_model_with_graph(job->model, job->graph, &changed, error),
+                       &changed);
+}
+
+static graphferry_status change_whole_model(saving *job, graphferry_error *error) {
+  const char *refused = CLI_FIRST_GIVEN(job->arguments, frozen_only_options);
+  if (!refused)
+    return cli_has_steps(job->arguments) ? change_graph(job, apply_steps, error) : GRAPHFERRY_OK;
+  *error = (graphferry_error){0};
+  (void)snprintf(error->message, sizeof error->message,
+                 "--%s is for a frozen graph; say with --signature or --outputs what to freeze",
+                 refused);
+  return GRAPHFERRY_INVALID_ARGUMENT;
 }
 
 static graphferry_status wrap_graph(saving *job, graphferry_error *error) {
-  const graphferry_listener *listener = &job->reading.listener;
-  const char *target = cli_value(job->arguments, "target");
-  graphferry_status status = cli_apply_steps(job->arguments, job->graph, listener, error);
-  if (status == GRAPHFERRY_OK && target)
-    status = graphferry_graph_retarget(job->graph, target, listener, error);
-  if (status == GRAPHFERRY_OK && cli_has(job->arguments, "infer-shapes"))
-    status = graphferry_graph_record_shapes(job->graph, listener, error);
+  graphferry_status status = apply_steps(job, error);
   if (status != GRAPHFERRY_OK) return status;
-  return graphferry_model_wrap(job->graph, listener, &job->model, error);
+  return graphferry_model_wrap(job->graph, &job->reading.listener, &job->model, error);
 }
 
 static graphferry_status make_model(saving *job, const char *path, graphferry_error *error) {
@@ -94,7 +94,15 @@ static graphferry_status make_model(saving *job, const char *path, graphferry_er
     status = cli_check_input(job->command, job->arguments,
                              job->model ? graphferry_model_graph(job->model) : job->graph, error);
   if (status != GRAPHFERRY_OK) return status;
-  return job->model ? change_whole_model(job, error) : wrap_graph(job, error);
+  status = job->model ? change_whole_model(job, error) : wrap_graph(job, error);
+  const char *target = cli_value(job->arguments, "target");
+  graphferry_model *changed;
+  if (status == GRAPHFERRY_OK && target)
+    status = replace_model(
+        job, graphferry_model_retarget(job->model, target, &job->reading.listener, &changed, error),
+        &changed);
+  if (status != GRAPHFERRY_OK || !cli_has(job->arguments, "infer-shapes")) return status;
+  return change_graph(job, record_shapes, error);
 }
 
 graphferry_status cli_make_model(const cli_arguments *arguments, const char *path,
@@ -106,19 +114,28 @@ graphferry_status cli_make_model(const cli_arguments *arguments, const char *pat
   return status;
 }
 
+/* Copies `path` or, if that `is_file`, its folder. False if it does not fit. */
+static bool copy_folder(const char *path, bool is_file, char out[FILENAME_MAX]) {
+  int size = (int)(is_file ? (size_t)(file_name(path) - path) : strlen(path));
+  return snprintf(out, FILENAME_MAX, "%.*s", size ? size : 1, size ? path : ".") < FILENAME_MAX;
+}
+
 int cli_run_saving(const cli_command *command, const cli_arguments *arguments) {
   const char *input = cli_operand(arguments, 0), *path = cli_value(arguments, "o");
   if (!path || strcmp(path, "-") == 0) return cli_fail("a SavedModel is a folder; name it with -o");
-  char folder[FILENAME_MAX];
-  int size = (int)(names_message(path) ? (size_t)(file_name(path) - path) : strlen(path));
-  if (snprintf(folder, sizeof folder, "%.*s", size ? size : 1, size ? path : ".") >= FILENAME_MAX)
-    return cli_fail("the path of -o is too long");
+  char folder[FILENAME_MAX], input_folder[FILENAME_MAX];
+  struct stat found;
+  if (!copy_folder(path, names_message(path), folder) ||
+      !copy_folder(input, stat(input, &found) != 0 || !S_ISDIR(found.st_mode), input_folder))
+    return cli_fail("a path is too long");
 
   /* What it holds is left to the end of the process, which frees it faster than we could. */
   static saving job;
   job = (saving){command, arguments, cli_read_options(arguments, input), NULL, NULL};
   graphferry_save_options options = {.as_text = strcmp(file_name(path), "saved_model.pbtxt") == 0,
                                      .listener = job.reading.listener};
+  options.model_folder =
+      job.reading.model.model_folder ? job.reading.model.model_folder : input_folder;
   graphferry_error error;
   graphferry_status status = make_model(&job, input, &error);
   if (status == GRAPHFERRY_OK) status = graphferry_model_save(job.model, folder, &options, &error);

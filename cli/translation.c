@@ -117,9 +117,27 @@ static bool only_reprints(const translation *job) {
   return job->command == &import_command;
 }
 
+static graphferry_status import_model(const translation *job,
+                                      const graphferry_read_options *reading, graphferry_sink sink,
+                                      graphferry_error *error) {
+  graphferry_model_write_options writing = {
+      .exported_names = {&reading->model.signature, reading->model.signature != NULL},
+      .pretty = cli_has(job->arguments, "pretty"),
+      .flat = cli_has(job->arguments, "flat"),
+      .infer_shapes = cli_has(job->arguments, "infer-shapes"),
+      .listener = reading->listener};
+  graphferry_model *model;
+  graphferry_status status = graphferry_model_load(job->input_path, reading, &model, error);
+  if (status == GRAPHFERRY_OK)
+    status = graphferry_model_write(model, job->format, &writing, sink, error);
+  graphferry_model_destroy(model);
+  return status;
+}
+
 static graphferry_status translate(void *user, graphferry_sink sink, graphferry_error *error) {
   translation *job = user;
   graphferry_read_options reading = cli_read_options(job->arguments, job->input_path);
+  if (cli_has(job->arguments, "keep-variables")) return import_model(job, &reading, sink, error);
   graphferry_write_options writing = {.pretty = cli_has(job->arguments, "pretty"),
                                       .flat = cli_has(job->arguments, "flat"),
                                       .lower = job->command == &lower_command,

@@ -1,6 +1,7 @@
 #include "formats/load.h"
 
 #include <dirent.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -98,9 +99,25 @@ static graphferry_status load_graph_def(graphferry_graph *graph, span bytes, boo
   return GRAPHFERRY_OK;
 }
 
+static graphferry_status load_mlir(graphferry_graph *graph, span bytes, const char *file,
+                                   const graphferry_read_options *options, module_model model,
+                                   graphferry_error *error) {
+  char *path = arena_text(graph->memory, span_of(file ? file : ""));
+  TRY_ALLOC(error, path);
+  model.folder = options->model.model_folder ? options->model.model_folder : dirname(path);
+  TRY(load_module(graph, bytes,
+                  (export_options){.listener = &options->listener, .entry = options->entry},
+                  options->entry ? NULL : &model, options->defer_cleanup, error));
+  if (!*model.out || (!options->model.checkpoint && !options->model.tags.count))
+    return GRAPHFERRY_OK;
+  return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                   "a module has one set of values and of tags, so `checkpoint` and `tags` would "
+                   "have no effect");
+}
+
 /* Sets `*model` if the bytes hold one. A graph on its own is cut. */
 static graphferry_status read_bytes(graphferry_graph *graph, span bytes, const char *file,
-                                    const graphferry_read_options *options,
+                                    const graphferry_read_options *options, bool wants_graph,
                                     graphferry_model **model, graphferry_error *error) {
   recognized input;
   *model = NULL;
@@ -119,9 +136,7 @@ static graphferry_status read_bytes(graphferry_graph *graph, span bytes, const c
                       &options->model, model, error);
   case GRAPHFERRY_FORMAT_MLIR_TEXT:
   case GRAPHFERRY_FORMAT_MLIR_BYTECODE:
-    TRY(load_module(graph, bytes,
-                    (export_options){.listener = &options->listener, .entry = options->entry},
-                    options->defer_cleanup, error));
+    TRY(load_mlir(graph, bytes, file, options, (module_model){NULL, wants_graph, model}, error));
     break;
   default: TRY(load_graph_def(graph, bytes, input.is_text, &options->model, model, error));
   }
@@ -133,7 +148,7 @@ static graphferry_status read_bytes(graphferry_graph *graph, span bytes, const c
 graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *file,
                              const graphferry_read_options *options, graphferry_error *error) {
   graphferry_model *model;
-  TRY(read_bytes(graph, bytes, file, options, &model, error));
+  TRY(read_bytes(graph, bytes, file, options, true, &model, error));
   return model ? model_freeze(model, graph, options, error) : GRAPHFERRY_OK;
 }
 
@@ -234,5 +249,5 @@ graphferry_status load_whole(const char *path, const graphferry_read_options *op
   if (options->model.allow_checkpoint) TRY(find_checkpoint((*graph)->memory, path, &prefix, error));
   if (prefix) return model_of_checkpoint(*graph, prefix, out, error);
   TRY(load_input((*graph)->memory, path, &file, &bytes, error));
-  return read_bytes(*graph, bytes, file, options, out, error);
+  return read_bytes(*graph, bytes, file, options, false, out, error);
 }

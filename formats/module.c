@@ -1,6 +1,8 @@
 #include "formats/module.h"
 
 #include "dialect/verify.h"
+#include "exporter/saved_model/saved_model.h"
+#include "importer/saved_model/saved_model.h"
 
 /* A context, with the side tables for one pass through it. */
 typedef struct workspace {
@@ -44,6 +46,7 @@ graphferry_status write_module(graphferry_graph *graph, import_options importing
   if (printing && !(module_print_has_aliases(printing) && names_other_nodes(graph)))
     importing.tables = &space->tables;
   TRY(import_graph(space->context, graph, &importing, &space->module, error));
+  if (importing.exports) TRY(import_exports(graph->memory, &importing, space->module, error));
   if (!printing) return module_write_bytecode(space->module, out, error);
   module_print_options options = *printing;
   options.tables = importing.tables;
@@ -51,22 +54,26 @@ graphferry_status write_module(graphferry_graph *graph, import_options importing
 }
 
 static graphferry_status read_and_export(arena *scratch, graphferry_graph *graph, span bytes,
-                                         export_options exporting, graphferry_error *error) {
+                                         export_options exporting, const module_model *model,
+                                         graphferry_error *error) {
   /* The graph borrows the weights that are read. */
   workspace *space = workspace_create(scratch, graph->memory);
   TRY_ALLOC(error, space);
   exporting.tables = &space->tables;
   TRY(module_read(space->context, bytes, &(module_read_options){.tables = &space->tables},
                   &space->module, error));
+  if (model && module_is_saved_model(space->module, model->wants_graph))
+    return export_saved_model(space->module, &exporting, model->folder, graph, model->out, error);
   return export_module(space->module, &exporting, graph, error);
 }
 
 graphferry_status load_module(graphferry_graph *graph, span bytes, export_options exporting,
-                              bool defer_cleanup, graphferry_error *error) {
-  if (defer_cleanup) return read_and_export(graph->memory, graph, bytes, exporting, error);
+                              const module_model *model, bool defer_cleanup,
+                              graphferry_error *error) {
+  if (defer_cleanup) return read_and_export(graph->memory, graph, bytes, exporting, model, error);
   arena *scratch = arena_create();
   TRY_ALLOC(error, scratch);
-  graphferry_status status = read_and_export(scratch, graph, bytes, exporting, error);
+  graphferry_status status = read_and_export(scratch, graph, bytes, exporting, model, error);
   arena_destroy(scratch);
   return status;
 }

@@ -7,6 +7,7 @@
 #include "graph/clone.h"
 #include "graph/graph_def.h"
 #include "graph/validate.h"
+#include "models/exports/exports.h"
 #include "proto/text.h"
 #include "proto/wire.h"
 #include "support/input.h"
@@ -118,4 +119,19 @@ graphferry_status write_graph(const graphferry_graph *graph, graphferry_format f
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "a graph can be written only as a GraphDef or as MLIR");
   }
+}
+
+graphferry_status write_model(arena *scratch, const graphferry_model *model,
+                              graphferry_format format,
+                              const graphferry_model_write_options *options, writer *out,
+                              graphferry_error *error) {
+  if (!format_is_mlir(format))
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "a model can be written to a sink only as MLIR");
+  model_exports exports;
+  module_print_options printing =
+      printing_of(&(graphferry_write_options){.pretty = options->pretty});
+  TRY(model_split(scratch, model, options, &exports, error));
+  return write_module(exports.graph, (import_options){.flat = options->flat, .exports = &exports},
+                      format == GRAPHFERRY_FORMAT_MLIR_TEXT ? &printing : NULL, out, error);
 }

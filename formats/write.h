@@ -3,6 +3,7 @@
 #ifndef FORMATS_WRITE_H
 #define FORMATS_WRITE_H
 
+#include "graphferry/model.h"
 #include "importer/importer.h"
 #include "support/writer.h"
 
@@ -22,6 +23,12 @@ graphferry_status copy_for_import(const graphferry_graph *graph, const import_op
 graphferry_status write_graph(const graphferry_graph *graph, graphferry_format format,
                               const graphferry_write_options *options, graphferry_graph **copy,
                               writer *out, graphferry_error *error);
+
+/* In the tf_saved_model dialect. `scratch` is not the model's own arena. */
+graphferry_status write_model(arena *scratch, const graphferry_model *model,
+                              graphferry_format format,
+                              const graphferry_model_write_options *options, writer *out,
+                              graphferry_error *error);
 
 /* Writes a valid copy as a GraphDef, after turning its arguments into Placeholders. */
 graphferry_status write_graph_def(graphferry_graph *copy, bool as_text,

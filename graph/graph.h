@@ -144,6 +144,7 @@ struct graphferry_graph {
   const GraphDef *extra_fields;
 
   graphferry_format format;
+  bool is_of_model;         /* For MLIR, whose format does not tell. */
   bool validated;           /* It had no fatal problem, and every transform keeps it so. */
   bool has_inferred_shapes; /* Outputs may have shapes that their nodes do not declare. */
   bool problems_reported;   /* A listener has heard its warnings. */

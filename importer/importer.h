@@ -11,6 +11,9 @@ typedef struct import_options {
 
   bool tfg; /* The TFG dialect, for a graph without arguments or results. */
 
+  /* For write_module: the graph is that of a model, whose dialect it adds. May be NULL. */
+  const struct model_exports *exports;
+
   /* The others are for translate/. */
   bool lossy;          /* Write no notes, and drop what needs one: TensorFlow's importer does. */
   bool entry_function; /* Write tf.entry_function even with no inputs or outputs. */

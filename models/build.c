@@ -85,6 +85,31 @@ const value_type *infer_result_types(arena *memory, const graphferry_graph *grap
   return copied ? types : NULL;
 }
 
+bool asset_keep_in_variable(graphferry_graph *graph, graph_node *path, graph_node *variable,
+                            graph_node *assign, graph_node *read) {
+  arena *memory = graph->memory;
+  if (!attr_set(memory, &read->attrs, "dtype", attr_type(memory, DT(STRING)))) return false;
+  variable->attrs = assign->attrs = read->attrs;
+  variable->op = "VarHandleOp";
+  assign->op = "AssignVariableOp";
+  read->op = "ReadVariableOp";
+  return attr_set(memory, &variable->attrs, "shape", attr_shape(memory, SCALAR_SHAPE)) &&
+         attr_set(memory, &variable->attrs, "shared_name",
+                  attr_string(memory, span_of(variable->name))) &&
+         graph_add_input(graph, assign, (graph_edge){.node = variable}) &&
+         graph_add_input(graph, assign, (graph_edge){.node = path}) &&
+         graph_add_input(graph, read, (graph_edge){.node = variable});
+}
+
+bool graph_reach_functions(graphferry_graph *graph, name_list names) {
+  AttrValue *all = attr_new(graph->memory, ATTR_KIND(LIST));
+  for (size_t i = 0; all && i < names.count; i++) {
+    const AttrValue *one = attr_func(graph->memory, names.items[i], (attr_map){0});
+    if (!one || !MESSAGE_APPEND(graph->memory, all->list, func, one->func)) return false;
+  }
+  return attr_set(graph->memory, &graph_main(graph)->attrs, "_reached", all);
+}
+
 graphferry_status model_create(graphferry_graph *graph, MetaGraphDef *meta, graphferry_model **out,
                                graphferry_error *error) {
   arena *memory = graph->memory;

@@ -22,6 +22,15 @@ bool signature_add(arena *memory, SignatureDef *signature, bool is_output, signa
  * runs out. */
 const value_type *infer_result_types(arena *memory, const graphferry_graph *graph);
 
+/* A loader feeds an asset's path only to the init op. This makes three new nodes into a variable,
+ * an op for the init op that assigns it `path`, and a read for signatures. False without memory. */
+bool asset_keep_in_variable(graphferry_graph *graph, graph_node *path, graph_node *variable,
+                            graph_node *assign, graph_node *read);
+
+/* Makes the functions count as reached, by an attribute of the main one, which the caller then
+ * takes off. False when memory runs out. */
+bool graph_reach_functions(graphferry_graph *graph, name_list names);
+
 /* Completes `meta` with `graph`, which is valid and has no arguments or results. */
 graphferry_status model_create(graphferry_graph *graph, MetaGraphDef *meta, graphferry_model **out,
                                graphferry_error *error);

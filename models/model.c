@@ -104,7 +104,8 @@ static bool add_ports(arena *memory, signature_tensors *ports, const char *key,
 static bool read_signatures(arena *memory, graphferry_model *model) {
   for (size_t i = 0; i < model->meta->n_signature_def; i++) {
     const SignatureDef *def = model->meta->signature_def[i]->value;
-    model_signature signature = {model->meta->signature_def[i]->key, def->method_name, {0}, {0}};
+    model_signature signature = {
+        model->meta->signature_def[i]->key, def->method_name, {0}, {0}, def};
     for (size_t k = 0; k < def->n_inputs; k++)
       if (!add_ports(memory, &signature.inputs, def->inputs[k]->key, def->inputs[k]->value))
         return false;
@@ -355,12 +356,24 @@ graphferry_status model_describe(graphferry_model *model, graphferry_error *erro
   return read_assets(memory, model, error);
 }
 
+void signature_refine_shapes(graph_function *cut, const signature_tensors *inputs) {
+  for (size_t i = 0; i < cut->arguments.count && i < inputs->count; i++) {
+    shape *own = &cut->arguments.items[i]->outputs->shape;
+    if (!own->ranked && inputs->items[i].type.shape.rank) *own = inputs->items[i].type.shape;
+  }
+}
+
+bool asset_name_is_inside(const char *name) {
+  span text = span_of(name);
+  return span_starts_with(text, "assets/") && !strstr(name, "/../") && !span_ends_with(text, "/..");
+}
+
 graphferry_status model_find_asset(arena *memory, const graphferry_model *model, size_t index,
                                    model_file *out, graphferry_error *error) {
   const char *file = model->assets.items[index].file;
   *out = (model_file){.name = arena_format(memory, "assets/%s", file)};
   TRY_ALLOC(error, out->name);
-  if (strstr(out->name, "/../") || span_ends_with(span_of(out->name), "/.."))
+  if (!asset_name_is_inside(out->name))
     return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the asset '%s' leads outside assets/", file);
   const model_file *held = string_map_get(&model->held_files, span_of(out->name));
   if (held)

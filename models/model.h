@@ -28,6 +28,7 @@ typedef VECTOR(signature_tensor) signature_tensors;
 typedef struct model_signature {
   const char *name, *method;
   signature_tensors inputs, outputs; /* Sorted by key. */
+  const SignatureDef *def;           /* NULL for a call of the object graph. */
 } model_signature;
 
 /* A variable node of the main graph. values.h reads what it holds. */
@@ -122,6 +123,12 @@ graphferry_status any_pack_asset(arena *memory, AnyPart *any, const AssetFileDef
 
 /* A SavedModel of one MetaGraph. NULL when memory runs out. */
 SavedModel *saved_model_of(arena *memory, MetaGraphDef *only);
+
+/* An input in the middle of a graph often has its shape only in the signature. */
+void signature_refine_shapes(graph_function *cut, const signature_tensors *inputs);
+
+/* Whether a name within a model's folder stays inside assets/. */
+bool asset_name_is_inside(const char *name);
 
 /* Where an asset is, without looking whether it exists: neither its path nor its contents are set
  * for a model that came without a folder. A name that leads outside assets/ is refused. */

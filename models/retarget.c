@@ -104,15 +104,11 @@ static void pass_on(void *user, graphferry_severity severity, graphferry_positio
     listener_tell(job->listener, severity, position, "%s", text);
 }
 
-/* By an attribute of the main function that names every other. */
 bool reach_whole_library(graphferry_graph *graph) {
-  AttrValue *all = attr_new(graph->memory, ATTR_KIND(LIST));
-  for (size_t id = 1; all && id < graph->functions.count; id++) {
-    const AttrValue *one =
-        attr_func(graph->memory, graph->functions.items[id]->name, (attr_map){0});
-    if (!one || !MESSAGE_APPEND(graph->memory, all->list, func, one->func)) return false;
-  }
-  return attr_set(graph->memory, &graph_main(graph)->attrs, "_library", all);
+  name_list names = {0};
+  for (size_t id = 1; id < graph->functions.count; id++)
+    if (!VECTOR_PUSH(graph->memory, &names, graph->functions.items[id]->name)) return false;
+  return graph_reach_functions(graph, names);
 }
 
 /* Newer releases leave these in functions, and 1.14 refuses them there. */

@@ -21,6 +21,11 @@ bool node_makes_resource(const graph_node *node) {
          (node->kind == NODE_OP && !node->inputs.count && node_is_stateful(node));
 }
 
+bool node_is_resource(const graph_node *node) {
+  return node_makes_resource(node) && node->output_count &&
+         (node->outputs->dtype == DT(RESOURCE) || dtype_is_ref(node->outputs->dtype));
+}
+
 bool variable_type(arena *memory, const graph_node *node, value_type *out) {
   const TensorShapeProto *declared = attr_as_shape(node_attr(node, "shape"));
   *out = (value_type){.dtype = attr_as_type(node_attr(node, "dtype"))};
@@ -37,6 +42,28 @@ const char *resource_key(arena *memory, const graph_node *node) {
   writer_span(&key, container);
   writer_span(&key, name.size ? name : span_of(node->name));
   return writer_take(&key, memory);
+}
+
+bool resource_spell_name(arena *memory, graph_node *node) {
+  if (!node_makes_resource(node) || !node->info || !op_find_attr(node->info->def, "shared_name") ||
+      attr_as_string(node_attr(node, "shared_name")).size)
+    return true;
+  return attr_set(memory, &node->attrs, "shared_name", attr_string(memory, span_of(node->name)));
+}
+
+bool table_make_lasting(graph_node *node) {
+  static const char *const pairs[][2] = {
+      {"AnonymousHashTable", "HashTableV2"},
+      {"AnonymousMutableHashTable", "MutableHashTableV2"},
+      {"AnonymousMutableHashTableOfTensors", "MutableHashTableOfTensorsV2"},
+      {"AnonymousMutableDenseHashTable", "MutableDenseHashTableV2"},
+  };
+  for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+    if (!text_equal(node->op, pairs[i][0])) continue;
+    node->op = pairs[i][1];
+    return true;
+  }
+  return false;
 }
 
 /* The argument that an input belongs to, or NULL. */

@@ -16,8 +16,19 @@ bool variable_type(arena *memory, const graph_node *node, value_type *out);
 /* Whether the node may stand for a table, a queue or other state. */
 bool node_makes_resource(const graph_node *node);
 
+/* Whether it gives a handle of that, or a ref to it. */
+bool node_is_resource(const graph_node *node);
+
 /* Nodes of one op and one key are the same variable, table or queue. NULL without memory. */
 const char *resource_key(arena *memory, const graph_node *node);
+
+/* Gives the node its own name as its shared_name, if it takes one and has none. False without
+ * memory. */
+bool resource_spell_name(arena *memory, graph_node *node);
+
+/* An anonymous table is made anew in every run. This gives its node the op of one that lasts as
+ * long as the node does. False for any other node. */
+bool table_make_lasting(graph_node *node);
 
 typedef enum use_kind {
   USE_VALUE,   /* Takes the value of a Ref variable, as any op may. */

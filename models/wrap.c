@@ -4,6 +4,7 @@
 #include "graph/order.h"
 #include "graph/resolve.h"
 #include "models/build.h"
+#include "models/freeze/freeze.h"
 #include "models/variables.h"
 #include "transforms/entry/placeholders.h"
 #include "transforms/replace_op.h"
@@ -16,6 +17,7 @@ typedef struct wrapper {
   name_list keys;      /* Of the inputs, then of the results. */
   name_list results;   /* The tensors. */
   graph_node *init_op; /* May be NULL. */
+  bool *initializes;   /* By id, whether the init op runs the node. */
 } wrapper;
 
 /* The key of "x:0" is "x", and that of "x:1" is "x_1". */
@@ -104,8 +106,9 @@ static bool place_control_results(wrapper *wrap) {
 }
 
 /* Nothing would give a variable its value, unless the init op takes it. */
-static graphferry_status refuse_variables(const wrapper *wrap, graphferry_error *error) {
-  bool *initialized = ARENA_ARRAY(wrap->graph->memory, bool, function_size(wrap->main));
+static graphferry_status refuse_variables(wrapper *wrap, graphferry_error *error) {
+  bool *initialized = wrap->initializes =
+      ARENA_ARRAY(wrap->graph->memory, bool, function_size(wrap->main));
   TRY_ALLOC(error, initialized);
   if (wrap->init_op) initialized[wrap->init_op->id] = true;
   TRY_ALLOC(error, graph_mark_dependencies(wrap->graph->memory, wrap->main, initialized));
@@ -118,6 +121,44 @@ static graphferry_status refuse_variables(const wrapper *wrap, graphferry_error 
                        node->name);
   }
   return GRAPHFERRY_OK;
+}
+
+static graph_node *keep_for_signature(wrapper *wrap, graph_node *path) {
+  graphferry_graph *graph = wrap->graph;
+  graph_node *variable = add_node(wrap, "asset_path/variable"),
+             *assign = add_node(wrap, "asset_path/assign");
+  graph_node *read = add_node(wrap, "asset_path/read");
+  if (!wrap->init_op) wrap->init_op = add_node(wrap, "init_op");
+  return variable && assign && read && wrap->init_op &&
+                 asset_keep_in_variable(graph, path, variable, assign, read) &&
+                 graph_add_control(graph, wrap->init_op, assign)
+             ? read
+             : NULL;
+}
+
+/* Makes the files that a frozen graph opens assets again. */
+static bool add_assets(wrapper *wrap, MetaGraphDef *meta) {
+  arena *memory = wrap->graph->memory;
+  pointer_map reads = {0};
+  size_t count = wrap->main->nodes.count;
+  for (size_t i = 0; i < count; i++) {
+    graph_node *node = wrap->main->nodes.items[i];
+    span file = attr_as_string(attr_find(node->attrs, ASSET_FILE_KEY));
+    if (!file.size) continue;
+    model_asset asset = {arena_text(memory, file), arena_format(memory, "%s:0", node->name)};
+    graph_node *read = keep_for_signature(wrap, node);
+    if (!asset.file || !read || !meta_graph_add_asset(memory, meta, asset) ||
+        !pointer_map_put(memory, &reads, node, read))
+      return false;
+  }
+  for (size_t i = 0; reads.count && i < count; i++) {
+    graph_node *node = wrap->main->nodes.items[i];
+    for (size_t k = 0; !wrap->initializes[node->id] && k < node->inputs.count; k++) {
+      graph_node *read = pointer_map_get(&reads, node->inputs.items[k].node);
+      if (read) node->inputs.items[k].node = read;
+    }
+  }
+  return true;
 }
 
 graphferry_status model_wrap(graphferry_graph *graph, const graphferry_listener *listener,
@@ -136,7 +177,8 @@ graphferry_status model_wrap(graphferry_graph *graph, const graphferry_listener 
   MetaGraphDef *meta = meta_graph_create(memory, (graphferry_strings){0});
   SignatureDef *signature =
       meta ? meta_graph_add_signature(memory, meta, "serving_default", PREDICT_METHOD) : NULL;
-  TRY_ALLOC(error, types && signature);
+  TRY_ALLOC(error, types && signature && add_assets(&wrap, meta));
+  TRY(graph_resolve_function(graph, wrap.main, error));
   TRY(entry_to_placeholders(graph, listener, error));
   const char *const *key = wrap.keys.items;
   for (size_t i = 0; i < wrap.inputs.count; i++) {

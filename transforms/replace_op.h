@@ -15,4 +15,8 @@ bool node_replace_with_identity(graphferry_graph *graph, graph_node *node, graph
 bool node_replace_with_const(graphferry_graph *graph, graph_node *node, DataType dtype,
                              const TensorProto *value);
 
+/* Removes the nodes of one output that are keys of `replaced`. Their readers read the value
+ * instead, which is an argument, so nothing waits for them any more. */
+void function_replace_nodes(graph_function *function, const pointer_map *replaced);
+
 #endif

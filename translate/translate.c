@@ -4,7 +4,9 @@
 #include "formats/module.h"
 #include "formats/recognize.h"
 #include "formats/write.h"
+#include "graph/clone.h"
 #include "inspect/diff/mlir_details.h"
+#include "models/exports/exports.h"
 #include "support/input.h"
 #include "translate/steps.h"
 
@@ -17,17 +19,9 @@ typedef struct translation {
   writer out;
 } translation;
 
-static graphferry_status import_chunk(translation *job, graphferry_graph *graph, span chunk,
-                                      graphferry_error *error) {
+static graphferry_status print_module(translation *job, graphferry_graph *graph,
+                                      import_options importing, graphferry_error *error) {
   const graphferry_translate_options *options = job->options;
-  import_options importing;
-  TRY(load_bytes(graph, chunk, job->path, &job->reading, error));
-  if (format_is_mlir(graph->format))
-    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                     "this is MLIR already; `to_graph_def` exports it");
-  TRY(options->dialect == GRAPHFERRY_DIALECT_TFG
-          ? prepare_tfg_import(graph, &job->reading.listener, &importing, error)
-          : prepare_import(graph, options, &job->reading.listener, &importing, error));
   module_print_options printing = {.syntax =
                                        options->print_generic ? SYNTAX_GENERIC : SYNTAX_CUSTOM,
                                    .locations = options->print_locations,
@@ -39,10 +33,45 @@ static graphferry_status import_chunk(translation *job, graphferry_graph *graph,
   return write_module(graph, importing, &printing, &job->out, error);
 }
 
+static graphferry_status import_chunk(translation *job, graphferry_graph *graph, span chunk,
+                                      graphferry_error *error) {
+  const graphferry_translate_options *options = job->options;
+  import_options importing;
+  TRY(load_bytes(graph, chunk, job->path, &job->reading, error));
+  if (format_is_mlir(graph->format))
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "this is MLIR already; `to_graph_def` exports it");
+  TRY(options->dialect == GRAPHFERRY_DIALECT_TFG
+          ? prepare_tfg_import(graph, &job->reading.listener, &importing, error)
+          : prepare_import(graph, options, &job->reading.listener, &importing, error));
+  return print_module(job, graph, importing, error);
+}
+
+static graphferry_status import_model(arena *memory, translation *job, const char *path,
+                                      graphferry_error *error) {
+  graphferry_graph *graph = NULL;
+  graphferry_model *model;
+  job->reading.model.tags = job->options->tags;
+  graphferry_status status = load_whole(path, &job->reading, &graph, &model, error);
+  TRY(load_finish(status, &graph, error));
+  TRY_ALLOC(error, graph_owned_by(memory, graph));
+  if (!model)
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "this is a single graph, and not a SavedModel");
+  graphferry_model_write_options writing = {.exports = job->options->exports,
+                                            .exported_names = job->options->exported_names,
+                                            .only_name_assets = true,
+                                            .listener = job->options->listener};
+  model_exports exports;
+  TRY(model_split(memory, model, &writing, &exports, error));
+  return print_module(job, exports.graph, (import_options){.lossy = true, .exports = &exports},
+                      error);
+}
+
 static graphferry_status export_chunk(translation *job, graphferry_graph *graph, span chunk,
                                       graphferry_error *error) {
   export_options exporting = tensorflow_export_options(job->options);
-  TRY(load_module(graph, chunk, exporting, job->reading.defer_cleanup, error));
+  TRY(load_module(graph, chunk, exporting, NULL, job->reading.defer_cleanup, error));
   if (text_equal(graph_main(graph)->details->form, TFG_FORM))
     finish_tfg_export(graph);
   else
@@ -115,6 +144,7 @@ static graphferry_status translate_file(arena *memory, translation *job, const c
                                         graphferry_error *error) {
   span bytes;
   TRY_ALLOC(error, memory);
+  if (job->options->exports) return import_model(memory, job, path, error);
   TRY(load_input(memory, path, &job->path, &bytes, error));
   TRY(input_inflate(memory, &bytes, error));
   if (job->options->to_graph_def) TRY(recognize_foreign(bytes, error));

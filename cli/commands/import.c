@@ -4,6 +4,8 @@ static const cli_option options[] = {
     {"pretty", NULL, "Print TensorFlow's custom syntax, which stock MLIR cannot read."},
     {"dialect", "NAME",
      "tf for tf and tf_executor, or tfg for the dialect of Grappler. Default: tf."},
+    {"keep-variables", NULL,
+     "Write a whole model, with every signature, in the tf_saved_model dialect."},
     {"infer-shapes", NULL, "Give results the shapes that follow from the inputs."},
     {"flat", NULL, "Write plain tf ops, with no tf_executor, functionalizing where needed."},
     {0},

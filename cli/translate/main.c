@@ -9,6 +9,11 @@ static const cli_option directions[] = {
     {"graphdef-to-mlir", NULL, "Import a GraphDef, binary or text."},
     {"graphdef-to-splatted-mlir", NULL, "The same: TensorFlow's never splats a constant either."},
     {"mlir-to-graphdef", NULL, "Export MLIR as a text GraphDef."},
+    {"savedmodel-signaturedefs-to-mlir", NULL, "Import a SavedModel's signatures and variables."},
+    {"savedmodel-signaturedefs-to-mlir-lite", NULL,
+     "The same, with its restore op in place of the variables."},
+    {"savedmodel-objectgraph-to-mlir", NULL,
+     "Import the functions and variables of its object graph."},
     {"graphdef-to-tfg", NULL, "Import into the TFG dialect, which takes no -tf- flag."},
     {"tfg-to-graphdef", NULL, "Export TFG as a text GraphDef."},
     {0},
@@ -42,6 +47,8 @@ static const cli_option flags[] = {
     {"tf-set-original-tf-func-name-on-import", NULL, "Add tf._original_func_name to functions."},
     {"tf-export-original-func-name", NULL, "Name functions after their tf._original_func_name."},
     {"tf-export-entry-func-to-flib", NULL, "Export @main as a library function."},
+    {"tf-savedmodel-tags", "A,B", "The MetaGraph to take. Default: the only one, or serve."},
+    {"tf-savedmodel-exported-names", "F,G", "Export only these. Default: all."},
     {"tf-inference-type", "TYPE", "Accepted and unused, as in TensorFlow."},
     {"tf-input-min-values", "VALUES", "Accepted and unused, as in TensorFlow."},
     {"tf-input-max-values", "VALUES", "Accepted and unused, as in TensorFlow."},
@@ -66,10 +73,6 @@ static const struct {
     {{"mlir-hlo-to-", "hlo-to-mlir-", "hlo-text-to-mlir-", "emit-return-tuple",
       "emit-use-tuple-args"},
      "is for XLA's HLO, which graphferry does not know; use XLA's xla-translate"},
-    {{"savedmodel-objectgraph-to-mlir", "savedmodel-signaturedefs-to-mlir",
-      "savedmodel-signaturedefs-to-mlir-lite"},
-     "is left out; `graphferry import --keep-variables` writes the tf_saved_model dialect"},
-    {{"tf-savedmodel-"}, "is left out; `graphferry import` takes --tags and --signature"},
     {{"tf-extra-opdefs", "tf-custom-opdefs"}, "is left out; --ops takes a file of op definitions"},
     {{"mlir-tf-str-attr-to-mlir", "mlir-tf-mlir-to-str-attr"},
      "is left out; `graphferry import` reprints a module"},
@@ -169,6 +172,14 @@ static bool wants_tfg(const cli_arguments *arguments) {
          is_on(arguments, "tfg-to-graphdef");
 }
 
+static graphferry_model_exports exports_of(const cli_arguments *arguments) {
+  if (is_on(arguments, "savedmodel-signaturedefs-to-mlir")) return GRAPHFERRY_EXPORT_SIGNATURES;
+  if (is_on(arguments, "savedmodel-signaturedefs-to-mlir-lite"))
+    return GRAPHFERRY_EXPORT_UNRESTORED;
+  return is_on(arguments, "savedmodel-objectgraph-to-mlir") ? GRAPHFERRY_EXPORT_OBJECTS
+                                                            : GRAPHFERRY_EXPORT_DEFAULT;
+}
+
 static graphferry_status translate(void *user, graphferry_sink sink, graphferry_error *error) {
   const cli_arguments *arguments = user;
   static graphferry_graph *left_to_exit;
@@ -201,6 +212,9 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
       .entry = cli_value(arguments, "entry"),
       .export_original_names = is_on(arguments, "tf-export-original-func-name"),
       .export_entry_to_library = is_on(arguments, "tf-export-entry-func-to-flib"),
+      .exports = exports_of(arguments),
+      .tags = names_of(arguments, "tf-savedmodel-tags"),
+      .exported_names = names_of(arguments, "tf-savedmodel-exported-names"),
       .op_files = cli_list(arguments, "ops", '\0'),
       .listener = cli_listener(input_path(arguments)),
       .uncleaned = &left_to_exit,

@@ -35,6 +35,9 @@ typedef struct graphferry_model_options {
   bool explicit_state; /* Each variable that is written becomes a further input and output. */
   /* graphferry_load takes a checkpoint alone, as a model of variables and no nodes. */
   bool allow_checkpoint;
+  /* For a module of the tf_saved_model dialect: where the assets and the checkpoint are that it
+   * only names. Default: beside the module. */
+  const char *model_folder;
   GRAPHFERRY_RESERVED;
 } graphferry_model_options;
 
@@ -93,6 +96,9 @@ GRAPHFERRY_API void graphferry_graph_destroy(graphferry_graph *graph);
 
 /* The format that the graph was read from. */
 GRAPHFERRY_API graphferry_format graphferry_graph_format(const graphferry_graph *graph);
+
+/* Whether the graph is that of a model, whole or frozen. */
+GRAPHFERRY_API bool graphferry_graph_is_of_model(const graphferry_graph *graph);
 
 /* Fails on the first fault that leaves the graph without a meaning, such as a missing input.
  * Faults that a translation can carry along go to the listener as warnings: unknown ops, for

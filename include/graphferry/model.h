@@ -9,9 +9,9 @@
  * that the calls below give lives as long as the model, unless they say otherwise. */
 typedef struct graphferry_model graphferry_model;
 
-/* Reads a model as it is saved, and refuses any other input. Of `options`, the op files, the tags
- * and the checkpoint apply. The files are mapped, and the checkpoint is not opened until a value is
- * needed. */
+/* Reads a model as it is saved, or a module of the tf_saved_model dialect, and refuses any other
+ * input. Of `options`, the op files, the tags and the checkpoint apply. The files are mapped, and
+ * the checkpoint is not opened until a value is needed. */
 GRAPHFERRY_API graphferry_status graphferry_model_load(const char *path,
                                                        const graphferry_read_options *options,
                                                        graphferry_model **out,
@@ -66,6 +66,8 @@ GRAPHFERRY_API graphferry_status graphferry_model_wrap(const graphferry_graph *g
 typedef struct graphferry_save_options {
   bool as_text; /* Write saved_model.pbtxt. */
   graphferry_listener listener;
+  /* For a wrapped graph: the folder whose assets/ has the files that it opens. */
+  const char *model_folder;
   GRAPHFERRY_RESERVED;
 } graphferry_save_options;
 
@@ -76,6 +78,29 @@ GRAPHFERRY_API graphferry_status graphferry_model_save(const graphferry_model *m
                                                        const char *folder,
                                                        const graphferry_save_options *options,
                                                        graphferry_error *error);
+
+typedef enum graphferry_model_exports {
+  GRAPHFERRY_EXPORT_DEFAULT, /* The signatures or, if that gives none, the object graph. */
+  GRAPHFERRY_EXPORT_SIGNATURES,
+  GRAPHFERRY_EXPORT_OBJECTS,    /* The functions and variables of the object graph. */
+  GRAPHFERRY_EXPORT_UNRESTORED, /* The signatures, and the restore op in place of global tensors. */
+} graphferry_model_exports;
+
+typedef struct graphferry_model_write_options {
+  graphferry_model_exports exports;
+  graphferry_strings exported_names; /* Default: all. */
+  bool only_name_assets;             /* Leave their contents out of the module. */
+  bool pretty, flat;                 /* As in graphferry_write_options. */
+  bool infer_shapes;
+  graphferry_listener listener;
+  GRAPHFERRY_RESERVED;
+} graphferry_model_write_options;
+
+/* Writes the model as MLIR text or bytecode of the tf_saved_model dialect, which
+ * graphferry_model_load reads back. */
+GRAPHFERRY_API graphferry_status graphferry_model_write(
+    const graphferry_model *model, graphferry_format format,
+    const graphferry_model_write_options *options, graphferry_sink sink, graphferry_error *error);
 
 typedef struct graphferry_signature {
   const char *name, *method;

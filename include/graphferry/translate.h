@@ -3,7 +3,7 @@
 #ifndef GRAPHFERRY_TRANSLATE_H
 #define GRAPHFERRY_TRANSLATE_H
 
-#include "graphferry/graph.h"
+#include "graphferry/model.h"
 
 /* Each field stands for the flag in its comment. */
 typedef struct graphferry_translate_options {
@@ -41,6 +41,11 @@ typedef struct graphferry_translate_options {
 
   /* TFG for -graphdef-to-tfg and -tfg-to-graphdef, which take no -tf- flag. */
   graphferry_dialect dialect;
+
+  /* One of the -savedmodel-*-to-mlir flags; GRAPHFERRY_EXPORT_DEFAULT for none of them. */
+  graphferry_model_exports exports;
+  graphferry_strings tags;           /* -tf-savedmodel-tags */
+  graphferry_strings exported_names; /* -tf-savedmodel-exported-names */
   GRAPHFERRY_RESERVED;
 } graphferry_translate_options;
 

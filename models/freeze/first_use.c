@@ -11,24 +11,6 @@
 #include "models/variables.h"
 #include "transforms/replace_op.h"
 
-/* These make a new table in every run. A table without a shared_name lasts as long as its node. */
-static const char *lasting_table_op(const graph_node *node) {
-  static const char *const pairs[][2] = {
-      {"AnonymousHashTable", "HashTableV2"},
-      {"AnonymousMutableHashTable", "MutableHashTableV2"},
-      {"AnonymousMutableHashTableOfTensors", "MutableHashTableOfTensorsV2"},
-      {"AnonymousMutableDenseHashTable", "MutableDenseHashTableV2"},
-  };
-  for (size_t i = 0; i < COUNT_OF(pairs); i++)
-    if (text_equal(node->op, pairs[i][0])) return pairs[i][1];
-  return NULL;
-}
-
-static bool is_resource(const graph_node *node) {
-  return node_makes_resource(node) && node->output_count &&
-         (node->outputs->dtype == DT(RESOURCE) || dtype_is_ref(node->outputs->dtype));
-}
-
 /* Appends a node with these inputs, and with `dtype` as the attribute of each key that is not
  * NULL. It gives NULL when memory runs out, as it has if an input is NULL. */
 static graph_node *add_op(freezer *freeze, const char *name, const char *op,
@@ -90,7 +72,8 @@ static bool takes_loaded_resource(const load_trace *trace, const bool *loads,
                                   const graph_node *node) {
   for (size_t k = 0; k < node->inputs.count; k++) {
     graph_edge input = node->inputs.items[k];
-    if (loads[input.node->id] && is_resource(load_trace_origin(trace, input).node)) return true;
+    if (loads[input.node->id] && node_is_resource(load_trace_origin(trace, input).node))
+      return true;
   }
   return false;
 }
@@ -108,10 +91,10 @@ static bool follows_any(const graph_node *node, const bool *flagged) {
 static bool list_resources(freezer *freeze, const bool *loads, string_map *keys) {
   for (size_t i = 0; i < freeze->main->nodes.count; i++) {
     graph_node *node = freeze->main->nodes.items[i];
-    if (!loads[node->id] || !is_resource(node)) continue;
+    if (!loads[node->id] || !node_is_resource(node)) continue;
     freeze->fills_on_first_use |= !node_has_trait(node, TRAIT_STATIC_TABLE);
-    const char *lasting = lasting_table_op(node), *key = resource_key(freeze->scratch, node);
-    if (lasting) node->op = lasting;
+    (void)table_make_lasting(node);
+    const char *key = resource_key(freeze->scratch, node);
     if (!key || !string_map_put(freeze->scratch, keys, span_of(key), node)) return false;
   }
   return true;
@@ -120,7 +103,7 @@ static bool list_resources(freezer *freeze, const bool *loads, string_map *keys)
 /* Sets `*out` if the node stands for one of the resources. False when memory runs out. */
 static bool note_if_listed(arena *memory, const string_map *keys, const graph_node *node,
                            bool *out) {
-  const char *key = is_resource(node) ? resource_key(memory, node) : "";
+  const char *key = node_is_resource(node) ? resource_key(memory, node) : "";
   if (key) *out |= string_map_get(keys, span_of(key)) != NULL;
   return key != NULL;
 }

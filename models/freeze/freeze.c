@@ -295,3 +295,29 @@ graphferry_status model_locate_variables(arena *memory, const graphferry_model *
   freeze.objects = &(object_graph){.memory = graph->memory, .model = model, .graph = graph};
   return locate(&freeze, memory, out);
 }
+
+graphferry_status model_keep_table_restores(const graphferry_model *model, graphferry_graph *graph,
+                                            const graphferry_listener *listener,
+                                            graphferry_error *error) {
+  graph_function *main = graph_main(graph);
+  name_list tables = {0};
+  for (size_t i = 0; model->restore_op && i < main->nodes.count; i++) {
+    const graph_node *node = main->nodes.items[i];
+    if (node_is_resource(node) && !node_is_variable(node) &&
+        !node_has_trait(node, TRAIT_STATIC_TABLE))
+      TRY_ALLOC(error, VECTOR_PUSH(graph->memory, &tables, node->name));
+  }
+  if (tables.count) {
+    graphferry_model restoring = *model;
+    restoring.init_ops.count = restoring.assets.count = 0;
+    restoring.checkpoint_is_given = false;
+    freeze_request request = {
+        .cut.control_outputs = {tables.items, tables.count},
+        .only_restores = true,
+        .listener = &(graphferry_listener){.progress = listener->progress, .user = listener->user}};
+    TRY(freeze_cut(graph, &restoring, &request, error));
+    main->control_results.items += tables.count;
+    main->control_results.capacity = main->control_results.count -= tables.count;
+  }
+  return graph_prune(graph, main, error);
+}

@@ -13,6 +13,13 @@
 graphferry_status model_freeze(const graphferry_model *model, graphferry_graph *graph,
                                const graphferry_read_options *options, graphferry_error *error);
 
+/* Leaves of `graph`, a clone of the model's, only what the restore op does to tables and other
+ * state that is no variable, with the saved values as constants. If there is any, that is a control
+ * result. */
+graphferry_status model_keep_table_restores(const graphferry_model *model, graphferry_graph *graph,
+                                            const graphferry_listener *listener,
+                                            graphferry_error *error);
+
 /* Fills one item of `out`, in `memory`, for each variable of the model. It ruins `graph`, a clone
  * of the model's. */
 graphferry_status model_locate_variables(arena *memory, const graphferry_model *model,

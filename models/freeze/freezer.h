@@ -13,6 +13,7 @@ typedef struct freeze_request {
   const graphferry_cut *inner_cut;
   const graphferry_listener *listener;
   bool explicit_state;
+  bool only_restores;    /* The result is run once, as a part of loading. */
   object_graph *objects; /* NULL unless a call was added through it. */
 } freeze_request;
 

@@ -140,7 +140,8 @@ bool freezer_keep_initializers(freezer *freeze, const load_trace *trace) {
   graph_node *initializer = freeze->stages[STAGE_INIT];
   if (!initializer->controls.count) return true;
   freeze->initializer = initializer;
-  return freezer_fill_on_first_use(freeze, trace, keep.by_results) &&
+  return (freeze->request->only_restores ||
+          freezer_fill_on_first_use(freeze, trace, keep.by_results)) &&
          VECTOR_PUSH(freeze->graph->memory, &freeze->main->control_results,
                      (graph_control_result){.name = initializer->name, .node = initializer});
 }

@@ -164,8 +164,9 @@ static graphferry_status plan_signature(planner *plan, const model_signature *si
       choose_settings(plan, &signature->inputs, asked->set, &settings, &plan->inputs, found) &&
           choose_ports(plan, &plan->inputs, asked->inputs, &inputs, found) &&
           choose_ports(plan, &signature->outputs, asked->outputs, &outputs, found));
-  *out = (freeze_request){*asked,         inputs.names.items,   outputs.names.items, NULL,
-                          plan->listener, plan->explicit_state, plan->objects};
+  *out = (freeze_request){*asked, inputs.names.items, outputs.names.items,
+                          NULL,   plan->listener,     plan->explicit_state,
+                          false,  plan->objects};
   out->cut.set = (graphferry_strings){settings.items, settings.count};
   out->cut.inputs = (graphferry_strings){inputs.tensors.items, inputs.tensors.count};
   out->cut.outputs = (graphferry_strings){outputs.tensors.items, outputs.tensors.count};
@@ -194,14 +195,6 @@ static graphferry_status plan_inner_cut(planner *plan, const model_signature *si
   return GRAPHFERRY_OK;
 }
 
-/* An input in the middle of a graph often has its shape only in the signature. */
-static void take_signature_shapes(graph_function *main, const signature_tensors *ports) {
-  for (size_t i = 0; i < main->arguments.count && i < ports->count; i++) {
-    shape *own = &main->arguments.items[i]->outputs->shape;
-    if (!own->ranked && ports->items[i].type.shape.rank) *own = ports->items[i].type.shape;
-  }
-}
-
 static graphferry_status freeze_signature(planner *plan, const model_signature *signature) {
   freeze_request request;
   bool found;
@@ -213,7 +206,7 @@ static graphferry_status freeze_signature(planner *plan, const model_signature *
                         signature->name);
   if (!plan->asked->inputs.count && !plan->asked->input_shapes.count &&
       (found || !plan->asked->set.count))
-    take_signature_shapes(graph_main(plan->graph), &plan->inputs);
+    signature_refine_shapes(graph_main(plan->graph), &plan->inputs);
   return GRAPHFERRY_OK;
 }
 

@@ -139,10 +139,11 @@ static graphferry_status add_tree(saver *save, const char *folder, const char *n
 }
 
 static graphferry_status add_assets(saver *save) {
-  const graphferry_model *model = save->model;
-  for (size_t i = 0; i < model->assets.count; i++) {
+  graphferry_model model = *save->model;
+  if (!model.folder) model.folder = save->options->model_folder;
+  for (size_t i = 0; i < model.assets.count; i++) {
     model_file file;
-    TRY(model_find_asset(save->memory, model, i, &file, save->error));
+    TRY(model_find_asset(save->memory, &model, i, &file, save->error));
     struct stat found = {0};
     if (!file.contents.data && (!file.path || stat(file.path, &found) != 0))
       listener_tell(&save->options->listener, GRAPHFERRY_SEVERITY_WARNING, NO_POSITION,
@@ -179,6 +180,10 @@ static graphferry_status add_checkpoint(saver *save, arena *scratch) {
                     "the model has variables, but its checkpoint is missing");
     return GRAPHFERRY_OK;
   }
+  if (!model->restore_op && model->source.format != GRAPHFERRY_FORMAT_SAVED_MODEL)
+    return error_set(
+        save->error, GRAPHFERRY_UNSUPPORTED,
+        "it has no saver, so a server would not restore its variables; freeze it with `outputs`");
   checkpoint *from;
   name_list endings = {0};
   TRY(checkpoint_open(scratch, model->checkpoint, &save->options->listener, &from, save->error));

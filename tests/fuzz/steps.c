@@ -13,6 +13,7 @@
 #include "proto/text.h"
 #include "proto/wire.h"
 #include "tests/fuzz/targets.h"
+#include "tests/support/jobs.h"
 
 typedef struct job {
   arena *memory;
@@ -221,6 +222,23 @@ static void run_graphferry(job *j) {
     (void)pass_through(j, again, GRAPHFERRY_FORMAT_GRAPH_BINARY);
 }
 
+static void run_model(job *j) {
+  graphferry_model *models[3] = {0};
+  if (!ok(j, load_model_bytes(j->input, &j->reading, &models[0], &j->error))) return;
+  const char *target = value(j, "target=");
+  if (target)
+    (void)ok(j, graphferry_model_retarget(models[0], target, NULL, &models[1], &j->error));
+  graphferry_model_write_options options = {
+      .exports = has(j, "objects") ? GRAPHFERRY_EXPORT_OBJECTS : GRAPHFERRY_EXPORT_DEFAULT,
+      .pretty = has(j, "pretty"),
+      .flat = has(j, "flat"),
+      .infer_shapes = has(j, "infer-shapes")};
+  if (ok(j, graphferry_model_write(models[0], GRAPHFERRY_FORMAT_MLIR_TEXT, &options,
+                                   fresh_output(j), &j->error)))
+    (void)ok(j, load_model_bytes(writer_contents(&j->output), NULL, &models[2], &j->error));
+  for (size_t i = 0; i < COUNT_OF(models); i++) graphferry_model_destroy(models[i]);
+}
+
 static bool translate_bytes(job *j, span bytes, const graphferry_translate_options *options) {
   int file = memfd_create("input", MFD_CLOEXEC);
   require_that(file >= 0 && write(file, bytes.data, bytes.size) == (ssize_t)bytes.size,
@@ -261,6 +279,8 @@ void fuzz_steps(span input) {
   j.reading = read_options(&j, j.input);
   if (has(&j, "translate"))
     run_translate(&j);
+  else if (has(&j, "keep-variables"))
+    run_model(&j);
   else
     run_graphferry(&j);
   writer_release(&j.output);

@@ -57,7 +57,18 @@ def convert(source: Path, result: Path, *options: str) -> None:
     subprocess.run(command, capture_output=True, text=True, check=True)
 
 
-WAYS = {"convert": (convert, True)}
+def through_mlir(source: Path, result: Path, *options: str) -> None:
+    """Stock MLIR strips the module of its locations on the way."""
+    module, stripped = result.with_suffix(".mlir"), result.with_suffix(".stripped.mlir")
+    for command in (
+        [PROGRAM, "import", source, "--keep-variables", *options, "-o", module],
+        ["mlir-opt-22", "--allow-unregistered-dialect", module, "-o", stripped],
+        [PROGRAM, "export", stripped, "--format", "saved-model", "-o", result],
+    ):
+        subprocess.run(command, capture_output=True, text=True, check=True)
+
+
+WAYS = {"convert": (convert, True), "through MLIR": (through_mlir, False)}
 
 
 def main() -> int:

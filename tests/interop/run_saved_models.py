@@ -20,11 +20,18 @@ v1 = tf.compat.v1
 SECONDS_FOR_A_MODEL = 120
 
 
+def example():
+    """What the signatures that classify and regress take, under the key "inputs"."""
+    features = {x: tf.train.Feature(float_list={"value": [1.5]}) for x in ("x", "x2")}
+    return tf.train.Example(features={"feature": features}).SerializeToString()
+
+
 def seeded(key, dtype, shape):
     dims = [2] if shape.rank is None else [2 if d is None else d for d in shape.as_list()]
     random = np.random.RandomState(zlib.crc32(key.encode()))
     if dtype == tf.string:
-        return np.array(random.choice([b"a", b"b", b"one"], dims), object)
+        words = [b"a", b"b", b"one"] if key != "inputs" else [example()]
+        return np.array(words, object)[random.randint(len(words), size=dims)]
     return np.asarray(random.uniform(0, 3, dims)).astype(dtype.as_numpy_dtype)
 
 
@@ -83,7 +90,8 @@ def as_objects(folder, meta):
         return function(*args, **kwargs)
 
     root = v1.saved_model.load_v2(folder, list(meta.meta_info_def.tags))
-    found = {name: twice(lambda n=name: call_signature(n)) for name in sorted(root.signatures)}
+    names = [name for name in sorted(root.signatures) if not name.startswith("__saved_model_")]
+    found = {name: twice(lambda name=name: call_signature(name)) for name in names}
     for name, member in sorted(vars(root).items()):
         if traces(member):
             found["." + name] = twice(lambda function=member: call_function(function))

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import keras
 import numpy as np
-from check_saved_models import convert, differences, run_models
+from check_saved_models import convert, differences, run_models, through_mlir
 from google.protobuf import text_format
 from harness import ROOT, graphferry, tf
 from old_releases import OLD_RELEASES, python_of
+from program_paths import Frozen, ProgramTest, run_passes
+from random_programs import FEEDS, OUTPUTS, Features, v1
 from tensorflow.core.protobuf import saved_model_pb2
+from tensorflow.python import pywrap_mlir
 from tensorflow.python.saved_model import loader_impl
 
 layers = keras.layers
@@ -50,6 +53,20 @@ def tables(folder):
         return found
 
     module.look_up = look_up
+    return module
+
+
+def functions():
+    module = tf.Module()
+    module.layers = [tf.Variable([[1.0, 2], [3, 4]])]
+    offset, pair = tf.constant([5.0, 6]), tf.TensorSpec([2])
+
+    @tf.function(input_signature=[[pair, pair], {"k": pair}], autograph=False)
+    def nested(a, b):
+        module.layers[0].assign_add(tf.stack(a))
+        return {"s": a[0] + b["k"] + offset, "t": [a[1]]}, module.layers[0] + 0
+
+    module.nested = nested
     return module
 
 
@@ -100,6 +117,61 @@ class SavingTest(unittest.TestCase):
                     python_of(release),
                 )
 
+    def test_through_mlir(self):
+        for options in ([], ["--flat", "--infer-shapes"]):
+            self.assert_all_agree(
+                lambda model, result, given=options: through_mlir(model, result, *given), False
+            )
+            for module in self.scratch.glob("*.mlir"):
+                run_passes(module.read_text())
+
+    def test_object_graphs_through_mlir(self):
+        models = [self.scratch / "functions", self.scratch / "tables"]
+        for model, module in zip(models, (functions(), tables(self.scratch)), strict=True):
+            tf.saved_model.save(module, model, {})
+        results = [self.scratch / name for name in ("ours", "with_tables", "theirs")]
+        through_mlir(models[0], results[0])
+        through_mlir(models[1], results[1])
+        theirs = self.scratch / "theirs.mlir"
+        theirs.write_text(
+            pywrap_mlir.experimental_convert_saved_model_to_mlir(str(models[0]), "", False)
+        )
+        graphferry("export", theirs, "-o", f"{results[2]}/")
+        # The results have signatures too, whose calls would change their state first.
+        for model, result in zip([*models, models[0]], results, strict=True):
+            loaded = [tf.saved_model.load(str(folder)) for folder in (model, result)]
+            for _ in range(2):
+                if model.name == "tables":
+                    wanted, got = (each.look_up(["a", "b"]) for each in loaded)
+                else:
+                    x = np.float32([1, 2])
+                    wanted, got = (each.nested([x, 2 * x], b={"k": 3 * x}) for each in loaded)
+                    np.testing.assert_array_equal(loaded[1].layers[0], loaded[0].layers[0])
+                for a, b in zip(tf.nest.flatten(got), tf.nest.flatten(wanted), strict=True):
+                    np.testing.assert_array_equal(a, b)
+
+    def test_modules_that_tensorflow_prints(self):
+        def lite(model):
+            return pywrap_mlir.experimental_convert_saved_model_v1_to_mlir_lite(
+                str(model), "", "serve", True, False
+            )
+
+        def lifted(model):
+            if (model / "assets/words.txt").exists():  # TensorFlow would lose the tables.
+                return lite(model)
+            return pywrap_mlir.experimental_convert_saved_model_v1_to_mlir(
+                str(model), "", "serve", True, False, True, False
+            )
+
+        for importer in (lite, lifted):
+
+            def write(model, result, importer=importer):
+                module = result.with_suffix(".mlir")
+                module.write_text(importer(model))
+                graphferry("export", module, "--model-folder", model, "-o", f"{result}/")
+
+            self.assert_all_agree(write, False)
+
     def test_a_frozen_graph_is_wrapped(self):
         results = [self.scratch / model.name for model in self.models]
         for model, result in zip(self.models, results, strict=True):
@@ -107,6 +179,33 @@ class SavingTest(unittest.TestCase):
         for wanted, got in zip(self.expected, run_models(results), strict=True):
             only = {k: {"serving_default": calls["serving_default"]} for k, calls in wanted.items()}
             self.assertEqual(differences(only, got, False), [])
+
+
+class KeepingVariables(Frozen):
+    """The program as a SavedModel, through the dialect, and loaded as a server loads it."""
+
+    features = Features()
+
+    def transform(self, program, folder):
+        through_mlir(self.source(program, folder), folder / "result", *self.options)
+        run_passes((folder / "result.mlir").read_text())
+        return folder / "result"
+
+    def run(self, program, result, grappler):
+        config, seen = v1.ConfigProto(), []
+        config.graph_options.rewrite_options.disable_meta_optimizer = not grappler
+        with tf.Graph().as_default(), v1.Session(config=config) as session:
+            meta = v1.saved_model.load(session, ["serve"], str(result))
+            signature = meta.signature_def["serving_default"]
+            for feed in FEEDS:
+                fed = {signature.inputs[key].name: value for key, value in feed.items()}
+                seen += session.run([signature.outputs[key].name for key in OUTPUTS], fed)
+        return seen
+
+
+class RandomProgramTest(ProgramTest):
+    def test_state_through_the_dialect(self):
+        self.check(KeepingVariables())
 
 
 if __name__ == "__main__":

@@ -1,5 +1,10 @@
 #include "tests/support/jobs.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "graph/dtype.h"
 #include "graphferry/graphferry.h"
 
@@ -112,6 +117,39 @@ static graphferry_status lower(const job *self, graphferry_graph *graph, graphfe
                                 sink, error);
 }
 
+graphferry_status load_model_bytes(span bytes, const graphferry_read_options *options,
+                                   graphferry_model **out, graphferry_error *error) {
+  char path[64];
+  int file = memfd_create("model", MFD_CLOEXEC);
+  if (file < 0 || write(file, bytes.data, bytes.size) != (ssize_t)bytes.size) abort();
+  (void)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  graphferry_status status = graphferry_model_load(path, options, out, error);
+  (void)close(file);
+  return status;
+}
+
+/* Takes the model through the tf_saved_model dialect, and gives its graph for the job's release. */
+static graphferry_status keep_variables(const job *self, graphferry_graph *graph,
+                                        graphferry_sink sink, graphferry_error *error) {
+  (void)graph;
+  writer bytes = {0};
+  graphferry_model *models[3] = {0};
+  graphferry_status status = graphferry_model_load(self->input, NULL, &models[0], error);
+  if (status == GRAPHFERRY_OK)
+    status = graphferry_model_write(models[0], self->format, NULL,
+                                    (graphferry_sink){append, &bytes}, error);
+  if (status == GRAPHFERRY_OK)
+    status = load_model_bytes(writer_contents(&bytes), NULL, &models[1], error);
+  if (status == GRAPHFERRY_OK)
+    status = graphferry_model_retarget(models[1], self->operand, NULL, &models[2], error);
+  if (status == GRAPHFERRY_OK)
+    status = graphferry_graph_write(graphferry_model_graph(models[2]), GRAPHFERRY_FORMAT_GRAPH_TEXT,
+                                    NULL, sink, error);
+  for (size_t i = 0; i < COUNT_OF(models); i++) graphferry_model_destroy(models[i]);
+  writer_release(&bytes);
+  return status;
+}
+
 #define LOOP "testdata/golden/v1_loop.pbtxt"
 #define DENSE "testdata/golden/dense_cut.pbtxt"
 #define TFG "testdata/tfg/"
@@ -148,6 +186,10 @@ static const job jobs[] = {
     {"examples/stripes.pb", lower, TO_MLIR},
     {MODULE, lower, TO_MLIR, .reading.model.signature = "repeat"},
     {MODULE, lower, TO_MLIR, .reading.model.signature = "lookup"},
+    {"testdata/models/written_table", keep_variables, TO_MLIR, .reading.model.whole_graph = true,
+     .operand = "1.14"},
+    {"testdata/models/no_signature", keep_variables, TO_MLIR, .reading.model.whole_graph = true,
+     .operand = "2.4"},
     {MODULE, inspect, .reading.model.signature = "lookup"},
     {MODULE, compare, .reading.model.signature = "repeat", .operand = MODULE,
      .step = graphferry_graph_canonicalize},

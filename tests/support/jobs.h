@@ -3,6 +3,7 @@
 #ifndef TESTS_SUPPORT_JOBS_H
 #define TESTS_SUPPORT_JOBS_H
 
+#include "graphferry/model.h"
 #include "support/writer.h"
 
 size_t job_count(void);
@@ -13,5 +14,9 @@ graphferry_status job_run(size_t index, graphferry_sink sink, graphferry_error *
 
 /* A sink that keeps only a hash of what it is given, and allocates nothing. */
 graphferry_sink hashing_sink(uint64_t *hash);
+
+/* graphferry_model_load of a file that has `bytes`. */
+graphferry_status load_model_bytes(span bytes, const graphferry_read_options *options,
+                                   graphferry_model **out, graphferry_error *error);
 
 #endif

@@ -57,6 +57,7 @@ static void write_steps(mutator *m, writer *out) {
       "whole-graph",
       "checkpoint",
       "explicit-state",
+      "keep-variables",
       "set=p=true",
       "set=x=[[1,2],[3,-4]]",
       "signature=inner.f:1",
