@@ -123,18 +123,21 @@ static bool hands_on_waits(const sweep *s, const graph_node *node) {
   return node_has_trait(node, TRAIT_NO_OP) || node_has_trait(node, TRAIT_CONSTANT);
 }
 
+static size_t *stamp_of(const sweep *s, const graph_node *node) {
+  return &state_of(s, state_of(s, node)->waits_like)->stamp;
+}
+
 void shorten_controls(sweep *s, graph_node *node) {
   size_t stamp = node->controls.count ? ++s->stamp : 0, kept = 0;
   for (size_t i = 0; stamp && can_inherit_waits(node) && i < node->inputs.count; i++)
     if (!node_may_be_split(node->inputs.items[i].node))
-      state_of(s, node->inputs.items[i].node)->stamp = stamp;
+      *stamp_of(s, node->inputs.items[i].node) = stamp;
   /* The list grows while it is read. */
   for (size_t i = 0; i < node->controls.count; i++) {
     graph_node *control = node->controls.items[i];
-    node_state *state = state_of(s, control);
+    const node_state *state = state_of(s, control);
     bool is_idle = state->needs_no_wait && !pointer_map_get(&s->shared->originals, control);
-    if (state->stamp == stamp || is_idle) continue;
-    state->stamp = stamp;
+    if (*stamp_of(s, control) == stamp || is_idle) continue;
     if (state->same_as) {
       wait_for_node(s, node, state->same_as);
     } else if (state->has_live_port) {
@@ -142,6 +145,7 @@ void shorten_controls(sweep *s, graph_node *node) {
     } else if (hands_on_waits(s, control)) {
       inherit_waits(s, node, control, NO_INPUT);
     } else {
+      *stamp_of(s, control) = stamp;
       node->controls.items[kept++] = control;
     }
   }

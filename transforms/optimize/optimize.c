@@ -82,8 +82,9 @@ static uint64_t stored_size(const TensorProto *tensor) {
 
 static bool survey_node(optimizer *shared, graph_node *node) {
   shared->keeps_library |= text_equal(node->op, "SymbolicGradient");
+  shared->overwrites_tensors |= node_has_trait(node, TRAIT_UPDATES_IN_PLACE);
   for (size_t i = 0; i < node->output_count; i++)
-    shared->has_refs |= dtype_is_ref(node->outputs[i].dtype);
+    shared->overwrites_tensors |= dtype_is_ref(node->outputs[i].dtype);
   shared->fold_budget +=
       BUDGET_FACTOR * stored_size(attr_as_tensor(attr_find(node->attrs, "value")));
   if (shared->only_branches) return pointer_map_put(shared->memory, &shared->originals, node, node);
@@ -153,11 +154,23 @@ static node_counts count_nodes(const graphferry_graph *graph) {
   return counts;
 }
 
+static void tell_of_flags(const graph_function *main, const graphferry_listener *listener) {
+  for (size_t i = 0; i < main->nodes.count; i++) {
+    const graph_node *node = main->nodes.items[i];
+    if (node_has_trait(node, TRAIT_INPUT) && node->inputs.count && node->output_count &&
+        node->outputs->dtype == DT(BOOL))
+      listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
+                    "'%s' may still be fed, so the branches that it picks stay; fix it with `set`",
+                    node->name);
+  }
+}
+
 graphferry_status graph_optimize(graphferry_graph *graph, const graphferry_listener *listener,
                                  graphferry_error *error) {
   node_counts before = count_nodes(graph);
   TRY(run(graph, false, error));
   node_counts after = count_nodes(graph);
+  tell_of_flags(graph_main(graph), listener);
   listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
                 "optimized: ops %zu -> %zu, constants %zu -> %zu, functions %zu -> %zu", before.ops,
                 after.ops, before.constants, after.constants, before.functions, after.functions);

@@ -26,7 +26,7 @@ static bool follows_from_count(shape of) {
 
 /* A v1 variable lends its buffer to its readers, so `v * 1` is a way to keep its value of now. */
 static bool needs_no_copy(const sweep *s, graph_edge edge) {
-  return !s->shared->has_refs || (!s->function->name && state_of(s, edge.node)->needs_no_wait);
+  return !s->shared->overwrites_tensors || (!s->function->name && state_of(s, edge.node)->needs_no_wait);
 }
 
 static bool hand_on(sweep *s, graph_node *node, size_t index) {

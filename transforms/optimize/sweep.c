@@ -48,6 +48,7 @@ graph_node *sweep_start_node(sweep *s, const graph_node *origin, const char *rol
     return NULL;
   graph_node *node = graph_add_node(s->graph, s->function, name, "NoOp");
   if (!sweep_require(s, node != NULL) || !node) return NULL;
+  state->waits_like = node;
   node->device = origin->device;
   node->position = origin->position;
   return node;
@@ -101,6 +102,23 @@ static purity purity_of(const sweep *s, const graph_node *node) {
   return search.least;
 }
 
+/* Where a tensor may be overwritten, a wait for one of its readers is about that reader. */
+static const graph_node *find_waits_like(const sweep *s, const graph_node *node) {
+  if (s->shared->overwrites_tensors || s->shared->only_branches || state_of(s, node)->purity != PURE ||
+      node_is_v1_control_flow(node) || node_may_be_split(node))
+    return node;
+  const graph_node *found = NULL;
+  for (size_t i = 0; i < node_predecessor_count(node); i++) {
+    const node_state *before = state_of(s, node_predecessor(node, i));
+    if (before->needs_no_wait) continue;
+    if ((found && found != before->waits_like) ||
+        (i < node->inputs.count && needs_identity(s, node->inputs.items[i])))
+      return node;
+    found = before->waits_like;
+  }
+  return found ? found : node;
+}
+
 static void describe_node(sweep *s, graph_node *node) {
   node_state *state = state_of(s, node);
   state->purity = purity_of(s, node);
@@ -119,7 +137,8 @@ static void describe_node(sweep *s, graph_node *node) {
   state->switch_depth += (node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N) - ends_branch;
   /* A variable or a table is stateful, but its node only names it. */
   bool only_names_state = !node->inputs.count && node_has_trait(node, TRAIT_ONLY_READS_STATE);
-  state->needs_no_wait = !state->wait_count && !node_is_v1_control_flow(node) &&
+  state->waits_like = find_waits_like(s, node);
+  state->needs_no_wait = !state->wait_count && !state->is_overwritten && !node_is_v1_control_flow(node) &&
                          (state->purity == PURE || only_names_state);
 }
 
@@ -160,6 +179,7 @@ static bool start_states(sweep *s, const function_plan *plan) {
   for (size_t id = 0; id < size; id++) {
     const graph_node *node = function_node(s->function, id);
     s->states.items[s->states.count++] = &states[id];
+    states[id].waits_like = node;
     states[id].facts = plan->inferred + plan->first_output[id];
     states[id].port_readers = port_readers + plan->first_output[id];
     if (node->kind == NODE_ARGUMENT) {
@@ -170,8 +190,10 @@ static bool start_states(sweep *s, const function_plan *plan) {
     states[id].is_untouchable |=
         (node_has_trait(node, TRAIT_INPUT) && node->kind != NODE_ARGUMENT) ||
         attr_find(node->attrs, "_tpu_replicate");
-    if (node->inputs.count && node_has_trait(node, TRAIT_UPDATES_IN_PLACE))
-      states[node->inputs.items[0].node->id].is_untouchable = true;
+    if (!node->inputs.count || !node_has_trait(node, TRAIT_UPDATES_IN_PLACE)) continue;
+    node_state *target = &states[node->inputs.items[0].node->id];
+    target->is_untouchable = target->is_overwritten = true;
+    target->needs_no_wait = false;
   }
   for (size_t i = 0; i < plan->contradictions.count; i++)
     states[plan->contradictions.items[i].node->id].is_contradicted = true;

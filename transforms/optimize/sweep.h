@@ -26,7 +26,7 @@ typedef struct optimizer {
   node_list roots;        /* Nodes of the main function that stay though nothing reads them. */
   bool results_are_sinks; /* The main function had no results of its own. */
   bool keeps_library;     /* A SymbolicGradient may differentiate a function. */
-  bool has_refs;          /* A tensor may share its buffer with a v1 variable. */
+  bool overwrites_tensors;          /* A v1 variable or an in-place op may overwrite a tensor. */
   string_map simplifiers;
   pointer_map unfoldable; /* Nodes that have constant inputs, and that the evaluator declined. */
   pointer_map renamed;
@@ -49,7 +49,10 @@ typedef struct node_state {
   bool needs_no_wait;  /* Waiting for it orders nothing and says nothing of a branch or a frame. */
   bool after_effects;  /* It is, or depends on, a node that has effects. */
   bool is_untouchable; /* It is an input, is part of a TPU cluster, or is overwritten in place. */
+  bool is_overwritten;
   bool is_contradicted;
+  /* The node itself or, if it only computes, the one node upstream that a wait for it is about. */
+  const graph_node *waits_like;
   int switch_depth;  /* Switches upstream, less the Merges and Exits that end them. */
   size_t wait_count; /* Its inputs and controls that need a wait. */
   size_t stamp;      /* For finding repeated controls. */

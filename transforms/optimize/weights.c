@@ -54,9 +54,14 @@ static bool is_channels_first(const graph_node *node) {
   return span_starts_with(attr_as_string(node_attr(node, "data_format")), "NC");
 }
 
+/* The batch norm of TensorFlow's first models. */
+static bool is_retired_batch_norm(const graph_node *node) {
+  return is_op(node, "BatchNormWithGlobalNormalization");
+}
+
 static bool is_batch_norm(const graph_node *node) {
-  return node_has_trait(node, TRAIT_BATCH_NORM) &&
-         !attr_as_bool(node_attr(node, "is_training"), true);
+  return is_retired_batch_norm(node) ||
+         (node_has_trait(node, TRAIT_BATCH_NORM) && !attr_as_bool(node_attr(node, "is_training"), true));
 }
 
 static bool scales(const graph_node *node) {
@@ -153,16 +158,18 @@ static void shift_channel(chain *found, uint64_t channel, double term) {
 }
 
 static bool apply_batch_norm(sweep *s, chain *found, const graph_node *step) {
-  enum { GAMMA = 1, BETA, MEAN, VARIANCE, INPUT_COUNT };
-  const tensor_view *given[INPUT_COUNT];
-  const AttrValue *epsilon = node_attr(step, "epsilon");
-  for (size_t i = GAMMA; i < INPUT_COUNT; i++)
-    if (!(given[i] = channel_values(s, found, step, i))) return false;
+  enum { GAMMA, BETA, MEAN, VARIANCE, COUNT };
+  static const size_t inputs[2][COUNT] = {{1, 2, 3, 4}, {4, 3, 1, 2}};
+  bool is_retired = is_retired_batch_norm(step);
+  bool has_gamma = attr_as_bool(node_attr(step, "scale_after_normalization"), true);
+  double epsilon = attr_as_float(node_attr(step, is_retired ? "variance_epsilon" : "epsilon"), NAN);
+  const tensor_view *given[COUNT];
+  for (size_t i = 0; i < COUNT; i++)
+    if (!(given[i] = channel_values(s, found, step, inputs[is_retired][i]))) return false;
   for (uint64_t c = 0; c < found->channels; c++) {
+    double gamma = has_gamma ? channel_value(given[GAMMA], c) : 1;
     shift_channel(found, c, -channel_value(given[MEAN], c));
-    scale_channel(found, c,
-                  channel_value(given[GAMMA], c) /
-                      sqrt(channel_value(given[VARIANCE], c) + epsilon->f));
+    scale_channel(found, c, gamma / sqrt(channel_value(given[VARIANCE], c) + epsilon));
     shift_channel(found, c, channel_value(given[BETA], c));
   }
   return true;
