@@ -13,27 +13,12 @@ void infer_switch(rule_context *c) {
   for (size_t i = 0; i < c->node->output_count; i++) forward_input(c, 0, i);
 }
 
-void infer_enter(rule_context *c) {
-  forward_input(c, 0, 0);
-  /* TensorFlow does not follow loops, so it gives up on their variables at once. */
-  if (c->as_tensorflow && !bool_attr(c, "is_constant")) set_output(c, 0, UNRANKED_SHAPE);
-}
-
 /* The outputs are the inputs joined with those of other runs, an index of their rows, and an id. */
 void infer_batch(rule_context *c) {
   size_t count = c->node->inputs.count;
   for (size_t i = 0; i < count; i++) set_output(c, i, with_dim(c, input(c, i), 0, UNKNOWN_SIZE));
   set_output(c, count, SHAPE(c, UNKNOWN_SIZE, 3));
   set_output(c, count + 1, SCALAR_SHAPE);
-}
-
-/* TensorFlow trusts each gradient to have the shape of its argument. Nothing holds a function in
- * the library to that. */
-void infer_symbolic_gradient(rule_context *c) {
-  for (size_t i = 0; c->as_tensorflow && i < c->node->output_count; i++) {
-    bool is_variable = input_fact(c, i).type.dtype == DT(RESOURCE);
-    set_output(c, i, is_variable ? input_subshape(c, i, 0) : input(c, i));
-  }
 }
 
 void infer_assign(rule_context *c) {
@@ -90,8 +75,7 @@ void infer_optional(rule_context *c) {
 void infer_tensor_array(rule_context *c) {
   apply_pattern(c, "->2,");
   shape element = shape_attr(c, "element_shape", 0);
-  bool is_told = c->as_tensorflow ? element_count(element) != UNKNOWN_SIZE : element.ranked;
-  if (is_told || bool_attr(c, "identical_element_shapes")) {
+  if (element.ranked || bool_attr(c, "identical_element_shapes")) {
     set_subtype(c, 0, attr_as_type(node_attr(c->node, "dtype")), element);
   }
 }
@@ -102,9 +86,6 @@ void infer_tensor_array_gradient(rule_context *c) {
 }
 
 void infer_tensor_array_gather(rule_context *c) {
-  shape element = input_subshape(c, 0, 0);
-  if (!c->as_tensorflow || input_fact(c, 0).type.subtype_count == 0) {
-    element = shape_merge(c, element, shape_attr(c, "element_shape", 0));
-  }
+  shape element = shape_merge(c, input_subshape(c, 0, 0), shape_attr(c, "element_shape", 0));
   set_output(c, 0, shape_concat(c, input_of_rank(c, 1, 1), element));
 }

@@ -1,13 +1,13 @@
 #include "transforms/shapes/infer_op.h"
 
 #include "graph/declared_types.h"
-#include "transforms/shapes/rules.h"
 
 /* Floats reach a shape only as a scale or a range, so longer ones are not worth following. */
 enum { FLOAT_VALUE_LIMIT = 4 };
 
-bool op_tables_index(arena *memory, op_tables *out) {
-  return rules_index(memory, &out->rules) && kernels_index(memory, &out->kernels);
+bool op_tables_index(arena *memory, bool as_tensorflow, op_tables *out) {
+  return rules_index(memory, &out->rules) && kernels_index(memory, &out->kernels) &&
+(!as_tensorflow || tensorflow_rules_index(memory, &out->rules));
 }
 
 static bool is_too_long(DataType dtype, shape of) {
@@ -59,7 +59,7 @@ static bool may_give_contents(const rule_context *c) {
   return element_count(first.shape) >= 0;
 }
 
-static void fold(const op_tables *tables, rule_context *c) {
+void fold_small_outputs(const op_tables *tables, rule_context *c) {
   uint64_t room = c->node->output_count * VALUE_LIMIT * sizeof(int64_t);
   const fold_operand *results =
       may_give_contents(c) ? evaluate_op(tables, c, c->store->memory, &room) : NULL;
@@ -70,59 +70,12 @@ static void fold(const op_tables *tables, rule_context *c) {
   }
 }
 
-static void apply_rule(rule_context *c, const op_rule *row) {
-  const char *pattern =
-      c->as_tensorflow && row->tensorflow_pattern ? row->tensorflow_pattern : row->pattern;
-  if (pattern) apply_pattern(c, pattern);
+/* A rule may hide inputs from the rules that it calls. */
+void apply_op_rule(rule_context *c, const op_rule *row) {
+  const fact *inputs = c->inputs;
+  if (row->pattern) apply_pattern(c, row->pattern);
   if (row->infer) row->infer(c);
-}
-
-/* Whether the node is `tf.shape(x)[literal]`, or unpacks a shape. */
-static bool picks_one_size(const rule_context *c) {
-  const graph_node *node = c->node;
-  for (size_t i = 0; i < node->inputs.count; i++) {
-    const graph_node *source = node->inputs.items[i].node;
-    if (i == 0 ? !text_equal(source->op, "Shape") : !node_has_trait(source, TRAIT_CONSTANT))
-      return false;
-  }
-  return text_equal(node->op, "Unpack") || int_attr(c, "shrink_axis_mask", 0) == 1;
-}
-
-/* Whether TensorFlow's importer would work out all the contents of the node's outputs: it runs
- * stateless ops on constants, and reads sizes off shapes. */
-static bool tensorflow_folds(const rule_context *c, const op_rule *row) {
-  const graph_node *node = c->node;
-  if (row->tensorflow_follows == FOLLOWS_SHAPES) return true;
-  if (node->kind == NODE_ENTER && !bool_attr(c, "is_constant")) return false;
-  for (size_t i = picks_one_size(c); i < node->inputs.count; i++)
-    if (!c->inputs[i].value || !c->inputs[i].tensorflow_knows) return false;
-  return !node->info->def->is_stateful && !text_equal(node->op, "ShapeN");
-}
-
-/* TensorFlow's importer knows the contents of some tensors without knowing their shapes, so the
- * folding has its own copy of both the inputs and the outputs. */
-static void fold_as_tensorflow(const op_tables *tables, rule_context c, const op_rule *row) {
-  const graph_node *node = c.node;
-  bool is_folded = tensorflow_folds(&c, row);
-  if (!is_folded && !row->tensorflow_follows) return;
-  fact *outputs = c.outputs;
-  fact *inputs = STORE_ARRAY(c.store, fact, node->inputs.count + node->output_count);
-  if (!inputs) return;
-  for (size_t i = 0; i < node->inputs.count; i++) {
-    inputs[i] = c.inputs[i];
-    if (inputs[i].value) inputs[i].type.shape = inputs[i].value->view.shape;
-  }
-  c.inputs = inputs;
-  c.outputs = memcpy(inputs + node->inputs.count, outputs, node->output_count * sizeof *outputs);
-  apply_rule(&c, row);
-  fold(tables, &c);
-  for (size_t i = 0; i < node->output_count; i++) {
-    const partial_tensor *value = c.outputs[i].value;
-    outputs[i].tensorflow_knows = value && is_folded && !value->unknown;
-    if (outputs[i].tensorflow_knows ||
-        (value && row->tensorflow_follows && value->view.shape.rank == 1))
-      outputs[i].value = value;
-  }
+  c->inputs = inputs;
 }
 
 void infer_op(const op_tables *tables, rule_context *c) {
@@ -140,13 +93,13 @@ void infer_op(const op_tables *tables, rule_context *c) {
       c->store->exhausted |= !declare_recorded_type(c->store->memory, node, i, &c->outputs[i].type);
   }
   if (!row) return;
-  apply_rule(c, row);
+  apply_op_rule(c, row);
   if (c->contradiction) {
     for (size_t i = 0; i < node->output_count; i++)
       c->outputs[i] = (fact){.type = node->outputs[i]};
   } else if (c->as_tensorflow) {
     fold_as_tensorflow(tables, *c, row);
   } else {
-    fold(tables, c);
+    fold_small_outputs(tables, c);
   }
 }

@@ -2,14 +2,14 @@
 #ifndef TRANSFORMS_SHAPES_INFER_OP_H
 #define TRANSFORMS_SHAPES_INFER_OP_H
 
-#include "transforms/shapes/rule.h"
+#include "transforms/shapes/rules.h"
 
 typedef struct op_tables {
   string_map rules, kernels;
 } op_tables;
 
 /* False when memory runs out. */
-bool op_tables_index(arena *memory, op_tables *out);
+bool op_tables_index(arena *memory, bool as_tensorflow, op_tables *out);
 
 /* Refines `c->outputs`, which start as declared: their shapes by the op's rule, and the contents of
  * small ones by its kernel. After a contradiction they are as declared. */
@@ -19,5 +19,17 @@ void infer_op(const op_tables *tables, rule_context *c);
  * gave. Returns the outputs, or NULL. fold_evaluate explains `memory` and `room`. */
 const fold_operand *evaluate_op(const op_tables *tables, const rule_context *c, arena *memory,
                                 uint64_t *room);
+
+/* The two steps of infer_op. */
+void apply_op_rule(rule_context *c, const op_rule *row);
+void fold_small_outputs(const op_tables *tables, rule_context *c);
+
+/* tensorflow_rules.c */
+
+/* Replaces the rows of the ops for which TensorFlow infers something else. */
+bool tensorflow_rules_index(arena *memory, string_map *out);
+
+/* Takes the place of fold_small_outputs. */
+void fold_as_tensorflow(const op_tables *tables, rule_context c, const op_rule *row);
 
 #endif

@@ -22,13 +22,6 @@ void infer_decode_proto(rule_context *c) {
   set_output(c, 0, shape_concat(c, input(c, 0), SHAPE(c, (int64_t)c->node->output_count - 1)));
 }
 
-/* The one hash method gives 8 bytes. TensorFlow infers that only if input 1 is a constant. */
-void infer_fingerprint(rule_context *c) {
-  bool is_named =
-      c->node->inputs.count == 2 && node_has_trait(c->node->inputs.items[1].node, TRAIT_CONSTANT);
-  apply_pattern(c, is_named || !c->as_tensorflow ? "b*->b8" : "b*->b?");
-}
-
 static size_t type_count(const rule_context *c, const char *name) {
   return attr_as_list(node_attr(c->node, name))->n_type;
 }

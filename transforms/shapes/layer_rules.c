@@ -45,12 +45,7 @@ void infer_batch_norm_gradient(rule_context *c) {
 }
 
 void infer_cross_entropy(rule_context *c) {
-  shape a = input(c, 0);
-  shape b = input(c, 1);
-  /* TensorFlow takes inputs that could be alike to be so, though one may yet be broadcast. */
-  shape both =
-      c->as_tensorflow && shape_compatible(a, b) ? shape_merge(c, a, b) : shape_broadcast(c, a, b);
-  both = shape_merge(c, both, shape_of_rank(c, 2));
+  shape both = shape_merge(c, shape_broadcast(c, input(c, 0), input(c, 1)), shape_of_rank(c, 2));
   set_output(c, 0, dims_before(both, 1));
   set_output(c, 1, both);
 }
@@ -72,10 +67,8 @@ void infer_cudnn_rnn(rule_context *c) {
   bool has_cell = span_is(string_attr(c, "rnn_mode"), "lstm");
   set_output(c, 0,
              with_dim(c, input_of_rank(c, 0, 3), 2, size_multiply(dim(state, 2), directions)));
-  if (c->as_tensorflow) state = input(c, 1);
   set_output(c, 1, state);
   if (has_cell) set_output(c, 2, text_equal(c->node->op, "CudnnRNNV3") ? input(c, 2) : state);
-  if (!has_cell && c->as_tensorflow) set_output(c, 2, SCALAR_SHAPE);
 }
 
 /* The weights, and then the biases. */

@@ -3,7 +3,7 @@
 
 static list_fact given_list(const rule_context *c) {
   const list_fact *list = input_fact(c, 0).list;
-  return list && !c->as_tensorflow ? *list : (list_fact){.length = UNKNOWN_SIZE};
+  return list ? *list : (list_fact){.length = UNKNOWN_SIZE};
 }
 
 /* Makes output 0 a list whose elements are of shape `held`. */
@@ -41,16 +41,13 @@ void infer_list_from_tensor(rule_context *c) {
   shape rows = input_of_least_rank(c, 0, 1);
   shape allowed = input_as_shape(c, 1);
   shape held = shape_merge(c, allowed, dims_from(rows, 1));
-  set_list(c, (list_fact){dim(rows, 0), allowed}, c->as_tensorflow ? allowed : held);
+  set_list(c, (list_fact){dim(rows, 0), allowed}, held);
 }
 
 /* Gives the list one more element of shape `added`. */
 static void add_element(rule_context *c, shape added, int64_t length) {
   list_fact list = given_list(c);
-  shape held = input_subshape(c, 0, 0);
-  if (!c->as_tensorflow) {
-    held = shape_join(c->store, held, shape_merge(c, list.allowed, added));
-  }
+  shape held = shape_join(c->store, input_subshape(c, 0, 0), shape_merge(c, list.allowed, added));
   set_list(c, (list_fact){length, list.allowed}, held);
 }
 
@@ -71,37 +68,25 @@ void infer_list_set(rule_context *c) {
   }
 }
 
-/* Makes output 0 a tensor of lists. What several lists hold is followed only as TensorFlow does. */
-static void set_lists(rule_context *c, shape lists, shape held) {
+/* Makes output 0 a tensor of lists. The shapes that several lists hold are not followed. */
+static void set_lists(rule_context *c, shape lists) {
   set_output(c, 0, lists);
-  set_subtype(c, 0, attr_as_type(node_attr(c->node, "element_dtype")),
-              c->as_tensorflow ? held : UNRANKED_SHAPE);
+  set_subtype(c, 0, attr_as_type(node_attr(c->node, "element_dtype")), UNRANKED_SHAPE);
 }
 
 void infer_list_push_batch(rule_context *c) {
-  set_lists(c, input_of_rank(c, 0, 1), input_subshape(c, 0, 0));
+  set_lists(c, input_of_rank(c, 0, 1));
 }
 
 void infer_list_append(rule_context *c) {
-  shape held = input_subshape(c, 0, 0);
-  set_lists(c, shape_merge(c, input(c, 0), input(c, 1)),
-            held.ranked ? held : input_subshape(c, 1, 0));
+  set_lists(c, shape_merge(c, input(c, 0), input(c, 1)));
 }
 
 /* New elements are unset, and are read in any shape that the list allows. */
 void infer_list_resize(rule_context *c) {
   value_type given = input_fact(c, 0).type;
   set_output(c, 0, SCALAR_SHAPE);
-  if (given.subtype_count != 1) return;
-  shape held = c->as_tensorflow ? given.subtypes->shape : given_list(c).allowed;
-  set_subtype(c, 0, given.subtypes->dtype, held);
-}
-
-/* The shape of an element that is read. An op's own element_shape input applies only to elements
- * that were never set, but TensorFlow takes it for that of all. */
-static shape element_read(rule_context *c, size_t shape_input) {
-  shape held = input_subshape(c, 0, 0);
-  return c->as_tensorflow ? shape_merge(c, held, input_as_shape(c, shape_input)) : held;
+  if (given.subtype_count == 1) set_subtype(c, 0, given.subtypes->dtype, given_list(c).allowed);
 }
 
 /* Elements that are stacked are all checked against the op's element_shape. */
@@ -112,12 +97,13 @@ static shape stack_elements(rule_context *c, int64_t count, size_t shape_input) 
 
 /* Of a list that allows any rank, it is the scalar -1. */
 void infer_list_element_shape(rule_context *c) {
-  shape allowed = c->as_tensorflow ? input_subshape(c, 0, 0) : given_list(c).allowed;
+  shape allowed = given_list(c).allowed;
   if (allowed.ranked) set_output(c, 0, SHAPE(c, allowed.rank));
 }
 
+/* The op's own element_shape applies only to elements that were never set. */
 void infer_list_get(rule_context *c) {
-  set_output(c, 0, element_read(c, 2));
+  set_output(c, 0, input_subshape(c, 0, 0));
 }
 
 void infer_list_pop(rule_context *c) {

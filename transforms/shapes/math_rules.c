@@ -9,11 +9,10 @@ void infer_same(rule_context *c) {
   set_outputs(c, result);
 }
 
-/* A sum of tensor lists may take an element from any of them. TensorFlow goes by the last one. */
+/* A sum of tensor lists may take an element from any of them. */
 void infer_sum(rule_context *c) {
-  size_t count = c->node->inputs.count;
   infer_same(c);
-  hold_like_inputs(c, c->as_tensorflow ? count - 1 : 0, count);
+  hold_like_inputs(c, 0, c->node->inputs.count);
 }
 
 void infer_broadcast(rule_context *c) {
@@ -25,14 +24,14 @@ void infer_broadcast(rule_context *c) {
 }
 
 /* Equal and NotEqual can be told to answer with a scalar if their inputs do not broadcast. */
-void infer_equal(rule_context *c) {
+void compare_shapes(rule_context *c, bool unknown_sizes_match) {
   shape a = input(c, 0);
   shape b = input(c, 1);
   if (!bool_attr(c, "incompatible_shape_error")) {
     for (int64_t back = 1; back <= a.rank && back <= b.rank; back++) {
       int64_t x = dim(a, -back);
       int64_t y = dim(b, -back);
-      if (x == 1 || y == 1 || (x == y && c->as_tensorflow)) continue;
+      if (x == 1 || y == 1 || (x == y && unknown_sizes_match)) continue;
       if (x == UNKNOWN_SIZE || y == UNKNOWN_SIZE) return;
       if (x == y) continue;
       set_output(c, 0, SCALAR_SHAPE);
@@ -40,6 +39,10 @@ void infer_equal(rule_context *c) {
     }
   }
   infer_broadcast(c);
+}
+
+void infer_equal(rule_context *c) {
+  compare_shapes(c, false);
 }
 
 /* The condition is a scalar, or picks rows, or picks elements. */
@@ -99,10 +102,6 @@ void infer_arg_reduce(rule_context *c) {
 
 /* One row of counts for a vector, and one for each row of a matrix. */
 void infer_dense_bincount(rule_context *c) {
-  if (c->as_tensorflow && !input_constant(c, 1)) {
-    if (input(c, 0).rank > 0) set_output(c, 0, shape_of_rank(c, input(c, 0).rank));
-    return;
-  }
   shape rows = rank_of(input(c, 0)) == 0 ? SCALAR_SHAPE : dims_before(input(c, 0), -1);
   set_output(c, 0, shape_concat(c, rows, SHAPE(c, input_as_size(c, 1))));
 }

@@ -146,8 +146,6 @@ void infer_svd(rule_context *c) {
     int64_t size = dim(input(c, 0), (int64_t)i - 3);
     if (bool_attr(c, "compute_uv")) {
       set_batched(c, i, SHAPE(c, size, bool_attr(c, "full_matrices") ? size : least));
-    } else if (c->as_tensorflow) {
-      set_output(c, i, SHAPE(c, 0)); /* The kernel gives another shape. */
     }
   }
 }
@@ -157,7 +155,5 @@ void infer_eigenvalues(rule_context *c) {
   set_batched(c, 0, SHAPE(c, size));
   if (bool_attr(c, "compute_v")) {
     set_batched(c, 1, SHAPE(c, size, size));
-  } else if (c->as_tensorflow) {
-    set_output(c, 1, SHAPE(c, 0)); /* The kernel gives another shape. */
   }
 }

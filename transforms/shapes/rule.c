@@ -141,15 +141,8 @@ void forward_input(rule_context *c, size_t from, size_t index) {
 
 void hold_like_inputs(rule_context *c, size_t first, size_t end) {
   fact joined = input_fact(c, first);
-  for (size_t i = first + 1; i < end; i++) {
-    fact next = input_fact(c, i);
-    if (c->as_tensorflow && next.type.subtype_count == 0) continue;
-    if (joined.type.subtype_count > 0) {
-      joined = fact_join(c->store, joined, next);
-    } else if (c->as_tensorflow) {
-      joined = next;
-    }
-  }
+  for (size_t i = first + 1; i < end && joined.type.subtype_count > 0; i++)
+    joined = fact_join(c->store, joined, input_fact(c, i));
   if (c->node->output_count == 0 || joined.type.dtype != c->outputs->type.dtype) return;
   c->outputs->type.subtypes = joined.type.subtypes;
   c->outputs->type.subtype_count = joined.type.subtype_count;

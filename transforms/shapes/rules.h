@@ -6,24 +6,16 @@
 
 typedef void rule(rule_context *c);
 
-/* What TensorFlow's importer works out of an op's contents, even if an input is not constant. */
-typedef enum followed_contents {
-  FOLLOWS_CONSTANTS_ONLY,
-  FOLLOWS_SIZES,  /* The known elements of a vector of sizes. */
-  FOLLOWS_SHAPES, /* The same, and it takes a result that is all known for a constant. */
-} followed_contents;
-
 /* Ops that are treated alike, by a `pattern`, a rule to `infer` with, or both. */
 typedef struct op_rule {
   const char *ops; /* Separated by spaces. */
   const char *pattern;
-  const char *tensorflow_pattern; /* That of TensorFlow's importer, where it differs. */
   rule *infer;
-  followed_contents tensorflow_follows;
 } op_rule;
 
 /* Maps op names to rows. False when memory runs out. */
 bool rules_index(arena *memory, string_map *out);
+bool index_op_rules(arena *memory, const op_rule *rules, size_t count, string_map *out);
 
 /* A pattern such as "Bmk,Bkn->Bmn" has one term for each input and each output. Further inputs are
  * free, and further outputs repeat the last term. In a term:
@@ -47,7 +39,7 @@ rule infer_bitcast, infer_broadcast_args, infer_broadcast_to, infer_concat, infe
     infer_transpose, infer_where;
 
 /* slice_rules.c */
-rule infer_gather, infer_gather_nd, infer_slice, infer_split, infer_split_sizes,
+rule infer_gather, infer_gather_nd, infer_slice, infer_slice_sizes, infer_split, infer_split_sizes,
     infer_strided_slice, infer_unique_slices, infer_unpack;
 
 /* math_rules.c */
@@ -60,7 +52,7 @@ rule infer_batch_matmul, infer_diag_part, infer_eigenvalues, infer_einsum, infer
     infer_triangular_solve;
 
 /* window_rules.c */
-rule infer_batch_to_space, infer_conv, infer_conv_input_gradient, infer_depth_to_space,
+rule infer_batch_to_space, infer_conv, infer_conv_input_gradient, infer_conv_input_sizes, infer_depth_to_space,
     infer_depthwise_conv, infer_dilation, infer_padded_conv, infer_patches, infer_pool,
     infer_space_to_batch, infer_space_to_depth;
 
@@ -77,7 +69,7 @@ rule infer_quantize, infer_quantized_broadcast, infer_quantized_conv, infer_quan
 rule infer_best_gains, infer_buckets, infer_tree_statistics;
 
 /* input_rules.c */
-rule infer_decode_image, infer_decode_proto, infer_fingerprint, infer_padded_bytes,
+rule infer_decode_image, infer_decode_proto, infer_padded_bytes,
     infer_parse_example, infer_parse_sequence, infer_restore, infer_spectrogram;
 
 /* sparse_rules.c */
@@ -89,8 +81,8 @@ rule infer_characters, infer_joined_characters, infer_ragged_from_variant, infer
     infer_ragged_range, infer_ragged_to_dense, infer_ragged_to_sparse, infer_ragged_to_variant;
 
 /* handle_rules.c */
-rule infer_assign, infer_batch, infer_dense_table, infer_enter, infer_forward, infer_forward_each,
-    infer_optional, infer_resource_gather, infer_switch, infer_symbolic_gradient, infer_table_find,
+rule infer_assign, infer_batch, infer_dense_table, infer_forward, infer_forward_each,
+    infer_optional, infer_resource_gather, infer_switch, infer_table_find,
     infer_tensor_array, infer_tensor_array_gather, infer_tensor_array_gradient,
     infer_variable_shape;
 
@@ -99,6 +91,9 @@ rule infer_list_append, infer_list_concat, infer_list_element_shape, infer_list_
     infer_list_from_tensor, infer_list_gather, infer_list_get, infer_list_pop, infer_list_push,
     infer_list_push_batch, infer_list_reserve, infer_list_resize, infer_list_scatter,
     infer_list_scatter_into, infer_list_set, infer_list_split, infer_list_stack;
+
+/* For Equal and NotEqual. */
+void compare_shapes(rule_context *c, bool unknown_sizes_match);
 
 /* `from`, with the paddings in input `paddings` added to each axis, or else taken away. */
 shape apply_paddings(rule_context *c, shape from, size_t paddings, bool adds);

@@ -3,7 +3,7 @@
 
 #include "transforms/shapes/rules.h"
 
-void infer_slice(rule_context *c) {
+void infer_slice_sizes(rule_context *c) {
   shape begin = input_as_shape(c, 1);
   shape sizes = input_as_shape(c, 2);
   shape from = input_of_rank(c, 0, size_merge(c, rank_of(begin), rank_of(sizes)));
@@ -13,9 +13,15 @@ void infer_slice(rule_context *c) {
     int64_t size = 0;
     bool takes_rest = input_item(c, 2, i, &size) && size == -1;
     dims[i] = takes_rest ? size_subtract(c, from.dims[i], dim(begin, i)) : dim(sizes, i);
-    if (!c->as_tensorflow) (void)size_subtract(c, from.dims[i], size_add(dim(begin, i), dims[i]));
   }
   set_output(c, 0, result);
+}
+
+void infer_slice(rule_context *c) {
+  infer_slice_sizes(c);
+  shape begin = input_as_shape(c, 1), sizes = c->outputs->type.shape;
+  for (uint32_t i = 0; i < sizes.rank; i++)
+    (void)size_subtract(c, dim(input(c, 0), i), size_add(dim(begin, i), sizes.dims[i]));
 }
 
 /* One entry of a strided slice, such as `1:`, `3`, `...` or `None` in Python. */
@@ -32,7 +38,6 @@ static bool slice_bound(const rule_context *c, size_t index, size_t entry, int64
     *out = (index == 1) == (step > 0) ? low : high;
     return true;
   }
-  if (c->as_tensorflow && !(input_constant(c, 1) && input_constant(c, 2))) return false;
   if (!input_item(c, index, entry, out)) return false;
   if (*out < 0) *out += size;
   if (*out < low) *out = low;
@@ -62,7 +67,6 @@ static void check_index(rule_context *c, size_t entry, int64_t size) {
 static shape strided_slice_shape(rule_context *c, shape from) {
   int64_t entries = element_count(input(c, 3));
   if (!from.ranked || entries < 0 || entries > VALUE_LIMIT) return UNRANKED_SHAPE;
-  if (c->as_tensorflow && !input_constant(c, 3)) return UNRANKED_SHAPE;
   int64_t spanned = from.rank; /* By the ellipsis, which is implied at the end. */
   for (size_t entry = 0; entry < (size_t)entries; entry++) {
     spanned -= !has_mask(c, "ellipsis_mask", entry) && !has_mask(c, "new_axis_mask", entry);
@@ -165,7 +169,7 @@ void infer_unique_slices(rule_context *c) {
   int64_t axis;
   set_outputs(c, shape_of_rank(c, 1));
   if (input_as_axis(c, 1, from, &axis)) {
-    if (!c->as_tensorflow) kept = with_dim(c, from, axis, UNKNOWN_SIZE);
+    kept = with_dim(c, from, axis, UNKNOWN_SIZE);
     set_output(c, 1, SHAPE(c, dim(from, axis)));
   }
   set_output(c, 0, kept);

@@ -6,7 +6,7 @@ static const op_rule op_rules[] = {
     /* Passing a tensor on. */
     {"Identity Snapshot StopGradient PreventGradient GuaranteeConst DeepCopy CheckNumerics "
      "CheckNumericsV2 DebugIdentity DebugIdentityV2 DebugGradientIdentity Print "
-     "Exit NextIteration RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable "
+     "Enter Exit NextIteration RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable "
      "CopyToMesh Relayout "
      "RelayoutLike Copy CopyHost DebugIdentityV3 CrossReplicaSum DTensorAllReduce "
      "XlaSharding TPUReplicatedInput _EagerConst CollectivePermute CollectiveReduce "
@@ -20,15 +20,12 @@ static const op_rule op_rules[] = {
     {"CollectiveBcastRecvV2", .pattern = "*,*,*,$A->A"},
     {"Batch", .infer = infer_batch},
     {"MapDefun", .pattern = "n*->n{output_shapes}"},
-    {"SymbolicGradient", .infer = infer_symbolic_gradient},
     {"LoopCond", .pattern = "->"},
-    {"Enter", .infer = infer_enter},
     {"EnsureShape", .infer = infer_ensure_shape},
 
     /* Elementwise. */
-    {"Cast", .pattern = "A->A", .tensorflow_follows = FOLLOWS_SIZES},
     {"ZerosLike OnesLike", .infer = infer_forward},
-    {"Abs Ceil Floor LogicalNot Neg Square "
+    {"Abs Cast Ceil Floor LogicalNot Neg Square "
      "Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e "
      "BesselJ0 BesselJ1 BesselK0 BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize "
      "ComplexAbs Conj Cos Cosh Dawsn Digamma Elu Erf Erfc Erfinv Exp Expint Expm1 FresnelCos "
@@ -76,7 +73,7 @@ static const op_rule op_rules[] = {
     {"KthOrderStatistic", .pattern = "b?->b"},
     {"NthElement", .pattern = "A?->A"},
     {"InTopK InTopKV2", .pattern = "b?,b->b"},
-    {"LowerBound UpperBound", .pattern = "??,ab->ab", .tensorflow_pattern = "??,A->A"},
+    {"LowerBound UpperBound", .pattern = "??,ab->ab"},
     {"Unique UniqueWithCounts", .pattern = "A->?,A,?"},
     {"UniqueV2 UniqueWithCountsV2", .infer = infer_unique_slices},
     {"Bincount", .pattern = "*,#n->n"},
@@ -85,8 +82,7 @@ static const op_rule op_rules[] = {
     {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean "
      "SparseSegmentSqrtN SparseSegmentSum",
      .pattern = "?A->?A"},
-    {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2", .pattern = "?A,*,#n->nA",
-     .tensorflow_pattern = "AB,A,#n->nB"},
+    {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2", .pattern = "?A,*,#n->nA"},
     {"SparseSegmentMeanGradV2 SparseSegmentSqrtNGradV2 SparseSegmentSumGradV2",
      .pattern = "?A->?A,?"},
     {"SparseSegmentMeanGrad SparseSegmentMeanWithNumSegments SparseSegmentSqrtNGrad "
@@ -97,9 +93,8 @@ static const op_rule op_rules[] = {
      .pattern = "AB,A,#n->nB"},
 
     /* Shapes, and tensors made to a shape. */
-    {"Shape", .infer = infer_shape, .tensorflow_follows = FOLLOWS_SHAPES},
-    {"ShapeN", .infer = infer_shape, .tensorflow_follows = FOLLOWS_SIZES},
-    {"Size Rank", .pattern = "->", .tensorflow_follows = FOLLOWS_SHAPES},
+    {"Shape ShapeN", .infer = infer_shape},
+    {"Size Rank", .pattern = "->"},
     {"BroadcastArgs", .infer = infer_broadcast_args},
     {"BroadcastGradientArgs", .pattern = "->?"},
     {"ConcatOffset", .infer = infer_concat_offset},
@@ -137,8 +132,8 @@ static const op_rule op_rules[] = {
     {"Squeeze", .infer = infer_squeeze},
     {"Transpose ConjugateTranspose", .infer = infer_transpose},
     {"ReverseV2", .pattern = "A->A"},
-    {"Pack", .infer = infer_pack, .tensorflow_follows = FOLLOWS_SIZES},
-    {"Concat ConcatV2", .infer = infer_concat, .tensorflow_follows = FOLLOWS_SIZES},
+    {"Pack", .infer = infer_pack},
+    {"Concat ConcatV2", .infer = infer_concat},
     {"Tile", .infer = infer_tile},
     {"BroadcastTo", .infer = infer_broadcast_to},
     {"Pad PadV2 MirrorPad", .infer = infer_pad},
@@ -149,7 +144,7 @@ static const op_rule op_rules[] = {
     {"ParallelConcat", .pattern = "->{shape}"},
     {"Where", .infer = infer_where},
     {"Slice", .infer = infer_slice},
-    {"StridedSlice", .infer = infer_strided_slice, .tensorflow_follows = FOLLOWS_SIZES},
+    {"StridedSlice", .infer = infer_strided_slice},
     {"Unpack", .infer = infer_unpack},
     {"Split", .infer = infer_split},
     {"SplitV", .infer = infer_split_sizes},
@@ -291,7 +286,7 @@ static const op_rule op_rules[] = {
     {"DecodePaddedRaw", .infer = infer_padded_bytes},
     {"DecodeProtoV2", .infer = infer_decode_proto},
     {"EncodeProto", .pattern = "A?->A"},
-    {"Fingerprint", .infer = infer_fingerprint},
+    {"Fingerprint", .pattern = "b*->b8"},
     {"UnicodeDecode UnicodeDecodeWithOffsets", .infer = infer_characters},
     {"UnicodeEncode", .infer = infer_joined_characters},
     {"StringNGrams", .pattern = "*,n->?,n"},
@@ -338,9 +333,9 @@ static const op_rule op_rules[] = {
      "ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub ScatterNdUpdate StridedSliceAssign",
      .pattern = "A->A"},
     {"ReadVariableOp TensorArrayReadV3", .pattern = "@A->A"},
-    {"VariableShape", .infer = infer_variable_shape, .tensorflow_follows = FOLLOWS_SIZES},
+    {"VariableShape", .infer = infer_variable_shape},
     {"StackPush StackPushV2 TPUEmbeddingActivations", .pattern = "*,A->A"},
-    {"QueueSizeV2", .pattern = "->", .tensorflow_pattern = "A->A"},
+    {"QueueSizeV2", .pattern = "->"},
     {"MutableDenseHashTableV2 AnonymousMutableDenseHashTable", .infer = infer_dense_table},
     {"ResourceGather", .infer = infer_resource_gather},
     {"LookupTableFindV2", .infer = infer_table_find},
@@ -369,11 +364,13 @@ static const op_rule op_rules[] = {
     {"TensorListConcat TensorListConcatV2", .infer = infer_list_concat},
 };
 
-bool rules_index(arena *memory, string_map *out) {
-  for (size_t i = 0; i < COUNT_OF(op_rules); i++) {
-    for (span names = span_of(op_rules[i].ops); names.size > 0;) {
-      if (!string_map_put(memory, out, span_take(&names, ' '), &op_rules[i])) return false;
-    }
-  }
+bool index_op_rules(arena *memory, const op_rule *rules, size_t count, string_map *out) {
+  for (size_t i = 0; i < count; i++)
+    for (span names = span_of(rules[i].ops); names.size > 0;)
+      if (!string_map_put(memory, out, span_take(&names, ' '), &rules[i])) return false;
   return true;
+}
+
+bool rules_index(arena *memory, string_map *out) {
+  return index_op_rules(memory, op_rules, COUNT_OF(op_rules), out);
 }

@@ -96,27 +96,12 @@ void infer_depthwise_conv(rule_context *c) {
   slide(c, layout, filter, size_multiply(channels, dim(filter, 3)));
 }
 
-static void require_stride(rule_context *c, int64_t stride) {
-  if (stride < 1) contradict(c, "a stride must be positive, not %" PRId64, stride);
-}
-
-/* For some ops TensorFlow works out the sizes along all the `axes` of an image, or along none, and
- * checks their strides only in the first case. */
-static shape whole_window(rule_context *c, shape window, int64_t axes) {
-  bool is_vague = element_count(dims_before(window, axes)) == UNKNOWN_SIZE ||
-                  element_count(dims_before(dims_from(input(c, 0), 1), axes)) == UNKNOWN_SIZE;
-  if (!c->as_tensorflow) return window;
-  if (is_vague) return UNRANKED_SHAPE;
-  for (int64_t axis = 1; axis <= axes; axis++) require_stride(c, list_item(c, "strides", axis, 1));
-  return window;
-}
-
 void infer_dilation(rule_context *c) {
   image_layout layout;
   if (!find_layout(c, &layout)) return;
   shape filter = input_of_rank(c, 1, 3);
   int64_t channels = size_merge(c, dim(input(c, 0), 3), dim(filter, 2));
-  slide(c, layout, whole_window(c, filter, 2), c->as_tensorflow ? dim(filter, 2) : channels);
+  slide(c, layout, filter, channels);
 }
 
 void infer_patches(rule_context *c) {
@@ -125,7 +110,7 @@ void infer_patches(rule_context *c) {
   if (!find_layout(c, &layout) || sizes->n_i != (size_t)layout.rank) return;
   shape window = shape_of_sizes(c, sizes->i + 1, sizes->n_i - 2);
   int64_t channels = size_multiply(element_count(window), dim(input(c, 0), -1));
-  slide(c, layout, whole_window(c, window, window.rank), channels);
+  slide(c, layout, window, channels);
 }
 
 /* The window and the strides are attributes, or the last two inputs. Channels may be pooled too. */
@@ -134,11 +119,6 @@ void infer_pool(rule_context *c) {
   if (!find_layout(c, &layout)) return;
   bool by_inputs = strstr(c->node->op, "V2") != NULL;
   size_t last = c->node->inputs.count - 1;
-  if (by_inputs && c->as_tensorflow) {
-    for (size_t i = last - 1; i <= last; i++)
-      (void)size_merge(c, dim(input_of_rank(c, i, 1), 0), layout.rank);
-    if (!input_constant(c, last - 1) || !input_constant(c, last)) return;
-  }
   shape image = input_of_rank(c, 0, layout.rank);
   int64_t sizes[IMAGE_RANK_LIMIT] = {dim(image, 0)};
   for (int64_t axis = 1; axis < layout.rank; axis++) {
@@ -146,7 +126,7 @@ void infer_pool(rule_context *c) {
     int64_t stride = list_item(c, "strides", axis, UNKNOWN_SIZE);
     if (by_inputs) {
       (void)input_item(c, last - 1, (size_t)axis, &window);
-      if (input_item(c, last, (size_t)axis, &stride) && c->as_tensorflow) require_stride(c, stride);
+      (void)input_item(c, last, (size_t)axis, &stride);
     }
     sizes[axis] = window_count(c, axis, dim(image, axis), window, stride);
   }
@@ -154,7 +134,7 @@ void infer_pool(rule_context *c) {
 }
 
 /* Input 0 holds the sizes of the whole result, or only its height and width. */
-void infer_conv_input_gradient(rule_context *c) {
+void infer_conv_input_sizes(rule_context *c) {
   image_layout layout;
   if (!find_layout(c, &layout)) return;
   shape result = input_as_shape(c, 0);
@@ -162,9 +142,13 @@ void infer_conv_input_gradient(rule_context *c) {
     shape others = SHAPE(c, UNKNOWN_SIZE, dim(input_of_rank(c, 1, 4), 2));
     result = shape_splice(c, others, layout.first_spatial, 0, result);
   }
-  result = shape_merge(c, result, shape_of_rank(c, 4));
-  int64_t batch = dim(input_of_rank(c, 2, 4), 0);
-  if (!c->as_tensorflow) batch = size_merge(c, batch, dim(result, 0));
+  set_output(c, 0, shape_merge(c, result, shape_of_rank(c, 4)));
+}
+
+void infer_conv_input_gradient(rule_context *c) {
+  infer_conv_input_sizes(c);
+  shape result = c->outputs->type.shape;
+  int64_t batch = size_merge(c, dim(input_of_rank(c, 2, 4), 0), dim(result, 0));
   set_output(c, 0, with_dim(c, result, 0, batch));
 }
 
