@@ -161,3 +161,9 @@ bool pointer_map_put(arena *memory, pointer_map *map, const void *key, const voi
   if (slot) *slot = (void *)value;
   return slot != NULL;
 }
+
+bool string_map_put_words(arena *memory, string_map *map, const char *words, const void *value) {
+  for (span rest = span_of(words); rest.size > 0;)
+    if (!string_map_put(memory, map, span_take(&rest, ' '), value)) return false;
+  return true;
+}

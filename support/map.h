@@ -26,6 +26,9 @@ bool string_map_copy(arena *memory, const string_map *map, string_map *out);
 bool string_map_put(arena *memory, string_map *map, span key, const void *value);
 bool string_map_reserve(arena *memory, string_map *map, size_t total);
 
+/* Puts `value` under each of the words, which are separated by spaces. False without memory. */
+bool string_map_put_words(arena *memory, string_map *map, const char *words, const void *value);
+
 typedef struct pointer_map {
   struct pointer_entry *entries;
   uint32_t *index;

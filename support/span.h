@@ -57,6 +57,13 @@ static inline span span_take(span *text, char separator) {
   return part;
 }
 
+/* Whether `word` is among those of `list`, which are separated by spaces. */
+static inline bool word_list_has(const char *list, const char *word) {
+  for (span rest = span_of(list); rest.size;)
+    if (span_is(span_take(&rest, ' '), word)) return true;
+  return false;
+}
+
 /* Accepts only the one spelling that printing the number would give back, of up to 9 digits. */
 static inline bool span_to_index(span digits, uint32_t *out) {
   if (!digits.size || digits.size > 9 || (digits.size > 1 && digits.data[0] == '0')) return false;

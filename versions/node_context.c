@@ -46,9 +46,3 @@ bool node_is_well_formed(const graph_node *node) {
 bool node_is_off_cpu(const graph_node *node) {
   return *node->device && (strcasestr(node->device, "gpu") || strcasestr(node->device, "tpu"));
 }
-
-bool word_list_has(const char *list, const char *word) {
-  for (span rest = span_of(list); rest.size;)
-    if (span_is(span_take(&rest, ' '), word)) return true;
-  return false;
-}

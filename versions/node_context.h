@@ -43,7 +43,4 @@ bool node_is_well_formed(const graph_node *node);
 /* Whether the node asks for a device whose kernels we know nothing of. */
 bool node_is_off_cpu(const graph_node *node);
 
-/* Whether `word` is one of those that spaces separate in `list`. */
-bool word_list_has(const char *list, const char *word);
-
 #endif

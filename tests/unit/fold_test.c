@@ -27,12 +27,9 @@ static const AttrValue__ListValue *answers_of(const graph_node *node) {
 
 /* How far a float may be off, relatively. Ops that IEEE 754 defines must be exact. */
 static double tolerance_of(const graph_node *node, const dtype_info *type) {
-  static const char exact[] =
-      " Abs Neg Sign Square Floor Ceil Rint Round AddV2 Sub Mul Div RealDiv "
-      "TruncateDiv FloorDiv Mod TruncateMod FloorMod Maximum Minimum Cast ";
-  const char *listed = strstr(exact, node->op);
-  if (type->family == DTYPE_FLOAT && listed && listed[-1] == ' ' && listed[strlen(node->op)] == ' ')
-    return 0;
+  static const char exact[] = "Abs Neg Sign Square Floor Ceil Rint Round AddV2 Sub Mul Div RealDiv "
+                              "TruncateDiv FloorDiv Mod TruncateMod FloorMod Maximum Minimum Cast";
+  if (type->family == DTYPE_FLOAT && word_list_has(exact, node->op)) return 0;
   size_t size = type->family == DTYPE_COMPLEX ? type->size / 2 : type->size;
   return size == sizeof(double) ? 1e-14 : size == sizeof(float) ? 1e-6 : 1e-2;
 }

@@ -89,8 +89,7 @@ static const kernel kernels[] = {
 
 bool kernels_index(arena *memory, string_map *out) {
   for (size_t i = 0; i < COUNT_OF(kernels); i++)
-    for (span names = span_of(kernels[i].ops); names.size > 0;)
-      if (!string_map_put(memory, out, span_take(&names, ' '), &kernels[i])) return false;
+    if (!string_map_put_words(memory, out, kernels[i].ops, &kernels[i])) return false;
   return true;
 }
 

@@ -26,7 +26,8 @@ static bool follows_from_count(shape of) {
 
 /* A v1 variable lends its buffer to its readers, so `v * 1` is a way to keep its value of now. */
 static bool needs_no_copy(const sweep *s, graph_edge edge) {
-  return !s->shared->overwrites_tensors || (!s->function->name && state_of(s, edge.node)->needs_no_wait);
+  return !s->shared->overwrites_tensors ||
+         (!s->function->name && state_of(s, edge.node)->needs_no_wait);
 }
 
 static bool hand_on(sweep *s, graph_node *node, size_t index) {
@@ -43,10 +44,8 @@ static bool hand_on_uncopied(sweep *s, graph_node *node, size_t index) {
 static graph_node *producer(const sweep *s, const graph_node *node, const char *ops) {
   graph_node *source = node->inputs.items[0].node;
   const node_state *state = state_of(s, source);
-  if (state->purity != PURE || state->is_untouchable) return NULL;
-  for (span names = span_of(ops); names.size > 0;)
-    if (span_is(span_take(&names, ' '), source->op)) return source;
-  return NULL;
+  return state->purity == PURE && !state->is_untouchable && word_list_has(ops, source->op) ? source
+                                                                                           : NULL;
 }
 
 /* Has the node read input 0 of its producer in place of the producer. */
@@ -326,8 +325,7 @@ static const simplifier_row simplifiers[] = {
 
 bool simplifiers_index(arena *memory, string_map *out) {
   for (size_t i = 0; i < COUNT_OF(simplifiers); i++)
-    for (span names = span_of(simplifiers[i].ops); names.size > 0;)
-      if (!string_map_put(memory, out, span_take(&names, ' '), &simplifiers[i])) return false;
+    if (!string_map_put_words(memory, out, simplifiers[i].ops, &simplifiers[i])) return false;
   return true;
 }
 

@@ -104,8 +104,8 @@ static purity purity_of(const sweep *s, const graph_node *node) {
 
 /* Where a tensor may be overwritten, a wait for one of its readers is about that reader. */
 static const graph_node *find_waits_like(const sweep *s, const graph_node *node) {
-  if (s->shared->overwrites_tensors || s->shared->only_branches || state_of(s, node)->purity != PURE ||
-      node_is_v1_control_flow(node) || node_may_be_split(node))
+  if (s->shared->overwrites_tensors || s->shared->only_branches ||
+      state_of(s, node)->purity != PURE || node_is_v1_control_flow(node) || node_may_be_split(node))
     return node;
   const graph_node *found = NULL;
   for (size_t i = 0; i < node_predecessor_count(node); i++) {
@@ -138,7 +138,8 @@ static void describe_node(sweep *s, graph_node *node) {
   /* A variable or a table is stateful, but its node only names it. */
   bool only_names_state = !node->inputs.count && node_has_trait(node, TRAIT_ONLY_READS_STATE);
   state->waits_like = find_waits_like(s, node);
-  state->needs_no_wait = !state->wait_count && !state->is_overwritten && !node_is_v1_control_flow(node) &&
+  state->needs_no_wait = !state->wait_count && !state->is_overwritten &&
+                         !node_is_v1_control_flow(node) &&
                          (state->purity == PURE || only_names_state);
 }
 

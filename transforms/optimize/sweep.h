@@ -21,12 +21,12 @@ typedef struct optimizer {
   graphferry_error *error;
   graphferry_status status; /* The first failure. After it, steps do nothing of use. */
   arena *memory;
-  bool only_branches;     /* For graph_remove_dead_branches. */
-  pointer_map originals;  /* For that too: the nodes that the graph came with. */
-  node_list roots;        /* Nodes of the main function that stay though nothing reads them. */
-  bool results_are_sinks; /* The main function had no results of its own. */
-  bool keeps_library;     /* A SymbolicGradient may differentiate a function. */
-  bool overwrites_tensors;          /* A v1 variable or an in-place op may overwrite a tensor. */
+  bool only_branches;      /* For graph_remove_dead_branches. */
+  pointer_map originals;   /* For that too: the nodes that the graph came with. */
+  node_list roots;         /* Nodes of the main function that stay though nothing reads them. */
+  bool results_are_sinks;  /* The main function had no results of its own. */
+  bool keeps_library;      /* A SymbolicGradient may differentiate a function. */
+  bool overwrites_tensors; /* A v1 variable or an in-place op may overwrite a tensor. */
   string_map simplifiers;
   pointer_map unfoldable; /* Nodes that have constant inputs, and that the evaluator declined. */
   pointer_map renamed;

@@ -46,8 +46,8 @@ typedef struct chain {
   bool *may_flip_zero;
 } chain;
 
-static bool is_op(const graph_node *node, const char *op) {
-  return text_equal(node->op, op);
+static bool is_op(const graph_node *node, const char *ops) {
+  return word_list_has(ops, node->op);
 }
 
 static bool is_channels_first(const graph_node *node) {
@@ -60,27 +60,26 @@ static bool is_retired_batch_norm(const graph_node *node) {
 }
 
 static bool is_batch_norm(const graph_node *node) {
-  return is_retired_batch_norm(node) ||
-         (node_has_trait(node, TRAIT_BATCH_NORM) && !attr_as_bool(node_attr(node, "is_training"), true));
+  return is_retired_batch_norm(node) || (node_has_trait(node, TRAIT_BATCH_NORM) &&
+                                         !attr_as_bool(node_attr(node, "is_training"), true));
 }
 
 static bool scales(const graph_node *node) {
-  return is_op(node, "Mul") || is_op(node, "RealDiv") || is_op(node, "Div");
+  return is_op(node, "Mul RealDiv Div");
 }
 
 static bool shifts(const graph_node *node) {
-  return is_op(node, "Add") || is_op(node, "AddV2") || is_op(node, "Sub") || is_op(node, "BiasAdd");
+  return is_op(node, "Add AddV2 Sub BiasAdd");
 }
 
 /* These leave the last axis alone if it keeps its size. They may only follow the linear op. */
 static bool rearranges(const graph_node *node) {
-  return is_op(node, "Squeeze") || is_op(node, "ExpandDims") || is_op(node, "Reshape") ||
-         is_op(node, "BatchToSpaceND");
+  return is_op(node, "Squeeze ExpandDims Reshape BatchToSpaceND");
 }
 
 /* Which input of a step is the one that is not constant. */
 static size_t variable_input(sweep *s, const graph_node *node) {
-  bool commutes = is_op(node, "Mul") || is_op(node, "Add") || is_op(node, "AddV2");
+  bool commutes = is_op(node, "Mul Add AddV2");
   return commutes && known_value(s, node->inputs.items[0]);
 }
 

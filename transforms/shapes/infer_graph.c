@@ -139,7 +139,9 @@ static bool plan_functions(inference *shared) {
 static bool infer_graph(graph_inference *state) {
   inference *shared = &state->shared;
   arena *memory = shared->store.memory;
-  if (!memory || !op_tables_index(memory, shared->options.as_tensorflow, &shared->tables) || !plan_functions(shared)) return false;
+  if (!memory || !op_tables_index(memory, shared->options.as_tensorflow, &shared->tables) ||
+      !plan_functions(shared))
+    return false;
   state->reached = graph_reached_functions(memory, shared->graph);
   if (!state->reached) return false;
   count_references(shared);

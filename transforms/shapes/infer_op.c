@@ -7,7 +7,7 @@ enum { FLOAT_VALUE_LIMIT = 4 };
 
 bool op_tables_index(arena *memory, bool as_tensorflow, op_tables *out) {
   return rules_index(memory, &out->rules) && kernels_index(memory, &out->kernels) &&
-(!as_tensorflow || tensorflow_rules_index(memory, &out->rules));
+         (!as_tensorflow || tensorflow_rules_index(memory, &out->rules));
 }
 
 static bool is_too_long(DataType dtype, shape of) {

@@ -52,9 +52,9 @@ rule infer_batch_matmul, infer_diag_part, infer_eigenvalues, infer_einsum, infer
     infer_triangular_solve;
 
 /* window_rules.c */
-rule infer_batch_to_space, infer_conv, infer_conv_input_gradient, infer_conv_input_sizes, infer_depth_to_space,
-    infer_depthwise_conv, infer_dilation, infer_padded_conv, infer_patches, infer_pool,
-    infer_space_to_batch, infer_space_to_depth;
+rule infer_batch_to_space, infer_conv, infer_conv_input_gradient, infer_conv_input_sizes,
+    infer_depth_to_space, infer_depthwise_conv, infer_dilation, infer_padded_conv, infer_patches,
+    infer_pool, infer_space_to_batch, infer_space_to_depth;
 
 /* layer_rules.c */
 rule infer_batch_norm, infer_batch_norm_gradient, infer_beam_search, infer_bias_add,
@@ -69,8 +69,8 @@ rule infer_quantize, infer_quantized_broadcast, infer_quantized_conv, infer_quan
 rule infer_best_gains, infer_buckets, infer_tree_statistics;
 
 /* input_rules.c */
-rule infer_decode_image, infer_decode_proto, infer_padded_bytes,
-    infer_parse_example, infer_parse_sequence, infer_restore, infer_spectrogram;
+rule infer_decode_image, infer_decode_proto, infer_padded_bytes, infer_parse_example,
+    infer_parse_sequence, infer_restore, infer_spectrogram;
 
 /* sparse_rules.c */
 rule infer_counts, infer_edit_distance, infer_filled_rows, infer_set_operation, infer_sparse_concat,
@@ -82,9 +82,8 @@ rule infer_characters, infer_joined_characters, infer_ragged_from_variant, infer
 
 /* handle_rules.c */
 rule infer_assign, infer_batch, infer_dense_table, infer_forward, infer_forward_each,
-    infer_optional, infer_resource_gather, infer_switch, infer_table_find,
-    infer_tensor_array, infer_tensor_array_gather, infer_tensor_array_gradient,
-    infer_variable_shape;
+    infer_optional, infer_resource_gather, infer_switch, infer_table_find, infer_tensor_array,
+    infer_tensor_array_gather, infer_tensor_array_gradient, infer_variable_shape;
 
 /* list_rules.c */
 rule infer_list_append, infer_list_concat, infer_list_element_shape, infer_list_empty,

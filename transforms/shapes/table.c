@@ -6,7 +6,8 @@ static const op_rule op_rules[] = {
     /* Passing a tensor on. */
     {"Identity Snapshot StopGradient PreventGradient GuaranteeConst DeepCopy CheckNumerics "
      "CheckNumericsV2 DebugIdentity DebugIdentityV2 DebugGradientIdentity Print "
-     "Enter Exit NextIteration RefIdentity RefEnter RefExit RefNextIteration DestroyTemporaryVariable "
+     "Enter Exit NextIteration RefIdentity RefEnter RefExit RefNextIteration "
+     "DestroyTemporaryVariable "
      "CopyToMesh Relayout "
      "RelayoutLike Copy CopyHost DebugIdentityV3 CrossReplicaSum DTensorAllReduce "
      "XlaSharding TPUReplicatedInput _EagerConst CollectivePermute CollectiveReduce "
@@ -366,8 +367,7 @@ static const op_rule op_rules[] = {
 
 bool index_op_rules(arena *memory, const op_rule *rules, size_t count, string_map *out) {
   for (size_t i = 0; i < count; i++)
-    for (span names = span_of(rules[i].ops); names.size > 0;)
-      if (!string_map_put(memory, out, span_take(&names, ' '), &rules[i])) return false;
+    if (!string_map_put_words(memory, out, rules[i].ops, &rules[i])) return false;
   return true;
 }
 

@@ -151,7 +151,8 @@ static void conv_input_gradient(rule_context *c) {
 
 /* An element shape counts only if it is all known. */
 static void tensor_array(rule_context *c) {
-  if (element_count(shape_attr(c, "element_shape", 0)) >= 0 || bool_attr(c, "identical_element_shapes"))
+  if (element_count(shape_attr(c, "element_shape", 0)) >= 0 ||
+      bool_attr(c, "identical_element_shapes"))
     infer_tensor_array(c);
   else
     apply_pattern(c, "->2,");
@@ -224,7 +225,8 @@ static const op_rule rules[] = {
     {"TensorArrayV3", .infer = tensor_array},
     {"TensorArrayGatherV3", .infer = tensor_array_gather},
     {"TensorListFromTensor", .infer = list_from_tensor},
-    {"TensorListPushBack TensorListScatterIntoExistingList TensorListSetItem", .infer = list_update},
+    {"TensorListPushBack TensorListScatterIntoExistingList TensorListSetItem",
+     .infer = list_update},
     {"TensorListResize", .infer = list_resize},
     {"TensorListPushBackBatch", .infer = list_push_batch},
     {"TensorListConcatLists", .infer = list_append},
@@ -234,12 +236,6 @@ static const op_rule rules[] = {
 
 bool tensorflow_rules_index(arena *memory, string_map *out) {
   return index_op_rules(memory, rules, COUNT_OF(rules), out);
-}
-
-static bool is_one_of(const graph_node *node, const char *ops) {
-  for (span names = span_of(ops); names.size > 0;)
-    if (span_is(span_take(&names, ' '), node->op)) return true;
-  return false;
 }
 
 /* Whether the node is `tf.shape(x)[literal]`, or unpacks a shape. */
@@ -257,7 +253,7 @@ static bool picks_one_size(const rule_context *c) {
  * and reads sizes off shapes. */
 static bool folds_whole(const rule_context *c) {
   const graph_node *node = c->node;
-  if (is_one_of(node, "Shape Size Rank")) return true;
+  if (word_list_has("Shape Size Rank", node->op)) return true;
   if (node->kind == NODE_ENTER && !bool_attr(c, "is_constant")) return false;
   for (size_t i = picks_one_size(c); i < node->inputs.count; i++)
     if (!c->inputs[i].value || !c->inputs[i].tensorflow_knows) return false;
@@ -272,7 +268,7 @@ void fold_as_tensorflow(const op_tables *tables, rule_context c, const op_rule *
   for (size_t i = 0; i < node->output_count; i++) outputs[i].list = NULL;
   bool is_folded = folds_whole(&c);
   bool follows_sizes =
-      is_one_of(node, "Cast Concat ConcatV2 Pack Shape ShapeN StridedSlice VariableShape");
+      word_list_has("Cast Concat ConcatV2 Pack Shape ShapeN StridedSlice VariableShape", node->op);
   fact *inputs = is_folded || follows_sizes ? copy_inputs(&c) : NULL;
   if (!inputs || !(c.outputs = STORE_ARRAY(c.store, fact, node->output_count))) return;
   for (size_t i = 0; i < node->inputs.count; i++)
