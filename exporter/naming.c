@@ -44,19 +44,20 @@ static graphferry_status reserve_node_names(namer *naming) {
  * its users still fetch. So new names get a scope of their own. */
 static graphferry_status name_remaining_nodes(namer *naming) {
   exporter *ex = naming->ex;
-  bool needs_scope = ex->was_graph_def && !naming->function->name, has_warned = false;
+  bool needs_scope = ex->was_graph_def && !naming->function->name;
+  bool explains = needs_scope && !ex->conv.is_tfg; /* TFG has its names in attributes. */
   for (size_t i = 0; i < naming->function->nodes.count; i++) {
     graph_node *node = naming->function->nodes.items[i];
     if (!exported(node)->anonymous) continue;
     if (needs_scope)
       TRY_ALLOC(ex->error, node->name = arena_format(ex->memory, "unnamed/%s", node->name));
     TRY(take_name(naming, &naming->names, node->name, "", 0, &node->name));
-    if (!needs_scope || has_warned || !node_has_trait(node, TRAIT_PLACEHOLDER)) continue;
+    if (!explains || !node_has_trait(node, TRAIT_PLACEHOLDER)) continue;
     listener_tell(ex->options->listener, GRAPHFERRY_SEVERITY_NOTE, node->position,
                   "an input has lost its name, and is now '%s'; MLIR's tools keep names only if "
                   "they print debug info",
                   node->name);
-    has_warned = true;
+    explains = false;
   }
   return GRAPHFERRY_OK;
 }

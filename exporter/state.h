@@ -44,7 +44,8 @@ typedef struct exporter {
   bool read_output_shapes;
   pointer_map names; /* From identifiers to copies of their text. */
 
-  size_t steps, regions; /* How many have been numbered. */
+  size_t steps, regions;   /* How many have been numbered. */
+  size_t branch_arguments; /* So far, for the limit in pass_captured_values. */
 
   /* For the tf_device ops: see flat/device_ops.c and flat/clusters.c. */
   const char *launch_device;       /* That of the enclosing tf_device.launch, or NULL. */

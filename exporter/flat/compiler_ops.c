@@ -153,6 +153,18 @@ static graphferry_status outline_region(const outliner *job, intptr_t index, con
 
 graphferry_status pass_captured_values(exporter *ex, exported_node *made, MlirOperation op,
                                        value_list captured, bool is_loop) {
+  /* Every branch takes all that any of them reads, which for a Case is quadratic. */
+  enum { MAX_BRANCH_ARGUMENTS = 1 << 18 };
+  size_t regions = (size_t)mlirOperationGetNumRegions(op);
+  if (regions > 2) ex->branch_arguments += regions * captured.count;
+  if (ex->branch_arguments > MAX_BRANCH_ARGUMENTS) {
+    error_describe(
+        ex->error,
+        "the branches of CaseRegion ops would take more than %d arguments in all, the limit",
+        MAX_BRANCH_ARGUMENTS);
+    error_locate(ex->error, position_of_op(ex, op));
+    return GRAPHFERRY_TOO_LARGE;
+  }
   graph_node *node = &made->node;
   value_type *types = ARENA_ARRAY(ex->memory, value_type, node->output_count + captured.count);
   TRY_ALLOC(ex->error, types);

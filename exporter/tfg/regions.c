@@ -59,6 +59,8 @@ static MlirWalkResult note_captures(MlirOperation op, void *user) {
 /* No function can take a control, so the whole op waits for those that its regions read. */
 static graphferry_status pass_captured(const outliner *job, exported_node *made) {
   exporter *ex = job->ex;
+  size_t regions = (size_t)mlirOperationGetNumRegions(job->op);
+  if (regions > 2) ex->branch_arguments += regions * job->captured_controls.count;
   TRY(pass_captured_values(ex, made, job->op, job->captured, job->is_loop));
   for (size_t i = 0; i < job->captured_controls.count; i++) {
     graph_node *source = edge_of_value(ex, job->captured_controls.items[i]).node;
