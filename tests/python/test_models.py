@@ -15,7 +15,7 @@ def test_contents():
     assert model.tags == ["serve"] and list(model.signatures) == ["serve", "serving_default"]
     assert model.signatures["serve"].inputs["x"] == ("serve_x:0", "float32", (None, 2))
     assert model.variables["sequential/dense/kernel_1"].shape == (2, 3)
-    assert len(dict(model.variables)) == 14
+    assert len(dict(model.variables)) == 13  # As many as its restore function takes.
     assert model.graph.nodes["serve_x"].op == "Placeholder"
     assert model.info().parameters.in_variables == 23
     assert graphferry.load_model("testdata/models/vocabulary").assets == ["vocab.txt"]
