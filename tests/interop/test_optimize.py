@@ -20,6 +20,11 @@ numpy.save(sys.argv[2], net.forward())
 def run_as_written(graph_def, feeds, fetches):
     config = tf.compat.v1.ConfigProto()
     config.graph_options.rewrite_options.disable_meta_optimizer = True
+    for node in all_nodes(graph_def):  # Grappler would run on each call, and drop `x + 0.0`.
+        if "PartitionedCall" in node.op:
+            node.attr["config_proto"].s = config.SerializeToString()
+    names = {f"{node.name}:0" for node in graph_def.node}
+    feeds = [{name: value for name, value in feed.items() if name in names} for feed in feeds]
     with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
         tf.import_graph_def(graph_def, name="")
         return [session.run(fetches, feed) for feed in feeds]

@@ -76,7 +76,7 @@ bool run_select(kernel_call *call) {
       column[axis] = axis ? 1 : inputs[0].shape.dims[0];
     inputs[0].shape = (shape){.ranked = true, .rank = inputs[1].shape.rank, .dims = column};
   }
-  strided_walk walks[3];
+  strided_walk walks[3] = {0};
   tensor_builder *out = start_broadcast(call, inputs, walks);
   for (uint64_t i = 0; out && i < out->tensor.view.stored; i++) {
     size_t chosen = tensor_integer(&condition->view, (uint64_t)walks[0].offset) ? 1 : 2;

@@ -179,7 +179,8 @@ static bool apply_to_floats(operation op, const dtype_info *type, double a, doub
 }
 
 static bool apply_to_complex(operation op, number a, number b, number *out) {
-  double complex x = CMPLX(a.real, a.imaginary), y = CMPLX(b.real, b.imaginary), z;
+  double complex x = __builtin_complex(a.real, a.imaginary),
+                 y = __builtin_complex(b.real, b.imaginary), z;
   switch (op) {
   case OP_EQUAL:
   case OP_NOT_EQUAL: out->integer = (x == y) == (op == OP_EQUAL); return true;

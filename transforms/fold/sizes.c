@@ -2,8 +2,8 @@
 #include "transforms/fold/kernel.h"
 
 /* Fills an output with sizes, of which any may be unknown. */
-static bool put_sizes(tensor_builder *out, const int64_t *sizes) {
-  for (uint64_t i = 0; out && i < out->tensor.view.count; i++) {
+static bool put_sizes(tensor_builder *out, const int64_t *sizes, uint64_t length) {
+  for (uint64_t i = 0; out && i < length; i++) {
     put_number(out, i, number_of(sizes[i]));
     out->unknown[i] = sizes[i] < 0 || (out->element_size < sizeof *sizes && sizes[i] > INT32_MAX);
   }
@@ -12,12 +12,12 @@ static bool put_sizes(tensor_builder *out, const int64_t *sizes) {
 
 static bool put_vector(kernel_call *call, size_t index, const int64_t *sizes, uint64_t length) {
   call->is_partial = true;
-  return put_sizes(start_vector(call, index, length), sizes);
+  return put_sizes(start_vector(call, index, length), sizes, length);
 }
 
 static bool put_scalar(kernel_call *call, int64_t size) {
   call->is_partial = true;
-  return size >= 0 && put_sizes(start_output(call, 0, false), &size);
+  return size >= 0 && put_sizes(start_output(call, 0, false), &size, 1);
 }
 
 bool run_shape(kernel_call *call) {

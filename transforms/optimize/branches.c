@@ -14,7 +14,7 @@ bool edge_is_dead(const sweep *s, graph_edge edge) {
 }
 
 static bool replace_with_identity(sweep *s, graph_node *node, graph_edge input, DataType dtype) {
-  if (!sweep_require(s, node && node_replace_with_identity(s->graph, node, input, dtype)) || !node)
+  if (!sweep_require(s, node && node_replace_with_identity(s->graph, node, input, dtype)))
     return false;
   if (dtype_is_ref(dtype)) node->op = "RefIdentity";
   return true;
@@ -105,7 +105,7 @@ static void fix_value_index(sweep *s, graph_node *node, size_t live) {
   int32_t index = (int32_t)live;
   tensor_view value = {DT(INT32), SCALAR_SHAPE, .count = 1, .stored = 1, .bytes = (char *)&index};
   graph_node **constants = ARENA_ARRAY(s->scratch, graph_node *, 2);
-  if (!sweep_require(s, constants != NULL) || !constants) return;
+  if (!sweep_require(s, constants != NULL)) return;
   constants[1] = sweep_add_constant(s, node, &value, node->inputs.items[live]).node;
   state_of(s, node)->constants = constants;
 }

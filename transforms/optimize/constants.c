@@ -107,7 +107,7 @@ static const fold_operand *evaluate_in_steps(evaluation *job, const graph_node *
   sweep *s = job->s;
   graph_function steps = {.name = s->function->name};
   graph_node *last = graph_add_node(s->graph, &steps, node->name, node->op);
-  if (!sweep_require(s, last != NULL) || !last) return NULL;
+  if (!sweep_require(s, last != NULL)) return NULL;
   last->attrs = node->attrs;
   last->info = node->info;
   last->output_count = node->output_count;
@@ -130,7 +130,7 @@ static const fold_operand *evaluate_in_steps(evaluation *job, const graph_node *
 static const fold_operand *evaluate(evaluation *job, graph_node *node, size_t depth) {
   sweep *s = job->s;
   fact *inputs = ARENA_ARRAY(s->scratch, fact, node->inputs.count);
-  if (!sweep_require(s, inputs != NULL) || !inputs || node_is_stateful(node)) return NULL;
+  if (!sweep_require(s, inputs != NULL) || node_is_stateful(node)) return NULL;
   for (size_t i = 0; i < node->inputs.count; i++) {
     const partial_tensor *value = operand_value(job, node->inputs.items[i]);
     if (!value) return NULL;

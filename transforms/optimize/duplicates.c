@@ -89,7 +89,7 @@ void find_duplicate(sweep *s, graph_node *node) {
   uint64_t hash = hash_node(s, node);
   void **slot =
       string_map_slot_copying(s->scratch, &s->by_hash, (span){(char *)&hash, sizeof hash});
-  if (!sweep_require(s, slot != NULL) || !slot) return;
+  if (!sweep_require(s, slot != NULL)) return;
   if (*slot && give_the_same(s, node, *slot))
     state_of(s, node)->same_as = *slot;
   else

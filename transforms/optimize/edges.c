@@ -77,7 +77,7 @@ static graph_node *known_output(sweep *s, graph_edge edge) {
   if (!value) return NULL;
   if (!state->constants)
     state->constants = ARENA_ARRAY(s->scratch, graph_node *, node->output_count);
-  if (!sweep_require(s, state->constants != NULL) || !state->constants) return NULL;
+  if (!sweep_require(s, state->constants != NULL)) return NULL;
   return state->constants[edge.port] = sweep_add_constant(s, node, value, edge).node;
 }
 
@@ -133,7 +133,7 @@ void shorten_controls(sweep *s, graph_node *node) {
     if (!node_may_be_split(node->inputs.items[i].node))
       *stamp_of(s, node->inputs.items[i].node) = stamp;
   /* The list grows while it is read. */
-  for (size_t i = 0; i < node->controls.count; i++) {
+  for (size_t i = 0; i < node->controls.count && sweep_require(s, true); i++) {
     graph_node *control = node->controls.items[i];
     const node_state *state = state_of(s, control);
     bool is_idle = state->needs_no_wait && !pointer_map_get(&s->shared->originals, control);

@@ -68,7 +68,7 @@ static void set_integers(sweep *s, graph_node *node, size_t index, const int64_t
   DataType dtype = edge_type(old).dtype;
   char *bytes = arena_alloc(s->scratch, count, sizeof *items);
   int64_t *length = ARENA_NEW(s->scratch, int64_t);
-  if (!sweep_require(s, bytes && length) || !length) return;
+  if (!sweep_require(s, bytes && length)) return;
   *length = count;
   for (size_t i = 0; i < count; i++)
     number_store(dtype, number_of(items[i]), bytes + i * dtype_describe(dtype)->size);

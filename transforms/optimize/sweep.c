@@ -6,13 +6,6 @@
 #include "transforms/effects.h"
 #include "transforms/prune.h"
 
-bool sweep_require(sweep *s, bool succeeded) {
-  optimizer *shared = s->shared;
-  if ((!succeeded || shared->facts.store.exhausted) && shared->status == GRAPHFERRY_OK)
-    shared->status = error_no_memory(shared->error);
-  return shared->status == GRAPHFERRY_OK;
-}
-
 void sweep_note_change(sweep *s, const graph_node *node) {
   s->shared->changed |= node->id < s->first_new_id;
 }
@@ -47,7 +40,7 @@ graph_node *sweep_start_node(sweep *s, const graph_node *origin, const char *rol
                             VECTOR_PUSH(s->scratch, &s->states, state)))
     return NULL;
   graph_node *node = graph_add_node(s->graph, s->function, name, "NoOp");
-  if (!sweep_require(s, node != NULL) || !node) return NULL;
+  if (!sweep_require(s, node != NULL)) return NULL;
   state->waits_like = node;
   node->device = origin->device;
   node->position = origin->position;

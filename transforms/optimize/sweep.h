@@ -103,15 +103,20 @@ static inline bool edge_equal(graph_edge a, graph_edge b) {
   return a.node == b.node && a.port == b.port;
 }
 
+/* Notes that memory ran out, unless `succeeded`. True if nothing has failed so far. */
+static inline bool sweep_require(sweep *s, bool succeeded) {
+  optimizer *shared = s->shared;
+  if ((!succeeded || shared->facts.store.exhausted) && shared->status == GRAPHFERRY_OK)
+    shared->status = error_no_memory(shared->error);
+  return succeeded && shared->status == GRAPHFERRY_OK;
+}
+
 /* sweep.c */
 
 graphferry_status sweep_function(optimizer *shared, graph_function *function);
 
 /* That of the op itself, whatever its inputs are and the functions that it runs do. */
 purity op_purity(const graph_node *node);
-
-/* Notes that memory ran out, unless `succeeded`. True if nothing has failed so far. */
-bool sweep_require(sweep *s, bool succeeded);
 
 /* Asks for another round, unless the node is a new one that may never be used. */
 void sweep_note_change(sweep *s, const graph_node *node);

@@ -7,7 +7,7 @@
 bool *sweep_mark_roots(sweep *s) {
   const graph_function *function = s->function;
   bool *roots = ARENA_ARRAY(s->scratch, bool, function_size(function));
-  if (!sweep_require(s, roots != NULL) || !roots) return NULL;
+  if (!sweep_require(s, roots != NULL)) return NULL;
   if (function->name) {
     /* TensorFlow runs the stateful nodes of a function that it does not inline, read or not. */
     for (size_t i = 0; i < function->nodes.count; i++) {

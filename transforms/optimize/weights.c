@@ -255,7 +255,7 @@ static bool make_bias(sweep *s, const chain *found, tensor_view *out) {
   int64_t *length = ARENA_NEW(s->scratch, int64_t);
   DataType dtype = found->weights->dtype;
   const char *bytes = arena_alloc(s->graph->memory, found->channels, dtype_describe(dtype)->size);
-  if (!sweep_require(s, length && bytes) || !length) return false;
+  if (!sweep_require(s, length && bytes)) return false;
   *length = (int64_t)found->channels;
   *out = (tensor_view){dtype, {true, 1, length}, found->channels, found->channels, .bytes = bytes};
   for (uint64_t c = 0; c < found->channels; c++)
