@@ -3,7 +3,7 @@
 TENSORFLOW_PYTHON = $$(tools/tensorflow-release 2.19)
 
 .PHONY: interop
-interop: all
+interop: all python
 	GRAPHFERRY_BIN=$(abspath $(BUILD)) $(TENSORFLOW_PYTHON) -m unittest discover --verbose \
 	  --start-directory tests/interop --pattern 'test_$(or $(INTEROP),*).py'
 

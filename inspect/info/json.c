@@ -115,7 +115,7 @@ void summary_write_json(const summary *facts, writer *out) {
   write_weights(&json, facts);
   if (facts->model) {
     json_open(&json, "model", '{');
-    model_summary_write_json(facts->model, &json);
+    model_summary_write_json(facts, &json);
     json_close(&json, '}');
   }
   json_close(&json, '}');

@@ -145,7 +145,9 @@ static bool find_outputs(search *self, tensor_list *out) {
   for (int takes_any = 0; takes_any < 2 && !(takes_any && out->count); takes_any++) {
     for (size_t i = 0; i < nodes->count; i++) {
       graph_node *node = nodes->items[i];
-      if (is_sink(self, node) && (takes_any || is_likely_output(self, node)) &&
+      if (is_sink(self, node) &&
+          (takes_any ? !(origins_of(self, node) & FROM_BOOKKEEPING)
+                     : is_likely_output(self, node)) &&
           !add_node(self, out, node))
         return false;
     }

@@ -45,9 +45,16 @@ static void write_signatures(const graphferry_model *model, writer *out) {
   }
 }
 
-void model_summary_write_text(const graphferry_model *model, writer *out) {
+void model_summary_write_text(const summary *facts, writer *out) {
+  const graphferry_model *model = facts->model;
   bool has_graph = model->source.format != GRAPHFERRY_FORMAT_CHECKPOINT;
   if (has_graph) write_signatures(model, out);
+  const object_function_list *functions = &facts->object_functions;
+  if (functions->count && !model->signatures.count) {
+    writer_text(out, "functions that can be frozen as a signature is:\n");
+    for (size_t i = 0; i < functions->count; i++)
+      write_escaped(out, "  ", functions->items[i].name, "\n");
+  }
   writer_format(out, "variables: %zu\n", model->variables.count);
   for (size_t i = 0; i < model->variables.count; i++) {
     write_escaped(out, "  ", model->variables.items[i].name, ": ");
@@ -102,7 +109,8 @@ static void json_signature(json_writer *json, const model_signature *signature) 
   json_close(json, '}');
 }
 
-void model_summary_write_json(const graphferry_model *model, json_writer *json) {
+void model_summary_write_json(const summary *facts, json_writer *json) {
+  const graphferry_model *model = facts->model;
   json_text(json, "saved_by", *model->written_by ? model->written_by : NULL);
   json_tags(json, "tags", model->tags);
   json_open(json, "other_tags", '[');
@@ -112,6 +120,10 @@ void model_summary_write_json(const graphferry_model *model, json_writer *json) 
   json_open(json, "signatures", '[');
   for (size_t i = 0; i < model->signatures.count; i++)
     json_signature(json, &model->signatures.items[i]);
+  json_close(json, ']');
+  json_open(json, "object_functions", '[');
+  for (size_t i = 0; i < facts->object_functions.count; i++)
+    json_text(json, NULL, facts->object_functions.items[i].name);
   json_close(json, ']');
   json_open(json, "variables", '[');
   for (size_t i = 0; i < model->variables.count; i++) {

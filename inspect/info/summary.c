@@ -126,7 +126,12 @@ graphferry_status graph_summarize(arena *memory, graphferry_graph *graph,
   out->graph = shaped.graph;
   if (*shaped.fault.message)
     TRY_ALLOC(error, out->fault = arena_text(memory, span_of(shaped.fault.message)));
-  TRY_ALLOC(error, find_likely_entry(memory, out->graph, &out->inputs, &out->outputs));
+  if (model) TRY_ALLOC(error, object_graph_list_functions(memory, model, &out->object_functions));
+  /* Without a signature, the main graph of a TensorFlow 2 model only saves and restores. */
+  bool only_saves =
+      model && model->meta->object_graph_def && !model->signatures.count && !graph_has_entry(graph);
+  TRY_ALLOC(error,
+            only_saves || find_likely_entry(memory, out->graph, &out->inputs, &out->outputs));
   TRY(count_weights(memory, out, error));
   for (size_t id = 0; id < out->graph->functions.count; id++)
     TRY_ALLOC(error, count_nodes(memory, out, out->graph->functions.items[id]));

@@ -5,7 +5,7 @@
 #include "inspect/histogram.h"
 #include "inspect/info/likely_entry.h"
 #include "inspect/likely_shapes.h"
-#include "models/model.h"
+#include "models/object_graph.h"
 #include "support/json.h"
 #include "versions/release.h"
 
@@ -20,9 +20,10 @@ typedef struct weight {
 typedef struct summary {
   const graphferry_graph *graph;
   const graphferry_model *model; /* May be NULL. */
-  const char *fault;             /* Why the graph has no meaning, or NULL. */
-  const char *release;           /* By the producer's stamp; NULL if there is none. */
-  release_bound bound;           /* Only without a stamp. */
+  object_function_list object_functions;
+  const char *fault;   /* Why the graph has no meaning, or NULL. */
+  const char *release; /* By the producer's stamp; NULL if there is none. */
+  release_bound bound; /* Only without a stamp. */
 
   tensor_list inputs, outputs;
   uint64_t node_count;
@@ -47,7 +48,7 @@ static inline bool summary_is_of_checkpoint(const summary *facts) {
 }
 
 /* model.c: what a model has beyond its graph, as lines of text or as members of the open object. */
-void model_summary_write_text(const graphferry_model *model, writer *out);
-void model_summary_write_json(const graphferry_model *model, json_writer *json);
+void model_summary_write_text(const summary *facts, writer *out);
+void model_summary_write_json(const summary *facts, json_writer *json);
 
 #endif

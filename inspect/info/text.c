@@ -202,7 +202,7 @@ void summary_write_text(const summary *facts, writer *out) {
   }
   if (facts->model) {
     writer_char(out, '\n');
-    model_summary_write_text(facts->model, out);
+    model_summary_write_text(facts, out);
   }
   if (summary_is_of_checkpoint(facts)) return;
   bool is_declared = graph_main(graph)->results.count > 0;

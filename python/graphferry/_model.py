@@ -3,14 +3,14 @@
 import functools
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Literal, NamedTuple, Unpack
 
 import numpy.typing as npt
 
 from . import _native
 from ._errors import InvalidArgumentError, not_found, public
 from ._graph import ByName, Graph
-from ._options import FreezeOptions, ModelOptions, Path, blaming, reading
+from ._options import FreezeOptions, ModelOptions, Path, blaming, format_number, reading
 from ._results import Check, Record
 from ._values import DType, Shape, TensorType, array
 
@@ -115,13 +115,31 @@ class Model:
         return Record.parse(*_native.info(self._handle))
 
     @public
-    def save(self, path: Path) -> None:
+    def to_bytes(self, format: Literal["mlir", "mlirbc"] = "mlirbc", **options: bool) -> bytes:
+        """The model in the tf_saved_model dialect. Options are `to_mlir`'s."""
+        return _native.write_model(self._handle, format_number(format), options)
+
+    @public
+    def to_mlir(
+        self, *, pretty: bool = False, flat: bool = False, infer_shapes: bool = False
+    ) -> str:
+        """MLIR text of the tf_saved_model dialect, with every signature and variable."""
+        written = self.to_bytes("mlir", pretty=pretty, flat=flat, infer_shapes=infer_shapes)
+        return written.decode(errors="surrogateescape")
+
+    @public
+    def save(self, path: Path, *, model_folder: Path | None = None) -> None:
         """Writes a SavedModel in a folder that is new, empty or a SavedModel. `path` may name its
-        saved_model.pb or saved_model.pbtxt."""
+        saved_model.pb or saved_model.pbtxt. `model_folder` has the assets of a frozen graph."""
         folder, name = os.path.split(os.fsencode(path))
         if name not in (b"saved_model.pb", b"saved_model.pbtxt"):
             folder = os.fsencode(path)
-        _native.save_model(self._handle, folder or b".", name == b"saved_model.pbtxt")
+        _native.save_model(
+            self._handle,
+            folder or b".",
+            name == b"saved_model.pbtxt",
+            None if model_folder is None else os.fsencode(model_folder),
+        )
 
 
 def load_whole(path: Path, options: ModelOptions) -> Model | Graph:

@@ -40,6 +40,7 @@ class FreezeOptions(CutOptions, total=False):
 class ModelOptions(TypedDict, total=False):
     tags: Names
     checkpoint: Path
+    model_folder: Path
     ops: Source | Sequence[Source]
 
 
@@ -137,8 +138,8 @@ def reading(given: Mapping[str, Any], allowed: Any) -> tuple[dict[str, Any], lis
         options["input_types"] = ["" if dtype is None else dtype_name(dtype) for dtype in types]
     if "set" in options:
         options["set"] = _settings(options["set"])
-    if "checkpoint" in options:
-        options["checkpoint"] = os.fsencode(options["checkpoint"])
+    for key in options.keys() & {"checkpoint", "model_folder"}:
+        options[key] = os.fsencode(options[key])
     ops = options.pop("ops", [])
     sources = [path_or_bytes(one) for one in (ops if isinstance(ops, list | tuple) else [ops])]
     options["op_files"] = [source for source, is_path in sources if is_path]

@@ -146,9 +146,7 @@ MODULE_FUNCTION(is_of_model) {
   (void)call;
   graphferry_graph *graph;
   if (!PyArg_ParseTuple(arguments, "O&", convert_graph, &graph)) return NULL;
-  graphferry_format format = graphferry_graph_format(graph);
-  return PyBool_FromLong(format == GRAPHFERRY_FORMAT_SAVED_MODEL ||
-                         format == GRAPHFERRY_FORMAT_META_GRAPH);
+  return PyBool_FromLong(graphferry_graph_is_of_model(graph));
 }
 
 MODULE_FUNCTION(format_of_path) {

@@ -69,11 +69,35 @@ MODULE_FUNCTION(save_model) {
   graphferry_model *model;
   const char *folder;
   int as_text;
-  if (!PyArg_ParseTuple(arguments, "O&yp", convert_model, &model, &folder, &as_text)) return NULL;
-  graphferry_save_options options = {.as_text = as_text, .listener = call->listener};
+  PyObject *source;
+  graphferry_save_options options = {.listener = call->listener};
+  if (!PyArg_ParseTuple(arguments, "O&ypO", convert_model, &model, &folder, &as_text, &source) ||
+      !convert_text(call, source, &options.model_folder))
+    return NULL;
+  options.as_text = as_text;
   return CALL_WITHOUT_GIL(call, graphferry_model_save(model, folder, &options, &call->error))
              ? Py_NewRef(Py_None)
              : NULL;
+}
+
+MODULE_FUNCTION(write_model) {
+#define FIELD(name) offsetof(graphferry_model_write_options, name)
+  static const option table[] = {
+      {"pretty", OPTION_FLAG, FIELD(pretty)},
+      {"flat", OPTION_FLAG, FIELD(flat)},
+      {"infer_shapes", OPTION_FLAG, FIELD(infer_shapes)},
+      {0},
+  };
+  graphferry_model *model;
+  PyObject *options;
+  int format;
+  graphferry_model_write_options writing = {.listener = call->listener};
+  if (!PyArg_ParseTuple(arguments, "O&iO", convert_model, &model, &format, &options) ||
+      !convert_options(call, options, table, &writing) ||
+      !CALL_WITHOUT_GIL(call, graphferry_model_write(model, (graphferry_format)format, &writing,
+                                                     call_sink(call), &call->error)))
+    return NULL;
+  return call_take_bytes(call);
 }
 
 MODULE_FUNCTION(model_graph) {
@@ -160,16 +184,11 @@ MODULE_FUNCTION(read_variable) {
 }
 
 int add_model_functions(PyObject *module) {
-  static PyMethodDef functions[] = {MODULE_ROW(load_whole),
-                                    MODULE_ROW(retarget_model),
-                                    MODULE_ROW(with_graph),
-                                    MODULE_ROW(wrap),
-                                    MODULE_ROW(save_model),
-                                    MODULE_ROW(model_graph),
-                                    MODULE_ROW(freeze),
-                                    MODULE_ROW(model_contents),
-                                    MODULE_ROW(saved_variables),
-                                    MODULE_ROW(read_variable),
-                                    {0}};
+  static PyMethodDef functions[] = {MODULE_ROW(load_whole),     MODULE_ROW(retarget_model),
+                                    MODULE_ROW(with_graph),     MODULE_ROW(wrap),
+                                    MODULE_ROW(save_model),     MODULE_ROW(write_model),
+                                    MODULE_ROW(model_graph),    MODULE_ROW(freeze),
+                                    MODULE_ROW(model_contents), MODULE_ROW(saved_variables),
+                                    MODULE_ROW(read_variable),  {0}};
   return PyModule_AddFunctions(module, functions);
 }

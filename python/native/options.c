@@ -86,6 +86,7 @@ bool convert_read_options(library_call *call, PyObject *dict, PyObject *op_lists
       {"explicit_state", OPTION_FLAG, FIELD(model.explicit_state)},
       {"any_tags", OPTION_FLAG, FIELD(model.any_tags)},
       {"allow_checkpoint", OPTION_FLAG, FIELD(model.allow_checkpoint)},
+      {"model_folder", OPTION_TEXT, FIELD(model.model_folder)},
       {"entry", OPTION_TEXT, FIELD(entry)},
       {"set", OPTION_TEXTS, FIELD(cut.set)},
       {"inputs", OPTION_TEXTS, FIELD(cut.inputs)},

@@ -31,6 +31,9 @@ static const option table[] = {
     {"xla_device_type", OPTION_TEXT, FIELD(xla_device_type)},
     {"entry", OPTION_TEXT, FIELD(entry)},
     {"op_files", OPTION_TEXTS, FIELD(op_files)},
+    {"exports", OPTION_ENUM, FIELD(exports)},
+    {"tags", OPTION_TEXTS, FIELD(tags)},
+    {"exported_names", OPTION_TEXTS, FIELD(exported_names)},
     {"dialect", OPTION_ENUM, FIELD(dialect)},
     {0},
 };

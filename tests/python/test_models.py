@@ -58,6 +58,12 @@ def test_retarget_and_save(tmp_path):
     assert graphferry.diff(KERAS, tmp_path / "same", exact=True) == []
 
 
+def test_through_mlir(tmp_path):
+    (tmp_path / "b.mlir").write_text(graphferry.load_model(B).to_mlir())
+    model = graphferry.load_model(tmp_path / "b.mlir")
+    assert list(model.signatures) == ["other", "serving_default"] and 99 in model.variables.values()
+
+
 def test_editing_its_graph():
     model = graphferry.load_model(KERAS)
     builder = model.graph.edit()
