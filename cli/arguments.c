@@ -117,8 +117,6 @@ static const struct {
     {"explicit-state", "whole-graph", "freezes nothing", NULL},
     {"checkpoint", "whole-graph", "reads no values of variables", "info"},
     {"whole-graph", "keep-variables", WHOLE_MODEL, NULL},
-    {"inputs", "keep-variables", WHOLE_MODEL, NULL},
-    {"outputs", "keep-variables", WHOLE_MODEL, NULL},
     {"control-outputs", "keep-variables", WHOLE_MODEL, NULL},
     {"input-types", "keep-variables", WHOLE_MODEL, NULL},
     {"input-shapes", "keep-variables", WHOLE_MODEL, NULL},

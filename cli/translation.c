@@ -122,6 +122,8 @@ static graphferry_status import_model(const translation *job,
                                       graphferry_error *error) {
   graphferry_model_write_options writing = {
       .exported_names = {&reading->model.signature, reading->model.signature != NULL},
+      .inputs = reading->cut.inputs,
+      .outputs = reading->cut.outputs,
       .pretty = cli_has(job->arguments, "pretty"),
       .flat = cli_has(job->arguments, "flat"),
       .infer_shapes = cli_has(job->arguments, "infer-shapes"),

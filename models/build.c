@@ -67,6 +67,14 @@ bool signature_add(arena *memory, SignatureDef *signature, bool is_output,
                    : MESSAGE_APPEND(memory, signature, inputs, entry);
 }
 
+const char *signature_key_of(name_pool *taken, const char *tensor) {
+  span node;
+  uint32_t port;
+  tensor_name_split(span_of(tensor), &node, &port);
+  const char *key = arena_text(taken->memory, node);
+  return name_pool_take(taken, key && port ? arena_format(taken->memory, "%s_%u", key, port) : key);
+}
+
 const value_type *infer_result_types(arena *memory, const graphferry_graph *graph) {
   value_type *types = ARENA_ARRAY(memory, value_type, graph_main(graph)->results.count);
   graphferry_graph *clone = types ? graph_clone(graph) : NULL;

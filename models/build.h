@@ -3,6 +3,7 @@
 #ifndef MODELS_BUILD_H
 #define MODELS_BUILD_H
 
+#include "graph/names.h"
 #include "models/model.h"
 
 #define PREDICT_METHOD "tensorflow/serving/predict"
@@ -17,6 +18,10 @@ CollectionDef *meta_graph_add_collection(arena *memory, MetaGraphDef *meta, cons
 bool meta_graph_set_init_op(arena *memory, MetaGraphDef *meta, const char *node);
 bool meta_graph_add_asset(arena *memory, MetaGraphDef *meta, model_asset asset);
 bool signature_add(arena *memory, SignatureDef *signature, bool is_output, signature_tensor tensor);
+
+/* A key that is not yet `taken`: "x" for the tensor "x:0", and "x_1" for "x:1". NULL without
+ * memory. */
+const char *signature_key_of(name_pool *taken, const char *tensor);
 
 /* The types of the main function's results, with the shapes that inference finds. NULL when memory
  * runs out. */

@@ -20,15 +20,9 @@ typedef struct wrapper {
   bool *initializes;   /* By id, whether the init op runs the node. */
 } wrapper;
 
-/* The key of "x:0" is "x", and that of "x:1" is "x_1". */
 static bool add_key(wrapper *wrap, name_pool *taken, const char *tensor) {
-  arena *memory = wrap->graph->memory;
-  span node;
-  uint32_t port;
-  tensor_name_split(span_of(tensor), &node, &port);
-  const char *key = arena_text(memory, node);
-  if (key && port) key = arena_format(memory, "%s_%u", key, port);
-  return (key = name_pool_take(taken, key)) && VECTOR_PUSH(memory, &wrap->keys, key);
+  const char *key = signature_key_of(taken, tensor);
+  return key && VECTOR_PUSH(wrap->graph->memory, &wrap->keys, key);
 }
 
 /* A Placeholder that the cut did not name must be fed all the same. */

@@ -89,8 +89,10 @@ typedef enum graphferry_model_exports {
 typedef struct graphferry_model_write_options {
   graphferry_model_exports exports;
   graphferry_strings exported_names; /* Default: all. */
-  bool only_name_assets;             /* Leave their contents out of the module. */
-  bool pretty, flat;                 /* As in graphferry_write_options. */
+  /* With `outputs`, the one export is a signature "serving_default" of these tensors. */
+  graphferry_strings inputs, outputs;
+  bool only_name_assets; /* Leave their contents out of the module. */
+  bool pretty, flat;     /* As in graphferry_write_options. */
   bool infer_shapes;
   graphferry_listener listener;
   GRAPHFERRY_RESERVED;

@@ -215,60 +215,6 @@ static graph_node *add_input(assembly *job, const exported_function *signature, 
   return node;
 }
 
-/* Moves the entry that has `key` out of `flat`, and gives it, or NULL. */
-static TensorInfo *take_part(string_map *flat, arena *memory, const char *key, const char *part) {
-  const char *whole = part ? arena_format(memory, "%s/%s", key, part) : key;
-  TensorInfoEntry *entry = whole ? string_map_get(flat, span_of(whole)) : NULL;
-  if (entry) entry->key = NULL;
-  return entry ? entry->value : NULL;
-}
-
-/* Points a sparse or ragged value at the parts that model.c splits it into. False if one is gone.
- */
-static bool join_parts(string_map *flat, arena *memory, const char *key, TensorInfo **info) {
-  TensorInfo__CooSparse *sparse = (*info)->coo_sparse;
-  TensorInfo__CompositeTensor *composite = (*info)->composite_tensor;
-  if (sparse) {
-    static const char *const parts[] = {"indices", "values", "dense_shape"};
-    char **names[] = {&sparse->indices_tensor_name, &sparse->values_tensor_name,
-                      &sparse->dense_shape_tensor_name};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-      const TensorInfo *part = take_part(flat, memory, key, parts[i]);
-      if (!part) return false;
-      *names[i] = part->name;
-    }
-  }
-  for (size_t i = 0; composite && i < composite->n_components; i++) {
-    const char *part = arena_format(memory, "%s/%zu", key, i);
-    if (!part || !join_parts(flat, memory, part, &composite->components[i])) return false;
-  }
-  return sparse || composite || (*info = take_part(flat, memory, key, NULL));
-}
-
-/* Each composite takes the place of at least one part, so the entries need no more room. */
-static graphferry_status join_composites(assembly *job, TensorInfoEntry *const *composites,
-                                         size_t composite_count, TensorInfoEntry **entries,
-                                         size_t *count) {
-  arena *memory = job->build.memory;
-  string_map flat = {0};
-  for (size_t i = 0; composite_count && i < *count; i++)
-    TRY_ALLOC(job->error, string_map_put(memory, &flat, span_of(entries[i]->key), entries[i]));
-  size_t kept = 0, joined = 0;
-  while (joined < composite_count &&
-         join_parts(&flat, memory, composites[joined]->key, &composites[joined]->value))
-    joined++;
-  for (size_t i = 0; i < *count; i++)
-    if (entries[i]->key) entries[kept++] = entries[i];
-  if (joined < composite_count || kept + joined > *count)
-    return error_set(
-        job->error, GRAPHFERRY_INVALID_GRAPH,
-        "the function lacks a part of '%s', which its graphferry.signature_def describes",
-        composites[joined < composite_count ? joined : 0]->key);
-  for (size_t i = 0; i < joined; i++) entries[kept++] = composites[i];
-  *count = kept;
-  return GRAPHFERRY_OK;
-}
-
 static graph_edge add_output(assembly *job, const exported_function *signature, size_t index,
                              graph_node *const *copies, graph_node *done) {
   assembler *build = &job->build;
@@ -324,38 +270,10 @@ static graphferry_status add_signature(assembly *job, const exported_function *s
   if (!details) return GRAPHFERRY_OK;
   def->defaults = details->defaults;
   def->n_defaults = details->n_defaults;
-  TRY(join_composites(job, details->inputs, details->n_inputs, def->inputs, &def->n_inputs));
-  return join_composites(job, details->outputs, details->n_outputs, def->outputs, &def->n_outputs);
-}
-
-/* Replaces each path by one key. `named` gives the arguments that may have their users' names. */
-static bool make_keys(arena *memory, exported_values *values, const graph_function *named) {
-  name_pool taken = {.memory = memory};
-  exported_values keyed = {0};
-  for (size_t i = 0; i < values->count; i++) {
-    const index_path *path = &values->items[i].path;
-    span own =
-        named ? attr_as_string(attr_find(named->arguments.items[i]->attrs, "_user_specified_name"))
-              : (span){0};
-    writer key = {0};
-    if (path->count && !path->items->key && own.size)
-      writer_span(&key, own);
-    else if (!path->count || !path->items->key)
-      writer_text(&key, named ? "args" : path->count ? "output" : "output_0");
-    for (size_t k = 0; k < path->count && !(own.size && !path->items->key); k++) {
-      if (key.size) writer_char(&key, '_');
-      if (path->items[k].key)
-        writer_text(&key, path->items[k].key);
-      else
-        writer_int(&key, path->items[k].index);
-    }
-    exported_value value = {.tensor = values->items[i].tensor};
-    path_step step = {.key = name_pool_take(&taken, writer_take(&key, memory))};
-    if (!step.key || !VECTOR_PUSH(memory, &value.path, step) || !VECTOR_PUSH(memory, &keyed, value))
-      return false;
-  }
-  *values = keyed;
-  return true;
+  TRY(signature_join_composites(memory, details->inputs, details->n_inputs, def->inputs,
+                                &def->n_inputs, job->error));
+  return signature_join_composites(memory, details->outputs, details->n_outputs, def->outputs,
+                                   &def->n_outputs, job->error);
 }
 
 /* A server knows nothing but signatures, so each function of the object graph gets one too. */
@@ -365,11 +283,11 @@ static graphferry_status list_signatures(assembly *job, exported_functions *out)
     exported_function *exported = build->exports->functions.items[i];
     if (exported->initializer_type) continue;
     exported_function *signature = arena_copy(build->memory, exported, sizeof *exported);
-    TRY_ALLOC(job->error,
-              signature &&
-                  make_keys(build->memory, &signature->inputs, function_of(job, exported)) &&
-                  make_keys(build->memory, &signature->outputs, NULL) &&
-                  VECTOR_PUSH(build->memory, out, signature));
+    TRY_ALLOC(job->error, signature &&
+                              signature_make_keys(build->memory, &signature->inputs,
+                                                  function_of(job, exported)) &&
+                              signature_make_keys(build->memory, &signature->outputs, NULL) &&
+                              VECTOR_PUSH(build->memory, out, signature));
     if (build->has_objects) assembler_wrap(build, signature);
   }
   TRY_ALLOC(job->error, !build->failed);

@@ -50,12 +50,21 @@ const char *assembler_checkpoint_key(assembler *build, const model_global *globa
 graphferry_status assemble_saver(assembler *build, const pointer_map *handles,
                                  graphferry_error *error);
 
-/* object_graph.c: adds the object graph, which has `signatures` too. */
+/* keys.c: replaces each path by one key. For inputs, `named` is their function, whose arguments may
+ * have their users' names; for outputs it is NULL. False when memory runs out. */
+bool signature_make_keys(arena *memory, exported_values *values, const graph_function *named);
+
+/* Puts each sparse or ragged value in the place of its parts among `entries`. */
+graphferry_status signature_join_composites(arena *memory, TensorInfoEntry *const *composites,
+                                            size_t composite_count, TensorInfoEntry **entries,
+                                            size_t *count, graphferry_error *error);
+
+/* assemble_objects.c: adds the object graph, which has `signatures` too. */
 graphferry_status assemble_objects(assembler *build, const exported_functions *signatures,
                                    graphferry_error *error);
 
-/* Adds a function that only calls `exported`, with its inputs and outputs in the order in which
- * TensorFlow flattens such values, and makes `exported` stand for that one. */
+/* wrappers.c: adds a function that only calls `exported`, with its inputs and outputs in the order
+ * in which TensorFlow flattens such values, and makes `exported` stand for that one. */
 void assembler_wrap(assembler *build, exported_function *exported);
 
 #endif

@@ -241,6 +241,45 @@ static graphferry_status split_signatures(splitter *split) {
   return note_lost_functions(split);
 }
 
+static bool name_tensors(arena *memory, graphferry_strings tensors, signature_tensors *out) {
+  name_pool keys = {.memory = memory};
+  for (size_t i = 0; i < tensors.count; i++) {
+    signature_tensor named = {.key = signature_key_of(&keys, tensors.items[i]),
+                              .tensor = tensors.items[i]};
+    if (!named.key || !VECTOR_PUSH(memory, out, named)) return false;
+  }
+  return true;
+}
+
+static graphferry_status split_cut(splitter *split) {
+  model_signature signature = {.name = "serving_default"};
+  exported_function *exported;
+  if (!split->options->outputs.count)
+    return error_set(split->error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "`inputs` make a signature only with `outputs`");
+  TRY_ALLOC(split->error,
+            name_tensors(split->memory, split->options->inputs, &signature.inputs) &&
+                name_tensors(split->memory, split->options->outputs, &signature.outputs));
+  TRY(split_signature(split, &signature, NULL, &exported));
+  exported->is_signature = true;
+  TRY_ALLOC(split->error, VECTOR_PUSH(split->memory, &exported->exported_names, signature.name));
+  return GRAPHFERRY_OK;
+}
+
+/* A SavedModel may be nothing but its variables, or its graph. */
+static graphferry_status report_if_empty(const splitter *split) {
+  static const char remedy[] = "the model has no signature, so the module has nothing to call; "
+                               "name the tensors of one with `inputs` and `outputs`";
+  for (size_t i = 0; i < split->out->functions.count; i++)
+    if (!split->out->functions.items[i]->initializer_type) return GRAPHFERRY_OK;
+  if (split->model->source.format == GRAPHFERRY_FORMAT_META_GRAPH)
+    return error_set(split->error, GRAPHFERRY_INVALID_ARGUMENT, "%s", remedy);
+  if (!split->options->exports && !split->options->exported_names.count)
+    listener_tell(&split->options->listener, GRAPHFERRY_SEVERITY_WARNING, NO_POSITION, "%s",
+                  remedy);
+  return GRAPHFERRY_OK;
+}
+
 static graphferry_status check_chosen(const splitter *split) {
   string_map found = {0};
   for (size_t i = 0; i < split->out->functions.count + split->out->globals.count; i++) {
@@ -403,7 +442,8 @@ graphferry_status model_split(arena *memory, const graphferry_model *model,
                        name_pool_reserve_functions(&split.symbols, split.graph));
   split.objects = (object_graph){.memory = memory, .model = model, .graph = split.graph};
   TRY_ALLOC(error, object_graph_index(&split.objects));
-  bool by_objects = exports_objects(&split);
+  bool by_cut = options->inputs.count || options->outputs.count;
+  bool by_objects = !by_cut && exports_objects(&split);
   if (by_objects) TRY(split_add_object_calls(&split));
   TRY_ALLOC(error, share_resources(&split));
   TRY(list_assets(&split));
@@ -411,8 +451,11 @@ graphferry_status model_split(arena *memory, const graphferry_model *model,
   if (keeps_restore_op) TRY(split_restore_op(&split));
   for (size_t i = 0; i < model->init_ops.count; i++)
     TRY(split_op(&split, model->init_ops.items[i], "init_op", (name_list){0}, NULL));
-  TRY(by_objects ? split_object_calls(&split) : split_signatures(&split));
+  TRY(by_cut       ? split_cut(&split)
+      : by_objects ? split_object_calls(&split)
+                   : split_signatures(&split));
   if (!keeps_restore_op) TRY(split_state(&split));
   TRY(check_chosen(&split));
+  TRY(report_if_empty(&split));
   return run_passes(&split);
 }

@@ -40,13 +40,14 @@ bool split_is_chosen(const splitter *split, const char *name);
 /* Gives a function one more argument. NULL when memory runs out. */
 graph_node *split_bind(splitter *split, exported_function *exported, const model_global *global);
 
-/* objects.c: the first adds calls of the object graph's functions to the main graph, and names its
- * variables. The second exports those calls. */
+/* split_objects.c: the first adds calls of the object graph's functions to the main graph, and
+ * names its variables. The second exports those calls. */
 graphferry_status split_add_object_calls(splitter *split);
 graphferry_status split_object_calls(splitter *split);
 
-/* globals.c: makes global tensors of those `variables` that are saved and that the functions use. A
- * variable that cannot be one stays a node, and `restore` gains the assignment of its value. */
+/* split_variables.c: makes global tensors of those `variables` that are saved and that the
+ * functions use. A variable that cannot be one stays a node, and `restore` gains the assignment of
+ * its value. */
 graphferry_status split_variables(splitter *split, node_list variables, graph_function *restore);
 
 #endif

@@ -180,10 +180,12 @@ static graphferry_status add_checkpoint(saver *save, arena *scratch) {
                     "the model has variables, but its checkpoint is missing");
     return GRAPHFERRY_OK;
   }
-  if (!model->restore_op && model->source.format != GRAPHFERRY_FORMAT_SAVED_MODEL)
-    return error_set(
-        save->error, GRAPHFERRY_UNSUPPORTED,
-        "it has no saver, so a server would not restore its variables; freeze it with `outputs`");
+  const SaverDef *saver_def = model->meta->saver_def;
+  if ((!saver_def || !*saver_def->filename_tensor_name) &&
+      model->source.format != GRAPHFERRY_FORMAT_SAVED_MODEL)
+    return error_set(save->error, GRAPHFERRY_UNSUPPORTED,
+                     "it has no SaverDef, so a server would not restore its variables; freeze it "
+                     "with `outputs`");
   checkpoint *from;
   name_list endings = {0};
   TRY(checkpoint_open(scratch, model->checkpoint, &save->options->listener, &from, save->error));

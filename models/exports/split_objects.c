@@ -142,10 +142,13 @@ graphferry_status split_object_calls(splitter *split) {
     TRY(split_signature(split, &call->signature, call->outputs.count ? NULL : call->call->name,
                         &exported));
     const node_list *arguments = &graph_find_function(split->graph, exported->name)->arguments;
-    for (size_t k = 0; k < call->inputs.count; k++)
-      TRY_ALLOC(split->error,
-                attr_set(split->memory, &arguments->items[k]->attrs, "_user_specified_name",
-                         attr_string(split->memory, span_of(call->signature.inputs.items[k].key))));
+    const graph_function *traced =
+        graph_find_function(split->graph, attr_as_func(node_attr(call->call, "f"))->name);
+    for (size_t k = 0; k < call->inputs.count; k++) {
+      const AttrValue *name = attr_find(traced->arguments.items[k]->attrs, "_user_specified_name");
+      TRY_ALLOC(split->error, !name || attr_set(split->memory, &arguments->items[k]->attrs,
+                                                "_user_specified_name", name));
+    }
     exported->exported_names = call->names;
     exported->inputs = call->inputs;
     exported->outputs = call->outputs;
