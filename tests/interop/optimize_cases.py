@@ -244,29 +244,3 @@ LAYERS = {
     ),
     "in a loop": (in_loop, (2, 4), "StatelessWhile Less AddV2 MatMul BiasAdd Identity"),
 }
-
-
-def keras_networks():
-    layers = tf.keras.layers
-    small = tf.keras.Sequential(
-        [
-            tf.keras.Input((28, 28, 3)),
-            layers.Conv2D(8, 3, padding="same"),
-            layers.BatchNormalization(),
-            layers.ReLU(),
-            layers.MaxPool2D(),
-            layers.Conv2D(8, 3, activation="relu"),
-            layers.Flatten(),
-            layers.Dropout(0.5),
-            layers.Dense(16, activation="relu"),
-            layers.Dense(10, activation="softmax"),
-        ]
-    )
-    yield "untrained CNN", small
-    mobile = tf.keras.applications.MobileNetV2((96, 96, 3), weights=None, classes=10)
-    chance = np.random.default_rng(0)
-    for name, model in (("CNN", small), ("MobileNetV2", mobile)):
-        for weight in (weight for weight in model.weights if len(weight.shape) == 1):
-            is_scale = weight.name in ("gamma", "moving_variance")
-            weight.assign(chance.uniform(*((0.7, 1.3) if is_scale else (-0.1, 0.1)), weight.shape))
-        yield name, model

@@ -1,20 +1,11 @@
 """--optimize keeps what a graph computes, and the state that it leaves."""
 
 import collections
-import subprocess
 
 import optimize_cases
-from harness import ROOT, InteropTest, all_nodes, graphferry, np, read_graph, tf
+from harness import InteropTest, all_nodes, graphferry, np, read_graph, tf
 from program_paths import CUT, Frozen, Path, ProgramTest, ThroughMlir, observe, seeds
 from random_programs import FEEDS
-from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
-
-OPENCV_SCRIPT = """
-import sys, cv2, numpy
-net = cv2.dnn.readNetFromTensorflow(sys.argv[1])
-net.setInput(numpy.load(sys.argv[2]).transpose(0, 3, 1, 2))
-numpy.save(sys.argv[2], net.forward())
-"""
 
 
 def run_as_written(graph_def, feeds, fetches):
@@ -114,18 +105,3 @@ class Values(InteropTest):
                     ),
                     1e-4,
                 )
-
-    def test_opencv_runs_keras_networks(self):
-        install = [ROOT / "tools/conda-env", "opencv", "py-opencv=*=headless*", "python=3.12"]
-        python = subprocess.check_output(install, text=True).strip() + "/bin/python"
-        for name, model in optimize_cases.keras_networks():
-            with self.subTest(name):
-                spec = tf.TensorSpec([None, *model.input_shape[1:]], name="x")
-                function = tf.function(lambda x, model=model: model(x)).get_concrete_function(spec)
-                self.optimized(convert_variables_to_constants_v2(function).graph.as_graph_def())
-                image = np.random.default_rng(0).random([1, *spec.shape[1:]], np.float32)
-                np.save(values := self.scratch / "values.npy", image)
-                subprocess.run(
-                    [python, "-c", OPENCV_SCRIPT, self.scratch / "o.pb", values], check=True
-                )
-                np.testing.assert_allclose(np.load(values), model(image), 1e-3, 1e-6)

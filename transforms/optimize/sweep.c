@@ -112,9 +112,18 @@ static const graph_node *find_waits_like(const sweep *s, const graph_node *node)
   return found ? found : node;
 }
 
+/* Only its readers tell the types of an unknown op's outputs. */
+static bool tells_unknown_type(const graph_node *node) {
+  for (size_t i = 0; i < node->inputs.count; i++)
+    if (node->inputs.items[i].node->outputs_unknown)
+      return !node_is_v1_control_flow(node) && !node_passes_arguments(node);
+  return false;
+}
+
 static void describe_node(sweep *s, graph_node *node) {
   node_state *state = state_of(s, node);
   state->purity = purity_of(s, node);
+  state->is_untouchable |= tells_unknown_type(node);
   /* The body of a loop, and any effect in it, comes after its Merge. */
   state->after_effects = state->purity == HAS_EFFECTS || node_closes_loop(node);
   state->wait_count = 0;

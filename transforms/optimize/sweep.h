@@ -46,9 +46,10 @@ typedef struct optimizer {
 typedef struct node_state {
   fact *facts; /* For each output. A value may be larger than inference follows. */
   purity purity;
-  bool needs_no_wait;  /* Waiting for it orders nothing and says nothing of a branch or a frame. */
-  bool after_effects;  /* It is, or depends on, a node that has effects. */
-  bool is_untouchable; /* It is an input, is part of a TPU cluster, or is overwritten in place. */
+  bool needs_no_wait; /* Waiting for it orders nothing and says nothing of a branch or a frame. */
+  bool after_effects; /* It is, or depends on, a node that has effects. */
+  /* It is an input, is in a TPU cluster, is overwritten in place, or reads an unknown op. */
+  bool is_untouchable;
   bool is_overwritten;
   bool is_contradicted;
   /* The node itself or, if it only computes, the one node upstream that a wait for it is about. */
