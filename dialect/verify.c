@@ -236,6 +236,8 @@ static graphferry_status check_block(verifier *v, MlirBlock block, MlirOperation
 }
 
 static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, op_kind parent) {
+  if (kind == OP_OTHER && parent == OP_GRAPH && op_is_unwrapped(v->tables, op))
+    return check_operands(v, op, OP_ISLAND);
   if (kind == OP_OTHER && span_starts_with(op_name_of(op), "tf_executor."))
     return fault(v, op, "the tf_executor dialect has no such op");
   TRY(check_placement(v, op, kind, parent));

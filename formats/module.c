@@ -3,6 +3,7 @@
 #include "dialect/verify.h"
 #include "exporter/saved_model/saved_model.h"
 #include "importer/saved_model/saved_model.h"
+#include "support/input.h"
 
 /* A context, with the side tables for one pass through it. */
 typedef struct workspace {
@@ -60,7 +61,8 @@ static graphferry_status read_and_export(arena *scratch, graphferry_graph *graph
   workspace *space = workspace_create(scratch, graph->memory);
   TRY_ALLOC(error, space);
   exporting.tables = &space->tables;
-  TRY(module_read(space->context, bytes, &(module_read_options){.tables = &space->tables},
+  module_read_options reading = {.tables = &space->tables, .unwraps_islands = true, .is_mapped = input_is_mapped(graph->memory, bytes)};
+  TRY(module_read(space->context, bytes, &reading,
                   &space->module, error));
   if (model && module_is_saved_model(space->module, model->wants_graph))
     return export_saved_model(space->module, &exporting, model->folder, graph, model->out, error);

@@ -26,6 +26,12 @@ static inline weight_store *side_tables_weights(side_tables *tables) {
 /* Where `op` stood in the text that it was read from, if that is known. */
 graphferry_position op_position(side_tables *tables, MlirOperation op);
 
+/* Whether a tf op stands directly in a graph for the island that wrapped it. Its last operands are
+ * then that island's controls, and its last result is the island's control. */
+static inline bool op_is_unwrapped(side_tables *tables, MlirOperation op) {
+  return op_sources_find(side_tables_sources(tables), op).is_unwrapped;
+}
+
 /* The text of the name location `location`, which is part of the location of `op`. */
 span location_name(side_tables *tables, MlirOperation op, MlirLocation location);
 

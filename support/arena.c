@@ -258,3 +258,9 @@ bool arena_on_destroy(arena *memory, void (*release)(void *), void *object) {
   memory->cleanups = step;
   return true;
 }
+
+void *arena_find_cleanup(const arena *memory, void (*release)(void *)) {
+  const cleanup *step = memory->cleanups;
+  while (step && step->release != release) step = step->previous;
+  return step ? step->object : NULL;
+}

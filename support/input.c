@@ -111,6 +111,17 @@ graphferry_status input_map(arena *memory, const char *path, span *out, graphfer
   return status;
 }
 
+bool input_is_mapped(const arena *memory, span bytes) {
+  const span *mapping = arena_find_cleanup(memory, unmap);
+  return mapping && mapping->data == bytes.data && mapping->size == bytes.size;
+}
+
+void input_drop_pages(span part) {
+  size_t page = (size_t)getpagesize(), before = -(uintptr_t)part.data % page;
+  if (part.size >= before + page)
+    (void)madvise((char *)part.data + before, (part.size - before) / page * page, MADV_DONTNEED);
+}
+
 static bool is_gzip(span bytes) {
   return span_starts_with(bytes, "\x1F\x8B");
 }

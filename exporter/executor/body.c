@@ -80,6 +80,7 @@ static graphferry_status export_loop_source(exporter *ex, MlirOperation source) 
   return bind_control(ex, source, made);
 }
 
+/* A tf op here is one whose island the reader left out, and has the shape of a Switch. */
 static graphferry_status export_graph_op(exporter *ex, MlirOperation op) {
   op_kind kind = op_kind_of(op);
   if (kind == OP_ISLAND) return export_island(ex, op);

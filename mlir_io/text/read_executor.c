@@ -38,6 +38,7 @@ static graphferry_status read_graph_or_island(reader *r, op_state *state) {
   if (is_island) TRY(read_bracketed_uses(r));
   region_scope scope;
   TRY(open_region(r, &scope));
+  scope.is_graph = !is_island;
   TRY(start_block(r));
   TRY(is_island && accept_word(r, "wraps") ? read_wrapped_op(r, state) : read_blocks(r));
   TRY(ensure_terminator(r, state, terminator));

@@ -90,6 +90,8 @@ graphferry_status module_read_text(MlirContext context, span input,
   TRY(start_reader(&r, context, without_byte_order_mark(input), error));
   r.store = r.weights = side_tables_weights(options->tables);
   r.sources = side_tables_sources(options->tables);
+  r.unwraps_islands = options->unwraps_islands && r.sources;
+  r.is_mapped = options->is_mapped;
   r.cursor.line += options->lines_before;
   r.executor = executor_types_of(context);
   graphferry_status status = read_file(&r, out);

@@ -138,7 +138,7 @@ graphferry_status finish_op(reader *r, op_state *state) {
                                   (uint32_t)(state->start.at - state->start.line_start) + 1};
   TRY_ALLOC(r->error,
             !r->sources ||
-                op_sources_add(r->sources, (op_source){op, position, state->location.table_name}));
+                op_sources_add(r->sources, (op_source){.op = op, .position = position, .name = state->location.table_name}));
   return GRAPHFERRY_OK;
 }
 
@@ -146,6 +146,7 @@ static graphferry_status read_regions(reader *r, op_state *state) {
   do {
     region_scope scope;
     TRY(open_region(r, &scope));
+    scope.is_graph = state->cache->kind == OP_GRAPH;
     TRY(read_blocks(r));
     TRY(close_region(r));
     if (state->cache->kind == OP_ISLAND && scope.op_count == 2)
@@ -155,7 +156,7 @@ static graphferry_status read_regions(reader *r, op_state *state) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_generic_form(reader *r, op_state *state) {
+graphferry_status read_operands_and_properties(reader *r, op_state *state) {
   EXPECT(r, "(");
   TRY(read_uses(r));
   if (!accept_text(r, ")")) return expected(r, "a value, ',' or ')'");
@@ -164,6 +165,11 @@ static graphferry_status read_generic_form(reader *r, op_state *state) {
     TRY(read_attributes(r, state, &state->cache->properties));
     EXPECT(r, ">");
   }
+  return GRAPHFERRY_OK;
+}
+
+static graphferry_status read_generic_form(reader *r, op_state *state) {
+  TRY(read_operands_and_properties(r, state));
   if (accept_text(r, "(")) TRY(read_regions(r, state));
   TRY(read_optional_attributes(r, state));
   if (state->cache->kind == OP_FUNCTION) TRY(update_function_attributes(r, state));
@@ -184,6 +190,11 @@ graphferry_status read_unnamed_op(reader *r) {
   op_state state;
   TRY(start_op(r, name, &state));
   state.start = start;
+  if (state.cache->kind == OP_ISLAND && r->unwraps_islands && r->scope->is_graph) {
+    bool is_read;
+    TRY(read_unwrapped_island(r, &state, &is_read));
+    if (is_read) return GRAPHFERRY_OK;
+  }
   if (*start.at == '"')
     TRY(read_generic_form(r, &state));
   else if (span_starts_with(state.cache->name, "tfg."))

@@ -5,6 +5,7 @@
 #include "mlir_io/text/decimal.h"
 #include "mlir_io/text/hex.h"
 #include "mlir_io/text/reader.h"
+#include "support/input.h"
 
 /* What is between the quotes of the string at the cursor, unchecked. */
 static graphferry_status read_raw_string(reader *r, span *out) {
@@ -36,6 +37,17 @@ static graphferry_status read_closing_type(reader *r, MlirType *out) {
   return read_type(r, out);
 }
 
+/* Digits take twice the memory of their weights, so those of a mapped file are not kept. */
+static size_t decode_and_drop(const reader *r, const char *digits, size_t most) {
+  enum { STEP = 1 << 20, LEAST_DROPPED = 32 << 10 };
+  size_t size = 0;
+  for (size_t decoded = STEP; decoded == STEP; size += decoded) {
+    decoded = hex_decode_some(digits + 2 * size, most - size < STEP ? most - size : STEP, r->weight_buffer + size);
+    if (r->is_mapped && decoded >= LEAST_DROPPED) input_drop_pages((span){digits + 2 * size, 2 * decoded});
+  }
+  return size;
+}
+
 /* Decodes the string at the cursor while it looks for its end, which saves a pass over the digits.
  * Untouched pages cost nothing, so the first call allocates enough for the whole input.
  * Leaves `*out` alone unless the string is well-formed. */
@@ -48,7 +60,7 @@ static graphferry_status decode_up_to_quote(reader *r, span *out) {
               r->weight_buffer = arena_guess(r->weights->memory, r->weight_buffer_size, 1));
   }
   size_t most = rest.size / 2 < r->weight_buffer_size ? rest.size / 2 : r->weight_buffer_size;
-  size_t size = hex_decode_some(rest.data, most, r->weight_buffer);
+  size_t size = decode_and_drop(r, rest.data, most);
   if (!span_starts_with(span_after(rest, 2 * size), "\"")) return GRAPHFERRY_OK;
   *out = (span){r->weight_buffer, size};
   size_t taken = size + -size % ALIGNMENT < most ? size + -size % ALIGNMENT : most;

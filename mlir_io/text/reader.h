@@ -44,6 +44,7 @@ typedef struct op_cache {
   span name;
   op_kind kind;
   const parsed_text *properties, *attributes, *signature, *metadata;
+  const parsed_text *yield_signature, *island_signature; /* Of the island around it. */
   struct {
     MlirAttribute metadata;
     span label;
@@ -102,6 +103,7 @@ typedef struct region_scope {
   MlirRegion region;
   MlirBlock block;
   bool implies_tfg; /* An op name without a dialect is TFG's. */
+  bool is_graph;
   size_t first_binding, op_count;
   MlirOperation last_op;
   trailing_location last_location;
@@ -122,6 +124,7 @@ typedef struct reader {
   char *weight_buffer;   /* In the store's memory, for the tensors that are still to come. */
   size_t weight_buffer_size;
   op_source_table *sources;
+  bool unwraps_islands, is_mapped; /* As in the options. */
   diagnostic_capture diagnostics;
   MlirLocation unknown;
   MlirType i64;
@@ -320,6 +323,8 @@ graphferry_status read_op(reader *r);
 graphferry_status read_unnamed_op(reader *r);
 graphferry_status start_op(reader *r, span name, op_state *state);
 graphferry_status add_attribute(reader *r, op_state *state, const char *name, MlirAttribute value);
+/* `(%a, %b)[^successor] <{properties}>` of generic syntax. */
+graphferry_status read_operands_and_properties(reader *r, op_state *state);
 graphferry_status read_optional_attributes(reader *r, op_state *state);
 graphferry_status read_op_signature(reader *r, op_state *state, signature *out);
 /* Resolves the op's operands and sets its result types. Uses beyond the signature are controls if
@@ -337,6 +342,9 @@ graphferry_status ensure_terminator(reader *r, const op_state *owner, op_kind ki
 /* Whether the values at the cursor are followed by '=', as the results of an op are. */
 bool at_result_names(const reader *r);
 graphferry_status unknown_short_form(reader *r, const op_state *state);
+
+/* read_islands.c: what follows the name of an island. Reads nothing unless `*fits`. */
+graphferry_status read_unwrapped_island(reader *r, const op_state *island, bool *fits);
 
 /* What follows the name in a short form. */
 graphferry_status read_call_form(reader *r, op_state *state);
