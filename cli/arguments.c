@@ -48,6 +48,10 @@ static const cli_option *find_option(const cli_command *command, const char *nam
   return NULL;
 }
 
+bool cli_takes_option(const cli_command *command, const char *name) {
+  return find_option(command, name, strlen(name)) != NULL;
+}
+
 static void report_unknown_option(const cli_command *command, const char *word, const char *name,
                                   size_t length) {
   const char *names[64];

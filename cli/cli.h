@@ -44,6 +44,8 @@ extern const cli_option cli_state_options[];  /* --set, --explicit-state */
 cli_arguments *cli_parse(const cli_command *command, int count, char *const *words);
 void cli_arguments_destroy(cli_arguments *arguments);
 
+bool cli_takes_option(const cli_command *command, const char *name);
+
 /* Whether the words ask for help. */
 bool cli_wants_help(int count, char *const *words);
 
@@ -118,6 +120,10 @@ typedef struct cli_message {
   char text[2048];
 } cli_message;
 cli_message cli_name_flags(const char *text);
+
+/* From now on, a flag that `command` lacks is shown with a command that has it. NULL undoes that.
+ */
+void cli_name_flags_of(const cli_command *command);
 
 /* Prints users' text with its control characters escaped. */
 void cli_print_escaped(FILE *stream, const char *text);

@@ -32,24 +32,58 @@ static const struct {
     {"`whole_graph`", "--whole-graph"},
 };
 
-/* Takes a name, or else one byte, from the start of `*text`, and gives how to show it. */
-static const char *take_piece(const char **text, size_t *size) {
+/* What to say for a flag that the running command lacks. Any other is one of `convert`. */
+static const struct {
+  const char *flag, *other_flag, *other_command;
+} substitutes[] = {
+    {"--control-outputs", "--tf-control-output-arrays", "convert"},
+    {"--depth", NULL, "draw"},
+    {"--flat", NULL, "import"},
+    {"--input-shapes", "--tf-input-shapes", "convert"},
+    {"--input-types", "--tf-input-data-types", "convert"},
+    {"--inputs", "--tf-input-arrays", "convert"},
+    {"--keep-variables", NULL, "import"},
+    {"--model-folder", NULL, "export"},
+    {"--outputs", "--tf-output-arrays", "convert"},
+};
+
+static const cli_command *running;
+
+void cli_name_flags_of(const cli_command *command) {
+  running = command;
+}
+
+static bool is_accepted(const char *flag) {
+  return !running || cli_takes_option(running, flag + strlen("--"));
+}
+
+/* A message must not send the user to a flag that is then refused. */
+static int write_name(char *out, size_t room, const char *name) {
+  if (strncmp(name, "--", 2) != 0 || is_accepted(name)) return snprintf(out, room, "%s", name);
+  const char *command = "convert";
+  for (size_t i = 0; i < sizeof substitutes / sizeof *substitutes; i++) {
+    if (strcmp(name, substitutes[i].flag) != 0) continue;
+    if (substitutes[i].other_flag && is_accepted(substitutes[i].other_flag))
+      return snprintf(out, room, "%s", substitutes[i].other_flag);
+    command = substitutes[i].other_command;
+  }
+  return snprintf(out, room, "`graphferry %s %s`", command, name);
+}
+
+/* Takes a name, or else one byte, from the start of `*text`, and writes how to show it. */
+static int take_piece(const char **text, char *out, size_t room) {
   for (size_t i = 0; **text == '`' && i < sizeof names / sizeof *names; i++) {
     if (strncmp(*text, names[i].in_library, strlen(names[i].in_library)) != 0) continue;
     *text += strlen(names[i].in_library);
-    *size = strlen(names[i].on_command_line);
-    return names[i].on_command_line;
+    return write_name(out, room, names[i].on_command_line);
   }
-  *size = 1;
-  return (*text)++;
+  *out = *(*text)++;
+  return 1;
 }
 
 cli_message cli_name_flags(const char *text) {
   cli_message shown = {0};
-  for (size_t used = 0, size; *text; used += size) {
-    const char *piece = take_piece(&text, &size);
-    if (used + size >= sizeof shown.text) break;
-    memcpy(shown.text + used, piece, size);
-  }
+  for (size_t used = 0; *text && used + 1 < sizeof shown.text;)
+    used += (size_t)take_piece(&text, shown.text + used, sizeof shown.text - used);
   return shown;
 }

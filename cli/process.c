@@ -23,6 +23,7 @@ int cli_run(const char *program, const cli_command *command, int count, char *co
     cli_print_help(program, command);
     return EXIT_YES;
   }
+  cli_name_flags_of(command);
   cli_arguments *arguments = cli_parse(command, count, words);
   int exit_status = arguments ? command->run(arguments) : EXIT_TROUBLE;
   cli_arguments_destroy(arguments);

@@ -61,9 +61,10 @@ static graphferry_status read_and_export(arena *scratch, graphferry_graph *graph
   workspace *space = workspace_create(scratch, graph->memory);
   TRY_ALLOC(error, space);
   exporting.tables = &space->tables;
-  module_read_options reading = {.tables = &space->tables, .unwraps_islands = true, .is_mapped = input_is_mapped(graph->memory, bytes)};
-  TRY(module_read(space->context, bytes, &reading,
-                  &space->module, error));
+  module_read_options reading = {.tables = &space->tables,
+                                 .unwraps_islands = true,
+                                 .is_mapped = input_is_mapped(graph->memory, bytes)};
+  TRY(module_read(space->context, bytes, &reading, &space->module, error));
   if (model && module_is_saved_model(space->module, model->wants_graph))
     return export_saved_model(space->module, &exporting, model->folder, graph, model->out, error);
   return export_module(space->module, &exporting, graph, error);

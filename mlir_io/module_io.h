@@ -27,8 +27,8 @@ MlirContext module_create_context(void);
 
 typedef struct module_read_options {
   side_tables *tables;
-  bool unwraps_islands; /* Needs `tables`. The module is then fit only to verify and export. */
-  bool is_mapped;       /* As input_is_mapped says. */
+  bool unwraps_islands;  /* Needs `tables`. The module is then fit only to verify and export. */
+  bool is_mapped;        /* As input_is_mapped says. */
   uint32_t lines_before; /* For a chunk of a file: added to every line number. */
 } module_read_options;
 

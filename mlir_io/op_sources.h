@@ -15,7 +15,7 @@
 typedef struct op_source {
   MlirOperation op;
   graphferry_position position;
-  span name; /* Borrowed. Its `data` is NULL if the op's location has no `name_marker`. */
+  span name;         /* Borrowed. Its `data` is NULL if the op's location has no `name_marker`. */
   bool is_unwrapped; /* It stands for the island around it too: see text/read_islands.c. */
 } op_source;
 

@@ -14,7 +14,7 @@ enum {
   HUGE_PAGE = 2 << 20,
   LEAST_MAPPED_BLOCK = 512 << 10, /* From here on, clearing a huge page costs less than faults. */
   LARGEST_BLOCK = 64 << 20,
-  SMALL_PAGES_OF_GUESS = 16 << 20,
+  SMALL_PAGES_OF_GUESS = HUGE_PAGE,
   BYTES_BETWEEN_ASKING = 256 << 10,
   LONGEST_NAME = 200,
   BLOCK_SHARE_OF_NAMES = 16,

@@ -24,6 +24,7 @@ static int run_suite(golden_suite *suite, const cli_arguments *arguments) {
 }
 
 static int run(const cli_arguments *arguments) {
+  cli_name_flags_of(NULL); /* Each case has its flags in a file. */
   graphferry_diff_options comparing = {0};
   bool usage_is_sound = cli_add_diff_options(arguments, &comparing);
   cli_release_diff_options(&comparing);

@@ -80,7 +80,8 @@ static const struct {
     {{"verify-diagnostics"}, "is left out; give standard error to FileCheck"},
     {{"mlir-print-value-users", "mlir-print-skip-regions", "mlir-print-unique-ssa-ids",
       "mlir-use-nameloc-as-prefix", "mlir-elide-resource-strings-if-larger"},
-     "is left out; print with --mlir-print-op-generic, and give that flag to mlir-opt"},
+     "is left out; print with --mlir-print-op-generic, and give that flag to mlir-opt "
+     "--allow-unregistered-dialect"},
 };
 
 /* Gives EXIT_YES unless `word` is one of those. */

@@ -164,6 +164,39 @@ static graphferry_status read_constant_form(reader *r, op_state *state) {
   return add_attribute(r, state, "value", value);
 }
 
+/* func.constant @f : type, and func.call_indirect %f(%a) : type. MLIR would look for the function,
+ * so read_upstream.c cannot have the func dialect. */
+static graphferry_status read_function_value_form(reader *r, op_state *state, bool is_call) {
+  MlirType type;
+  span name;
+  if (is_call) {
+    TRY(read_uses(r));
+    EXPECT(r, "(");
+    TRY(read_uses(r));
+    EXPECT(r, ")");
+  }
+  TRY(read_optional_attributes(r, state));
+  if (!is_call) {
+    TRY(read_symbol_name(r, &name));
+    TRY(add_attribute(r, state, "value", mlirFlatSymbolRefAttrGet(r->context, ref_of_span(name))));
+  }
+  EXPECT(r, ":");
+  if (peek(r) != '(') return expected(r, "the type of a function");
+  TRY(read_type(r, &type));
+  if (!is_call) return apply_signature(r, state, (signature){&type, 0, 1}, false);
+  size_t first = r->types.count;
+  intptr_t inputs = mlirFunctionTypeGetNumInputs(type),
+           results = mlirFunctionTypeGetNumResults(type);
+  PUSH(r, types, type);
+  for (intptr_t i = 0; i < inputs + results; i++)
+    PUSH(r, types,
+         i < inputs ? mlirFunctionTypeGetInput(type, i)
+                    : mlirFunctionTypeGetResult(type, i - inputs));
+  r->types.count = first;
+  return apply_signature(
+      r, state, (signature){r->types.items + first, (size_t)inputs + 1, (size_t)results}, false);
+}
+
 graphferry_status read_builtin_form(reader *r, op_state *state) {
   switch (state->cache->kind) {
   case OP_MODULE: return read_module_form(r, state);
@@ -175,6 +208,15 @@ graphferry_status read_builtin_form(reader *r, op_state *state) {
     TRY(read_optional_attributes(r, state));
     return read_typed_operands(r, state);
   default:
+    if (span_is(state->cache->name, "func.constant"))
+      return read_function_value_form(r, state, false);
+    if (span_is(state->cache->name, "func.call_indirect") ||
+        span_is(state->cache->name, "call_indirect")) {
+      cursor start = state->start;
+      TRY(start_op(r, span_of("func.call_indirect"), state));
+      state->start = start;
+      return read_function_value_form(r, state, true);
+    }
     return span_starts_with(state->cache->name, "tf_device.") ? read_device_form(r, state)
                                                               : read_upstream_form(r, state);
   }

@@ -5,7 +5,8 @@
 
 static bool has_executor_types(const reader *r, signature types) {
   for (size_t i = 0; i < types.inputs + types.results; i++)
-    if (types.types[i].ptr == r->executor.control.ptr || types.types[i].ptr == r->executor.token.ptr)
+    if (types.types[i].ptr == r->executor.control.ptr ||
+        types.types[i].ptr == r->executor.token.ptr)
       return true;
   return false;
 }
@@ -22,7 +23,8 @@ static graphferry_status read_inner_op(reader *r, op_state *state, signature *ty
   cursor start = r->cursor;
   span name = rest_of_input(r);
   size_t quoted = token_plain_string_length(name);
-  if (!quoted || !span_starts_with(name, "\"tf.") || memchr(name.data, '\0', quoted)) return GRAPHFERRY_OK;
+  if (!quoted || !span_starts_with(name, "\"tf.") || memchr(name.data, '\0', quoted))
+    return GRAPHFERRY_OK;
   TRY(start_op(r, (span){name.data + 1, quoted - 2}, state));
   advance_to(r, start.at + quoted);
   TRY(read_operands_and_properties(r, state));
@@ -44,7 +46,8 @@ static graphferry_status read_ending(reader *r, op_cache *cache, const parsed_te
 
 static graphferry_status read_yield(reader *r, op_cache *cache, value_name results, signature inner,
                                     bool *fits) {
-  if (results.number != inner.results || !accept_text(r, "\"tf_executor.yield\"(")) return GRAPHFERRY_OK;
+  if (results.number != inner.results || !accept_text(r, "\"tf_executor.yield\"("))
+    return GRAPHFERRY_OK;
   for (uint32_t i = 0; i < results.number; i++) {
     value_name use;
     if ((i && !accept_text(r, ",")) || peek(r) != '%') return GRAPHFERRY_OK;

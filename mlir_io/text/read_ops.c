@@ -138,7 +138,9 @@ graphferry_status finish_op(reader *r, op_state *state) {
                                   (uint32_t)(state->start.at - state->start.line_start) + 1};
   TRY_ALLOC(r->error,
             !r->sources ||
-                op_sources_add(r->sources, (op_source){.op = op, .position = position, .name = state->location.table_name}));
+                op_sources_add(r->sources, (op_source){.op = op,
+                                                       .position = position,
+                                                       .name = state->location.table_name}));
   return GRAPHFERRY_OK;
 }
 

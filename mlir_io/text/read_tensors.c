@@ -42,8 +42,10 @@ static size_t decode_and_drop(const reader *r, const char *digits, size_t most) 
   enum { STEP = 1 << 20, LEAST_DROPPED = 32 << 10 };
   size_t size = 0;
   for (size_t decoded = STEP; decoded == STEP; size += decoded) {
-    decoded = hex_decode_some(digits + 2 * size, most - size < STEP ? most - size : STEP, r->weight_buffer + size);
-    if (r->is_mapped && decoded >= LEAST_DROPPED) input_drop_pages((span){digits + 2 * size, 2 * decoded});
+    decoded = hex_decode_some(digits + 2 * size, most - size < STEP ? most - size : STEP,
+                              r->weight_buffer + size);
+    if (r->is_mapped && decoded >= LEAST_DROPPED)
+      input_drop_pages((span){digits + 2 * size, 2 * decoded});
   }
   return size;
 }

@@ -12,13 +12,17 @@
 /* The file names in the locations of the copy. A line of the second is an index. */
 static const char unwritten_location[] = "<op>", written_location[] = "<loc>";
 
+/* MLIR's parser recurses on each term of an affine expression. */
+enum { MAX_RUN_LENGTH = 2048 };
+
 typedef struct upstream_op {
   reader *r;
   VECTOR(MlirValue) uses;
   VECTOR(trailing_location) locations; /* Those written inside its regions. */
   writer arguments, blocks;            /* The holder's declarations. */
   size_t block_count, open_braces;
-  span callee; /* Of the func.call whose operands are being copied. */
+  size_t run_length; /* Tokens since the last that no expression can hold. */
+  span callee;       /* Of the func.call whose operands are being copied. */
   graphferry_status status;
 } upstream_op;
 
@@ -35,7 +39,9 @@ static graphferry_status find_upstream_name(reader *r, span name, const char **o
     *out = arena_format(r->memory, "%s%.*s", is_bare ? dialects[i] : "", (int)name.size, name.data);
     TRY_ALLOC(r->error, *out);
     span full = span_of(*out);
-    (void)mlirContextGetOrLoadDialect(r->upstream, (MlirStringRef){*out, span_find(full, '.')});
+    /* affine and memref are linked in too, and come with linalg. */
+    if (!mlirContextGetOrLoadDialect(r->upstream, (MlirStringRef){*out, span_find(full, '.')}).ptr)
+      (void)mlirContextGetOrLoadDialect(r->upstream, ref_of_span(span_of("linalg")));
     if (mlirContextIsRegisteredOperation(r->upstream, ref_of_span(full))) return GRAPHFERRY_OK;
   }
   *out = NULL;
@@ -75,7 +81,8 @@ static graphferry_status copy_value(upstream_op *op) {
   TRY(find_value(r, use, &value));
   if (!value.ptr) {
     writer_bytes(&r->text, start, (size_t)(r->cursor.token_end - start));
-    return GRAPHFERRY_OK;
+    /* MLIR makes room for all results up to the one that is named. */
+    return count_expansion(r, (uint64_t)use.number * 2 * sizeof value);
   }
   size_t declared = op->arguments.size;
   writer_format(&r->text, "%%use.%zu", op->uses.count);
@@ -133,9 +140,9 @@ static graphferry_status copy_op_token(upstream_op *op) {
   if (next == '^' && !op->open_braces) return copy_successor(op);
   if (op->open_braces && span_is(peek_word(r), "loc")) return copy_location(op);
   if (accept_word(r, "func.call")) return start_call(op);
-  /* MLIR's parser recurses on the terms of affine expressions, which we limit only in attributes.
-   */
-  if (span_starts_with(peek_word(r), "affine_")) return respell_attribute(r);
+  op->run_length = next == ',' || next == ':' || next == ']' ? 0 : op->run_length + 1;
+  if (op->run_length > MAX_RUN_LENGTH)
+    return limit_error(r, "an expression may have at most %d tokens", MAX_RUN_LENGTH);
   if (next == '{' && r->region_depth + ++op->open_braces > MAX_REGION_DEPTH)
     return limit_error(r, "regions may nest at most %d deep", MAX_REGION_DEPTH);
   if (next == '}' && op->open_braces) op->open_braces--;

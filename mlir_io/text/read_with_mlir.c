@@ -54,7 +54,7 @@ static graphferry_status copy_string(reader *r, bool respell) {
 }
 
 /* The parts of a #tf_type.func, and tensors within other attributes or types. */
-graphferry_status respell_attribute(reader *r) {
+static graphferry_status respell_attribute(reader *r) {
   MlirAttribute attribute;
   TRY(read_whole_attribute(r, &attribute));
   if (mlirAttributeIsAFlatSymbolRef(attribute)) {

@@ -255,9 +255,9 @@ graphferry_status sort_entries(reader *r, size_t first, const char *place);
 graphferry_status read_symbol_name(reader *r, span *out);
 graphferry_status read_type_with_mlir(reader *r, MlirType *out);
 graphferry_status read_attribute_with_mlir(reader *r, MlirAttribute *out);
-/* These append to `r->text`, in a form that is safe to give MLIR: one token, or an attribute. */
+/* Appends the next token to `r->text`, in a form that is safe to give MLIR. */
 graphferry_status copy_for_mlir(reader *r);
-graphferry_status respell_attribute(reader *r);
+
 /* Leaves `*out` null and the cursor in place unless it is at a dense tensor of numbers in hex, or
  * at a list of bools or of ordinary f32 values. */
 graphferry_status read_weights(reader *r, MlirAttribute *out);

@@ -8,6 +8,7 @@
 // CHECK: ^bb0(%arg4: f32 loc("in"), %arg5: f32):
 // CHECK-NEXT: "func.call"(%arg4) {callee = @g} : (f32) -> f32 loc(fused["Add:", "sum"])
 // CHECK: "arith.addf"(%arg2, %arg2)
+// CHECK: "func.call_indirect"({{.*}}) : ((f32) -> f32, f32) -> f32
 // CHECK: "cf.cond_br"({{.*}})[^bb1, ^bb2]
 // CHECK: "cf.br"(%0#0)[^bb1] : (tensor<4xf32>) -> ()
 
@@ -51,6 +52,8 @@ func.func @main(%a: tensor<4xf32>, %c: i1, %s: f32, %r: tensor<*x!tf.resource>) 
   }
   %cmp = arith.cmpf olt, %s, %if : f32
   %old = addf %s, %s : f32
+  %fn = func.constant @g : (f32) -> f32
+  %called = call_indirect %fn(%old) : (f32) -> f32
   %fill = linalg.fill ins(%s : f32)
     outs(%e : tensor<4xf32>) -> tensor<4xf32>
   cf.assert %c, "bad (thing)"
