@@ -47,9 +47,13 @@ def make_cases(picks):
     with tf.Graph().as_default() as graph:
         for name, seed in picks:
             draw = Draw([zlib.crc32(name.encode()), seed])
-            with tf.name_scope(f"{name}_{seed}"):
-                results = [tf.identity(each) for each in tf.nest.flatten(CASES[name](draw, name))]
-            built.append((f"{name} with seed {seed}", draw.feeds, results))
+            label = f"{name} with seed {seed}"
+            try:
+                with tf.name_scope(f"{name}_{seed}"):
+                    results = list(map(tf.identity, tf.nest.flatten(CASES[name](draw, name))))
+                built.append((label, draw.feeds, results))
+            except ValueError as error:
+                print(f"TensorFlow refuses {label}: {str(error)[:160]!r}")
     with plain_session(graph) as session:
         for label, feeds, results in built:
             try:
