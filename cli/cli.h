@@ -136,4 +136,9 @@ bool cli_use_color(void);
 typedef graphferry_status cli_producer(void *user, graphferry_sink sink, graphferry_error *error);
 int cli_write(const char *output_path, const char *input_path, cli_producer *produce, void *user);
 
+/* A sound model that cannot be frozen cannot be lowered, which is an answer and no trouble. */
+static inline graphferry_status cli_as_not_lowered(graphferry_status loading) {
+  return loading == GRAPHFERRY_UNSUPPORTED ? GRAPHFERRY_INCOMPATIBLE : loading;
+}
+
 #endif

@@ -59,6 +59,7 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
   graphferry_check *result = NULL;
   graphferry_status status = cli_load(job->arguments, &reading,
                                       lowers || cli_asks_to_freeze(job->arguments), &input, error);
+  if (lowers) status = cli_as_not_lowered(status);
   if (status == GRAPHFERRY_OK)
     status = lowers        ? graphferry_graph_check_lowering(input.graph, &result, error)
              : input.graph ? graphferry_graph_check(input.graph, target, &result, error)

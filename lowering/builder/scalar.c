@@ -14,10 +14,8 @@ typedef struct scalar_key {
 
 enum { NO_PREDICATE = -1 };
 
-/* The op for each family of types, and for comparisons arith's number for the predicate. */
 static const struct {
   const char *on_float, *on_complex, *on_signed, *on_unsigned;
-  int float_predicate, signed_predicate, unsigned_predicate;
 } spellings[] = {
     [SCALAR_ADD] = {"arith.addf", "complex.add", "arith.addi", "arith.addi"},
     [SCALAR_SUB] = {"arith.subf", "complex.sub", "arith.subi", "arith.subi"},
@@ -29,10 +27,18 @@ static const struct {
     [SCALAR_AND] = {NULL, NULL, "arith.andi", "arith.andi"},
     [SCALAR_OR] = {NULL, NULL, "arith.ori", "arith.ori"},
     [SCALAR_XOR] = {NULL, NULL, "arith.xori", "arith.xori"},
-    [SCALAR_EQUAL] = {"arith.cmpf", "complex.eq", "arith.cmpi", "arith.cmpi", 1, 0, 0},
-    [SCALAR_NOT_EQUAL] = {"arith.cmpf", "complex.neq", "arith.cmpi", "arith.cmpi", 13, 1, 1},
-    [SCALAR_LESS] = {"arith.cmpf", NULL, "arith.cmpi", "arith.cmpi", 4, 2, 6},
-    [SCALAR_LESS_EQUAL] = {"arith.cmpf", NULL, "arith.cmpi", "arith.cmpi", 5, 3, 7},
+    [SCALAR_EQUAL] = {"arith.cmpf", "complex.eq", "arith.cmpi", "arith.cmpi"},
+    [SCALAR_NOT_EQUAL] = {"arith.cmpf", "complex.neq", "arith.cmpi", "arith.cmpi"},
+    [SCALAR_LESS] = {"arith.cmpf", NULL, "arith.cmpi", "arith.cmpi"},
+    [SCALAR_LESS_EQUAL] = {"arith.cmpf", NULL, "arith.cmpi", "arith.cmpi"},
+};
+
+/* The numbers of arith's predicates. For floats, all but "not equal" are false of NaN. */
+static const int predicates[][DTYPE_BOOL + 1] = {
+    [SCALAR_EQUAL] = {[DTYPE_FLOAT] = 1, [DTYPE_SIGNED] = 0, [DTYPE_UNSIGNED] = 0, [DTYPE_BOOL] = 0},
+    [SCALAR_NOT_EQUAL] = {[DTYPE_FLOAT] = 13, [DTYPE_SIGNED] = 1, [DTYPE_UNSIGNED] = 1, [DTYPE_BOOL] = 1},
+    [SCALAR_LESS] = {[DTYPE_FLOAT] = 4, [DTYPE_SIGNED] = 2, [DTYPE_UNSIGNED] = 6, [DTYPE_BOOL] = 6},
+    [SCALAR_LESS_EQUAL] = {[DTYPE_FLOAT] = 5, [DTYPE_SIGNED] = 3, [DTYPE_UNSIGNED] = 7, [DTYPE_BOOL] = 7},
 };
 
 static scalar create(builder *b, DataType dtype) {
@@ -248,10 +254,7 @@ scalar scalar_binary(builder *b, scalar_op op, const scalar operands[2]) {
     refuse(b, "it is not lowered for %s", dtype_describe(x->dtype)->name);
     return scalar_number(b, (DataType)key.dtype, 0);
   }
-  key.detail = !is_comparison(op) || family == DTYPE_COMPLEX ? NO_PREDICATE
-               : family == DTYPE_FLOAT                       ? spellings[op].float_predicate
-               : family == DTYPE_SIGNED                      ? spellings[op].signed_predicate
-                                                             : spellings[op].unsigned_predicate;
+  key.detail = !is_comparison(op) || family == DTYPE_COMPLEX ? NO_PREDICATE : predicates[op][family];
   scalar made = emit(b, name, key);
   if (made->is_constant) return made;
   made->op = op;

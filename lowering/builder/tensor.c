@@ -3,12 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lowering/builder/loop.h"
+#include "lowering/builder/layout.h"
 
-enum {
-  MAX_INLINE_ELEMENTS = 8, /* A larger constant is a dense_resource. */
-  MAX_EXPANDED = 1 << 28,  /* Of a constant that is stored as a shorter list. */
-};
+enum { MAX_INLINE_ELEMENTS = 8 }; /* A larger constant is a dense_resource. */
 
 MlirType tensor_type(builder *b, DataType dtype, dims extents) {
   int64_t sizes[MAX_RANK];
@@ -77,6 +74,18 @@ static scalar constant_element(builder *b, const tensor_view *view, uint64_t ind
                      scalar_number(b, part, tensor_number(view, index, 1)));
 }
 
+/* For one that is stored as a short list, whose last element stands for the rest. */
+static tensor *pad_constant(builder *b, const tensor_view *view, dims extents) {
+  tensor_view *stored = BUILDER_ARRAY(b, tensor_view, 1);
+  int64_t *length = BUILDER_ARRAY(b, int64_t, 1);
+  if (!stored || !length) return NULL;
+  *length = (int64_t)view->stored;
+  *stored = (tensor_view){view->dtype, {true, 1, length}, view->stored, view->stored, .bytes = view->bytes};
+  dims none = DIMS(index_of(b, 0)), rest = DIMS(index_of(b, (int64_t)view->count - *length));
+  scalar last = constant_element(b, view, view->stored - 1);
+  return build_reshape(b, build_pad(b, build_constant(b, stored), none, rest, last), extents);
+}
+
 tensor *build_constant(builder *b, const tensor_view *view) {
   tensor fields = {.dtype = view->dtype, .constant = view};
   for (size_t i = 0; i < view->shape.rank; i++)
@@ -84,8 +93,7 @@ tensor *build_constant(builder *b, const tensor_view *view) {
   if (!view->count) return build_zeros(b, view->dtype, fields.shape);
   if (tensor_shortest_list(view) <= 1)
     return build_splat(b, constant_element(b, view, 0), fields.shape);
-  if (view->stored < view->count && view->count > MAX_EXPANDED)
-    return refuse(b, "it repeats its last value to over %d elements", MAX_EXPANDED);
+  if (view->count - view->stored > MAX_UNROLLED) return pad_constant(b, view, fields.shape);
   if (is_integral(view->dtype) && view->count <= MAX_UNROLLED) {
     scalar *elements = BUILDER_ARRAY(b, scalar, view->count);
     for (size_t i = 0; elements && i < view->count; i++) elements[i] = constant_element(b, view, i);
@@ -134,10 +142,10 @@ static MlirValue build_value(builder *b, tensor *x) {
     return op_finish(b, &op, type);
   }
   if (!count) return build_empty(b, x->dtype, x->shape)->value;
-  if (!x->elements && count != 1)
-    return build_named(b, "linalg.fill", (MlirValue[]){scalar_value(b, x->splat)}, 1,
-                       build_empty(b, x->dtype, x->shape), NULL)
-        ->value;
+  if (!x->elements && count != 1) {
+    MlirValue element = scalar_value(b, x->splat);
+    return build_named(b, "linalg.fill", &element, 1, build_empty(b, x->dtype, x->shape), NULL)->value;
+  }
   MlirOperationState op = op_start(b, "tensor.from_elements");
   for (int64_t i = 0; i < count; i++)
     op_add_operand(&op, scalar_value(b, x->elements ? x->elements[i] : x->splat));

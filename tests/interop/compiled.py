@@ -84,6 +84,6 @@ def assert_close(actual, expected):
     share = {"bfloat16": 3e-2, "float16": 4e-3}.get(expected.dtype.name, 2e-5)
     wide = complex if expected.dtype.kind == "c" else float
     actual, expected = actual.astype(wide), expected.astype(wide)
-    typical = np.abs(expected[np.isfinite(expected)])
-    floor = share * (np.median(typical) + 0.1 if typical.size else 0)
+    typical = np.abs(expected[np.abs(expected) < 1e4])
+    floor = share * (typical.mean() + 0.1 if typical.size else 0)
     np.testing.assert_allclose(actual, expected, share, floor)

@@ -25,6 +25,7 @@ class Draw:
     def __init__(self, seed):
         self.random = np.random.default_rng(seed)
         self.feeds = {}
+        self.references = {}  # What TensorFlow runs in place of a result that it has no kernel for.
         self.unknown = self.pick([0, 0.5, 0.5, 1])
 
     def pick(self, choices):
@@ -249,7 +250,8 @@ def loss(draw, name):
 
 @case("BiasAdd", "BiasAddGrad")
 def bias(draw, name):
-    shape, layout = draw.shape(2, 5, empty=False), draw.pick(["NHWC", "NCHW"])
+    layout = draw.pick(["NHWC", "NCHW"])
+    shape = draw.shape(2 + (layout == "NCHW"), 5, empty=False)
     x = draw.tensor(COMMON, shape)
     if name == "BiasAddGrad":
         return ops.BiasAddGrad(out_backprop=x, data_format=layout)
@@ -572,7 +574,7 @@ def counting(draw, name):
 @case("Where", "Unique", "UniqueWithCounts")
 def data_dependent(draw, name):
     if name == "Where":
-        return ops.Where(condition=draw.tensor([tf.bool, tf.int32], draw.shape(), -1, 1))
+        return ops.Where(condition=draw.tensor([tf.bool, tf.int32], draw.shape(1), -1, 1))
     return getattr(ops, name)(x=draw.tensor(COMMON, [draw.int(0, 9)]), out_idx=draw.pick(INDICES))
 
 
@@ -634,8 +636,7 @@ def convolution(draw, name):
     forward = name.split("Backprop")[0]
     rank, is_depthwise = 2 + (forward == "Conv3D"), forward.startswith("Depthwise")
     spatial, sizes, attributes = window(draw, rank, rank == 2, dilated=name == "Conv2D")
-    if rank == 3:  # TensorFlow reads stray memory when the width is 1.
-        spatial[2] += 1
+    spatial[-1] += attributes["strides"][-2]  # TensorFlow mixes up the strides of a single column.
     if is_depthwise:
         attributes["strides"][2] = attributes["strides"][1]
     groups = draw.int(1, 3) if name == "Conv2D" else 1
@@ -653,6 +654,63 @@ def convolution(draw, name):
             input=x, filter_sizes=tf.shape(weights), out_backprop=y, **attributes
         )
     return y
+
+
+def channels_first(x):
+    return tf.transpose(x, [0, x.shape.rank - 1, *range(1, x.shape.rank - 1)])
+
+
+def attributes_channels_first(rank, attributes):
+    """Each list has one or two entries for each dimension."""
+    moved = {"data_format": "NCDHW" if rank == 3 else "NCHW"}
+    for key, value in attributes.items():
+        width = len(value) // (rank + 2)
+        is_list = isinstance(value, list)
+        moved[key] = value[:width] + value[-width:] + value[width:-width] if is_list else value
+    return moved
+
+
+@case("GroupedConv", "GroupedConvBackpropInput", "GroupedConvBackpropFilter")
+def convolution_of_gpus(draw, name):
+    """Channels first, with groups, strides and dilations, as plain convolutions compute it."""
+    rank, groups, (taken, given) = draw.int(2, 3), draw.int(1, 3), draw.ints(2, 1, 2)
+    sizes, dilations = draw.ints(rank, 1, 3), draw.ints(rank, 1, 2)
+    spatial = [(size - 1) * 2 + draw.int(4, 6) for size in sizes]
+    plain = {"strides": [1, *draw.ints(rank, 1, 2), 1], "padding": draw.pick(["SAME", "VALID"])}
+    x = draw.tensor(tf.float32, [2, *spatial, taken * groups], known=[-1])
+    weights = spread = draw.tensor(tf.float32, [*sizes, taken, given * groups], known=True)
+    for axis, (size, step) in enumerate(zip(sizes, dilations, strict=True)):
+        places = np.eye((size - 1) * step + 1, dtype="f")[:, ::step]
+        spread = tf.experimental.numpy.moveaxis(tf.tensordot(places, spread, [1, axis]), 0, axis)
+    convolve, suffix = getattr(ops, f"Conv{rank}D"), "V2" * (rank == 3)
+    parts = zip(tf.split(x, groups, -1), tf.split(spread, groups, -1), strict=True)
+    y = tf.concat([convolve(input=part, filter=own, **plain) for part, own in parts], -1)
+    gradients = tf.gradients(y, [x, weights], y)
+
+    attributes = attributes_channels_first(rank, plain | {"dilations": [1, *dilations, 1]})
+    x, y = channels_first(x), channels_first(y)
+    op = getattr(ops, name.replace("GroupedConv", f"Conv{rank}D") + suffix * ("Back" in name))
+    if name.endswith("Input"):
+        result = op(input_sizes=tf.shape(x), filter=weights, out_backprop=y, **attributes)
+        y = channels_first(gradients[0])
+    elif name.endswith("Filter"):
+        result = op(input=x, filter_sizes=weights.shape, out_backprop=y, **attributes)
+        y = gradients[1]
+    else:
+        result = op(input=x, filter=weights, **attributes)
+    draw.references[result.name] = y
+    return result
+
+
+@case("MaxPoolChannelsFirst", "AvgPool3DChannelsFirst")
+def pooling_of_gpus(draw, name):
+    op, rank = getattr(ops, name.removesuffix("ChannelsFirst")), 2 + ("3D" in name)
+    spatial, sizes, attributes = window(draw, rank, explicit=rank == 2)
+    attributes["ksize"] = [1, *sizes, 1]
+    x = draw.tensor(tf.float32, [2, *spatial, 3])
+    result = op(input=channels_first(x), **attributes_channels_first(rank, attributes))
+    draw.references[result.name] = channels_first(op(input=x, **attributes))
+    return result
 
 
 @case("MaxPool", "MaxPoolV2", "MaxPool3D", "MaxPoolWithArgmax", "MaxPoolGrad")

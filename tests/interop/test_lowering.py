@@ -27,8 +27,7 @@ class Case:
     expected: dict
 
 
-def evaluate(session, label, feeds, results):
-    fetches = {each.name: each for each in results}
+def evaluate(session, label, feeds, fetches):
     return Case(
         label, {each.name: value for each, value in feeds.items()}, session.run(fetches, feeds)
     )
@@ -50,14 +49,15 @@ def make_cases(picks):
             label = f"{name} with seed {seed}"
             try:
                 with tf.name_scope(f"{name}_{seed}"):
-                    results = list(map(tf.identity, tf.nest.flatten(CASES[name](draw, name))))
-                built.append((label, draw.feeds, results))
+                    results = tf.nest.flatten(CASES[name](draw, name))
+                    fetches = {tf.identity(x).name: draw.references.get(x.name, x) for x in results}
+                built.append((label, draw.feeds, fetches))
             except ValueError as error:
                 print(f"TensorFlow refuses {label}: {str(error)[:160]!r}")
     with plain_session(graph) as session:
-        for label, feeds, results in built:
+        for label, feeds, fetches in built:
             try:
-                cases.append(evaluate(session, label, feeds, results))
+                cases.append(evaluate(session, label, feeds, fetches))
             except tf.errors.OpError as error:
                 print(f"TensorFlow refuses {label}: {error.message.strip()[-160:]!r}")
     return graph.as_graph_def(), cases

@@ -129,8 +129,8 @@ static graphferry_status run_rounds(optimizer *shared) {
   return graph_resolve(graph, error);
 }
 
-static graphferry_status run(graphferry_graph *graph, bool only_branches, graphferry_error *error) {
-  optimizer shared = {graph, error, .memory = arena_create(), .only_branches = only_branches};
+static graphferry_status run(optimizer shared) {
+  shared.memory = arena_create();
   graphferry_status status = run_rounds(&shared);
   arena_destroy(shared.memory);
   return status;
@@ -168,7 +168,7 @@ static void tell_of_flags(const graph_function *main, const graphferry_listener 
 graphferry_status graph_optimize(graphferry_graph *graph, const graphferry_listener *listener,
                                  graphferry_error *error) {
   node_counts before = count_nodes(graph);
-  TRY(run(graph, false, error));
+  TRY(run((optimizer){.graph = graph, .error = error}));
   node_counts after = count_nodes(graph);
   tell_of_flags(graph_main(graph), listener);
   listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
@@ -178,5 +178,9 @@ graphferry_status graph_optimize(graphferry_graph *graph, const graphferry_liste
 }
 
 graphferry_status graph_remove_dead_branches(graphferry_graph *graph, graphferry_error *error) {
-  return run(graph, true, error);
+  return run((optimizer){graph, error, .only_branches = true, .keeps_names = true});
+}
+
+graphferry_status graph_optimize_keeping_names(graphferry_graph *graph, graphferry_error *error) {
+  return run((optimizer){graph, error, .keeps_names = true});
 }

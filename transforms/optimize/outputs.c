@@ -93,7 +93,7 @@ static bool name_results(optimizer *shared) {
 
 graphferry_status outputs_release(optimizer *shared) {
   graph_function *main = graph_main(shared->graph);
-  if (!shared->only_branches) TRY_ALLOC(shared->error, name_results(shared));
+  if (!shared->keeps_names) TRY_ALLOC(shared->error, name_results(shared));
   if (!shared->results_are_sinks) return GRAPHFERRY_OK;
   node_list arguments = main->arguments;
   main->arguments = (node_list){0}; /* So that they stay arguments. */

@@ -24,7 +24,7 @@ static const char *take_name(sweep *s, const char *base, const char *role) {
 }
 
 void sweep_rename_node(sweep *s, graph_node *node) {
-  if (pointer_map_get(&s->shared->renamed, node)) return;
+  if (s->shared->keeps_names || pointer_map_get(&s->shared->renamed, node)) return;
   const char *name = take_name(s, node->name, "folded");
   if (sweep_require(s, name && pointer_map_put(s->shared->memory, &s->shared->renamed, node, node)))
     node->name = name;
