@@ -157,7 +157,8 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
       only_reprints(job) ? graphferry_reprint(job->input_path, &reading, job->format, &writing,
                                               sink, &job->graph, error)
                          : graphferry_graph_load(job->input_path, &reading, &job->graph, error);
-  if (status != GRAPHFERRY_OK || !job->graph) return writing.lower ? cli_as_not_lowered(status) : status;
+  if (status != GRAPHFERRY_OK || !job->graph)
+    return writing.lower ? cli_as_not_lowered(status) : status;
   status = apply_steps(job, &reading.listener, error);
   if (status != GRAPHFERRY_OK) return status;
   return graphferry_graph_write(job->graph, job->format, &writing, sink, error);

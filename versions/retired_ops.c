@@ -9,33 +9,6 @@ static bool constant_of_attr(rewriter *rewrite, const char *key, DataType dtype,
   return true;
 }
 
-/* In the order of the old kernel's own steps, so that the rounding is the same. */
-bool upgrade_batch_norm(rewriter *rewrite) {
-  enum { X, MEAN, VARIANCE, BETA, GAMMA };
-  const graph_node *node = rewrite->node;
-  const AttrValue *has_gamma = node_attr(node, "scale_after_normalization");
-  graph_edge epsilon;
-  if (!has_gamma ||
-      !constant_of_attr(rewrite, "variance_epsilon", attr_as_type(node_attr(node, "T")), &epsilon))
-    return false;
-  const graph_edge *in = node->inputs.items;
-  graph_edge scale = rewrite_emit(rewrite, "Add", EDGES(in[VARIANCE], epsilon));
-  scale = rewrite_emit(rewrite, "Rsqrt", EDGES(scale));
-  if (attr_as_bool(has_gamma, false)) scale = rewrite_emit(rewrite, "Mul", EDGES(scale, in[GAMMA]));
-  graph_edge centred = rewrite_emit(rewrite, "Sub", EDGES(in[X], in[MEAN]));
-  graph_edge scaled = rewrite_emit(rewrite, "Mul", EDGES(centred, scale));
-  rewrite_replace(rewrite, "Add", EDGES(scaled, in[BETA]));
-  return true;
-}
-
-bool upgrade_top_k(rewriter *rewrite) {
-  int64_t k = attr_as_int(node_attr(rewrite->node, "k"), -1);
-  if (k < 0 || k > INT32_MAX) return false;
-  graph_edge count = rewrite_int(rewrite, k);
-  rewrite_replace(rewrite, "TopKV2", EDGES(rewrite_input(rewrite, 0), count));
-  return true;
-}
-
 /* The old op gives one matrix: a row of eigenvalues above the eigenvectors. */
 bool upgrade_eigenvectors(rewriter *rewrite) {
   graph_edge values = rewrite_emit(rewrite, "SelfAdjointEigV2", EDGES(rewrite_input(rewrite, 0)));

@@ -32,8 +32,7 @@ decomposition replace_with_add, keep_real_division, keep_leaky_relu, widen_mean,
     initialize_table;
 
 /* retired_ops.c */
-decomposition upgrade_batch_norm, upgrade_top_k, upgrade_eigenvectors,
-    upgrade_conv3d_input_gradient, upgrade_conv3d_filter_gradient, upgrade_quantize_and_dequantize,
-    upgrade_audio_summary, upgrade_random_poisson;
+decomposition upgrade_eigenvectors, upgrade_conv3d_input_gradient, upgrade_conv3d_filter_gradient,
+    upgrade_quantize_and_dequantize, upgrade_audio_summary, upgrade_random_poisson;
 
 #endif

@@ -35,10 +35,19 @@ static const struct {
 
 /* The numbers of arith's predicates. For floats, all but "not equal" are false of NaN. */
 static const int predicates[][DTYPE_BOOL + 1] = {
-    [SCALAR_EQUAL] = {[DTYPE_FLOAT] = 1, [DTYPE_SIGNED] = 0, [DTYPE_UNSIGNED] = 0, [DTYPE_BOOL] = 0},
-    [SCALAR_NOT_EQUAL] = {[DTYPE_FLOAT] = 13, [DTYPE_SIGNED] = 1, [DTYPE_UNSIGNED] = 1, [DTYPE_BOOL] = 1},
+    [SCALAR_EQUAL] = {[DTYPE_FLOAT] = 1,
+                      [DTYPE_SIGNED] = 0,
+                      [DTYPE_UNSIGNED] = 0,
+                      [DTYPE_BOOL] = 0},
+    [SCALAR_NOT_EQUAL] = {[DTYPE_FLOAT] = 13,
+                          [DTYPE_SIGNED] = 1,
+                          [DTYPE_UNSIGNED] = 1,
+                          [DTYPE_BOOL] = 1},
     [SCALAR_LESS] = {[DTYPE_FLOAT] = 4, [DTYPE_SIGNED] = 2, [DTYPE_UNSIGNED] = 6, [DTYPE_BOOL] = 6},
-    [SCALAR_LESS_EQUAL] = {[DTYPE_FLOAT] = 5, [DTYPE_SIGNED] = 3, [DTYPE_UNSIGNED] = 7, [DTYPE_BOOL] = 7},
+    [SCALAR_LESS_EQUAL] = {[DTYPE_FLOAT] = 5,
+                           [DTYPE_SIGNED] = 3,
+                           [DTYPE_UNSIGNED] = 7,
+                           [DTYPE_BOOL] = 7},
 };
 
 static scalar create(builder *b, DataType dtype) {
@@ -254,7 +263,8 @@ scalar scalar_binary(builder *b, scalar_op op, const scalar operands[2]) {
     refuse(b, "it is not lowered for %s", dtype_describe(x->dtype)->name);
     return scalar_number(b, (DataType)key.dtype, 0);
   }
-  key.detail = !is_comparison(op) || family == DTYPE_COMPLEX ? NO_PREDICATE : predicates[op][family];
+  key.detail =
+      !is_comparison(op) || family == DTYPE_COMPLEX ? NO_PREDICATE : predicates[op][family];
   scalar made = emit(b, name, key);
   if (made->is_constant) return made;
   made->op = op;

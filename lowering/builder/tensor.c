@@ -80,7 +80,8 @@ static tensor *pad_constant(builder *b, const tensor_view *view, dims extents) {
   int64_t *length = BUILDER_ARRAY(b, int64_t, 1);
   if (!stored || !length) return NULL;
   *length = (int64_t)view->stored;
-  *stored = (tensor_view){view->dtype, {true, 1, length}, view->stored, view->stored, .bytes = view->bytes};
+  *stored = (tensor_view){
+      view->dtype, {true, 1, length}, view->stored, view->stored, .bytes = view->bytes};
   dims none = DIMS(index_of(b, 0)), rest = DIMS(index_of(b, (int64_t)view->count - *length));
   scalar last = constant_element(b, view, view->stored - 1);
   return build_reshape(b, build_pad(b, build_constant(b, stored), none, rest, last), extents);
@@ -144,7 +145,8 @@ static MlirValue build_value(builder *b, tensor *x) {
   if (!count) return build_empty(b, x->dtype, x->shape)->value;
   if (!x->elements && count != 1) {
     MlirValue element = scalar_value(b, x->splat);
-    return build_named(b, "linalg.fill", &element, 1, build_empty(b, x->dtype, x->shape), NULL)->value;
+    return build_named(b, "linalg.fill", &element, 1, build_empty(b, x->dtype, x->shape), NULL)
+        ->value;
   }
   MlirOperationState op = op_start(b, "tensor.from_elements");
   for (int64_t i = 0; i < count; i++)

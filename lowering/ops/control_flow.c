@@ -44,10 +44,6 @@ static scalar to_bool(builder *b, tensor *x) {
                  DT(BOOL));
 }
 
-static tensor *lower_to_bool(builder *b, const operation *op) {
-  return build_scalar(b, to_bool(b, op->in[0]));
-}
-
 static tensor *lower_assert(builder *b, const operation *op) {
   if (op->in[0]) build_assert(b, read_only_element(b, op->in[0]), "the assertion failed");
   return NULL;
@@ -351,7 +347,6 @@ const lowering_rule control_flow_rules[] = {
     CONTROL("StatelessCase", lower_conditional, "*?"),
     CONTROL("StatelessIf", lower_conditional, "*?"),
     CONTROL("StatelessWhile", lower_while, "?"),
-    RULE("ToBool", lower_to_bool, "*"),
     CONTROL("While", lower_while, "?"),
     {0},
 };

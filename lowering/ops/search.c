@@ -5,9 +5,25 @@ static tensor *first_items(builder *b, tensor *x, scalar count) {
   return build_slice(b, x, slice_along(b, x->shape, 0, index_of(b, 0), count));
 }
 
+/* For lists of axes, whose number must not wait until run time. */
+static bool find_known_nonzero(builder *b, tensor *x, dims *out) {
+  int64_t count = dims_known_count(x->shape);
+  *out = NO_DIMS;
+  if (count < 0 || count > MAX_RANK || !is_integral(x->dtype) || !(x->elements || x->splat))
+    return false;
+  for (int64_t i = 0; i < count; i++) {
+    scalar value = read_element(b, x, DIMS(index_of(b, i)));
+    if (!value->is_constant) return false;
+    if (value->integer) out->at[out->rank++] = index_of(b, i);
+  }
+  return true;
+}
+
 /* The places in a vector of the elements that are not zero. */
 static tensor *find_nonzero(builder *b, tensor *x) {
   if (!dims_known_count(x->shape)) return build_zeros(b, DT_INDEX, x->shape);
+  dims known;
+  if (find_known_nonzero(b, x, &known)) return build_from_dims(b, DT_INDEX, known);
   for_loop each = {.tensors = {build_empty(b, DT_INDEX, x->shape)}, .scalars = {index_of(b, 0)}};
   for_begin(b, &each, x->shape.at[0]);
   scalar count = each.scalars[0], value = read_element(b, x, DIMS(each.index));
@@ -32,6 +48,20 @@ static tensor *lower_where(builder *b, const operation *op) {
     each.value = convert(b, modulo(b, place, read_element(b, sizes, axis)), DT(INT64));
   }
   return each.result;
+}
+
+static tensor *lower_list_diff(builder *b, const operation *op) {
+  tensor *x = op->in[0], *removed = op->in[1];
+  loop is_kept = loop_reduce_inner(b, scalar_integer(b, DT(BOOL), 1), x->shape, removed->shape);
+  while (loop_next(&is_kept)) {
+    scalar value = read_element(b, x, DIMS(is_kept.position.at[0]));
+    is_kept.value =
+        both(b, is_kept.value,
+             not_equal(b, value, read_element(b, removed, DIMS(is_kept.position.at[1]))));
+  }
+  tensor *places = find_nonzero(b, is_kept.result);
+  op->out[1] = build_convert(b, places, output_dtype(op, 1));
+  return build_gather(b, x, places, 0, 0);
 }
 
 static tensor *lower_dynamic_partition(builder *b, const operation *op) {
@@ -133,6 +163,7 @@ static tensor *lower_top_k(builder *b, const operation *op) {
 
 const lowering_rule search_rules[] = {
     RULE("DynamicPartition", lower_dynamic_partition, "*"),
+    RULE("ListDiff", lower_list_diff, "1"),
     RULE("TopKV2", lower_top_k, "+*"),
     RULE("Unique", lower_unique, "1"),
     RULE("UniqueWithCounts", lower_unique, "1"),

@@ -2,6 +2,7 @@
 
 import numpy as np
 from harness import tf
+from tensorflow.python.framework.op_def_library import apply_op
 
 ops = tf.raw_ops
 v1 = tf.compat.v1
@@ -578,6 +579,15 @@ def data_dependent(draw, name):
     return getattr(ops, name)(x=draw.tensor(COMMON, [draw.int(0, 9)]), out_idx=draw.pick(INDICES))
 
 
+@case("ListDiff")
+def list_diff(draw, _):
+    x = draw.tensor(COMMON, [draw.int(0, 9)])
+    kept = ops.ListDiff(x=x, y=draw.tensor(x.dtype, [draw.int(0, 4)]))
+    # Not knowing the rank, tensordot finds the free axes with this op.
+    unranked = v1.placeholder_with_default(draw.tensor(tf.float32, [*draw.shape(0, 3), 2]), None)
+    return [*kept, tf.tensordot(unranked, draw.tensor(tf.float32, [2, 3]), 1)]
+
+
 @case("TopKV2", "NthElement", "InTopKV2", "LowerBound", "UpperBound")
 def ranking(draw, name):
     shape = draw.shape(1, empty=False) if name[0] in "TN" else draw.shape(2, 2, empty=False)
@@ -654,6 +664,50 @@ def convolution(draw, name):
             input=x, filter_sizes=tf.shape(weights), out_backprop=y, **attributes
         )
     return y
+
+
+@case("FusedPadConv2D", "FusedResizeAndPadConv2D", "AdjustContrastv2")
+def fused_padding(draw, name):
+    x = draw.tensor(tf.float32, [1, *draw.ints(2, 3, 6), 2], known=[0])
+    if name == "AdjustContrastv2":
+        return ops.AdjustContrastv2(images=x, contrast_factor=draw.tensor(tf.float32, []))
+    extra = {"size": draw.ints(2, 3, 8), "resize_align_corners": draw.flag()}
+    return getattr(ops, name)(
+        input=x,
+        paddings=[[0, 0], draw.ints(2, 0, 2), draw.ints(2, 0, 2), [0, 0]],
+        filter=draw.tensor(tf.float32, [2, 3, 2, 2]),
+        mode=draw.pick(["REFLECT", "SYMMETRIC"]),
+        strides=[1, *[draw.int(1, 2)] * 2, 1],
+        padding=draw.pick(["SAME", "VALID"]),
+        **(extra if "Resize" in name else {}),
+    )
+
+
+@case("FusedConv2D", "FusedMatMul")
+def fused_by_grappler(draw, name):
+    is_conv, activation = (
+        name == "FusedConv2D",
+        draw.pick(["", "Relu", "Relu6", "Elu", "LeakyRelu"]),
+    )
+    first, count = draw.pick([("BiasAdd", 1)] + [("FusedBatchNorm", 4)] * is_conv)
+    x = draw.tensor(tf.float32, [2, 4, 4, 3] if is_conv else [2, 3])
+    weights = draw.tensor(tf.float32, [2, 2, 3, 3] if is_conv else [3, 3])
+    attributes = {"fused_ops": [first] + [activation] * bool(activation), "leakyrelu_alpha": 0.3}
+    if is_conv:
+        attributes |= {"strides": [1, 2, 2, 1], "padding": "SAME", "epsilon": 0.1, "host_args": []}
+        attributes |= {"input": x, "filter": weights, "num_args": count, "explicit_paddings": []}
+        attributes |= {"data_format": "NHWC", "filter_format": "HWIO", "dilations": [1] * 4}
+        attributes |= {"use_cudnn_on_gpu": True}
+    else:
+        attributes |= {
+            "a": x,
+            "b": weights,
+            "transpose_a": False,
+            "transpose_b": draw.flag(),
+            "epsilon": 0.1,
+        }
+    vectors = [draw.tensor(tf.float32, [3], 0.5, 2) for _ in range(count)]
+    return apply_op(f"_{name}", args=vectors, **attributes)
 
 
 def channels_first(x):

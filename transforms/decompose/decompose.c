@@ -6,7 +6,9 @@ static const struct {
 } rules[] = {
     {"AccumulateNV2", decompose_add_n},
     {"AddN", decompose_add_n},
+    {"AdjustContrastv2", decompose_adjust_contrast},
     {"ApproximateEqual", decompose_approximate_equal},
+    {"BatchNormWithGlobalNormalization", decompose_global_batch_norm},
     {"BatchToSpace", decompose_batch_to_space},
     {"BatchToSpaceND", decompose_batch_to_space},
     {"BiasAdd", decompose_bias_add},
@@ -35,6 +37,8 @@ static const struct {
     {"FusedBatchNorm", decompose_batch_norm},
     {"FusedBatchNormV2", decompose_batch_norm},
     {"FusedBatchNormV3", decompose_batch_norm},
+    {"FusedPadConv2D", decompose_padded_conv},
+    {"FusedResizeAndPadConv2D", decompose_padded_conv},
     {"GRUBlockCell", decompose_gru_cell},
     {"Gather", decompose_gather},
     {"HistogramFixedWidth", decompose_histogram},
@@ -109,12 +113,15 @@ static const struct {
     {"SquaredDifference", decompose_squared_difference},
     {"TanhGrad", decompose_tanh_grad},
     {"ToBool", decompose_to_bool},
+    {"TopK", decompose_top_k},
     {"TruncateDiv", decompose_truncate_div},
     {"UpperBound", decompose_upper_bound},
     {"Xdivy", decompose_xdivy},
     {"Xlog1py", decompose_xlog1py},
     {"Xlogy", decompose_xlogy},
     {"ZerosLike", decompose_zeros_like},
+    {"_FusedConv2D", decompose_fused_conv},
+    {"_FusedMatMul", decompose_fused_matmul},
 };
 
 decomposition *decomposition_find(const char *op) {

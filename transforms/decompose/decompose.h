@@ -38,6 +38,9 @@ decomposition decompose_band_part, decompose_diag, decompose_diag_part, decompos
 /* einsum.c */
 decomposition decompose_einsum;
 
+/* fused.c */
+decomposition decompose_fused_conv, decompose_fused_matmul, decompose_padded_conv;
+
 /* layout.c */
 decomposition decompose_batch_to_space, decompose_concat, decompose_conjugate_transpose,
     decompose_depth_to_space, decompose_empty, decompose_gather, decompose_lin_space,
@@ -45,16 +48,17 @@ decomposition decompose_batch_to_space, decompose_concat, decompose_conjugate_tr
     decompose_space_to_batch, decompose_space_to_depth, decompose_zeros_like;
 
 /* normalization.c */
-decomposition decompose_batch_norm, decompose_bias_add, decompose_bias_add_grad,
-    decompose_cross_entropy, decompose_l2_loss, decompose_local_response, decompose_log_softmax,
-    decompose_mean, decompose_softmax, decompose_sparse_cross_entropy;
+decomposition decompose_adjust_contrast, decompose_batch_norm, decompose_bias_add,
+    decompose_bias_add_grad, decompose_cross_entropy, decompose_global_batch_norm,
+    decompose_l2_loss, decompose_local_response, decompose_log_softmax, decompose_mean,
+    decompose_softmax, decompose_sparse_cross_entropy;
 
 /* quantization.c */
 decomposition decompose_dequantize, decompose_fake_quant, decompose_quantize_and_dequantize;
 
 /* ranking.c */
 decomposition decompose_bucketize, decompose_in_top_k, decompose_lower_bound, decompose_nth_element,
-    decompose_upper_bound;
+    decompose_top_k, decompose_upper_bound;
 
 /* recurrent.c */
 decomposition decompose_gru_cell, decompose_lstm_cell;

@@ -182,3 +182,23 @@ bool decompose_local_response(rewriter *rewrite) {
   return REPLACE(rewrite, "RealDiv", x,
                  EMIT(rewrite, "Pow", base, rewrite_float_attr(rewrite, "beta")));
 }
+
+/* In the order of the old kernel's own steps, so that the rounding is the same. */
+bool decompose_global_batch_norm(rewriter *rewrite) {
+  enum { X, MEAN, VARIANCE, BETA, GAMMA };
+  const AttrValue *has_gamma = node_attr(rewrite->node, "scale_after_normalization");
+  if (!has_gamma || !node_attr(rewrite->node, "variance_epsilon")) return false;
+  const graph_edge *in = rewrite->node->inputs.items;
+  graph_edge epsilon = rewrite_float_attr(rewrite, "variance_epsilon");
+  graph_edge scale = EMIT(rewrite, "Rsqrt", EMIT(rewrite, "Add", in[VARIANCE], epsilon));
+  if (attr_as_bool(has_gamma, false)) scale = EMIT(rewrite, "Mul", scale, in[GAMMA]);
+  graph_edge centered = EMIT(rewrite, "Sub", in[X], in[MEAN]);
+  return REPLACE(rewrite, "Add", EMIT(rewrite, "Mul", centered, scale), in[BETA]);
+}
+
+bool decompose_adjust_contrast(rewriter *rewrite) {
+  graph_edge x = rewrite_input(rewrite, 0),
+             mean = rewrite_reduce_keeping(rewrite, "Mean", x, INTS(rewrite, -3, -2));
+  graph_edge factor = narrowed(rewrite, rewrite_input(rewrite, 1));
+  return REPLACE(rewrite, "Add", EMIT(rewrite, "Mul", EMIT(rewrite, "Sub", x, mean), factor), mean);
+}

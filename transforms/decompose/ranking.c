@@ -67,3 +67,9 @@ bool decompose_nth_element(rewriter *rewrite) {
   return REPLACE(rewrite, "GatherV2", EMIT(rewrite, "TopKV2", x, EMIT(rewrite, "Sub", n, last)), n,
                  last);
 }
+
+bool decompose_top_k(rewriter *rewrite) {
+  int64_t k = attr_as_int(node_attr(rewrite->node, "k"), -1);
+  return k >= 0 && k <= INT32_MAX &&
+         REPLACE(rewrite, "TopKV2", rewrite_input(rewrite, 0), rewrite_int(rewrite, k));
+}
