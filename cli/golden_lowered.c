@@ -55,19 +55,19 @@ static bool compare_lines(const golden_case *item, line_reader sides[2], FILE *d
 
 bool golden_compare_lowered(const golden_case *item, golden_bytes result, FILE *details) {
   bool is_compressed = strcmp(strrchr(item->expected, '.'), ".gz") == 0;
-  line_reader sides[2] = {{.file = is_compressed ? NULL : fopen(item->expected, "rb")}};
-  if (!sides[0].file) {
+  FILE *expected = is_compressed ? NULL : fopen(item->expected, "rb");
+  if (!expected) {
     const char *fault =
         is_compressed ? "a lowered expectation cannot be compressed" : strerror(errno);
     cli_print_escaped(details, item->expected);
     (void)fprintf(details, ": %s\n", fault);
     return false;
   }
-  sides[1].file = golden_require(fmemopen(result.data, result.size, "rb"));
+  FILE *actual = golden_require(fmemopen(result.data, result.size, "rb"));
+  line_reader sides[2] = {{.file = expected}, {.file = actual}};
   bool is_same = compare_lines(item, sides, details);
-  for (int i = 0; i < 2; i++) {
-    (void)fclose(sides[i].file);
-    free(sides[i].line);
-  }
+  (void)fclose(expected);
+  (void)fclose(actual);
+  for (int i = 0; i < 2; i++) free(sides[i].line);
   return is_same;
 }

@@ -11,10 +11,10 @@ enum { MAX_NESTING = 100, NODE_ALLOWANCE = 200000, LOWERINGS_PER_NODE = 64 };
 
 void visit_lowering_rules(void (*visit)(void *user, const lowering_rule *rule), void *user) {
   static const lowering_rule *const tables[] = {
-      box_rules,     control_flow_rules, convolution_rules, elementwise_rules,
-      fourier_rules, gather_rules,       image_rules,       list_rules,
-      matmul_rules,  pooling_rules,      recurrent_rules,   reduction_rules,
-      scatter_rules, search_rules,       shape_rules,       slice_rules};
+      box_rules,     cast_rules,      control_flow_rules, convolution_rules, elementwise_rules,
+      fourier_rules, gather_rules,    image_rules,        list_rules,        matmul_rules,
+      pooling_rules, recurrent_rules, reduction_rules,    scatter_rules,     search_rules,
+      shape_rules,   slice_rules};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const lowering_rule *rule = tables[i]; rule->op; rule++) visit(user, rule);
 }

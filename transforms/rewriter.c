@@ -99,7 +99,9 @@ graph_edge rewrite_ints(rewriter *rewrite, const int64_t *values, shape dims) {
 }
 
 graph_edge rewrite_int(rewriter *rewrite, int64_t value) {
-  return rewrite_ints(rewrite, &value, SCALAR_SHAPE);
+  int32_t narrow = (int32_t)value;
+  return emit_constant(rewrite, DT(INT32), SCALAR_SHAPE,
+                       arena_copy(rewrite->graph->memory, &narrow, sizeof narrow));
 }
 
 graph_edge rewrite_vector(rewriter *rewrite, const int64_t *values, size_t count) {

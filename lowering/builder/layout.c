@@ -39,7 +39,7 @@ static tensor *regroup(builder *b, tensor *x, dims extents, const size_t *ends) 
 }
 
 tensor *build_reshape(builder *b, tensor *x, dims extents) {
-  size_t ends[MAX_RANK];
+  size_t ends[MAX_RANK] = {0};
   int64_t count = dims_known_count(x->shape);
   if (dims_equal(x->shape, extents)) return x;
   if (x->splat) return build_splat(b, x->splat, extents);
@@ -52,7 +52,7 @@ tensor *build_reshape(builder *b, tensor *x, dims extents) {
     return regroup(b, x, extents, ends);
   dims flat = DIMS(dims_product(b, x->shape));
   if (x->shape.rank > 1 && find_groups(b, extents, flat, ends) && can_expand(extents, 1, ends))
-    return regroup(b, regroup(b, x, flat, &x->shape.rank), extents, ends);
+    return regroup(b, regroup(b, x, flat, (size_t[MAX_RANK]){x->shape.rank}), extents, ends);
   /* MLIR 22 converts this op to LLVM only if the sizes are i64. */
   MlirValue source = tensor_value(b, x),
             sizes = tensor_value(b, build_from_dims(b, DT(INT64), extents));

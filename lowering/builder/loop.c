@@ -203,7 +203,7 @@ static void carry(builder *b, for_loop *each, const MlirValue *values) {
 }
 
 void for_begin(builder *b, for_loop *each, scalar count) {
-  MlirValue values[2 * MAX_CARRIED];
+  MlirValue values[2 * MAX_CARRIED] = {0};
   size_t carried = carried_values(b, each, values);
   each->op = op_start(b, "scf.for");
   op_add_operand(&each->op, scalar_value(b, index_of(b, 0)));
@@ -222,7 +222,7 @@ void for_begin(builder *b, for_loop *each, scalar count) {
 }
 
 void for_end(builder *b, for_loop *each) {
-  MlirValue values[2 * MAX_CARRIED];
+  MlirValue values[2 * MAX_CARRIED] = {0};
   size_t carried = carried_values(b, each, values);
   scope_close(b, "scf.yield", values, carried);
   op_add_region(&each->op, &each->body);

@@ -338,8 +338,9 @@ scalar convert(builder *b, scalar x, DataType dtype) {
 
 void build_assert(builder *b, scalar condition, const char *message) {
   if (is_known(condition, 1)) return;
-  for (const scope *around = b->scope; around; around = around->parent)
-    if (around->id == condition->asserted_in) return;
+  const scope *around = b->scope;
+  while (around->parent && around->id > condition->asserted_in) around = around->parent;
+  if (around->id == condition->asserted_in) return;
   condition->asserted_in = b->scope->id;
   char text[512];
   (void)snprintf(text, sizeof text, "%.200s: %s", b->node_name, message);

@@ -156,9 +156,11 @@ static scalar apply_rule(builder *b, const operation *op, const scalar *x) {
 
 static tensor *elementwise(builder *b, const operation *op) {
   scalar x[3] = {0};
+  size_t count = op->input_count;
+  if (!count || count > COUNT_OF(x)) return refuse(b, "it has %zu inputs", count);
   dims extents = NO_DIMS;
   bool is_splat = true;
-  for (size_t i = 0; i < op->input_count; i++) {
+  for (size_t i = 0; i < count; i++) {
     extents = broadcast_dims(b, extents, op->in[i]->shape);
     x[i] = op->in[i]->shape.rank ? op->in[i]->splat : read_element(b, op->in[i], NO_DIMS);
     is_splat &= x[i] != NULL;
@@ -167,75 +169,8 @@ static tensor *elementwise(builder *b, const operation *op) {
     return build_splat(b, apply_rule(b, op, x), extents);
   loop each = loop_over(b, output_dtype(op, 0), extents);
   while (loop_next(&each)) {
-    for (size_t i = 0; i < op->input_count; i++)
-      x[i] = read_broadcast(b, op->in[i], each.position, extents);
+    for (size_t i = 0; i < count; i++) x[i] = read_broadcast(b, op->in[i], each.position, extents);
     each.value = apply_rule(b, op, x);
-  }
-  return each.result;
-}
-
-static tensor *lower_cast(builder *b, const operation *op) {
-  DataType from = op->in[0]->dtype, to = output_dtype(op, 0);
-  if (bool_attr(op, "Truncate") && !is_integral(from) && !is_integral(to) &&
-      width_of(real_type(to)) < width_of(real_type(from)))
-    return refuse(b, "a Cast that truncates instead of rounding is not lowered");
-  return build_convert(b, op->in[0], to);
-}
-
-static scalar bitcast(builder *b, scalar x, DataType dtype) {
-  if (is_integral(x->dtype) && is_integral(dtype)) return convert(b, x, dtype);
-  return scalar_emit(b, "arith.bitcast", dtype, x, NULL);
-}
-
-/* The bits of `x`, as a uint64. */
-static scalar bits_of(builder *b, scalar x) {
-  unsigned width = width_of(x->dtype);
-  DataType bits = width == 8    ? DT(UINT8)
-                  : width == 16 ? DT(UINT16)
-                  : width == 32 ? DT(UINT32)
-                                : DT(UINT64);
-  return convert(b, bitcast(b, x, bits), DT(UINT64));
-}
-
-static scalar from_bits(builder *b, scalar bits, DataType dtype) {
-  if (is_integral(dtype)) return convert(b, bits, dtype);
-  unsigned width = width_of(dtype);
-  return bitcast(b,
-                 convert(b, bits,
-                         width == 16   ? DT(UINT16)
-                         : width == 32 ? DT(UINT32)
-                                       : DT(UINT64)),
-                 dtype);
-}
-
-/* Between types of different widths, the last axis holds the narrow parts, the lowest first. */
-static tensor *lower_bitcast(builder *b, const operation *op) {
-  tensor *x = op->in[0];
-  DataType to = output_dtype(op, 0);
-  unsigned from_width = width_of(x->dtype), to_width = width_of(to);
-  if (real_type(to) != to || real_type(x->dtype) != x->dtype || from_width == 1 || to_width == 1)
-    return refuse(b, "it is not lowered for bool and complex numbers");
-  if (to_width > from_width &&
-      (!x->shape.rank || !is_known(x->shape.at[x->shape.rank - 1], to_width / from_width)))
-    return refuse(b, "its last size must be %u", to_width / from_width);
-  dims extents = to_width < from_width
-                     ? dims_append(b, x->shape, index_of(b, from_width / to_width))
-                 : to_width > from_width ? dims_remove(x->shape, x->shape.rank - 1)
-                                         : x->shape;
-  loop each = loop_over(b, to, extents);
-  while (loop_next(&each)) {
-    scalar bits = scalar_integer(b, DT(UINT64), 0);
-    for (unsigned part = 0; to_width > from_width && part < to_width / from_width; part++) {
-      scalar piece = read_element(b, x, dims_append(b, each.position, index_of(b, part)));
-      bits = either(b, bits, times(b, bits_of(b, piece), INT64_C(1) << part * from_width));
-    }
-    if (to_width <= from_width)
-      bits = bits_of(b, read_element(b, x, dims_range(each.position, 0, x->shape.rank)));
-    if (to_width < from_width) {
-      scalar amount = convert(b, times(b, each.position.at[x->shape.rank], to_width), DT(UINT64));
-      bits = scalar_emit(b, "arith.shrui", DT(UINT64), bits, amount);
-    }
-    each.value = from_bits(b, bits, to);
   }
   return each.result;
 }
@@ -313,7 +248,5 @@ const lowering_rule elementwise_rules[] = {
     MATH("Sqrt", "math.sqrt", NULL),
     MATH("Tan", "math.tan", NULL),
     MATH("Tanh", "math.tanh", NULL),
-    RULE("Bitcast", lower_bitcast, "*"),
-    RULE("Cast", lower_cast, "*"),
     {0},
 };

@@ -3,8 +3,8 @@
 #include "lowering/function.h"
 
 static tensor *lower_block_lstm(builder *b, const operation *op) {
-  enum { X, CELL, STATE, INPUT_COUNT = 8 };
-  enum { NEW_CELL = 1, NEW_STATE = 6, OUTPUT_COUNT };
+  enum { X = 0, CELL = 1, INPUT_COUNT = 8 }; /* The state follows the cell. */
+  enum { NEW_CELL = 1, NEW_STATE = 6, OUTPUT_COUNT = 7 };
   graph_node cell = *op->node;
   cell.op = "LSTMBlockCell";
   cell.inputs.items++;

@@ -34,7 +34,7 @@ typedef struct lowering_rule {
 #define RULE(name, function, pattern) VARIANT(name, function, pattern, 0)
 
 /* Each ends with a zeroed rule. */
-extern const lowering_rule box_rules[], control_flow_rules[], convolution_rules[],
+extern const lowering_rule box_rules[], cast_rules[], control_flow_rules[], convolution_rules[],
     elementwise_rules[], fourier_rules[], gather_rules[], image_rules[], list_rules[],
     matmul_rules[], pooling_rules[], recurrent_rules[], reduction_rules[], scatter_rules[],
     search_rules[], shape_rules[], slice_rules[];

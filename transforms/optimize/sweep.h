@@ -22,7 +22,7 @@ typedef struct optimizer {
   graphferry_status status; /* The first failure. After it, steps do nothing of use. */
   arena *memory;
   bool only_branches;      /* For graph_remove_dead_branches. */
-  bool keeps_names; /* Even of nodes whose values change, or that become outputs. */
+  bool keeps_names;        /* Even of nodes whose values change, or that become outputs. */
   pointer_map originals;   /* For that too: the nodes that the graph came with. */
   node_list roots;         /* Nodes of the main function that stay though nothing reads them. */
   bool results_are_sinks;  /* The main function had no results of its own. */
