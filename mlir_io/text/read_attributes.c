@@ -32,21 +32,41 @@ graphferry_status sort_entries(reader *r, size_t first, const char *place) {
   return GRAPHFERRY_OK;
 }
 
-/* Pushes the entries of a dictionary on `r->entries`. */
-static graphferry_status push_entries(reader *r) {
+static graphferry_status read_entry(reader *r, recent_entry *recent) {
+  enum { MAX_RECENT_TEXT = 256 };
+  span rest = rest_of_input(r), name, text = recent->text;
+  if (text.size && text.size < rest.size &&
+      (rest.data[text.size] == ',' || rest.data[text.size] == '}') &&
+      memcmp(rest.data, text.data, text.size) == 0) {
+    advance_to(r, rest.data + text.size);
+    return GRAPHFERRY_OK;
+  }
+  uint32_t line = r->cursor.line;
+  uint64_t alias_size = r->alias_size;
+  MlirNamedAttribute *entry = &recent->entry;
+  TRY(read_word_or_string(r, "the name of an attribute", &name));
+  if (!name.size) return syntax_error(r, rest.data, "the name of an attribute cannot be empty");
+  if (!entry->name.ptr || !span_equal(name, identifier_text(entry->name)))
+    entry->name = mlirIdentifierGet(r->context, ref_of_span(name));
+  entry->attribute = mlirUnitAttrGet(r->context);
+  if (accept_text(r, "=")) TRY(read_attribute(r, &entry->attribute));
+  text = (span){rest.data, (size_t)(r->cursor.token_end - rest.data)};
+  bool may_repeat =
+      text.size <= MAX_RECENT_TEXT && line == r->cursor.line && alias_size == r->alias_size;
+  recent->text = may_repeat ? text : (span){0};
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status push_entries(reader *r, recent_entry *recent) {
   const char *start = r->cursor.at;
   size_t first = r->entries.count;
   TRY(descend(r));
   EXPECT(r, "{");
   for (bool more = peek(r) != '}'; more; more = accept_text(r, ",")) {
-    const char *place = r->cursor.at;
-    span name;
-    TRY(read_word_or_string(r, "the name of an attribute", &name));
-    if (!name.size) return syntax_error(r, place, "the name of an attribute cannot be empty");
-    MlirNamedAttribute entry = {mlirIdentifierGet(r->context, ref_of_span(name)),
-                                mlirUnitAttrGet(r->context)};
-    if (accept_text(r, "=")) TRY(read_attribute(r, &entry.attribute));
-    PUSH(r, entries, entry);
+    size_t place = r->entries.count - first;
+    recent_entry fresh = {0}, *read = recent && place < RECENT_ENTRIES ? &recent[place] : &fresh;
+    TRY(read_entry(r, read));
+    PUSH(r, entries, read->entry);
   }
   if (!accept_text(r, "}")) return expected(r, "',' or '}'");
   r->value_depth--;
@@ -55,7 +75,7 @@ static graphferry_status push_entries(reader *r) {
 
 graphferry_status read_entries(reader *r, parsed_text *out) {
   size_t first = r->entries.count;
-  TRY(push_entries(r));
+  TRY(push_entries(r, NULL));
   size_t count = r->entries.count - first;
   MlirNamedAttribute *items = ARENA_ARRAY(r->memory, MlirNamedAttribute, count);
   TRY_ALLOC(r->error, items);
@@ -67,7 +87,7 @@ graphferry_status read_entries(reader *r, parsed_text *out) {
 
 static graphferry_status read_dictionary(reader *r, MlirAttribute *out) {
   size_t first = r->entries.count;
-  TRY(push_entries(r));
+  TRY(push_entries(r, NULL));
   size_t count = r->entries.count - first;
   *out =
       mlirDictionaryAttrGet(r->context, (intptr_t)count, count ? r->entries.items + first : NULL);

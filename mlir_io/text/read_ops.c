@@ -173,7 +173,8 @@ graphferry_status read_operands_and_properties(reader *r, op_state *state) {
 static graphferry_status read_generic_form(reader *r, op_state *state) {
   TRY(read_operands_and_properties(r, state));
   if (accept_text(r, "(")) TRY(read_regions(r, state));
-  TRY(read_optional_attributes(r, state));
+  bool is_tfg = peek(r) == '{' && span_starts_with(state->cache->name, "tfg.");
+  TRY((is_tfg ? read_tfg_attributes : read_optional_attributes)(r, state));
   if (state->cache->kind == OP_FUNCTION) TRY(update_function_attributes(r, state));
   EXPECT(r, ":");
   signature types;

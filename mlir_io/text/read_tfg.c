@@ -276,6 +276,15 @@ static graphferry_status read_graph_or_function(reader *r, op_state *state, tfg_
   return check_forward_uses(r, forward_uses);
 }
 
+/* A node's name is among them, so the whole never repeats, but most entries do. */
+graphferry_status read_tfg_attributes(reader *r, op_state *state) {
+  op_cache *cache = state->cache;
+  if (!cache->entries)
+    TRY_ALLOC(r->error, cache->entries = ARENA_ARRAY(r->memory, recent_entry, RECENT_ENTRIES));
+  state->attribute_sources++;
+  return push_entries(r, cache->entries);
+}
+
 graphferry_status name_tfg_op(reader *r, span *name) {
   if (!r->scope->implies_tfg || span_find(*name, '.') < name->size) return GRAPHFERRY_OK;
   r->text.size = 0;

@@ -39,12 +39,21 @@ typedef struct parsed_text {
   };
 } parsed_text;
 
+/* An entry of a dictionary, with its text if the same text would give it again. */
+typedef struct recent_entry {
+  span text;
+  MlirNamedAttribute entry;
+} recent_entry;
+
+enum { RECENT_ENTRIES = 16 };
+
 /* The parts of the last op with this name, which the next one usually repeats. */
 typedef struct op_cache {
   span name;
   op_kind kind;
   const parsed_text *properties, *attributes, *signature, *metadata;
   const parsed_text *yield_signature, *island_signature; /* Of the island around it. */
+  recent_entry *entries; /* By place in its dictionary, for a TFG node. May be NULL. */
   struct {
     MlirAttribute metadata;
     span label;
@@ -250,6 +259,8 @@ graphferry_status read_attribute(reader *r, MlirAttribute *out);
 /* The same without stand-ins, for an attribute that may end up as part of another's text. */
 graphferry_status read_whole_attribute(reader *r, MlirAttribute *out);
 graphferry_status read_entries(reader *r, parsed_text *out);
+/* Pushes them on `r->entries`. `recent` is NULL, or has RECENT_ENTRIES of the last such call. */
+graphferry_status push_entries(reader *r, recent_entry *recent);
 /* Sorts the entries from `first` on, which start at `place`, and refuses a repeated name. */
 graphferry_status sort_entries(reader *r, size_t first, const char *place);
 graphferry_status read_symbol_name(reader *r, span *out);
@@ -352,7 +363,10 @@ graphferry_status read_device_form(reader *r, op_state *state);
 graphferry_status read_upstream_form(reader *r, op_state *state);
 graphferry_status read_builtin_form(reader *r, op_state *state);
 graphferry_status read_executor_form(reader *r, op_state *state);
+
 graphferry_status read_tfg_form(reader *r, op_state *state);
+/* The dictionary of a TFG op in generic syntax. */
+graphferry_status read_tfg_attributes(reader *r, op_state *state);
 /* Completes the bare name of an op inside a TFG op. It lasts until `r->text` is next written. */
 graphferry_status name_tfg_op(reader *r, span *name);
 /* `private` or the like, if it is there, and `@name`. */
