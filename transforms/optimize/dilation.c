@@ -45,7 +45,7 @@ static bool find_pattern(sweep *s, graph_node *last, dilated_conv *found) {
     found->axes = 1;
   }
   found->to_batch = sole_source(s, found->squeeze ? found->expand : conv, "SpaceToBatchND");
-  if (!found->to_batch || (found->squeeze && !add_height(s, found))) return false;
+  if (!conv || !found->to_batch || (found->squeeze && !add_height(s, found))) return false;
   /* A grouped convolution, too, has no dilations in some releases. */
   int64_t channels = dim(input_shape(s, conv, 0), 3);
   return channels >= 0 && channels == dim(input_shape(s, conv, 1), 2) &&
