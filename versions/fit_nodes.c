@@ -116,8 +116,8 @@ static graphferry_status fit_node(node_fitting *job, node_context *context, roun
   job->remaining.node = node;
   if (node_is_well_formed(node)) {
     /* The op lists have said enough about a node that the target refuses. */
-    if (node_rules_accept(node, context->revisions, job->target))
-      kernels_check(&job->remaining, context, NULL);
+    if (!is_fit && node_rules_accept(node, context->revisions, job->target))
+ kernels_check(&job->remaining, context, NULL);
     quirks_check(&job->remaining, context, false);
   }
   *is_settled = is_fit && job->remaining.added == reported;
@@ -134,7 +134,7 @@ static graphferry_status fit_function(node_fitting *job, function_state *state,
   TRY_ALLOC(job->error, VECTOR_RESERVE(job->scratch, &state->nodes, count));
   for (size_t i = state->nodes.count; i < count; i = ++state->nodes.count)
     state->nodes.items[i] =
-        (node_state){release_origin(graph_producer(job->graph)),
+        (node_state){job->origin,
                      .may_be_fetched = !read_ports[function->nodes.items[i]->id]};
   for (size_t i = 0; i < count; i++) {
     node_state now = state->nodes.items[i];
@@ -161,7 +161,7 @@ static graphferry_status fit_function(node_fitting *job, function_state *state,
       bool is_copy = function->nodes.items[j]->info == op;
       node_state added = {is_copy ? context.origin : 0, context.trail, .is_new = true};
       TRY_ALLOC(job->error, VECTOR_PUSH(job->scratch, &state->nodes, added));
-      round->has_added = true;
+      round->has_added = job->has_added = true;
     }
   }
   return GRAPHFERRY_OK;
@@ -175,6 +175,7 @@ graphferry_status fit_nodes(node_fitting *job) {
   for (size_t id = 0; id < graph->functions.count; id++)
     states[id].rewrite =
         (rewriter){graph, graph->functions.items[id], .error = job->error, .scratch = job->scratch};
+  job->origin = release_origin(graph_producer(graph));
   TRY(types_infer(graph, job->error));
   /* Inference may see less through the rewritten nodes than through the given ones. */
   saved_types given = {0};

@@ -21,7 +21,13 @@ typedef struct kernel {
   } constraints[CONSTRAINT_LIMIT];
 } kernel;
 
-typedef VECTOR(kernel) kernel_list;
+typedef struct op_kernels {
+  VECTOR(kernel) all;
+  /* The last answer. Like nodes share one attribute map. */
+  bool has_answer;
+  attr_map asked;
+  release_set missing;
+} op_kernels;
 
 static bool index_lines(release_tables *tables) {
   span previous = {0};
@@ -48,7 +54,7 @@ static uint64_t parse_types(span names) {
 }
 
 /* `line` is what follows the op. */
-static bool add_kernel(arena *memory, span line, bool fails, kernel_list *list) {
+static bool add_kernel(arena *memory, span line, bool fails, op_kernels *list) {
   span first = span_take(&line, ' '), last = span_take(&line, ' ');
   kernel parsed = {releases_between(first, last), fails, .constraint_count = 0};
   for (size_t i = 0; line.size && i < CONSTRAINT_LIMIT; i = ++parsed.constraint_count) {
@@ -57,15 +63,15 @@ static bool add_kernel(arena *memory, span line, bool fails, kernel_list *list) 
     parsed.constraints[i].types = parse_types(types);
     if (!parsed.constraints[i].attr) return false;
   }
-  return VECTOR_PUSH(memory, list, parsed);
+  return VECTOR_PUSH(memory, &list->all, parsed);
 }
 
 /* NULL when memory runs out. */
-static const kernel_list *find_kernels(release_tables *tables, const char *op) {
+static op_kernels *find_kernels(release_tables *tables, const char *op) {
   arena *memory = tables->history.memory;
-  kernel_list *list = string_map_get(&tables->kernels, span_of(op));
+  op_kernels *list = string_map_get(&tables->kernels, span_of(op));
   if (list) return list;
-  list = ARENA_NEW(memory, kernel_list);
+  list = ARENA_NEW(memory, op_kernels);
   if (!list || (!tables->kernel_lines.count && !index_lines(tables))) return NULL;
   const char *start = string_map_get(&tables->kernel_lines, span_of(op));
   span table = registered_kernels();
@@ -97,24 +103,37 @@ static bool matches(const kernel *candidate, const graph_node *node) {
   return true;
 }
 
+static release_set releases_with_op(const node_context *context) {
+  release_set set = 0;
+  for (size_t i = 0; i < context->revisions->count; i++)
+    if (context->revisions->items[i].def) set |= context->revisions->items[i].releases;
+  return set;
+}
+
 release_set kernels_missing(const node_context *context, attr_map attrs) {
+  if (node_is_off_cpu(context->rewrite->node)) return 0;
+  op_kernels *kernels = find_kernels(context->tables, context->rewrite->node->op);
+  if (!rewrite_require(context->rewrite, kernels != NULL) || !kernels) return 0;
+  if (kernels->has_answer && kernels->asked.entries == attrs.entries && kernels->asked.count == attrs.count)
+    return kernels->missing;
+  if (attr_find(attrs, "_kernel")) return 0; /* It asks for a kernel by its label. */
   graph_node node = *context->rewrite->node;
   node.attrs = attrs;
-  if (node_is_off_cpu(&node) || attr_find(attrs, "_kernel")) return 0;
-  const kernel_list *list = find_kernels(context->tables, node.op);
-  if (!rewrite_require(context->rewrite, list != NULL) || !list) return 0;
-  release_set having[2] = {0}, with_op = 0;
-  for (size_t i = 0; i < list->count; i++)
-    if (matches(&list->items[i], &node)) having[list->items[i].fails] |= list->items[i].releases;
-  for (size_t i = 0; i < context->revisions->count; i++)
-    if (context->revisions->items[i].def) with_op |= context->revisions->items[i].releases;
-  return releases_with_untested(with_op & ~(having[false] & ~having[true])) &
-         releases_with_neighbours(with_op);
+  release_set working = 0, failing = 0, with_op = releases_with_op(context);
+  for (size_t i = 0; i < kernels->all.count; i++) {
+    const kernel *each = &kernels->all.items[i];
+    if (matches(each, &node)) *(each->fails ? &failing : &working) |= each->releases;
+  }
+  release_set missing = releases_with_untested(with_op & (~working | failing));
+  kernels->has_answer = true;
+  kernels->asked = attrs;
+  kernels->missing = missing & releases_with_neighbours(with_op);
+  return kernels->missing;
 }
 
 release_set kernels_needed(const node_context *context) {
   release_set missing = kernels_missing(context, context->rewrite->node->attrs);
-  release_set references = context->origin | release_bit(release_count - 1);
+  release_set references = (context->origin | release_bit(release_count - 1)) & releases_with_op(context);
   if (!missing || context->is_new || (references & ~missing)) return missing;
   bool is_compiled = attr_as_bool(attr_find(context->rewrite->function->attrs, XLA_KEY), false);
   return is_compiled ? missing & releases_without_xla() : 0;

@@ -69,10 +69,6 @@ exposure if_alpha_above_one(const node_context *context) {
   return surely(slope->value_case == ATTR_KIND(F) && slope->f > 1);
 }
 
-exposure if_not_centered(const node_context *context) {
-  return surely(!has_flag(context, "centered"));
-}
-
 exposure if_training_with_statistics(const node_context *context) {
   enum { MEAN = 3 };
   uint64_t count;

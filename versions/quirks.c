@@ -13,6 +13,7 @@ static bool index_quirks(release_tables *tables) {
     const quirk *row = &quirk_table[i];
     release_set known = releases_between(span_of(row->first), span_of(row->last));
     placed_quirk placed = {row, known, releases_with_untested(known)};
+    if (row->fixed_in) placed.possible &= releases_with_neighbours(releases_before(row->fixed_in));
     for (span ops = span_of(row->ops); ops.size;) {
       void **slot = string_map_slot(memory, &tables->quirks, span_take(&ops, ' '));
       if (slot && !*slot) *slot = ARENA_NEW(memory, quirk_list);
@@ -31,15 +32,15 @@ static quirk_list quirks_of_op(const node_context *context) {
 
 static exposure exposure_to(const quirk *row, const node_context *context) {
   if (trail_has(context->trail, row)) return UNAFFECTED;
-  if (row->kind == QUIRK_FAILS && node_is_off_cpu(context->rewrite->node)) return UNAFFECTED;
+  if (row->kind == QUIRK_FAILS_ON_CPU && node_is_off_cpu(context->rewrite->node)) return UNAFFECTED;
   return row->condition ? row->condition(context) : AFFECTED;
 }
 
 /* The releases in which the node does not do what it did where it was made. */
 static release_set releases_that_differ(placed_quirk placed, exposure level, release_set origin) {
   if (level == UNAFFECTED) return 0;
-  bool is_failure = placed.row->kind == QUIRK_FAILS || placed.row->kind == QUIRK_DOES_NOT_LOAD;
-  if (is_failure && level == AFFECTED) return placed.possible;
+  bool is_failure = placed.row->kind != QUIRK_OTHER_MEANING && placed.row->kind != QUIRK_MISCOMPUTES;
+  if (is_failure && level == AFFECTED) return placed.known | (placed.possible & ~origin);
   if (!(origin & placed.known)) return placed.possible & ~origin;
   return placed.row->kind == QUIRK_OTHER_MEANING ? release_all() & ~placed.known & ~origin : 0;
 }
@@ -82,7 +83,7 @@ static void report(findings *found, const node_context *context, placed_quirk pl
                        .is_warning = level != AFFECTED, .is_exact = true};
   if (with_remedy && (keeps ? row->keep : row->avoid)) what.remedy = "`retarget` rewrites it";
   /* A graph that fails on a CPU where it was made is for another device. */
-  what.is_warning |= row->kind == QUIRK_FAILS && (context->origin & placed.known);
+  what.is_warning |= row->kind == QUIRK_FAILS_ON_CPU && (context->origin & placed.known);
   const char *op = found->node->op;
   findings_add(found, what, keeps ? "where the graph was made, %s %s" : "%s %s", op, row->effect);
   if (level != AFFECTED || row->kind != QUIRK_OTHER_MEANING || keeps ||

@@ -16,6 +16,7 @@ typedef enum exposure {
 typedef enum quirk_kind {
   QUIRK_DOES_NOT_LOAD,
   QUIRK_FAILS,
+  QUIRK_FAILS_ON_CPU,
   QUIRK_OTHER_MEANING, /* A graph that was made in these releases must keep it. */
   QUIRK_MISCOMPUTES,   /* No graph relies on it: it comes from an overflow, or from the build. */
 } quirk_kind;
@@ -31,6 +32,7 @@ typedef struct quirk {
   /* Each may be NULL. The first makes those releases compute what TensorFlow documents, and the
    * second spells out what they compute. */
   decomposition *avoid, *keep;
+  const char *fixed_in; /* An untested release whose op list shows that it is free; or NULL. */
 } quirk;
 
 extern const quirk quirk_table[];

@@ -65,7 +65,7 @@ release_set release_origin(int32_t producer);
  * whose builds may lack the compiler. */
 #define XLA_KEY "_XlaMustCompile"
 static inline release_set releases_without_xla(void) {
-  return releases_between(span_of("1.10"), span_of("2.5"));
+  return releases_between(span_of("1.10"), span_of("2.7"));
 }
 
 /* Such as "1.10 to 1.14, 2.0". NULL when memory runs out. */

@@ -112,7 +112,7 @@ static graphferry_status retarget(node_fitting *job, const graphferry_listener *
   TRY(schema_fit(graph, job->target, job->error));
   TRY(stamp(job));
   TRY(graph_resolve(graph, job->error));
-  if (job->counts.count) TRY(types_infer(graph, job->error)); /* For the new nodes. */
+  if (job->has_added) TRY(types_infer(graph, job->error)); /* For the new nodes. */
   TRY(check_result(job, listener));
   report_changes(job, listener);
   /* Validating would now warn by the newest release's rules, and not by the target's. */

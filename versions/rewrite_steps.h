@@ -15,7 +15,7 @@ decomposition downgrade_batch_norm, downgrade_batch_norm_with_reserve,
     downgrade_batch_norm_gradient, spell_out_running_averages, clear_statistics, pass_statistics;
 
 /* random_ops.c */
-decomposition downgrade_random, downgrade_algorithm_choice, choose_philox;
+decomposition downgrade_random, downgrade_random_bits, downgrade_algorithm_choice, choose_philox;
 
 /* suppression.c */
 decomposition downgrade_suppression, raise_threshold, lower_threshold;

@@ -30,7 +30,7 @@ TOLERANCES = {"bfloat16": 8e-2, "float16": 2e-2, "float64": 1e-6, "complex128": 
 UNSPECIFIED = [
     # The inputs contradict each other.
     r"(Conv2D|Conv3D|DepthwiseConv2dNative)Backprop\w* .* empty",
-    r"AvgPoolGrad .* padding=VALID",
+    r"AvgPoolGrad .* (padding=VALID|empty)",
     r"RaggedTensorToTensor .* empty",
     r"SparseAdd .* Treal=",
     # Without examples, 2.19 gives memory that it never wrote, or the shape of the input.
@@ -216,7 +216,8 @@ def try_in(release, trials):
     return trials
 
 
-def sweep(cases, releases):
+def sweep(cases, releases, brief_releases):
+    """The `brief_releases` get only the cases that another release ran, but not as 2.19 does."""
     newest = Release(CURRENT)
     answers = newest.run([(case, case.graph) for case in cases])
     running = [
@@ -227,6 +228,10 @@ def sweep(cases, releases):
     trials = []
     for release in releases:
         trials += try_in(release, [Trial(c, c.graph, y, CURRENT, release) for c, y in running])
+    differing = {t.case.label for t in trials if t.plainly in (WRONG, "fails")}
+    few = [(case, y) for case, y in running if case.label in differing]
+    for release in brief_releases:
+        trials += try_in(release, [Trial(c, c.graph, y, CURRENT, release) for c, y in few])
     # Where an older release gives other values, a graph made there must keep them.
     older = [
         t for t in trials if t.plainly == WRONG and t.graph.versions.producer == newest.producer
@@ -246,15 +251,18 @@ def sweep(cases, releases):
 
 
 def write_findings(trials):
+    """A line for each op and way in which releases that have its kernel differ from 2.19."""
     groups = defaultdict(list)
     for trial in trials:
-        if trial.origin == CURRENT and trial.plainly not in (SAME, "no-load"):
-            groups[trial.case.op, trial.release.name, trial.plainly].append(trial)
-    lines = ["# op, release, how it differs from 2.19, cases, cases refused, the first case\n"]
-    for (op, release, outcome), group in sorted(groups.items()):
-        refused = sum(trial.written is None for trial in group)
-        first = group[0].case.label.removeprefix(op).strip()
-        lines.append(f"{op}\t{release}\t{outcome}\t{len(group)}\t{refused}\t{first}\n")
+        if trial.origin == CURRENT and trial.plainly in (WRONG, "fails"):
+            groups[trial.case.op, trial.plainly].append(trial)
+    lines = ["# op, outcome, releases, cases, cases that --target refuses, the first case\n"]
+    for (op, outcome), group in sorted(groups.items()):
+        releases = ",".join(dict.fromkeys(trial.release.name for trial in group))
+        labels = list(dict.fromkeys(trial.case.label for trial in group))
+        refused = {trial.case.label for trial in group if trial.written is None}
+        first = labels[0].removeprefix(op).strip()
+        lines.append(f"{op}\t{outcome}\t{releases}\t{len(labels)}\t{len(refused)}\t{first}\n")
     FINDINGS.write_text("".join(lines))
 
 
@@ -263,7 +271,8 @@ def write_answers(trials):
     refused or differs, and a sample of the rest. The file is a GraphDef with a node for each."""
     by_case, chosen = defaultdict(list), {}
     for trial in trials:
-        by_case[trial.case.label, trial.origin].append(trial)
+        if trial.release.name in (*RELEASES, CURRENT):
+            by_case[trial.case.label, trial.origin].append(trial)
     for group in sorted(by_case.values(), key=lambda group: group[0].size, reverse=True):
         first = group[0]
         is_plain = all(t.plainly == SAME and t.fate == "kept" for t in group)
@@ -287,6 +296,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="only the cases whose labels match this pattern")
     parser.add_argument("--releases", default=",".join(RELEASES))
+    parser.add_argument("--briefly", default="", help="releases for the cases that differ alone")
     parser.add_argument("--refusals", action="store_true", help="list the refused cases too")
     parser.add_argument("--write", action="store_true", help="rewrite testdata/sweep")
     options = parser.parse_args()
@@ -295,7 +305,8 @@ def main():
     cases += itertools.chain(*map(cases_of, SUBJECTS))
     cases = [case for case in cases if re.search(options.only, case.label)]
     cases = [case for case in cases if not is_among(UNSPECIFIED + UNDECIDABLE, case)]
-    trials = sweep(cases, list(map(Release, options.releases.split(","))))
+    lists = (options.releases, options.briefly)
+    trials = sweep(cases, *([Release(name) for name in each.split(",") if name] for each in lists))
     faults = 0
     for trial in trials:
         fault = trial.fault()
@@ -306,10 +317,11 @@ def main():
             )
         if fault:
             print(f"{trial.origin} to {trial.release.name}: {trial.case.label}: {fault}")
-    for release, group in itertools.groupby(
-        trials, lambda t: (t.origin == CURRENT, t.release.name)
-    ):
-        print(*release, dict(Counter(trial.fate for trial in group)))
+    fates = defaultdict(Counter)
+    for trial in trials:
+        fates[trial.origin == CURRENT, trial.release.name][trial.fate] += 1
+    for (is_current, name), counts in fates.items():
+        print(f"{CURRENT if is_current else 'older'} to {name}", dict(counts))
     print(f"{faults} faults in {len(trials)} trials of {len(cases)} cases")
     if options.write:
         write_findings(trials)

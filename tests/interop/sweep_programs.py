@@ -155,7 +155,17 @@ def stateless_bits(x):
 def stateless_normal(x):
     seed = tf.constant([3, 4], tf.int64)
     normal = tf.random.stateless_normal(tf.shape(x), seed)
-    return normal, tf.random.stateless_truncated_normal(tf.shape(x), seed, alg="philox")
+    return normal, tf.random.stateless_truncated_normal(tf.shape(x), seed)
+
+
+@program("StatelessRandomNormalV2", (3, 5))
+def stateless_by_named_algorithm(x):
+    return tf.random.stateless_normal(tf.shape(x), [3, 4], alg="philox")
+
+
+@program("StatelessRandomGammaV3", (3, 5))
+def stateless_gamma(x):
+    return tf.random.stateless_gamma(tf.shape(x), [3, 4], 2.5)
 
 
 @program("StatelessRandomGetKeyCounter", (3, 5))
