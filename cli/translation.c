@@ -30,7 +30,7 @@ const cli_option cli_graph_def_options[] = {
 
 const cli_option cli_target_options[] = {
     {"target", "RELEASE",
-     "Rewrite the graph so that this TensorFlow release, such as 1.14, loads it."},
+     "Rewrite the graph so that this TensorFlow release, such as 1.14, runs it alike."},
     {0},
 };
 

@@ -57,6 +57,8 @@ bool clear_statistics(rewriter *rewrite) {
 
 /* Two of the spatial axes become one. */
 static bool drop_fifth_axis(rewriter *rewrite, size_t images) {
+  span given = attr_as_string(node_attr(rewrite->node, "data_format"));
+  if (!span_is(given, "NDHWC") && !span_is(given, "NCDHW")) return false;
   graph_edge *in = rewrite->node->inputs.items, sizes = EMIT(rewrite, "Shape", in[0]);
   graph_edge area =
       EMIT(rewrite, "Pack", rewrite_product(rewrite, rewrite_slice(rewrite, sizes, 2, 4)));

@@ -117,7 +117,7 @@ static graphferry_status fit_node(node_fitting *job, node_context *context, roun
   if (node_is_well_formed(node)) {
     /* The op lists have said enough about a node that the target refuses. */
     if (!is_fit && node_rules_accept(node, context->revisions, job->target))
- kernels_check(&job->remaining, context, NULL);
+      kernels_check(&job->remaining, context, NULL);
     quirks_check(&job->remaining, context, false);
   }
   *is_settled = is_fit && job->remaining.added == reported;
@@ -134,8 +134,7 @@ static graphferry_status fit_function(node_fitting *job, function_state *state,
   TRY_ALLOC(job->error, VECTOR_RESERVE(job->scratch, &state->nodes, count));
   for (size_t i = state->nodes.count; i < count; i = ++state->nodes.count)
     state->nodes.items[i] =
-        (node_state){job->origin,
-                     .may_be_fetched = !read_ports[function->nodes.items[i]->id]};
+        (node_state){job->origin, .may_be_fetched = !read_ports[function->nodes.items[i]->id]};
   for (size_t i = 0; i < count; i++) {
     node_state now = state->nodes.items[i];
     graph_node *node = rewrite->node = function->nodes.items[i];
@@ -144,14 +143,7 @@ static graphferry_status fit_function(node_fitting *job, function_state *state,
       TRY_ALLOC(job->error, attributes_adapt_call(job->graph->memory, node, job->target));
       continue;
     }
-    node_context context = {rewrite,
-                            &job->tables,
-                            NULL,
-                            now.origin,
-                            now.is_new,
-                            now.trail,
-                            read_ports[node->id],
-                            now.may_be_fetched};
+    node_context context = {rewrite, &job->tables, .origin = now.origin, .is_new = now.is_new, .trail = now.trail, .read_ports = read_ports[node->id], .may_be_fetched = now.may_be_fetched};
     const op_info *op = node->info;
     TRY(fit_node(job, &context, round, &now.is_settled));
     state->nodes.items[i] = (node_state){node->info == op ? context.origin : 0, context.trail,

@@ -114,7 +114,8 @@ release_set kernels_missing(const node_context *context, attr_map attrs) {
   if (node_is_off_cpu(context->rewrite->node)) return 0;
   op_kernels *kernels = find_kernels(context->tables, context->rewrite->node->op);
   if (!rewrite_require(context->rewrite, kernels != NULL) || !kernels) return 0;
-  if (kernels->has_answer && kernels->asked.entries == attrs.entries && kernels->asked.count == attrs.count)
+  if (kernels->has_answer && kernels->asked.entries == attrs.entries &&
+      kernels->asked.count == attrs.count)
     return kernels->missing;
   if (attr_find(attrs, "_kernel")) return 0; /* It asks for a kernel by its label. */
   graph_node node = *context->rewrite->node;
@@ -133,7 +134,8 @@ release_set kernels_missing(const node_context *context, attr_map attrs) {
 
 release_set kernels_needed(const node_context *context) {
   release_set missing = kernels_missing(context, context->rewrite->node->attrs);
-  release_set references = (context->origin | release_bit(release_count - 1)) & releases_with_op(context);
+  release_set references =
+      (context->origin | release_bit(release_count - 1)) & releases_with_op(context);
   if (!missing || context->is_new || (references & ~missing)) return missing;
   bool is_compiled = attr_as_bool(attr_find(context->rewrite->function->attrs, XLA_KEY), false);
   return is_compiled ? missing & releases_without_xla() : 0;

@@ -39,7 +39,8 @@ static exposure exposure_to(const quirk *row, const node_context *context) {
 /* The releases in which the node does not do what it did where it was made. */
 static release_set releases_that_differ(placed_quirk placed, exposure level, release_set origin) {
   if (level == UNAFFECTED) return 0;
-  bool is_failure = placed.row->kind != QUIRK_OTHER_MEANING && placed.row->kind != QUIRK_MISCOMPUTES;
+  bool is_failure =
+      placed.row->kind != QUIRK_OTHER_MEANING && placed.row->kind != QUIRK_MISCOMPUTES;
   if (is_failure && level == AFFECTED) return placed.known | (placed.possible & ~origin);
   if (!(origin & placed.known)) return placed.possible & ~origin;
   return placed.row->kind == QUIRK_OTHER_MEANING ? release_all() & ~placed.known & ~origin : 0;
@@ -49,10 +50,16 @@ static bool must_keep(placed_quirk placed, const node_context *context) {
   return placed.row->kind == QUIRK_OTHER_MEANING && (context->origin & placed.known);
 }
 
+/* A graph that fails on a CPU where it was made is meant for another device. */
+static bool is_for_other_device(placed_quirk placed, const node_context *context) {
+  return placed.row->kind == QUIRK_FAILS_ON_CPU && (context->origin & placed.known);
+}
+
 quirk_outcome quirks_rewrite(node_context *context, release_id target, bool can_stay) {
   quirk_list list = quirks_of_op(context);
   for (size_t i = 0; i < list.count; i++) {
     placed_quirk placed = list.items[i];
+    if (is_for_other_device(placed, context)) continue;
     exposure level = exposure_to(placed.row, context);
     bool keeps = level != UNAFFECTED && must_keep(placed, context);
     bool differs = releases_that_differ(placed, level, context->origin) & release_bit(target);
@@ -81,9 +88,10 @@ static void report(findings *found, const node_context *context, placed_quirk pl
   bool keeps = must_keep(placed, context);
   finding_kind what = {CAUSE_QUIRK, releases_that_differ(placed, level, context->origin),
                        .is_warning = level != AFFECTED, .is_exact = true};
-  if (with_remedy && (keeps ? row->keep : row->avoid)) what.remedy = "`retarget` rewrites it";
-  /* A graph that fails on a CPU where it was made is for another device. */
-  what.is_warning |= row->kind == QUIRK_FAILS_ON_CPU && (context->origin & placed.known);
+  if (is_for_other_device(placed, context))
+    what.is_warning = true;
+  else if (with_remedy && (keeps ? row->keep : row->avoid))
+    what.remedy = "`retarget` rewrites it";
   const char *op = found->node->op;
   findings_add(found, what, keeps ? "where the graph was made, %s %s" : "%s %s", op, row->effect);
   if (level != AFFECTED || row->kind != QUIRK_OTHER_MEANING || keeps ||

@@ -37,7 +37,8 @@ bool downgrade_random(rewriter *rewrite) {
       in[COUNTER].port != 1 || !uses_philox(rewrite))
     return false;
   span op = span_of(rewrite->node->op);
-  const char *older = arena_format(rewrite->graph->memory, "%.*s%s", (int)(op.size - strlen("V2")), op.data, span_ends_with(op, "V3") ? "V2" : "");
+  const char *older = arena_format(rewrite->graph->memory, "%.*s%s", (int)(op.size - strlen("V2")),
+                                   op.data, span_ends_with(op, "V3") ? "V2" : "");
   if (!rewrite_require(rewrite, older != NULL)) return false;
   graph_edge inputs[4] = {in[SHAPE], source->inputs.items[0]};
   size_t extra = rewrite->node->inputs.count - PARAMETERS;
@@ -50,12 +51,14 @@ bool downgrade_random(rewriter *rewrite) {
  * but one. That one comes out as 0, and its parity tells it from the true 0. */
 bool downgrade_random_bits(rewriter *rewrite) {
   const dtype_info *type = dtype_describe(rewrite->node->outputs->dtype);
-  if ((type->family != DTYPE_SIGNED && type->family != DTYPE_UNSIGNED) || type->size < 4) return false;
+  if ((type->family != DTYPE_SIGNED && type->family != DTYPE_UNSIGNED) || type->size < 4)
+    return false;
   DataType word = type->size == 4 ? DT(INT32) : DT(INT64);
   graph_edge sizes = rewrite_input(rewrite, 0), seed = rewrite_input(rewrite, 1);
   graph_edge lowest = rewrite_number(rewrite, type->size == 4 ? -0x1p31 : -0x1p63, word);
   graph_edge zero = rewrite_number(rewrite, 0, word), two = rewrite_number(rewrite, 2, word);
-  graph_edge bits = EMIT(rewrite, "StatelessRandomUniformInt", sizes, seed, lowest, EMIT(rewrite, "Invert", lowest));
+  graph_edge bits = EMIT(rewrite, "StatelessRandomUniformInt", sizes, seed, lowest,
+                         EMIT(rewrite, "Invert", lowest));
   bits = EMIT(rewrite, "BitwiseXor", bits, lowest);
   graph_edge parity = EMIT(rewrite, "StatelessRandomUniformInt", sizes, seed, zero, two);
   graph_edge is_zero = EMIT(rewrite, "Equal", bits, zero);

@@ -87,7 +87,7 @@ static int run(const cli_arguments *arguments) {
 const cli_command check_command = {
     .name = "check",
     .operands = "IN",
-    .summary = "List everything that would stop TensorFlow loading a graph",
+    .summary = "List everything that would stop TensorFlow running a graph",
     .description =
         "IN is a GraphDef, SavedModel, MetaGraph or MLIR; - is standard input. Without "
         "--target, it gives the releases that can load the graph. The exit status is 1 "

@@ -1,4 +1,4 @@
-/* Which TensorFlow releases load a graph, and making it load there. */
+/* Which TensorFlow releases can run a graph, and making it run there. */
 #ifndef GRAPHFERRY_VERSIONS_H
 #define GRAPHFERRY_VERSIONS_H
 
@@ -17,7 +17,7 @@ typedef struct graphferry_finding {
   const char *message;
   const char *remedy;   /* May be NULL. */
   const char *releases; /* Those that it concerns, such as "1.10 to 1.14, 2.0". */
-  bool blocks;          /* They refuse the graph. Otherwise this is a warning. */
+  bool blocks;          /* They refuse the graph, or run it wrongly. Otherwise this is a warning. */
   const graphferry_place *places;
   size_t place_count; /* 0 for a problem of the whole graph. */
 } graphferry_finding;
@@ -27,7 +27,7 @@ typedef struct graphferry_check {
   /* It is about lowering: `loads` says that this works, a cause is an op, and no release is named.
    */
   bool is_for_lowering;
-  bool loads; /* In the target or, without one, in some release. */
+  bool loads; /* And runs right, in the target or, without one, in some release. */
   /* The releases, of those considered, that load the graph: one by one, and as a range. */
   graphferry_strings releases;
   const char *range;
@@ -40,8 +40,8 @@ typedef struct graphferry_check {
   const char *why_not_frozen;
 } graphferry_check;
 
-/* Finds all that keeps `release`, or with NULL any release, from loading the graph, which may have
- * faults. A graph that none loads is no failure here. The caller destroys `*out`. */
+/* Finds all that keeps `release`, or with NULL any release, from loading the graph and running it
+ * as it ran where it was made. The graph may have faults. A graph that none loads is no failure here. The caller destroys `*out`. */
 GRAPHFERRY_API graphferry_status graphferry_graph_check(const graphferry_graph *graph,
                                                         const char *release, graphferry_check **out,
                                                         graphferry_error *error);
@@ -73,7 +73,7 @@ GRAPHFERRY_API graphferry_status graphferry_graph_retarget(graphferry_graph *gra
                                                            const graphferry_listener *listener,
                                                            graphferry_error *error);
 
-/* Mends well-known damage. The listener hears each change. */
+/* Repairs well-known damage. The listener hears each change. */
 GRAPHFERRY_API graphferry_status graphferry_graph_repair(graphferry_graph *graph,
                                                          const graphferry_listener *listener,
                                                          graphferry_error *error);

@@ -19,7 +19,7 @@ bool expand_batched_gather(rewriter *rewrite) {
   int64_t rank = of_params.rank, batch = attr_as_int(node_attr(rewrite->node, "batch_dims"), 0);
   double given_axis;
   if (!of_params.ranked || !of_indices.ranked || !rewrite_read_number(rewrite, 2, &given_axis) ||
-      fabs(given_axis) > RANK_LIMIT)
+      !(fabs(given_axis) <= RANK_LIMIT))
     return false;
   int64_t axis = (int64_t)given_axis + (given_axis < 0 ? rank : 0);
   if (batch < 0) batch += of_indices.rank;
