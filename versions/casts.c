@@ -91,7 +91,8 @@ static bool has_plain_operands(const graph_node *node) {
                           : edge_type(node->inputs.items[i - node->output_count]);
     if (dtype_describe(type.dtype)->family == DTYPE_HANDLE) return false;
   }
-  return node->output_count && !def->is_stateful && node->kind == NODE_OP && !node_has_trait(node, TRAIT_INPUT);
+  return node->output_count && !def->is_stateful && node->kind == NODE_OP &&
+         !node_has_trait(node, TRAIT_INPUT);
 }
 
 static bool target_runs(const node_context *context, release_id target, attr_map attrs) {

@@ -143,7 +143,13 @@ static graphferry_status fit_function(node_fitting *job, function_state *state,
       TRY_ALLOC(job->error, attributes_adapt_call(job->graph->memory, node, job->target));
       continue;
     }
-    node_context context = {rewrite, &job->tables, .origin = now.origin, .is_new = now.is_new, .trail = now.trail, .read_ports = read_ports[node->id], .may_be_fetched = now.may_be_fetched};
+    node_context context = {rewrite,
+                            &job->tables,
+                            .origin = now.origin,
+                            .is_new = now.is_new,
+                            .trail = now.trail,
+                            .read_ports = read_ports[node->id],
+                            .may_be_fetched = now.may_be_fetched};
     const op_info *op = node->info;
     TRY(fit_node(job, &context, round, &now.is_settled));
     state->nodes.items[i] = (node_state){node->info == op ? context.origin : 0, context.trail,

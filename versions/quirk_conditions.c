@@ -4,6 +4,8 @@
 
 #include "transforms/decompose/builders.h"
 
+static const char size_ops[] = "Rank Shape ShapeN Size";
+
 static const graph_node *node_of(const node_context *context) {
   return context->rewrite->node;
 }
@@ -36,12 +38,14 @@ exposure if_lowered(const node_context *context) {
   return surely(has_flag(context, "_lower_using_switch_merge"));
 }
 
+static bool is_wide_unsigned(DataType dtype) {
+  return dtype_base(dtype) == DT(UINT32) || dtype_base(dtype) == DT(UINT64);
+}
+
 exposure if_lowered_with_unsigned(const node_context *context) {
   const graph_node *node = node_of(context);
-  for (size_t i = 0; if_lowered(context) && i < node->inputs.count; i++) {
-    const dtype_info *type = dtype_describe(edge_type(node->inputs.items[i]).dtype);
-    if (type->family == DTYPE_UNSIGNED && type->size >= 4) return AFFECTED;
-  }
+  for (size_t i = 0; if_lowered(context) && i < node->inputs.count; i++)
+    if (is_wide_unsigned(edge_type(node->inputs.items[i]).dtype)) return AFFECTED;
   return UNAFFECTED;
 }
 
@@ -137,8 +141,7 @@ static bool is_constant_from(rewriter *rewrite, graph_edge value, double lowest)
 }
 
 static bool is_size(rewriter *rewrite, graph_edge value) {
-  return word_list_has("Rank Shape ShapeN Size", source_of(value).node->op) ||
-         is_constant_from(rewrite, value, 0);
+  return word_list_has(size_ops, source_of(value).node->op) || is_constant_from(rewrite, value, 0);
 }
 
 exposure if_division_overflows(const node_context *context) {
@@ -242,6 +245,17 @@ exposure if_may_be_special(const node_context *context) {
                   is_constant_from(rewrite, sum->inputs.items[0], 0) &&
                   is_constant_from(rewrite, sum->inputs.items[1], FLT_MIN);
   return is_plain ? UNAFFECTED : if_float32(context);
+}
+
+/* What is computed from the value of an input is not folded, but its shape may be. */
+exposure if_folded_to_unsigned(const node_context *context) {
+  const graph_node *source = node_of(context);
+  if (!is_wide_unsigned(source->outputs->dtype) || is_wide_unsigned(type_of(context)->dtype))
+    return UNAFFECTED;
+  for (int step = 0; step < 8 && source->inputs.count && !word_list_has(size_ops, source->op);
+       step++)
+    source = source->inputs.items[0].node;
+  return maybe(!node_has_trait(source, TRAIT_PLACEHOLDER));
 }
 
 exposure if_position_is_negative(const node_context *context) {

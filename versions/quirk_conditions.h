@@ -20,7 +20,7 @@ quirk_condition if_grouped, if_gradient_is_grouped, if_two_sizes, if_batches_dif
     if_several_images;
 
 /* Values. */
-quirk_condition if_may_be_special, if_position_is_negative, if_algorithm_is_automatic,
-    if_suppression_is_soft, if_threshold_can_be_met, if_table_is_static;
+quirk_condition if_may_be_special, if_folded_to_unsigned, if_position_is_negative,
+    if_algorithm_is_automatic, if_suppression_is_soft, if_threshold_can_be_met, if_table_is_static;
 
 #endif

@@ -158,20 +158,14 @@ bool reduce_middle_axis(rewriter *rewrite) {
   return true;
 }
 
-bool broadcast_update(rewriter *rewrite) {
-  enum { UPDATE = 4 };
-  graph_node *node = rewrite->node;
-  graph_edge slice = rewrite_emit(rewrite, "StridedSlice", (edge_list){node->inputs.items, UPDATE});
-  for (size_t i = 0; i < node->attrs.count; i++)
-    if (span_ends_with(span_of(node->attrs.entries[i]->key), "_mask"))
-      rewrite_set_on(rewrite, slice, node->attrs.entries[i]->key, node->attrs.entries[i]->value);
-  node->inputs.items[UPDATE] =
-      EMIT(rewrite, "BroadcastTo", node->inputs.items[UPDATE], EMIT(rewrite, "Shape", slice));
-  return true;
-}
-
 bool initialize_table(rewriter *rewrite) {
   const graph_edge *in = rewrite->node->inputs.items;
   rewrite_replace(rewrite, "InitializeTableV2", EDGES(in[0], in[1], in[2]));
+  return true;
+}
+
+/* DeepCopy is stateful. */
+bool prevent_folding(rewriter *rewrite) {
+  rewrite->node->inputs.items[0] = EMIT(rewrite, "DeepCopy", rewrite_input(rewrite, 0));
   return true;
 }

@@ -90,8 +90,8 @@ const cli_command check_command = {
     .summary = "List everything that would stop TensorFlow running a graph",
     .description =
         "IN is a GraphDef, SavedModel, MetaGraph or MLIR; - is standard input. Without "
-        "--target, it gives the releases that can load the graph. The exit status is 1 "
-        "if the target, or else every release, refuses it. A model is checked as it is saved, and "
+        "--target, it gives the releases that can run the graph. The exit status is 1 "
+        "if the target, or else every release, cannot. A model is checked as it is saved, and "
         "beside that its frozen graph; with --signature or a cut, the frozen graph alone.",
     .examples = "graphferry check frozen.pb\n"
                 "graphferry check frozen.pb --target 1.15 --json\n"

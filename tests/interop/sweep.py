@@ -38,6 +38,7 @@ UNSPECIFIED = [
     r"(EuclideanNorm|HistogramFixedWidth|SparseAdd) .* extreme",  # An overflow on the way.
     r"FakeQuant\w* .* ties",  # Rounding decides between two steps.
     r"NonMaxSuppression(V\d)? #6",  # Equal scores.
+    r"AvgPoolGrad #1 T=bfloat16",  # 2.19 disagrees with its own float32.
     r"Round .*int",  # It gives memory that it never wrote.
 ]
 # The graph does not give the rank or size on which these depend, and ordinary graphs must pass.
@@ -52,6 +53,7 @@ MISCOMPUTED = [
     r"\w+ .*(infinite|nan)",
     r"(Floor\w*|Round|Digamma|Erfinv|Ndtri|Rsqrt) .*(ties|extreme)",
     r"\w+ .*(uint32|uint64|bfloat16|T_threshold=float16)|TruncateDiv .* ties",
+    r"TopKV2 .* index_type=",  # These releases ignore an attribute that they never wrote.
     r"Expm1|FusedBatchNorm|Conv2DBackpropInput|Mean .*float16",
 ]
 PLUMBING = {"Const", "Placeholder"}

@@ -74,10 +74,12 @@ class Variation:
     known: str = "sizes"  # What the graph says of its inputs: "sizes", "rank" or "nothing".
     is_empty: bool = False
     feeds_constants: bool = False
+    # "copied" inputs may be overwritten, unlike fed ones, and "constant" ones are folded.
+    source: str = ""
 
     def __str__(self):
         words = [f"{key}={getattr(value, 'name', value)}" for key, value in self.attrs.items()]
-        words += [self.edge, "empty" * self.is_empty, "fed" * self.feeds_constants]
+        words += [self.edge, self.source, "empty" * self.is_empty, "fed" * self.feeds_constants]
         words.append({"sizes": "", "rank": "unsized", "nothing": "unranked"}[self.known])
         return " ".join(filter(None, words))
 
@@ -209,7 +211,12 @@ def build(subject, index, variation):
                 array = literal(item, dtype)
             is_fed = isinstance(item, Random | np.ndarray) or variation.feeds_constants
             known = variation.known if isinstance(item, Random | np.ndarray) else "sizes"
+            is_fed = is_fed and variation.source != "constant"
             names.append(add_input(graph, feeds, array, is_fed, known))
+            if is_fed and variation.source == "copied":
+                copy = graph.node.add(name=f"{names[-1]}/copy", op="DeepCopy", input=names[-1:])
+                copy.attr["T"].type = dtype.as_datatype_enum
+                names[-1] = copy.name
     node = graph.node.add(name="y", op=subject.op, input=names)
     for attr in definition.attr:
         given = attr.name in attrs
@@ -257,6 +264,7 @@ def variations(subject, index):
     if index or not drawn:
         return
     yield Variation(is_empty=True)
+    yield from (Variation(source=source) for source in ("copied", "constant"))
     is_float = tf.as_dtype(attrs[main.name] if main else drawn[0].type or tf.float32).is_floating
     for edge in subject.edges:
         if is_float or edge == "ties":

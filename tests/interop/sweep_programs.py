@@ -1,6 +1,7 @@
 """The ops that the sweep can only try together: lists, tables, variables and control flow."""
 
 from harness import ROOT, np, tf
+from random_programs import v1_control_flow
 from run_in_release import read
 from sweep_generator import TYPES, Case, Random, declared_shape
 
@@ -69,6 +70,81 @@ def batched_gather_of_variable(x):
         return tf.raw_ops.ResourceGather(
             resource=handle, indices=picks, dtype=x.dtype, batch_dims=1
         )
+
+
+@program("Assign", (3, 2), types=TYPES)
+def ref_variable(x):
+    return tf.identity(
+        tf.raw_ops.Assign(ref=tf.raw_ops.VariableV2(shape=[3, 2], dtype=x.dtype), value=x)
+    )
+
+
+def scatter_program(op):
+    def scattered_ref(x):
+        ref = tf.raw_ops.Assign(ref=tf.raw_ops.VariableV2(shape=[3, 2], dtype=x.dtype), value=x)
+        rows = [[2], [0], [1]] if "Nd" in op else [2, 0, 1]
+        return tf.identity(getattr(tf.raw_ops, op)(ref=ref, indices=rows, updates=x))
+
+    program(op, (3, 2), types=(tf.float32, tf.int32))(scattered_ref)
+
+
+for each in ("Update", "Add", "Sub", "Mul", "Div", "Max", "Min", "NdUpdate", "NdAdd", "NdSub"):
+    scatter_program(f"Scatter{each}")
+
+
+def optimizer_program(op, slots, **settings):
+    def training_step(x):
+        names = ("var", *slots)
+        handles = {
+            n: tf.raw_ops.VarHandleOp(dtype=x.dtype, shape=[5], shared_name=n) for n in names
+        }
+        starts = [tf.raw_ops.AssignVariableOp(resource=h, value=x * x) for h in handles.values()]
+        gradient = {"delta" if op.endswith("Descent") else "grad": x}
+        with tf.control_dependencies(starts):
+            step = getattr(tf.raw_ops, op)(**handles, **settings, **gradient)
+        with tf.control_dependencies([step]):
+            return [tf.raw_ops.ReadVariableOp(resource=h, dtype=x.dtype) for h in handles.values()]
+
+    program(op, (5,))(training_step)
+
+
+optimizer_program("ResourceApplyGradientDescent", (), alpha=0.1)
+optimizer_program("ResourceApplyMomentum", ("accum",), lr=0.1, momentum=0.9, use_nesterov=True)
+optimizer_program("ResourceApplyAdagrad", ("accum",), lr=0.1)
+optimizer_program("ResourceApplyRMSProp", ("ms", "mom"), lr=0.1, rho=0.9, momentum=0.5, epsilon=0.1)
+BETAS = {"beta1": 0.9, "beta2": 0.8, "beta1_power": 0.81, "beta2_power": 0.64}
+optimizer_program("ResourceApplyAdam", ("m", "v"), lr=0.1, epsilon=0.1, **BETAS)
+
+
+@program("TensorArrayV3", (3, 2), types=(tf.float32, tf.int64, tf.string, tf.bfloat16))
+def v1_loop(x):
+    with v1_control_flow():
+        return tf.map_fn(lambda row: tf.cond(tf.size(row) > 1, lambda: row[::-1], lambda: row), x)
+
+
+@program("StackV2", (3, 2))
+def gradient_of_v1_loop(x):
+    with v1_control_flow():
+        return tf.gradients(tf.scan(lambda a, b: tf.sqrt(a * a + tf.floor(b) ** 2), x), x)
+
+
+@program("Enter", (2, 3))
+def rewrites_in_v1_loop(x):
+    def body(i, value):
+        same = tf.cast(value[:, :1] == x, x.dtype)
+        picked = tf.gather(value, tf.argmax(x, 1), batch_dims=1)[:, None]
+        return i + 1, tf.cond(i // 2 > 0, lambda: tf.floor(x) + same, lambda: value * picked)
+
+    with v1_control_flow():
+        return tf.while_loop(
+            lambda i, _: i < 3, body, [0, x], shape_invariants=[tf.TensorShape(None)] * 2
+        )[1]
+
+
+@program("MaxPoolGrad", (2, 4, 4, 3))
+def gradient_of_a_network(x):
+    pooled = tf.nn.max_pool2d(tf.concat([x, x * x[:1]], 3), 2, 2, "SAME")
+    return tf.gradients(tf.nn.softmax(tf.image.resize(pooled, [3, 3]))[..., 0], x)
 
 
 def table_programs(key_type):
@@ -189,6 +265,16 @@ def quantized(x):
         for kind in (tf.quint8, tf.qint8)
         for mode in ("MIN_COMBINED", "MIN_FIRST", "SCALED")
     ]
+
+
+@program("Cast", (9,), types=(tf.uint32, tf.uint64, tf.uint16, tf.float16))
+def folded(x):
+    return tf.concat([x, tf.cast(tf.range(1, 10), x.dtype)], 0)
+
+
+@program("Identity", (9,), types=(tf.uint32, tf.uint64))
+def folded_copy(x):
+    return tf.bitwise.bitwise_xor(x, tf.identity(tf.constant(np.arange(1, 10), x.dtype)))
 
 
 @program("ParseTensor", (2, 3), types=(tf.float32, tf.string, tf.uint32))

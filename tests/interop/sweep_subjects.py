@@ -272,6 +272,9 @@ def arrays():
         edges=(),
     )
     sweep("BroadcastArgs", Use([2, 1, 3], [4, 1]), Use([0, 1], [1, 3]))
+    sweep("BroadcastGradientArgs", Use([2, 1, 3], [4, 1]), Use([1, 3], [1, 3]), Use([1], []))
+    sweep("ConcatOffset", Use(1, ([2, 3], [2, 1])))
+    sweep("PlaceholderWithDefault", Use(x(2), shape=[2]), edges=())
     sweep("Fill", Use([2, 3], x()), Use([], x()), edges=())
     sweep("Range", Use(1, 9, 2), Use(5, -4, -3), Use(0.0, 1.0, 0.125), Use(2, 2, 1))
     sweep("LinSpace", Use(1.0, 3.0, 5), Use(1.0, 3.0, 1))

@@ -112,6 +112,7 @@ static const struct {
     {"Square", decompose_square},
     {"SquaredDifference", decompose_squared_difference},
     {"TanhGrad", decompose_tanh_grad},
+    {"TensorStridedSliceUpdate", decompose_slice_update},
     {"ToBool", decompose_to_bool},
     {"TopK", decompose_top_k},
     {"TruncateDiv", decompose_truncate_div},

@@ -130,3 +130,23 @@ bool expand_scatter_add(rewriter *rewrite) {
 bool expand_scatter_sub(rewriter *rewrite) {
   return scatter_and(rewrite, "Sub");
 }
+
+/* Slices the numbers of the elements, and scatters to those. */
+bool decompose_slice_update(rewriter *rewrite) {
+  enum { TENSOR, BEGIN, END, STRIDES, UPDATE };
+  const graph_node *node = rewrite->node;
+  const graph_edge *in = node->inputs.items;
+  graph_edge sizes = EMIT(rewrite, "Shape", in[TENSOR]);
+  graph_edge places =
+      EMIT(rewrite, "Reshape", rewrite_range(rewrite, rewrite_product(rewrite, sizes)), sizes);
+  places = EMIT(rewrite, "StridedSlice", places, in[BEGIN], in[END], in[STRIDES]);
+  for (size_t i = 0; i < node->attrs.count; i++)
+    if (span_ends_with(span_of(node->attrs.entries[i]->key), "_mask"))
+      rewrite_set_on(rewrite, places, node->attrs.entries[i]->key, node->attrs.entries[i]->value);
+  graph_edge update = EMIT(rewrite, "BroadcastTo", in[UPDATE], EMIT(rewrite, "Shape", places));
+  update = rewrite_flatten(rewrite, update);
+  places = EMIT(rewrite, "Reshape", places, INTS(rewrite, -1, 1));
+  graph_edge all =
+      EMIT(rewrite, "TensorScatterUpdate", rewrite_flatten(rewrite, in[TENSOR]), places, update);
+  return REPLACE(rewrite, "Reshape", all, sizes);
+}
