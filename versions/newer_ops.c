@@ -104,3 +104,18 @@ bool downgrade_to_no_op(rewriter *rewrite) {
   rewrite_replace_with_no_op(rewrite);
   return true;
 }
+
+/* The op fails if the value has another shape than the variable. The handle may not tell that. */
+bool downgrade_checked_assignment(rewriter *rewrite) {
+  static const char key[] = "validate_shape";
+  if (!attr_as_bool(node_attr(rewrite->node, key), false)) return false;
+  rewrite_unset(rewrite, key);
+  value_type handle = edge_type(rewrite_input(rewrite, 0));
+  graph_edge *value = &rewrite->node->inputs.items[1];
+  if (!handle.subtype_count || !handle.subtypes->shape.ranked ||
+      shape_equal(handle.subtypes->shape, edge_type(*value).shape))
+    return true;
+  const AttrValue *declared = attr_shape(rewrite->graph->memory, handle.subtypes->shape);
+  *value = rewrite_emit_with(rewrite, "EnsureShape", "shape", declared, EDGES(*value));
+  return true;
+}

@@ -8,7 +8,7 @@
 /* newer_ops.c */
 decomposition downgrade_mixed_matmul, downgrade_matrix_diag, downgrade_matrix_diag_part,
     downgrade_matrix_set_diag, downgrade_parse_example, downgrade_static_regex, downgrade_to_no_op,
-    downgrade_growing_list;
+    downgrade_growing_list, downgrade_checked_assignment;
 
 /* batch_norms.c */
 decomposition downgrade_batch_norm, downgrade_batch_norm_with_reserve,

@@ -29,6 +29,7 @@ static const rewrite_rule rules[] = {
     {"QuantizeAndDequantizeV4", "QuantizeAndDequantizeV2", .apply = NULL},
     {"SegmentSumV2", "UnsortedSegmentSum", .apply = NULL},
     {"SegmentProdV2", "UnsortedSegmentProd", .apply = NULL},
+    {"AssignVariableOp", "EnsureShape", .apply = downgrade_checked_assignment},
     {"EnsureShape", "Assert", .apply = expand_ensure_shape},
     {"Equal", "a test of the shapes", .apply = expand_lenient_comparison},
     {"NotEqual", "a test of the shapes", .apply = expand_lenient_comparison},

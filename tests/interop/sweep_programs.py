@@ -51,6 +51,14 @@ def variable(x):
         return whole, tf.raw_ops.ResourceGather(resource=handle, indices=[2, 0], dtype=x.dtype)
 
 
+@program("AssignVariableOp", (3, 2))
+def checked_assignment(x):
+    handle = tf.raw_ops.VarHandleOp(dtype=x.dtype, shape=[3, 2], shared_name="v")
+    step = tf.raw_ops.AssignVariableOp(resource=handle, value=x, validate_shape=True)
+    with tf.control_dependencies([step]):
+        return tf.raw_ops.ReadVariableOp(resource=handle, dtype=x.dtype)
+
+
 @program("AssignAddVariableOp", (3, 2), types=TYPES)
 def updated_variable(x):
     handle = tf.raw_ops.VarHandleOp(dtype=x.dtype, shape=[3, 2], shared_name="v")

@@ -10,11 +10,12 @@ from rewrite_cases import real
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 CASES = ROOT / "testdata/cases"
-# Too large, no GraphDef, or with a fault that TensorFlow meets only in a run.
+# Too large, no GraphDef, text with newer fields, or with a fault that only a run meets.
 NOT_FOR_LOADING = (
     "const_3gib_splat",
     "leaky_made_in_1_14",
     "lfs_pointer",
+    "loop_never_runs",
     "mean_of_uint8",
     "nms_threshold_zero",
     "dilated_depthwise",
