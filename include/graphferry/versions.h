@@ -41,7 +41,8 @@ typedef struct graphferry_check {
 } graphferry_check;
 
 /* Finds all that keeps `release`, or with NULL any release, from loading the graph and running it
- * as it ran where it was made. The graph may have faults. A graph that none loads is no failure here. The caller destroys `*out`. */
+ * as it ran where it was made. The graph may have faults. A graph that none loads is no failure
+ * here. The caller destroys `*out`. */
 GRAPHFERRY_API graphferry_status graphferry_graph_check(const graphferry_graph *graph,
                                                         const char *release, graphferry_check **out,
                                                         graphferry_error *error);
