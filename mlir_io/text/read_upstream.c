@@ -39,7 +39,7 @@ static graphferry_status find_upstream_name(reader *r, span name, const char **o
     *out = arena_format(r->memory, "%s%.*s", is_bare ? dialects[i] : "", (int)name.size, name.data);
     TRY_ALLOC(r->error, *out);
     span full = span_of(*out);
-    /* affine and memref are linked in too, and come with linalg. */
+    /* memref is linked in too, and comes with linalg. */
     if (!mlirContextGetOrLoadDialect(r->upstream, (MlirStringRef){*out, span_find(full, '.')}).ptr)
       (void)mlirContextGetOrLoadDialect(r->upstream, ref_of_span(span_of("linalg")));
     if (mlirContextIsRegisteredOperation(r->upstream, ref_of_span(full))) return GRAPHFERRY_OK;
@@ -133,12 +133,25 @@ static graphferry_status start_call(upstream_op *op) {
   return GRAPHFERRY_OK;
 }
 
+/* linalg's parser crashes if `permutation =` or `dimensions =` has no list of numbers. */
+static graphferry_status check_number_list(reader *r) {
+  cursor start = r->cursor;
+  if ((accept_word(r, "permutation") || accept_word(r, "dimensions"))  && accept_text(r, "=")) {
+    EXPECT(r, "[");
+    for (bool more = peek(r) != ']'; more; more = accept_text(r, ",")) TRY(read_number(r, &(uint32_t){0}));
+    EXPECT(r, "]");
+  }
+  r->cursor = start;
+  return GRAPHFERRY_OK;
+}
+
 static graphferry_status copy_op_token(upstream_op *op) {
   reader *r = op->r;
   int next = peek(r);
   if (next == '%') return copy_value(op);
   if (next == '^' && !op->open_braces) return copy_successor(op);
   if (op->open_braces && span_is(peek_word(r), "loc")) return copy_location(op);
+  if (!strchr("{,", r->cursor.token_end[-1])) TRY(check_number_list(r)); /* Not in attributes. */
   if (accept_word(r, "func.call")) return start_call(op);
   op->run_length = next == ',' || next == ':' || next == ']' ? 0 : op->run_length + 1;
   if (op->run_length > MAX_RUN_LENGTH)
