@@ -58,7 +58,7 @@ static graphferry_status check_copy_stands_alone(exporter *ex, MlirOperation clu
 
 /* Clusters of one name in one function would be formed again as one. */
 static graphferry_status choose_name(exporter *ex, span wanted, const AttrValue **out) {
-  const char *key = arena_format(ex->scratch, "%zu %.*s", (size_t)ex->function->id,
+  const char *key = arena_format(ex->scratch, "%zu %.*s", ex->function->id,
                                  (int)wanted.size, wanted.data);
   void **slot = key ? string_map_slot(ex->scratch, &ex->cluster_counts, span_of(key)) : NULL;
   TRY_ALLOC(ex->error, slot);

@@ -56,6 +56,7 @@ static graphferry_status bind_same(exporter *ex, MlirValue value, MlirValue sour
 /* Exports a region as part of the sequence, and gives its tf_device.return. */
 static graphferry_status append_region(exporter *ex, sequence *order, MlirOperation op,
                                        intptr_t index, MlirOperation *end) {
+  *end = op;
   MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, index));
   bool has_arguments = block.ptr && mlirBlockGetNumArguments(block);
   if (!block.ptr || mlirBlockGetNextInRegion(block).ptr ||
