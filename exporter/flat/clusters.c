@@ -16,17 +16,23 @@ static span cluster_name(MlirOperation op) {
   return (span){0};
 }
 
-bool replicates_one_cluster(MlirOperation replicate) {
+MlirOperation only_replicated_cluster(MlirOperation replicate) {
+  const MlirOperation none = {NULL};
   MlirAttribute devices = mlirOperationGetAttributeByName(replicate, ref_of_text("devices"));
   if (devices.ptr &&
       (!mlirAttributeIsADictionary(devices) || mlirDictionaryAttrGetNumElements(devices)))
-    return false;
-  MlirOperation op = mlirBlockGetFirstOperation(op_only_block(replicate));
-  while (op.ptr && span_starts_with(op_name_of(op), "tf.TPUPartitionedInput"))
-    op = mlirOperationGetNextInBlock(op);
-  if (!op.ptr || !cluster_name(op).size) return false;
-  op = mlirOperationGetNextInBlock(op);
-  return op.ptr && op_kind_of(op) == OP_DEVICE_RETURN;
+    return none;
+  MlirOperation cluster = none;
+  for (MlirOperation op = mlirBlockGetFirstOperation(op_only_block(replicate));
+       op.ptr && op_kind_of(op) != OP_DEVICE_RETURN; op = mlirOperationGetNextInBlock(op)) {
+    span name = op_name_of(op);
+    if (!cluster.ptr && cluster_name(op).size)
+      cluster = op;
+    else if (!span_is(name, "tf.ReadVariableOp") && !span_is(name, "tf.AssignVariableOp") &&
+             !span_starts_with(name, "tf.TPUPartitionedInput"))
+      return none;
+  }
+  return cluster;
 }
 
 static MlirWalkResult find_cross_replica_op(MlirOperation op, void *found) {
@@ -58,8 +64,8 @@ static graphferry_status check_copy_stands_alone(exporter *ex, MlirOperation clu
 
 /* Clusters of one name in one function would be formed again as one. */
 static graphferry_status choose_name(exporter *ex, span wanted, const AttrValue **out) {
-  const char *key = arena_format(ex->scratch, "%zu %.*s", ex->function->id,
-                                 (int)wanted.size, wanted.data);
+  const char *key =
+      arena_format(ex->scratch, "%zu %.*s", ex->function->id, (int)wanted.size, wanted.data);
   void **slot = key ? string_map_slot(ex->scratch, &ex->cluster_counts, span_of(key)) : NULL;
   TRY_ALLOC(ex->error, slot);
   size_t earlier = *slot ? map_index_of_value(*slot) : 0;
@@ -143,6 +149,7 @@ graphferry_status mark_cluster(exporter *ex, const sequence *order, MlirOperatio
   if (name) TRY(add_metadata(ex, order, cluster, &attrs, &metadata));
   for (size_t i = first; i < end; i++) {
     graph_node *node = ex->function->nodes.items[i];
+    if (span_starts_with(span_of(node->op), "TPUPartitionedInput")) continue;
     if (!*node->device) {
       node->device = attrs.device;
       TRY(place_node(ex, cluster, node));

@@ -110,7 +110,8 @@ static graphferry_status append_cluster(exporter *ex, sequence *order, MlirOpera
   size_t first = ex->function->nodes.count;
   TRY(mlirOperationGetNumRegions(cluster) ? append_only_region(ex, order, cluster)
                                           : append_node(ex, order, cluster));
-  return mark_cluster(ex, order, cluster, first);
+  bool is_marked_later = ex->replication && ex->replication->cluster.ptr == cluster.ptr;
+  return is_marked_later ? GRAPHFERRY_OK : mark_cluster(ex, order, cluster, first);
 }
 
 /* Regions that run side by side may wait for each other, as a send and its receive do. So none
@@ -242,7 +243,9 @@ static graphferry_status append_tpu_replicas(exporter *ex, sequence *order, repl
                                              replica_inputs inputs) {
   MlirOperation end;
   for (intptr_t i = 0; i < inputs.total; i++) TRY(add_replicated_input(ex, job, inputs, i));
+  size_t first = ex->function->nodes.count;
   TRY(append_region(ex, order, job->op, 0, &end));
+  TRY(mark_cluster(ex, order, job->cluster, first));
   for (intptr_t i = 0; i < mlirOperationGetNumOperands(end); i++)
     TRY(add_replicated_output(ex, job, end, i));
   return GRAPHFERRY_OK;
@@ -264,9 +267,10 @@ static graphferry_status append_replicate(exporter *ex, sequence *order, MlirOpe
                      "each argument of its block needs one operand, or one for each replica");
   if (mlirOperationGetNumOperands(end) * job.count != mlirOperationGetNumResults(op))
     return refuse_return(ex, end);
+  job.cluster = only_replicated_cluster(op);
   ex->replication = &job;
   graphferry_status status =
-      (replicates_one_cluster(op) ? append_tpu_replicas : append_replicas)(ex, order, &job, inputs);
+      (job.cluster.ptr ? append_tpu_replicas : append_replicas)(ex, order, &job, inputs);
   ex->replication = NULL;
   return status;
 }

@@ -43,12 +43,13 @@ graphferry_status replica_device_ordinal(exporter *ex, MlirOperation op, int64_t
 graphferry_status mark_cluster(exporter *ex, const sequence *order, MlirOperation cluster,
                                size_t first);
 
-/* Whether a tf_device.replicate is just as TensorFlow's cluster formation leaves it. */
-bool replicates_one_cluster(MlirOperation replicate);
+/* The TPU cluster of a tf_device.replicate that has no devices yet, and holds nothing else but the
+ * reads and writes of variables that TensorFlow's bridge lifts out of a cluster. Or null. */
+MlirOperation only_replicated_cluster(MlirOperation replicate);
 
 /* The tf_device.replicate being exported. */
 typedef struct replication {
-  MlirOperation op;
+  MlirOperation op, cluster; /* The second as only_replicated_cluster gives it. */
   int64_t count;
   int64_t replica; /* The copy being made, or -1 if TensorFlow is left to make them. */
 } replication;

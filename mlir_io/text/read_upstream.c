@@ -136,9 +136,10 @@ static graphferry_status start_call(upstream_op *op) {
 /* linalg's parser crashes if `permutation =` or `dimensions =` has no list of numbers. */
 static graphferry_status check_number_list(reader *r) {
   cursor start = r->cursor;
-  if ((accept_word(r, "permutation") || accept_word(r, "dimensions"))  && accept_text(r, "=")) {
+  if ((accept_word(r, "permutation") || accept_word(r, "dimensions")) && accept_text(r, "=")) {
     EXPECT(r, "[");
-    for (bool more = peek(r) != ']'; more; more = accept_text(r, ",")) TRY(read_number(r, &(uint32_t){0}));
+    for (bool more = peek(r) != ']'; more; more = accept_text(r, ","))
+      TRY(read_number(r, &(uint32_t){0}));
     EXPECT(r, "]");
   }
   r->cursor = start;

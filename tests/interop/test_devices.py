@@ -16,7 +16,13 @@ F32 = "tensor<f32>"
 def tpu_graph(replicas):
     with tf.Graph().as_default() as graph:
         inputs = [[v1.placeholder(tf.float32, [2], f"x{i}")] for i in range(replicas)]
-        outputs = tpu.replicate(lambda x: v1.tpu.cross_replica_sum(-x) * x, inputs)
+        weight = tf.Variable([1.0, 2.0])
+
+        def step(x):
+            with tf.control_dependencies([weight.assign_add(v1.tpu.cross_replica_sum(-x))]):
+                return x * weight
+
+        outputs = tpu.replicate(step, inputs)
         for i, (output,) in enumerate(outputs):
             tf.identity(output, f"y{i}")
     return graph.as_graph_def()
