@@ -42,6 +42,7 @@ static bool compare_lines(const golden_case *item, line_reader sides[2], FILE *d
   bool is_text = item->format == GRAPHFERRY_FORMAT_MLIR_TEXT;
   size_t number = 0;
   do {
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): getline keeps its buffer in `sides`.
     for (int i = 0; i < 2; i++) read_line(&sides[i], is_text, !number);
     number++;
     if (sides[0].size < 0 && sides[1].size < 0) return true;

@@ -202,10 +202,11 @@ void lower_op(lowering *job, const graph_node *node, tensor **in, tensor **out) 
 }
 
 /* Stands in for a float that could not be lowered, so that its readers get checked in full. An
- * integer may be needed as a constant, and its reader would be blamed for that. */
+ * integer may be needed as a constant, and a scalar as the flow of a TensorArray: their readers
+ * would be blamed for that. */
 static tensor *stand_in(builder *b, value_type type) {
   dims extents;
-  if (!declared_dims(b, type, &extents) || is_integral(type.dtype)) return NULL;
+  if (!declared_dims(b, type, &extents) || is_integral(type.dtype) || !extents.rank) return NULL;
   MlirOperationState op = op_start(b, "tensor.empty");
   return tensor_finish(b, &op, dtype_base(type.dtype), extents);
 }

@@ -35,19 +35,14 @@ static tensor *lower_gather(builder *b, const operation *op) {
 
 static tensor *lower_gather_nd(builder *b, const operation *op) {
   tensor *x = op->in[0], *indices = op->in[1];
-  size_t outer = indices->shape.rank - 1;
-  scalar depth = indices->shape.at[outer];
-  if (!depth->is_constant || depth->integer > (int64_t)x->shape.rank)
-    return refuse(b, "the last size of its indices must be known, and at most %zu", x->shape.rank);
-  if (attr_is(op, "bad_indices_policy", "IGNORE"))
-    return refuse(b, "ignoring bad indices is not lowered");
-  loop each = loop_over(b, x->dtype,
-                        dims_join(b, dims_range(indices->shape, 0, outer),
-                                  dims_from(x->shape, (size_t)depth->integer)));
+  size_t outer = indices->shape.rank - 1, depth;
+  if (!read_index_depth(b, op, indices, &depth)) return NULL;
+  loop each = loop_over(
+      b, x->dtype, dims_join(b, dims_range(indices->shape, 0, outer), dims_from(x->shape, depth)));
   while (loop_next(&each)) {
     dims source = NO_DIMS;
-    for (int64_t i = 0; i < depth->integer; i++) {
-      dims place = dims_append(b, dims_range(each.position, 0, outer), index_of(b, i));
+    for (size_t i = 0; i < depth; i++) {
+      dims place = dims_append(b, dims_range(each.position, 0, outer), index_of(b, (int64_t)i));
       source = dims_append(b, source, checked_index(b, indices, place, x->shape.at[i]));
     }
     each.value = read_element(b, x, dims_join(b, source, dims_from(each.position, outer)));

@@ -38,3 +38,12 @@ bool read_axes(builder *b, tensor *x, size_t rank, uint32_t *out) {
     *out |= 1U << axis;
   return !b->refusal;
 }
+
+bool read_index_depth(builder *b, const operation *op, const tensor *indices, size_t *out) {
+  scalar depth = indices->shape.at[indices->shape.rank - 1];
+  *out = (size_t)depth->integer;
+  if (!depth->is_constant) refuse(b, "the last size of its indices is unknown; %s", remedy);
+  if (*out > op->in[0]->shape.rank) refuse(b, "its indices address more axes than there are");
+  if (attr_is(op, "bad_indices_policy", "IGNORE")) refuse(b, "ignoring bad indices is not lowered");
+  return !b->refusal;
+}

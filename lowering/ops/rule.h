@@ -72,6 +72,9 @@ bool read_shape(builder *b, tensor *x, dims *out);
 /* Turns a constant, which may count from the end, into an axis below `rank`. */
 bool to_axis(builder *b, scalar value, size_t rank, size_t *out);
 
+/* How many dimensions of input 0 each row of `indices` addresses, as in GatherNd. */
+bool read_index_depth(builder *b, const operation *op, const tensor *indices, size_t *out);
+
 /* A bit for each axis that `x` names. */
 bool read_axes(builder *b, tensor *x, size_t rank, uint32_t *out);
 

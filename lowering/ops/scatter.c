@@ -33,24 +33,20 @@ static tensor *lower_tensor_scatter(builder *b, const operation *op) {
   tensor *x = op->in[0], *indices = op->in[1];
   if (indices->shape.rank == 1)
     indices = build_reshape(b, indices, dims_append(b, indices->shape, index_of(b, 1)));
-  size_t outer = indices->shape.rank - 1;
-  scalar depth = indices->shape.at[outer];
-  if (!depth->is_constant || depth->integer > (int64_t)x->shape.rank)
-    return refuse(b, "the last size of its indices must be known, and at most %zu", x->shape.rank);
-  if (attr_is(op, "bad_indices_policy", "IGNORE"))
-    return refuse(b, "ignoring bad indices is not lowered");
+  size_t outer = indices->shape.rank - 1, depth;
+  if (!read_index_depth(b, op, indices, &depth)) return NULL;
   loop rows = loop_over(b, DT_INDEX, dims_range(indices->shape, 0, outer));
   while (loop_next(&rows)) {
     rows.value = index_of(b, 0);
-    for (int64_t i = 0; i < depth->integer; i++) {
-      scalar index = read_index(b, indices, dims_append(b, rows.position, index_of(b, i)));
+    for (size_t i = 0; i < depth; i++) {
+      scalar index = read_index(b, indices, dims_append(b, rows.position, index_of(b, (int64_t)i)));
       build_assert(b, is_within(b, index, x->shape.at[i]), "an index is out of range");
       rows.value = add(b, multiply(b, rows.value, x->shape.at[i]), index);
     }
   }
-  dims item = dims_from(x->shape, (size_t)depth->integer);
-  tensor *flat = build_reshape(
-      b, x, dims_insert(b, item, 0, scalar_product(b, x->shape.at, (size_t)depth->integer)));
+  dims item = dims_from(x->shape, depth);
+  tensor *flat =
+      build_reshape(b, x, dims_insert(b, item, 0, scalar_product(b, x->shape.at, depth)));
   scalar_op combine = x->dtype == DT(BOOL) && op->rule->variant == SCALAR_ADD
                           ? SCALAR_OR
                           : (scalar_op)op->rule->variant;
