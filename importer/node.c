@@ -150,6 +150,7 @@ static graphferry_status draft_afresh(importer *im, const graph_node *node, bool
 }
 
 graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out) {
+  if (arena_is_cancelled(im->graph->memory)) return error_cancelled(im->error);
   /* With room for the control result of an island or executor op. */
   TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, node->output_count + 1));
   *out = (op_parts){.types = im->types.items, .type_count = node->output_count};

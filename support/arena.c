@@ -16,6 +16,7 @@ enum {
   LARGEST_BLOCK = 64 << 20,
   SMALL_PAGES_OF_GUESS = HUGE_PAGE,
   BYTES_BETWEEN_ASKING = 256 << 10,
+  STEPS_BETWEEN_ASKING = 1024,
   LONGEST_NAME = 200,
   BLOCK_SHARE_OF_NAMES = 16,
   LARGEST_SHARE_OF_NAMES = 1 << 20,
@@ -167,6 +168,10 @@ static bool is_cancelled(arena *memory, size_t size) {
     memory->is_cancelled = listener_is_cancelled(memory->watcher);
   }
   return memory->is_cancelled;
+}
+
+bool arena_is_cancelled(arena *memory) {
+  return memory->watcher && is_cancelled(memory, BYTES_BETWEEN_ASKING / STEPS_BETWEEN_ASKING);
 }
 
 void arena_forbid_mapped_files(arena *memory) {

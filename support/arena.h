@@ -32,6 +32,9 @@ char *arena_format(arena *memory, const char *format, ...) __attribute__((format
  * cancels. */
 void arena_watch(arena *memory, const graphferry_listener *listener);
 
+/* For each step of a long loop that allocates nothing here. */
+bool arena_is_cancelled(arena *memory);
+
 /* Gives GRAPHFERRY_CANCELLED if that happened, and otherwise `status`. */
 graphferry_status arena_unwatch(arena *memory, graphferry_status status, graphferry_error *error);
 
