@@ -37,6 +37,10 @@ bool node_may_be_split(const graph_node *node) {
   return node_passes_arguments(node) || node_has_trait(node, TRAIT_IDENTITY_N);
 }
 
+bool node_needs_identity_to_wait(const graph_node *node) {
+  return node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N || node_may_be_split(node);
+}
+
 /* AccumulateN assigns a TemporaryVariable once, and then adds to what that assignment gives. */
 static bool updates_temporary(const graph_node *node) {
   for (int step = 0; step < 2 && node->inputs.count; step++) {

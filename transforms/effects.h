@@ -20,6 +20,10 @@ bool node_closes_loop(const graph_node *node);
  * outputs then do not wait for its side effects, nor do those wait for all its inputs. */
 bool node_may_be_split(const graph_node *node);
 
+/* Whether a control edge from the node says less than an edge from one of its outputs. That from a
+ * Switch fires in either branch, and that from a lowered If does not wait for its results. */
+bool node_needs_identity_to_wait(const graph_node *node);
+
 /* What a node may leave changed once the run is over. */
 typedef enum lasting_effect {
   EFFECT_WRITE = 1 << 0,      /* It changes a variable, a table, a queue or a file. */

@@ -3,6 +3,7 @@
 #include "graph/resolve.h"
 #include "graph/signature.h"
 #include "graph/tensor.h"
+#include "transforms/effects.h"
 
 bool rewrite_require(rewriter *rewrite, bool succeeded) {
   if (!succeeded && rewrite->status == GRAPHFERRY_OK)
@@ -159,9 +160,8 @@ bool rewrite_replace(rewriter *rewrite, const char *op, edge_list inputs) {
   return true;
 }
 
-/* Only an output of a Switch, and not the Switch itself, says whether the branch is taken. */
 void rewrite_wait_for(rewriter *rewrite, graph_edge value) {
-  if (value.node->kind == NODE_SWITCH || value.node->kind == NODE_SWITCH_N)
+  if (node_needs_identity_to_wait(value.node))
     value = rewrite_emit(rewrite, "Identity", EDGES(value));
   rewrite_require(rewrite, graph_add_control(rewrite->graph, rewrite->node, value.node));
 }

@@ -162,9 +162,9 @@ static graphferry_status add_island_input(island_inputs *inputs, MlirValue value
   graph_edge edge = *bound;
   if (edge.port != CONTROL_PORT) {
     if (edge.node->kind == NODE_ARGUMENT) return GRAPHFERRY_OK;
-    /* A control edge from a Switch would fire in either branch. */
-    if (edge.node->kind == NODE_SWITCH || edge.node->kind == NODE_SWITCH_N)
-      TRY(add_identity(ex, &edge));
+    if (node_may_be_split(edge.node))
+      TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &inputs->nodes, edge.node));
+    if (node_needs_identity_to_wait(edge.node)) TRY(add_identity(ex, &edge));
   }
   TRY_ALLOC(ex->error, pointer_map_put(ex->scratch, &inputs->seen, bound, bound) &&
                            VECTOR_PUSH(ex->memory, &inputs->nodes, edge.node));

@@ -7,11 +7,19 @@
 #include "transforms/prune.h"
 #include "transforms/replace_op.h"
 
-static bool reads_switch(const graph_node *node) {
-  for (size_t k = 0; k < node->inputs.count; k++)
-    if (node->inputs.items[k].node->kind == NODE_SWITCH ||
-        node->inputs.items[k].node->kind == NODE_SWITCH_N)
-      return true;
+/* Whether control edges could not stand for the node's inputs. */
+static bool needs_its_inputs(const graph_node *node) {
+  for (size_t k = 0; k < node->inputs.count; k++) {
+    const graph_node *source = node->inputs.items[k].node;
+    if (source->kind == NODE_ARGUMENT || node_needs_identity_to_wait(source)) return true;
+  }
+  return false;
+}
+
+static bool has_state(const graphferry_graph *graph) {
+  for (size_t id = 0; id < graph->functions.count; id++)
+    for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++)
+      if (node_is_stateful(graph->functions.items[id]->nodes.items[i])) return true;
   return false;
 }
 
@@ -26,22 +34,24 @@ static bool blank_unread(freezer *freeze, const graph_function *function, node_l
     graph_node *node = order.items[i];
     bool stays = is_read[node->id] || node_is_stateful(node) || node_is_v1_control_flow(node) ||
                  node_has_trait(node, TRAIT_CHECKS_SHAPE) || node_has_trait(node, TRAIT_INPUT) ||
-                 reads_switch(node);
+                 needs_its_inputs(node);
     for (size_t k = 0; k < node->inputs.count; k++) {
       graph_node *source = node->inputs.items[k].node;
       is_read[source->id] |= stays;
-      if (!stays && source->kind != NODE_ARGUMENT &&
-          !graph_add_control(freeze->graph, node, source))
-        return false;
+      if (!stays && !graph_add_control(freeze->graph, node, source)) return false;
     }
     if (!stays) node_replace_op(node, "NoOp");
   }
   return true;
 }
 
-/* Drops the control edges that lead to no side effect, check or v1 control flow. */
-static bool drop_waits(freezer *freeze, graph_function *function, node_list order) {
+/* Drops the control edges that lead to no side effect, check or v1 control flow. In a graph with
+ * state, an argument may follow a side effect of the caller, or of the last iteration. */
+static bool drop_waits(freezer *freeze, graph_function *function, node_list order,
+                       bool state_is_left) {
   bool *matters = ARENA_ARRAY(freeze->scratch, bool, function_size(function));
+  for (size_t i = 0; matters && i < function->arguments.count; i++)
+    matters[i] = state_is_left && function->name;
   for (size_t i = 0; matters && i < order.count; i++) {
     graph_node *node = order.items[i];
     size_t kept = 0;
@@ -65,13 +75,14 @@ static bool drop_waits(freezer *freeze, graph_function *function, node_list orde
 }
 
 graphferry_status freezer_drop_dead_values(freezer *freeze) {
+  bool state_is_left = has_state(freeze->graph);
   for (size_t id = 0; id < freeze->graph->functions.count; id++) {
     graph_function *function = freeze->graph->functions.items[id];
     bool *kept = ARENA_ARRAY(freeze->scratch, bool, function_size(function));
     node_list order;
     TRY_ALLOC(freeze->error, kept && graph_sort(freeze->scratch, function, &order, NULL) &&
                                  blank_unread(freeze, function, order) &&
-                                 drop_waits(freeze, function, order));
+                                 drop_waits(freeze, function, order, state_is_left));
     /* A function runs its stateful nodes, whether or not its results need them. */
     for (size_t i = 0; id && i < order.count; i++)
       kept[order.items[i]->id] = node_is_stateful(order.items[i]);

@@ -10,6 +10,7 @@
 
 typedef struct ref_converter {
   rewriter rewrite;
+  name_pool *names;
   const variable *
       *handles;     /* By node id: the variable whose ref it gave, and now gives the handle of. */
   bool *is_awaited; /* By node id: a control edge or a result leads from it. */
@@ -48,8 +49,11 @@ static void convert_write(ref_converter *refs, const variable *carried) {
   graph_node *node = rewrite->node;
   arena *memory = rewrite->graph->memory;
   graph_edge handle = rewrite_input(rewrite, 0);
-  graph_node *write = rewrite_emit(rewrite, "NoOp", (edge_list){0}).node;
-  if (rewrite->status != GRAPHFERRY_OK) return;
+  graph_node *write = graph_add_node(
+      rewrite->graph, rewrite->function,
+      name_pool_take(refs->names, arena_format(memory, "%s/write", node->name)), "NoOp");
+  if (!rewrite_require(rewrite, write && write->name) || !write) return;
+  write->device = node->device;
   write->op = arena_format(
       memory, span_starts_with(span_of(node->op), "Assign") ? "%sVariableOp" : "Resource%s",
       node->op);
@@ -156,7 +160,8 @@ static bool add_state_arguments(freezer *freeze) {
 graphferry_status freezer_add_state_arguments(freezer *freeze) {
   TRY_ALLOC(freeze->error, add_state_arguments(freeze));
   TRY(graph_resolve_function(freeze->graph, freeze->main, freeze->error));
-  ref_converter refs = {.rewrite = {.graph = freeze->graph,
+  ref_converter refs = {.names = &freeze->names,
+                        .rewrite = {.graph = freeze->graph,
                                     .function = freeze->main,
                                     .error = freeze->error,
                                     .scratch = freeze->scratch}};

@@ -9,8 +9,7 @@ enum { INHERITED_WAIT_LIMIT = 8 };
 
 bool needs_identity(const sweep *s, graph_edge edge) {
   const graph_node *node = edge.node;
-  return !state_of(s, node)->needs_no_wait &&
-         (node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N || node_may_be_split(node));
+  return !state_of(s, node)->needs_no_wait && node_needs_identity_to_wait(node);
 }
 
 static void wait_for_node(sweep *s, graph_node *user, graph_node *node) {
