@@ -3,7 +3,7 @@
 #include "versions/rewrite_steps.h"
 
 enum { MEAN = 3, VARIANCE, RESERVE_SPACE }; /* Inputs. The last is an output of V3 too. */
-enum { BATCH_MEAN = 1, BATCH_VARIANCE, OUTPUT_LIMIT = 6 };
+enum { BATCH_MEAN = 1, BATCH_VARIANCE = 2, OUTPUT_LIMIT = 6 };
 
 static const char factor_key[] = "exponential_avg_factor";
 

@@ -273,7 +273,7 @@ def write_answers(trials):
     refused or differs, and a sample of the rest. The file is a GraphDef with a node for each."""
     by_case, chosen = defaultdict(list), {}
     for trial in trials:
-        if trial.release.name in (*RELEASES, CURRENT):
+        if {trial.origin, trial.release.name} <= {*RELEASES, CURRENT}:
             by_case[trial.case.label, trial.origin].append(trial)
     for group in sorted(by_case.values(), key=lambda group: group[0].size, reverse=True):
         first = group[0]
