@@ -1,5 +1,7 @@
 #include "graph/clone.h"
 
+#include <stdlib.h>
+
 #include "graph/resolve.h"
 
 /* Gives the vector items of its own. */
@@ -20,8 +22,20 @@ graphferry_graph *graph_shallow_copy(const graphferry_graph *graph) {
   return NULL;
 }
 
+static int node_compare_ids(const void *a, const void *b) {
+  size_t first = (*(graph_node *const *)a)->id, second = (*(graph_node *const *)b)->id;
+  return (first > second) - (first < second);
+}
+
+/* In a part of a graph, the ids have gaps. */
 static void redirect(const graph_function *copy, graph_node **node) {
-  if ((*node)->kind != NODE_MISSING) *node = function_node(copy, (*node)->id);
+  if ((*node)->kind == NODE_MISSING) return;
+  size_t id = (*node)->id;
+  if (id < function_size(copy) && function_node(copy, id)->id == id)
+    *node = function_node(copy, id);
+  else
+    *node = *(graph_node **)bsearch((void *)node, (void *)copy->nodes.items, copy->nodes.count,
+                                    sizeof *copy->nodes.items, node_compare_ids);
 }
 
 static bool copy_nodes(arena *memory, node_list *list) {
@@ -49,7 +63,7 @@ static bool copy_body(const graphferry_graph *graph, graph_function *function) {
     return false;
   for (size_t n = 0; n < function->nodes.count; n++) {
     graph_node *node = function->nodes.items[n];
-    if (node->callee) node->callee = graph->functions.items[node->callee->id];
+    if (node->callee) node->callee = graph_find_function(graph, node->callee->name);
     for (size_t i = 0; i < node->inputs.count; i++) redirect(function, &node->inputs.items[i].node);
     for (size_t i = 0; i < node->controls.count; i++) redirect(function, &node->controls.items[i]);
   }
@@ -67,9 +81,10 @@ static bool copy_functions(graphferry_graph *copy) {
     functions[id] = *copy->functions.items[id];
     copy->functions.items[id] = &functions[id];
   }
+  if (!graph_index_functions(copy)) return false;
   for (size_t id = 0; id < copy->functions.count; id++)
     if (!copy_body(copy, &functions[id])) return false;
-  return graph_index_functions(copy);
+  return true;
 }
 
 graphferry_graph *graph_clone(const graphferry_graph *graph) {
@@ -77,6 +92,22 @@ graphferry_graph *graph_clone(const graphferry_graph *graph) {
   if (copy && copy_functions(copy)) return copy;
   graph_destroy(copy);
   return NULL;
+}
+
+graphferry_graph *graph_clone_part(const graphferry_graph *graph, node_list nodes,
+                                   graph_function **functions, size_t function_count) {
+  graphferry_graph part = *graph;
+  graph_function main = *graph_main(graph);
+  if (nodes.count) qsort((void *)nodes.items, nodes.count, sizeof *nodes.items, node_compare_ids);
+  main.nodes = nodes;
+  functions[0] = &main;
+  part.functions.items = functions;
+  part.functions.count = function_count;
+  part.gradients.count = 0;
+  graphferry_graph *copy = graph_clone(&part);
+  functions[0] = graph_main(graph);
+  if (copy) function_renumber(graph_main(copy));
+  return copy;
 }
 
 static void destroy(void *graph) {

@@ -8,6 +8,11 @@
 /* A copy of a resolved graph that may be changed freely. */
 graphferry_graph *graph_clone(const graphferry_graph *graph);
 
+/* The same of only some `nodes` of the main function, which this sorts, and of some `functions`, of
+ * which the main one is the first. They must hold all that they use. Gradients are left out. */
+graphferry_graph *graph_clone_part(const graphferry_graph *graph, node_list nodes,
+                                   graph_function **functions, size_t function_count);
+
 /* A copy that shares the nodes too, so they may not be changed through it. It has an arena and an
  * op registry of its own, and can be validated, which is all that a reader needs. */
 graphferry_graph *graph_shallow_copy(const graphferry_graph *graph);

@@ -1,8 +1,10 @@
 #include "transforms/prune.h"
 
+#include "graph/clone.h"
 #include "graph/colocation.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
+#include "transforms/callees.h"
 
 static void keep(bool *kept, const graph_node *node) {
   if (node->kind != NODE_MISSING) kept[node->id] = true;
@@ -58,4 +60,57 @@ graphferry_status graph_prune_library(graphferry_graph *graph, graphferry_error 
   graph->functions.count = count;
   TRY_ALLOC(error, graph_index_functions(graph));
   return GRAPHFERRY_OK;
+}
+
+typedef struct needed_part {
+  arena *memory;
+  pointer_map seen;
+  node_list nodes;
+  VECTOR(graph_function *) functions;
+} needed_part;
+
+static bool need_node(needed_part *part, graph_node *node) {
+  return node->kind == NODE_MISSING || pointer_map_get(&part->seen, node) ||
+         (pointer_map_put(part->memory, &part->seen, node, node) &&
+          VECTOR_PUSH(part->memory, &part->nodes, node));
+}
+
+static graphferry_status need_function(void *user, graph_function *function) {
+  needed_part *part = user;
+  bool is_listed = pointer_map_get(&part->seen, function) ||
+                   (pointer_map_put(part->memory, &part->seen, function, function) &&
+                    VECTOR_PUSH(part->memory, &part->functions, function));
+  return is_listed ? GRAPHFERRY_OK : GRAPHFERRY_NO_MEMORY;
+}
+
+static bool find_needed(const graphferry_graph *graph, node_list roots, needed_part *part) {
+  if (need_function(part, graph_main(graph)) != GRAPHFERRY_OK) return false;
+  for (size_t i = 0; i < roots.count; i++)
+    if (!need_node(part, roots.items[i])) return false;
+  for (size_t next = 0; next < part->nodes.count; next++) {
+    const graph_node *node = part->nodes.items[next];
+    for (size_t i = 0; i < node->inputs.count; i++)
+      if (!need_node(part, node->inputs.items[i].node)) return false;
+    for (size_t i = 0; i < node->controls.count; i++)
+      if (!need_node(part, node->controls.items[i])) return false;
+    if (node_visit_references(graph, node, need_function, part) != GRAPHFERRY_OK) return false;
+  }
+  for (size_t next = 1; next < part->functions.count; next++)
+    if (function_visit_references(graph, part->functions.items[next], need_function, part) !=
+        GRAPHFERRY_OK)
+      return false;
+  return true;
+}
+
+graphferry_graph *graph_clone_needed(const graphferry_graph *graph, node_list roots) {
+  const graph_function *main = graph_main(graph);
+  if (main->arguments.count || main->results.count || main->control_results.count)
+    return graph_clone(graph);
+  needed_part part = {.memory = arena_create()};
+  graphferry_graph *copy =
+      part.memory && find_needed(graph, roots, &part)
+          ? graph_clone_part(graph, part.nodes, part.functions.items, part.functions.count)
+          : NULL;
+  arena_destroy(part.memory);
+  return copy;
 }

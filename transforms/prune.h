@@ -19,4 +19,8 @@ bool function_remove_unneeded(arena *memory, graph_function *function, bool *kep
 /* Removes the functions that the main one does not reach, with their gradient entries. */
 graphferry_status graph_prune_library(graphferry_graph *graph, graphferry_error *error);
 
+/* A copy of what the nodes `roots` of the main function need, made in time for its own size and not
+ * the graph's. One with inputs or outputs is copied whole. NULL when memory runs out. */
+graphferry_graph *graph_clone_needed(const graphferry_graph *graph, node_list roots);
+
 #endif

@@ -32,12 +32,11 @@ static graph_node *find_node(const string_map *nodes, const char *tensor) {
 static bool share_resources(splitter *split) {
   graph_function *main = graph_main(split->graph);
   const graphferry_model *model = split->model;
-  string_map nodes;
   bool *loads = ARENA_ARRAY(split->memory, bool, function_size(main));
-  if (!loads || !function_index_names(split->memory, main, &nodes)) return false;
+  if (!loads || !function_index_names(split->memory, main, &split->nodes)) return false;
   for (size_t i = 0; i <= model->init_ops.count; i++) {
     const char *op = i < model->init_ops.count ? model->init_ops.items[i] : model->restore_op;
-    const graph_node *node = op ? find_node(&nodes, op) : NULL;
+    const graph_node *node = op ? find_node(&split->nodes, op) : NULL;
     if (node) loads[node->id] = true;
   }
   if (!graph_mark_dependencies(split->memory, main, loads)) return false;
@@ -57,7 +56,7 @@ static bool share_resources(splitter *split) {
 static const char *function_symbol(splitter *split, const char *wanted) {
   char *name = arena_text(split->memory, span_of(wanted));
   const op_info *op;
-  if (!name || op_registry_find(&split->graph->ops, span_of(name), &op, NULL) != GRAPHFERRY_OK)
+  if (!name || op_registry_find(&split->ops, span_of(name), &op, NULL) != GRAPHFERRY_OK)
     return NULL;
   for (char *at = name; *at; at++)
     if (!isalnum((unsigned char)*at)) *at = '_';
@@ -104,15 +103,30 @@ graph_node *split_bind(splitter *split, exported_function *exported, const model
                             global_argument_type(global));
 }
 
+/* A copy that has all that the cut names. It is whole if a name is wrong, for the sake of the
+ * message. NULL when memory runs out. */
+static graphferry_graph *clone_for_cut(splitter *split, const graphferry_cut *cut) {
+  const graphferry_strings lists[] = {cut->inputs, cut->outputs, cut->control_outputs};
+  node_list roots = {0};
+  for (size_t i = 0; i < COUNT_OF(lists); i++) {
+    for (size_t k = 0; k < lists[i].count; k++) {
+      graph_node *node = find_node(&split->nodes, lists[i].items[k]);
+      if (!node) return graph_clone(split->graph);
+      if (!VECTOR_PUSH(split->memory, &roots, node)) return NULL;
+    }
+  }
+  return graph_clone_needed(split->graph, roots);
+}
+
 /* Cuts a function whose last arguments are `bound`, and then the assets that it needs. A loader
  * feeds those to its own ops alone, so a signature that has a constant for one keeps that. */
 static graphferry_status cut_function(splitter *split, const char *name, name_list inputs,
                                       graphferry_cut cut, const model_global *bound,
                                       exported_function **out) {
   graphferry_error *error = split->error;
-  graphferry_graph *clone = graph_owned_by(split->memory, graph_clone(split->graph));
   string_map nodes;
   cut.inputs = (graphferry_strings){inputs.items, inputs.count};
+  graphferry_graph *clone = graph_owned_by(split->memory, clone_for_cut(split, &cut));
   TRY_ALLOC(error, clone);
   TRY(graph_feed_and_fetch(clone, &cut, error));
   TRY(graph_prune(clone, graph_main(clone), error));
@@ -438,7 +452,7 @@ graphferry_status model_split(arena *memory, const graphferry_model *model,
   bool serves = model->tags.count == 1 && text_equal(*model->tags.items, "serve");
   if (!serves && model->source.format != GRAPHFERRY_FORMAT_META_GRAPH)
     out->tags = model->tags.count ? model->tags : (graphferry_strings){no_tags, 0};
-  TRY_ALLOC(error, split.graph && name_pool_reserve(&split.symbols, "main") &&
+  TRY_ALLOC(error, split.graph && op_registry_copy(memory, &split.graph->ops, &split.ops) && name_pool_reserve(&split.symbols, "main") &&
                        name_pool_reserve_functions(&split.symbols, split.graph));
   split.objects = (object_graph){.memory = memory, .model = model, .graph = split.graph};
   TRY_ALLOC(error, object_graph_index(&split.objects));

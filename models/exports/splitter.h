@@ -21,8 +21,10 @@ typedef struct splitter {
   graphferry_error *error;
   graphferry_graph
       *graph; /* The whole graph, until the exported functions have been cut from it. */
+  string_map nodes; /* Of its main function, by name. */
   model_exports *out;
   name_pool symbols;
+  op_registry ops; /* For symbols, which would swell the graph's, and each function copies that. */
   model_global **assets; /* One for each of the model's. */
   object_graph objects;
   VECTOR(object_call) calls;
