@@ -1,103 +1,69 @@
-"""Times a process on a shared virtual machine, where a naive timing says more about the machine."""
+"""Ways to measure one job, in the current folder."""
 
-import mmap
-import os
-import resource
+import re
+import shutil
 import subprocess
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-MEGABYTE = 1 << 20
+Command = Sequence[str | Path]
+
+RUNS = 5
+ENOUGH_SECONDS = 1
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    megabytes: float
-    processor_seconds: float  # Of all threads.
+def run(command: Command, folder: Path = Path()) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        words, said = " ".join(map(str, command)), (done.stdout + done.stderr)[-1000:]
+        raise SystemExit(f"{words} gave status {done.returncode} in {folder.resolve()}:\n{said}")
+    return done
 
 
-def free_bytes() -> int:
-    return os.sysconf("SC_AVPHYS_PAGES") * mmap.PAGESIZE
+def remove(path: str) -> None:
+    if Path(path).is_dir():
+        shutil.rmtree(path)
+    Path(path).unlink(missing_ok=True)
 
 
-class WarmMemory:
-    """A virtual machine may hand pages back to its host once they have been free for a second or
-    two, and then take fifty times as long to supply them. A small job would get the pages of the
-    last run, and only a large one would pay. So this holds pages, and frees them as a run needs."""
-
-    STEP, AHEAD = 32 * MEGABYTE, 128 * MEGABYTE
-
-    def __init__(self, megabytes: int) -> None:
-        self.pages = mmap.mmap(-1, megabytes * MEGABYTE, flags=mmap.MAP_PRIVATE)
-        self.pages.madvise(mmap.MADV_HUGEPAGE)
-        self.freed = 0
-        self.is_used = True
-
-    def hold(self, size: int) -> None:
-        self.pages[: size : mmap.PAGESIZE] = bytes(size // mmap.PAGESIZE)
-        self.freed = 0
-
-    def free_up_to(self, wanted: int, held: int) -> None:
-        while self.freed < held and free_bytes() < wanted:
-            self.pages.madvise(mmap.MADV_DONTNEED, self.freed, self.STEP)
-            self.freed += self.STEP
-
-    @contextmanager
-    def lent(self, megabytes: float) -> Iterator[None]:
-        if not self.is_used:
-            yield
-            return
-        size = int(megabytes * MEGABYTE) + self.AHEAD
-        size = min(size + -size % self.STEP, len(self.pages))
-        self.hold(size)
-        wanted, ended = free_bytes() + self.AHEAD, threading.Event()
-
-        def supply() -> None:
-            while not ended.wait(0.005):
-                self.free_up_to(wanted, size)
-
-        self.free_up_to(wanted, size)
-        supplier = threading.Thread(target=supply, daemon=True)
-        supplier.start()
-        yield
-        ended.set()
-        supplier.join()
-        self.hold(size)
+def files_of(path: str) -> list[Path]:
+    return [file for file in [Path(path), *Path(path).rglob("*")] if file.is_file()]
 
 
-def processor_seconds_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def measure(command: Sequence[str | Path], folder: Path, status: int = 0) -> tuple[Cost, str]:
-    """A child of Python starts with Python's peak memory, so GNU time stands in between."""
-    report = folder / "memory"
-    busy, start = processor_seconds_of_children(), time.perf_counter()
-    done = subprocess.run(["time", "-f%M", f"-o{report}", *command], capture_output=True, text=True)
-    seconds = time.perf_counter() - start
-    if done.returncode != status:
-        raise SystemExit(f"{command} gave status {done.returncode}: {done.stderr[-500:]}")
-    megabytes = int(report.read_text().split()[-1]) / 1024
-    return Cost(seconds, megabytes, processor_seconds_of_children() - busy), done.stdout
-
-
-def floor_seconds(sources: Sequence[Path], written: int) -> float:
-    """The time to read the input and write as many bytes as the command did."""
-    piece, target = bytearray(1 << 18), sources[0].with_name("floor")
+def seconds_of(work: Callable[[], object]) -> float:
     start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def best(measure: Callable[[], float], output: str) -> float:
+    """The least of a few measurements. A slow job gets fewer, as chance matters less to it."""
+    times: list[float] = []
+    while len(times) < RUNS and sum(times) < ENOUGH_SECONDS:
+        remove(output)
+        times.append(measure())
+    return min(times)
+
+
+def peak_megabytes(command: Command) -> float:
+    """A child of Python starts with Python's peak memory, so GNU time stands in between."""
+    return int(run(["time", "--format=%M", *command]).stderr.split()[-1]) / 1024
+
+
+def instructions(command: Command, folder: Path) -> int:
+    valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--read-inline-info=no"]
+    report = run([*valgrind, "--cachegrind-out-file=/dev/null", *command], folder).stderr
+    return int(re.findall(r"I +refs: +([\d,]+)", report)[-1].replace(",", ""))
+
+
+def move_bytes(sources: Sequence[Path], size: int, output: str) -> None:
+    """The least that a job can do: read its files, and write `size` bytes."""
+    piece = memoryview(bytearray(1 << 18))
     for source in sources:
         with source.open("rb", buffering=0) as reader:
             while reader.readinto(piece):
                 pass
-    with target.open("wb", buffering=0) as writer:
-        for offset in range(0, written, len(piece)):
-            writer.write(memoryview(piece)[: written - offset])
-    seconds = time.perf_counter() - start
-    target.unlink()
-    return seconds
+    with open(output, "wb", buffering=0) as writer:
+        for offset in range(0, size, len(piece)):
+            writer.write(piece[: size - offset])

@@ -1,225 +1,142 @@
-"""Measures time, peak memory and growth of graphferry's commands."""
+"""Prints the table of docs/performance.md, and fails if a job grows faster than its input."""
 
 import argparse
-import math
+import json
 import os
 import sys
 import tempfile
-from dataclasses import replace
-from itertools import pairwise
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
 from pathlib import Path
-from statistics import mean, stdev
 
-from checkpoint import write_model
-from graphs import FAMILIES, LAYERS, VERSIONS
-from measure import MEGABYTE, Cost, WarmMemory, floor_seconds, measure
+import measure
+from graphs import CHANNELS, MODEL_FAMILIES, Family, Graph, network
+from jobs import JOBS, Job
+from measure import best, files_of, run, seconds_of
+from saved_model import Model
 
-MOST_GROWTH = 12  # Of time and of memory, for ten times the input.
-BOUNDED = [family for family in FAMILIES if family != "shuffled"]  # See docs/performance.md.
-SMALLER_RUNS = 4
-DOUBTS_TO_BE_CLEAR = 1.5
-WARM = WarmMemory(megabytes=8000)
+TIMED = {"Small": (100, 16), "Large": (4000, 48)}  # Nodes and channels.
+COUNTED = (500, 5000)  # Nodes.
+MOST_GROWTH = 13
+WAYS = ["program", "C", "Python", "TensorFlow", "floor"]
 
-# "@" marks a file beside the graph. One that is missing is made by the command that writes it.
-# A line that starts with a flag is for graphferry-translate.
-COMMANDS = {
-    "import": "import @graph.pb -o @graph.mlir",
-    "export": "export @graph.mlir -o @out.pb",
-    "to text": "convert @graph.pb -o @graph.pbtxt",
-    "from text": "convert @graph.pbtxt -o @out.pb",
-    "to bc": "import @graph.pb -o @graph.mlirbc",
-    "from bc": "export @graph.mlirbc -o @out.pb",
-    "to pretty": "import @graph.pb --pretty -o @pretty.mlir",
-    "from pretty": "export @pretty.mlir -o @out.pb",
-    "tf import": "-graphdef-to-mlir @graph.pb -mlir-print-debuginfo -o @theirs.mlir",
-    "tf export": "-mlir-to-graphdef @theirs.mlir -o @out.pbtxt",
-    "flat": "import @graph.pb --infer-shapes --flat -o @out.mlir",
-    "cut": "convert @graph.pb --inputs x --outputs y -o @out.pb",
-    "target": "convert @graph.pb --repair --target 1.14 -o @out.pb",
-    "canonical": "convert @graph.pb --canonical -o @sorted.pb",
-    "freeze": "convert @model.meta --outputs y -o @out.pb",
-    "diff": "diff @graph.pb @sorted.pb",
-    "nameless": "diff @graph.pb @sorted.pb --ignore names",
-    "golden": "golden @cases",
-    "check": "check @graph.pb",
-    "info": "info @graph.pb",
-    "draw": "draw @graph.pb --depth 1 -o @out.dot",
-}
-WRITERS = {line.split()[-1]: line for line in COMMANDS.values() if " -o " in line}
-FINDS_FAULTS = {("clashes", "check")}  # Those that exit with status 1. All others must succeed.
-
-# TensorFlow's Python package can import a graph, but has no exporter.
-TENSORFLOW_IMPORT = """
-import sys, time
-from tensorflow.python import _pywrap_mlir as mlir
-mlir.ImportGraphDef(b"", b"", True)
-start = time.perf_counter()
-text = mlir.ImportGraphDef(open(sys.argv[1], "rb").read(), b"", True)
-open(sys.argv[2], "w").write(text)
-print(time.perf_counter() - start)
-"""
+Times = dict[str, float]  # Seconds for some of WAYS.
 
 
-class Job:
-    """One command on one graph."""
-
-    def __init__(self, program: Path, line: str, folder: Path, status: int = 0) -> None:
-        words, _, output = line.partition(" -o @")
-        for word in words.split():
-            if word.startswith("@") and not (folder / word[1:]).exists():
-                Job(program, WRITERS[word], folder).run()
-        if line.startswith("-"):
-            program = program.with_name("graphferry-translate")
-        self.folder = folder
-        self.command = [program, *(folder / w[1:] if w[0] == "@" else w for w in line.split())]
-        self.inputs = [folder / word[1:] for word in words.split() if word.startswith("@")]
-        if folder / "model.meta" in self.inputs:
-            self.inputs = list(folder.glob("model.*"))
-        self.status = status
-        self.output = folder / output if output else None
-        self.written = 0
-        self.megabytes = 0.0
-        self.costs: list[Cost] = []
-
-    def run(self) -> Cost:
-        if self.output:
-            self.output.unlink(missing_ok=True)
-        with WARM.lent(1.2 * (self.megabytes + self.written / MEGABYTE)):
-            cost = measure(self.command, self.folder, self.status)[0]
-        self.megabytes = cost.megabytes
-        self.written = self.output.stat().st_size if self.output else 0
-        return cost
-
-    def seconds(self) -> float:
-        return mean(cost.seconds for cost in self.costs)
-
-    def processor_seconds(self) -> float:
-        return mean(cost.processor_seconds for cost in self.costs)
-
-    def doubt(self) -> float:
-        """The standard error of the mean time, as a share of it."""
-        spread = stdev(cost.seconds for cost in self.costs)
-        return spread / math.sqrt(len(self.costs)) / self.seconds()
-
-    def floor(self) -> float:
-        sources = [f for path in self.inputs for f in (path.iterdir() if path.is_dir() else [path])]
-        return min(floor_seconds(sources, self.written) for _ in range(3))  # The first warms up.
+def command_of(job: Job, build: Path) -> list[str]:
+    program = "graphferry-translate" if job.command.startswith("-") else "graphferry"
+    return [str(build / program), *job.command.split()]
 
 
-def time_growth(smaller: Job, larger: Job) -> tuple[float, float]:
-    """With its standard error."""
-    growth = larger.seconds() / smaller.seconds()
-    return growth, growth * math.hypot(smaller.doubt(), larger.doubt())
-
-
-def compare(smaller: Job, larger: Job) -> tuple[float, str]:
-    """The steeper growth of time and memory, and the columns that show it."""
-    time, doubt = time_growth(smaller, larger)
-    memory = larger.megabytes / smaller.megabytes
-    processor = larger.processor_seconds() / smaller.processor_seconds()
-    columns = f"{time:7.1f}x ±{doubt:3.1f}{processor:6.1f}x{memory:6.1f}x"
-    return max(time, memory), columns + ("  too steep" if max(time, memory) > MOST_GROWTH else "")
-
-
-def time_in_turns(jobs: list[Job], rounds: int) -> None:
-    """A short run can fall wholly in a quiet moment or a slow one, which a long run cannot. So the
-    smaller sizes run several times before and after each run of the largest."""
-    jobs[0].run()
-    for smaller, larger in pairwise(jobs):
-        larger.megabytes, larger.written = 10 * smaller.megabytes, 10 * smaller.written
-    for job in jobs:
-        job.costs.clear()
-    between = jobs[:-1] * SMALLER_RUNS
-    for job in between + (jobs[-1:] + between) * rounds:
-        job.costs.append(job.run())
-
-
-def time_with_care(jobs: list[Job], rounds: int) -> None:
-    """A growth that noise could have put on either side of the bound is measured once more, for
-    longer. The second result stands, whichever way it falls."""
-    time_in_turns(jobs, rounds)
-    for growth, doubt in [time_growth(*pair) for pair in pairwise(jobs)]:
-        if abs(growth - MOST_GROWTH) < DOUBTS_TO_BE_CLEAR * doubt:
-            print(f"{growth:.1f}x ±{doubt:.1f} is unclear; measuring again", flush=True)
-            time_in_turns(jobs, 3 * rounds)
-            return
-
-
-def time_tensorflow(python: Path, folder: Path) -> Cost:
-    files = [folder / "graph.pb", folder / "out.mlir"]
-    cost, printed = measure([python, "-c", TENSORFLOW_IMPORT, *files], folder)
-    return replace(cost, seconds=float(printed))
-
-
-def write_graph(family: str, size: int, scratch: Path) -> Path:
-    folder = scratch / str(size)
+def prepare(folder: Path, build: Path, family: Family, size: int, channels: int = CHANNELS) -> Path:
+    """Writes all that the jobs read."""
     (folder / "cases").mkdir(parents=True)
-    with (folder / "graph.pb").open("wb") as file:
-        file.writelines(FAMILIES[family][0](size))
-        file.write(VERSIONS)
+    graph = Graph(channels)
+    family(graph, size)
+    (folder / "graph.pb").write_bytes(graph.encode())
     for name in ("same.pb", "same.expected.pb"):
         (folder / "cases" / name).hardlink_to(folder / "graph.pb")
+    if family in MODEL_FAMILIES:
+        model = Model(channels)
+        family(model, size)
+        model.save(folder / "model")
+    for job in JOBS:
+        is_read = any(job.output in other.command.split()[1:3] for other in JOBS)
+        if is_read and (folder / job.input).exists():
+            run(command_of(job, build), folder)
     return folder
 
 
-def remove_unused(folder: Path, commands: list[str]) -> None:
-    """The scratch folder is in memory, which all the outputs together would fill."""
-    inputs = {word for name in commands for word in COMMANDS[name].partition(" -o ")[0].split()}
-    for word in WRITERS.keys() - inputs:
-        (folder / word[1:]).unlink(missing_ok=True)
+def time_job(job: Job, build: Path) -> Times:
+    command, step, python = command_of(job, build), job.step, job.python
+    times = {"program": best(lambda: seconds_of(lambda: run(command)), job.output)}
+    sources = [file for word in job.command.split(" -o ")[0].split()[1:] for file in files_of(word)]
+    size = sum(file.stat().st_size for file in files_of(job.output))
+    out = "out" + Path(job.output).suffix
+    times["floor"] = best(lambda: seconds_of(lambda: measure.move_bytes(sources, size, out)), out)
+    if step:
+        api = [str(build / "bench/api"), step, job.input, out]
+        times["C"] = best(lambda: float(run(api).stdout), out)
+    if python:
+        times["Python"] = best(lambda: seconds_of(lambda: python(job.input, out)), out)
+    measure.remove(out)
+    return times
 
 
-def run_family(options: argparse.Namespace, family: str, sizes: list[int]) -> list[float]:
-    """Prints a row for each command and size, and gives the growth at each step."""
-    growths: list[float] = []
-    with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
-        folders = [write_graph(family, size, Path(scratch)) for size in sizes]
-        for done, name in enumerate(options.commands, 1):
-            if name == "freeze":
-                if family not in LAYERS:
-                    continue
-                for size, folder in zip(sizes, folders, strict=True):
-                    write_model(folder, *LAYERS[family](size))
-            status = int((family, name) in FINDS_FAULTS)
-            jobs = [Job(options.program, COMMANDS[name], folder, status) for folder in folders]
-            time_with_care(jobs, options.rounds)
-            smaller: Job | None = None
-            for size, job in zip(sizes, jobs, strict=True):
-                row = f"{size:>9} {family:10}{name:12}{job.seconds():6.3f} s"
-                row += f"{job.megabytes:6.0f} MB{job.floor():8.3f} s"
-                if smaller:
-                    growth, columns = compare(smaller, job)
-                    growths.append(growth)
-                    row += columns
-                elif name == "import" and family != "clashes" and options.tensorflow:
-                    theirs = time_tensorflow(options.tensorflow, job.folder)
-                    row += f"{'':27}{theirs.seconds:8.3f} s{theirs.megabytes:6.0f} MB"
-                print(row, flush=True)
-                smaller = job
-                remove_unused(job.folder, options.commands[done:])
+def time_cells(jobs: list[Job], build: Path, scratch: Path, tensorflow: Path) -> list[list[str]]:
+    """For each job, the times on each input, and then the peak memory on the last."""
+    folders = [prepare(scratch / name, build, network, *TIMED[name]) for name in TIMED]
+    peers: list[Times] = [{} for _ in folders]
+    if tensorflow.is_file():
+        script = Path(__file__).with_name("tensorflow_jobs.py")
+        names = json.dumps([job.name for job in jobs])
+        print("timing TensorFlow", file=sys.stderr)
+        peers = json.loads(run([tensorflow, "-B", script, names, *folders]).stdout)
+    print("timing graphferry", file=sys.stderr)
+    rows = []
+    for job in jobs:
+        cells = []
+        for folder, peer in zip(folders, peers, strict=True):
+            with chdir(folder):
+                times = time_job(job, build)
+            if job.name in peer:
+                times["TensorFlow"] = peer[job.name]
+            cells += [milliseconds(times[way]) if way in times else "" for way in WAYS]
+        with chdir(folders[-1]):
+            rows.append([*cells, f"{measure.peak_megabytes(command_of(job, build)):.0f}"])
+    return rows
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.{(seconds < 0.01) + (seconds < 0.0001)}f}"
+
+
+def growths_of(family: Family, jobs: list[Job], build: Path, scratch: Path) -> dict[Job, float]:
+    folders = [prepare(scratch / f"{family.__name__}{n}", build, family, n) for n in COUNTED]
+    growths = {}
+    for job in jobs:
+        if family in job.families:
+            few, many = (measure.instructions(command_of(job, build), at) for at in folders)
+            growths[job] = many / few
     return growths
+
+
+def steepest_growths(jobs: list[Job], build: Path, scratch: Path) -> list[tuple[float, str]]:
+    """For each job, with the family that has it."""
+    print("counting instructions", file=sys.stderr)
+    families = dict.fromkeys(family for job in jobs for family in job.families)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        found = {f.__name__: pool.submit(growths_of, f, jobs, build, scratch) for f in families}
+    growths = {name: future.result() for name, future in found.items()}
+    return [max((of[job], name) for name, of in growths.items() if job in of) for job in jobs]
+
+
+def print_row(cells: list[str]) -> None:
+    print("|", " | ".join(cells), "|")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path)
-    parser.add_argument("--families", nargs="+", choices=FAMILIES, default=BOUNDED)
-    parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=list(COMMANDS))
-    parser.add_argument("--rounds", type=int, choices=range(2, 100), metavar="N", default=4)
-    parser.add_argument("--cold", action="store_true", help="take pages as the machine gives them")
-    parser.add_argument("--tensorflow", type=Path, help="a Python that has TensorFlow")
-    parser.add_argument("--scratch", default="/dev/shm", help="a folder with 10 GB to spare")
+    parser.add_argument("build", type=Path, help="the folder of the programs")
+    parser.add_argument("--only", default="", help="run the jobs whose names contain this")
+    parser.add_argument("--tensorflow", type=Path, default=Path(), help="a Python that has it")
+    parser.add_argument("--scratch", default="/dev/shm", help="a folder with 2 GB to spare")
     options = parser.parse_args()
-    WARM.is_used = not options.cold
-    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
-    print(f"{'growth of':>79}")
-    print(f"{'time':>40}{'memory':>9}{'floor':>10}{'time':>8}{'CPU':>12} memory{'TensorFlow':>19}")
-    growths = run_family(options, "nodes", [10])
-    for family in options.families:
-        growths += run_family(options, family, FAMILIES[family][1])
-    steepest = max(growths, default=0)
-    print(f"the steepest of {len(growths)} steps is {steepest:.1f}x, in", *options.families)
-    return steepest > MOST_GROWTH
+    jobs, build = [job for job in JOBS if options.only in job.name], options.build.resolve()
+    with tempfile.TemporaryDirectory(dir=options.scratch) as name:
+        scratch = Path(name).resolve()
+        rows = time_cells(jobs, build, scratch, options.tensorflow.absolute())
+        growths = steepest_growths(jobs, build, scratch)
+
+    heads = [f"{size}: {way}" if way == WAYS[0] else way for size in TIMED for way in WAYS]
+    print_row(["Job", *heads, "MB", "Growth"])
+    print("|---|" + "--:|" * (len(heads) + 1) + "---|")
+    for job, cells, (growth, family) in zip(jobs, rows, growths, strict=True):
+        print_row([job.name, *cells, f"{growth:.1f}, {family}"])
+    steep = [job for job, (growth, _) in zip(jobs, growths, strict=True) if growth > MOST_GROWTH]
+    for job in steep:
+        print(f"{job.name} grows more than {MOST_GROWTH} times", file=sys.stderr)
+    return bool(steep)
 
 
 if __name__ == "__main__":

@@ -452,7 +452,8 @@ graphferry_status model_split(arena *memory, const graphferry_model *model,
   bool serves = model->tags.count == 1 && text_equal(*model->tags.items, "serve");
   if (!serves && model->source.format != GRAPHFERRY_FORMAT_META_GRAPH)
     out->tags = model->tags.count ? model->tags : (graphferry_strings){no_tags, 0};
-  TRY_ALLOC(error, split.graph && op_registry_copy(memory, &split.graph->ops, &split.ops) && name_pool_reserve(&split.symbols, "main") &&
+  TRY_ALLOC(error, split.graph && op_registry_copy(memory, &split.graph->ops, &split.ops) &&
+                       name_pool_reserve(&split.symbols, "main") &&
                        name_pool_reserve_functions(&split.symbols, split.graph));
   split.objects = (object_graph){.memory = memory, .model = model, .graph = split.graph};
   TRY_ALLOC(error, object_graph_index(&split.objects));

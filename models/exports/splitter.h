@@ -20,7 +20,7 @@ typedef struct splitter {
   const graphferry_model_write_options *options;
   graphferry_error *error;
   graphferry_graph
-      *graph; /* The whole graph, until the exported functions have been cut from it. */
+      *graph;       /* The whole graph, until the exported functions have been cut from it. */
   string_map nodes; /* Of its main function, by name. */
   model_exports *out;
   name_pool symbols;
