@@ -111,15 +111,18 @@ bool reach_whole_library(graphferry_graph *graph) {
   return graph_reach_functions(graph, names);
 }
 
-/* Newer releases leave these in functions, and 1.14 refuses them there. */
-static bool drop_stale_colocations(graphferry_graph *graph) {
-  for (size_t id = 1; id < graph->functions.count; id++) {
-    const graph_function *function = graph->functions.items[id];
-    string_map names;
-    if (!function_has_attr(function, "_class")) continue;
-    if (!function_index_names(graph->memory, function, &names)) return false;
-    for (size_t i = 0; i < function_size(function); i++)
-      if (!colocation_update(graph->memory, function_node(function, i), &names)) return false;
+/* Newer releases leave colocations with nodes that are gone, and more shapes than outputs, in their
+ * functions. tf.saved_model.load of 1.14 refuses both. */
+static bool drop_stale_hints(arena *memory, const graph_function *function) {
+  string_map names;
+  bool has_colocations = function_has_attr(function, "_class");
+  if (has_colocations && !function_index_names(memory, function, &names)) return false;
+  for (size_t id = 0; id < function_size(function); id++) {
+    graph_node *node = function_node(function, id);
+    if ((has_colocations && !colocation_update(memory, node, &names)) ||
+        (attr_as_list(attr_find(node->attrs, "_output_shapes"))->n_shape > node->output_count &&
+         !node->outputs_unknown && !attr_remove(memory, &node->attrs, "_output_shapes")))
+      return false;
   }
   return true;
 }
@@ -171,10 +174,11 @@ static graphferry_status rewrite(retargeting *job, graphferry_graph *graph, bool
     TRY_ALLOC(error, reach_whole_library(graph));
   else if (base->meta->object_graph_def)
     TRY(graph_prune_library(graph, error));
-  TRY_ALLOC(error, drop_stale_colocations(graph));
   TRY(graph_retarget(graph, job->release, &(graphferry_listener){.message = pass_on, .user = job},
                      error));
   graph_main(graph)->attrs = own_attrs;
+  for (size_t id = 1; id < graph->functions.count; id++)
+    TRY_ALLOC(error, drop_stale_hints(graph->memory, graph->functions.items[id]));
   TRY(model_with_graph(base, graph, with_objects, out, error));
   if (with_objects || !(base->meta->object_graph_def || is_before(job->id, "1.13")))
     return GRAPHFERRY_OK;
