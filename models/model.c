@@ -25,8 +25,7 @@ static bool tags_include(graphferry_strings tags, graphferry_strings wanted) {
   return true;
 }
 
-static graphferry_status list_tag_choices(const SavedModel *model, const char *cause,
-                                          graphferry_error *error) {
+static void list_tag_choices(const SavedModel *model, const char *cause, graphferry_error *error) {
   writer choices = {0};
   for (size_t i = 0; i < model->n_meta_graphs; i++) {
     writer_text(&choices, i ? ", '" : "'");
@@ -38,7 +37,6 @@ static graphferry_status list_tag_choices(const SavedModel *model, const char *c
   error_describe(error, "%s; choose with `tags` from %.*s", cause,
                  SPAN_FORMAT(writer_contents(&choices)));
   writer_release(&choices);
-  return GRAPHFERRY_INVALID_ARGUMENT;
 }
 
 static graphferry_status choose_by_tags(arena *memory, const SavedModel *model,
@@ -60,9 +58,10 @@ static graphferry_status choose_by_tags(arena *memory, const SavedModel *model,
     if (model->meta_graphs[i] != out->meta)
       TRY_ALLOC(error, VECTOR_PUSH(memory, &out->other_tags, tags_of(model->meta_graphs[i])));
   if (out->meta) return GRAPHFERRY_OK;
-  return list_tag_choices(
+  list_tag_choices(
       model, asked.count ? "no MetaGraph has just these tags" : "there are several MetaGraphs",
       error);
+  return GRAPHFERRY_INVALID_ARGUMENT;
 }
 
 const CollectionDef *meta_graph_collection(const MetaGraphDef *meta, const char *key) {

@@ -140,7 +140,7 @@ void *array_extend(arena *memory, void *items, size_t old_count, size_t count, s
 #define MESSAGE_APPEND(memory, message, field, item)                                               \
   (array_extend(memory, (void *)&(message)->field, (message)->n_##field, 1,                        \
                 sizeof *(message)->field) &&                                                       \
-   ((message)->field[(message)->n_##field++] = (item), true))
+   ((message)->field[(message)->n_##field] = (item), (message)->n_##field += 1, true))
 
 /* array_extend for a repeated field of a message that a reader is filling. */
 static inline void *field_extend(arena *memory, ProtobufCMessage *message, const proto_field *field,

@@ -92,7 +92,8 @@ static graphferry_status adopt(splitter *split, graphferry_graph *clone, const c
     result->dtype = result_dtype(result);
     TRY_ALLOC(split->error, result->name = arena_format(split->memory, "output_%zu", i));
   }
-  return GRAPHFERRY_OK;
+  /* Its calls still point at the clone's functions. */
+  return graph_resolve_function(split->graph, function, split->error);
 }
 
 graph_node *split_bind(splitter *split, exported_function *exported, const model_global *global) {
@@ -229,6 +230,13 @@ static graphferry_status note_lost_functions(const splitter *split) {
   return GRAPHFERRY_OK;
 }
 
+/* The first of the tensors whose node the graph lacks, or NULL. */
+static const char *find_missing(const string_map *nodes, const signature_tensors *tensors) {
+  for (size_t i = 0; i < tensors->count; i++)
+    if (!find_node(nodes, tensors->items[i].tensor)) return tensors->items[i].tensor;
+  return NULL;
+}
+
 static graphferry_status split_signatures(splitter *split) {
   const graphferry_model *model = split->model;
   arena *memory = split->memory;
@@ -239,6 +247,15 @@ static graphferry_status split_signatures(splitter *split) {
     const SignatureDef *def = signature->def;
     exported_function *exported;
     if (!split_is_chosen(split, signature->name)) continue;
+    /* TensorFlow loads such a model, and fails only a call of that signature. */
+    const char *missing = find_missing(&nodes, &signature->inputs);
+    if (!missing) missing = find_missing(&nodes, &signature->outputs);
+    if (missing && !split->options->exported_names.count) {
+      listener_tell(&split->options->listener, GRAPHFERRY_SEVERITY_WARNING, NO_POSITION,
+                    "signature '%s' is left out: the graph has no '%s', so it cannot be called",
+                    signature->name, missing);
+      continue;
+    }
     TRY(split_signature(split, signature, NULL, &exported));
     SignatureDef *details = message_new(memory, &signature_def__descriptor);
     TRY_ALLOC(split->error,
