@@ -203,9 +203,9 @@ static graphferry_status restore_noted(const node_export *job) {
   const NodeDef *extra = job->node->extra_fields;
   if (notes_have(noted, NOTE_OMITTED)) drop_omitted(job->made);
   if (notes_have(noted, NOTE_OUTPUT_SHAPES) && !attr_find(job->node->attrs, OUTPUT_SHAPES_KEY)) {
-    const AttrValue *hints;
-    TRY(attribute_from_mlir(&ex->conv, noted->values[NOTE_OUTPUT_SHAPES], &hints));
-    TRY(set_attr(job, OUTPUT_SHAPES_KEY, hints));
+    const AttrValue *shapes;
+    TRY(attribute_from_mlir(&ex->conv, noted->values[NOTE_OUTPUT_SHAPES], &shapes));
+    TRY(set_attr(job, OUTPUT_SHAPES_KEY, shapes));
     ex->read_output_shapes = true;
   }
   return extra && extra->n_attr ? restore_from_extra_fields(job, extra) : GRAPHFERRY_OK;
