@@ -138,7 +138,13 @@ JOBS = [
     ),
     Job("`golden`, one case", "golden cases", None, None),
     Job("`info`", "info graph.pb", "info", lambda source, _: load(source).info()),
-    Job("`draw`", "draw graph.pb -o out.dot", "draw", lambda source, _: load(source).draw(), True),
+    Job(
+        "`draw`",
+        "draw graph.pb -o out.dot",
+        "draw",
+        lambda source, out: Path(out).write_text(load(source).draw()),
+        True,
+    ),
     Job(
         "`-graphdef-to-mlir`",
         "-graphdef-to-mlir graph.pb -mlir-print-debuginfo -o translated.mlir",

@@ -47,18 +47,30 @@ def prepare(folder: Path, build: Path, family: Family, size: int, channels: int 
     return folder
 
 
+def size_of(path: str) -> int:
+    return sum(file.stat().st_size for file in files_of(path))
+
+
+def require_size(job: Job, way: str, out: str, size: int) -> None:
+    """Times compare only if each way does the same job."""
+    if " -o " in job.command and size_of(out) != size:
+        raise SystemExit(f"{job.name}: {way} wrote {size_of(out)} bytes, and the program {size}")
+
+
 def time_job(job: Job, build: Path) -> Times:
     command, step, python = command_of(job, build), job.step, job.python
     times = {"program": best(lambda: seconds_of(lambda: run(command)), job.output)}
     sources = [file for word in job.command.split(" -o ")[0].split()[1:] for file in files_of(word)]
-    size = sum(file.stat().st_size for file in files_of(job.output))
+    size = size_of(job.output)
     out = "out" + Path(job.output).suffix
     times["floor"] = best(lambda: seconds_of(lambda: measure.move_bytes(sources, size, out)), out)
     if step:
         api = [str(build / "bench/api"), step, job.input, out]
         times["C"] = best(lambda: float(run(api).stdout), out)
+        require_size(job, "C", out, size)
     if python:
         times["Python"] = best(lambda: seconds_of(lambda: python(job.input, out)), out)
+        require_size(job, "Python", out, size)
     measure.remove(out)
     return times
 
