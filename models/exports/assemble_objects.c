@@ -38,10 +38,12 @@ static StructuredValue *string_value(arena *memory, const char *text) {
   return value;
 }
 
-/* Moves `*at` to its item for the step, and makes what is missing. Keys come in order. */
-static graphferry_status descend(const builder *to, StructuredValue ***at, path_step step) {
+/* Moves `*at` to its item for the step, and makes what is missing. Keys come in order. An index
+ * does not tell a list from a tuple, so it stands for the `sequence` that is usual there. */
+static graphferry_status descend(const builder *to, StructuredValue ***at, path_step step,
+                                 StructuredValue__KindCase sequence) {
   arena *memory = to->memory;
-  StructuredValue__KindCase kind = step.key ? KIND(DICT) : KIND(TUPLE);
+  StructuredValue__KindCase kind = step.key ? KIND(DICT) : sequence;
   if (!**at || (**at)->kind_case == KIND(NONE))
     TRY_ALLOC(to->error, **at = new_value(memory, kind));
   if ((**at)->kind_case != kind || step.index < 0 || step.index >= INDEX_LIMIT)
@@ -57,11 +59,11 @@ static graphferry_status descend(const builder *to, StructuredValue ***at, path_
     *at = &dict->fields[dict->n_fields - 1]->value;
     return GRAPHFERRY_OK;
   }
-  StructuredValue__Sequence *tuple = (**at)->tuple_value;
+  StructuredValue__Sequence *items = (**at)->list_value;
   StructuredValue *none = new_value(memory, KIND(NONE));
-  while (tuple->n_values <= (size_t)step.index)
-    TRY_ALLOC(to->error, none && MESSAGE_APPEND(memory, tuple, values, none));
-  *at = &tuple->values[step.index];
+  while (items->n_values <= (size_t)step.index)
+    TRY_ALLOC(to->error, none && MESSAGE_APPEND(memory, items, values, none));
+  *at = &items->values[step.index];
   return GRAPHFERRY_OK;
 }
 
@@ -70,7 +72,8 @@ static graphferry_status place_tensor(const builder *to, StructuredValue **at,
   if (path->count > PATH_LIMIT)
     return error_set(to->error, GRAPHFERRY_TOO_LARGE, "an index path has more than %d steps",
                      PATH_LIMIT);
-  for (size_t i = 0; i < path->count; i++) TRY(descend(to, &at, path->items[i]));
+  for (size_t i = 0; i < path->count; i++)
+    TRY(descend(to, &at, path->items[i], i ? KIND(LIST) : KIND(TUPLE)));
   if (*at && (*at)->kind_case != KIND(NONE))
     return error_set(to->error, GRAPHFERRY_INVALID_GRAPH, "two of its values have one index path");
   TRY_ALLOC(to->error,
