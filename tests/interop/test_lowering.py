@@ -126,7 +126,7 @@ class LoweringTest(InteropTest):
         }
         for label, build in faults.items():
             with self.subTest(label), tf.Graph().as_default() as graph:
-                x, i = v1.placeholder(tf.float32, [None]), v1.placeholder(tf.int32, [None])
+                x, i = v1.placeholder(tf.float32, [None]), v1.placeholder(tf.int32, [2])
                 result, feeds = build(x, i), {x: np.float32([1, 2, 3]), i: np.int32([5, 0])}
                 with plain_session(graph) as session, self.assertRaises(tf.errors.OpError):
                     session.run(result, feeds)
