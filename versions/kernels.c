@@ -117,8 +117,11 @@ release_set kernels_missing(const node_context *context, attr_map attrs) {
   if (kernels->has_answer && kernels->asked.entries == attrs.entries &&
       kernels->asked.count == attrs.count)
     return kernels->missing;
-  if (attr_find(attrs, "_kernel")) return 0; /* It asks for a kernel by its label. */
   graph_node node = *context->rewrite->node;
+  /* It may ask for a kernel by its label, or a plug-in may bring one, as tf.contrib does. */
+  if (attr_find(attrs, "_kernel") ||
+      string_map_get(&context->rewrite->graph->plugin_ops, span_of(node.op)))
+    return 0;
   node.attrs = attrs;
   release_set working = 0, failing = 0, with_op = releases_with_op(context);
   for (size_t i = 0; i < kernels->all.count; i++) {

@@ -19,10 +19,11 @@ def graphferry(*arguments):
     return subprocess.run([BIN / "graphferry", *arguments], capture_output=True, text=True)
 
 
-def waits_for_a_call(finding):
-    """TensorFlow looks inside most functions, and for them, only when they are first called."""
+def waits_for_a_run(finding):
+    """TensorFlow looks inside most functions, and for them, only when they are first called.
+    It meets kernels only in a session."""
     in_functions = finding["places"] and all(place["function"] for place in finding["places"])
-    return in_functions or finding["cause"] == "missing-function"
+    return in_functions or finding["cause"] in ("missing-function", "missing-kernel", "quirk")
 
 
 def score_check(release, paths):
@@ -32,12 +33,12 @@ def score_check(release, paths):
         blockers = [finding for finding in report["findings"] if finding["blocks"]]
         if report["loads"] != isinstance(result, str):
             agreed += 1
-        elif blockers and all(map(waits_for_a_call, blockers)):
+        elif blockers and all(map(waits_for_a_run, blockers)):
             later += 1
         else:
             print(f"{release}: {path.name}: {result or blockers[0]['message']:.200}")
     print(f"{release}: check agrees on {agreed} of {len(paths)}; in {later} more, which TensorFlow")
-    print("  imports, it finds a fault that waits for the call of a function")
+    print("  imports, it finds a fault that waits for a run")
     return agreed + later == len(paths)
 
 

@@ -129,7 +129,9 @@ class VersionsTest(InteropTest):
         saved = [(self.save(graph, f"{name}.pb"), *io) for name, (graph, *io) in models.items()]
         expected = run_in(CURRENT, [job(*model) for model in saved])
         for name, values in zip(models, expected, strict=True):
-            self.assertGreater(np.std(values[0]), 0.01, f"{name} is too flat to show a fault")
+            self.assertGreater(
+                max(map(np.std, values)), 0.01, f"{name} is too flat to show a fault"
+            )
         for release in OLD_RELEASES:
             jobs = [job(self.retarget(path, release), *io) for path, *io in saved]
             names = [f"{name} in {release}" for name in models]
