@@ -4,6 +4,7 @@
 
 #include "graph/order.h"
 #include "graph/resolve.h"
+#include "transforms/callees.h"
 #include "transforms/decompose/decompose.h"
 #include "transforms/effects.h"
 
@@ -25,6 +26,36 @@ static void index_rule(void *user, const lowering_rule *rule) {
       !string_map_put(job->builder.memory, &job->rules, span_of(rule->op), rule);
 }
 
+typedef struct inlining {
+  const lowering *job;
+  uint64_t *sizes; /* By function id. 0 until it is visited. */
+  uint64_t total;
+  size_t depth;
+} inlining;
+
+/* Adds how many nodes a function has once all its callees are inlined, up to the limit. */
+static graphferry_status add_inlined_size(void *user, graph_function *function) {
+  inlining *outer = user;
+  uint64_t *size = &outer->sizes[function->id], limit = outer->job->nodes_left;
+  if (!*size && outer->depth < MAX_NESTING) {
+    inlining inner = {outer->job, outer->sizes, function->nodes.count + 1, outer->depth + 1};
+    *size = inner.total;
+    TRY(function_visit_references(outer->job->graph, function, add_inlined_size, &inner));
+    *size = inner.total < limit ? inner.total : limit;
+  }
+  outer->total += *size;
+  return GRAPHFERRY_OK;
+}
+
+/* Where the limit is sure to be reached, has every call refused at once. */
+static void limit_inlining(lowering *job) {
+  graph_function *main = graph_main(job->graph);
+  inlining all = {.job = job,
+                  .sizes = BUILDER_ARRAY(&job->builder, uint64_t, job->graph->functions.count)};
+  if (!all.sizes || add_inlined_size(&all, main) != GRAPHFERRY_OK) return;
+  if (all.total >= job->nodes_left) job->nodes_left = 0;
+}
+
 bool lowering_start(lowering *job) {
   size_t functions = job->graph->functions.count;
   job->plans = BUILDER_ARRAY(&job->builder, node_list, functions);
@@ -32,6 +63,7 @@ bool lowering_start(lowering *job) {
   job->nodes_left = NODE_ALLOWANCE;
   for (size_t id = 0; id < functions; id++)
     job->nodes_left += LOWERINGS_PER_NODE * function_size(job->graph->functions.items[id]);
+  limit_inlining(job);
   visit_lowering_rules(index_rule, job);
   return !job->builder.out_of_memory;
 }
@@ -259,7 +291,7 @@ static bool may_enter(lowering *job, const graph_function *function) {
     refuse(b, "its function '%s' has attributes of its own, which is not lowered", function->name);
   if (job->is_active[function->id]) refuse(b, "its function '%s' calls itself", function->name);
   if (job->depth == MAX_NESTING) refuse(b, "functions are nested over %d deep", MAX_NESTING);
-  if (job->nodes_left <= plan->count) {
+  if (function->name && job->nodes_left <= plan->count) {
     job->nodes_left = 0;
     refuse(b, "inlining the functions makes the graph over %d times larger", LOWERINGS_PER_NODE);
   }
@@ -274,7 +306,7 @@ tensor **lower_function(lowering *job, const graph_function *function, tensor *c
   tensor ***values = BUILDER_ARRAY(b, tensor **, function_size(function));
   tensor **results = BUILDER_ARRAY(b, tensor *, function->results.count);
   if (b->out_of_memory) return NULL;
-  job->nodes_left -= plan->count + 1;
+  if (function->name) job->nodes_left -= plan->count + 1;
   job->is_active[function->id] = true;
   job->depth++;
   for (size_t i = 0; i < function->arguments.count; i++) values[i] = (tensor **)&arguments[i];
