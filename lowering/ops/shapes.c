@@ -24,7 +24,7 @@ static tensor *lower_const(builder *b, const operation *op) {
 static tensor *lower_identity(builder *b, const operation *op) {
   (void)b;
   for (size_t i = 0; i < op->node->output_count; i++) op->out[i] = op->in[i];
-  return op->out[0];
+  return op->node->output_count ? op->out[0] : NULL;
 }
 
 static tensor *lower_ensure_shape(builder *b, const operation *op) {

@@ -8,7 +8,8 @@
 /* A copy of the facts of the inputs, for a rule to see less of them. NULL without memory. */
 static fact *copy_inputs(rule_context *c) {
   fact *inputs = STORE_ARRAY(c->store, fact, c->node->inputs.count);
-  if (inputs) c->inputs = memcpy(inputs, c->inputs, c->node->inputs.count * sizeof *inputs);
+  for (size_t i = 0; inputs && i < c->node->inputs.count; i++) inputs[i] = c->inputs[i];
+  if (inputs) c->inputs = inputs;
   return inputs;
 }
 
