@@ -3,6 +3,7 @@
 #include "graph/resolve.h"
 #include "graph/signature.h"
 #include "graph/tensor.h"
+#include "transforms/callees.h"
 #include "transforms/effects.h"
 
 bool rewrite_require(rewriter *rewrite, bool succeeded) {
@@ -48,8 +49,11 @@ static bool add_controls(rewriter *rewrite, graph_node *node) {
 
 static graph_node *start_node(rewriter *rewrite, const char *op) {
   if (!rewrite_require(rewrite, index_function(rewrite))) return NULL;
-  const char *name = name_pool_take(
-      &rewrite->names, arena_format(rewrite->graph->memory, "%s/%s", rewrite->node->name, op));
+  /* When TensorFlow inlines a call, it takes the names under the call's for the callee's nodes. */
+  char separator = node_passes_arguments(rewrite->node) ? '_' : '/';
+  const char *name =
+      name_pool_take(&rewrite->names, arena_format(rewrite->graph->memory, "%s%c%s",
+                                                   rewrite->node->name, separator, op));
   graph_node *node = name ? graph_add_node(rewrite->graph, rewrite->function, name, op) : NULL;
   if (!rewrite_require(rewrite, node != NULL) || !node) return NULL;
   node->device = rewrite->node->device;

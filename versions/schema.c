@@ -76,7 +76,7 @@ static graphferry_status fold_control_results(graphferry_graph *graph, graph_fun
   graph_node *all = NULL;
   for (size_t i = 0; function->control_results.count && i < function->results.count; i++) {
     graph_result *result = &function->results.items[i];
-    rewrite.node = &(graph_node){.name = result->name, .device = ""};
+    rewrite.node = &(graph_node){.op = "NoOp", .name = result->name, .device = ""};
     if (!all) {
       all = rewrite_emit(&rewrite, "NoOp", (edge_list){0}).node;
       for (size_t j = 0; j < function->control_results.count; j++)
