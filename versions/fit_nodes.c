@@ -91,6 +91,17 @@ static const char *rewrite_once(node_fitting *job, node_context *context, bool *
   return apply_rule(context, is_well_formed, may_decompose);
 }
 
+/* The loader adds no defaults inside a function, and Grappler in 1.10 crashes on a missing one. */
+static void add_defaults(const node_fitting *job, rewriter *rewrite) {
+  if (!rewrite->function->name || !job->needs_defaults) return;
+  const graph_node *node = rewrite->node;
+  for (size_t i = 0; node->info && i < node->info->def->n_attr; i++) {
+    const AttrDef *attr = node->info->def->attr[i];
+    if (attr->default_value && !attr_find(node->attrs, attr->name))
+      rewrite_set(rewrite, attr->name, attr->default_value);
+  }
+}
+
 static graphferry_status fit_node(node_fitting *job, node_context *context, round_result *round,
                                   bool *is_settled) {
   rewriter *rewrite = context->rewrite;
@@ -99,14 +110,16 @@ static graphferry_status fit_node(node_fitting *job, node_context *context, roun
   bool is_fit = false;
   if (releases_with_neighbours(quirks_of_shapes(node)) & release_bit(job->target))
     rewrite_unset(rewrite, "_output_shapes");
+  add_defaults(job, rewrite);
   for (const char *with = ""; with;) {
-    if (rewrite->function->nodes.count > node_count) return rewrite->status;
+    if (rewrite->function->nodes.count > node_count || node->callee) return rewrite->status;
     const char *op = node->op;
     TRY(history_find(&job->tables.history, op, &context->revisions, job->error));
     TRY_ALLOC(job->error,
               attributes_adapt(job->graph->memory, node, context->revisions, job->target));
     with = rewrite_once(job, context, &is_fit);
     if (with) count_rewrite(job, context, op, with);
+    if (node->op != op) add_defaults(job, rewrite);
     round->has_rewritten |= with != NULL;
     TRY(rewrite->status);
   }
@@ -173,6 +186,8 @@ graphferry_status fit_nodes(node_fitting *job) {
   for (size_t id = 0; id < graph->functions.count; id++)
     states[id].rewrite =
         (rewriter){graph, graph->functions.items[id], .error = job->error, .scratch = job->scratch};
+  job->needs_defaults =
+      releases_with_neighbours(releases_before("1.14")) & release_bit(job->target);
   job->origin = release_origin(graph_producer(graph));
   TRY(types_infer(graph, job->error));
   /* Inference may see less through the rewritten nodes than through the given ones. */

@@ -22,6 +22,7 @@ typedef struct node_fitting {
 
   VECTOR(rewrite_count) counts;
   release_set origin;
+  bool needs_defaults;
   bool has_added;         /* Nodes, which have no shapes yet. */
   findings remaining;     /* Kernels and quirks. The op lists are for check_releases. */
   const char *retired_op; /* One that has no rewrite, so that `producer` cannot rise. */

@@ -166,6 +166,12 @@ exposure if_two_sizes(const node_context *context) {
   return surely(sizes.rank == 1 && sizes.dims[0] == 2);
 }
 
+exposure if_default_is_scalar(const node_context *context) {
+  for (size_t i = 1; i < node_of(context)->inputs.count; i++)
+    if (shape_equal(input_shape(context, i), SCALAR_SHAPE)) return AFFECTED;
+  return UNAFFECTED;
+}
+
 exposure if_batches_differ(const node_context *context) {
   shape batches[2];
   uint64_t count;
@@ -213,11 +219,6 @@ exposure if_reduces_one_value(const node_context *context) {
   bool is_known = shape_element_count(input_shape(context, 0), &before) &&
                   shape_element_count(node_of(context)->outputs->shape, &after);
   return is_known ? surely(before == after) : MAYBE_AFFECTED;
-}
-
-exposure if_update_broadcasts(const node_context *context) {
-  (void)context; /* The shape of the slice is not among those that are inferred. */
-  return MAYBE_AFFECTED;
 }
 
 exposure if_reshapes_nothing(const node_context *context) {

@@ -1,4 +1,5 @@
 /* The rewrites for quirk_table.c, but for those on special values and on suppression. */
+#include "graph/resolve.h"
 #include "transforms/decompose/builders.h"
 #include "versions/release.h"
 #include "versions/rewrite_steps.h"
@@ -167,5 +168,23 @@ bool initialize_table(rewriter *rewrite) {
 /* DeepCopy is stateful. */
 bool prevent_folding(rewriter *rewrite) {
   rewrite->node->inputs.items[0] = EMIT(rewrite, "DeepCopy", rewrite_input(rewrite, 0));
+  return true;
+}
+
+/* The function's name becomes the node's op. */
+bool call_directly(rewriter *rewrite) {
+  graph_node *node = rewrite->node;
+  const NameAttrList *called = attr_as_func(node_attr(node, "f"));
+  const graph_function *callee = called ? graph_find_function(rewrite->graph, called->name) : NULL;
+  if (!callee || callee->polymorphic) return false;
+  node->op = callee->name;
+  node->attrs = (attr_map){0};
+  rewrite->status = graph_resolve_node(rewrite->graph, rewrite->function, node, rewrite->error);
+  return true;
+}
+
+bool flatten_defaults(rewriter *rewrite) {
+  graph_edge *in = rewrite->node->inputs.items;
+  for (size_t i = 1; i < rewrite->node->inputs.count; i++) in[i] = rewrite_flatten(rewrite, in[i]);
   return true;
 }

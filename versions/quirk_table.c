@@ -21,6 +21,12 @@ static exposure if_perhaps_too_many_axes(const node_context *context) {
   return if_above_five_axes(context) ? MAYBE_AFFECTED : UNAFFECTED;
 }
 
+/* For a quirk that nothing in the graph foretells. */
+static exposure in_some_runs(const node_context *context) {
+  (void)context;
+  return MAYBE_AFFECTED;
+}
+
 /* A node is rewritten for the first row that concerns it. Those that change its meaning come
  * first, because the others copy it. */
 const quirk quirk_table[] = {
@@ -85,6 +91,8 @@ const quirk quirk_table[] = {
     {"Conv2DBackpropInput", "1.10", "1.14", QUIRK_DOES_NOT_LOAD, "needs four input sizes",
      if_two_sizes, .avoid = complete_input_sizes},
     {"Conv2D", "1.10", "1.13", QUIRK_DOES_NOT_LOAD, no_groups, if_grouped, .avoid = expand_groups},
+    {"DecodeCSV", "1.10", "1.10", QUIRK_DOES_NOT_LOAD, "takes no scalar as a default",
+     if_default_is_scalar, .avoid = flatten_defaults},
     {"MatrixTriangularSolve", "1.10", "1.14", QUIRK_DOES_NOT_LOAD, "does not broadcast",
      if_batches_differ, .avoid = broadcast_batches},
     {"BiasAdd BiasAddGrad", "1.10", "1.10", QUIRK_DOES_NOT_LOAD,
@@ -118,6 +126,8 @@ const quirk quirk_table[] = {
      "FusedBatchNormGradV2 FusedBatchNormGradV3 MaxPool MaxPool3D MaxPoolGrad MaxPoolV2",
      "1.10", "2.8", QUIRK_FAILS_ON_CPU, no_channels_first, if_channels_first,
      .avoid = expand_channels_first},
+    {"PartitionedCall StatefulPartitionedCall", "1.10", "1.10", QUIRK_FAILS, "crashes now and then",
+     in_some_runs, .avoid = call_directly},
     {"Softmax LogSoftmax", "1.10", "1.10", QUIRK_FAILS, "takes only a matrix", if_not_a_matrix,
      .avoid = apply_to_matrix},
     {"BroadcastTo", "1.10", "1.10", QUIRK_FAILS, five_axes, if_above_five_axes,
@@ -140,7 +150,7 @@ const quirk quirk_table[] = {
     {"TensorStridedSliceUpdate", "1.14", "1.14", QUIRK_FAILS,
      "crashes when it updates a tensor in place", .avoid = decompose_slice_update},
     {"TensorStridedSliceUpdate", "2.4", "2.9", QUIRK_FAILS, "does not broadcast the update",
-     if_update_broadcasts, .avoid = decompose_slice_update},
+     in_some_runs, .avoid = decompose_slice_update},
     {"Reshape", "1.10", "1.10", QUIRK_FAILS, "cannot infer a size beside a size of 0",
      .condition = if_reshapes_nothing},
     {"Substr", "1.10", "1.10", QUIRK_FAILS, "takes no negative position",

@@ -682,7 +682,12 @@ def text():
     )
     sweep("DecodeRaw", Use(words([b"\x01\0\x01\x01\0\0\x01\0"]), out_type="int32"))
     sweep("DecodeBase64", Use(words([b"YWJj", b"YQ"])))
-    sweep("DecodeCSV", Use(words([b"1,a", b',"b,c"']), ([2.5], ["z"])), keeps=("use_quote_delim",))
+    sweep(
+        "DecodeCSV",
+        Use(words([b"1,a", b',"b,c"']), ([2.5], ["z"])),
+        Use(words([b"1,"]), (2.5, "z")),
+        keeps=("use_quote_delim",),
+    )
     sweep("UnicodeDecode UnicodeDecodeWithOffsets", Use(lines, input_encoding="UTF-8"))
     sweep("UnicodeEncode", Use(fed([72, 233, 8364]), longs([0, 1, 3]), output_encoding="UTF-8"))
     sweep("UnicodeScript", Use(fed([72, 1078, 32])))
