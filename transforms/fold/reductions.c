@@ -106,7 +106,9 @@ bool run_scan(kernel_call *call) {
       number before = total;
       if (!number_apply(call->op->operation, type, before, number_at(source, index), &total))
         return false;
-      put_number(out, index, is_exclusive ? before : total);
+      put_number(out, index, total);
+      total = number_at(&out->tensor.view, index); /* TensorFlow rounds at every step. */
+      if (is_exclusive) put_number(out, index, before);
     }
   }
   return out != NULL;

@@ -235,8 +235,26 @@ static bool scale_float_rows(const chain *found, float *out) {
   return is_finite;
 }
 
+/* Whether a channel of float16 weights becomes all subnormal, and so loses most of its digits. */
+static bool underflows(sweep *s, const chain *found) {
+  const double least_normal = 0x1p-14;
+  if (found->weights->dtype != DT(HALF)) return false;
+  double *largest = ARENA_ARRAY(s->scratch, double, found->channels);
+  if (!sweep_require(s, largest != NULL)) return true;
+  for (uint64_t i = 0; i < found->weights->count; i++) {
+    double *of_channel = &largest[i / found->run % found->channels];
+    *of_channel = fmax(*of_channel, fabs(number_at(found->weights, i).real));
+  }
+  for (uint64_t c = 0; c < found->channels; c++) {
+    double scaled = largest[c] * fabs(found->scale[c]);
+    if (scaled > 0 && scaled < fmin(largest[c], least_normal)) return true;
+  }
+  return false;
+}
+
 static bool scale_weights(sweep *s, const chain *found, tensor_view *out) {
   const tensor_view *weights = found->weights;
+  if (underflows(s, found)) return false;
   void *bytes = arena_alloc(s->graph->memory, weights->count, dtype_describe(weights->dtype)->size);
   if (!sweep_require(s, bytes != NULL)) return false;
   *out = *weights;
