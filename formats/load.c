@@ -107,7 +107,7 @@ static graphferry_status load_mlir(graphferry_graph *graph, span bytes, const ch
   model.folder = options->model.model_folder ? options->model.model_folder : dirname(path);
   TRY(load_module(graph, bytes,
                   (export_options){.listener = &options->listener, .entry = options->entry},
-                  options->entry ? NULL : &model, options->defer_cleanup, error));
+                  &model, options->defer_cleanup, error));
   if (!*model.out || (!options->model.checkpoint && !options->model.tags.count))
     return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,

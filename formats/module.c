@@ -65,7 +65,7 @@ static graphferry_status read_and_export(arena *scratch, graphferry_graph *graph
                                  .unwraps_islands = true,
                                  .is_mapped = input_is_mapped(graph->memory, bytes)};
   TRY(module_read(space->context, bytes, &reading, &space->module, error));
-  if (model && module_is_saved_model(space->module, model->wants_graph))
+  if (model && module_is_saved_model(space->module, model->wants_graph, exporting.entry != NULL))
     return export_saved_model(space->module, &exporting, model->folder, graph, model->out, error);
   return export_module(space->module, &exporting, graph, error);
 }

@@ -16,6 +16,7 @@ typedef struct reader {
   arena *memory; /* The graph's. */
   graphferry_error *error;
   const char *folder;
+  const char *entry; /* The symbol of the only function to export, or NULL for all. */
   model_exports exports;
   name_pool symbols, exported_names;
   string_map globals;      /* By symbol. */
@@ -60,7 +61,7 @@ static span symbol_of(MlirAttribute attribute) {
   return span_of_ref(mlirFlatSymbolRefAttrGetValue(attribute));
 }
 
-bool module_is_saved_model(MlirModule module, bool wants_graph) {
+bool module_is_saved_model(MlirModule module, bool wants_graph, bool has_entry) {
   if (mlirAttributeIsNull(get(mlirModuleGetOperation(module), SEMANTICS_ATTR))) return false;
   bool has_main = false;
   for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(module));
@@ -68,7 +69,7 @@ bool module_is_saved_model(MlirModule module, bool wants_graph) {
     if (!span_is(op_name_of(op), "func.func")) return true;
     has_main |= span_is(string_of_attribute(get(op, "sym_name")), "main");
   }
-  return !wants_graph || !has_main;
+  return !has_entry && (!wants_graph || !has_main);
 }
 
 static graphferry_status read_text(reader *read, MlirAttribute value, const char *what,
@@ -328,7 +329,7 @@ static graphferry_status read_function(reader *read, MlirOperation op) {
     return error_prefix(read->error, status, "function '%.*s'", SPAN_FORMAT(symbol));
   if (place)
     read->ordered_initializers.items[map_index_of_value(place)] = exported;
-  else
+  else if (!read->entry || span_is(symbol, read->entry))
     TRY_ALLOC(read->error, VECTOR_PUSH(read->memory, &read->exports.functions, exported));
   return name_function(read, op, symbol, &exported->name);
 }
@@ -379,6 +380,10 @@ static graphferry_status read_module(reader *read, MlirModule module,
   TRY(module_verify(module, options->tables, read->error));
   TRY(visit_ops(read, body, read_dialect_op));
   TRY(visit_ops(read, body, read_function));
+  if (read->entry && !read->exports.functions.count)
+    return error_set(read->error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "`entry` names '%s', but no function of that name has " EXPORTED_NAMES_ATTR,
+                     read->entry);
   for (size_t i = 0; i < read->ordered_initializers.count; i++) {
     exported_function *initializer = read->ordered_initializers.items[i];
     if (!initializer)
@@ -397,7 +402,9 @@ static graphferry_status read_module(reader *read, MlirModule module,
   TRY_ALLOC(read->error, main.ptr);
   mlirBlockInsertOwnedOperation(body, 0, main);
   for (size_t i = 0; i < read->finished.count; i++) mlirOperationDestroy(read->finished.items[i]);
-  TRY(export_module(module, options, read->exports.graph, read->error));
+  export_options whole = *options;
+  whole.entry = NULL;
+  TRY(export_module(module, &whole, read->exports.graph, read->error));
   for (size_t i = 0; i < read->exports.functions.count; i++)
     TRY(require_assets(read, read->exports.functions.items[i]));
   return GRAPHFERRY_OK;
@@ -417,6 +424,7 @@ graphferry_status export_saved_model(MlirModule module, const export_options *op
                  .memory = graph->memory,
                  .error = error,
                  .folder = folder,
+                 .entry = options->entry ? options->entry + (*options->entry == '@') : NULL,
                  .exports.graph = graph,
                  .symbols.memory = scratch,
                  .exported_names.memory = scratch};

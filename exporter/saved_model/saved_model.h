@@ -5,9 +5,9 @@
 #include "exporter/exporter.h"
 #include "models/model.h"
 
-/* For a caller who `wants_graph`, a module that has a @main and only functions is a graph as it is.
- */
-bool module_is_saved_model(MlirModule module, bool wants_graph);
+/* A module with only functions is a graph as it is if the caller names its entry, or if it has a
+ * @main and the caller `wants_graph`. */
+bool module_is_saved_model(MlirModule module, bool wants_graph, bool has_entry);
 
 /* Fills the empty `graph`, and makes its model. It strips the dialect from the module, which has no
  * properties. The files that the module only names are in `folder`. */
