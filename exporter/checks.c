@@ -33,11 +33,18 @@ static graphferry_status check_results(const exporter *ex, const exported_node *
   const char *declaring = value ? "value" : "";
   if (!value && !node->inputs.count && node->output_count && node->info && node->info->record)
     declaring = node->info->record->result_shape_attr;
-  if (*declaring && !ex->options->trust_attributes &&
-      !shape_compatible(node->outputs->shape, made->module_types->shape))
+  if (!*declaring || ex->options->trust_attributes ||
+      shape_compatible(node->outputs->shape, made->module_types->shape))
+    return GRAPHFERRY_OK;
+  if (value || node_has_trait(node, TRAIT_INPUT) || ex->has_notes)
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
                      "attribute '%s' contradicts the shape of its result; change it too",
                      declaring);
+  /* Modules written by hand, as TensorFlow's tests are, give variables any type. */
+  listener_tell(ex->options->listener, GRAPHFERRY_SEVERITY_WARNING, node->position,
+                "node '%s' (%s): attribute '%s' contradicts the shape of its result, and only the "
+                "attribute is exported",
+                node->name, node->op, declaring);
   return GRAPHFERRY_OK;
 }
 
@@ -128,6 +135,15 @@ static graphferry_status warn_of_contradiction(void *user, graph_function *funct
 static graphferry_status warn_of_contradictions(exporter *ex) {
   if (ex->options->trust_attributes) return GRAPHFERRY_OK;
   return shapes_find_contradictions(ex->graph, warn_of_contradiction, ex, ex->error);
+}
+
+graphferry_status check_tfg_shapes(exporter *ex) {
+  if (ex->has_notes || ex->options->trust_attributes) return GRAPHFERRY_OK;
+  problem_list problems = {0};
+  TRY(graph_find_problems(ex->scratch, ex->graph, &problems, ex->error));
+  for (size_t i = 0; i < problems.count; i++)
+    if (problems.items[i].fatal) return GRAPHFERRY_OK;
+  return warn_of_contradictions(ex);
 }
 
 /* Inference is slow, so it is left out for a module that shows no sign of an edit. */

@@ -231,7 +231,8 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
     if (ex->options->entry) job.functions.items[0].ptr = NULL;
     TRY(export_tfg_functions(ex, job.functions.items, job.gradients));
     TRY(collect_gradients(&job));
-    return ex->options->entry ? copy_entry_to_main(ex) : GRAPHFERRY_OK;
+    if (ex->options->entry) TRY(copy_entry_to_main(ex));
+    return check_tfg_shapes(ex);
   }
   for (size_t id = 0; id < job.functions.count; id++) {
     graph_function *function = ex->function = ex->graph->functions.items[id];
