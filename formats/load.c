@@ -106,8 +106,8 @@ static graphferry_status load_mlir(graphferry_graph *graph, span bytes, const ch
   TRY_ALLOC(error, path);
   model.folder = options->model.model_folder ? options->model.model_folder : dirname(path);
   TRY(load_module(graph, bytes,
-                  (export_options){.listener = &options->listener, .entry = options->entry},
-                  &model, options->defer_cleanup, error));
+                  (export_options){.listener = &options->listener, .entry = options->entry}, &model,
+                  options->defer_cleanup, error));
   if (!*model.out || (!options->model.checkpoint && !options->model.tags.count))
     return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,

@@ -71,7 +71,14 @@ static graphferry_status import_model(arena *memory, translation *job, const cha
 static graphferry_status export_chunk(translation *job, graphferry_graph *graph, span chunk,
                                       graphferry_error *error) {
   export_options exporting = tensorflow_export_options(job->options);
-  TRY(load_module(graph, chunk, exporting, NULL, job->reading.defer_cleanup, error));
+  graphferry_status status =
+      load_module(graph, chunk, exporting, NULL, job->reading.defer_cleanup, error);
+  recognized input;
+  if (status == GRAPHFERRY_MALFORMED && recognize(chunk, &input, NULL) == GRAPHFERRY_OK &&
+      !format_is_mlir(input.format))
+    return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
+                     "this is a graph, not MLIR; translate it in the other direction");
+  TRY(status);
   if (text_equal(graph_main(graph)->details->form, TFG_FORM))
     finish_tfg_export(graph);
   else
