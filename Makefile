@@ -1,4 +1,5 @@
-# `make` builds the libraries and programs into $(BUILD). README.md lists the other targets.
+# `make` builds the libraries and programs into $(BUILD). docs/architecture.md and
+# docs/install.md list the other targets.
 
 BUILD ?= build
 LLVM_CONFIG ?= llvm-config-22

@@ -78,12 +78,12 @@ static void check_stale_attrs(checker *check) {
   if (stale.data)
     checker_report(check, PROBLEM_STALE_COLOCATION, false,
                    "_class asks for the device of '%.*s', which is not in the graph; `repair` "
-                   "drops the hint",
+                   "drops it",
                    SPAN_FORMAT(stale));
   const AttrValue *shapes = attr_find(node->attrs, "_output_shapes");
   if (shapes && !node->outputs_unknown && attr_as_list(shapes)->n_shape < node->output_count)
     checker_report(check, PROBLEM_STALE_SHAPES, false,
-                   "_output_shapes has %zu shapes for %zu outputs; `repair` drops the hint",
+                   "_output_shapes has %zu shapes for %zu outputs; `repair` drops it",
                    attr_as_list(shapes)->n_shape, node->output_count);
 }
 

@@ -25,7 +25,8 @@ SANITIZED_PYTHON = $(if $(findstring -fsanitize=address,$(CFLAGS)),ASAN_OPTIONS=
   LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so))
 
 python-test: python all
-	$(SANITIZED_PYTHON) PYTHONPATH=$(abspath $(BUILD))/python PATH="$(abspath $(BUILD)):$$PATH" \
+	$(SANITIZED_PYTHON) PYTHONPATH=$(abspath $(BUILD))/python \
+	  PATH="$(abspath $(BUILD)):$(call llvm,bindir):$$PATH" LD_LIBRARY_PATH=$(call llvm,libdir) \
 	  $(PYTHON) -m pytest --quiet -p no:cacheprovider -p pytester -p graphferry.pytest_plugin tests/python
 
 wheel:

@@ -162,7 +162,7 @@ graphferry_status model_wrap(graphferry_graph *graph, const graphferry_listener 
   if (!wrap.main->results.count)
     return error_set(
         error, GRAPHFERRY_INVALID_ARGUMENT,
-        "a SavedModel needs a signature; name its tensors with `inputs` and `outputs`");
+        "a SavedModel needs a signature; name the tensors that it gives with `outputs`");
   TRY_ALLOC(error, list_tensors(&wrap) && place_control_results(&wrap));
   TRY(graph_resolve_function(graph, wrap.main, error));
   TRY(refuse_variables(&wrap, error));

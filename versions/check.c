@@ -202,7 +202,7 @@ static graphferry_status check_nodes(checker *check, graph_function *function) {
 static graphferry_status add_stale_hint(void *user, graph_function *function, graph_node *node,
                                         const char *reason) {
   finding_kind what = {CAUSE_STALE_HINT, releases_with_op_lists() & ~quirks_of_shapes(node),
-                       "`repair` drops the hint", .is_warning = function->name != NULL};
+                       "`repair` drops it", .is_warning = function->name != NULL};
   findings_add(at(user, function, node), what, "%s", reason);
   return GRAPHFERRY_OK;
 }

@@ -16,7 +16,7 @@ static graphferry_status drop_shapes(void *user, graph_function *function, graph
                                      const char *reason) {
   hint_removal *state = user;
   state->dropped_shapes = true;
-  tell_change(state->listener, function, node, "dropped a stale hint: %s", reason);
+  tell_change(state->listener, function, node, "dropped a stale attribute: %s", reason);
   TRY_ALLOC(state->error, attr_remove(state->graph->memory, &node->attrs, "_output_shapes"));
   return GRAPHFERRY_OK;
 }
@@ -33,7 +33,7 @@ graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
     graph_node *node = function_node(main, id);
     span gone = colocation_find_stale(node, &names);
     if (gone.data) {
-      tell_change(listener, main, node, "dropped a stale hint: _class names '%.*s', which is gone",
+      tell_change(listener, main, node, "dropped a stale attribute: _class names '%.*s', which is gone",
                   SPAN_FORMAT(gone));
       TRY_ALLOC(error, colocation_update(graph->memory, node, &names));
     }

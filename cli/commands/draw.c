@@ -69,7 +69,7 @@ const cli_command draw_command = {
         "node's box.",
     .examples = "graphferry draw model.pb | dot -Tsvg -o model.svg\n"
                 "graphferry draw model.pb --depth 2 -o model.dot\n"
-                "graphferry draw model.mlir --function while_body | dot -Tpng -o body.png\n",
+                "graphferry draw structured.pb --function loop_body | dot -Tpng -o body.png\n",
     .options = (const cli_option *const[]){cli_output_options, options, cli_cut_options,
                                            cli_model_options, cli_op_options, NULL},
     .rank = 8,

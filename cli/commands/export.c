@@ -15,7 +15,7 @@ const cli_command export_command = {
         "standard input. The module is verified first. Arguments of @main become Placeholders, and "
         "its results keep the names in tf.entry_function.",
     .examples = "graphferry export model.mlir -o model.pb\n"
-                "graphferry export model.mlir -o saved_model/\n"
+                "graphferry export with_variables.mlir -o saved_model/\n"
                 "graphferry export model.mlir --target 1.14 -o old.pbtxt\n",
     .options =
         (const cli_option *const[]){cli_output_options, cli_format_options, cli_target_options,

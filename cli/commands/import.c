@@ -27,7 +27,7 @@ const cli_command import_command = {
         "get the very same graph back. IN may also be MLIR, of any dialect: it is reprinted as it "
         "is, or converted if an option asks for that.",
     .examples = "graphferry import model.pb -o model.mlir\n"
-                "graphferry import model.pb --inputs image --outputs logits --pretty\n"
+                "graphferry import model.pb --inputs image --outputs scores --pretty\n"
                 "graphferry import saved_model/ --infer-shapes --flat -o model.mlirbc\n"
                 "graphferry import from_tensorflow.mlir -o portable.mlir\n",
     .options = (const cli_option *const[]){cli_output_options, cli_format_options, options,

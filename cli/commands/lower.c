@@ -29,7 +29,7 @@ const cli_command lower_command = {
         "is 1.",
     .examples =
         "graphferry lower saved_model/ -o model.mlirbc\n"
-        "graphferry lower model.pb --inputs image --input-shapes '?,224,224,3' --outputs logits\n",
+        "graphferry lower model.pb --inputs image --input-shapes '?,28,28,1' --outputs scores\n",
     .options = (const cli_option *const[]){cli_output_options, cli_format_options, cli_cut_options,
                                            cli_model_options, cli_state_options, cli_op_options,
                                            options, NULL},

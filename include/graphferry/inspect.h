@@ -105,7 +105,7 @@ typedef struct graphferry_counts {
   size_t count;
 } graphferry_counts;
 
-/* What `graphferry info` shows: see docs/inspecting.md. Functions are in graphferry/nodes.h. */
+/* What `graphferry info` shows: see docs/commands.md. Functions are in graphferry/nodes.h. */
 typedef struct graphferry_info {
   graphferry_format format;
   int32_t producer, min_consumer;

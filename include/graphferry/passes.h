@@ -50,7 +50,7 @@ GRAPHFERRY_API graphferry_status graphferry_graph_flatten(graphferry_graph *grap
 GRAPHFERRY_API graphferry_status graphferry_graph_make_placeholders(
     graphferry_graph *graph, const graphferry_listener *listener, graphferry_error *error);
 
-/* Respells the graph in one normal form, so that equal graphs are written as equal bytes. The
+/* Respells the graph in one canonical form, so that equal graphs are written as equal bytes. The
  * arguments of the main function become Placeholders, and debug info is dropped. */
 GRAPHFERRY_API graphferry_status graphferry_graph_canonicalize(graphferry_graph *graph,
                                                                const graphferry_listener *listener,

@@ -1,4 +1,4 @@
-/* A summary for programs. docs/inspecting.md lists the members. */
+/* A summary for programs. docs/commands.md lists the members. */
 #include "inspect/info/summary.h"
 
 static const char *const format_names[] = {

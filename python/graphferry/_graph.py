@@ -126,7 +126,7 @@ class Graph:
         return Graph(_native.flatten(self._handle))
 
     def canonicalize(self) -> "Graph":
-        """Gives one normal form, the same for graphs that differ only in spelling."""
+        """Gives one canonical form, the same for graphs that differ only in spelling."""
         return Graph(_native.canonicalize(self._handle))
 
     def repair(self) -> "Graph":

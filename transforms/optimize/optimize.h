@@ -1,4 +1,4 @@
-/* Simplifies a graph for inference. docs/optimizing.md says what changes and what is kept. */
+/* Simplifies a graph for inference. docs/passes.md says what changes and what is kept. */
 #ifndef TRANSFORMS_OPTIMIZE_OPTIMIZE_H
 #define TRANSFORMS_OPTIMIZE_OPTIMIZE_H
 
