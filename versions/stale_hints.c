@@ -33,7 +33,8 @@ graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
     graph_node *node = function_node(main, id);
     span gone = colocation_find_stale(node, &names);
     if (gone.data) {
-      tell_change(listener, main, node, "dropped a stale attribute: _class names '%.*s', which is gone",
+      tell_change(listener, main, node,
+                  "dropped a stale attribute: _class names '%.*s', which is gone",
                   SPAN_FORMAT(gone));
       TRY_ALLOC(error, colocation_update(graph->memory, node, &names));
     }

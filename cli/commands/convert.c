@@ -2,7 +2,8 @@
 
 static const cli_option options[] = {
     {"repair", NULL, "Mend well-known damage, and list each change."},
-    {"canonical", NULL, "Write one canonical form, the same for graphs that differ only in spelling."},
+    {"canonical", NULL,
+     "Write one canonical form, the same for graphs that differ only in spelling."},
     {0},
 };
 

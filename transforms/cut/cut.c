@@ -201,7 +201,8 @@ static graphferry_status check_length(const char *what, graphferry_strings list,
                                       graphferry_error *error) {
   if (!list.count || list.count == inputs) return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
-                   "Length of input node array and data %s doesn't match: %zu inputs, but %zu %ss",
+                   "Length of input node array and data %s doesn't match: %zu inputs, but %zu %ss; "
+                   "name an input for each with `inputs`",
                    what, inputs, list.count, what);
 }
 
