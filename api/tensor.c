@@ -1,6 +1,6 @@
 #include "api/tensor.h"
 
-_Static_assert((int)GRAPHFERRY_RANK_LIMIT == (int)RANK_LIMIT, "both are TensorFlow's");
+_Static_assert(GRAPHFERRY_RANK_LIMIT == RANK_LIMIT, "both are TensorFlow's");
 _Static_assert(sizeof(graphferry_bytes) == sizeof(ProtobufCBinaryData) &&
                    offsetof(graphferry_bytes, data) == offsetof(ProtobufCBinaryData, data),
                "strings are handed out as they lie");

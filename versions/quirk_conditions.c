@@ -156,6 +156,11 @@ exposure if_grouped(const node_context *context) {
       convolution_groups(node_of(context), input_shape(context, 0), input_shape(context, 1)) > 1);
 }
 
+exposure if_gradient_may_be_grouped(const node_context *context) {
+  const graph_node *node = node_of(context);
+  return surely(!convolution_groups(node, node->outputs->shape, input_shape(context, 1)));
+}
+
 exposure if_gradient_is_grouped(const node_context *context) {
   const graph_node *node = node_of(context);
   return surely(convolution_groups(node, node->outputs->shape, input_shape(context, 1)) > 1);

@@ -87,6 +87,9 @@ const quirk quirk_table[] = {
      if_statistics_are_used, .avoid = pass_statistics},
     {"Conv2DBackpropInput", "1.10", "2.8", QUIRK_MISCOMPUTES, no_groups,
      .condition = if_gradient_is_grouped},
+    {"Conv2DBackpropInput", "1.10", "2.8", QUIRK_MISCOMPUTES,
+     "takes no groups of channels, and the graph does not give the sizes that rule those out",
+     .condition = if_gradient_may_be_grouped},
 
     {"Conv2DBackpropInput", "1.10", "1.14", QUIRK_DOES_NOT_LOAD, "needs four input sizes",
      if_two_sizes, .avoid = complete_input_sizes},

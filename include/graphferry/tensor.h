@@ -4,7 +4,7 @@
 
 #include "graphferry/base.h"
 
-enum { GRAPHFERRY_RANK_LIMIT = 254 /* TensorFlow's own. */ };
+#define GRAPHFERRY_RANK_LIMIT 254 /* TensorFlow's own. */
 
 typedef struct graphferry_tensor_type {
   int dtype;           /* A number of TensorFlow's DataType: 1 is DT_FLOAT. */

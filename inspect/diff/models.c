@@ -127,12 +127,11 @@ static const AttrValue *lines_of(arena *memory, span contents) {
   return attr_tensor(memory, tensor_encode_list(memory, &view, view.count));
 }
 
-static graphferry_status collect_file(collector *self, model_file file) {
-  graphferry_status status =
-      file.path ? input_map(self->memory, file.path, &file.contents, self->error) : GRAPHFERRY_OK;
-  if (status != GRAPHFERRY_OK) return error_prefix(self->error, status, "%s", file.path);
-  return collect(self, arena_text(self->memory, span_of(file.name)),
-                 lines_of(self->memory, file.contents));
+static graphferry_status collect_file(collector *self, const char *name, const char *path) {
+  span contents;
+  graphferry_status status = input_map(self->memory, path, &contents, self->error);
+  if (status != GRAPHFERRY_OK) return error_prefix(self->error, status, "%s", path);
+  return collect(self, arena_format(self->memory, "%s", name), lines_of(self->memory, contents));
 }
 
 /* Some ops read files of assets/ that the model does not list. A listed one may be missing. */
@@ -141,7 +140,7 @@ static graphferry_status collect_assets(collector *self) {
   for (size_t i = 0; !model->folder && i < model->assets.count; i++) {
     model_file file;
     TRY(model_find_asset(self->memory, model, i, &file, self->error));
-    if (file.contents.data) TRY(collect_file(self, file));
+    if (file.contents.data) TRY(collect(self, file.name, lines_of(self->memory, file.contents)));
   }
   if (!model->folder) return GRAPHFERRY_OK;
   char *roots[] = {arena_format(self->memory, "%s/assets", model->folder),
@@ -151,8 +150,7 @@ static graphferry_status collect_assets(collector *self) {
   graphferry_status status = GRAPHFERRY_OK;
   for (const FTSENT *found; status == GRAPHFERRY_OK && (found = fts_read(walk));)
     if (found->fts_info == FTS_F)
-      status = collect_file(self, (model_file){.name = found->fts_path + strlen(model->folder) + 1,
-                                               .path = found->fts_path});
+      status = collect_file(self, found->fts_path + strlen(model->folder) + 1, found->fts_path);
   (void)fts_close(walk);
   return status;
 }
