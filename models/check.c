@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include "graph/graph_def.h"
 #include "models/retarget.h"
+#include "models/values.h"
 #include "versions/check.h"
 #include "versions/findings.h"
 
@@ -12,12 +14,68 @@ static void refuse(findings *found, release_set releases, const char *remedy, co
                message, detail);
 }
 
+static graphferry_status check_checkpoint(const graphferry_model *model, findings *found,
+                                          graphferry_error *error) {
+  arena *scratch = arena_create_child(found->memory);
+  TRY_ALLOC(error, scratch);
+  model_values *values;
+  graphferry_error fault = {0};
+  /* A graph whose restore op cannot be followed has findings of its own, or loads all the same. */
+  graphferry_status status = model_values_create(scratch, model, NULL, &values, &fault);
+  if (status == GRAPHFERRY_OK) {
+    status = model_values_verify(values, &fault);
+    if (status != GRAPHFERRY_OK && status != GRAPHFERRY_UNSUPPORTED)
+      refuse(found, release_all(), "copy the whole folder again",
+             "its checkpoint cannot be restored: ", fault.message);
+  }
+  arena_destroy(scratch);
+  TRY_ALLOC(error, status != GRAPHFERRY_NO_MEMORY);
+  return GRAPHFERRY_OK;
+}
+
+static bool has_node_of(const string_map *nodes, const char *tensor) {
+  span name;
+  uint32_t port;
+  tensor_name_split(span_of(tensor), &name, &port);
+  return !*tensor || string_map_get(nodes, name);
+}
+
+/* A session loads the model all the same, and fails when the signature is called. */
+static void check_signature(const string_map *nodes, const char *name,
+                            const signature_tensors *tensors, findings *found) {
+  for (size_t i = 0; i < tensors->count; i++)
+    if (!has_node_of(nodes, tensors->items[i].tensor))
+      findings_add(found,
+                   (finding_kind){CAUSE_MODEL, release_all(), "save the model again",
+                                  .is_warning = true, .is_exact = true},
+                   "signature '%s' cannot be called: the graph has no '%s'", name,
+                   tensors->items[i].tensor);
+}
+
+static bool check_named_nodes(const graphferry_model *model, findings *found) {
+  string_map nodes;
+  if (!function_index_names(found->memory, graph_main(model->graph), &nodes)) return false;
+  for (size_t i = 0; i <= model->init_ops.count; i++) {
+    const char *op = i ? model->init_ops.items[i - 1] : model->restore_op;
+    if (op && (i || model->has_checkpoint) && !has_node_of(&nodes, op))
+      refuse(found, release_all(), "save the model again",
+             "a loader runs a node that the graph lacks: ", op);
+  }
+  for (size_t i = 0; i < model->signatures.count; i++) {
+    const model_signature *signature = &model->signatures.items[i];
+    check_signature(&nodes, signature->name, &signature->inputs, found);
+    check_signature(&nodes, signature->name, &signature->outputs, found);
+  }
+  return true;
+}
+
 static graphferry_status check_files(const graphferry_model *model, findings *found,
                                      graphferry_error *error) {
   if (!model->folder) return GRAPHFERRY_OK;
   if (model->variables.count && model->restore_op && !model->has_checkpoint)
     refuse(found, release_all(), "copy the whole folder",
            "its checkpoint is missing: ", SAVED_MODEL_CHECKPOINT ".index");
+  if (model->restore_op && model->has_checkpoint) TRY(check_checkpoint(model, found, error));
   for (size_t i = 0; i < model->assets.count; i++) {
     model_file file;
     graphferry_status status = model_find_asset(found->memory, model, i, &file, NULL);
@@ -73,7 +131,10 @@ graphferry_status model_check(const graphferry_model *model, graphferry_graph *c
   if (release) found.considered = release_bit(target);
   if (model->meta->object_graph_def) TRY_ALLOC(error, reach_whole_library(clone));
   TRY(graph_check(clone, release, out, error));
-  if (model->source.format == GRAPHFERRY_FORMAT_SAVED_MODEL) check_loaders(model, &found);
+  if (model->source.format == GRAPHFERRY_FORMAT_SAVED_MODEL) {
+    check_loaders(model, &found);
+    TRY_ALLOC(error, check_named_nodes(model, &found));
+  }
   TRY(check_files(model, &found, error));
   TRY_ALLOC(error, merge_findings(&found, out));
   out->is_of_model = true;

@@ -8,6 +8,8 @@
 #include "models/variables.h"
 #include "proto/text.h"
 #include "proto/wire.h"
+#include "support/hash.h"
+#include "support/input.h"
 
 static graphferry_strings tags_of(const MetaGraphDef *meta) {
   const MetaInfoDef *info = meta->meta_info_def;
@@ -191,6 +193,34 @@ static bool list_variables(graphferry_graph *graph, graphferry_model *model) {
   return true;
 }
 
+/* An index has the checksum of every value. Zero if there is none. */
+static uint64_t hash_index(arena *memory, const char *prefix) {
+  arena *scratch = arena_create_child(memory);
+  const char *path = scratch ? arena_format(scratch, "%s.index", prefix) : NULL;
+  span index;
+  graphferry_error ignored = {0};
+  uint64_t hash =
+      path && input_map(scratch, path, &index, &ignored) == GRAPHFERRY_OK ? hash_span(0, index) : 0;
+  arena_destroy(scratch);
+  return hash;
+}
+
+void model_note_checkpoint(graphferry_model *model) {
+  model->has_checkpoint = checkpoint_exists(model->graph->memory, model->checkpoint);
+  if (model->has_checkpoint) model->index_hash = hash_index(model->graph->memory, model->checkpoint);
+}
+
+graphferry_status model_open_checkpoint(arena *memory, const graphferry_model *model,
+                                        const graphferry_listener *listener, checkpoint **out,
+                                        graphferry_error *error) {
+  uint64_t hash = model->index_hash ? hash_index(memory, model->checkpoint) : 0;
+  if (hash && hash != model->index_hash)
+    return error_set(error, GRAPHFERRY_IO_FAILED,
+                     "the checkpoint '%s' has changed since the model was loaded; load it again",
+                     model->checkpoint);
+  return checkpoint_open(memory, model->checkpoint, listener, out, error);
+}
+
 static graphferry_status find_files(arena *memory, const char *given_checkpoint,
                                     graphferry_model *model, graphferry_error *error) {
   static const char *const endings[] = {".gz", ".pbtxt", ".pb", ".txt", ".meta"};
@@ -207,7 +237,7 @@ static graphferry_status find_files(arena *memory, const char *given_checkpoint,
   }
   model->checkpoint_is_given = given_checkpoint != NULL;
   if (given_checkpoint) TRY(checkpoint_find(memory, given_checkpoint, &model->checkpoint, error));
-  model->has_checkpoint = checkpoint_exists(memory, model->checkpoint);
+  model_note_checkpoint(model);
   return GRAPHFERRY_OK;
 }
 
@@ -304,10 +334,10 @@ graphferry_status model_of_checkpoint(graphferry_graph *graph, const char *prefi
                               .meta = meta,
                               .source.format = GRAPHFERRY_FORMAT_CHECKPOINT,
                               .checkpoint = prefix,
-                              .has_checkpoint = true,
                               .written_by = ""};
   TRY_ALLOC(error, model->message);
   graph->format = GRAPHFERRY_FORMAT_CHECKPOINT;
+  model_note_checkpoint(model);
   checkpoint *from;
   checkpoint_entries entries;
   TRY(checkpoint_open(memory, prefix, NULL, &from, error));

@@ -67,6 +67,7 @@ struct graphferry_model {
   const char *folder;       /* Of a SavedModel that came from a file; otherwise NULL. */
   const char *checkpoint;   /* The prefix; NULL if the model came without a path. */
   bool has_checkpoint;      /* Its files exist. */
+  uint64_t index_hash;      /* Of its index, as it was when the model was loaded. */
   bool checkpoint_is_given; /* By an option, and not by where the model lies. */
 
   bool tags_are_given;
@@ -104,7 +105,15 @@ graphferry_status model_from_graph_def(graphferry_graph *graph, GraphDef *def,
 graphferry_status model_of_checkpoint(graphferry_graph *graph, const char *prefix,
                                       graphferry_model **out, graphferry_error *error);
 
-/* Fails for such a model, which cannot be frozen, changed or saved. */
+/* Sets what the model knows of the checkpoint at its prefix. */
+void model_note_checkpoint(graphferry_model *model);
+
+/* Fails if another checkpoint has taken the place of the one that the model was loaded with. */
+graphferry_status model_open_checkpoint(arena *memory, const graphferry_model *model,
+                                        const graphferry_listener *listener, checkpoint **out,
+                                        graphferry_error *error);
+
+/* Fails for the model of a checkpoint alone, which cannot be frozen, changed or saved. */
 graphferry_status model_require_graph(const graphferry_model *model, graphferry_error *error);
 
 /* Describes MetaGraph `index` of the model's message, without its files. It lives in `memory`. */

@@ -20,7 +20,7 @@ graphferry_status model_read_saved(arena *memory, const graphferry_model *model,
   if (!model->checkpoint)
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "no checkpoint is known for this input, so name one with `checkpoint`");
-  if (!*from) TRY(checkpoint_open(memory, model->checkpoint, listener, from, error));
+  if (!*from) TRY(model_open_checkpoint(memory, model, listener, from, error));
   TRY(checkpoint_read(*from, location->key, location->slice, out, error));
   shape found;
   TRY_ALLOC(error, shape_from_proto(memory, (*out)->tensor_shape, &found));
@@ -63,4 +63,17 @@ graphferry_status model_values_read(model_values *values, size_t index, TensorPr
                        &values->locations[index], wanted->type, out, error);
   return status == GRAPHFERRY_OK ? status
                                  : error_prefix(error, status, "variable '%s'", wanted->name);
+}
+
+graphferry_status model_values_verify(model_values *values, graphferry_error *error) {
+  name_list files = {0};
+  TRY(model_open_checkpoint(values->memory, values->model, values->listener, &values->checkpoint,
+                            error));
+  TRY(checkpoint_verify_files(values->checkpoint, &files, error));
+  for (size_t i = 0; i < values->model->variables.count; i++) {
+    TensorProto *value;
+    graphferry_status status = model_values_read(values, i, &value, error);
+    if (status != GRAPHFERRY_OK && status != GRAPHFERRY_UNSUPPORTED) return status;
+  }
+  return GRAPHFERRY_OK;
 }

@@ -32,4 +32,7 @@ bool model_values_has(const model_values *values, size_t index);
 graphferry_status model_values_read(model_values *values, size_t index, TensorProto **out,
                                     graphferry_error *error);
 
+/* Fails as restoring would: for a damaged file, or a value that is missing or of another type. */
+graphferry_status model_values_verify(model_values *values, graphferry_error *error);
+
 #endif

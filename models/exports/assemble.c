@@ -398,7 +398,7 @@ graphferry_status model_assemble(model_exports *exports, const char *prefix, gra
   build->graph->is_of_model = true;
   if (!job.reads_checkpoint) return GRAPHFERRY_OK;
   (*out)->checkpoint = prefix;
-  (*out)->has_checkpoint = checkpoint_exists(memory, prefix);
+  model_note_checkpoint(*out);
   if ((*out)->has_checkpoint) return GRAPHFERRY_OK;
   return error_set(error, GRAPHFERRY_IO_FAILED,
                    "the module restores its variables from '%s', which is missing; give the "

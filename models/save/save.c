@@ -188,7 +188,7 @@ static graphferry_status add_checkpoint(saver *save, arena *scratch) {
                      "with `outputs`");
   checkpoint *from;
   name_list endings = {0};
-  TRY(checkpoint_open(scratch, model->checkpoint, &save->options->listener, &from, save->error));
+  TRY(model_open_checkpoint(scratch, model, &save->options->listener, &from, save->error));
   TRY(checkpoint_verify_files(from, &endings, save->error));
   for (size_t i = 0; i < endings.count; i++)
     TRY(add_copy(save, arena_format(save->memory, SAVED_MODEL_CHECKPOINT "%s", endings.items[i]),
