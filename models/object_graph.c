@@ -18,13 +18,13 @@ static bool list_traces(arena *memory, const SavedObject *object, const char *pa
                         object_function_list *out) {
   const SavedObject__BareFunction *bare = object->bare_concrete_function;
   if (bare)
-    return VECTOR_PUSH(memory, out, (object_function){path, path, bare->concrete_function_name});
+    return VECTOR_PUSH(memory, out, (object_function){path, path, bare->concrete_function_name, bare->function_spec});
   for (size_t i = 0, count = object->function ? object->function->n_concrete_functions : 0;
        i < count; i++) {
     const char *name = count == 1 ? path : arena_format(memory, "%s:%zu", path, i);
     if (!name ||
         !VECTOR_PUSH(memory, out,
-                     (object_function){path, name, object->function->concrete_functions[i]}))
+                     (object_function){path, name, object->function->concrete_functions[i], object->function->function_spec}))
       return false;
   }
   return true;
@@ -38,7 +38,7 @@ bool object_graph_list_functions(arena *memory, const graphferry_model *model,
   *out = (object_function_list){0};
   if (!find_object(model, 0)) return true;
   size_t size = model->meta->object_graph_def->n_nodes, count = 1;
-  const char **paths = ARENA_ARRAY(memory, const char *, size);
+  const char **paths = out->paths = ARENA_ARRAY(memory, const char *, size);
   int32_t *queue = ARENA_ARRAY(memory, int32_t, size);
   if (!paths || !queue) return false;
   paths[0] = "";

@@ -24,9 +24,14 @@ typedef struct object_function {
   const char *path; /* From the root object, as in "encoder.call". */
   const char *name; /* The path, with ":0", ":1" and so on where the function has several traces. */
   const char *trace; /* Its function in the library. */
+  const FunctionSpec *spec; /* Its Python parameters, or NULL. */
 } object_function;
 
-typedef VECTOR(object_function) object_function_list;
+typedef struct object_function_list {
+  object_function *items;
+  size_t count, capacity;
+  const char **paths; /* By object id; NULL for one that no attribute leads to. */
+} object_function_list;
 
 /* The functions that users can call, nearest to the root first. False when memory runs out. */
 bool object_graph_list_functions(arena *memory, const graphferry_model *model,

@@ -106,6 +106,9 @@ void compare_functions(comparison *self, const graph_function *a, const graph_fu
 /* The graph to compare for a model, which lives in `rules.memory`. NULL when that runs out. */
 const graphferry_graph *comparable_graph(comparison *self, const graphferry_model *model);
 
+/* Pairs the functions that have one place in the object graphs. False without memory. */
+bool pair_object_functions(comparison *self, const graphferry_model *models[2]);
+
 graphferry_status compare_models(comparison *self, const graphferry_model *models[2],
                                  graphferry_error *error);
 

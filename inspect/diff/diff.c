@@ -101,7 +101,7 @@ static void compare_paired_functions(comparison *self, size_t *done) {
   }
 }
 
-static void compare_graphs(comparison *self) {
+static void compare_graphs(comparison *self, const graphferry_model *models[2]) {
   const graphferry_diff_options *options = &self->rules.options;
   if (!options->ignore_versions) compare_versions(self);
   const GraphDef *residuals[2] = {graph_residual(self->rules.memory, self->graphs[0], options),
@@ -111,6 +111,9 @@ static void compare_graphs(comparison *self) {
 
   size_t done = 0;
   pair_main_functions(self);
+  compare_paired_functions(self, &done);
+  if (self->rules.out_of_memory) return;
+  if (models && !comparison_check(self, pair_object_functions(self, models))) return;
   compare_paired_functions(self, &done);
   if (self->rules.out_of_memory) return;
   pair_remaining_functions(self);
@@ -155,7 +158,7 @@ static graphferry_status compare_all(comparison *self, const graphferry_graph *g
     TRY_ALLOC(error, graphs[side] = comparable_graph(self, models[side]));
   }
   TRY(choose_graphs(self, graphs, error));
-  compare_graphs(self);
+  compare_graphs(self, models);
   return models && !self->rules.out_of_memory ? compare_models(self, models, error) : GRAPHFERRY_OK;
 }
 

@@ -1,17 +1,19 @@
 /* Compares what models have beside their graphs. Each kind of thing is put in an attribute map, by
  * name, so that it is compared and described as attributes are. */
 #include <fts.h>
+#include <inttypes.h>
 
 #include "graph/clone.h"
 #include "graph/graph_def.h"
 #include "inspect/diff/comparison.h"
-#include "models/model.h"
+#include "models/object_graph.h"
 #include "support/input.h"
 
 typedef struct collector {
   arena *memory;
   const graphferry_model *model;
   const graphferry_diff_options *options;
+  const structure *library;
   graphferry_error *error;
   VECTOR(AttrEntry *) entries;
   string_map keys;
@@ -58,8 +60,89 @@ static graphferry_status collect_signatures(collector *self) {
     TRY(collect(self, signature->name, attr_string(self->memory, span_of(signature->method))));
     TRY(collect_tensors(self, signature->name, "input", &signature->inputs));
     TRY(collect_tensors(self, signature->name, "output", &signature->outputs));
+    for (size_t k = 0; signature->def && k < signature->def->n_defaults; k++) {
+      const SignatureDef__DefaultEntry *entry = signature->def->defaults[k];
+      TRY(collect(self, arena_format(self->memory, "%s, default of %s", signature->name, entry->key),
+                  attr_tensor(self->memory, entry->value)));
+    }
   }
   return GRAPHFERRY_OK;
+}
+
+static graphferry_status collect_structure(collector *self, const char *function, const char *side,
+                                           const StructuredValue *value) {
+  writer text = {0};
+  if (value) describe_message(&text, &value->base);
+  return collect_text(self, arena_format(self->memory, "%s, %s", function, side), &text);
+}
+
+/* Two functions with one body may differ in the variables that they are called with. */
+static graphferry_status collect_captures(collector *self, const char *function,
+                                          const SavedConcreteFunction *trace, const char **paths) {
+  const SavedObjectGraph *objects = self->model->meta->object_graph_def;
+  writer text = {0};
+  for (size_t i = 0; i < trace->n_bound_inputs; i++) {
+    size_t id = (size_t)trace->bound_inputs[i];
+    const SavedObject__Constant *constant = id < objects->n_nodes ? objects->nodes[id]->constant : NULL;
+    const char *name = id < objects->n_nodes ? paths[id] : NULL;
+    if (!name && constant && !self->options->ignore_names) name = constant->operation;
+    writer_format(&text, "%s%s", i ? ", " : "", name ? name : "?");
+  }
+  return collect_text(self, arena_format(self->memory, "%s, captures", function), &text);
+}
+
+/* Where names are ignored, any function with the same body will do. */
+static graphferry_status collect_body(collector *self, const object_function *function) {
+  const graph_function *body = graph_find_function(self->model->graph, function->trace);
+  if (!body || !self->options->ignore_names)
+    return collect(self, function->name, attr_func(self->memory, function->trace, (attr_map){0}));
+  writer text = {0};
+  writer_format(&text, "hash %016" PRIx64, self->library->vertices[body->id].color);
+  return collect_text(self, function->name, &text);
+}
+
+/* The functions that tf.saved_model.load gives, whether or not a signature calls them. */
+static graphferry_status collect_object_functions(collector *self) {
+  const SavedObjectGraph *objects = self->model->meta->object_graph_def;
+  object_function_list functions;
+  string_map traces = {0};
+  TRY_ALLOC(self->error, object_graph_list_functions(self->memory, self->model, &functions));
+  for (size_t i = 0; functions.count && i < objects->n_concrete_functions; i++)
+    TRY_ALLOC(self->error,
+              string_map_put(self->memory, &traces, span_of(objects->concrete_functions[i]->key),
+                             objects->concrete_functions[i]->value));
+  for (size_t i = 0; i < functions.count; i++) {
+    const object_function *function = &functions.items[i];
+    const SavedConcreteFunction *trace = string_map_get(&traces, span_of(function->trace));
+    TRY(collect_body(self, function));
+    TRY(collect_structure(self, function->name, "parameters",
+                          function->spec ? function->spec->fullargspec : NULL));
+    if (!trace) continue;
+    TRY(collect_structure(self, function->name, "arguments", trace->canonicalized_input_signature));
+    TRY(collect_structure(self, function->name, "results", trace->output_signature));
+    TRY(collect_captures(self, function->name, trace, functions.paths));
+  }
+  return GRAPHFERRY_OK;
+}
+
+bool pair_object_functions(comparison *self, const graphferry_model *models[2]) {
+  arena *memory = self->rules.memory;
+  object_function_list functions[2];
+  string_map traces = {0};
+  for (int side = 0; side < 2; side++)
+    if (!object_graph_list_functions(memory, models[side], &functions[side])) return false;
+  for (size_t i = 0; i < functions[1].count; i++)
+    if (!string_map_put(memory, &traces, span_of(functions[1].items[i].name),
+                        functions[1].items[i].trace))
+      return false;
+  comparison_enter_nodes(self, NULL, NULL);
+  for (size_t i = 0; i < functions[0].count; i++) {
+    const char *other = string_map_get(&traces, span_of(functions[0].items[i].name));
+    if (other)
+      (void)pair_at_call_site(self, (function_reference){.name = span_of(functions[0].items[i].trace)},
+                              (function_reference){.name = span_of(other)});
+  }
+  return true;
 }
 
 /* What a loader does, and what tf.saved_model.load gives as attributes. */
@@ -96,7 +179,7 @@ static graphferry_status collect_variables(collector *self) {
   if (!model->has_checkpoint) return GRAPHFERRY_OK;
   checkpoint *from;
   checkpoint_entries entries;
-  TRY(checkpoint_open(self->memory, model->checkpoint, NULL, &from, self->error));
+  TRY(model_open_checkpoint(self->memory, model, NULL, &from, self->error));
   TRY(checkpoint_list(from, &entries, self->error));
   for (size_t i = 0; i < entries.count; i++) {
     const checkpoint_entry *entry = &entries.items[i];
@@ -164,6 +247,7 @@ static graphferry_status compare_collected(comparison *self, const graphferry_mo
     collector found = {.memory = self->rules.memory,
                        .model = models[side],
                        .options = &self->rules.options,
+                       .library = &self->libraries[side],
                        .error = error};
     TRY(collect_all(&found));
     maps[side] = (attr_map){found.entries.items, found.entries.count};
@@ -281,5 +365,6 @@ graphferry_status compare_models(comparison *self, const graphferry_model *model
   if (!has_graphs) return GRAPHFERRY_OK;
   TRY(compare_collected(self, models, "asset", collect_assets, error));
   TRY(compare_collected(self, models, "signature", collect_signatures, error));
+  TRY(compare_collected(self, models, "object function", collect_object_functions, error));
   return compare_collected(self, models, "model", collect_loading, error);
 }
