@@ -112,6 +112,7 @@ graphferry_status graphferry_model_write(const graphferry_model *model, graphfer
                                          graphferry_sink sink, graphferry_error *error) {
   static const graphferry_model_write_options defaults;
   if (!options) options = &defaults;
+  TRY(model_require_graph(model, error));
   arena *scratch = arena_create_child(model->graph->memory);
   TRY_ALLOC(error, scratch);
   arena_watch(scratch, &options->listener);

@@ -207,7 +207,8 @@ static uint64_t hash_index(arena *memory, const char *prefix) {
 
 void model_note_checkpoint(graphferry_model *model) {
   model->has_checkpoint = checkpoint_exists(model->graph->memory, model->checkpoint);
-  if (model->has_checkpoint) model->index_hash = hash_index(model->graph->memory, model->checkpoint);
+  if (model->has_checkpoint)
+    model->index_hash = hash_index(model->graph->memory, model->checkpoint);
 }
 
 graphferry_status model_open_checkpoint(arena *memory, const graphferry_model *model,

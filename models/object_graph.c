@@ -18,13 +18,15 @@ static bool list_traces(arena *memory, const SavedObject *object, const char *pa
                         object_function_list *out) {
   const SavedObject__BareFunction *bare = object->bare_concrete_function;
   if (bare)
-    return VECTOR_PUSH(memory, out, (object_function){path, path, bare->concrete_function_name, bare->function_spec});
+    return VECTOR_PUSH(
+        memory, out,
+        (object_function){path, path, bare->concrete_function_name, bare->function_spec});
   for (size_t i = 0, count = object->function ? object->function->n_concrete_functions : 0;
        i < count; i++) {
     const char *name = count == 1 ? path : arena_format(memory, "%s:%zu", path, i);
-    if (!name ||
-        !VECTOR_PUSH(memory, out,
-                     (object_function){path, name, object->function->concrete_functions[i], object->function->function_spec}))
+    if (!name || !VECTOR_PUSH(memory, out,
+                              (object_function){path, name, object->function->concrete_functions[i],
+                                                object->function->function_spec}))
       return false;
   }
   return true;

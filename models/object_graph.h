@@ -23,7 +23,7 @@ typedef struct object_graph {
 typedef struct object_function {
   const char *path; /* From the root object, as in "encoder.call". */
   const char *name; /* The path, with ":0", ":1" and so on where the function has several traces. */
-  const char *trace; /* Its function in the library. */
+  const char *trace;        /* Its function in the library. */
   const FunctionSpec *spec; /* Its Python parameters, or NULL. */
 } object_function;
 

@@ -62,7 +62,8 @@ static graphferry_status collect_signatures(collector *self) {
     TRY(collect_tensors(self, signature->name, "output", &signature->outputs));
     for (size_t k = 0; signature->def && k < signature->def->n_defaults; k++) {
       const SignatureDef__DefaultEntry *entry = signature->def->defaults[k];
-      TRY(collect(self, arena_format(self->memory, "%s, default of %s", signature->name, entry->key),
+      TRY(collect(self,
+                  arena_format(self->memory, "%s, default of %s", signature->name, entry->key),
                   attr_tensor(self->memory, entry->value)));
     }
   }
@@ -83,7 +84,8 @@ static graphferry_status collect_captures(collector *self, const char *function,
   writer text = {0};
   for (size_t i = 0; i < trace->n_bound_inputs; i++) {
     size_t id = (size_t)trace->bound_inputs[i];
-    const SavedObject__Constant *constant = id < objects->n_nodes ? objects->nodes[id]->constant : NULL;
+    const SavedObject__Constant *constant =
+        id < objects->n_nodes ? objects->nodes[id]->constant : NULL;
     const char *name = id < objects->n_nodes ? paths[id] : NULL;
     if (!name && constant && !self->options->ignore_names) name = constant->operation;
     writer_format(&text, "%s%s", i ? ", " : "", name ? name : "?");
@@ -139,7 +141,8 @@ bool pair_object_functions(comparison *self, const graphferry_model *models[2]) 
   for (size_t i = 0; i < functions[0].count; i++) {
     const char *other = string_map_get(&traces, span_of(functions[0].items[i].name));
     if (other)
-      (void)pair_at_call_site(self, (function_reference){.name = span_of(functions[0].items[i].trace)},
+      (void)pair_at_call_site(self,
+                              (function_reference){.name = span_of(functions[0].items[i].trace)},
                               (function_reference){.name = span_of(other)});
   }
   return true;

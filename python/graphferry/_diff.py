@@ -21,7 +21,7 @@ def _open(side: Side, label: str) -> tuple[Graph | Model, str]:
         return side, label
     source, is_path = path_or_bytes(side)
     return (
-        (load_whole(os.fsdecode(source), {}), os.fsdecode(source))
+        (load_whole(os.fsdecode(source), {}, any_tags=True), os.fsdecode(source))
         if is_path
         else (load(source), label)
     )

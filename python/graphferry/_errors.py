@@ -91,6 +91,13 @@ def not_found(what: str, key: object) -> NoReturn:
     raise NotFoundError(f"there is no {what} {key!r}")
 
 
+def require_handle(handle: object, advice: str) -> object:
+    """For the constructors that only the package can call."""
+    if type(handle).__name__ != "PyCapsule":
+        raise InvalidArgumentError(advice)
+    return handle
+
+
 def _depth_of_caller() -> int:
     """The stack level, for the function that calls this, of the first frame outside the package."""
     depth, frame = 1, sys._getframe(1)
@@ -129,6 +136,8 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
             raise
         except (TypeError, ValueError, OverflowError) as cause:
             raise InvalidArgumentError(str(cause)) from cause
+        except OSError as cause:
+            raise FileError(str(cause)) from cause
         except MemoryError as cause:
             raise OutOfMemoryError("out of memory") from cause
 

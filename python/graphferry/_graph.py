@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 
 from . import _native
-from ._errors import InvalidArgumentError, not_found, public
+from ._errors import InvalidArgumentError, not_found, public, require_handle
 from ._nodes import Function, Nodes
 from ._options import (
     CutOptions,
@@ -46,7 +46,7 @@ class Graph:
     shares the weights. Make one with `load` or a `Builder`."""
 
     def __init__(self, handle: object) -> None:
-        self._handle = handle
+        self._handle = require_handle(handle, "a Graph comes from `load` or a `Builder`")
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Graph"], tuple[bytes]]:
         return load, (self.to_bytes("mlirbc" if self._has_entry else "pb"),)
@@ -63,7 +63,8 @@ class Graph:
     def _repr_svg_(self) -> str | None:
         if not shutil.which("dot"):
             return None
-        drawn = subprocess.run(["dot", "-Tsvg"], input=self.draw().encode(), capture_output=True)
+        source = self.draw().encode(errors="replace")
+        drawn = subprocess.run(["dot", "-Tsvg"], input=source, capture_output=True)
         return drawn.stdout.decode() if drawn.returncode == 0 else None
 
     @functools.cached_property

@@ -3,12 +3,12 @@
 import functools
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple, Unpack
+from typing import Any, Literal, NamedTuple, NoReturn, Unpack
 
 import numpy.typing as npt
 
 from . import _native
-from ._errors import InvalidArgumentError, not_found, public
+from ._errors import InvalidArgumentError, UnsupportedError, not_found, public, require_handle
 from ._graph import ByName, Graph
 from ._options import FreezeOptions, ModelOptions, Path, blaming, format_number, reading
 from ._results import Check, Record
@@ -37,14 +37,18 @@ class Variables(Mapping[str, npt.NDArray[Any]]):
     def __init__(self, handle: object) -> None:
         self._handle = handle
         self._indexes = dict(_native.saved_variables(handle))
+        # What a read allocates lasts as long as the model, so no value is read twice.
+        self._read: dict[str, npt.NDArray[Any]] = {}
 
     def __getitem__(self, name: str) -> npt.NDArray[Any]:
         if name not in self:
             not_found("variable", name)
-        return array(_native.read_variable(self._handle, self._indexes[name]))
+        if name not in self._read:
+            self._read[name] = array(_native.read_variable(self._handle, self._indexes[name]))
+        return self._read[name].view()
 
     def __contains__(self, name: object) -> bool:
-        return name in self._indexes
+        return isinstance(name, str) and name in self._indexes
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._indexes)
@@ -69,12 +73,21 @@ class Model:
     """The files that it reads, within its folder assets/."""
 
     def __init__(self, handle: object) -> None:
-        self._handle = handle
+        self._handle = require_handle(handle, "a Model comes from `load_model`")
         self.tags, signatures, self.assets = _native.model_contents(handle)
         self.signatures = ByName(
             (name, Signature(method, _tensors(inputs), _tensors(outputs)))
             for name, method, inputs, outputs in signatures
         )
+
+    def __reduce__(self) -> NoReturn:
+        raise UnsupportedError("a Model cannot be pickled; `save` it, and pass on the path")
+
+    def __copy__(self) -> "Model":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self
 
     def __repr__(self) -> str:
         return f"<Model with signatures {list(self.signatures)}>"
@@ -103,7 +116,9 @@ class Model:
     @public
     def with_graph(self, graph: Graph) -> "Model":
         """The model with an edited `graph`, which keeps the nodes and functions that it names."""
-        return Model(_native.with_graph(self._handle, getattr(graph, "_handle", None)))
+        if not isinstance(graph, Graph):
+            raise InvalidArgumentError(f"expected a Graph, not {type(graph).__name__}")
+        return Model(_native.with_graph(self._handle, graph._handle))
 
     @public
     def check(self, target: str | None = None) -> Check:
@@ -131,6 +146,8 @@ class Model:
     def save(self, path: Path, *, model_folder: Path | None = None) -> None:
         """Writes a SavedModel in a folder that is new, empty or a SavedModel. `path` may name its
         saved_model.pb or saved_model.pbtxt. `model_folder` has the assets of a frozen graph."""
+        if not os.fspath(path):
+            raise InvalidArgumentError("the path is empty")
         folder, name = os.path.split(os.fsencode(path))
         if name not in (b"saved_model.pb", b"saved_model.pbtxt"):
             folder = os.fsencode(path)
@@ -142,11 +159,18 @@ class Model:
         )
 
 
-def load_whole(path: Path, options: ModelOptions) -> Model | Graph:
+def _anchored(path: bytes) -> bytes:
+    """A model reads its files later, when the working directory may be another."""
+    return path if path in (b"", b"-") or os.path.isabs(path) else os.path.join(os.getcwdb(), path)
+
+
+def load_whole(path: Path, options: ModelOptions, any_tags: bool = False) -> Model | Graph:
     settings, op_lists = reading(options, ModelOptions)
-    settings |= {"allow_checkpoint": True, "any_tags": True}
+    settings |= {"allow_checkpoint": True, "any_tags": any_tags}
+    for key in settings.keys() & {"checkpoint", "model_folder"}:
+        settings[key] = _anchored(settings[key])
     with blaming(os.fsencode(path)):
-        is_model, handle = _native.load_whole(os.fsencode(path), settings, op_lists)
+        is_model, handle = _native.load_whole(_anchored(os.fsencode(path)), settings, op_lists)
     return Model(handle) if is_model else Graph(handle)
 
 

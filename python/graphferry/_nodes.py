@@ -33,7 +33,7 @@ class Nodes:
 
     def get(self, name: str) -> Node | None:
         """The node of that name, or None."""
-        return self._by_name.get(name)
+        return self._by_name.get(name) if isinstance(name, str) else None
 
     def __contains__(self, item: object) -> bool:
         return item in (self._by_name if isinstance(item, str) else self._nodes)

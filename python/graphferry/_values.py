@@ -65,7 +65,7 @@ class Attrs(Mapping[str, Any]):
         return attr_value(self._plain[key]) if key in self else not_found("attribute", key)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._plain
+        return isinstance(key, str) and key in self._plain
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._plain)
@@ -157,9 +157,15 @@ def _dtype_number(dtype: Any) -> int:
     return number + _REF_OFFSET * name.endswith("_ref")
 
 
+def _holds(converted: npt.NDArray[Any], given: npt.NDArray[Any]) -> bool:
+    return converted.dtype == given.dtype or np.array_equal(converted, given)
+
+
 def _plain_tensor(value: Any, dtype: Any) -> tuple[int, tuple[int, ...], Any]:
     name = dtype and _dtype(_dtype_number(dtype))
     elements = np.asarray(value, None if name in (None, "string") else name.removeprefix("q"))
+    if name and elements.dtype.kind in "biu" and not _holds(elements, np.asarray(value)):
+        raise InvalidArgumentError(f"the value has elements that {name} cannot hold")
     if elements.dtype.kind in "OSU":
         # NumPy's own string types drop trailing NULs.
         return _dtype_number("string"), elements.shape, np.asarray(value, object).ravel()
@@ -213,6 +219,8 @@ def plain_attr(value: Any, declared: str | None, dtype: Any = None) -> PlainAttr
     """`declared` is the type in the op's definition, and `dtype` that of a tensor, if known."""
     if value is None and declared != "shape":
         return Kind.none, False, []
+    if isinstance(value, Mapping):
+        raise InvalidArgumentError("no attribute holds a mapping")
     if declared:
         is_list = declared.startswith("list(")
         kind = Kind[declared.removeprefix("list(").removesuffix(")")]
@@ -220,6 +228,10 @@ def plain_attr(value: Any, declared: str | None, dtype: Any = None) -> PlainAttr
         is_list = not _kind_of(value)
         value = list(value) if is_list else value
         kind = _kind_of(value[0] if is_list and value else value)
+        if kind == Kind.int and is_list and Kind.float in map(_kind_of, value):
+            kind = Kind.float
+    if is_list and isinstance(value, str | bytes):
+        raise InvalidArgumentError(f"{value!r} is not a list")
     return (
         kind,
         is_list,

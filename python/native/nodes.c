@@ -68,12 +68,13 @@ static PyObject *get_attrs(PyObject *self, void *unused) {
   return attrs_object(graph_of(self), graphferry_node_attrs(NODE(self)));
 }
 
-static PyObject *get_attr(PyObject *self, PyObject *arguments) {
-  const char *key;
-  if (!PyArg_ParseTuple(arguments, "s", &key)) return NULL;
-  const graphferry_attr *attr = graphferry_node_attr(NODE(self), key);
+static PyObject *get_attr(PyObject *self, PyObject *key) {
+  const char *text;
+  const graphferry_attr *attr =
+      PyArg_Parse(key, "s", &text) ? graphferry_node_attr(NODE(self), text) : NULL;
+  PyErr_Clear(); /* What is no name is not found. */
   if (!attr)
-    return call_python("graphferry._errors", "not_found", Py_BuildValue("ss", "attribute", key));
+    return call_python("graphferry._errors", "not_found", Py_BuildValue("sO", "attribute", key));
   return call_python("graphferry._values", "attr_value",
                      Py_BuildValue("(N)", attr_object(graph_of(self), attr)));
 }
@@ -163,8 +164,7 @@ int add_node_functions(PyObject *module) {
       {0},
   };
   static PyMethodDef methods[] = {
-      {"get_attr", get_attr, METH_VARARGS,
-       "An attribute as it is spelt, or else its op's default."},
+      {"get_attr", get_attr, METH_O, "An attribute as it is spelt, or else its op's default."},
       {0},
   };
   static PyType_Slot slots[] = {

@@ -1,7 +1,10 @@
 """Whole models. The values are those that TensorFlow saved."""
 
+import copy
 import gc
+import pickle
 import shutil
+from pathlib import Path
 
 import graphferry
 import pytest
@@ -89,3 +92,54 @@ def test_the_fixture_keeps_a_folder(pytester, request):
     pytester.chdir()
     run(A, "--update-golden-graphs").assert_outcomes(passed=1)
     run(B).stdout.fnmatch_lines(["+ variable b: float32[[]] 99.0"])
+
+
+def test_a_model_keeps_its_files_when_the_working_directory_changes(tmp_path, monkeypatch):
+    shutil.copytree(A, tmp_path / "a/m")
+    shutil.copytree(B, tmp_path / "b/m")
+    monkeypatch.chdir(tmp_path / "a")
+    model = graphferry.load_model("m")
+    monkeypatch.chdir(tmp_path / "b")
+    assert sorted(model.variables.values()) == [2, 3]
+
+
+def test_a_model_takes_no_values_from_a_checkpoint_that_replaced_its_own(tmp_path):
+    shutil.copytree(A, tmp_path / "m")
+    model = graphferry.load_model(tmp_path / "m")
+    model.save(tmp_path / "m")
+    model.freeze()
+    graphferry.load_model(B).save(tmp_path / "m")
+    for use in (model.freeze, lambda: dict(model.variables), lambda: model.save(tmp_path / "n")):
+        with pytest.raises(graphferry.FileError, match="changed since the model was loaded"):
+            use()
+
+
+def test_a_partitioned_value_is_put_together_once():
+    variables = graphferry.load_model("testdata/models/checkpoints/v2").variables
+    assert variables["parts"].ctypes.data == variables["parts"].ctypes.data
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda model: graphferry.Model(A),
+        lambda model: graphferry.Graph("model.pb"),
+        lambda model: pickle.dumps(copy.deepcopy(model)),
+        lambda model: model.save(""),
+        lambda model: model.variables[[]],
+        lambda model: model.graph.nodes[0].attrs[[]],
+        lambda model: model.graph.nodes[0].get_attr(3),
+        lambda model: graphferry.load_model("testdata/models/checkpoints/v2").to_mlir(),
+    ],
+)
+def test_misuse_is_an_error(misuse):
+    with pytest.raises(graphferry.Error):
+        misuse(graphferry.load_model(A))
+
+
+def test_no_meta_graph_is_picked_by_chance(tmp_path):
+    text = Path("tests/lit/models/Inputs/two-meta-graphs.pbtxt").read_text()
+    (tmp_path / "saved_model.pbtxt").write_text(text.replace('"serve"', '"eval"'))
+    with pytest.raises(graphferry.Error, match="choose with `tags`"):
+        graphferry.load_model(tmp_path)
+    assert graphferry.diff(tmp_path, tmp_path) == []

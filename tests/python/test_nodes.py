@@ -201,3 +201,17 @@ def test_a_finished_builder_refuses(dense):
     for call in builder.finish, lambda: builder.remove_node("y"):
         with pytest.raises(graphferry.Error, match="finished"):
             call()
+
+
+@pytest.mark.parametrize(
+    ("op", "attrs"),
+    [
+        ("Const", {"dtype": "int32", "value": [1.5]}),
+        ("Const", {"dtype": "uint8", "value": np.array([300])}),
+        ("Conv2D", {"strides": b"1111"}),
+        ("NoOp", {"_notes": {"a": 1}}),
+    ],
+)
+def test_a_value_that_would_change_is_refused(op, attrs):
+    with pytest.raises(graphferry.InvalidArgumentError):
+        graphferry.Builder().add_node("n", op, attrs=attrs)
