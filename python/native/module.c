@@ -1,6 +1,7 @@
 #include "python/native/native.h"
 
-PyMODINIT_FUNC PyInit__native(void); // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier,misc-use-internal-linkage): Python looks it up.
+PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "graphferry._native",
