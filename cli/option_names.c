@@ -54,7 +54,10 @@ void cli_name_flags_of(const cli_command *command) {
 }
 
 static bool is_accepted(const char *flag) {
-  return !running || cli_takes_option(running, flag + strlen("--"));
+  if (!running) return true;
+  /* It is advised for keeping variables, and those cannot be lowered. */
+  if (strcmp(flag, "--whole-graph") == 0 && strcmp(running->name, "lower") == 0) return false;
+  return cli_takes_option(running, flag + strlen("--"));
 }
 
 /* A message must not send the user to a flag that is then refused. */

@@ -55,6 +55,10 @@ bool model_values_has(const model_values *values, size_t index) {
   return !values->locations[index].fault;
 }
 
+span model_values_key(const model_values *values, size_t index) {
+  return values->locations[index].key;
+}
+
 graphferry_status model_values_read(model_values *values, size_t index, TensorProto **out,
                                     graphferry_error *error) {
   const model_variable *wanted = &values->model->variables.items[index];

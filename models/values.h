@@ -28,6 +28,9 @@ graphferry_status model_values_create(arena *memory, const graphferry_model *mod
 /* Whether restoring gives `model->variables.items[index]` a value. It gives a local one none. */
 bool model_values_has(const model_values *values, size_t index);
 
+/* Its key in the checkpoint, if it has a value. */
+span model_values_key(const model_values *values, size_t index);
+
 /* Verifies that value, and gives it without copying. */
 graphferry_status model_values_read(model_values *values, size_t index, TensorProto **out,
                                     graphferry_error *error);

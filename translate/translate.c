@@ -152,6 +152,7 @@ static graphferry_status translate_file(arena *memory, translation *job, const c
   span bytes;
   TRY_ALLOC(error, memory);
   if (job->options->exports) return import_model(memory, job, path, error);
+  if (job->options->copy_files) arena_forbid_mapped_files(memory);
   TRY(load_input(memory, path, &job->path, &bytes, error));
   TRY(input_inflate(memory, &bytes, error));
   if (job->options->to_graph_def) TRY(recognize_foreign(bytes, error));
@@ -165,6 +166,7 @@ graphferry_status translate_as_tensorflow(const char *path,
   if (options->uncleaned) *options->uncleaned = NULL;
   translation job = {.options = options,
                      .reading = {.op_files = options->op_files,
+                                 .copy_files = options->copy_files,
                                  .entry = options->entry,
                                  .listener = options->listener,
                                  .defer_cleanup = options->uncleaned && !options->split_input},

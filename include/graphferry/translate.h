@@ -32,7 +32,8 @@ typedef struct graphferry_translate_options {
   bool export_original_names;   /* -tf-export-original-func-name */
   bool export_entry_to_library; /* -tf-export-entry-func-to-flib */
 
-  graphferry_strings op_files; /* These two are as in graphferry_read_options. */
+  graphferry_strings op_files; /* These three are as in graphferry_read_options. */
+  bool copy_files;
   graphferry_listener listener;
 
   /* If not NULL, the working memory of an input that is not split is left here, as a graph that may

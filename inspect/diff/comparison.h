@@ -13,6 +13,8 @@ typedef struct comparison {
   const graphferry_graph *graphs[2];
   bool both_are_modules, compares_types;
 
+  string_map renamed_variables[2]; /* By their number in ALL_VARIABLES. */
+
   structure libraries[2];
   size_t *function_partners[2]; /* By function id. */
   bool *is_unchanged[2];        /* By function id: both libraries have as many with its body. */
@@ -101,10 +103,20 @@ void compare_nodes(comparison *self);
 
 void compare_functions(comparison *self, const graph_function *a, const graph_function *b);
 
-/* models.c */
+/* model_graph.c */
+
+#define ALL_VARIABLES "_all_variables"
+
+/* A key of a checkpoint, without the ending that most have. */
+static inline span variable_of_key(span key) {
+  static const char ending[] = "/.ATTRIBUTES/VARIABLE_VALUE";
+  return span_ends_with(key, ending) ? (span){key.data, key.size - strlen(ending)} : key;
+}
 
 /* The graph to compare for a model, which lives in `rules.memory`. NULL when that runs out. */
-const graphferry_graph *comparable_graph(comparison *self, const graphferry_model *model);
+const graphferry_graph *comparable_graph(comparison *self, int side, const graphferry_model *model);
+
+/* models.c */
 
 /* Pairs the functions that have one place in the object graphs. False without memory. */
 bool pair_object_functions(comparison *self, const graphferry_model *models[2]);

@@ -152,11 +152,11 @@ static graphferry_status choose_graphs(comparison *self, const graphferry_graph 
 /* `models` is NULL for graphs alone. */
 static graphferry_status compare_all(comparison *self, const graphferry_graph *graphs[2],
                                      const graphferry_model *models[2], graphferry_error *error) {
-  for (int side = 0; models && side < 2; side++) {
+  for (int side = 0; models && side < 2; side++)
     if (graphs[side]->format == GRAPHFERRY_FORMAT_CHECKPOINT)
       return compare_models(self, models, error);
-    TRY_ALLOC(error, graphs[side] = comparable_graph(self, models[side]));
-  }
+  for (int side = 0; models && side < 2; side++)
+    TRY_ALLOC(error, graphs[side] = comparable_graph(self, side, models[side]));
   TRY(choose_graphs(self, graphs, error));
   compare_graphs(self, models);
   return models && !self->rules.out_of_memory ? compare_models(self, models, error) : GRAPHFERRY_OK;

@@ -3,8 +3,6 @@
 #include <fts.h>
 #include <inttypes.h>
 
-#include "graph/clone.h"
-#include "graph/graph_def.h"
 #include "inspect/diff/comparison.h"
 #include "models/object_graph.h"
 #include "support/input.h"
@@ -13,7 +11,9 @@ typedef struct collector {
   arena *memory;
   const graphferry_model *model;
   const graphferry_diff_options *options;
+  const graphferry_graph *graph; /* As it was compared. */
   const structure *library;
+  const string_map *renamed_variables;
   graphferry_error *error;
   VECTOR(AttrEntry *) entries;
   string_map keys;
@@ -32,6 +32,16 @@ static graphferry_status collect(collector *self, const char *key, const AttrVal
 static graphferry_status collect_text(collector *self, const char *key, writer *text) {
   const char *kept = writer_take(text, self->memory);
   return collect(self, key, kept ? attr_string(self->memory, span_of(kept)) : NULL);
+}
+
+/* Of a variable's key, or of its path among the objects. */
+static const char *stable_name(const collector *self, const char *name) {
+  span whole = span_of(name);
+  bool is_listed = span_starts_with(whole, ALL_VARIABLES) && whole.size > strlen(ALL_VARIABLES);
+  const char *renamed = is_listed ? string_map_get(self->renamed_variables,
+                                                   span_after(whole, strlen(ALL_VARIABLES) + 1))
+                                  : NULL;
+  return renamed ? renamed : name;
 }
 
 static const char *tags_text(arena *memory, const MetaGraphDef *meta) {
@@ -88,14 +98,14 @@ static graphferry_status collect_captures(collector *self, const char *function,
         id < objects->n_nodes ? objects->nodes[id]->constant : NULL;
     const char *name = id < objects->n_nodes ? paths[id] : NULL;
     if (!name && constant && !self->options->ignore_names) name = constant->operation;
-    writer_format(&text, "%s%s", i ? ", " : "", name ? name : "?");
+    writer_format(&text, "%s%s", i ? ", " : "", name ? stable_name(self, name) : "?");
   }
   return collect_text(self, arena_format(self->memory, "%s, captures", function), &text);
 }
 
 /* Where names are ignored, any function with the same body will do. */
 static graphferry_status collect_body(collector *self, const object_function *function) {
-  const graph_function *body = graph_find_function(self->model->graph, function->trace);
+  const graph_function *body = graph_find_function(self->graph, function->trace);
   if (!body || !self->options->ignore_names)
     return collect(self, function->name, attr_func(self->memory, function->trace, (attr_map){0}));
   writer text = {0};
@@ -167,11 +177,10 @@ static graphferry_status collect_loading(collector *self) {
 }
 
 static graphferry_status collect_value(collector *self, span key, const AttrValue *value) {
-  static const char usual_ending[] = "/.ATTRIBUTES/VARIABLE_VALUE";
   /* It repeats the names of the variables. */
   if (span_is(key, "_CHECKPOINTABLE_OBJECT_GRAPH") && !self->options->exact) return GRAPHFERRY_OK;
-  if (span_ends_with(key, usual_ending)) key.size -= strlen(usual_ending);
-  return collect(self, arena_text(self->memory, key), value);
+  const char *name = arena_text(self->memory, variable_of_key(key));
+  return collect(self, name ? stable_name(self, name) : NULL, value);
 }
 
 static graphferry_status collect_variables(collector *self) {
@@ -250,7 +259,9 @@ static graphferry_status compare_collected(comparison *self, const graphferry_mo
     collector found = {.memory = self->rules.memory,
                        .model = models[side],
                        .options = &self->rules.options,
+                       .graph = self->graphs[side],
                        .library = &self->libraries[side],
+                       .renamed_variables = &self->renamed_variables[side],
                        .error = error};
     TRY(collect_all(&found));
     maps[side] = (attr_map){found.entries.items, found.entries.count};
@@ -259,50 +270,6 @@ static graphferry_status compare_collected(comparison *self, const graphferry_mo
   self->attr_subject = subject;
   compare_attrs(self, maps[0], maps[1]);
   return GRAPHFERRY_OK;
-}
-
-/* Gives the node of `tensor` an attribute: `text` or, if that is NULL, the tensor's port. */
-static bool mark_tensor(arena *memory, const string_map *nodes, const char *tensor, const char *key,
-                        const char *text) {
-  span name;
-  uint32_t port;
-  tensor_name_split(span_of(tensor), &name, &port);
-  graph_node *node = string_map_get(nodes, name);
-  return !node ||
-         (key && attr_set(memory, &node->attrs, key,
-                          text ? attr_string(memory, span_of(text)) : attr_int(memory, port)));
-}
-
-static bool mark_signature(arena *memory, const string_map *nodes, const char *name,
-                           const char *side, const signature_tensors *tensors) {
-  for (size_t i = 0; i < tensors->count; i++)
-    if (!mark_tensor(memory, nodes, tensors->items[i].tensor,
-                     arena_format(memory, "%s of %s, %s", side, name, tensors->items[i].key), NULL))
-      return false;
-  return true;
-}
-
-/* A loader feeds an asset's tensor, so the path that it was saved with means nothing. Where names
- * are ignored, the nodes of a signature are marked instead. */
-const graphferry_graph *comparable_graph(comparison *self, const graphferry_model *model) {
-  arena *memory = self->rules.memory;
-  bool marks_signatures = self->rules.options.ignore_names,
-       marks_assets = model->assets.count && !self->rules.options.exact;
-  if (!marks_signatures && !marks_assets) return model->graph;
-  graphferry_graph *graph = graph_owned_by(memory, graph_clone(model->graph));
-  string_map nodes;
-  if (!graph || !function_index_names(memory, graph_main(graph), &nodes)) return NULL;
-  for (size_t i = 0; marks_assets && i < model->assets.count; i++)
-    if (!mark_tensor(memory, &nodes, model->assets.items[i].tensor, "value",
-                     model->assets.items[i].file))
-      return NULL;
-  for (size_t i = 0; marks_signatures && i < model->signatures.count; i++) {
-    const model_signature *signature = &model->signatures.items[i];
-    if (!mark_signature(memory, &nodes, signature->name, "input", &signature->inputs) ||
-        !mark_signature(memory, &nodes, signature->name, "output", &signature->outputs))
-      return NULL;
-  }
-  return graph;
 }
 
 static graphferry_status count_differences(comparison *self, const graphferry_model *models[2],

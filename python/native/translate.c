@@ -41,7 +41,7 @@ static const option table[] = {
 MODULE_FUNCTION(translate) {
   const char *path;
   PyObject *options;
-  graphferry_translate_options translating = {.listener = call->listener};
+  graphferry_translate_options translating = {.listener = call->listener, .copy_files = true};
   if (!PyArg_ParseTuple(arguments, "yO", &path, &options) ||
       !convert_options(call, options, table, &translating) ||
       !CALL_WITHOUT_GIL(call,

@@ -37,6 +37,7 @@ def test_a_signal_stops_a_call_that_is_blocked_in_the_middle(tmp_path):
     """The pipe holds the writer up until the signal has come, so no timing decides the outcome."""
     text = "".join(f"node {{ name: 'n{i}' op: 'NoOp' }}" for i in range(30_000))
     graph = graphferry.load(text.encode())
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     os.mkfifo(tmp_path / "pipe.mlir")
 
     def read():
