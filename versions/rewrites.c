@@ -80,8 +80,7 @@ static const rewrite_rule rules[] = {
     {"BatchMatMulV2", "BatchMatMul", .apply = expand_matmul_broadcast},
     {"SelectV2", "Select", .apply = expand_select_broadcast},
     {"Einsum", "BatchMatMulV2", decompose_einsum,
-     .condition =
-         IF "no label repeats within a term, and each operand with '...' has a known rank"},
+     .condition = IF "each operand with '...' has a known rank"},
     {"Conv2D", "Pad", expand_explicit_padding, .condition = has_explicit_padding},
     {"DepthwiseConv2dNative", "Pad", expand_explicit_padding, .condition = has_explicit_padding},
     {"MaxPool", "PadV2", expand_explicit_padding, .condition = has_explicit_padding},

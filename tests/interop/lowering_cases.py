@@ -308,6 +308,9 @@ def einsum(draw, _):
             "a,a->",
             "abc,ad->db",
             "...a,ab->...b",
+            "aa->",
+            "aba,bc->cac",
+            "...aaa->...aa",
         ]
     )
     sizes, batch = dict(zip("abcde", draw.shape(5, 5), strict=True)), draw.shape(0, 2)

@@ -175,6 +175,7 @@ def newer_ops():
         einsum("ab,cd->ca", real(2, 3), real(4, 5)),
         einsum("a,a->", real(3), real(3)),
         einsum("abc->ca", real(2, 3, 4)),
+        einsum("aba,bb->bab", real(3, 2, 3), real(2, 2)),
         einsum("...ab,...bc->...ac", Known(real(5, 1, 2, 3)), Known(real(4, 3, 2))),
         padded("Conv2D", [real(1, 5, 5, 2), real(3, 3, 2, 4)]),
         padded("DepthwiseConv2dNative", [real(1, 5, 5, 2), real(3, 3, 2, 2)]),

@@ -3,12 +3,14 @@
 
 #include "transforms/decompose/decompose.h"
 
-/* A label is a letter, or ELLIPSIS plus the distance of a dimension from the end of "...". */
-enum { ELLIPSIS = 128, TERM_LIMIT = 64 };
+/* A label is a letter, ELLIPSIS plus the distance of a dimension from the end of "...", or REPEAT
+ * plus the axis at which a term repeats a letter. */
+enum { ELLIPSIS = 128, TERM_LIMIT = 64, REPEAT = ELLIPSIS + TERM_LIMIT };
 
 typedef struct term {
   size_t rank;
   unsigned char labels[TERM_LIMIT];
+  unsigned char repeated[TERM_LIMIT]; /* As parsed: the letter that an axis repeats, or 0. */
 } term;
 
 typedef struct operand {
@@ -30,15 +32,20 @@ static bool add_label(term *to, unsigned char label) {
   return true;
 }
 
+static bool add_letter(term *to, unsigned char letter) {
+  if (letter >= ELLIPSIS || !isalpha(letter) || to->rank == TERM_LIMIT) return false;
+  if (!has_label(to, letter)) return add_label(to, letter);
+  to->repeated[to->rank] = letter;
+  return add_label(to, (unsigned char)(REPEAT + to->rank));
+}
+
 /* "..." stands for `hidden` dimensions. */
 static bool parse_term(span text, size_t hidden, term *out) {
   while (text.size) {
     bool is_ellipsis = span_starts_with(text, "...");
     for (size_t left = hidden; is_ellipsis && left > 0; left--)
       if (left > TERM_LIMIT || !add_label(out, (unsigned char)(ELLIPSIS + left))) return false;
-    unsigned char label = (unsigned char)*text.data;
-    if (!is_ellipsis && (label >= ELLIPSIS || !isalpha(label) || !add_label(out, label)))
-      return false;
+    if (!is_ellipsis && !add_letter(out, (unsigned char)*text.data)) return false;
     text = span_after(text, is_ellipsis ? 3 : 1);
   }
   return true;
@@ -70,7 +77,7 @@ static bool parse_equation(const graph_node *node, operand operands[2], term *re
   }
   if (!parse_term(text, hidden, result)) return false;
   for (size_t i = 0; i < result->rank; i++)
-    if (!has_label(&operands[0].term, result->labels[i]) &&
+    if (!result->repeated[i] && !has_label(&operands[0].term, result->labels[i]) &&
         !has_label(&operands[1].term, result->labels[i]))
       return false;
   return (!hidden || has_label(result, ELLIPSIS + 1)) &&
@@ -109,6 +116,34 @@ static graph_edge reshape(rewriter *rewrite, graph_edge value, const graph_edge 
   graph_edge axis = rewrite_int(rewrite, 0);
   graph_edge all = rewrite_emit(rewrite, "ConcatV2", EDGES(sizes[0], sizes[1], sizes[2], axis));
   return rewrite_emit(rewrite, "Reshape", EDGES(value, all));
+}
+
+/* Transposes `of` so that it ends with the labels of `end`. */
+static void move_to_end(rewriter *rewrite, operand *of, const term *end) {
+  term others = select_labels(&of->term, end, false), order = join(&others, end, end);
+  graph_edge axes = axes_of(rewrite, &order, &of->term);
+  *of = (operand){order, rewrite_emit(rewrite, "Transpose", EDGES(of->value, axes))};
+}
+
+/* A letter that an operand repeats selects a diagonal. */
+static void take_diagonals(rewriter *rewrite, operand *of) {
+  term parsed = of->term;
+  for (size_t i = 0; i < parsed.rank; i++) {
+    if (!parsed.repeated[i]) continue;
+    move_to_end(rewrite, of, &(term){.rank = 2, .labels = {parsed.repeated[i], parsed.labels[i]}});
+    of->value = rewrite_emit(rewrite, "MatrixDiagPart", EDGES(of->value));
+    of->term.rank--;
+  }
+}
+
+/* A letter that the result repeats puts the values on a diagonal, among zeros. */
+static void make_diagonals(rewriter *rewrite, operand *of, const term *result) {
+  for (size_t i = 0; i < result->rank; i++) {
+    if (!result->repeated[i]) continue;
+    move_to_end(rewrite, of, &(term){.rank = 1, .labels = {result->repeated[i]}});
+    of->value = rewrite_emit(rewrite, "MatrixDiag", EDGES(of->value));
+    (void)add_label(&of->term, result->labels[i]);
+  }
 }
 
 /* Sums over the labels that occur nowhere else. */
@@ -154,10 +189,12 @@ bool decompose_einsum(rewriter *rewrite) {
   operand operands[2] = {0};
   term result = {0};
   if (!parse_equation(rewrite->node, operands, &result)) return false;
+  for (int i = 0; i < 2; i++) take_diagonals(rewrite, &operands[i]);
   for (int i = 0; i < 2; i++) sum_lone_labels(rewrite, &operands[i], &operands[!i].term, &result);
   operand last = rewrite->node->inputs.count == 1
                      ? operands[0]
                      : multiply(rewrite, &operands[0], &operands[1], &result);
+  make_diagonals(rewrite, &last, &result);
   graph_edge axes = axes_of(rewrite, &result, &last.term);
   rewrite_replace(rewrite, "Transpose", EDGES(last.value, axes));
   return true;
