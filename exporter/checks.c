@@ -137,20 +137,28 @@ static graphferry_status warn_of_contradictions(exporter *ex) {
   return shapes_find_contradictions(ex->graph, warn_of_contradiction, ex, ex->error);
 }
 
-graphferry_status check_tfg_shapes(exporter *ex) {
-  if (ex->has_notes || ex->options->trust_attributes) return GRAPHFERRY_OK;
+static int64_t noted_edit_hash(const notes *module_notes) {
+  int64_t noted = -1;
+  (void)integer_of_attribute(module_notes->values[NOTE_EDIT_HASH], &noted);
+  return noted;
+}
+
+graphferry_status check_tfg_shapes(exporter *ex, const notes *module_notes) {
+  if (ex->options->trust_attributes) return GRAPHFERRY_OK;
+  bool is_edited = ex->read_output_shapes &&
+                   graph_edit_hash(ex->graph, EDIT_HASH_WHOLE) != noted_edit_hash(module_notes);
+  if (ex->has_notes && !is_edited) return GRAPHFERRY_OK;
   problem_list problems = {0};
   TRY(graph_find_problems(ex->scratch, ex->graph, &problems, ex->error));
   for (size_t i = 0; i < problems.count; i++)
     if (problems.items[i].fatal) return GRAPHFERRY_OK;
+  if (is_edited) TRY(output_shapes_drop_unproven(ex->graph, ex->error));
   return warn_of_contradictions(ex);
 }
 
 /* Inference is slow, so it is left out for a module that shows no sign of an edit. */
 static graphferry_status check_shapes(exporter *ex, const notes *module_notes) {
-  int64_t noted = -1;
-  (void)integer_of_attribute(module_notes->values[NOTE_EDIT_HASH], &noted);
-  bool is_edited = ex->read_output_shapes && !matches_edit_hash(ex->graph, noted);
+  bool is_edited = ex->read_output_shapes && !matches_edit_hash(ex->graph, noted_edit_hash(module_notes));
   if (is_edited) TRY(output_shapes_drop_unproven(ex->graph, ex->error));
   return is_edited || !ex->has_notes || has_inferred_shapes(ex->graph) ? warn_of_contradictions(ex)
                                                                        : GRAPHFERRY_OK;

@@ -229,10 +229,9 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
   TRY_ALLOC(ex->error, job.gradients = ARENA_ARRAY(ex->scratch, const char *, job.functions.count));
   if (ex->conv.is_tfg) {
     if (ex->options->entry) job.functions.items[0].ptr = NULL;
-    TRY(export_tfg_functions(ex, job.functions.items, job.gradients));
+    TRY(export_tfg_functions(ex, job.notes, job.functions.items, job.gradients));
     TRY(collect_gradients(&job));
-    if (ex->options->entry) TRY(copy_entry_to_main(ex));
-    return check_tfg_shapes(ex);
+    return ex->options->entry ? copy_entry_to_main(ex) : GRAPHFERRY_OK;
   }
   for (size_t id = 0; id < job.functions.count; id++) {
     graph_function *function = ex->function = ex->graph->functions.items[id];

@@ -154,7 +154,7 @@ static graphferry_status define(exporter *ex, const tfg_function *job) {
   return leave_to_linker(ex, job);
 }
 
-graphferry_status export_tfg_functions(exporter *ex, const MlirOperation *ops,
+graphferry_status export_tfg_functions(exporter *ex, const notes *module_notes, const MlirOperation *ops,
                                        const char **gradients) {
   graphferry_graph *graph = ex->graph;
   size_t count = graph->functions.count; /* Regions add more. */
@@ -177,7 +177,10 @@ graphferry_status export_tfg_functions(exporter *ex, const MlirOperation *ops,
     if (pointer_map_get(&ex->from_def, function)) continue;
     function->has_unique_names = !function->polymorphic;
     if (!ex->options->trust_attributes) TRY(check_exported_function(ex, function));
-    restore_module_shapes(ex, function);
   }
+  TRY(check_tfg_shapes(ex, module_notes));
+  for (size_t id = 0; id < graph->functions.count; id++)
+    if (!pointer_map_get(&ex->from_def, graph->functions.items[id]))
+      restore_module_shapes(ex, graph->functions.items[id]);
   return GRAPHFERRY_OK;
 }
