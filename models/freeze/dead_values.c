@@ -7,10 +7,17 @@
 #include "transforms/prune.h"
 #include "transforms/replace_op.h"
 
+/* Nothing need wait for a frozen variable, and nothing should: if a branch of a Case only waits for
+ * an argument, Grappler feeds that from output 0 of an enclosing Switch, which may be dead. */
+static bool is_frozen_argument(const freezer *freeze, const graph_node *node) {
+  return pointer_map_get(&freeze->passed_as, node) != NULL;
+}
+
 /* Whether control edges could not stand for the node's inputs. */
-static bool needs_its_inputs(const graph_node *node) {
+static bool needs_its_inputs(const freezer *freeze, const graph_node *node) {
   for (size_t k = 0; k < node->inputs.count; k++) {
     const graph_node *source = node->inputs.items[k].node;
+    if (is_frozen_argument(freeze, source)) continue;
     if (source->kind == NODE_ARGUMENT || node_needs_identity_to_wait(source)) return true;
   }
   return false;
@@ -34,11 +41,11 @@ static bool blank_unread(freezer *freeze, const graph_function *function, node_l
     graph_node *node = order.items[i];
     bool stays = is_read[node->id] || node_is_stateful(node) || node_is_v1_control_flow(node) ||
                  node_has_trait(node, TRAIT_CHECKS_SHAPE) || node_has_trait(node, TRAIT_INPUT) ||
-                 needs_its_inputs(node);
+                 needs_its_inputs(freeze, node);
     for (size_t k = 0; k < node->inputs.count; k++) {
       graph_node *source = node->inputs.items[k].node;
       is_read[source->id] |= stays;
-      if (!stays && !graph_add_control(freeze->graph, node, source)) return false;
+      if (!stays && !is_frozen_argument(freeze, source) && !graph_add_control(freeze->graph, node, source)) return false;
     }
     if (!stays) node_replace_op(node, "NoOp");
   }

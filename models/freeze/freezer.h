@@ -66,6 +66,7 @@ typedef struct freezer {
   VECTOR(saved_value *) saved;
   pointer_map saved_of;    /* By node. */
   pointer_map bypassable;  /* Identity nodes that may be bypassed. */
+  pointer_map passed_as;   /* The variable, by each argument that was its handle. */
   pointer_map asset_of;    /* From the constant that holds an asset's path to its index. */
   bool changed_writes;     /* Some variable is state, or lost its writes. */
   graph_node *initializer; /* Fills the tables, or NULL. */
