@@ -158,7 +158,8 @@ graphferry_status check_tfg_shapes(exporter *ex, const notes *module_notes) {
 
 /* Inference is slow, so it is left out for a module that shows no sign of an edit. */
 static graphferry_status check_shapes(exporter *ex, const notes *module_notes) {
-  bool is_edited = ex->read_output_shapes && !matches_edit_hash(ex->graph, noted_edit_hash(module_notes));
+  bool is_edited =
+      ex->read_output_shapes && !matches_edit_hash(ex->graph, noted_edit_hash(module_notes));
   if (is_edited) TRY(output_shapes_drop_unproven(ex->graph, ex->error));
   return is_edited || !ex->has_notes || has_inferred_shapes(ex->graph) ? warn_of_contradictions(ex)
                                                                        : GRAPHFERRY_OK;

@@ -154,8 +154,8 @@ static graphferry_status define(exporter *ex, const tfg_function *job) {
   return leave_to_linker(ex, job);
 }
 
-graphferry_status export_tfg_functions(exporter *ex, const notes *module_notes, const MlirOperation *ops,
-                                       const char **gradients) {
+graphferry_status export_tfg_functions(exporter *ex, const notes *module_notes,
+                                       const MlirOperation *ops, const char **gradients) {
   graphferry_graph *graph = ex->graph;
   size_t count = graph->functions.count; /* Regions add more. */
   tfg_function *jobs = ARENA_ARRAY(ex->scratch, tfg_function, count);

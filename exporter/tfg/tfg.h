@@ -10,8 +10,8 @@ graphferry_status read_tfg_version(exporter *ex, MlirOperation graph, VersionDef
 
 /* Fills and resolves every function of the graph from `ops`, and gives their gradients, both by
  * function id. The main function's op may be null. */
-graphferry_status export_tfg_functions(exporter *ex, const notes *module_notes, const MlirOperation *ops,
-                                       const char **gradients);
+graphferry_status export_tfg_functions(exporter *ex, const notes *module_notes,
+                                       const MlirOperation *ops, const char **gradients);
 
 /* entry.c: makes the empty main function a copy of the one that the `entry` option names, and drops
  * the functions that it does not use. */

@@ -45,7 +45,9 @@ static bool blank_unread(freezer *freeze, const graph_function *function, node_l
     for (size_t k = 0; k < node->inputs.count; k++) {
       graph_node *source = node->inputs.items[k].node;
       is_read[source->id] |= stays;
-      if (!stays && !is_frozen_argument(freeze, source) && !graph_add_control(freeze->graph, node, source)) return false;
+      if (!stays && !is_frozen_argument(freeze, source) &&
+          !graph_add_control(freeze->graph, node, source))
+        return false;
     }
     if (!stays) node_replace_op(node, "NoOp");
   }

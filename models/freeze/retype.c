@@ -159,7 +159,8 @@ graph_function *retype_copy_function(freezer *freeze, const graph_function *orig
     if (!(nodes[i] = copy_argument(graph, copy, original->arguments.items[i], arguments[i])))
       return NULL;
     nodes[i]->id = i;
-    if (arguments[i] && !pointer_map_put(freeze->scratch, &freeze->passed_as, nodes[i], arguments[i]))
+    if (arguments[i] &&
+        !pointer_map_put(freeze->scratch, &freeze->passed_as, nodes[i], arguments[i]))
       return NULL;
   }
   if (!function_copy_nodes(graph, original, copy, nodes)) return NULL;

@@ -231,8 +231,8 @@ class ProgramTest(InteropTest):
             actual = path.run(program, result, False)
         self.assert_same_values(actual, expected, 1e-4)
 
-    def check(self, *paths):
-        for seed in seeds():
+    def check(self, *paths, only=()):
+        for seed in only or seeds():
             for path in paths:
                 with self.subTest(path=path, seed=seed), tempfile.TemporaryDirectory() as folder:
                     self.check_program(

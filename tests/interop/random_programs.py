@@ -275,4 +275,7 @@ class Program:
 
     def call(self, value, scope):
         run = self.body(scope, in_function=True, ordered_by_tensorflow=True)
-        return self.leave(value, tf.function(run, autograph=False)(value))
+        result = tf.function(run, autograph=False)(value)
+        # Once Grappler inlines a call without state, a control edge from it waits for no input.
+        is_stateless = result.op.type == "PartitionedCall"
+        return self.leave(value, tf.identity(result) if is_stateless else result)

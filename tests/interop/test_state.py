@@ -9,7 +9,7 @@ from program_paths import (
     WithCheckpoint,
     WithSetting,
 )
-from random_programs import Features
+from random_programs import Features, Program
 
 STANDARD = "tf-standard-pipeline"
 TO_REGIONS = "tf-functional-control-flow-to-regions"
@@ -34,6 +34,16 @@ class RandomPrograms(ProgramTest):
 
     def test_freezing(self):
         self.check(Frozen(), WithCheckpoint(), WithSetting())
+
+    def test_freezing_leaves_no_branch_that_only_waits_for_a_variable(self):
+        # Grappler would feed the Case in this program's nested If from a dead output.
+        self.check(Frozen(), only=[115])
+
+    def test_writes_around_a_stateless_call_do_not_race(self):
+        program, path = Program(351), Path()
+        expected = path.expected(program)
+        for _ in range(5):
+            self.assert_same_values(path.run(program, program.graph_def, True), expected, 1e-4)
 
     def test_explicit_state(self):
         self.check(ExplicitState())
