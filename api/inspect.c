@@ -39,12 +39,8 @@ void graphferry_diff_destroy(graphferry_diff *diff) {
 graphferry_status graphferry_graph_draw(const graphferry_graph *graph,
                                         const graphferry_draw_options *options,
                                         graphferry_sink sink, graphferry_error *error) {
-  arena *memory = arena_create();
+  SCOPED_ARENA memory = arena_create();
   graphferry_graph *copy = memory ? graph_owned_by(memory, graph_shallow_copy(graph)) : NULL;
-  graphferry_status status =
-      copy
-          ? graph_draw(memory, copy, options ? *options : (graphferry_draw_options){0}, sink, error)
-          : error_no_memory(error);
-  arena_destroy(memory);
-  return status;
+  TRY_ALLOC(error, copy);
+  return graph_draw(memory, copy, options ? *options : (graphferry_draw_options){0}, sink, error);
 }

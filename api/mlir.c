@@ -22,11 +22,11 @@ graphferry_status graphferry_import(MlirContext context, const graphferry_graph 
   return status;
 }
 
-static graphferry_status export_from_host(arena *scratch, MlirModule module,
-                                          const graphferry_read_options *options,
+static graphferry_status export_from_host(MlirModule module, const graphferry_read_options *options,
                                           graphferry_graph **out, graphferry_error *error) {
   TRY(load_start(arena_create(), options, out, error));
   (*out)->format = GRAPHFERRY_FORMAT_MLIR_TEXT;
+  SCOPED_ARENA scratch = arena_create();
   export_options exporting = {.entry = options ? options->entry : NULL,
                               .listener = options ? &options->listener : NULL,
                               .properties =
@@ -38,10 +38,7 @@ static graphferry_status export_from_host(arena *scratch, MlirModule module,
 
 graphferry_status graphferry_export(MlirModule module, const graphferry_read_options *options,
                                     graphferry_graph **out, graphferry_error *error) {
-  arena *scratch = arena_create();
-  graphferry_status status = export_from_host(scratch, module, options, out, error);
-  arena_destroy(scratch);
-  return load_finish(status, out, error);
+  return load_finish(export_from_host(module, options, out, error), out, error);
 }
 
 graphferry_status graphferry_module_read(MlirContext context, const void *bytes, size_t size,

@@ -99,12 +99,9 @@ graphferry_status graphferry_model_save(const graphferry_model *model, const cha
                                         graphferry_error *error) {
   static const graphferry_save_options defaults;
   TRY(model_require_graph(model, error));
-  arena *scratch = arena_create_child(model->graph->memory);
+  SCOPED_ARENA scratch = arena_create_child(model->graph->memory);
   TRY_ALLOC(error, scratch);
-  graphferry_status status =
-      model_save(scratch, model, folder, options ? options : &defaults, error);
-  arena_destroy(scratch);
-  return status;
+  return model_save(scratch, model, folder, options ? options : &defaults, error);
 }
 
 graphferry_status graphferry_model_write(const graphferry_model *model, graphferry_format format,
@@ -113,15 +110,13 @@ graphferry_status graphferry_model_write(const graphferry_model *model, graphfer
   static const graphferry_model_write_options defaults;
   if (!options) options = &defaults;
   TRY(model_require_graph(model, error));
-  arena *scratch = arena_create_child(model->graph->memory);
+  SCOPED_ARENA scratch = arena_create_child(model->graph->memory);
   TRY_ALLOC(error, scratch);
   arena_watch(scratch, &options->listener);
   writer out = {.sink = sink};
   graphferry_status status =
       writer_close(&out, write_model(scratch, model, format, options, &out, error), error);
-  status = arena_unwatch(scratch, status, error);
-  arena_destroy(scratch);
-  return status;
+  return arena_unwatch(scratch, status, error);
 }
 
 bool graphferry_model_signature(const graphferry_model *model, size_t index,

@@ -112,15 +112,12 @@ const graphferry_node *graphferry_node_control(const graphferry_node *node, size
 
 graphferry_status graphferry_node_spell_inputs(const graphferry_function *function,
                                                const graphferry_node *node, graphferry_sink sink) {
-  arena *scratch = arena_create();
+  SCOPED_ARENA scratch = arena_create();
   NodeDef def;
-  graphferry_status status = scratch && node_to_def(scratch, FUNCTION(function), NODE(node), &def)
-                                 ? GRAPHFERRY_OK
-                                 : GRAPHFERRY_NO_MEMORY;
-  for (size_t i = 0; status == GRAPHFERRY_OK && i < def.n_input; i++)
-    if (sink.write(sink.user, def.input[i], strlen(def.input[i]))) status = GRAPHFERRY_IO_FAILED;
-  arena_destroy(scratch);
-  return status;
+  TRY_ALLOC(NULL, scratch && node_to_def(scratch, FUNCTION(function), NODE(node), &def));
+  for (size_t i = 0; i < def.n_input; i++)
+    if (sink.write(sink.user, def.input[i], strlen(def.input[i]))) return GRAPHFERRY_IO_FAILED;
+  return GRAPHFERRY_OK;
 }
 
 size_t graphferry_node_output_count(const graphferry_node *node) {

@@ -294,15 +294,14 @@ static graphferry_status check_outline_with_mlir(const verifier *v, MlirOperatio
 }
 
 graphferry_status module_verify(MlirModule module, side_tables *tables, graphferry_error *error) {
-  verifier v = {.memory = arena_create(),
+  SCOPED_ARENA scratch = arena_create();
+  verifier v = {.memory = scratch,
                 .tables = tables,
                 .error = error,
                 .tfg_control = tfg_control_type(mlirModuleGetContext(module)),
                 .types = executor_types_of(mlirModuleGetContext(module))};
   TRY_ALLOC(error, v.memory);
   MlirOperation op = v.isolated = mlirModuleGetOperation(module);
-  graphferry_status status = check_op(&v, op, OP_MODULE, OP_OTHER);
-  if (status == GRAPHFERRY_OK) status = check_outline_with_mlir(&v, op);
-  arena_destroy(v.memory);
-  return status;
+  TRY(check_op(&v, op, OP_MODULE, OP_OTHER));
+  return check_outline_with_mlir(&v, op);
 }

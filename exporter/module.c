@@ -244,7 +244,7 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
 
 graphferry_status export_module(MlirModule module, const export_options *options,
                                 graphferry_graph *graph, graphferry_error *error) {
-  arena *scratch = arena_create();
+  SCOPED_ARENA scratch = arena_create();
   TRY_ALLOC(error, scratch);
   exporter ex = {
       .graph = graph,
@@ -263,6 +263,5 @@ graphferry_status export_module(MlirModule module, const export_options *options
   converter_open(&ex.conv);
   graphferry_status status = export_all(&ex, module);
   converter_close(&ex.conv);
-  arena_destroy(scratch);
   return status;
 }

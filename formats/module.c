@@ -74,11 +74,9 @@ graphferry_status load_module(graphferry_graph *graph, span bytes, export_option
                               const module_model *model, bool defer_cleanup,
                               graphferry_error *error) {
   if (defer_cleanup) return read_and_export(graph->memory, graph, bytes, exporting, model, error);
-  arena *scratch = arena_create();
+  SCOPED_ARENA scratch = arena_create();
   TRY_ALLOC(error, scratch);
-  graphferry_status status = read_and_export(scratch, graph, bytes, exporting, model, error);
-  arena_destroy(scratch);
-  return status;
+  return read_and_export(scratch, graph, bytes, exporting, model, error);
 }
 
 static graphferry_status read_and_verify(workspace *space, span bytes, side_tables *tables,

@@ -196,44 +196,32 @@ static graphferry_status link_library(linker *link, const FunctionDefLibrary *li
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status link_graph(linker *link, const GraphDef *def) {
-  if (def->library) TRY(link_library(link, def->library));
-  TRY(link_body(link, graph_main(link->graph), def->node, def->n_node));
-  return resolve_unknown_outputs(link->graph, graph_main(link->graph), link->error);
-}
-
 graphferry_status graph_from_def(graphferry_graph *graph, const GraphDef *def,
                                  const pointer_map *positions, graphferry_error *error) {
   graph->extra_fields = def;
   graph->versions = def->versions;
-  linker link = {.graph = graph, .positions = positions, .error = error, .scratch = arena_create()};
-  TRY_ALLOC(error, link.scratch);
-  graphferry_status status = link_graph(&link, def);
-  arena_destroy(link.scratch);
-  return status;
+  SCOPED_ARENA scratch = arena_create();
+  TRY_ALLOC(error, scratch);
+  linker link = {.graph = graph, .positions = positions, .error = error, .scratch = scratch};
+  if (def->library) TRY(link_library(&link, def->library));
+  TRY(link_body(&link, graph_main(graph), def->node, def->n_node));
+  return resolve_unknown_outputs(graph, graph_main(graph), error);
 }
 
-static graphferry_status link_broken_functions(linker *link) {
-  graphferry_graph *graph = link->graph;
+graphferry_status graph_restore_broken_functions(graphferry_graph *graph, graphferry_error *error) {
+  SCOPED_ARENA scratch = arena_create();
+  TRY_ALLOC(error, scratch);
+  linker link = {.graph = graph, .error = error, .scratch = scratch};
   for (size_t id = 1; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];
-    if (function->broken_def)
-      TRY(function_declare(graph, function, function->broken_def, link->error));
+    if (function->broken_def) TRY(function_declare(graph, function, function->broken_def, error));
   }
   for (size_t id = 1; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];
     if (!function->broken_def) continue;
     function->broken_def = NULL;
     graph->validated = false;
-    TRY(link_function(link, function));
+    TRY(link_function(&link, function));
   }
   return GRAPHFERRY_OK;
-}
-
-graphferry_status graph_restore_broken_functions(graphferry_graph *graph, graphferry_error *error) {
-  linker link = {.graph = graph, .error = error, .scratch = arena_create()};
-  TRY_ALLOC(error, link.scratch);
-  graphferry_status status = link_broken_functions(&link);
-  arena_destroy(link.scratch);
-  return status;
 }

@@ -54,18 +54,6 @@ static graphferry_status warn(arena *memory, const graphferry_listener *listener
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status judge(arena *memory, graphferry_graph *graph,
-                               const graphferry_listener *listener, graphferry_error *error) {
-  problem_list problems = {0};
-  TRY(graph_find_problems(memory, graph, &problems, error));
-  TRY(graph_stub_broken_functions(memory, graph, &problems, listener, error));
-  for (size_t i = 0; i < problems.count; i++)
-    if (problems.items[i].fatal) return problem_to_error(&problems.items[i], error);
-  TRY(warn(memory, listener, &problems, error));
-  graph->validated = true;
-  return GRAPHFERRY_OK;
-}
-
 graphferry_status graph_require_sound(arena *memory, graphferry_graph *graph,
                                       graphferry_error *error) {
   problem_list problems = {0};
@@ -78,10 +66,15 @@ graphferry_status graph_require_sound(arena *memory, graphferry_graph *graph,
 graphferry_status graph_validate(graphferry_graph *graph, const graphferry_listener *listener,
                                  graphferry_error *error) {
   if (graph->validated) return GRAPHFERRY_OK;
-  arena *scratch = arena_create();
+  if (graph->problems_reported) listener = NULL;
+  SCOPED_ARENA scratch = arena_create();
   TRY_ALLOC(error, scratch);
-  graphferry_status status =
-      judge(scratch, graph, graph->problems_reported ? NULL : listener, error);
-  arena_destroy(scratch);
-  return status;
+  problem_list problems = {0};
+  TRY(graph_find_problems(scratch, graph, &problems, error));
+  TRY(graph_stub_broken_functions(scratch, graph, &problems, listener, error));
+  for (size_t i = 0; i < problems.count; i++)
+    if (problems.items[i].fatal) return problem_to_error(&problems.items[i], error);
+  TRY(warn(scratch, listener, &problems, error));
+  graph->validated = true;
+  return GRAPHFERRY_OK;
 }

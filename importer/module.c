@@ -123,7 +123,7 @@ graphferry_status import_graph(MlirContext context, const graphferry_graph *grap
                                const import_options *options, MlirModule *out,
                                graphferry_error *error) {
   *out = (MlirModule){NULL};
-  arena *scratch = arena_create();
+  SCOPED_ARENA scratch = arena_create();
   TRY_ALLOC(error, scratch);
   importer im = {.graph = graph,
                  .options = options,
@@ -141,7 +141,6 @@ graphferry_status import_graph(MlirContext context, const graphferry_graph *grap
   MlirModule module = mlirModuleCreateEmpty(im.unknown);
   graphferry_status status = fill_module(&im, module);
   converter_close(&im.conv);
-  arena_destroy(scratch);
   if (status == GRAPHFERRY_OK)
     *out = module;
   else

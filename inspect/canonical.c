@@ -257,38 +257,31 @@ static bool respell_registered_gradients(const value_speller *speller,
   return true;
 }
 
-static graphferry_status canonicalize(graphferry_graph *graph, equality *rules,
-                                      graphferry_error *error) {
+graphferry_status graph_canonicalize(graphferry_graph *graph, const graphferry_listener *listener,
+                                     graphferry_error *error) {
+  TRY(entry_to_placeholders(graph, listener, error));
+  SCOPED_ARENA scratch = arena_create();
+  TRY_ALLOC(error, scratch);
+  equality rules = {.memory = scratch};
   size_t count = graph->functions.count;
   for (size_t id = 0; id < count; id++)
-    TRY_ALLOC(error, respell_body(graph->memory, rules, graph->functions.items[id]));
+    TRY_ALLOC(error, respell_body(graph->memory, &rules, graph->functions.items[id]));
 
-  const char **names = ARENA_ARRAY(rules->memory, const char *, count);
+  const char **names = ARENA_ARRAY(scratch, const char *, count);
   TRY_ALLOC(error, names);
-  if (count > 1) TRY(choose_names(graph, rules, names, error));
+  if (count > 1) TRY(choose_names(graph, &rules, names, error));
   value_speller speller = {graph, names};
   for (size_t id = 0; id < count; id++)
     TRY_ALLOC(error, respell_values(&speller, graph->functions.items[id]));
 
-  GraphDef *rest = graph_residual(graph->memory, graph, &rules->options);
+  GraphDef *rest = graph_residual(graph->memory, graph, &rules.options);
   VersionDef *versions = normal_versions(graph->memory, graph);
   TRY_ALLOC(error, rest && versions && respell_gradients(&speller, graph) &&
-                       respell_registered_gradients(&speller, graph, rest) &&
-                       !rules->out_of_memory);
+                       respell_registered_gradients(&speller, graph, rest) && !rules.out_of_memory);
   graph->extra_fields = rest;
   graph->versions = message_is_empty(&versions->base) ? NULL : versions;
   for (size_t id = 1; id < count; id++) graph->functions.items[id]->name = names[id];
   qsort((void *)(graph->functions.items + 1), count - 1, sizeof(graph_function *),
         compare_functions);
   return graph_resolve(graph, error);
-}
-
-graphferry_status graph_canonicalize(graphferry_graph *graph, const graphferry_listener *listener,
-                                     graphferry_error *error) {
-  TRY(entry_to_placeholders(graph, listener, error));
-  equality rules = {.memory = arena_create()};
-  TRY_ALLOC(error, rules.memory);
-  graphferry_status status = canonicalize(graph, &rules, error);
-  arena_destroy(rules.memory);
-  return status;
 }

@@ -195,14 +195,12 @@ static bool list_variables(graphferry_graph *graph, graphferry_model *model) {
 
 /* An index has the checksum of every value. Zero if there is none. */
 static uint64_t hash_index(arena *memory, const char *prefix) {
-  arena *scratch = arena_create_child(memory);
+  SCOPED_ARENA scratch = arena_create_child(memory);
   const char *path = scratch ? arena_format(scratch, "%s.index", prefix) : NULL;
   span index;
   graphferry_error ignored = {0};
-  uint64_t hash =
-      path && input_map(scratch, path, &index, &ignored) == GRAPHFERRY_OK ? hash_span(0, index) : 0;
-  arena_destroy(scratch);
-  return hash;
+  return path && input_map(scratch, path, &index, &ignored) == GRAPHFERRY_OK ? hash_span(0, index)
+                                                                             : 0;
 }
 
 void model_note_checkpoint(graphferry_model *model) {

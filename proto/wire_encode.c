@@ -179,28 +179,22 @@ static graphferry_status put_message(encoder *e, const ProtobufCMessage *message
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status encode(encoder *e, const ProtobufCMessage *message, writer *out) {
-  TRY(put_message(e, message, false));
-  close_piece(e);
-  TRY_ALLOC(e->error, !e->out_of_memory);
-  if (e->pieces_size > MESSAGE_SIZE_LIMIT)
-    return error_set(e->error, GRAPHFERRY_TOO_LARGE,
-                     "the result would have %zu bytes, and protobuf allows less than 2 GiB",
-                     e->pieces_size);
-  for (size_t i = e->pieces.count; i--;) writer_span(out, e->pieces.items[i]);
-  return GRAPHFERRY_OK;
-}
-
 graphferry_status wire_encode(const ProtobufCMessage *message, writer *out,
                               graphferry_error *error) {
+  SCOPED_ARENA scratch = arena_create();
+  TRY_ALLOC(error, scratch);
   char first[FIRST_CHUNK];
-  encoder e = {.scratch = arena_create(), .chunk = first, .chunk_size = sizeof first};
+  encoder e = {.scratch = scratch, .chunk = first, .chunk_size = sizeof first, .error = error};
   e.front = e.back = first + sizeof first;
-  e.error = error;
-  TRY_ALLOC(error, e.scratch);
-  graphferry_status status = encode(&e, message, out);
-  arena_destroy(e.scratch);
-  return status;
+  TRY(put_message(&e, message, false));
+  close_piece(&e);
+  TRY_ALLOC(error, !e.out_of_memory);
+  if (e.pieces_size > MESSAGE_SIZE_LIMIT)
+    return error_set(error, GRAPHFERRY_TOO_LARGE,
+                     "the result would have %zu bytes, and protobuf allows less than 2 GiB",
+                     e.pieces_size);
+  for (size_t i = e.pieces.count; i--;) writer_span(out, e.pieces.items[i]);
+  return GRAPHFERRY_OK;
 }
 
 graphferry_status wire_encode_to_arena(arena *memory, const ProtobufCMessage *message, span *out,

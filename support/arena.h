@@ -10,6 +10,12 @@ typedef struct arena arena;
 arena *arena_create(void);
 void arena_destroy(arena *memory); /* Accepts NULL. */
 
+/* The type of a variable whose arena is destroyed when its block ends, however that happens. */
+#define SCOPED_ARENA __attribute__((cleanup(arena_end_scope))) arena *const
+static inline void arena_end_scope(arena *const *memory) {
+  arena_destroy(*memory);
+}
+
 /* An arena that may point into `parent`, which is not freed before it, whichever is destroyed
  * first. The two may be used by different threads. */
 arena *arena_create_child(arena *parent);

@@ -103,14 +103,9 @@ static bool find_needed(const graphferry_graph *graph, node_list roots, needed_p
 }
 
 graphferry_graph *graph_clone_needed(const graphferry_graph *graph, node_list roots) {
-  const graph_function *main = graph_main(graph);
-  if (main->arguments.count || main->results.count || main->control_results.count)
-    return graph_clone(graph);
-  needed_part part = {.memory = arena_create()};
-  graphferry_graph *copy =
-      part.memory && find_needed(graph, roots, &part)
-          ? graph_clone_part(graph, part.nodes, part.functions.items, part.functions.count)
-          : NULL;
-  arena_destroy(part.memory);
-  return copy;
+  if (graph_has_entry(graph)) return graph_clone(graph);
+  SCOPED_ARENA scratch = arena_create();
+  needed_part part = {.memory = scratch};
+  if (!scratch || !find_needed(graph, roots, &part)) return NULL;
+  return graph_clone_part(graph, part.nodes, part.functions.items, part.functions.count);
 }

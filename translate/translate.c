@@ -147,8 +147,9 @@ static graphferry_status translate_chunks(translation *job, span rest, graphferr
   return error_set(error, last_failure, "%zu of its %zu chunks failed", failures, count);
 }
 
-static graphferry_status translate_file(arena *memory, translation *job, const char *path,
+static graphferry_status translate_file(translation *job, const char *path,
                                         graphferry_error *error) {
+  SCOPED_ARENA memory = arena_create();
   span bytes;
   TRY_ALLOC(error, memory);
   if (job->options->exports) return import_model(memory, job, path, error);
@@ -171,9 +172,5 @@ graphferry_status translate_as_tensorflow(const char *path,
                                  .listener = options->listener,
                                  .defer_cleanup = options->uncleaned && !options->split_input},
                      .out.sink = sink};
-  arena *memory = arena_create();
-  graphferry_status status =
-      writer_close(&job.out, translate_file(memory, &job, path, error), error);
-  arena_destroy(memory);
-  return status;
+  return writer_close(&job.out, translate_file(&job, path, error), error);
 }

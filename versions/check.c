@@ -240,7 +240,7 @@ static graphferry_status check_all(checker *check) {
 graphferry_status check_releases(graphferry_graph *graph, release_set considered, bool retargeting,
                                  graphferry_check *out, release_set *loading,
                                  graphferry_error *error) {
-  arena *scratch = arena_create();
+  SCOPED_ARENA scratch = arena_create();
   TRY_ALLOC(error, scratch);
   checker check = {
       .graph = graph,
@@ -250,9 +250,7 @@ graphferry_status check_releases(graphferry_graph *graph, release_set considered
       .tables.history = {.memory = scratch, .registry = &graph->ops, .plugins = &graph->plugin_ops},
       .found = {.memory = graph->memory, .considered = considered},
   };
-  graphferry_status status = check_all(&check);
-  arena_destroy(scratch);
-  TRY(status);
+  TRY(check_all(&check));
   TRY_ALLOC(error, findings_publish(&check.found, out));
   *loading = considered & ~check.found.refusing;
   return GRAPHFERRY_OK;

@@ -140,8 +140,10 @@ static bool repair_names(graphferry_graph *graph, graph_function *function,
   return true;
 }
 
-static graphferry_status repair(arena *scratch, graphferry_graph *graph,
-                                const graphferry_listener *listener, graphferry_error *error) {
+graphferry_status graph_repair(graphferry_graph *graph, const graphferry_listener *listener,
+                               graphferry_error *error) {
+  SCOPED_ARENA scratch = arena_create();
+  TRY_ALLOC(error, scratch);
   bool replaced = false;
   for (size_t id = 0; id < graph->functions.count; id++) {
     if (!has_frozen_ops(graph->functions.items[id])) continue;
@@ -153,13 +155,4 @@ static graphferry_status repair(arena *scratch, graphferry_graph *graph,
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY_ALLOC(error, repair_names(graph, graph->functions.items[id], listener));
   return GRAPHFERRY_OK;
-}
-
-graphferry_status graph_repair(graphferry_graph *graph, const graphferry_listener *listener,
-                               graphferry_error *error) {
-  arena *scratch = arena_create();
-  TRY_ALLOC(error, scratch);
-  graphferry_status status = repair(scratch, graph, listener, error);
-  arena_destroy(scratch);
-  return status;
 }

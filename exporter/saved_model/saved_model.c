@@ -414,7 +414,7 @@ graphferry_status export_saved_model(MlirModule module, const export_options *op
                                      const char *folder, graphferry_graph *graph,
                                      graphferry_model **out, graphferry_error *error) {
   const char *prefix = arena_format(graph->memory, "%s/" SAVED_MODEL_CHECKPOINT, folder);
-  arena *scratch = prefix ? arena_create() : NULL;
+  SCOPED_ARENA scratch = prefix ? arena_create() : NULL;
   TRY_ALLOC(error, scratch);
   reader read = {.conv = {.context = mlirModuleGetContext(module),
                           .memory = graph->memory,
@@ -431,6 +431,5 @@ graphferry_status export_saved_model(MlirModule module, const export_options *op
   converter_open(&read.conv);
   graphferry_status status = read_module(&read, module, options);
   converter_close(&read.conv);
-  arena_destroy(scratch);
   return status == GRAPHFERRY_OK ? model_assemble(&read.exports, prefix, out, error) : status;
 }

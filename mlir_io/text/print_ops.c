@@ -247,7 +247,7 @@ static void print_module(printer *p, MlirOperation module) {
 static graphferry_status run_printer(MlirContext context, MlirModule module,
                                      MlirAttribute attribute, const module_print_options *options,
                                      writer *out, graphferry_error *error) {
-  arena *memory = arena_create();
+  SCOPED_ARENA memory = arena_create();
   TRY_ALLOC(error, memory);
   printer p = {.options = *options,
                .sources = side_tables_sources(options->tables),
@@ -264,7 +264,6 @@ static graphferry_status run_printer(MlirContext context, MlirModule module,
   else
     print_module(&p, mlirModuleGetOperation(module));
   writer_release(&p.scratch);
-  arena_destroy(memory);
   return p.status == GRAPHFERRY_OK && out->failure ? writer_finish(out, error) : p.status;
 }
 

@@ -99,12 +99,11 @@ static graphferry_status read_hex_tensor(reader *r, MlirAttribute *out) {
       (!weights_element_size(type) && !weights_are_boolean(type)))
     return GRAPHFERRY_OK;
   if (bytes.data) return make_tensor(r, type, digits.data, bytes, out);
-  arena *memory = r->weights ? r->weights->memory : arena_create();
+  SCOPED_ARENA scratch = r->weights ? NULL : arena_create();
+  arena *memory = r->weights ? r->weights->memory : scratch;
   TRY_ALLOC(r->error, memory);
-  graphferry_status status = decode(r, memory, digits, &bytes);
-  if (status == GRAPHFERRY_OK) status = make_tensor(r, type, digits.data, bytes, out);
-  if (!r->weights) arena_destroy(memory);
-  return status;
+  TRY(decode(r, memory, digits, &bytes));
+  return make_tensor(r, type, digits.data, bytes, out);
 }
 
 enum { MAX_LIST_RANK = 8 };

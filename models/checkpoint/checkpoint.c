@@ -209,8 +209,10 @@ static graphferry_status list_slices(arena *memory, stored_tensor *whole, graphf
 }
 
 /* Puts `wanted` together from slices that were cut otherwise. */
-static graphferry_status assemble(checkpoint *from, arena *scratch, span key, stored_tensor *whole,
+static graphferry_status assemble(checkpoint *from, span key, stored_tensor *whole,
                                   const slice *wanted, const char **out, graphferry_error *error) {
+  SCOPED_ARENA scratch = arena_create();
+  TRY_ALLOC(error, scratch);
   TRY(list_slices(from->memory, whole, error));
   stored_tensor **pieces = ARENA_ARRAY(scratch, stored_tensor *, slice_count(whole));
   TRY_ALLOC(error, pieces);
@@ -243,16 +245,10 @@ static graphferry_status read_elements(checkpoint *from, span key, stored_tensor
                                        graphferry_error *error) {
   stored_tensor *piece;
   TRY(find_piece(from, key, whole, wanted, &piece, error));
-  if (piece) {
-    TRY(verify(from, piece, error));
-    *out = piece->elements;
-    return GRAPHFERRY_OK;
-  }
-  arena *scratch = arena_create();
-  TRY_ALLOC(error, scratch);
-  graphferry_status status = assemble(from, scratch, key, whole, wanted, out, error);
-  arena_destroy(scratch);
-  return status;
+  if (!piece) return assemble(from, key, whole, wanted, out, error);
+  TRY(verify(from, piece, error));
+  *out = piece->elements;
+  return GRAPHFERRY_OK;
 }
 
 graphferry_status checkpoint_read(checkpoint *from, span key, span slice_text, TensorProto **out,

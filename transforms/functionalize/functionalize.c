@@ -64,11 +64,10 @@ static graphferry_status functionalize_function(const flow *common, graph_functi
   f.function = function;
   if (function->polymorphic)
     return flow_refuse(&f, example, "its function's types depend on attributes");
-  TRY_ALLOC(f.error, f.scratch = f.node_names.memory = arena_create());
+  SCOPED_ARENA scratch = arena_create();
+  TRY_ALLOC(f.error, f.scratch = f.node_names.memory = scratch);
   frame_init(&f.root);
-  graphferry_status status = rewrite(&f);
-  arena_destroy(f.scratch);
-  return status;
+  return rewrite(&f);
 }
 
 graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goal goal,
