@@ -2,6 +2,7 @@
 
 #include "graph/graph_def.h"
 #include "graph/order.h"
+#include "graph/references.h"
 #include "graph/resolve.h"
 
 typedef VECTOR(graph_function *) function_list;

@@ -49,8 +49,4 @@ bool graph_mark_dependencies(arena *memory, const graph_function *function, bool
 bool graph_mark_dependents(arena *memory, const graph_function *function, const bool *within,
                            bool *marked);
 
-/* Flags, indexed by function id, for the main function and all that it reaches by calls,
- * attributes and gradients. NULL when memory runs out. */
-bool *graph_reached_functions(arena *memory, const graphferry_graph *graph);
-
 #endif

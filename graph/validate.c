@@ -10,6 +10,7 @@
 #include "graph/names.h"
 #include "graph/node_cache.h"
 #include "graph/order.h"
+#include "graph/references.h"
 
 void checker_report(checker *check, problem_kind kind, bool fatal, const char *format, ...) {
   char text[700];

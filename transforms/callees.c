@@ -25,38 +25,3 @@ graph_function *node_callee(const graphferry_graph *graph, const graph_node *nod
   }
   return named ? graph_find_function(graph, named->name) : NULL;
 }
-
-typedef struct reference_walk {
-  const graphferry_graph *graph;
-  function_visitor *visit;
-  void *user;
-} reference_walk;
-
-static graphferry_status visit_named(void *user, const NameAttrList *named) {
-  const reference_walk *walk = user;
-  graph_function *function = graph_find_function(walk->graph, named->name);
-  return function ? walk->visit(walk->user, function) : GRAPHFERRY_OK;
-}
-
-static graphferry_status visit_attrs(reference_walk *walk, attr_map attrs) {
-  for (size_t i = 0; i < attrs.count; i++)
-    TRY(attr_visit_functions(attrs.entries[i]->value, visit_named, walk));
-  return GRAPHFERRY_OK;
-}
-
-graphferry_status node_visit_references(const graphferry_graph *graph, const graph_node *node,
-                                        function_visitor *visit, void *user) {
-  if (node->callee) TRY(visit(user, node->callee));
-  return graph->functions.count > 1
-             ? visit_attrs(&(reference_walk){graph, visit, user}, node->attrs)
-             : GRAPHFERRY_OK;
-}
-
-graphferry_status function_visit_references(const graphferry_graph *graph,
-                                            const graph_function *function, function_visitor *visit,
-                                            void *user) {
-  reference_walk walk = {graph, visit, user};
-  for (size_t id = 0; id < function_size(function); id++)
-    TRY(node_visit_references(graph, function_node(function, id), visit, user));
-  return visit_attrs(&walk, function->attrs);
-}

@@ -2,7 +2,7 @@
 #ifndef TRANSFORMS_CALLEES_H
 #define TRANSFORMS_CALLEES_H
 
-#include "graph/graph.h"
+#include "graph/references.h"
 
 /* Whether the node is one of those four. */
 bool node_passes_arguments(const graph_node *node);
@@ -17,14 +17,5 @@ size_t node_callee_count(const graph_node *node);
 
 /* An If has its then branch first, and a While its body. NULL if there is no such function. */
 graph_function *node_callee(const graphferry_graph *graph, const graph_node *node, size_t index);
-
-/* Visits each function that a node or function calls or names in an attribute, once for each
- * mention. */
-typedef graphferry_status function_visitor(void *user, graph_function *function);
-graphferry_status node_visit_references(const graphferry_graph *graph, const graph_node *node,
-                                        function_visitor *visit, void *user);
-graphferry_status function_visit_references(const graphferry_graph *graph,
-                                            const graph_function *function, function_visitor *visit,
-                                            void *user);
 
 #endif

@@ -3,6 +3,7 @@
 #include "graph/clone.h"
 #include "graph/colocation.h"
 #include "graph/order.h"
+#include "graph/references.h"
 #include "graph/resolve.h"
 #include "transforms/callees.h"
 

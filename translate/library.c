@@ -1,5 +1,6 @@
 /* Which functions TensorFlow imports, in what order, and what it calls them. */
 #include "graph/names.h"
+#include "graph/references.h"
 #include "graph/resolve.h"
 #include "translate/steps.h"
 
@@ -44,11 +45,6 @@ static graphferry_status meet_in_attrs(library_walk *walk, attr_map attrs) {
 
 static graphferry_status walk_library(library_walk *walk) {
   graphferry_graph *graph = walk->graph;
-  for (size_t i = 0; i < graph->gradients.count; i++) {
-    const GradientDef *entry = graph->gradients.items[i];
-    const graph_function *forward = graph_find_function(graph, entry->function_name);
-    if (forward) walk->gradients[forward->id] = graph_find_function(graph, entry->gradient_func);
-  }
   walk->queue[walk->queued++] = graph_main(graph);
   for (size_t next = 0; next < walk->queued; next++) {
     const graph_function *function = walk->queue[next];
@@ -67,7 +63,7 @@ const char **arrange_library_as_tensorflow(graphferry_graph *graph, name_pool ta
   library_walk walk = {graph,
                        taken,
                        ARENA_ARRAY(memory, const char *, count),
-                       ARENA_ARRAY(memory, graph_function *, count),
+                       graph_index_gradients(memory, graph),
                        ARENA_ARRAY(memory, graph_function *, count),
                        0};
   const char **symbols = ARENA_ARRAY(memory, const char *, count);

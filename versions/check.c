@@ -2,6 +2,7 @@
 
 #include "graph/graph_def.h"
 #include "graph/order.h"
+#include "graph/references.h"
 #include "graph/validate.h"
 #include "transforms/shapes/shapes.h"
 #include "versions/casts.h"

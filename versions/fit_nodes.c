@@ -3,6 +3,7 @@
 #include "versions/fit_nodes.h"
 
 #include "graph/order.h"
+#include "graph/references.h"
 #include "graph/resolve.h"
 #include "versions/attributes.h"
 #include "versions/casts.h"

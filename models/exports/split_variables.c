@@ -1,6 +1,7 @@
 /* Variables become global tensors, and their nodes become bound arguments. The dialect binds only
  * resources, so a ref variable is converted where that keeps its meaning. */
 #include "graph/order.h"
+#include "graph/references.h"
 #include "models/exports/splitter.h"
 #include "models/values.h"
 #include "models/variables.h"

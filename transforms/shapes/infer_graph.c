@@ -1,5 +1,6 @@
 /* Infers a whole graph: each function once, after all its callers, for the join of their calls. */
 #include "graph/order.h"
+#include "graph/references.h"
 #include "transforms/shapes/inference.h"
 
 /* Calls may take this many times the work of one pass over the graph, beyond a fixed allowance. */
@@ -15,42 +16,29 @@ typedef struct graph_inference {
   const function_plan *caller;
 } graph_inference;
 
-typedef struct reference_counter {
-  inference *shared;
-  bool is_call;
-} reference_counter;
-
-static graphferry_status count_reference(void *user, const NameAttrList *named) {
-  const reference_counter *counter = user;
-  const graph_function *function = graph_find_function(counter->shared->graph, named->name);
-  if (!function) return GRAPHFERRY_OK;
-  counter->shared->plans[function->id].unseen_callers++;
-  counter->shared->plans[function->id].is_called |= counter->is_call;
+static graphferry_status count_mention(void *plans, graph_function *function) {
+  if (function) ((function_plan *)plans)[function->id].unseen_callers++;
   return GRAPHFERRY_OK;
 }
 
-static void count_references_in(reference_counter counter, attr_map attrs) {
-  for (size_t i = 0; i < attrs.count; i++)
-    (void)attr_visit_functions(attrs.entries[i]->value, count_reference, &counter);
+static graphferry_status mark_called(void *plans, graph_function *function) {
+  ((function_plan *)plans)[function->id].is_called = true;
+  return GRAPHFERRY_OK;
 }
 
 /* Counts every mention of a function, whether or not it is a call that inference follows. */
-static void count_references(inference *shared) {
-  const graphferry_graph *graph = shared->graph;
-  reference_counter mention = {shared, false}, call = {shared, true};
+static void count_references(const graphferry_graph *graph, function_plan *plans) {
   if (graph->functions.count == 1) return;
   for (size_t f = 0; f < graph->functions.count; f++) {
     const graph_function *function = graph->functions.items[f];
-    count_references_in(mention, function->attrs);
-    for (size_t id = 0; id < function_size(function); id++) {
-      const graph_node *node = function_node(function, id);
-      if (node->callee) (void)count_reference(&call, &(NameAttrList){.name = (char *)node->op});
-      count_references_in(node_passes_arguments(node) ? call : mention, node->attrs);
-    }
+    (void)function_visit_references(graph, function, count_mention, plans);
+    for (size_t i = 0; i < function->nodes.count; i++)
+      if (node_passes_arguments(function->nodes.items[i]))
+        (void)node_visit_references(graph, function->nodes.items[i], mark_called, plans);
   }
   for (size_t i = 0; i < graph->gradients.count; i++)
-    (void)count_reference(&mention,
-                          &(NameAttrList){.name = graph->gradients.items[i]->gradient_func});
+    (void)count_mention(plans,
+                        graph_find_function(graph, graph->gradients.items[i]->gradient_func));
 }
 
 static void note_call(void *user, function_plan *callee, const fact *arguments,
@@ -144,7 +132,7 @@ static bool infer_graph(graph_inference *state) {
     return false;
   state->reached = graph_reached_functions(memory, shared->graph);
   if (!state->reached) return false;
-  count_references(shared);
+  count_references(shared->graph, shared->plans);
   shared->plans[0].always_runs = true;
 
   /* First the functions that nothing calls; then those that are called in ways we do not follow. */
