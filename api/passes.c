@@ -40,7 +40,7 @@ graphferry_status graphferry_graph_cut(graphferry_graph *graph, const graphferry
 graphferry_status graphferry_graph_infer_shapes(graphferry_graph *graph,
                                                 const graphferry_listener *listener,
                                                 graphferry_error *error) {
-  RETURN_PASS_IF_VALID(graph, listener, error, shapes_infer(graph, &(shape_options){0}, error));
+  RETURN_PASS_IF_VALID(graph, listener, error, shapes_infer(graph, error));
 }
 
 graphferry_status graphferry_graph_record_shapes(graphferry_graph *graph,

@@ -17,7 +17,7 @@ graphferry_status graph_with_shapes(arena *memory, graphferry_graph *graph, shap
   }
   graphferry_graph *copy = graph_owned_by(memory, graph_clone(graph));
   TRY_ALLOC(error, copy);
-  graphferry_status status = shapes_infer(copy, &(shape_options){0}, &out->fault);
+  graphferry_status status = shapes_infer(copy, &out->fault);
   if (status == GRAPHFERRY_OK) out->graph = copy;
   return status == GRAPHFERRY_NO_MEMORY ? error_no_memory(error) : GRAPHFERRY_OK;
 }

@@ -147,7 +147,7 @@ static graphferry_status prepare(graphferry_graph *graph, const graphferry_liste
   if (status != GRAPHFERRY_OK)
     return status == GRAPHFERRY_UNSUPPORTED ? GRAPHFERRY_INCOMPATIBLE : status;
   TRY(graph_optimize_keeping_names(graph, error));
-  status = shapes_infer(graph, &(shape_options){0}, error);
+  status = shapes_infer(graph, error);
   return status == GRAPHFERRY_INVALID_GRAPH ? GRAPHFERRY_OK : status;
 }
 

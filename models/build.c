@@ -80,7 +80,7 @@ const value_type *infer_result_types(arena *memory, const graphferry_graph *grap
   graphferry_graph *clone = types ? graph_clone(graph) : NULL;
   if (!clone) return NULL;
   /* TensorFlow may load a graph whose shapes contradict each other. */
-  graphferry_status status = shapes_infer(clone, &(shape_options){0}, NULL);
+  graphferry_status status = shapes_infer(clone, NULL);
   const graph_function *main = graph_main(status == GRAPHFERRY_OK ? clone : graph);
   bool copied = status != GRAPHFERRY_NO_MEMORY;
   for (size_t i = 0; copied && i < main->results.count; i++) {

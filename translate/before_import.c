@@ -312,8 +312,7 @@ graphferry_status prepare_import(graphferry_graph *graph,
   TRY(prepare_functions(&job));
   TRY(encode_handle_constants(graph, error));
   TRY_ALLOC(error, out->symbols = arrange_library_as_tensorflow(graph, library));
-  shape_options inferring = {.as_tensorflow = true,
-                             .trust_output_shapes = options->use_output_shapes};
-  if (options->infer_shapes) TRY(shapes_infer(graph, &inferring, error));
+  if (options->infer_shapes)
+    TRY(shapes_infer_like_tensorflow(graph, options->use_output_shapes, error));
   return drop_signature_attrs(&job);
 }

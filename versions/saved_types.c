@@ -26,6 +26,6 @@ void types_restore(const saved_types *saved) {
 }
 
 graphferry_status types_infer(graphferry_graph *graph, graphferry_error *error) {
-  graphferry_status status = shapes_infer(graph, &(shape_options){0}, error);
+  graphferry_status status = shapes_infer(graph, error);
   return status == GRAPHFERRY_INVALID_GRAPH ? GRAPHFERRY_OK : status;
 }

@@ -445,7 +445,7 @@ static graphferry_status run_passes(splitter *split) {
   graph->validated = graph->problems_reported = false;
   TRY(graph_validate(graph, &options->listener, split->error));
   if (options->flat) TRY(graph_flatten(graph, &options->listener, split->error));
-  if (options->infer_shapes) TRY(shapes_infer(graph, &(shape_options){0}, split->error));
+  if (options->infer_shapes) TRY(shapes_infer(graph, split->error));
   graph_main(graph)->attrs = (attr_map){0};
   return GRAPHFERRY_OK;
 }

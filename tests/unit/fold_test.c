@@ -82,7 +82,7 @@ static void test_each_edge_element_is_tensorflows_or_declined(void **state) {
   (void)state;
   graphferry_graph *graph = load_cases();
   op_tables tables = {0};
-  assert_true(op_tables_index(graph->memory, false, &tables));
+  assert_true(op_tables_index(graph->memory, &tables));
   size_t wrong = 0, declined = 0, total = 0;
   for (size_t n = 0; n < graph_main(graph)->nodes.count; n++) {
     const graph_node *node = graph_main(graph)->nodes.items[n];

@@ -32,7 +32,8 @@ static graphferry_graph *infer_cases(declared way, bool as_tensorflow) {
     assert_true(attr_set(graph->memory, &node->attrs, "shape", attr_shape(graph->memory, told)));
   }
   assert_ok(graph_resolve(graph, &error));
-  assert_ok(shapes_infer(graph, &(shape_options){.as_tensorflow = as_tensorflow}, &error));
+  assert_ok(as_tensorflow ? shapes_infer_like_tensorflow(graph, false, &error)
+                          : shapes_infer(graph, &error));
   return graph;
 }
 

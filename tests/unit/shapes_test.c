@@ -100,7 +100,8 @@ static const char two_faults[] = INPUT("x", DIM(2)) INPUT("y", DIM(3))
 
 static graphferry_graph *inferred(const char *text, bool as_tensorflow) {
   graphferry_graph *graph = test_graph(text);
-  assert_ok(shapes_infer(graph, &(shape_options){.as_tensorflow = as_tensorflow}, &error));
+  assert_ok(as_tensorflow ? shapes_infer_like_tensorflow(graph, false, &error)
+                          : shapes_infer(graph, &error));
   return graph;
 }
 
@@ -155,7 +156,7 @@ static void test_a_contradiction_names_the_node_and_changes_nothing(void **state
   (void)state;
   graphferry_graph *graph = test_graph(unfit_call);
   graphferry_error error;
-  assert_int_equal(shapes_infer(graph, &(shape_options){0}, &error), GRAPHFERRY_INVALID_GRAPH);
+  assert_int_equal(shapes_infer(graph, &error), GRAPHFERRY_INVALID_GRAPH);
   assert_contains(error.message, "function 'square': node 'product' (MatMul): sizes 3 and 2 must "
                                  "be equal; its inputs are 'a' [2,3], 'a' [2,3]");
   assert_string_equal(shape_of(graph, "square", "a"), "[*]");
@@ -173,7 +174,7 @@ static void test_a_v1_branch_may_be_unfit_for_what_its_condition_keeps_away(void
 static void test_output_shapes_count_only_when_trusted(void **state) {
   (void)state;
   graphferry_graph *graph = test_graph(annotated);
-  assert_ok(shapes_infer(graph, &(shape_options){.trust_output_shapes = true}, &error));
+  assert_ok(shapes_infer_like_tensorflow(graph, true, &error));
   assert_string_equal(shape_of(graph, NULL, "sharper"), "[8,3]");
   graphferry_graph_destroy(graph);
 }

@@ -51,8 +51,7 @@ static fact passed_input(const function_run *run, const graph_node *node, size_t
   return operand_fact(run, node, input);
 }
 
-/* The inputs of the node that its callee `index` receives, or NULL when memory runs out. */
-static fact *passed_inputs(const function_run *run, const graph_node *node, size_t index) {
+fact *passed_inputs(const function_run *run, const graph_node *node, size_t index) {
   size_t first = node_is_conditional(node);
   fact *inputs = STORE_ARRAY(&run->shared->store, fact, node->inputs.count);
   for (size_t i = first; inputs && i < node->inputs.count; i++)
@@ -60,8 +59,7 @@ static fact *passed_inputs(const function_run *run, const graph_node *node, size
   return inputs;
 }
 
-/* `inferred`, with the parts of `declared` of which it says nothing at all. */
-static fact fall_back_on(fact inferred, value_type declared) {
+fact fall_back_on(fact inferred, value_type declared) {
   value_type *type = &inferred.type;
   type->dtype = declared.dtype;
   if (!type->shape.ranked) type->shape = declared.shape;
@@ -81,7 +79,6 @@ static const fact *bind_arguments(inference *shared, const function_plan *callee
   for (size_t i = 0; arguments && i < declared->count; i++) {
     arguments[i] = fall_back_on(inputs[i], *declared->items[i]->outputs);
     arguments[i].type.shape = inputs[i].type.shape;
-    if (shared->options.as_tensorflow && !inputs[i].tensorflow_knows) arguments[i].value = NULL;
   }
   return arguments;
 }
@@ -129,16 +126,14 @@ static const fact *call_results(inference *shared, function_plan *callee, const 
   shared->call_depth--;
   callee->is_running = false;
 
-  for (size_t i = 0; i < function->results.count; i++) {
+  for (size_t i = 0; i < function->results.count; i++)
     results[i] = edge_fact(&run, function->results.items[i].source);
-    if (shared->options.as_tensorflow) results[i].value = NULL;
-  }
   callee->known_calls[callee->call_count++ % REMEMBERED_CALLS] = (known_call){arguments, results};
   return results;
 }
 
-static const fact *callee_results(const function_run *run, const graph_node *node, size_t index,
-                                  const fact *inputs) {
+const fact *callee_results(const function_run *run, const graph_node *node, size_t index,
+                           const fact *inputs) {
   function_plan *callee = callee_plan(run, node, index);
   if (!callee || !results_fit(callee->function, node)) return NULL;
   return call_results(run->shared, callee, inputs);
@@ -172,39 +167,16 @@ static const fact *joined_results(function_run *run, const graph_node *node) {
   return joined;
 }
 
-/* TensorFlow looks into calls, but for If, Case and While goes by output_shapes. A While without
- * them keeps the shapes of its inputs. */
-static const fact *results_as_tensorflow(function_run *run, const graph_node *node) {
-  if (node_is_conditional(node)) return NULL;
-  if (node->kind != NODE_WHILE) {
-    bool is_opaque = attr_as_bool(attr_find(node->attrs, "_disable_call_shape_inference"), false);
-    const graph_function *callee = node_callee(run->shared->graph, node, 0);
-    /* Such a function has other ops for its arguments and results, which the inference misses. */
-    is_opaque |=
-        callee && attr_as_bool(attr_find(callee->attrs, "experimental_ints_on_device"), false);
-    return is_opaque ? NULL : joined_results(run, node);
-  }
-  if (attr_as_list(attr_find(node->attrs, "output_shapes"))->n_shape > 0) return NULL;
-  fact *inputs = node->inputs.count == node->output_count ? passed_inputs(run, node, 0) : NULL;
-  for (size_t i = 0; inputs && i < node->output_count; i++) {
-    inputs[i] = (fact){.type.shape = inputs[i].type.shape};
-  }
-  return inputs;
-}
-
 /* Nothing checks the output_shapes of an If, Case or While in a run. A While has those of its body,
  * which are wrong if it never iterates. */
 void infer_call(function_run *run, const graph_node *node) {
-  bool as_tensorflow = run->shared->options.as_tensorflow;
   const fact *results = callee_count(node) == 0    ? NULL
-                        : as_tensorflow            ? results_as_tensorflow(run, node)
                         : node->kind == NODE_WHILE ? loop_variables(run, node)
                                                    : joined_results(run, node);
   fact *outputs = node_facts(run, node);
   for (size_t i = 0; i < node->output_count; i++) {
-    value_type declared = node->outputs[i];
-    if (!as_tensorflow) declared = (value_type){.dtype = declared.dtype};
-    outputs[i] = fall_back_on(results ? results[i] : (fact){0}, declared);
+    outputs[i] = results ? results[i] : (fact){0};
+    outputs[i].type.dtype = node->outputs[i].dtype;
   }
 }
 

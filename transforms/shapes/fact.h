@@ -18,7 +18,7 @@ typedef struct fact {
   value_type type;
   const partial_tensor *value;
   const list_fact *list;
-  bool tensorflow_knows; /* TensorFlow's importer knows all of `value` too. */
+  bool only_as_shape; /* `value` may be read as a vector of sizes, but not as a constant. */
 } fact;
 
 /* Working memory. When it runs out, what was to be made is unknown and `exhausted` is set, so only

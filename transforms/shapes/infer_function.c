@@ -4,12 +4,14 @@
 #include "transforms/effects.h"
 #include "transforms/shapes/inference.h"
 
+/* Calls may take this many times the work of one pass over the graph, beyond a fixed allowance. */
+enum { CALL_WORK_FACTOR = 24, CALL_WORK_ALLOWANCE = 200000 };
+
 static bool is_back_edge(graph_edge edge) {
   return edge.node->kind == NODE_NEXT_ITERATION;
 }
 
-bool plan_function(inference *shared, function_plan *plan) {
-  arena *memory = shared->store.memory;
+static bool plan_function(arena *memory, function_plan *plan) {
   const graph_function *function = plan->function;
   size_t size = function_size(function);
   plan->first_output = ARENA_ARRAY(memory, size_t, size + 1);
@@ -19,38 +21,23 @@ bool plan_function(inference *shared, function_plan *plan) {
     graph_node *node = function_node(function, id);
     plan->first_output[id + 1] = plan->first_output[id] + node->output_count;
     plan->cost += 1 + node->inputs.count + node->output_count;
-    if (shared->options.as_tensorflow) continue;
-    if (node_closes_loop(node) && !VECTOR_PUSH(memory, &plan->loop_merges, node)) return false;
   }
   return graph_sort(memory, function, &plan->order, NULL);
 }
 
-static bool is_conditional_switch(const graph_node *node) {
-  if (node->kind == NODE_SWITCH_N) return true;
-  return node->kind == NODE_SWITCH && node->inputs.count == 2 &&
-         node->inputs.items[1].node->kind != NODE_LOOP_COND;
-}
-
-bool mark_guarding_switches(inference *shared, function_plan *plan) {
-  bool *leads_there = STORE_ARRAY(&shared->store, bool, function_size(plan->function));
-  if (!leads_there) return false;
-  for (size_t i = 0; i < plan->contradictions.count; i++) {
-    leads_there[plan->contradictions.items[i].node->id] = true;
+bool plan_inference(inference *shared) {
+  arena *memory = shared->store.memory;
+  size_t count = shared->graph->functions.count;
+  if (!memory || !op_tables_index(memory, &shared->tables) ||
+      !(shared->plans = ARENA_ARRAY(memory, function_plan, count)))
+    return false;
+  shared->call_budget = CALL_WORK_ALLOWANCE;
+  for (size_t i = 0; i < count; i++) {
+    shared->plans[i].function = shared->graph->functions.items[i];
+    if (!plan_function(memory, &shared->plans[i])) return false;
+    shared->call_budget += CALL_WORK_FACTOR * shared->plans[i].cost;
   }
-  bool found = false;
-  for (size_t i = plan->order.count; i-- > 0;) {
-    const graph_node *node = plan->order.items[i];
-    if (!leads_there[node->id] || node->kind == NODE_MERGE) continue;
-    if (is_conditional_switch(node)) {
-      plan->assumes_nothing[node->id] = found = true;
-      continue;
-    }
-    for (size_t k = 0; k < node->inputs.count; k++) {
-      const graph_node *source = node->inputs.items[k].node;
-      if (source->kind != NODE_MISSING) leads_there[source->id] = true;
-    }
-  }
-  return found;
+  return true;
 }
 
 size_t plan_fact_count(const function_plan *plan) {
@@ -84,16 +71,14 @@ static void forget_outputs(const function_run *run, const graph_node *node) {
 static void infer_merge(function_run *run, const graph_node *node, size_t round) {
   if (node->output_count == 0) return;
   fact *outputs = node_facts(run, node);
-  bool follows_loop = !run->shared->options.as_tensorflow && node_closes_loop(node);
-  bool has_start = follows_loop && round > 0;
+  bool has_start = round > 0 && node_closes_loop(node);
   fact joined = has_start ? outputs[0] : (fact){0};
   for (size_t i = 0; i < node->inputs.count; i++) {
-    if (follows_loop && is_back_edge(node->inputs.items[i])) continue;
+    if (is_back_edge(node->inputs.items[i])) continue;
     fact next = operand_fact(run, node, i);
     joined = has_start ? fact_join(&run->shared->store, joined, next) : next;
     has_start = true;
   }
-  if (run->shared->options.as_tensorflow) joined = (fact){.type.shape = joined.type.shape};
   joined.type.dtype = node->outputs->dtype;
   outputs[0] = joined;
   if (node->output_count > 1) outputs[1].type.shape = SCALAR_SHAPE;
@@ -115,56 +100,31 @@ static bool widen_loops(function_run *run, bool give_up) {
   return changed;
 }
 
-static void take_output_shapes(rule_context *c) {
-  if (attr_as_list(attr_find(c->node->attrs, "_output_shapes"))->n_shape != c->node->output_count) {
-    return;
-  }
-  for (size_t i = 0; i < c->node->output_count; i++) {
-    shape declared = shape_attr(c, "_output_shapes", i);
-    if (!shape_equal(declared, c->outputs[i].type.shape)) c->outputs[i].value = NULL;
-    set_output(c, i, declared);
-  }
-}
-
-static void infer_plain_node(function_run *run, rule_context *c) {
+void infer_plain_node(function_run *run, graph_node *node) {
   inference *shared = run->shared;
-  const graph_node *node = c->node;
+  declare_outputs(run, node);
   if (!VECTOR_RESERVE(shared->store.memory, &shared->operands, node->inputs.count)) {
     shared->store.exhausted = true;
     return;
   }
   for (size_t i = 0; i < node->inputs.count; i++)
     shared->operands.items[i] = operand_fact(run, node, i);
-  c->inputs = shared->operands.items;
-  infer_op(&shared->tables, c);
+  rule_context c = {&shared->store, node, shared->operands.items, node_facts(run, node), NULL};
+  infer_op(&shared->tables, &c);
+  if (c.contradiction && run->is_outermost)
+    shared->store.exhausted |= !VECTOR_PUSH(shared->store.memory, &run->plan->contradictions,
+                                            (contradiction){node, c.contradiction});
 }
 
-static void infer_node(function_run *run, graph_node *node, size_t round) {
-  const shape_options *options = &run->shared->options;
-  rule_context c = {.store = &run->shared->store,
-                    .node = node,
-                    .outputs = node_facts(run, node),
-                    .as_tensorflow = options->as_tensorflow};
-  if (node->kind == NODE_MERGE) {
+void infer_node(function_run *run, graph_node *node, size_t round) {
+  if (node->kind == NODE_MERGE)
     infer_merge(run, node, round);
-  } else if (run->plan->assumes_nothing[node->id]) {
+  else if (run->plan->assumes_nothing[node->id])
     forget_outputs(run, node);
-  } else {
-    declare_outputs(run, node);
-    if (!node->outputs_unknown && node_passes_arguments(node)) {
-      infer_call(run, node);
-    } else {
-      infer_plain_node(run, &c);
-    }
-  }
-  if (!run->is_outermost) return;
-  bool is_trusted = options->trust_output_shapes ||
-                    (options->as_tensorflow && node_has_trait(node, TRAIT_READS_VARIABLE));
-  if (is_trusted) take_output_shapes(&c);
-  if (c.contradiction && !VECTOR_PUSH(c.store->memory, &run->plan->contradictions,
-                                      (contradiction){node, c.contradiction})) {
-    c.store->exhausted = true;
-  }
+  else if (!node->outputs_unknown && node_passes_arguments(node))
+    infer_call(run, node);
+  else
+    infer_plain_node(run, node);
 }
 
 void run_function(function_run *run, const fact *arguments) {
@@ -179,7 +139,15 @@ void run_function(function_run *run, const fact *arguments) {
     /* An early round sees only some of the iterations. */
     if (run->is_outermost) run->plan->contradictions.count = 0;
     for (size_t i = 0; i < run->plan->order.count; i++) {
-      infer_node(run, run->plan->order.items[i], round);
+      run->shared->infer_node(run, run->plan->order.items[i], round);
     }
   } while (widen_loops(run, ++round >= LOOP_ROUND_LIMIT));
+}
+
+bool start_outermost_run(inference *shared, function_plan *plan, function_run *out) {
+  if (plan->inferred || plan->function->polymorphic) return false;
+  plan->inferred = STORE_ARRAY(&shared->store, fact, plan_fact_count(plan));
+  *out =
+      (function_run){.shared = shared, .plan = plan, .facts = plan->inferred, .is_outermost = true};
+  return plan->inferred != NULL;
 }

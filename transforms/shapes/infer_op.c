@@ -5,9 +5,9 @@
 /* Floats reach a shape only as a scale or a range, so longer ones are not worth following. */
 enum { FLOAT_VALUE_LIMIT = 4 };
 
-bool op_tables_index(arena *memory, bool as_tensorflow, op_tables *out) {
-  return rules_index(memory, &out->rules) && kernels_index(memory, &out->kernels) &&
-         (!as_tensorflow || tensorflow_rules_index(memory, &out->rules));
+bool op_tables_index(arena *memory, op_tables *out) {
+  out->fold = fold_small_outputs;
+  return rules_index(memory, &out->rules) && kernels_index(memory, &out->kernels);
 }
 
 static bool is_too_long(DataType dtype, shape of) {
@@ -26,7 +26,6 @@ static void read_constant(rule_context *c) {
   c->store->exhausted |= status == GRAPHFERRY_NO_MEMORY;
   if (status != GRAPHFERRY_OK || !shape_equal(value->view.shape, type.shape)) return;
   c->outputs->value = value;
-  c->outputs->tensorflow_knows = true;
 }
 
 const fold_operand *evaluate_op(const op_tables *tables, const rule_context *c, arena *memory,
@@ -94,12 +93,7 @@ void infer_op(const op_tables *tables, rule_context *c) {
   }
   if (!row) return;
   apply_op_rule(c, row);
-  if (c->contradiction) {
-    for (size_t i = 0; i < node->output_count; i++)
-      c->outputs[i] = (fact){.type = node->outputs[i]};
-  } else if (c->as_tensorflow) {
-    fold_as_tensorflow(tables, *c, row);
-  } else {
-    fold_small_outputs(tables, c);
-  }
+  if (!c->contradiction) tables->fold(tables, c);
+  for (size_t i = 0; c->contradiction && i < node->output_count; i++)
+    c->outputs[i] = (fact){.type = node->outputs[i]};
 }

@@ -6,10 +6,12 @@
 
 typedef struct op_tables {
   string_map rules, kernels;
+  /* Works out the contents of the outputs, once the op's rule has given their shapes. */
+  void (*fold)(const struct op_tables *tables, rule_context *c);
 } op_tables;
 
 /* False when memory runs out. */
-bool op_tables_index(arena *memory, bool as_tensorflow, op_tables *out);
+bool op_tables_index(arena *memory, op_tables *out);
 
 /* Refines `c->outputs`, which start as declared: their shapes by the op's rule, and the contents of
  * small ones by its kernel. After a contradiction they are as declared. */
@@ -24,12 +26,7 @@ const fold_operand *evaluate_op(const op_tables *tables, const rule_context *c, 
 void apply_op_rule(rule_context *c, const op_rule *row);
 void fold_small_outputs(const op_tables *tables, rule_context *c);
 
-/* tensorflow_rules.c */
-
-/* Replaces the rows of the ops for which TensorFlow infers something else. */
-bool tensorflow_rules_index(arena *memory, string_map *out);
-
-/* Takes the place of fold_small_outputs. */
-void fold_as_tensorflow(const op_tables *tables, rule_context c, const op_rule *row);
+/* tensorflow_rules.c: replaces what TensorFlow does otherwise. False when memory runs out. */
+bool op_tables_use_tensorflow_rules(arena *memory, op_tables *tables);
 
 #endif

@@ -44,9 +44,12 @@ typedef struct function_plan {
   VECTOR(contradiction) contradictions; /* Among those. */
 } function_plan;
 
+typedef struct function_run function_run;
+
 typedef struct inference {
   graphferry_graph *graph;
-  shape_options options;
+  bool trusts_output_shapes;
+  void (*infer_node)(function_run *run, graph_node *node, size_t round);
   fact_store store;
   op_tables tables;
   function_plan *plans; /* By function id. */
@@ -56,36 +59,40 @@ typedef struct inference {
 } inference;
 
 /* One pass over a function, for given arguments. */
-typedef struct function_run {
+struct function_run {
   inference *shared;
   function_plan *plan;
   fact *facts;
   pointer_map branches; /* For each If: the results of its two branches, or NULL for either. */
   bool is_outermost;    /* It gives the plan's `inferred`, and not the results of one call. */
-} function_run;
+};
 
 static inline fact *node_facts(const function_run *run, const graph_node *node) {
   return run->facts + run->plan->first_output[node->id];
 }
 
-/* infer_graph.c */
+/* infer_graph.c and tensorflow_graph.c */
 
-/* Fills in the plans of a resolved graph, given `graph`, `options` and the store's memory. It
- * changes nothing in the graph. False when memory runs out. */
+/* These fill in the plans of a resolved graph, given `graph` and the store's memory. They change
+ * nothing in the graph. False when memory runs out. */
 bool infer_facts(inference *shared);
+bool infer_facts_like_tensorflow(inference *shared);
 
 /* infer_function.c */
 
-/* Fills in all of `plan` that follows from its function. False when memory runs out. */
-bool plan_function(inference *shared, function_plan *plan);
+/* Indexes the rules, and starts a plan for each function. False when memory runs out. */
+bool plan_inference(inference *shared);
 size_t plan_fact_count(const function_plan *plan);
 
 /* Works out the facts of every output. NULL `arguments` are the declared ones. */
 void run_function(function_run *run, const fact *arguments);
 
-/* Sets `assumes_nothing` for the Switch nodes that lead to the plan's contradictions: the condition
- * may be just what keeps these shapes away from the branch. False if there are none. */
-bool mark_guarding_switches(inference *shared, function_plan *plan);
+/* Prepares the run that gives the plan's `inferred`. False if it needs none, or cannot have one. */
+bool start_outermost_run(inference *shared, function_plan *plan, function_run *out);
+
+void infer_node(function_run *run, graph_node *node, size_t round);
+/* For one that is no Merge and has no callee. */
+void infer_plain_node(function_run *run, graph_node *node);
 
 fact edge_fact(const function_run *run, graph_edge edge);
 
@@ -101,6 +108,14 @@ bool mark_reshaped_variables(inference *shared);
 
 /* Sets the outputs of a call, an If, a Case or a While. */
 void infer_call(function_run *run, const graph_node *node);
+
+/* The inputs of the node that its callee `index` receives, and its results for them; or NULL. */
+fact *passed_inputs(const function_run *run, const graph_node *node, size_t index);
+const fact *callee_results(const function_run *run, const graph_node *node, size_t index,
+                           const fact *inputs);
+
+/* `inferred`, with the parts of `declared` of which it says nothing at all. */
+fact fall_back_on(fact inferred, value_type declared);
 
 /* Receives a function that a node calls, and what holds of the arguments of each of its calls. */
 typedef void callee_visitor(void *user, function_plan *callee, const fact *arguments,

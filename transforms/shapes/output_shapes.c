@@ -36,7 +36,7 @@ static bool record(arena *memory, attr_map *attrs, const value_type *types, size
 
 /* The arguments and results of the main function have theirs for the nodes that they may become. */
 graphferry_status output_shapes_record(graphferry_graph *graph, graphferry_error *error) {
-  TRY(shapes_infer(graph, &(shape_options){0}, error));
+  TRY(shapes_infer(graph, error));
   for (size_t f = 0; f < graph->functions.count; f++) {
     const graph_function *function = graph->functions.items[f];
     for (size_t id = f ? function->arguments.count : 0; id < function_size(function); id++) {
@@ -85,7 +85,7 @@ static bool save_argument_types(const graphferry_graph *graph, type_list *out) {
 graphferry_status output_shapes_drop_unproven(graphferry_graph *graph, graphferry_error *error) {
   type_list saved = {0};
   TRY_ALLOC(error, save_argument_types(graph, &saved));
-  graphferry_status inferred = shapes_infer(graph, &(shape_options){0}, NULL);
+  graphferry_status inferred = shapes_infer(graph, NULL);
   TRY_ALLOC(error, inferred != GRAPHFERRY_NO_MEMORY);
   for (size_t id = 0, next = 0; id < graph->functions.count; id++) {
     const graph_function *function = graph->functions.items[id];

@@ -41,8 +41,7 @@ shape input_subshape(const rule_context *c, size_t index, size_t subtype) {
 
 const tensor_view *input_constant(const rule_context *c, size_t index) {
   fact given = input_fact(c, index);
-  bool is_known = given.value && !given.value->unknown;
-  return is_known && (given.tensorflow_knows || !c->as_tensorflow) ? &given.value->view : NULL;
+  return given.value && !given.value->unknown && !given.only_as_shape ? &given.value->view : NULL;
 }
 
 static bool read_item(const partial_tensor *value, size_t item, int64_t *out) {
@@ -55,8 +54,8 @@ static bool read_item(const partial_tensor *value, size_t item, int64_t *out) {
 }
 
 bool input_item(const rule_context *c, size_t index, size_t item, int64_t *out) {
-  return (!c->as_tensorflow || input_constant(c, index)) &&
-         read_item(input_fact(c, index).value, item, out);
+  fact given = input_fact(c, index);
+  return !given.only_as_shape && read_item(given.value, item, out);
 }
 
 static int64_t read_size(const partial_tensor *value, size_t item) {
@@ -82,7 +81,7 @@ shape input_as_shape(rule_context *c, size_t index) {
 
 shape input_as_whole_shape(rule_context *c, size_t index) {
   shape held = input_as_shape(c, index);
-  return c->as_tensorflow && !input_constant(c, index) ? shape_of_rank(c, rank_of(held)) : held;
+  return input_fact(c, index).only_as_shape ? shape_of_rank(c, rank_of(held)) : held;
 }
 
 bool input_as_axis(rule_context *c, size_t index, shape of, int64_t *out) {

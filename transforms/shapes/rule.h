@@ -12,10 +12,8 @@
 typedef struct rule_context {
   fact_store *store;
   const graph_node *node;
-  const fact *inputs; /* One for each input of the node. */
-  fact *outputs;      /* One for each output, with only its element type known at first. */
-  /* Know only what TensorFlow's importer does, and believe what it believes. */
-  bool as_tensorflow;
+  const fact *inputs;        /* One for each input of the node. */
+  fact *outputs;             /* One for each output, with only its element type known at first. */
   const char *contradiction; /* The first, or NULL. */
 } rule_context;
 

@@ -4,18 +4,14 @@
 
 #include "graph/graph.h"
 
-typedef struct shape_options {
-  /* Infer what TensorFlow's importer does and no more. Nothing flows into the arguments of a
-   * function, or through If, Case and loops. */
-  bool as_tensorflow;
-  /* Take each _output_shapes as true, as -tf-enable-unconditionally-use-set-output-shapes does. */
-  bool trust_output_shapes;
-} shape_options;
-
 /* Refines the `outputs` of the arguments and nodes of a valid, resolved graph. It changes nothing
  * else, so the graph is written as it was read. On a contradiction it changes nothing at all. */
-graphferry_status shapes_infer(graphferry_graph *graph, const shape_options *options,
-                               graphferry_error *error);
+graphferry_status shapes_infer(graphferry_graph *graph, graphferry_error *error);
+
+/* The same, but it infers what TensorFlow's importer does and no more. `trusts_output_shapes` takes
+ * each _output_shapes as true, as -tf-enable-unconditionally-use-set-output-shapes does. */
+graphferry_status shapes_infer_like_tensorflow(graphferry_graph *graph, bool trusts_output_shapes,
+                                               graphferry_error *error);
 
 /* Receives a node whose shapes cannot be right. `reason` gives both shapes. */
 typedef graphferry_status shape_fault_visitor(void *user, graph_function *function,

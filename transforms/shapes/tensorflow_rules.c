@@ -235,10 +235,6 @@ static const op_rule rules[] = {
     {"TensorListGetItem", .infer = list_get},
 };
 
-bool tensorflow_rules_index(arena *memory, string_map *out) {
-  return index_op_rules(memory, rules, COUNT_OF(rules), out);
-}
-
 /* Whether the node is `tf.shape(x)[literal]`, or unpacks a shape. */
 static bool picks_one_size(const rule_context *c) {
   const graph_node *node = c->node;
@@ -257,13 +253,14 @@ static bool folds_whole(const rule_context *c) {
   if (word_list_has("Shape Size Rank", node->op)) return true;
   if (node->kind == NODE_ENTER && !bool_attr(c, "is_constant")) return false;
   for (size_t i = picks_one_size(c); i < node->inputs.count; i++)
-    if (!c->inputs[i].value || !c->inputs[i].tensorflow_knows) return false;
+    if (!c->inputs[i].value || c->inputs[i].only_as_shape) return false;
   return !node->info->def->is_stateful && !text_equal(node->op, "ShapeN");
 }
 
 /* It knows the contents of some tensors without knowing their shapes, so the folding has its own
  * copy of both the inputs and the outputs. It knows nothing of a list but its type. */
-void fold_as_tensorflow(const op_tables *tables, rule_context c, const op_rule *row) {
+static void fold(const op_tables *tables, rule_context *given) {
+  rule_context c = *given;
   const graph_node *node = c.node;
   fact *outputs = c.outputs;
   for (size_t i = 0; i < node->output_count; i++) outputs[i].list = NULL;
@@ -275,12 +272,17 @@ void fold_as_tensorflow(const op_tables *tables, rule_context c, const op_rule *
   for (size_t i = 0; i < node->inputs.count; i++)
     if (inputs[i].value) inputs[i].type.shape = inputs[i].value->view.shape;
   memcpy(c.outputs, outputs, node->output_count * sizeof *outputs);
-  apply_op_rule(&c, row);
+  apply_op_rule(&c, string_map_get(&tables->rules, span_of(node->op)));
   fold_small_outputs(tables, &c);
   for (size_t i = 0; i < node->output_count; i++) {
     const partial_tensor *value = c.outputs[i].value;
-    outputs[i].tensorflow_knows = value && is_folded && !value->unknown;
-    if (outputs[i].tensorflow_knows || (value && follows_sizes && value->view.shape.rank == 1))
-      outputs[i].value = value;
+    bool is_whole = value && is_folded && !value->unknown;
+    outputs[i].only_as_shape = value && !is_whole && follows_sizes && value->view.shape.rank == 1;
+    if (is_whole || outputs[i].only_as_shape) outputs[i].value = value;
   }
+}
+
+bool op_tables_use_tensorflow_rules(arena *memory, op_tables *tables) {
+  tables->fold = fold;
+  return index_op_rules(memory, rules, COUNT_OF(rules), &tables->rules);
 }
