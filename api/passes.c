@@ -67,8 +67,9 @@ graphferry_status graphferry_graph_clear_devices(graphferry_graph *graph,
 graphferry_status graphferry_graph_functionalize(graphferry_graph *graph,
                                                  const graphferry_listener *listener,
                                                  graphferry_error *error) {
-  RETURN_PASS_IF_VALID(graph, listener, error,
-                       graph_functionalize(graph, FUNCTIONALIZE_FOR_SESSION, listener, error));
+  RETURN_PASS_IF_VALID(
+      graph, listener, error,
+      graph_functionalize(graph, (functionalize_options){.for_session = true}, listener, error));
 }
 
 graphferry_status graphferry_graph_flatten(graphferry_graph *graph,

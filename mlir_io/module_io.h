@@ -63,8 +63,9 @@ typedef struct module_print_options {
   /* As -mlir-elide-elementsattrs-if-larger and -mlir-print-elementsattrs-with-hex-if-larger. They
    * may be NULL. */
   const int64_t *elide_above, *hex_above;
-  /* Print exactly as TensorFlow does, even the short forms that leave a type out. */
-  bool as_tensorflow;
+  /* Use TensorFlow's spellings even where they cannot be read back exactly, such as the short forms
+   * that leave a type out. */
+  bool lossy;
   side_tables *tables;
   property_reader *properties; /* Needed for a module from a host. */
 } module_print_options;

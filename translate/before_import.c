@@ -8,7 +8,6 @@
 #include "transforms/cut/cut.h"
 #include "transforms/cut/feed_type.h"
 #include "transforms/entry/arg_nodes.h"
-#include "transforms/functionalize/functionalize.h"
 #include "transforms/prune.h"
 #include "transforms/shapes/shapes.h"
 #include "translate/steps.h"
@@ -250,45 +249,6 @@ static graphferry_status read_debug_info(arena *memory, const char *path,
   else
     error_blame_file(error, "debug info", path);
   return status;
-}
-
-/* A resource without a shared_name goes by its node's name, which MLIR does not promise to keep. */
-static bool share_by_name(arena *memory, const graph_function *function, graph_node *node) {
-  const OpDef *def = node->info ? node->info->def : NULL;
-  if (!def || !op_find_attr(def, "shared_name") ||
-      attr_as_string(node_attr(node, "shared_name")).size)
-    return true;
-  const char *name = node->name;
-  if (op_find_attr(def, "use_node_name_sharing")) {
-    if (function->name) name = arena_format(memory, "%s@%s", name, function->name);
-  } else if (!node_has_trait(node, TRAIT_REF_VARIABLE) && !text_equal(node->op, "BatchFunction")) {
-    return true;
-  }
-  return name && attr_set(memory, &node->attrs, "shared_name", attr_string(memory, span_of(name)));
-}
-
-/* TensorFlow's new functions are never stateful, and its new loops have no optional attribute. */
-static graphferry_status upgrade_legacy(graphferry_graph *graph, graphferry_error *error) {
-  size_t first_new = graph->functions.count;
-  for (size_t id = 0; id < first_new; id++) {
-    const graph_function *function = graph->functions.items[id];
-    for (size_t i = 0; i < function->nodes.count; i++)
-      TRY_ALLOC(error, share_by_name(graph->memory, function, function->nodes.items[i]));
-  }
-  TRY(graph_functionalize(graph, FUNCTIONALIZE_AS_TENSORFLOW, NULL, error));
-  for (size_t id = 0; id < graph->functions.count; id++) {
-    graph_function *function = graph->functions.items[id];
-    function->is_stateful &= id < first_new;
-    for (size_t i = 0; i < function->nodes.count; i++) {
-      attr_map *attrs = &function->nodes.items[i]->attrs;
-      const NameAttrList *body = attr_as_func(attr_find(*attrs, "body"));
-      const graph_function *callee = body ? graph_find_function(graph, body->name) : NULL;
-      if (callee && callee->id >= first_new)
-        TRY_ALLOC(error, attr_remove(graph->memory, attrs, "output_shapes") &&
-                             attr_remove(graph->memory, attrs, "parallel_iterations"));
-    }
-  }
-  return GRAPHFERRY_OK;
 }
 
 graphferry_status prepare_import(graphferry_graph *graph,

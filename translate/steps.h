@@ -42,6 +42,9 @@ bool sort_nodes_as_tensorflow(arena *memory, graph_function *function);
  * function id. `taken` has the names of functions that were pruned. NULL when memory runs out. */
 const char **arrange_library_as_tensorflow(graphferry_graph *graph, name_pool taken);
 
+/* upgrade_legacy.c */
+graphferry_status upgrade_legacy(graphferry_graph *graph, graphferry_error *error);
+
 /* handle_tensors.c: gives the constants that are variants or resources a tensor_content. */
 graphferry_status encode_handle_constants(graphferry_graph *graph, graphferry_error *error);
 

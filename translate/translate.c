@@ -29,7 +29,7 @@ static graphferry_status print_module(translation *job, graphferry_graph *graph,
                                    .pretty_locations = options->pretty_locations,
                                    .elide_above = options->elide_above,
                                    .hex_above = options->hex_above,
-                                   .as_tensorflow = true};
+                                   .lossy = true};
   return write_module(graph, importing, &printing, &job->out, error);
 }
 

@@ -22,7 +22,7 @@ static bool results_have_input_type(MlirOperation op, intptr_t count) {
 
 /* Whether the type of the first result stands for the whole signature. */
 static bool one_type_suffices(const printer *p, MlirOperation op, op_kind kind) {
-  bool lossy = p->options.as_tensorflow;
+  bool lossy = p->options.lossy;
   switch (kind) {
   case OP_SWITCH:
     return results_have_input_type(op, 2) && (lossy ? mlirTypeIsARankedTensor(operand_type(op, 1))
@@ -115,7 +115,7 @@ static bool print_enter(printer *p, MlirOperation op) {
   MlirAttribute frame = take_loaded_attribute(p, "frame_name"),
                 constant = take_loaded_attribute(p, "is_constant");
   MlirAttribute iterations = take_loaded_attribute(p, "parallel_iterations");
-  bool lossy = p->options.as_tensorflow;
+  bool lossy = p->options.lossy;
   if (!frame.ptr || !mlirAttributeIsAString(frame) ||
       !(constant.ptr ? mlirAttributeIsABool(constant) : lossy) ||
       !(iterations.ptr ? is_i64(iterations) : lossy))
@@ -154,7 +154,7 @@ static bool print_up_to_attributes(printer *p, MlirOperation op, op_kind kind) {
     return true;
   case OP_CONTROL_TRIGGER:
     /* With nothing after it, TensorFlow takes the next line's result for its operand. */
-    if (!operands && !p->attributes.count && !p->options.locations && !p->options.as_tensorflow)
+    if (!operands && !p->attributes.count && !p->options.locations && !p->options.lossy)
       return false;
     print_name_and_operands(p, op, kind);
     return true;

@@ -239,7 +239,7 @@ static void print_module(printer *p, MlirOperation module) {
   print_location_aliases(p, true);
   print_op(p, module);
   /* TensorFlow leaves the last line open under -mlir-print-local-scope. */
-  if (!p->options.local_scope || !p->options.as_tensorflow) print_text(p, "\n");
+  if (!p->options.local_scope || !p->options.lossy) print_text(p, "\n");
   print_location_aliases(p, false);
 }
 

@@ -61,7 +61,7 @@ static bool prints_as_hex(const printer *p, const dense_tensor *tensor) {
   const int64_t *limit = p->options.hex_above;
   if (limit) return *limit >= 0 && tensor->count > *limit;
   /* Releases of MLIR disagree about the hex of bools. */
-  if (!tensor->element_size && !p->options.as_tensorflow) return false;
+  if (!tensor->element_size && !p->options.lossy) return false;
   bool is_float = mlirTypeIsAFloat(tensor->element) || mlirTypeIsAComplex(tensor->element);
   return tensor->count > (is_float && p->options.syntax == SYNTAX_PORTABLE
                               ? MAX_PORTABLE_DECIMAL_FLOATS

@@ -66,7 +66,7 @@ static void print_data_signature(printer *p, MlirOperation op, tfg_kind kind, in
 
 /* TensorFlow escapes nothing, even where it then cannot read the text back. */
 static void print_keyword_string(printer *p, span text) {
-  bool is_raw = p->options.as_tensorflow;
+  bool is_raw = p->options.lossy;
   for (size_t i = 0; is_raw && i < text.size; i++)
     is_raw = (unsigned char)text.data[i] >= ' ' && text.data[i] != '"' && text.data[i] != '\\';
   if (!is_raw) {

@@ -212,7 +212,7 @@ static graphferry_status tidy(freezer *freeze, bool writes_are_gone) {
 
 static graphferry_status make_state_explicit(freezer *freeze) {
   TRY(graph_resolve(freeze->graph, freeze->error));
-  TRY(graph_functionalize(freeze->graph, FUNCTIONALIZE_FOR_FLAT, NULL, freeze->error));
+  TRY(graph_functionalize(freeze->graph, (functionalize_options){0}, NULL, freeze->error));
   TRY_ALLOC(freeze->error, name_pool_reserve_nodes(&freeze->names, freeze->main));
   TRY(freezer_rewrite_uses(freeze, true));
   TRY(graph_resolve(freeze->graph, freeze->error));

@@ -21,8 +21,8 @@ static void test_each_of_tensorflows_syntaxes_prints_as_each_other(void **state)
     module_print_options options;
   } forms[] = {
       {"generic.mlir", generic},
-      {"custom.mlir", {SYNTAX_CUSTOM, .locations = true, .as_tensorflow = true}},
-      {"local-scope.mlir", {SYNTAX_CUSTOM, true, .local_scope = true, .as_tensorflow = true}},
+      {"custom.mlir", {SYNTAX_CUSTOM, .locations = true, .lossy = true}},
+      {"local-scope.mlir", {SYNTAX_CUSTOM, true, .local_scope = true, .lossy = true}},
   };
   for (size_t from = 0; from < COUNT_OF(forms); from++) {
     MlirModule module = mlir_test_read(t, sample(t, forms[from].file));
@@ -91,7 +91,7 @@ static void test_short_forms_that_lose_something_are_printed_only_on_request(voi
     assert_contains(whole, cases[i].whole);
     assert_string_equal(mlir_test_print(t, mlir_test_read(t, whole), generic),
                         mlir_test_print(t, module, generic));
-    options.as_tensorflow = true;
+    options.lossy = true;
     assert_contains(mlir_test_print(t, module, options), cases[i].lossy);
   }
 }
@@ -104,7 +104,7 @@ static void test_malformed_ops_print_in_generic_syntax(void **state) {
       "\"func.func\"() : () -> ()",          "\"func.call\"() : () -> ()",
       "\"arith.constant\"() : () -> ()",
   };
-  module_print_options options = {.syntax = SYNTAX_CUSTOM, .as_tensorflow = true};
+  module_print_options options = {.syntax = SYNTAX_CUSTOM, .lossy = true};
   for (size_t i = 0; i < COUNT_OF(ops); i++)
     assert_contains(mlir_test_print(t, mlir_test_read(t, ops[i]), options), ops[i]);
 }

@@ -199,5 +199,5 @@ graphferry_status flow_finish(flow *f) {
                          "it needs a ref from across a loop or branch, and which "
                          "variable that is cannot be told; use resource variables");
   }
-  return f->as_tensorflow ? GRAPHFERRY_OK : drop_unused_predicates(f);
+  return f->options.keeps_dead_nodes ? GRAPHFERRY_OK : drop_unused_predicates(f);
 }

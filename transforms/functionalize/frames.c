@@ -93,7 +93,7 @@ static bool is_wanted(const flow *f, const flow_node *record) {
   bool keeps_going =
       record->node->kind == NODE_NEXT_ITERATION || record->node->kind == NODE_LOOP_COND;
   if (!in->has_exit && !in->parent->parent) return keeps_going || record->has_effects;
-  return (f->as_tensorflow && keeps_going) || (f->function->name && record->has_effects);
+  return (f->options.keeps_dead_nodes && keeps_going) || (f->function->name && record->has_effects);
 }
 
 static graphferry_status mark_needed(flow *f, const frame_list *frames) {
@@ -156,7 +156,7 @@ graphferry_status flow_find_frames(flow *f, node_list *order) {
   bool has_split = false;
   do {
     TRY(assign_frames(f, order, &frames));
-    if (frames.count && f->for_session && !f->function->name)
+    if (frames.count && f->options.for_session && !f->function->name)
       TRY(flow_separate_loop_writes(f, &has_split));
   } while (has_split);
   if (!frames.count) {

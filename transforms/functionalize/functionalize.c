@@ -70,25 +70,22 @@ static graphferry_status functionalize_function(const flow *common, graph_functi
   return rewrite(&f);
 }
 
-graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goal goal,
+graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_options options,
                                       const graphferry_listener *listener,
                                       graphferry_error *error) {
-  size_t loop_count = 0, branch_count = 0, growth_left = GROWTH_ALLOWANCE;
+  size_t growth_left = GROWTH_ALLOWANCE;
   size_t count = graph->functions.count;
   name_pool function_names = {.memory = graph->memory};
   const flow common = {.graph = graph,
-                       .as_tensorflow = goal == FUNCTIONALIZE_AS_TENSORFLOW,
-                       .for_session = goal == FUNCTIONALIZE_FOR_SESSION,
+                       .options = options,
                        .listener = listener,
                        .error = error,
                        .function_names = &function_names,
-                       .loop_count = &loop_count,
-                       .branch_count = &branch_count,
                        .growth_left = &growth_left};
   TRY_ALLOC(error, name_pool_reserve_functions(&function_names, graph));
   for (size_t id = 0; id < count; id++)
     TRY(functionalize_function(&common, graph->functions.items[id]));
   bool has_changed = graph->functions.count > count;
-  return has_changed && goal == FUNCTIONALIZE_FOR_SESSION ? graph_spell_out_ref_reads(graph, error)
-                                                          : GRAPHFERRY_OK;
+  return has_changed && options.for_session ? graph_spell_out_ref_reads(graph, error)
+                                            : GRAPHFERRY_OK;
 }

@@ -4,15 +4,22 @@
 
 #include "graph/graph.h"
 
-typedef enum functionalize_goal {
-  FUNCTIONALIZE_FOR_SESSION,  /* Each fetch runs the side effects that it did before. */
-  FUNCTIONALIZE_FOR_FLAT,     /* Every call will run them all. */
-  FUNCTIONALIZE_AS_TENSORFLOW /* With the names and loop variables of -tf-upgrade-legacy. */
-} functionalize_goal;
+typedef struct functionalize_options {
+  /* Each fetch must run the side effects that it did before. Otherwise every call runs them all. */
+  bool for_session;
+
+  /* The others are for translate/. */
+  bool ignores_fetches;  /* Nothing is kept or added so that a Session can fetch it by name. */
+  bool keeps_dead_nodes; /* Such as the loop variables that nothing reads. */
+  /* May be NULL. Chooses another name than `usual` for function `index` of a new If, Case or While,
+   * or gives NULL when memory runs out. With it, a While takes the name of its LoopCond. */
+  const char *(*name_function)(void *user, node_kind kind, size_t index, const char *usual);
+  void *user;
+} functionalize_options;
 
 /* Works on every function of a valid graph, keeps its arguments and results, and resolves it.
  * A graph with nothing to functionalize is left exactly as it is. */
-graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_goal goal,
+graphferry_status graph_functionalize(graphferry_graph *graph, functionalize_options options,
                                       const graphferry_listener *listener, graphferry_error *error);
 
 #endif

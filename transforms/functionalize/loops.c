@@ -234,13 +234,13 @@ static graphferry_status replace_exit(flow *f, construct *self, graph_node *exit
       variable ? output_of(variable, 0) : output_of(self->node, (uint32_t)argument->id);
   exit->controls.count = 0;
   if (variable) TRY_ALLOC(f->error, graph_add_control(f->graph, exit, self->node));
-  if (f->as_tensorflow && !variable) flow_of(f, exit)->forward = value;
+  if (f->options.ignores_fetches && !variable) flow_of(f, exit)->forward = value;
   return flow_make_pass_through(f, exit, value);
 }
 
 static graphferry_status name_loop(flow *f, frame *loop) {
   const char *name = loop->condition->name, *slash = strrchr(name, '/');
-  if (!f->as_tensorflow) {
+  if (!f->options.name_function) {
     int length = slash ? (int)(slash + 1 - name) : 0;
     name = name_pool_take(&f->node_names, arena_format(f->scratch, "%.*sWhile", length, name));
   }

@@ -23,19 +23,12 @@ static const char *function_stem(arena *memory, const char *stem) {
 }
 
 static const char *function_name(flow *f, const construct *self, size_t index, const char *stem) {
-  arena *memory = f->graph->memory;
-  const conditional *cond = self->cond;
-  const char *name;
-  if (cond && cond->indexed) {
-    name = arena_format(memory, "%s_branch%zu", stem, index);
-  } else if (!f->as_tensorflow) {
-    static const char *const roles[][2] = {{"body", "cond"}, {"false", "true"}};
-    name = arena_format(memory, "%s_%s", stem, roles[cond != NULL][index]);
-  } else {
-    static const char *const roles[][2] = {{"body", "cond"}, {"if_else_branch", "if_then_branch"}};
-    name = arena_format(memory, "_functionalize_%s_%zu", roles[cond != NULL][index],
-                        cond ? *f->branch_count : *f->loop_count);
-  }
+  static const char *const roles[][2] = {{"body", "cond"}, {"false", "true"}};
+  node_kind kind = !self->cond ? NODE_WHILE : self->cond->indexed ? NODE_CASE : NODE_IF;
+  const char *name = kind == NODE_CASE ? arena_format(f->graph->memory, "%s_branch%zu", stem, index)
+                                       : arena_format(f->graph->memory, "%s_%s", stem,
+                                                      roles[kind == NODE_IF][index]);
+  if (f->options.name_function) name = f->options.name_function(f->options.user, kind, index, name);
   return name_pool_take(f->function_names, name);
 }
 
@@ -52,7 +45,6 @@ graphferry_status construct_create(flow *f, graph_node *node, conditional *cond,
     self->regions[i] = (region){.owner = self, .scope = cond ? &cond->branches[i] : NULL};
     TRY_ALLOC(f->error, name && (self->regions[i].function = graph_add_function(f->graph, name)));
   }
-  ++*(cond ? f->branch_count : f->loop_count);
   flow_of(f, node)->construct = self;
   return GRAPHFERRY_OK;
 }

@@ -3,11 +3,12 @@
 #include "transforms/functionalize/state.h"
 
 bool flow_is_fetched_alone(const flow *f, const scope *where) {
-  return !f->as_tensorflow && !f->function->name && scope_contains(&f->root.header, where);
+  return !f->options.ignores_fetches && !f->function->name &&
+         scope_contains(&f->root.header, where);
 }
 
 static bool tracks_effects(const flow *f, const frame *in) {
-  return f->for_session && flow_is_fetched_alone(f, &in->header);
+  return f->options.for_session && flow_is_fetched_alone(f, &in->header);
 }
 
 static effect_set *add_set(flow *f, const effect_set *later, const effect_set *earlier) {

@@ -9,6 +9,7 @@
 #define TRANSFORMS_FUNCTIONALIZE_STATE_H
 
 #include "graph/names.h"
+#include "transforms/functionalize/functionalize.h"
 
 typedef struct conditional conditional;
 typedef struct construct construct;
@@ -107,13 +108,12 @@ typedef struct flow_node {
 typedef struct flow {
   graphferry_graph *graph;
   graph_function *function;
-  bool as_tensorflow, for_session;
+  functionalize_options options;
   const graphferry_listener *listener;
   graphferry_error *error;
   arena *scratch;
   name_pool *function_names, node_names;
-  size_t *loop_count, *branch_count; /* For TensorFlow's function names. */
-  size_t *growth_left;               /* See flow_count_growth. */
+  size_t *growth_left; /* See flow_count_growth. */
 
   VECTOR(flow_node *) nodes; /* By node id. */
   VECTOR(construct *) constructs;

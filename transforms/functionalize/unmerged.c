@@ -15,7 +15,7 @@ static graphferry_status keep_running(flow *f, graph_node *node, graph_node **ou
   if (is_switch(edge.node)) return flow_refuse(f, node, "a Switch cannot be a control output");
   TRY(branches_lift(f, &edge, &f->root.header));
   *out = edge.node = flow_enclosing_node(f, edge.node, NULL);
-  if (f->function->name || edge.node == node || f->as_tensorflow) return GRAPHFERRY_OK;
+  if (f->function->name || edge.node == node || f->options.ignores_fetches) return GRAPHFERRY_OK;
   void **known = flow_memo(f, MEMO_RESULT, f, output_of(node, CONTROL_PORT));
   TRY_ALLOC(f->error, known);
   if (!*known) {
@@ -91,7 +91,7 @@ static bool is_pivot(const flow *f, const graph_node *node) {
  * where nothing ever merges can such a node be what the graph is for. */
 static bool is_unmerged_output(const flow *f, const flow_node *record) {
   const graph_function *function = f->function;
-  return !function->name && !f->as_tensorflow && !function->results.count &&
+  return !function->name && !f->options.ignores_fetches && !function->results.count &&
          !function->control_results.count && !record->scope->cond->merged && !record->is_read &&
          record->node->output_count && !is_pivot(f, record->node);
 }
