@@ -2,8 +2,10 @@
 #include "exporter/state.h"
 
 mlir_details *function_details(exporter *ex, graph_function *function) {
-  if (!function->details) function->details = ARENA_NEW(ex->memory, mlir_details);
-  return function->details;
+  void **slot = string_map_slot(ex->memory, &ex->graph->mlir_details,
+                                span_of(function->name ? function->name : ""));
+  if (slot && !*slot) *slot = ARENA_NEW(ex->memory, mlir_details);
+  return slot ? *slot : NULL;
 }
 
 graphferry_status keep_unmapped(exporter *ex, graph_function *function, const char *owner,
@@ -16,8 +18,8 @@ graphferry_status keep_unmapped(exporter *ex, graph_function *function, const ch
       attribute_print(attribute.attribute, ex->options->tables, &text, ex->error);
   kept.text = writer_take(&text, ex->memory);
   TRY(status);
-  TRY_ALLOC(ex->error, kept.text && function_details(ex, function) &&
-                           VECTOR_PUSH(ex->memory, &function->details->unmapped, kept));
+  mlir_details *details = function_details(ex, function);
+  TRY_ALLOC(ex->error, kept.text && details && VECTOR_PUSH(ex->memory, &details->unmapped, kept));
   return GRAPHFERRY_OK;
 }
 

@@ -109,7 +109,6 @@ struct graph_function {
   stray_controls stray_controls;
   attr_map attrs;
   bool is_stateful;
-  struct mlir_details *details; /* Only for comparing. NULL unless it came from MLIR. */
 
   /* Supplies the fields that have no place here, as `extra_fields` does for a node. Details of a
    * signature argument, and resource_arg_unique_id, go by index; the former apply while the type is
@@ -144,6 +143,7 @@ struct graphferry_graph {
   const GraphDef *extra_fields;
 
   graphferry_format format;
+  string_map mlir_details;  /* Only for comparing modules: see inspect/diff/mlir_details.h. */
   bool is_of_model;         /* For MLIR, whose format does not tell. */
   bool validated;           /* It had no fatal problem, and every transform keeps it so. */
   bool has_inferred_shapes; /* Outputs may have shapes that their nodes do not declare. */

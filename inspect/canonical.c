@@ -7,6 +7,7 @@
 #include "graph/resolve.h"
 #include "graph/signature.h"
 #include "inspect/canonical_values.h"
+#include "inspect/diff/mlir_details.h"
 #include "inspect/residual_fields.h"
 #include "inspect/structure_hashes.h"
 #include "transforms/entry/placeholders.h"
@@ -280,7 +281,14 @@ graphferry_status graph_canonicalize(graphferry_graph *graph, const graphferry_l
                        respell_registered_gradients(&speller, graph, rest) && !rules.out_of_memory);
   graph->extra_fields = rest;
   graph->versions = message_is_empty(&versions->base) ? NULL : versions;
-  for (size_t id = 1; id < count; id++) graph->functions.items[id]->name = names[id];
+  string_map details = {0};
+  for (size_t id = 0; id < count; id++) {
+    graph_function *function = graph->functions.items[id];
+    TRY_ALLOC(error, string_map_put(graph->memory, &details, span_of(id ? names[id] : ""),
+                                    mlir_details_of(graph, function)));
+    if (id) function->name = names[id];
+  }
+  graph->mlir_details = details;
   qsort((void *)(graph->functions.items + 1), count - 1, sizeof(graph_function *),
         compare_functions);
   return graph_resolve(graph, error);

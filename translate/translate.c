@@ -79,7 +79,7 @@ static graphferry_status export_chunk(translation *job, graphferry_graph *graph,
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "this is a graph, not MLIR; translate it in the other direction");
   TRY(status);
-  if (text_equal(graph_main(graph)->details->form, TFG_FORM))
+  if (text_equal(mlir_details_of(graph, graph_main(graph))->form, TFG_FORM))
     finish_tfg_export(graph);
   else
     TRY(finish_export(graph, job->options, &job->reading.listener, error));

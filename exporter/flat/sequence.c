@@ -246,8 +246,9 @@ graphferry_status export_block(exporter *ex, MlirBlock block, const char *termin
   sequence order = {.takes_graph = true};
   MlirOperation end;
   TRY(export_sequence(ex, &order, block, terminator, &end));
-  TRY_ALLOC(ex->error, function_details(ex, ex->function));
-  ex->function->details->form = order.has_graph ? "tf_executor.graph" : "plain tf ops";
+  mlir_details *details = function_details(ex, ex->function);
+  TRY_ALLOC(ex->error, details);
+  details->form = order.has_graph ? "tf_executor.graph" : "plain tf ops";
   for (intptr_t i = 0; i < mlirOperationGetNumOperands(end) && (size_t)i < limit; i++) {
     graph_result result = {.source = edge_of_value(ex, mlirOperationGetOperand(end, i))};
     result.dtype = dtype_base(edge_type(result.source).dtype);

@@ -130,7 +130,6 @@ static graphferry_status leave_to_linker(exporter *ex, const tfg_function *job) 
   if (!def) return GRAPHFERRY_OK;
   TRY_ALLOC(ex->error, pointer_map_put(ex->scratch, &ex->from_def, function, def));
   *function = (graph_function){.name = function->name,
-                               .details = function->details,
                                .position = function->position,
                                .broken_def = (const FunctionDef *)def,
                                .id = function->id};
@@ -172,8 +171,9 @@ graphferry_status export_tfg_functions(exporter *ex, const notes *module_notes,
   TRY(graph_resolve(graph, ex->error));
   for (size_t id = 0; id < graph->functions.count; id++) {
     graph_function *function = graph->functions.items[id];
-    TRY_ALLOC(ex->error, function_details(ex, function));
-    function->details->form = TFG_FORM;
+    mlir_details *details = function_details(ex, function);
+    TRY_ALLOC(ex->error, details);
+    details->form = TFG_FORM;
     if (pointer_map_get(&ex->from_def, function)) continue;
     function->has_unique_names = !function->polymorphic;
     if (!ex->options->trust_attributes) TRY(check_exported_function(ex, function));

@@ -71,9 +71,9 @@ static void compare_control_results(comparison *self) {
 static void compare_unmapped(comparison *self) {
   member_list sets[2] = {0};
   for (int side = 0; side < 2; side++) {
-    const graph_function *function = self->functions[side];
-    for (size_t i = 0; function->details && i < function->details->unmapped.count; i++) {
-      unmapped_attribute item = function->details->unmapped.items[i];
+    const mlir_details *details = mlir_details_of(self->graphs[side], self->functions[side]);
+    for (size_t i = 0; details && i < details->unmapped.count; i++) {
+      unmapped_attribute item = details->unmapped.items[i];
       if (!attr_is_ignored(&self->rules.options, item.name))
         add_member(self, &sets[side], (member){.key = item.text, .text = item.text});
     }
@@ -81,14 +81,15 @@ static void compare_unmapped(comparison *self) {
   compare_sets(self, "MLIR attribute", sets);
 }
 
-static const char *form_of(const graph_function *function) {
-  return function->details ? function->details->form : "tf_executor.graph";
+static const char *form_of(const comparison *self, int side) {
+  const mlir_details *details = mlir_details_of(self->graphs[side], self->functions[side]);
+  return details ? details->form : "tf_executor.graph";
 }
 
 void compare_functions(comparison *self, const graph_function *a, const graph_function *b) {
   comparison_enter_functions(self, a, b);
   if (!pair_nodes(self)) return;
-  if (self->compares_types) compare_texts(self, "form", form_of(a), form_of(b));
+  if (self->compares_types) compare_texts(self, "form", form_of(self, 0), form_of(self, 1));
   compare_texts(self, "is_stateful", a->is_stateful ? "true" : "false",
                 b->is_stateful ? "true" : "false");
   compare_texts(self, "fault", a->fault ? a->fault : "", b->fault ? b->fault : "");

@@ -2,7 +2,7 @@
 #ifndef INSPECT_DIFF_MLIR_DETAILS_H
 #define INSPECT_DIFF_MLIR_DETAILS_H
 
-#include "support/vector.h"
+#include "graph/graph.h"
 
 typedef struct unmapped_attribute {
   const char *name;
@@ -15,5 +15,11 @@ typedef struct mlir_details {
   const char *form;                    /* Such as "plain tf ops". */
   VECTOR(unmapped_attribute) unmapped; /* The main function has those of the module too. */
 } mlir_details;
+
+/* The graph keeps them by the names of its functions. NULL unless this one came from MLIR. */
+static inline mlir_details *mlir_details_of(const graphferry_graph *graph,
+                                            const graph_function *function) {
+  return string_map_get(&graph->mlir_details, span_of(function->name ? function->name : ""));
+}
 
 #endif
