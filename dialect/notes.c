@@ -103,9 +103,8 @@ graphferry_status message_of_note(converter *conv, MlirAttribute note,
   ProtobufCMessage *message = *slot;
   if (!message || message->descriptor != descriptor) {
     TRY_ALLOC(conv->error, bytes.data = arena_text(conv->memory, bytes));
-    graphferry_status status = wire_decode(conv->memory, descriptor, bytes, &message, conv->error);
-    if (status != GRAPHFERRY_OK)
-      return error_prefix(conv->error, status, "a note in its location is damaged, so delete it");
+    TRY_AT(conv->error, wire_decode(conv->memory, descriptor, bytes, &message, conv->error),
+           "a note in its location is damaged, so delete it");
   }
   *out = *slot = message;
   return GRAPHFERRY_OK;

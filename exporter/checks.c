@@ -60,8 +60,7 @@ static graphferry_status check_spellable(const exporter *ex, const graph_functio
 graphferry_status check_exported_function(const exporter *ex, const graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
-    graphferry_status status = check_results(ex, exported(node));
-    if (status != GRAPHFERRY_OK) return graph_blame(ex->error, status, function, node);
+    TRY_IN(ex->error, check_results(ex, exported(node)), function, node);
     for (size_t j = 0; function->name && j < node->inputs.count; j++)
       TRY(check_spellable(ex, function, node->inputs.items[j]));
   }

@@ -274,10 +274,8 @@ graphferry_status export_function(exporter *ex, MlirOperation op, const char **g
   ex->edges = (pointer_map){0};
   TRY(location_notes(ex, mlirOperationGetLocation(op), &job.notes));
   TRY(read_signature(&job));
-  for (intptr_t i = 0; i < mlirBlockGetNumArguments(block); i++) {
-    graphferry_status status = export_argument(&job, mlirBlockGetArgument(block, i));
-    if (status != GRAPHFERRY_OK) return error_prefix(ex->error, status, "argument %td", i);
-  }
+  for (intptr_t i = 0; i < mlirBlockGetNumArguments(block); i++)
+    TRY_AT(ex->error, export_argument(&job, mlirBlockGetArgument(block, i)), "argument %td", i);
   TRY(export_body(ex, block));
   if (job.function->polymorphic) TRY(take_results_from_signature(&job));
   TRY(read_result_attributes(&job));

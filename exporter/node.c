@@ -180,8 +180,7 @@ graphferry_status node_finish_as(exporter *ex, exported_node *made, MlirOperatio
                                  MlirOperation stand_in) {
   made->node.position = position_of_op(ex, op);
   ex->op = op;
-  graphferry_status status = fill_node(ex, made, stand_in);
-  if (status != GRAPHFERRY_OK) return graph_blame(ex->error, status, NULL, &made->node);
+  TRY_IN(ex->error, fill_node(ex, made, stand_in), NULL, &made->node);
   TRY_ALLOC(ex->error, VECTOR_PUSH(ex->memory, &ex->function->nodes, &made->node));
   return GRAPHFERRY_OK;
 }

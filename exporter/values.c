@@ -60,9 +60,8 @@ graphferry_status add_entry(exporter *ex, const notes *noted, MlirNamedAttribute
                             const char *key) {
   span name = identifier_text(attribute.name);
   const AttrValue *value;
-  graphferry_status status = spelt_value(ex, noted, name, attribute.attribute, &value);
-  if (status != GRAPHFERRY_OK)
-    return error_prefix(ex->error, status, "attribute '%.*s'", SPAN_FORMAT(name));
+  TRY_AT(ex->error, spelt_value(ex, noted, name, attribute.attribute, &value), "attribute '%.*s'",
+         SPAN_FORMAT(name));
   AttrEntry *entry = attr_entry(ex->memory, key, value);
   TRY_ALLOC(ex->error, entry && VECTOR_PUSH(ex->scratch, &ex->entries, entry));
   return GRAPHFERRY_OK;

@@ -62,10 +62,8 @@ graphferry_status load_start(arena *memory, const graphferry_read_options *optio
   if (!options) return GRAPHFERRY_OK;
   arena_watch(memory, &options->listener);
   if (options->copy_files) arena_forbid_mapped_files(memory);
-  for (size_t i = 0; i < options->op_list_count; i++) {
-    graphferry_status status = add_ops(*out, NULL, options->op_lists[i], error);
-    if (status != GRAPHFERRY_OK) return error_prefix(error, status, "op list %zu", i + 1);
-  }
+  for (size_t i = 0; i < options->op_list_count; i++)
+    TRY_AT(error, add_ops(*out, NULL, options->op_lists[i], error), "op list %zu", i + 1);
   for (size_t i = 0; i < options->op_files.count; i++) {
     const char *path = options->op_files.items[i];
     graphferry_status status = add_ops(*out, path, (graphferry_bytes){0}, error);

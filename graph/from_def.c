@@ -154,8 +154,7 @@ graphferry_status function_declare(graphferry_graph *graph, graph_function *func
   function->extra_fields = def;
   function->attrs = (attr_map){def->attr, def->n_attr};
   function->is_stateful = signature->is_stateful;
-  graphferry_status status = op_check_attr_count(signature, error);
-  if (status != GRAPHFERRY_OK) return graph_blame(error, status, function, NULL);
+  TRY_IN(error, op_check_attr_count(signature, error), function, NULL);
   function->polymorphic = signature->n_attr ||
                           !all_are_plain(signature->input_arg, signature->n_input_arg) ||
                           !all_are_plain(signature->output_arg, signature->n_output_arg);

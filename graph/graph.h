@@ -223,6 +223,13 @@ value_type edge_type(graph_edge edge);
 graphferry_status graph_blame(graphferry_error *error, graphferry_status status,
                               const graph_function *function, const graph_node *node);
 
+/* Returns from the caller with that blame, unless `call` gives GRAPHFERRY_OK. */
+#define TRY_IN(error, call, function, node)                                                        \
+  do {                                                                                             \
+    graphferry_status tried_status = (call);                                                       \
+    if (tried_status != GRAPHFERRY_OK) return graph_blame(error, tried_status, function, node);    \
+  } while (0)
+
 /* States a fault of a node. */
 #define node_error(error, status, function, node, ...)                                             \
   (error_describe(error, __VA_ARGS__), (void)graph_blame(error, status, function, node), (status))

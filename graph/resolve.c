@@ -85,8 +85,7 @@ graphferry_status graph_resolve_node(graphferry_graph *graph, const graph_functi
   node->callee = node->info && node->info->record ? NULL : graph_find_function(graph, node->op);
   if (node->callee) node->info = NULL;
   node->kind = node->callee ? NODE_CALL : node_kind_of_op(node->op);
-  graphferry_status status = bind_outputs(graph, node, error);
-  if (status != GRAPHFERRY_OK) return graph_blame(error, status, function, node);
+  TRY_IN(error, bind_outputs(graph, node, error), function, node);
   if (!node->outputs_unknown) TRY_ALLOC(error, declare_output_types(graph, function, node));
   return GRAPHFERRY_OK;
 }
@@ -108,8 +107,7 @@ graphferry_status graph_resolve_in_turn(graphferry_graph *graph, const graph_fun
   node->callee = NULL;
   node->kind = cached->kind;
   node->outputs_unknown = false;
-  graphferry_status status = allocate_outputs(graph, node, cached->output_count, error);
-  if (status != GRAPHFERRY_OK) return graph_blame(error, status, function, node);
+  TRY_IN(error, allocate_outputs(graph, node, cached->output_count, error), function, node);
   for (size_t i = 0; i < node->output_count; i++) node->outputs[i] = cached->outputs[i];
   return GRAPHFERRY_OK;
 }

@@ -94,8 +94,7 @@ graphferry_status resolve_unknown_outputs(graphferry_graph *graph, graph_functio
   for (size_t i = 0; i < function->nodes.count; i++) {
     graph_node *node = function->nodes.items[i];
     if (!node->outputs_unknown) continue;
-    graphferry_status status = allocate_outputs(graph, node, node->output_count, error);
-    if (status != GRAPHFERRY_OK) return graph_blame(error, status, function, node);
+    TRY_IN(error, allocate_outputs(graph, node, node->output_count, error), function, node);
   }
   learn_from_uses(function);
   for (size_t i = 0; i < function->nodes.count; i++) {

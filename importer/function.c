@@ -97,8 +97,7 @@ static graphferry_status add_arguments(function_builder *build) {
   for (size_t i = 0; i < build->function->arguments.count; i++) {
     const graph_node *argument = build->function->arguments.items[i];
     bool has_id = next < id_count && ids[next]->key == i;
-    graphferry_status status = add_argument(build, argument, has_id ? ids[next++] : NULL);
-    if (status != GRAPHFERRY_OK) return graph_blame(im->error, status, NULL, argument);
+    TRY_IN(im->error, add_argument(build, argument, has_id ? ids[next++] : NULL), NULL, argument);
   }
   while (next < id_count)
     extra->resource_arg_unique_id[extra->n_resource_arg_unique_id++] = ids[next++];

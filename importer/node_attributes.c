@@ -220,9 +220,8 @@ graphferry_status draft_node_attributes(importer *im, const graph_node *node, No
     import.as_written = !im->options->lossy && !inputs_fit(node);
   for (size_t i = 0; i < node->attrs.count; i++) {
     const AttrEntry *entry = node->attrs.entries[i];
-    graphferry_status status = add_attribute(&import, entry->key, entry->value);
-    if (status != GRAPHFERRY_OK)
-      return error_prefix(im->error, status, "attribute '%s'", entry->key);
+    TRY_AT(im->error, add_attribute(&import, entry->key, entry->value), "attribute '%s'",
+           entry->key);
   }
   if (import.is_built_in) TRY(add_defaults(&import));
   return add_dialect_attributes(&import);

@@ -171,10 +171,10 @@ static graphferry_status read_assets(arena *memory, graphferry_model *model,
   if (model->assets.count || !older || !older->any_list) return GRAPHFERRY_OK;
   for (size_t i = 0; i < older->any_list->n_value; i++) {
     ProtobufCMessage *def;
-    graphferry_status status =
-        wire_decode(memory, &asset_file_def__descriptor,
-                    span_of_bytes(older->any_list->value[i]->value), &def, error);
-    if (status != GRAPHFERRY_OK) return error_prefix(error, status, "asset %zu", i);
+    TRY_AT(error,
+           wire_decode(memory, &asset_file_def__descriptor,
+                       span_of_bytes(older->any_list->value[i]->value), &def, error),
+           "asset %zu", i);
     TRY_ALLOC(error, add_asset(memory, model, (const AssetFileDef *)def));
   }
   return GRAPHFERRY_OK;
@@ -245,8 +245,8 @@ graphferry_status graph_from_meta_graph(graphferry_graph *graph, const MetaGraph
   if (!meta->graph_def)
     return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the MetaGraph holds no graph");
   const OpList *ops = meta->meta_info_def ? meta->meta_info_def->stripped_op_list : NULL;
-  graphferry_status status = ops ? op_registry_add(&graph->ops, ops, error) : GRAPHFERRY_OK;
-  if (status != GRAPHFERRY_OK) return error_prefix(error, status, "the model's op list");
+  TRY_AT(error, ops ? op_registry_add(&graph->ops, ops, error) : GRAPHFERRY_OK,
+         "the model's op list");
   return graph_from_def(graph, meta->graph_def, positions, error);
 }
 

@@ -12,6 +12,13 @@
     if (tried_status != GRAPHFERRY_OK) return tried_status;                                        \
   } while (0)
 
+/* The same, with the place that the other arguments format in front of the error. */
+#define TRY_AT(error, call, ...)                                                                   \
+  do {                                                                                             \
+    graphferry_status tried_status = (call);                                                       \
+    if (tried_status != GRAPHFERRY_OK) return error_prefix(error, tried_status, __VA_ARGS__);      \
+  } while (0)
+
 /* Returns "out of memory" from the caller if `result` is NULL or false. */
 #define TRY_ALLOC(error, result)                                                                   \
   do {                                                                                             \

@@ -122,8 +122,7 @@ static graphferry_status set_attr(arena *memory, const graphferry_attr_def *attr
     return GRAPHFERRY_OK;
   }
   AttrValue *value;
-  graphferry_status status = attr_from_def(memory, attr, &value, error);
-  if (status != GRAPHFERRY_OK) return error_prefix(error, status, "attribute '%s'", key);
+  TRY_AT(error, attr_from_def(memory, attr, &value, error), "attribute '%s'", key);
   TRY_ALLOC(error, attr_set(memory, attrs, key, value) && attr_set(memory, given, key, value));
   return GRAPHFERRY_OK;
 }
@@ -139,10 +138,9 @@ static graphferry_status apply(graphferry_builder *builder, const graphferry_nod
                        set_op(builder, def, &attrs, change->op) &&
                        set_text(memory, &def->device, change->device) &&
                        set_inputs(memory, def, change->inputs));
-  for (size_t i = 0; i < change->attr_count; i++) {
-    graphferry_status status = set_attr(memory, &change->attrs[i], &attrs, &given, error);
-    if (status != GRAPHFERRY_OK) return error_prefix(error, status, "node '%s'", def->name);
-  }
+  for (size_t i = 0; i < change->attr_count; i++)
+    TRY_AT(error, set_attr(memory, &change->attrs[i], &attrs, &given, error), "node '%s'",
+           def->name);
   def->attr = attrs.entries;
   def->n_attr = attrs.count;
   *node = (edited_node){def, true, given};

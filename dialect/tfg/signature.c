@@ -103,9 +103,8 @@ static graphferry_status put_attrs(converter *conv, named_attribute_list *list, 
   for (size_t i = 0; i < count; i++) {
     MlirAttribute value;
     if (!*prefix && !*entries[i]->key) continue; /* MLIR has no empty names. */
-    graphferry_status status = attribute_to_mlir(conv, entries[i]->value, &value);
-    if (status != GRAPHFERRY_OK)
-      return error_prefix(conv->error, status, "attribute '%s'", entries[i]->key);
+    TRY_AT(conv->error, attribute_to_mlir(conv, entries[i]->value, &value), "attribute '%s'",
+           entries[i]->key);
     TRY(put(conv, list, arena_format(conv->scratch, "%s%s", prefix, entries[i]->key), value));
   }
   return GRAPHFERRY_OK;
@@ -377,11 +376,9 @@ graphferry_status signature_from_mlir(converter *conv, const tfg_signature *sign
     bool is_result = i >= arguments;
     tfg_value value =
         is_result ? signature->results.items[i - arguments] : signature->arguments.items[i];
-    graphferry_status status =
-        take_value(conv, signature->is_generic, value, is_result, &names[is_result], def);
-    if (status != GRAPHFERRY_OK)
-      return error_prefix(conv->error, status, is_result ? "result %zu" : "argument %zu",
-                          is_result ? i - arguments : i);
+    TRY_AT(conv->error,
+           take_value(conv, signature->is_generic, value, is_result, &names[is_result], def),
+           is_result ? "result %zu" : "argument %zu", is_result ? i - arguments : i);
   }
   MlirAttribute ids[2] = {{NULL}, {NULL}};
   for (size_t i = 0; i < signature->attributes.count; i++) {

@@ -276,15 +276,14 @@ static graphferry_status read_signature(reader *read, MlirOperation op, exported
        outputs = string_of_attribute(member(entry, "outputs"));
   span details = string_of_attribute(take(op, SIGNATURE_DEF_ATTR));
   out->is_signature = !mlirAttributeIsNull(entry) && !out->initializer_type;
-  for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(type); i++) {
-    graphferry_status status = read_argument(read, item(get(op, "arg_attrs"), (size_t)i),
-                                             mlirFunctionTypeGetInput(type, i), &inputs, out);
-    if (status != GRAPHFERRY_OK) return error_prefix(read->error, status, "argument %td", i);
-  }
+  for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(type); i++)
+    TRY_AT(read->error,
+           read_argument(read, item(get(op, "arg_attrs"), (size_t)i),
+                         mlirFunctionTypeGetInput(type, i), &inputs, out),
+           "argument %td", i);
   for (intptr_t i = 0; i < mlirFunctionTypeGetNumResults(type); i++) {
     MlirAttribute path = member(item(get(op, "res_attrs"), (size_t)i), INDEX_PATH_ATTR);
-    graphferry_status status = read_value(read, path, &outputs, &out->outputs);
-    if (status != GRAPHFERRY_OK) return error_prefix(read->error, status, "result %td", i);
+    TRY_AT(read->error, read_value(read, path, &outputs, &out->outputs), "result %td", i);
   }
   if (out->initializer_type && (out->inputs.count || out->outputs.count))
     return refuse(read, "an initializer may have neither inputs nor results");

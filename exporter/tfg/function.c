@@ -163,9 +163,8 @@ graphferry_status export_tfg_functions(exporter *ex, const notes *module_notes,
     size_t id = step % count;
     graph_function *function = ex->function = graph->functions.items[id];
     if (!(jobs[id].op = ops[id]).ptr) continue;
-    graphferry_status status =
-        step < count ? declare(ex, &jobs[id], &gradients[id]) : define(ex, &jobs[id]);
-    if (status != GRAPHFERRY_OK) return graph_blame(ex->error, status, function, NULL);
+    TRY_IN(ex->error, step < count ? declare(ex, &jobs[id], &gradients[id]) : define(ex, &jobs[id]),
+           function, NULL);
   }
   TRY(graph_restore_broken_functions(graph, ex->error));
   TRY(graph_resolve(graph, ex->error));

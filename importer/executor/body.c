@@ -152,14 +152,12 @@ static graphferry_status append_nodes(body_builder *body) {
     const graph_node *node = sorted.items[i];
     body->built[node->id].hoisted = node->id > earliest_later;
     if (node->id < earliest_later) earliest_later = node->id;
-    graphferry_status status =
-        node->kind == NODE_NEXT_ITERATION ? append_loop_source(body, node) : GRAPHFERRY_OK;
-    if (status != GRAPHFERRY_OK) return graph_blame(im->error, status, NULL, node);
+    TRY_IN(im->error,
+           node->kind == NODE_NEXT_ITERATION ? append_loop_source(body, node) : GRAPHFERRY_OK, NULL,
+           node);
   }
-  for (size_t i = 0; i < sorted.count; i++) {
-    graphferry_status status = append_node(body, sorted.items[i]);
-    if (status != GRAPHFERRY_OK) return graph_blame(im->error, status, NULL, sorted.items[i]);
-  }
+  for (size_t i = 0; i < sorted.count; i++)
+    TRY_IN(im->error, append_node(body, sorted.items[i]), NULL, sorted.items[i]);
   return GRAPHFERRY_OK;
 }
 

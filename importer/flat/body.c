@@ -27,10 +27,8 @@ graphferry_status import_flat_body(importer *im, MlirBlock block, value_list *re
   MlirOperation *ops = ARENA_ARRAY(im->scratch, MlirOperation, function_size(function));
   node_list sorted;
   TRY_ALLOC(im->error, ops && graph_sort(im->scratch, function, &sorted, NULL));
-  for (size_t i = 0; i < sorted.count; i++) {
-    graphferry_status status = append_op(im, block, ops, sorted.items[i]);
-    if (status != GRAPHFERRY_OK) return graph_blame(im->error, status, NULL, sorted.items[i]);
-  }
+  for (size_t i = 0; i < sorted.count; i++)
+    TRY_IN(im->error, append_op(im, block, ops, sorted.items[i]), NULL, sorted.items[i]);
   for (size_t i = 0; i < function->results.count; i++)
     TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, results,
                                      value_of(block, ops, function->results.items[i].source)));

@@ -155,11 +155,9 @@ static graphferry_status annotate(annotator *job, const model_exports *exports, 
   job->main = functions[0] = mlirBlockGetFirstOperation(mlirModuleGetBody(module));
   for (size_t id = 1; id < count; id++)
     functions[id] = mlirOperationGetNextInBlock(functions[id - 1]);
-  for (size_t i = 0; i < exports->globals.count; i++) {
-    graphferry_status status = add_global(job, exports->globals.items[i]);
-    if (status != GRAPHFERRY_OK)
-      return error_prefix(job->error, status, "variable '%s'", exports->globals.items[i]->symbol);
-  }
+  for (size_t i = 0; i < exports->globals.count; i++)
+    TRY_AT(job->error, add_global(job, exports->globals.items[i]), "variable '%s'",
+           exports->globals.items[i]->symbol);
   MlirOperation session = add_op(job, SESSION_INITIALIZER_OP);
   attributes initializers = {0};
   for (size_t i = 0; i < exports->functions.count; i++) {

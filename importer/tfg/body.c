@@ -40,8 +40,7 @@ graphferry_status import_tfg_body(tfg_body *body) {
     TRY(collect_operands(body, node));
     if (im->operands.count < node->inputs.count + node->controls.count)
       TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &waiting, node));
-    graphferry_status status = build_tfg_node(body, node, false, &im->operands);
-    if (status != GRAPHFERRY_OK) return graph_blame(im->error, status, NULL, node);
+    TRY_IN(im->error, build_tfg_node(body, node, false, &im->operands), NULL, node);
     mlirBlockAppendOwnedOperation(body->block, body->ops[node->id]);
   }
   for (size_t i = 0; i < waiting.count; i++) {

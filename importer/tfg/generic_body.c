@@ -100,10 +100,10 @@ static graphferry_status build_nodes(generic_body *generic) {
   TRY_ALLOC(im->error, def && function_index_names(im->scratch, function, &generic->nodes));
   for (size_t i = 0, count = function->nodes.count; i < 2 * count; i++) {
     const graph_node *node = function->nodes.items[i % count];
-    graphferry_status status = i < count
-                                   ? build_tfg_node(generic->body, node, true, &(value_list){0})
-                                   : connect_node(generic, node, def->node_def[i - count]);
-    if (status != GRAPHFERRY_OK) return graph_blame(im->error, status, NULL, node);
+    TRY_IN(im->error,
+           i < count ? build_tfg_node(generic->body, node, true, &(value_list){0})
+                     : connect_node(generic, node, def->node_def[i - count]),
+           NULL, node);
   }
   return GRAPHFERRY_OK;
 }

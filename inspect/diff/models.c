@@ -224,8 +224,7 @@ static const AttrValue *lines_of(arena *memory, span contents) {
 
 static graphferry_status collect_file(collector *self, const char *name, const char *path) {
   span contents;
-  graphferry_status status = input_map(self->memory, path, &contents, self->error);
-  if (status != GRAPHFERRY_OK) return error_prefix(self->error, status, "%s", path);
+  TRY_AT(self->error, input_map(self->memory, path, &contents, self->error), "%s", path);
   return collect(self, arena_format(self->memory, "%s", name), lines_of(self->memory, contents));
 }
 

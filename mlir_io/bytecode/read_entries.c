@@ -10,10 +10,8 @@ static graphferry_status build_from_text(const bytecode_reader *r, span text, bo
   if (!text.size || text.data[text.size - 1]) return damaged(r, text, "a text has no end");
   text.size--;
   MlirAttribute attribute;
-  graphferry_status status = attribute_read(r->context, text, &attribute, r->error);
-  if (status != GRAPHFERRY_OK)
-    return error_prefix(r->error, status, "at byte %td of this MLIR bytecode",
-                        text.data - r->input.data);
+  TRY_AT(r->error, attribute_read(r->context, text, &attribute, r->error),
+         "at byte %td of this MLIR bytecode", text.data - r->input.data);
   if (!is_type)
     *out = attribute.ptr;
   else if (mlirAttributeIsAType(attribute))

@@ -70,11 +70,9 @@ graphferry_status checkpoint_decode(arena *memory, span index, const char *prefi
   table_rows rows = {0};
   TRY(table_read(memory, &from->crc, index, &rows, error));
   TRY(read_header(from, &rows, error));
-  for (size_t i = 1; i < rows.count; i++) {
-    graphferry_status status = add_tensor(from, rows.items[i], error);
-    if (status != GRAPHFERRY_OK)
-      return error_prefix(error, status, "the record of '%.*s'", SPAN_FORMAT(rows.items[i].key));
-  }
+  for (size_t i = 1; i < rows.count; i++)
+    TRY_AT(error, add_tensor(from, rows.items[i], error), "the record of '%.*s'",
+           SPAN_FORMAT(rows.items[i].key));
   *out = from;
   return GRAPHFERRY_OK;
 }

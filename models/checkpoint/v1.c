@@ -72,11 +72,9 @@ graphferry_status checkpoint_add_v1_file(checkpoint *from, span file, graphferry
         "this is no V1 checkpoint; if it is the index of a later one, its name must end in .index");
   for (size_t i = 1; i < rows.count; i++)
     TRY_ALLOC(error, string_map_put(from->memory, &by_key, rows.items[i].key, &rows.items[i]));
-  for (size_t i = 0; i < first->contents->n_tensor; i++) {
-    graphferry_status status = add_tensor(from, first->contents->tensor[i], &by_key, error);
-    if (status != GRAPHFERRY_OK)
-      return error_prefix(error, status, "tensor '%s'", first->contents->tensor[i]->name);
-  }
+  for (size_t i = 0; i < first->contents->n_tensor; i++)
+    TRY_AT(error, add_tensor(from, first->contents->tensor[i], &by_key, error), "tensor '%s'",
+           first->contents->tensor[i]->name);
   return GRAPHFERRY_OK;
 }
 

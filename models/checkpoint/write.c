@@ -79,8 +79,8 @@ graphferry_status checkpoint_write(arena *scratch, const checkpoint_values *valu
   to->listener = listener;
   crc32c_prepare(&to->engine);
   for (size_t i = 0; i < values->count; i++) {
-    graphferry_status status = view_value(scratch, values->items[i].tensor, &views[i], error);
-    if (status != GRAPHFERRY_OK) return error_prefix(error, status, "'%s'", values->items[i].key);
+    TRY_AT(error, view_value(scratch, values->items[i].tensor, &views[i], error), "'%s'",
+           values->items[i].key);
     to->expected_size += views[i].count * dtype_describe(views[i].dtype)->size;
   }
 

@@ -313,9 +313,8 @@ static graphferry_status fill_main(assembly *job, const exported_functions *sign
     graph_node **arguments = bind_arguments(job, signature);
     TRY_ALLOC(job->error, arguments);
     memcpy((void *)arguments, (void *)inputs[i], signature->inputs.count * sizeof *arguments);
-    graphferry_status status = add_signature(job, signature, arguments);
-    if (status != GRAPHFERRY_OK)
-      return error_prefix(job->error, status, "signature '%s'", *signature->exported_names.items);
+    TRY_AT(job->error, add_signature(job, signature, arguments), "signature '%s'",
+           *signature->exported_names.items);
   }
   TRY(assemble_saver(build, &job->nodes, job->error));
   for (size_t i = 0; i < exports->functions.count; i++)

@@ -370,9 +370,8 @@ graphferry_status assemble_objects(assembler *build, const exported_functions *s
   }
   for (size_t i = 0; i < exports->functions.count; i++) {
     const exported_function *exported = exports->functions.items[i];
-    graphferry_status status = exported->is_signature ? GRAPHFERRY_OK : add_function(&to, exported);
-    if (status != GRAPHFERRY_OK)
-      return error_prefix(error, status, "function '%s'", exported->name);
+    TRY_AT(error, exported->is_signature ? GRAPHFERRY_OK : add_function(&to, exported),
+           "function '%s'", exported->name);
   }
   for (size_t i = 0; i < exports->globals.count; i++) {
     const model_global *global = exports->globals.items[i];

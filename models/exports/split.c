@@ -176,9 +176,8 @@ graphferry_status split_signature(splitter *split, const model_signature *signat
     TRY_ALLOC(split->error, VECTOR_PUSH(memory, &outputs, signature->outputs.items[i].tensor));
   graphferry_cut cut = {.outputs = {outputs.items, outputs.count},
                         .control_outputs = {&effect, effect != NULL}};
-  graphferry_status status = cut_function(split, signature->name, inputs, cut, NULL, out);
-  if (status != GRAPHFERRY_OK)
-    return error_prefix(split->error, status, "signature '%s'", signature->name);
+  TRY_AT(split->error, cut_function(split, signature->name, inputs, cut, NULL, out),
+         "signature '%s'", signature->name);
   signature_refine_shapes(graph_find_function(split->graph, (*out)->name), &signature->inputs);
   TRY_ALLOC(split->error, describe_values(memory, &signature->inputs, &(*out)->inputs) &&
                               describe_values(memory, &signature->outputs, &(*out)->outputs));
@@ -346,9 +345,10 @@ static graphferry_status split_op(splitter *split, const char *op, const char *t
   const char *name = arena_text(split->memory, node);
   TRY_ALLOC(split->error, name);
   exported_function *exported;
-  graphferry_status status = cut_function(
-      split, name, inputs, (graphferry_cut){.control_outputs = {&name, 1}}, bound, &exported);
-  if (status != GRAPHFERRY_OK) return error_prefix(split->error, status, "the model's %s", type);
+  TRY_AT(split->error,
+         cut_function(split, name, inputs, (graphferry_cut){.control_outputs = {&name, 1}}, bound,
+                      &exported),
+         "the model's %s", type);
   TRY_ALLOC(split->error, name_initializer(split->memory, exported, type));
   return GRAPHFERRY_OK;
 }

@@ -84,10 +84,9 @@ static graphferry_status add_call(splitter *split, const SavedObject__Function *
   const node_list *nodes = &graph_main(split->graph)->nodes;
   size_t first = nodes->count;
   object_function traced = {*out->names.items, *out->names.items, name, NULL};
-  graphferry_status status =
-      object_graph_add_call(&split->objects, &traced, &out->signature, split->error);
-  if (status != GRAPHFERRY_OK)
-    return error_prefix(split->error, status, "function '%s'", traced.name);
+  TRY_AT(split->error,
+         object_graph_add_call(&split->objects, &traced, &out->signature, split->error),
+         "function '%s'", traced.name);
   out->call = nodes->items[first];
   return GRAPHFERRY_OK;
 }

@@ -200,10 +200,8 @@ static graphferry_status freeze_signature(planner *plan, const model_signature *
   bool found;
   TRY(plan_signature(plan, signature, plan->asked, &request, &found));
   if (!found) TRY(plan_inner_cut(plan, signature, &request));
-  graphferry_status status = freeze_cut(plan->graph, plan->model, &request, plan->error);
-  if (status != GRAPHFERRY_OK)
-    return error_prefix(plan->error, status, "%s '%s'", plan->objects ? "function" : "signature",
-                        signature->name);
+  TRY_AT(plan->error, freeze_cut(plan->graph, plan->model, &request, plan->error), "%s '%s'",
+         plan->objects ? "function" : "signature", signature->name);
   if (!plan->asked->inputs.count && !plan->asked->input_shapes.count &&
       (found || !plan->asked->set.count))
     signature_refine_shapes(graph_main(plan->graph), &plan->inputs);
@@ -234,9 +232,9 @@ static graphferry_status freeze_function(planner *plan, const char *name) {
     *objects = (object_graph){.memory = memory, .model = plan->model, .graph = plan->graph};
     model_signature signature;
     TRY_ALLOC(plan->error, object_graph_index(objects));
-    graphferry_status status =
-        object_graph_add_call(objects, &functions.items[i], &signature, plan->error);
-    if (status != GRAPHFERRY_OK) return error_prefix(plan->error, status, "function '%s'", name);
+    TRY_AT(plan->error,
+           object_graph_add_call(objects, &functions.items[i], &signature, plan->error),
+           "function '%s'", name);
     TRY_ALLOC(plan->error, function_index_names(memory, graph_main(plan->graph), &plan->nodes));
     return freeze_signature(plan, &signature);
   }

@@ -105,8 +105,7 @@ static graphferry_status add_feed(cutter *cutting, size_t index, graph_edge fed)
                      "flag for inputs",
                      tensor);
   value_type type;
-  graphferry_status status = feed_type_of(cutting, index, fed, &type);
-  if (status != GRAPHFERRY_OK) return error_prefix(cutting->error, status, "input '%s'", tensor);
+  TRY_AT(cutting->error, feed_type_of(cutting, index, fed, &type), "input '%s'", tensor);
   (*ports)[fed.port] =
       graph_add_argument(graph, cutting->main, arena_text(graph->memory, span_of(tensor)), type);
   TRY_ALLOC(cutting->error, (*ports)[fed.port]);
