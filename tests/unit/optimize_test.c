@@ -75,15 +75,32 @@ static void test_a_dilated_convolution_gets_its_rates_and_padding(void **state) 
   graphferry_graph_destroy(graph);
 }
 
+/* `link` is a format that makes the value `n%2$d` from `n%1$d`. */
+static void check_chain(const char *start, const char *link, int length, const char *expected) {
+  writer text = {0};
+  writer_text(&text, start);
+  for (int i = 0; i < length; i++) writer_format(&text, link, i, i + 1);
+  writer_format(&text, "return n%d\n", length);
+  arena *memory = arena_create();
+  assert_true(gives(optimize, link, writer_take(&text, memory), expected));
+  arena_destroy(memory);
+}
+
+/* The first three are too long to finish with a round for each link. */
 static void test_a_long_chain_folds_whole(void **state) {
   (void)state;
-  writer text = {0};
-  writer_text(&text, "n0 = 100[0.]\n");
-  for (int i = 1; i <= 1000; i++) writer_format(&text, "n%d = AddV2 n%d 1.\n", i, i - 1);
-  writer_text(&text, "return n1000\n");
-  arena *memory = arena_create();
-  assert_true(gives(optimize, "chain", writer_take(&text, memory), "return 100[1000.]\n"));
-  arena_destroy(memory);
+#define BRANCHES "function f\na = float32\nb = AddV2 a 1.\nreturn b\nmain\n"
+#define CHOICE                                                                                     \
+  "n%2$d = StatelessIf p%2$d n%1$d | Tout list{type:DT_FLOAT} | then_branch func{name:'f'} "       \
+  "| else_branch func{name:'f'}\n"
+  check_chain("n0 = 100[0.]\n", "n%2$d = AddV2 n%1$d 1.\n", 2000, "return 100[2000.]\n");
+  check_chain("x = float32\nn0 = 100[3]\n",
+              "m%2$d = Max n%1$d 0\ns%2$d = Pack m%2$d\nf%2$d = Fill s%2$d x\n"
+              "z%2$d = Size f%2$d\nn%2$d = Minimum n0 z%2$d\n",
+              1000, "return 100[3]\n");
+  check_chain(BRANCHES "n0 = 0.\n", "p%2$d = Less n%1$d 0.\n" CHOICE, 1500, "return 1500.\n");
+  check_chain(BRANCHES "n0 = 100[0.]\n", "s%2$d = Sum n%1$d 0\np%2$d = Less s%2$d 0.\n" CHOICE, 100,
+              "return 100[100.]\n");
 }
 
 #define CASES(name) {name, test_cases, .initial_state = "testdata/optimize/" name ".txt"}

@@ -50,6 +50,10 @@ static double flushed(const dtype_info *type, double value) {
   return fabs(value) < least ? copysign(0, value) : value;
 }
 
+bool number_is_normal(const dtype_info *type, double value) {
+  return !is_inexact(type) || isnormal(flushed(type, rounded(part_dtype(type->dtype), value)));
+}
+
 /* `order` is negative, zero or positive, or NaN if an operand is. */
 static bool compare(operation op, double order) {
   switch (op) {

@@ -88,6 +88,9 @@ static inline number number_of(int64_t value) {
   return (number){.integer = value, .real = (double)value};
 }
 
+/* Whether a float or complex type holds the value without overflow or underflow. True of others. */
+bool number_is_normal(const dtype_info *type, double value);
+
 /* Each of these returns false where TensorFlow fails, has no kernel for the type, or gives what
  * depends on the machine. Floats keep the precision of a double until they are stored. */
 bool number_apply(operation op, const dtype_info *type, number a, number b, number *out);

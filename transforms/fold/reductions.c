@@ -1,4 +1,5 @@
-/* Kernels that combine many elements into one. Floats are summed as doubles. */
+/* Kernels that combine many elements into one. Floats are summed as doubles, unless that hides an
+ * overflow that TensorFlow may have: its order depends on the machine. */
 #include <math.h>
 
 #include "transforms/fold/kernel.h"
@@ -13,6 +14,22 @@ static number neutral_element(operation op, const dtype_info *type) {
   int64_t lowest = type->family == DTYPE_SIGNED ? (int64_t)~highest : 0;
   return op == OP_MAXIMUM ? (number){.integer = lowest, .real = -INFINITY}
                           : (number){.integer = (int64_t)highest, .real = INFINITY};
+}
+
+/* The extremes that a sum or a product can reach on the way, in any order. */
+typedef struct extremes {
+  double largest, least;
+} extremes;
+
+static void extend(extremes *reach, operation op, number operand) {
+  double size = fabs(operand.real) + fabs(operand.imaginary);
+  if (size == 0 || !isfinite(size)) return;
+  if (op == OP_ADD) reach->largest += size;
+  if (op == OP_MUL) *(size > 1 ? &reach->largest : &reach->least) *= size;
+}
+
+static bool stays_in_range(extremes reach, const dtype_info *type) {
+  return number_is_normal(type, reach.largest) && number_is_normal(type, reach.least);
 }
 
 static bool is_affordable(const tensor_view *source) {
@@ -44,11 +61,15 @@ bool run_reduce(kernel_call *call) {
   tensor_builder *out = type->packed_as_proto ? NULL : start_output(call, 0, false);
   for (uint64_t i = 0; out && i < out->tensor.view.count; i++, walk_step(&across)) {
     number total = neutral_element(op, type);
+    extremes reach = {1, 1};
     for (uint64_t k = 0; k < length; k++, walk_step(&along)) {
       uint64_t index = (uint64_t)(across.offset + along.offset);
       if (!element_is_known(source, index)) out->unknown[i] = true;
-      if (!number_apply(op, type, total, number_at(&source->view, index), &total)) return false;
+      number next = number_at(&source->view, index);
+      extend(&reach, op, next);
+      if (!number_apply(op, type, total, next, &total)) return false;
     }
+    if (!stays_in_range(reach, type)) return false;
     put_number(out, i, total);
   }
   return out != NULL;
@@ -147,6 +168,7 @@ bool run_matmul(kernel_call *call) {
   tensor_builder *out = start_output(call, 0, false);
   for (uint64_t i = 0; out && i < count; i++, walk_step(&left), walk_step(&right)) {
     number total = {0}, product;
+    extremes reach = {1, 1};
     for (int64_t k = 0; k < (int64_t)depth; k++) {
       number x = number_at(a, (uint64_t)(left.offset + k * left_stride));
       number y = number_at(b, (uint64_t)(right.offset + k * right_stride));
@@ -155,7 +177,9 @@ bool run_matmul(kernel_call *call) {
       if (!number_apply(OP_MUL, type, x, y, &product) ||
           !number_apply(OP_ADD, type, total, product, &total))
         return false;
+      extend(&reach, OP_ADD, product);
     }
+    if (!stays_in_range(reach, type)) return false;
     put_number(out, i, total);
   }
   return out != NULL;

@@ -83,20 +83,11 @@ bool mark_if_dead(sweep *s, graph_node *node) {
   return true;
 }
 
-/* Which of `count` ports or branches a known scalar picks. An index that is out of range picks the
- * last. */
-static bool find_choice(sweep *s, graph_edge predicate, size_t count, size_t *out) {
-  const tensor_view *value = known_value(s, predicate);
-  if (!value || value->shape.rank != 0 || count == 0) return false;
-  uint64_t index = (uint64_t)tensor_integer(value, 0);
-  *out = index < count ? index : count - 1;
-  return true;
-}
-
 static void note_live_port(sweep *s, graph_node *node) {
   node_state *state = state_of(s, node);
   size_t port = 0;
-  state->has_live_port = find_choice(s, node->inputs.items[1], node->output_count, &port);
+  state->has_live_port =
+      find_choice(known_value(s, node->inputs.items[1]), node->output_count, &port);
   state->live_port = (uint32_t)port;
 }
 
@@ -136,10 +127,8 @@ static bool take_live_input(sweep *s, graph_node *node) {
 static bool call_live_branch(sweep *s, graph_node *node) {
   size_t index = 0;
   graph_edge predicate = node->inputs.items[0];
-  if (node->kind == NODE_IF && edge_type(predicate).dtype != DT(BOOL)) return false;
-  if (!find_choice(s, predicate, node_callee_count(node), &index)) return false;
-  const graph_function *branch =
-      node_callee(s->graph, node, node->kind == NODE_IF ? !index : index);
+  if (!find_live_branch(node, known_value(s, predicate), &index)) return false;
+  const graph_function *branch = node_callee(s->graph, node, index);
   if (!branch || branch->polymorphic || branch->broken_def) return false;
   wait_for(s, node, predicate);
   attr_map old = node->attrs;

@@ -1,5 +1,7 @@
 /* Replaces a node whose outputs are known by a Const. Inference knows the small values; larger ones
  * are evaluated here. An op that has no kernel is decomposed, on a copy, into ops that do. */
+#include <math.h>
+
 #include "transforms/decompose/decompose.h"
 #include "transforms/effects.h"
 #include "transforms/optimize/sweep.h"
@@ -52,6 +54,7 @@ static const TensorProto *encode_constant(arena *memory, tensor_view value) {
 
 static bool replace_with_constant(sweep *s, graph_node *node, const tensor_view *value) {
   const TensorProto *proto = encode_constant(s->graph->memory, *value);
+  state_of(s, node)->is_refined = true;
   return sweep_require(s, proto && node_replace_with_const(s->graph, node, value->dtype, proto));
 }
 
@@ -83,20 +86,54 @@ static const partial_tensor *operand_value(evaluation *job, graph_edge edge) {
   return value && !value->unknown ? value : NULL;
 }
 
-static const fold_operand *run_kernel(evaluation *job, const graph_node *node, fact *inputs) {
-  inference *shared = &job->s->shared->facts;
+/* Infers the node for other inputs than this round's inference had. It has no `outputs` if memory
+ * ran out. */
+static rule_context infer_again(sweep *s, const graph_node *node, const fact *inputs) {
+  inference *shared = &s->shared->facts;
   fact *outputs = STORE_ARRAY(&shared->store, fact, node->output_count);
   fact *small = STORE_ARRAY(&shared->store, fact, node->inputs.count);
-  if (!outputs || !small) return NULL;
+  if (!outputs || !small) return (rule_context){0};
   for (size_t i = 0; i < node->output_count; i++) outputs[i].type = node->outputs[i];
   for (size_t i = 0; i < node->inputs.count; i++) {
     small[i] = inputs[i];
-    if (inputs[i].value->view.count > VALUE_LIMIT) small[i].value = NULL;
+    if (inputs[i].value && inputs[i].value->view.count > VALUE_LIMIT) small[i].value = NULL;
   }
   rule_context c = {.store = &shared->store, .node = node, .inputs = small, .outputs = outputs};
   infer_op(&shared->tables, &c);
   c.inputs = inputs;
-  return evaluate_op(&shared->tables, &c, job->memory, &job->room);
+  return c;
+}
+
+/* A new constant may tell a shape, and that the next constant. This spares a round for each. */
+static void refine_facts(sweep *s, graph_node *node) {
+  node_state *state = state_of(s, node);
+  bool has_news = false;
+  for (size_t i = 0; i < node->inputs.count; i++)
+    has_news |= state_of(s, node->inputs.items[i].node)->is_refined;
+  if (!has_news || node->kind != NODE_OP || node_passes_arguments(node)) return;
+  fact *inputs = ARENA_ARRAY(s->scratch, fact, node->inputs.count);
+  if (!sweep_require(s, inputs != NULL)) return;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    (void)known_value(s, node->inputs.items[i]);
+    inputs[i] = fact_of(s, node->inputs.items[i]);
+  }
+  rule_context c = infer_again(s, node, inputs);
+  state->fails = c.contradiction != NULL;
+  for (size_t i = 0; c.outputs && i < node->output_count; i++) {
+    if (known_value(s, (graph_edge){.node = node, .port = (uint32_t)i})) continue;
+    state->is_refined |= !fact_equal(state->facts[i], c.outputs[i]);
+    state->facts[i] = c.outputs[i];
+  }
+}
+
+/* For an x of -0, these give -0 from vector instructions and 0 from the others. */
+static bool depends_on_machine(const graph_node *node, const fact *inputs) {
+  if (!word_list_has("Xdivy Xlog1py Xlogy", node->op)) return false;
+  const tensor_view *x = &inputs[0].value->view;
+  for (uint64_t i = 0; i < x->stored; i++)
+    if (tensor_number(x, i, 0) == 0 && signbit(tensor_number(x, i, 0)))
+      return x->count > 1 || inputs[1].value->view.count > 1;
+  return false;
 }
 
 static const fold_operand *evaluate(evaluation *job, graph_node *node, size_t depth);
@@ -137,10 +174,14 @@ static const fold_operand *evaluate(evaluation *job, graph_node *node, size_t de
     inputs[i] = (fact){{.dtype = value->view.dtype, .shape = value->view.shape}, .value = value};
   }
   const fold_operand *outputs = NULL;
-  if (string_map_get(&s->shared->facts.tables.kernels, span_of(node->op)))
-    outputs = run_kernel(job, node, inputs);
-  else if (depth < DECOMPOSITION_DEPTH_LIMIT && decomposition_find(node->op))
+  const op_tables *tables = &s->shared->facts.tables;
+  if (string_map_get(&tables->kernels, span_of(node->op))) {
+    rule_context c = infer_again(s, node, inputs);
+    if (c.outputs) outputs = evaluate_op(tables, &c, job->memory, &job->room);
+  } else if (depth < DECOMPOSITION_DEPTH_LIMIT && decomposition_find(node->op) &&
+             !depends_on_machine(node, inputs)) {
     outputs = evaluate_in_steps(job, node, depth);
+  }
   for (size_t i = 0; outputs && i < node->output_count; i++) {
     if (!outputs[i].value || outputs[i].value->unknown) return NULL;
     /* Later steps are decomposed for these shapes. */
@@ -205,7 +246,7 @@ static void evaluate_outputs(sweep *s, graph_node *node) {
   optimizer *shared = s->shared;
   uint64_t stored = 0, expanded = 0;
   if (!measure_inputs(s, node, &stored, &expanded) || stored > shared->fold_budget ||
-      pointer_map_get(&shared->unfoldable, node))
+      pointer_map_get(&shared->too_large, node) || pointer_map_get(&shared->failing, node))
     return;
   bool has_kernel = string_map_get(&shared->facts.tables.kernels, span_of(node->op));
   if (!has_kernel && !decomposition_find(node->op)) return;
@@ -219,9 +260,31 @@ static void evaluate_outputs(sweep *s, graph_node *node) {
     for (size_t i = 0; i < node->output_count; i++)
       state_of(s, node)->facts[i].value = keep_value(s, node, outputs[i].value->view);
   } else {
-    sweep_require(s, pointer_map_put(shared->memory, &shared->unfoldable, node, node));
+    uint64_t count = 0;
+    bool is_small = !outputs && expanded <= GROWTH_ALLOWANCE &&
+                    shape_element_count(state_of(s, node)->facts->type.shape, &count) &&
+                    count <= GROWTH_ALLOWANCE / sizeof(double);
+    pointer_map *declined = is_small ? &shared->failing : &shared->too_large;
+    sweep_require(s, pointer_map_put(shared->memory, declined, node, node));
   }
   arena_destroy(job.memory);
+}
+
+/* Whether the op fails for its constant second input, whatever the values of its first are. */
+static bool has_bad_operand(sweep *s, const graph_node *node) {
+  bool divides = word_list_has("Div FloorDiv FloorMod Mod TruncateDiv TruncateMod", node->op);
+  if (!divides && !word_list_has("Gather GatherV2", node->op)) return false;
+  const tensor_view *operand = known_value(s, node->inputs.items[1]);
+  const dtype_info *type = operand ? dtype_describe(operand->dtype) : NULL;
+  if (!type || (type->family != DTYPE_SIGNED && type->family != DTYPE_UNSIGNED)) return false;
+  const tensor_view *axis = node->inputs.count > 2 ? known_value(s, node->inputs.items[2]) : NULL;
+  if (node->inputs.count > 2 && (!axis || axis->count != 1)) return false;
+  int64_t size = dim(input_shape(s, node, 0), axis ? tensor_integer(axis, 0) : 0);
+  for (uint64_t i = 0; i < operand->stored; i++) {
+    int64_t item = tensor_integer(operand, i);
+    if (divides ? item == 0 : item < 0 || (size >= 0 && item >= size)) return true;
+  }
+  return false;
 }
 
 /* Readers look through an Identity, unless it waits for something more than its input. */
@@ -235,9 +298,15 @@ static bool is_worth_folding(const sweep *s, const graph_node *node) {
 }
 
 bool fold_constants(sweep *s, graph_node *node) {
-  if (state_of(s, node)->purity != PURE || !is_worth_folding(s, node)) return false;
+  node_state *state = state_of(s, node);
+  if (state->purity != PURE) return false;
+  refine_facts(s, node);
+  if (!is_worth_folding(s, node)) return false;
   graph_edge output = {.node = node};
-  if (!known_value(s, output)) evaluate_outputs(s, node);
+  if (!known_value(s, output) && !state->fails) evaluate_outputs(s, node);
+  /* It now has an effect, so that it stays even if only its shape is read. */
+  state->fails |= pointer_map_get(&s->shared->failing, node) || has_bad_operand(s, node);
+  if (state->fails) return true;
   /* Each of several outputs gets a Const when it is read. */
   const tensor_view *value = node->output_count == 1 ? known_value(s, output) : NULL;
   if (!value) return false;

@@ -8,8 +8,9 @@
 #include "transforms/optimize/outputs.h"
 #include "transforms/prune.h"
 
-/* A round takes one level of conditionals whose predicates depend on one another. */
-enum { ROUND_LIMIT = 64 };
+/* The rounds may go through the graph this many times, beyond a fixed number of nodes. Only a chain
+ * of conditionals whose predicates come from large constants takes a round for each link. */
+enum { ROUND_FACTOR = 64, ROUND_ALLOWANCE = 2 << 20 };
 
 /* Folding may go through the graph's constants this many times, beyond a fixed allowance. */
 enum { BUDGET_FACTOR = 8, BUDGET_ALLOWANCE = 256 << 20 };
@@ -66,7 +67,7 @@ static graphferry_status run_round(optimizer *shared, arena *scratch) {
                               error));
   TRY(graph_prune_library(graph, error));
   shared->arguments_give_order = changes_state(graph);
-  shared->facts = (inference){.graph = graph, .store.memory = scratch};
+  shared->facts = (inference){.graph = graph, .takes_live_branches = true, .store.memory = scratch};
   shared->references = ARENA_ARRAY(scratch, size_t, graph->functions.count);
   shared->purities = ARENA_ARRAY(scratch, purity, graph->functions.count);
   TRY_ALLOC(error, shared->references && shared->purities && infer_facts(&shared->facts));
@@ -109,14 +110,15 @@ static graphferry_status run_rounds(optimizer *shared) {
   TRY_ALLOC(error, shared->memory && simplifiers_index(shared->memory, &shared->simplifiers));
   shared->fold_budget = BUDGET_ALLOWANCE;
   shared->copy_allowance = graph_copy_allowance(graph);
+  size_t node_count = 1;
   for (size_t id = 0; id < graph->functions.count; id++)
-    for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++)
+    for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++, node_count++)
       TRY_ALLOC(error, survey_node(shared, graph->functions.items[id]->nodes.items[i]));
   if (!shared->only_branches && !shared->keeps_library) graph->gradients.count = 0;
   TRY(outputs_hold(shared));
   TRY(graph_resolve(graph, error));
   shared->changed = true;
-  for (size_t round = 0; shared->changed && round < ROUND_LIMIT; round++) {
+  for (size_t left = ROUND_FACTOR + ROUND_ALLOWANCE / node_count; shared->changed && left; left--) {
     shared->changed = false;
     arena *scratch = arena_create();
     graphferry_status status = scratch ? run_round(shared, scratch) : error_no_memory(error);
@@ -129,10 +131,10 @@ static graphferry_status run_rounds(optimizer *shared) {
   return graph_resolve(graph, error);
 }
 
-static graphferry_status run(optimizer shared) {
-  shared.memory = arena_create();
-  graphferry_status status = run_rounds(&shared);
-  arena_destroy(shared.memory);
+static graphferry_status run(optimizer *shared) {
+  shared->memory = arena_create();
+  graphferry_status status = run_rounds(shared);
+  arena_destroy(shared->memory);
   return status;
 }
 
@@ -168,7 +170,11 @@ static void tell_of_flags(const graph_function *main, const graphferry_listener 
 graphferry_status graph_optimize(graphferry_graph *graph, const graphferry_listener *listener,
                                  graphferry_error *error) {
   node_counts before = count_nodes(graph);
-  TRY(run((optimizer){.graph = graph, .error = error}));
+  optimizer shared = {.graph = graph, .error = error};
+  TRY(run(&shared));
+  if (shared.changed)
+    listener_tell(listener, GRAPHFERRY_SEVERITY_WARNING, NO_POSITION,
+                  "optimizing stopped at its limit of work; another run will simplify more");
   node_counts after = count_nodes(graph);
   tell_of_flags(graph_main(graph), listener);
   listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
@@ -178,9 +184,9 @@ graphferry_status graph_optimize(graphferry_graph *graph, const graphferry_liste
 }
 
 graphferry_status graph_remove_dead_branches(graphferry_graph *graph, graphferry_error *error) {
-  return run((optimizer){graph, error, .only_branches = true, .keeps_names = true});
+  return run(&(optimizer){graph, error, .only_branches = true, .keeps_names = true});
 }
 
 graphferry_status graph_optimize_keeping_names(graphferry_graph *graph, graphferry_error *error) {
-  return run((optimizer){graph, error, .keeps_names = true});
+  return run(&(optimizer){graph, error, .keeps_names = true});
 }

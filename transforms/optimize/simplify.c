@@ -332,7 +332,7 @@ bool simplifiers_index(arena *memory, string_map *out) {
 bool simplify_node(sweep *s, graph_node *node) {
   const simplifier_row *row = string_map_get(&s->shared->simplifiers, span_of(node->op));
   const node_state *state = state_of(s, node);
-  if (!row || node->outputs_unknown || !node->output_count || state->is_contradicted ||
+  if (!row || node->outputs_unknown || !node->output_count || state->fails ||
       !dtype_describe(node->outputs->dtype))
     return false;
   for (size_t i = 0; i < node->inputs.count; i++)

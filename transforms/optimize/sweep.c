@@ -86,7 +86,7 @@ purity op_purity(const graph_node *node) {
 
 static purity purity_of(const sweep *s, const graph_node *node) {
   purity_search search = {s->shared, op_purity(node)};
-  if (state_of(s, node)->is_contradicted) return HAS_EFFECTS;
+  if (state_of(s, node)->fails) return HAS_EFFECTS;
   for (size_t i = 0; search.least == PURE && i < node->inputs.count; i++)
     if (dtype_is_ref(edge_type(node->inputs.items[i]).dtype)) search.least = READS_STATE;
   if (node->callee) meet_function(&search, node->callee);
@@ -199,7 +199,7 @@ static bool start_states(sweep *s, const function_plan *plan) {
     target->needs_no_wait = false;
   }
   for (size_t i = 0; i < plan->contradictions.count; i++)
-    states[plan->contradictions.items[i].node->id].is_contradicted = true;
+    states[plan->contradictions.items[i].node->id].fails = true;
   return true;
 }
 

@@ -29,7 +29,8 @@ typedef struct optimizer {
   bool keeps_library;      /* A SymbolicGradient may differentiate a function. */
   bool overwrites_tensors; /* A v1 variable or an in-place op may overwrite a tensor. */
   string_map simplifiers;
-  pointer_map unfoldable; /* Nodes that have constant inputs, and that the evaluator declined. */
+  /* Nodes that have constant inputs, and that the evaluator declined: for their size, or not. */
+  pointer_map too_large, failing;
   pointer_map renamed;
   uint64_t fold_budget;  /* How many more bytes of constants may be folded. */
   size_t copy_allowance; /* How many more nodes and edges may be inlined. */
@@ -52,7 +53,8 @@ typedef struct node_state {
   /* It is an input, is in a TPU cluster, is overwritten in place, or reads an unknown op. */
   bool is_untouchable;
   bool is_overwritten;
-  bool is_contradicted;
+  bool fails;      /* Its shapes contradict each other, or its constant inputs may be wrong. */
+  bool is_refined; /* Its facts say more than this round's inference did. */
   /* The node itself or, if it only computes, the one node upstream that a wait for it is about. */
   const graph_node *waits_like;
   int switch_depth;  /* Switches upstream, less the Merges and Exits that end them. */

@@ -151,9 +151,28 @@ static const fact *loop_variables(const function_run *run, const graph_node *nod
   return NULL;
 }
 
+bool find_choice(const tensor_view *predicate, size_t count, size_t *out) {
+  if (!predicate || predicate->shape.rank != 0 || count == 0) return false;
+  uint64_t index = (uint64_t)tensor_integer(predicate, 0);
+  *out = index < count ? index : count - 1;
+  return true;
+}
+
+bool find_live_branch(const graph_node *node, const tensor_view *predicate, size_t *out) {
+  if (!find_choice(predicate, node_callee_count(node), out)) return false;
+  if (node->kind == NODE_IF) *out = !*out;
+  return predicate->dtype == (node->kind == NODE_IF ? DT(BOOL) : DT(INT32));
+}
+
 /* What holds of the results of every callee, or NULL. */
 static const fact *joined_results(function_run *run, const graph_node *node) {
   fact_store *store = &run->shared->store;
+  if (run->shared->takes_live_branches && node_is_conditional(node) && node->inputs.count) {
+    const partial_tensor *predicate = operand_fact(run, node, 0).value;
+    size_t live = 0;
+    if (predicate && !predicate->unknown && find_live_branch(node, &predicate->view, &live))
+      return callee_results(run, node, live, passed_inputs(run, node, live));
+  }
   fact *joined = STORE_ARRAY(store, fact, node->output_count);
   const fact **each = STORE_ARRAY(store, const fact *, callee_count(node));
   if (!joined || !each) return NULL;

@@ -50,6 +50,9 @@ typedef struct inference {
   graphferry_graph *graph;
   bool trusts_output_shapes;
   void (*infer_node)(function_run *run, graph_node *node, size_t round);
+  /* An If or Case whose predicate is known gives the results of that branch. These may not fit the
+   * other branches, so this is for a pass that then removes those. */
+  bool takes_live_branches;
   fact_store store;
   op_tables tables;
   function_plan *plans; /* By function id. */
@@ -105,6 +108,13 @@ fact operand_fact(const function_run *run, const graph_node *user, size_t index)
 bool mark_reshaped_variables(inference *shared);
 
 /* calls.c */
+
+/* Which of `count` ports or branches a known scalar picks. An index that is out of range picks the
+ * last. False for NULL. */
+bool find_choice(const tensor_view *predicate, size_t count, size_t *out);
+
+/* The same for the callees of an If or a Case. */
+bool find_live_branch(const graph_node *node, const tensor_view *predicate, size_t *out);
 
 /* Sets the outputs of a call, an If, a Case or a While. */
 void infer_call(function_run *run, const graph_node *node);
