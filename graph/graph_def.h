@@ -41,5 +41,6 @@ const char *edge_spelling(arena *memory, const graph_function *function, graph_e
 
 /* Splits a tensor name of the main graph, "node" or "node:1". */
 void tensor_name_split(span name, span *node, uint32_t *port);
+span tensor_node_name(const char *name); /* Only the node. */
 
 #endif

@@ -13,6 +13,13 @@ void tensor_name_split(span name, span *node, uint32_t *port) {
     node->size = start - 1;
 }
 
+span tensor_node_name(const char *name) {
+  span node;
+  uint32_t port;
+  tensor_name_split(span_of(name), &node, &port);
+  return node;
+}
+
 static graph_node *missing_node(linker *link, const char *spelling) {
   graph_node *node = ARENA_NEW(link->graph->memory, graph_node);
   if (node) *node = (graph_node){.name = spelling, .op = "", .device = "", .kind = NODE_MISSING};

@@ -11,12 +11,8 @@
 enum { SUGGESTION_LIMIT = 8 };
 
 static void report_missing_source(checker *check, const char *place, const char *spelling) {
-  span name = span_of(spelling);
-  uint32_t port;
-  if (check->function->name)
-    name.size = span_find(name, ':');
-  else
-    tensor_name_split(name, &name, &port);
+  span name = tensor_node_name(spelling);
+  if (check->function->name) name.size = span_find(span_of(spelling), ':');
   if (string_map_get(names_of_function(check), name)) {
     checker_report(check, PROBLEM_BAD_INPUT, true, "%s: '%s' is no output of node '%.*s'%s", place,
                    spelling, SPAN_FORMAT(name),

@@ -137,9 +137,7 @@ typedef struct name_check {
 } name_check;
 
 static void check_tensor(name_check *check, const char *tensor) {
-  span node;
-  uint32_t port;
-  tensor_name_split(span_of(tensor), &node, &port);
+  span node = tensor_node_name(tensor);
   if (!check->lost && string_map_get(&check->before, node) && !string_map_get(&check->after, node))
     check->lost = tensor;
 }

@@ -34,10 +34,7 @@ static graphferry_status check_checkpoint(const graphferry_model *model, finding
 }
 
 static bool has_node_of(const string_map *nodes, const char *tensor) {
-  span name;
-  uint32_t port;
-  tensor_name_split(span_of(tensor), &name, &port);
-  return !*tensor || string_map_get(nodes, name);
+  return !*tensor || string_map_get(nodes, tensor_node_name(tensor));
 }
 
 /* A session loads the model all the same, and fails when the signature is called. */

@@ -222,12 +222,9 @@ graphferry_status object_graph_node(object_graph *objects, int32_t id, graph_nod
   if (object->constant)
     *out = string_map_get(&objects->nodes_by_name, span_of(object->constant->operation));
   if (object->asset && (size_t)object->asset->asset_file_def_index < objects->model->assets.count) {
-    span name;
-    uint32_t port;
-    tensor_name_split(
-        span_of(objects->model->assets.items[object->asset->asset_file_def_index].tensor), &name,
-        &port);
-    *out = string_map_get(&objects->nodes_by_name, name);
+    *out = string_map_get(
+        &objects->nodes_by_name,
+        tensor_node_name(objects->model->assets.items[object->asset->asset_file_def_index].tensor));
   }
   if (!*out || (*out)->output_count != 1)
     return error_set(

@@ -25,10 +25,7 @@ static graphferry_status convert_legacy_fed_inputs(const preparation *job,
   string_map names;
   TRY_ALLOC(job->error, function_index_names(graph->memory, graph_main(graph), &names));
   for (size_t i = 0; i < job->options->cut.inputs.count; i++) {
-    span name;
-    uint32_t port;
-    tensor_name_split(span_of(job->options->cut.inputs.items[i]), &name, &port);
-    graph_node *node = string_map_get(&names, name);
+    graph_node *node = string_map_get(&names, tensor_node_name(job->options->cut.inputs.items[i]));
     if (!node || !text_equal(node->op, "LegacyFedInput")) continue;
     nodes[i] = node;
     /* The op stays unknown, so that the flags can give its one output any type. */

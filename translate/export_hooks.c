@@ -57,10 +57,7 @@ static const char *clash_suffix(const exporter *ex) {
 /* The name of the _Arg or _Retval node for an entry's tensor, or for none: the function's own. */
 static graphferry_status take_entry_name(exporter *ex, name_pool *pool, const char *symbol,
                                          const char **name) {
-  span node = span_of(*name && **name ? *name : symbol);
-  uint32_t port;
-  tensor_name_split(node, &node, &port);
-  const char *legal = *name && **name ? name_legalize(ex->memory, node) : symbol;
+  const char *legal = *name && **name ? name_legalize(ex->memory, tensor_node_name(*name)) : symbol;
   TRY_ALLOC(ex->error, *name = name_pool_take_numbered(pool, legal, "", 1));
   return GRAPHFERRY_OK;
 }

@@ -174,10 +174,7 @@ static const TensorProto *find_default(const SignatureDef *details, const char *
 }
 
 static const char *node_name_of(arena *memory, const char *tensor) {
-  span node;
-  uint32_t port;
-  tensor_name_split(span_of(tensor), &node, &port);
-  return arena_text(memory, node);
+  return arena_text(memory, tensor_node_name(tensor));
 }
 
 /* Signatures that name one tensor share its Placeholder, if they agree on it. */

@@ -21,10 +21,7 @@
 #include "transforms/shapes/shapes.h"
 
 static graph_node *find_node(const string_map *nodes, const char *tensor) {
-  span name;
-  uint32_t port;
-  tensor_name_split(span_of(tensor), &name, &port);
-  return string_map_get(nodes, name);
+  return string_map_get(nodes, tensor_node_name(tensor));
 }
 
 /* Gives each resource of the main graph a name. An anonymous table gets one if loading fills it.
@@ -82,10 +79,8 @@ static graphferry_status adopt(splitter *split, graphferry_graph *clone, const c
     TRY_ALLOC(split->error, name_pool_reserve(&names, function->nodes.items[i]->name));
   for (size_t i = 0; i < function->arguments.count; i++) {
     const char **own = &function->arguments.items[i]->name;
-    span node;
-    uint32_t port;
-    tensor_name_split(span_of(*own), &node, &port);
-    TRY_ALLOC(split->error, *own = name_pool_take(&names, name_legalize(split->memory, node)));
+    TRY_ALLOC(split->error,
+              *own = name_pool_take(&names, name_legalize(split->memory, tensor_node_name(*own))));
   }
   for (size_t i = 0; i < function->results.count; i++) {
     graph_result *result = &function->results.items[i];
@@ -339,10 +334,7 @@ static bool name_initializer(arena *memory, exported_function *exported, const c
 
 static graphferry_status split_op(splitter *split, const char *op, const char *type,
                                   name_list inputs, const model_global *bound) {
-  span node;
-  uint32_t port;
-  tensor_name_split(span_of(op), &node, &port);
-  const char *name = arena_text(split->memory, node);
+  const char *name = arena_text(split->memory, tensor_node_name(op));
   TRY_ALLOC(split->error, name);
   exported_function *exported;
   TRY_AT(split->error,

@@ -21,10 +21,7 @@ graph_node *freezer_add_node(freezer *freeze, const char *name) {
 
 static graphferry_status find_node(const freezer *freeze, const string_map *nodes, const char *role,
                                    const char *tensor, graph_node **out) {
-  span name;
-  uint32_t port;
-  tensor_name_split(span_of(tensor), &name, &port);
-  if ((*out = string_map_get(nodes, name))) return GRAPHFERRY_OK;
+  if ((*out = string_map_get(nodes, tensor_node_name(tensor)))) return GRAPHFERRY_OK;
   return error_set(freeze->error, GRAPHFERRY_INVALID_GRAPH,
                    "the model's %s is '%s', but the graph has no such node", role, tensor);
 }

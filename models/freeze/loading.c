@@ -124,10 +124,9 @@ static graphferry_status index_partitions(const freezer *freeze, string_map *out
     TRY(wire_decode(freeze->scratch, &variable_def__descriptor,
                     span_of_bytes(listed->bytes_list->value[i]), &message, freeze->error));
     const VariableDef *def = (const VariableDef *)message;
-    span node;
-    uint32_t port;
-    tensor_name_split(span_of(def->variable_name), &node, &port);
-    TRY_ALLOC(freeze->error, string_map_put(freeze->scratch, out, node, def->save_slice_info_def));
+    TRY_ALLOC(freeze->error,
+              string_map_put(freeze->scratch, out, tensor_node_name(def->variable_name),
+                             def->save_slice_info_def));
   }
   return GRAPHFERRY_OK;
 }

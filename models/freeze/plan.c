@@ -64,15 +64,8 @@ static const model_signature *find_signature(const graphferry_model *model, cons
   return NULL;
 }
 
-static span node_of(const char *tensor) {
-  span node;
-  uint32_t port;
-  tensor_name_split(span_of(tensor), &node, &port);
-  return node;
-}
-
 static bool graph_has(const planner *plan, const char *tensor) {
-  return string_map_get(&plan->nodes, node_of(tensor)) != NULL;
+  return string_map_get(&plan->nodes, tensor_node_name(tensor)) != NULL;
 }
 
 static bool graph_has_all(const planner *plan, graphferry_strings tensors) {
@@ -212,8 +205,10 @@ static graphferry_status freeze_signature(planner *plan, const model_signature *
  * computes. */
 static bool names_saver(const MetaGraphDef *meta, graphferry_strings outputs) {
   for (size_t i = 0; meta->object_graph_def && meta->saver_def && i < outputs.count; i++)
-    if (span_equal(node_of(outputs.items[i]), node_of(meta->saver_def->save_tensor_name)) ||
-        span_equal(node_of(outputs.items[i]), node_of(meta->saver_def->restore_op_name)))
+    if (span_equal(tensor_node_name(outputs.items[i]),
+                   tensor_node_name(meta->saver_def->save_tensor_name)) ||
+        span_equal(tensor_node_name(outputs.items[i]),
+                   tensor_node_name(meta->saver_def->restore_op_name)))
       return true;
   return false;
 }
