@@ -32,8 +32,7 @@ static bool add_count(deriver *derive, const char *name, size_t count) {
 }
 
 bool types_overrule_attr(const graph_node *node, const char *name) {
-  bool is_functional = node->kind == NODE_IF || node->kind == NODE_CASE || node->kind == NODE_WHILE;
-  return is_functional || op_attr_is_derived(node->info, name);
+  return node_is_functional_control_flow(node) || op_attr_is_derived(node->info, name);
 }
 
 /* The inputs or the outputs of a node. */

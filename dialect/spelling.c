@@ -42,7 +42,6 @@ bool is_transient_attr(const graph_node *node, span name) {
   if (span_is(name, "name")) return !node->info || !op_find_attr(node->info->def, "name");
   if (span_is(name, TEMPLATE_ATTR)) return text_equal(node->op, "StringFormat");
   if (span_is(name, "shape_invariant")) return node->kind == NODE_WHILE;
-  if (span_is(name, "is_stateless"))
-    return node->kind == NODE_IF || node->kind == NODE_CASE || node->kind == NODE_WHILE;
+  if (span_is(name, "is_stateless")) return node_is_functional_control_flow(node);
   return span_is(name, "f") && node->kind == NODE_CALL;
 }

@@ -31,7 +31,7 @@ static graphferry_status check_results(const exporter *ex, const exported_node *
                      dtype_enum_name(value->dtype), dtype_enum_name(node->outputs->dtype));
   /* Only the attribute is exported, so an edit of the type alone would be lost. */
   const char *declaring = value ? "value" : "";
-  if (!value && !node->inputs.count && node->output_count && node->info && node->info->record)
+  if (!value && !node->inputs.count && node->output_count && node_is_built_in(node))
     declaring = node->info->record->result_shape_attr;
   if (!*declaring || ex->options->trust_attributes ||
       shape_compatible(node->outputs->shape, made->module_types->shape))
@@ -86,39 +86,28 @@ static graphferry_status find_problems(exporter *ex, bool *has_fatal) {
 }
 
 /* Import spells out every default and notes those that it added, so any other state is an edit. */
-static bool defaults_are_as_imported(const exported_node *made) {
-  const op_info *info = made->node.info;
-  for (size_t i = 0; info && info->record && i < info->def->n_attr; i++) {
-    const AttrDef *attr = info->def->attr[i];
+static bool has_edited_default(const graph_node *node) {
+  for (size_t i = 0; node_is_built_in(node) && i < node->info->def->n_attr; i++) {
+    const AttrDef *attr = node->info->def->attr[i];
     if (attr->default_value && !attr_as_func(attr->default_value) &&
-        !attr_find(made->node.attrs, attr->name) !=
-            note_lists(made->notes, NOTE_OMITTED, attr->name))
-      return false;
+        !attr_find(node->attrs, attr->name) !=
+            note_lists(exported(node)->notes, NOTE_OMITTED, attr->name))
+      return true;
   }
-  return true;
+  return false;
 }
 
 static bool matches_edit_hash(const graphferry_graph *graph, int64_t noted) {
   if (graph_edit_hash(graph, EDIT_HASH_WHOLE) == noted) return true;
-  for (size_t id = 0; id < graph->functions.count; id++)
-    for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++)
-      if (!defaults_are_as_imported(exported(graph->functions.items[id]->nodes.items[i])))
-        return false;
-  return graph_edit_hash(graph, EDIT_HASH_WITHOUT_KEYS) == noted;
+  return !graph_any_node(graph, has_edited_default) &&
+         graph_edit_hash(graph, EDIT_HASH_WITHOUT_KEYS) == noted;
 }
 
-/* Whether any result has a shape that its node does not declare. */
-static bool has_inferred_shapes(const graphferry_graph *graph) {
-  for (size_t id = 0; id < graph->functions.count; id++) {
-    const node_list *nodes = &graph->functions.items[id]->nodes;
-    for (size_t i = 0; i < nodes->count; i++) {
-      const exported_node *made = exported(nodes->items[i]);
-      if (made->module_type_count && made->node.output_count && made->module_types->shape.ranked &&
-          !made->node.outputs->shape.ranked)
-        return true;
-    }
-  }
-  return false;
+/* Whether its result has a shape that the node does not declare. */
+static bool has_inferred_shape(const graph_node *node) {
+  const exported_node *made = exported(node);
+  return made->module_type_count && node->output_count && made->module_types->shape.ranked &&
+         !node->outputs->shape.ranked;
 }
 
 static graphferry_status warn_of_contradiction(void *user, graph_function *function,
@@ -160,8 +149,9 @@ static graphferry_status check_shapes(exporter *ex, const notes *module_notes) {
   bool is_edited =
       ex->read_output_shapes && !matches_edit_hash(ex->graph, noted_edit_hash(module_notes));
   if (is_edited) TRY(output_shapes_drop_unproven(ex->graph, ex->error));
-  return is_edited || !ex->has_notes || has_inferred_shapes(ex->graph) ? warn_of_contradictions(ex)
-                                                                       : GRAPHFERRY_OK;
+  return is_edited || !ex->has_notes || graph_any_node(ex->graph, has_inferred_shape)
+             ? warn_of_contradictions(ex)
+             : GRAPHFERRY_OK;
 }
 
 void restore_module_shapes(exporter *ex, const graph_function *function) {

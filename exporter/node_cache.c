@@ -36,7 +36,7 @@ graphferry_status find_cached_node(exporter *ex, const exported_node *made, expo
 
 graphferry_status cache_node(exporter *ex, const exported_node *made, exported_op *place) {
   const graph_node *node = &made->node;
-  if (!node->info || !node->info->record || node->kind != NODE_OP || made->as_written ||
+  if (!node_is_built_in(node) || node->kind != NODE_OP || made->as_written ||
       notes_have(made->notes, NOTE_EXTRA_FIELDS) ||
       !mlirAttributeIsNull(find_attribute(ex, OUTPUTS_ATTR)))
     return GRAPHFERRY_OK;

@@ -29,14 +29,8 @@ static workspace *workspace_create(arena *memory, arena *weight_memory) {
 
 /* Debug info may repeat another node's name. MLIR prints one alias for both, which needs them to
  * be real locations. */
-static bool names_other_nodes(const graphferry_graph *graph) {
-  for (size_t id = 0; id < graph->functions.count; id++) {
-    const node_list *nodes = &graph->functions.items[id]->nodes;
-    for (size_t i = 0; i < nodes->count; i++)
-      if (nodes->items[i]->extra_fields && nodes->items[i]->extra_fields->experimental_debug_info)
-        return true;
-  }
-  return false;
+static bool names_other_nodes(const graph_node *node) {
+  return node->extra_fields && node->extra_fields->experimental_debug_info;
 }
 
 graphferry_status write_module(graphferry_graph *graph, import_options importing,
@@ -44,7 +38,7 @@ graphferry_status write_module(graphferry_graph *graph, import_options importing
                                graphferry_error *error) {
   workspace *space = workspace_create(graph->memory, graph->memory);
   TRY_ALLOC(error, space);
-  if (printing && !(module_print_has_aliases(printing) && names_other_nodes(graph)))
+  if (printing && !(module_print_has_aliases(printing) && graph_any_node(graph, names_other_nodes)))
     importing.tables = &space->tables;
   TRY(import_graph(space->context, graph, &importing, &space->module, error));
   if (importing.exports) TRY(import_exports(graph->memory, &importing, space->module, error));

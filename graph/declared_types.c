@@ -21,8 +21,7 @@ static const struct {
 
 const char *declared_shape_attr(const graph_node *node, bool *tensorflow_heeds) {
   *tensorflow_heeds = node->kind == NODE_WHILE;
-  if (node->kind == NODE_IF || node->kind == NODE_CASE || node->kind == NODE_WHILE)
-    return "output_shapes";
+  if (node_is_functional_control_flow(node)) return "output_shapes";
   for (size_t i = 0; i < COUNT_OF(shape_attrs); i++) {
     if (*node->op != *shape_attrs[i].op || !text_equal(node->op, shape_attrs[i].op)) continue;
     *tensorflow_heeds = shape_attrs[i].tensorflow_heeds;
@@ -140,7 +139,7 @@ static bool declare_source_types(const graphferry_graph *graph, const graph_func
 
 bool declare_output_types(const graphferry_graph *graph, const graph_function *function,
                           graph_node *node) {
-  if (!node->info || !node->info->record || !node->output_count) return true;
+  if (!node_is_built_in(node) || !node->output_count) return true;
   bool tensorflow_heeds;
   const char *shape_attr = declared_shape_attr(node, &tensorflow_heeds);
   if (shape_attr)

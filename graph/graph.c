@@ -68,6 +68,13 @@ bool graph_add_control(graphferry_graph *graph, graph_node *node, graph_node *co
   return VECTOR_PUSH(graph->memory, &node->controls, control);
 }
 
+bool graph_any_node(const graphferry_graph *graph, bool (*test)(const graph_node *)) {
+  for (size_t id = 0; id < graph->functions.count; id++)
+    for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++)
+      if (test(graph->functions.items[id]->nodes.items[i])) return true;
+  return false;
+}
+
 bool function_has_attr(const graph_function *function, const char *key) {
   for (size_t id = 0; id < function_size(function); id++) {
     if (attr_find(function_node(function, id)->attrs, key)) return true;
@@ -93,11 +100,15 @@ const OpDef *node_signature(const graph_node *node) {
   return node->callee && node->callee->extra_fields ? node->callee->extra_fields->signature : NULL;
 }
 
+const AttrValue *node_default(const graph_node *node, const char *key) {
+  const OpDef *signature = node_signature(node);
+  const AttrDef *def = signature ? op_find_attr(signature, key) : NULL;
+  return def ? def->default_value : NULL;
+}
+
 const AttrValue *node_attr(const graph_node *node, const char *key) {
   const AttrValue *value = attr_find(node->attrs, key);
-  const OpDef *signature = value ? NULL : node_signature(node);
-  const AttrDef *def = signature ? op_find_attr(signature, key) : NULL;
-  return def ? def->default_value : value;
+  return value ? value : node_default(node, key);
 }
 
 value_type edge_type(graph_edge edge) {

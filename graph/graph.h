@@ -198,6 +198,9 @@ static inline graph_node *function_node(const graph_function *function, size_t i
  * wins over an argument, which may be named after one of its outputs. False without memory. */
 bool function_index_names(arena *memory, const graph_function *function, string_map *out);
 
+/* Whether `test` holds of any node of any function. */
+bool graph_any_node(const graphferry_graph *graph, bool (*test)(const graph_node *));
+
 /* Whether any argument or node spells the attribute. */
 bool function_has_attr(const graph_function *function, const char *key);
 
@@ -205,14 +208,33 @@ static inline bool node_has_trait(const graph_node *node, op_trait trait) {
   return op_has_trait(node->op, trait);
 }
 
+static inline bool node_is_built_in(const graph_node *node) {
+  return node->info && node->info->record;
+}
+
+static inline bool node_is_switch(const graph_node *node) {
+  return node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N;
+}
+
+static inline bool node_is_functional_control_flow(const graph_node *node) {
+  return node->kind == NODE_IF || node->kind == NODE_CASE || node->kind == NODE_WHILE;
+}
+
 /* The signature of the node's op or callee, or NULL. A callee's is as it was read, if it was. */
 const OpDef *node_signature(const graph_node *node);
+
+/* The default that this signature gives the attribute, or NULL. */
+const AttrValue *node_default(const graph_node *node, const char *key);
 
 /* The attribute as spelt, else the op's default, else NULL. */
 const AttrValue *node_attr(const graph_node *node, const char *key);
 
 static inline bool node_has_channels_first(const graph_node *node) {
   return span_starts_with(attr_as_string(node_attr(node, "data_format")), "NC");
+}
+
+static inline bool edge_equal(graph_edge a, graph_edge b) {
+  return a.node == b.node && a.port == b.port;
 }
 
 /* The type of an output: unknown in every way if there is no such output. */

@@ -82,7 +82,7 @@ graphferry_status graph_resolve_node(graphferry_graph *graph, const graph_functi
                                      graph_node *node, graphferry_error *error) {
   TRY(op_registry_find(&graph->ops, span_of(node->op), &node->info, error));
   /* A MetaGraph's op list may name the graph's own functions as ops. */
-  node->callee = node->info && node->info->record ? NULL : graph_find_function(graph, node->op);
+  node->callee = node_is_built_in(node) ? NULL : graph_find_function(graph, node->op);
   if (node->callee) node->info = NULL;
   node->kind = node->callee ? NODE_CALL : node_kind_of_op(node->op);
   TRY_IN(error, bind_outputs(graph, node, error), function, node);

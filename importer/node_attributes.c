@@ -213,7 +213,7 @@ static graphferry_status add_dialect_attributes(const node_import *import) {
 
 graphferry_status draft_node_attributes(importer *im, const graph_node *node, NodeDef *extra) {
   node_import import = {
-      .im = im, .node = node, .extra = extra, .is_built_in = node->info && node->info->record};
+      .im = im, .node = node, .extra = extra, .is_built_in = node_is_built_in(node)};
   if (import.is_built_in)
     TRY(derive(&import));
   else

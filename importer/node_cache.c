@@ -15,7 +15,7 @@ typedef struct drafted_node {
 
 bool may_cache_draft(const importer *im, const graph_node *node) {
   const NodeDef *extra = node->extra_fields;
-  if (!node->info || !node->info->record || node->kind != NODE_OP ||
+  if (!node_is_built_in(node) || node->kind != NODE_OP ||
       notes_have(&im->draft.notes, NOTE_CONTROL_ORDER) ||
       (extra && (extra->experimental_type || extra->base.n_unknown_fields)))
     return false;

@@ -169,12 +169,6 @@ bool attrs_same(equality *rules, const char *key, const AttrValue *a, const Attr
   }
 }
 
-const AttrValue *node_default(const graph_node *node, const char *key) {
-  const OpDef *signature = node_signature(node);
-  const AttrDef *def = signature ? op_find_attr(signature, key) : NULL;
-  return def ? def->default_value : NULL;
-}
-
 bool attr_is_default(equality *rules, const graph_node *node, const AttrEntry *entry) {
   equality plain = {.memory = rules->memory};
   bool same = attrs_same(&plain, entry->key, entry->value, node_default(node, entry->key));

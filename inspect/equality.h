@@ -45,10 +45,7 @@ AttrValue unknown_fields_of(const ProtobufCMessage *message);
 /* NULL is the same only as NULL. */
 bool attrs_same(equality *rules, const char *key, const AttrValue *a, const AttrValue *b);
 
-/* The default that the node's op or callee gives the attribute, or NULL. */
-const AttrValue *node_default(const graph_node *node, const char *key);
-
-/* Whether the node's attribute only spells out that default. Tolerances play no part. */
+/* Whether the node's attribute only spells out its default. Tolerances play no part. */
 bool attr_is_default(equality *rules, const graph_node *node, const AttrEntry *entry);
 
 /* False for a malformed tensor, and for resources and variants, which have no plain elements. */

@@ -38,7 +38,7 @@ bool node_may_be_split(const graph_node *node) {
 }
 
 bool node_needs_identity_to_wait(const graph_node *node) {
-  return node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N || node_may_be_split(node);
+  return node_is_switch(node) || node_may_be_split(node);
 }
 
 /* AccumulateN assigns a TemporaryVariable once, and then adds to what that assignment gives. */

@@ -31,7 +31,7 @@ uint8_t *function_read_ports(arena *memory, const graph_function *function) {
 }
 
 bool node_is_well_formed(const graph_node *node) {
-  if (!node->info || !node->info->record || node->outputs_unknown) return false;
+  if (!node_is_built_in(node) || node->outputs_unknown) return false;
   const OpDef *def = node->info->def;
   for (size_t i = 0; i < node->inputs.count; i++)
     if (!dtype_describe(edge_type(node->inputs.items[i]).dtype)) return false;

@@ -115,7 +115,7 @@ static release_set releases_since(const char *name) {
 
 void window_attrs_check(findings *found) {
   const graph_node *node = found->node;
-  bool has_strides = node->info && node->info->record && attr_find(node->attrs, "strides");
+  bool has_strides = node_is_built_in(node) && attr_find(node->attrs, "strides");
   const window_op *row = has_strides ? find_window_op(node->op) : NULL;
   if (!row) return;
   release_set all = release_all();

@@ -60,7 +60,7 @@ static bool count_nodes(arena *memory, summary *facts, const graph_function *fun
   facts->node_count += function->nodes.count;
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
-    bool is_unknown = !node->callee && (!node->info || !node->info->record);
+    bool is_unknown = !node->callee && !node_is_built_in(node);
     if (!histogram_add(memory, &facts->ops, node->op, 1) ||
         (is_unknown && !histogram_add(memory, &facts->unknown_ops, node->op, 1)) ||
         (*node->device && !histogram_add(memory, &facts->devices, node->device, 1)))

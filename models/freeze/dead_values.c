@@ -23,13 +23,6 @@ static bool needs_its_inputs(const freezer *freeze, const graph_node *node) {
   return false;
 }
 
-static bool has_state(const graphferry_graph *graph) {
-  for (size_t id = 0; id < graph->functions.count; id++)
-    for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++)
-      if (node_is_stateful(graph->functions.items[id]->nodes.items[i])) return true;
-  return false;
-}
-
 /* Makes each pure node whose value nothing reads a NoOp that waits for its inputs. */
 static bool blank_unread(freezer *freeze, const graph_function *function, node_list order) {
   bool *is_read = ARENA_ARRAY(freeze->scratch, bool, function_size(function));
@@ -84,7 +77,7 @@ static bool drop_waits(freezer *freeze, graph_function *function, node_list orde
 }
 
 graphferry_status freezer_drop_dead_values(freezer *freeze) {
-  bool state_is_left = has_state(freeze->graph);
+  bool state_is_left = graph_any_node(freeze->graph, node_is_stateful);
   for (size_t id = 0; id < freeze->graph->functions.count; id++) {
     graph_function *function = freeze->graph->functions.items[id];
     bool *kept = ARENA_ARRAY(freeze->scratch, bool, function_size(function));

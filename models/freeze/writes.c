@@ -181,7 +181,7 @@ static void link_node(write_search *search, const graph_function *in, graph_node
     if (node->kind == NODE_WHILE || node_has_trait(node, TRAIT_IDENTITY_N))
       pass(search, in, input, in, node, k);
     /* The predicate of a Switch may decide whether any side effect after it happens. */
-    if (k == 1 && (node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N))
+    if (k == 1 && node_is_switch(node))
       add_vertex(search, &search->observed, tensor_vertex(search, in, input));
   }
   if (node->callee) link_function(&call, node->callee);
@@ -284,15 +284,8 @@ static bool give_zeros(const freezer *freeze, variable *unseen) {
   return node_replace_with_const(freeze->graph, unseen->node, zeros->dtype, zeros);
 }
 
-static bool has_write(const graphferry_graph *graph) {
-  for (size_t id = 0; id < graph->functions.count; id++)
-    for (size_t i = 0; i < graph->functions.items[id]->nodes.count; i++)
-      if (is_write(graph->functions.items[id]->nodes.items[i])) return true;
-  return false;
-}
-
 graphferry_status freezer_sort_out_writes(freezer *freeze) {
-  if (!has_write(freeze->graph)) return GRAPHFERRY_OK;
+  if (!graph_any_node(freeze->graph, is_write)) return GRAPHFERRY_OK;
   write_search search = {.freeze = freeze, .count = freeze->graph->functions.count};
   const bool *written = build(&search) ? reach(&search, &search.written, true) : NULL;
   const bool *seen = written ? reach(&search, &search.observed, false) : NULL;

@@ -93,8 +93,7 @@ static graphferry_status arrange_by_port(const entry_namer *namer, const result_
   TRY_ALLOC(namer->error, ports);
   for (size_t i = 0; i < group->results.count; i++) {
     const graph_result *result = group->results.items[i], *other = ports[named_port(result)];
-    if (other &&
-        (other->source.node != result->source.node || other->source.port != result->source.port))
+    if (other && !edge_equal(other->source, result->source))
       return error_set(namer->error, GRAPHFERRY_INVALID_GRAPH,
                        "two different results of the main function are both named '%s'",
                        result->name);

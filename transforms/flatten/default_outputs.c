@@ -67,7 +67,7 @@ static bool *mark_in_flow(const chooser *choice) {
       starts_loop |= source->kind == NODE_NEXT_ITERATION;
       if (!starts_loop && depth < depths[source->id]) depth = depths[source->id];
     }
-    depth += node->kind == NODE_ENTER || node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N;
+    depth += node->kind == NODE_ENTER || node_is_switch(node);
     depth -= node->kind == NODE_EXIT ? 2 : node->kind == NODE_MERGE && !starts_loop;
     depths[node->id] = depth;
     marked[node->id] = depth > 0;

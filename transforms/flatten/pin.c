@@ -100,21 +100,13 @@ static graphferry_status pin_checks(pinner *pins) {
   return GRAPHFERRY_OK;
 }
 
-static bool writes_a_ref(const graphferry_graph *graph) {
-  for (size_t id = 0; id < graph->functions.count; id++) {
-    const node_list *nodes = &graph->functions.items[id]->nodes;
-    for (size_t i = 0; i < nodes->count; i++) {
-      const graph_node *node = nodes->items[i];
-      if (node->inputs.count && dtype_is_ref(edge_type(node->inputs.items[0]).dtype) &&
-          (node_own_effects(node) & EFFECT_WRITE) && !node_has_trait(node, TRAIT_CHECKPOINT_IO))
-        return true;
-    }
-  }
-  return false;
+static bool writes_a_ref(const graph_node *node) {
+  return node->inputs.count && dtype_is_ref(edge_type(node->inputs.items[0]).dtype) &&
+         (node_own_effects(node) & EFFECT_WRITE) && !node_has_trait(node, TRAIT_CHECKPOINT_IO);
 }
 
 graphferry_status flatten_pin(graphferry_graph *graph, graphferry_error *error) {
-  bool refs_change = writes_a_ref(graph);
+  bool refs_change = graph_any_node(graph, writes_a_ref);
   for (size_t id = 0; id < graph->functions.count; id++) {
     pinner pins = {graph, graph->functions.items[id], error, .names.memory = graph->memory};
     if (refs_change) TRY(pin_ref_reads(&pins));

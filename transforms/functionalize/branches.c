@@ -13,7 +13,7 @@ typedef struct move_plan {
 } move_plan;
 
 static bool is_port_of(const flow *f, graph_edge edge, const scope *branch) {
-  return is_switch(edge.node) && scope_of(f, edge) == branch;
+  return node_is_switch(edge.node) && scope_of(f, edge) == branch;
 }
 
 static void note_input(const flow *f, move_plan *found, graph_node *node) {
@@ -34,7 +34,7 @@ static bool follow(flow *f, graph_edge edge, const scope *branch, const region *
   flow_node *source = flow_of(f, flow_enclosing_node(f, edge.node, latest));
   if (source->moved_to) {
     found->shares = true;
-  } else if (source->scope != branch || is_switch(source->node)) {
+  } else if (source->scope != branch || node_is_switch(source->node)) {
     note_input(f, found, source->node);
   } else if (source->seen != f->search) {
     source->seen = f->search;
@@ -265,7 +265,7 @@ graphferry_status branches_enclose(flow *f, conditional *cond, const graph_edge 
 graphferry_status branches_lift(flow *f, graph_edge *edge, const scope *target) {
   if (scope_contains(scope_of(f, *edge), target)) return GRAPHFERRY_OK;
   const char *name = edge->node->name;
-  if (is_switch(edge->node) || flow_of(f, edge->node)->is_cheap) {
+  if (node_is_switch(edge->node) || flow_of(f, edge->node)->is_cheap) {
     graph_node *pass_through;
     TRY(flow_add_pass_through(f, name, *edge, &pass_through));
     *edge = output_of(pass_through, edge->port == CONTROL_PORT ? CONTROL_PORT : 0);

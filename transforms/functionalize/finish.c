@@ -74,7 +74,8 @@ static bool describe_construct(const flow *f, graph_node *node, const construct 
 
 static bool stays(const flow *f, const flow_node *record) {
   return !record->moved_to && record->scope == &f->root.header && !record->frame->parent &&
-         record->node->kind != NODE_ARGUMENT && !is_switch(record->node) && !record->forward.node;
+         record->node->kind != NODE_ARGUMENT && !node_is_switch(record->node) &&
+         !record->forward.node;
 }
 
 static graphferry_status map_outside(flow *f, graph_node *node) {

@@ -97,7 +97,7 @@ static graphferry_status map_into_loop(flow *f, region *self, graph_node *reader
                                        graph_edge *edge) {
   if (edge->port == CONTROL_PORT) return map_control(f, self, &edge->node);
   graph_node *variable = flow_variable(f, *edge);
-  while (is_switch(edge->node)) *edge = edge->node->inputs.items[0];
+  while (node_is_switch(edge->node)) *edge = edge->node->inputs.items[0];
   if (!variable) variable = flow_variable(f, *edge);
   if (variable) {
     graph_node *updater = edge->node == variable ? NULL : edge->node;
@@ -195,7 +195,7 @@ static graphferry_status place_loop(flow *f, frame *loop) {
     if (enter->kind != NODE_ENTER) continue;
     graph_edge initial = enter->inputs.items[0];
     graph_node *updater = flow_variable(f, initial) ? initial.node : NULL;
-    if (updater && is_switch(updater))
+    if (updater && node_is_switch(updater))
       TRY(flow_add_pass_through(f, enter->name, initial, &updater));
     if (updater) TRY(construct_wait_for(f, self, updater));
     bool decides = flow_of(f, member)->seen == tested || flow_of(f, member)->variable;

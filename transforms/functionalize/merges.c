@@ -58,7 +58,7 @@ static graphferry_status join_values(flow *f, graph_node *merge, graph_edge *val
   for (size_t i = 0; i < merge->inputs.count; i++) {
     values[i] = merge->inputs.items[i];
     if (!variable) continue;
-    if (is_switch(values[i].node))
+    if (node_is_switch(values[i].node))
       TRY(flow_add_pass_through(f, merge->name, values[i], &values[i].node));
     values[i].port = CONTROL_PORT;
   }

@@ -109,7 +109,7 @@ DataType flow_dtype(const flow *f, graph_edge edge) {
       edge.node->kind == NODE_ARGUMENT ? NULL : flow_of(f, edge.node)->construct;
   if (made) return made->results.items[edge.port].dtype;
   DataType dtype = edge_type(edge).dtype;
-  if (dtype == DT(INVALID) && is_switch(edge.node))
+  if (dtype == DT(INVALID) && node_is_switch(edge.node))
     dtype = dtype_base(edge_type(edge.node->inputs.items[0]).dtype);
   return dtype;
 }

@@ -77,7 +77,8 @@ static graphferry_status find_control_source(flow *f, graph_node *switch_node, g
     const graph_edge sources[] = {switch_node->inputs.items[0], switch_node->inputs.items[1]};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
       graph_node *source = sources[i].node;
-      if (is_switch(source)) TRY(flow_add_pass_through(f, switch_node->name, sources[i], &source));
+      if (node_is_switch(source))
+        TRY(flow_add_pass_through(f, switch_node->name, sources[i], &source));
       TRY_ALLOC(f->error, graph_add_control(f->graph, node, source));
     }
     flow_of(f, node)->position = ++f->clock;
@@ -124,21 +125,21 @@ static graphferry_status update_sources(flow *f, graph_node *node) {
                          (*control)->name);
     if (forward.node) *control = forward.node;
     TRY(check_source(f, node, output_of(*control, CONTROL_PORT)));
-    if (is_switch(*control)) TRY(find_control_source(f, *control, control));
+    if (node_is_switch(*control)) TRY(find_control_source(f, *control, control));
   }
   return GRAPHFERRY_OK;
 }
 
 /* All outputs of a Switch have its origin. Of any other node, only the first has. */
 static graph_edge origin_of(const flow *f, graph_edge edge) {
-  return edge.port && !is_switch(edge.node) ? edge : flow_of(f, edge.node)->origin;
+  return edge.port && !node_is_switch(edge.node) ? edge : flow_of(f, edge.node)->origin;
 }
 
 /* A ref may change between two reads, so each read is a value of its own. */
 static void pass_on(flow *f, graph_node *node) {
   graph_edge input = node->inputs.items[0];
   flow_node *record = flow_of(f, node);
-  if (dtype_is_ref(edge_type(input).dtype) && !is_switch(node)) return;
+  if (dtype_is_ref(edge_type(input).dtype) && !node_is_switch(node)) return;
   record->origin = origin_of(f, input);
   record->waits = node->controls.count || flow_of(f, input.node)->waits;
 }
@@ -179,7 +180,7 @@ static graphferry_status visit_switch(flow *f, graph_node *switch_node) {
   graph_edge asked = switch_node->inputs.items[1], predicate = origin_of(f, asked);
   if (predicate.node->kind != NODE_LOOP_COND && flow_of(f, asked.node)->waits) {
     graph_node *source = asked.node;
-    if (is_switch(source)) TRY(flow_add_pass_through(f, switch_node->name, asked, &source));
+    if (node_is_switch(source)) TRY(flow_add_pass_through(f, switch_node->name, asked, &source));
     TRY_ALLOC(f->error, graph_add_control(f->graph, switch_node, source));
   }
   TRY(flow_place(f, switch_node));
@@ -255,7 +256,7 @@ static graphferry_status visit_trigger(flow *f, graph_node *node) {
 /* An Identity of a Switch, such as the pivot of a tf.cond, or a small constant of a branch. */
 static bool is_cheap(const graph_node *node) {
   if (is_identity(node) && !dtype_is_ref(edge_type(output_of((graph_node *)node, 0)).dtype))
-    return !node->controls.count && is_switch(node->inputs.items[0].node);
+    return !node->controls.count && node_is_switch(node->inputs.items[0].node);
   const TensorProto *value = attr_as_tensor(attr_find(node->attrs, "value"));
   return node_has_trait(node, TRAIT_CONSTANT) && value && node->controls.count == 1 &&
          protobuf_c_message_get_packed_size(&value->base) <= COPIED_CONSTANT_LIMIT;

@@ -18,7 +18,7 @@ void frame_init(frame *self) {
 
 scope *scope_of(const flow *f, graph_edge edge) {
   flow_node *source = flow_of(f, edge.node);
-  if (!is_switch(edge.node) || edge.port == CONTROL_PORT) return source->scope;
+  if (!node_is_switch(edge.node) || edge.port == CONTROL_PORT) return source->scope;
   return source->cond ? &source->cond->branches[edge.port] : &source->frame->body;
 }
 

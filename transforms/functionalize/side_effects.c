@@ -49,7 +49,7 @@ graphferry_status flow_note_effects(flow *f, const graph_node *node) {
 
 /* An If may look through such a node or copy it, so its inputs are shared whenever it is. */
 static bool is_transparent(const graph_node *node) {
-  return is_switch(node) || node_has_trait(node, TRAIT_IDENTITY) ||
+  return node_is_switch(node) || node_has_trait(node, TRAIT_IDENTITY) ||
          node_has_trait(node, TRAIT_CONSTANT);
 }
 

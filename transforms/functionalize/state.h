@@ -128,16 +128,8 @@ static inline flow_node *flow_of(const flow *f, const graph_node *node) {
   return f->nodes.items[node->id];
 }
 
-static inline bool is_switch(const graph_node *node) {
-  return node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N;
-}
-
 static inline graph_edge output_of(graph_node *node, uint32_t port) {
   return (graph_edge){.node = node, .port = port};
-}
-
-static inline bool edge_equal(graph_edge a, graph_edge b) {
-  return a.node == b.node && a.port == b.port;
 }
 
 static inline bool index_is_read(const flow *f, const graph_node *merge) {

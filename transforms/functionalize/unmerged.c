@@ -12,7 +12,7 @@ static graphferry_status keep_running(flow *f, graph_node *node, graph_node **ou
   graph_edge edge = output_of(node, CONTROL_PORT);
   if (flow_of(f, node)->forward.node) edge.node = flow_of(f, node)->forward.node;
   for (const frame *in = flow_of(f, node)->frame; in->parent; in = in->parent) edge.node = in->loop;
-  if (is_switch(edge.node)) return flow_refuse(f, node, "a Switch cannot be a control output");
+  if (node_is_switch(edge.node)) return flow_refuse(f, node, "a Switch cannot be a control output");
   TRY(branches_lift(f, &edge, &f->root.header));
   *out = edge.node = flow_enclosing_node(f, edge.node, NULL);
   if (f->function->name || edge.node == node || f->options.ignores_fetches) return GRAPHFERRY_OK;
@@ -146,7 +146,7 @@ graphferry_status flow_keep_unmerged(flow *f, const node_list *order) {
   }
   for (size_t i = order->count; i-- > 0;) {
     flow_node *record = flow_of(f, order->items[i]);
-    if (!record->frame->parent && record->scope->cond && !is_switch(record->node))
+    if (!record->frame->parent && record->scope->cond && !node_is_switch(record->node))
       TRY(keep_unmerged_node(f, record));
   }
   report_dropped(f, order);

@@ -146,7 +146,7 @@ static bool call_live_branch(sweep *s, graph_node *node) {
 
 bool take_live_branch(sweep *s, graph_node *node) {
   if (node->outputs_unknown) return false;
-  if (node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N) note_live_port(s, node);
+  if (node_is_switch(node)) note_live_port(s, node);
   if (node->kind == NODE_MERGE) return take_live_input(s, node);
   return node_is_conditional(node) && call_live_branch(s, node);
 }

@@ -49,15 +49,8 @@ static graphferry_status find_functions(function_search *search) {
   return GRAPHFERRY_OK;
 }
 
-static bool changes_state(const graphferry_graph *graph) {
-  for (size_t id = 0; graph->functions.count > 1 && id < graph->functions.count; id++) {
-    const node_list *nodes = &graph->functions.items[id]->nodes;
-    for (size_t i = 0; i < nodes->count; i++)
-      if (op_purity(nodes->items[i]) == HAS_EFFECTS &&
-          !node_has_trait(nodes->items[i], TRAIT_ONLY_CHECKS))
-        return true;
-  }
-  return false;
+static bool changes_state(const graph_node *node) {
+  return op_purity(node) == HAS_EFFECTS && !node_has_trait(node, TRAIT_ONLY_CHECKS);
 }
 
 static graphferry_status run_round(optimizer *shared, arena *scratch) {
@@ -66,8 +59,8 @@ static graphferry_status run_round(optimizer *shared, arena *scratch) {
   TRY(graph_inline_everywhere(graph, scratch, shared->keeps_library, &shared->copy_allowance,
                               error));
   TRY(graph_prune_library(graph, error));
-  shared->arguments_give_order = changes_state(graph);
   shared->facts = (inference){.graph = graph, .takes_live_branches = true, .store.memory = scratch};
+  shared->arguments_give_order = graph->functions.count > 1 && graph_any_node(graph, changes_state);
   shared->references = ARENA_ARRAY(scratch, size_t, graph->functions.count);
   shared->purities = ARENA_ARRAY(scratch, purity, graph->functions.count);
   TRY_ALLOC(error, shared->references && shared->purities && infer_facts(&shared->facts));

@@ -136,7 +136,7 @@ static void describe_node(sweep *s, graph_node *node) {
   }
   bool ends_branch =
       node->kind == NODE_EXIT || (node->kind == NODE_MERGE && !node_closes_loop(node));
-  state->switch_depth += (node->kind == NODE_SWITCH || node->kind == NODE_SWITCH_N) - ends_branch;
+  state->switch_depth += node_is_switch(node) - ends_branch;
   /* A variable or a table is stateful, but its node only names it. */
   bool only_names_state = !node->inputs.count && node_has_trait(node, TRAIT_ONLY_READS_STATE);
   state->waits_like = find_waits_like(s, node);

@@ -103,10 +103,6 @@ static inline shape input_shape(const sweep *s, const graph_node *node, size_t i
   return fact_of(s, node->inputs.items[index]).type.shape;
 }
 
-static inline bool edge_equal(graph_edge a, graph_edge b) {
-  return a.node == b.node && a.port == b.port;
-}
-
 /* Notes that memory ran out, unless `succeeded`. True if nothing has failed so far. */
 static inline bool sweep_require(sweep *s, bool succeeded) {
   optimizer *shared = s->shared;

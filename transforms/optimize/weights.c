@@ -50,10 +50,6 @@ static bool is_op(const graph_node *node, const char *ops) {
   return word_list_has(ops, node->op);
 }
 
-static bool is_channels_first(const graph_node *node) {
-  return span_starts_with(attr_as_string(node_attr(node, "data_format")), "NC");
-}
-
 /* The batch norm of TensorFlow's first models. */
 static bool is_retired_batch_norm(const graph_node *node) {
   return is_op(node, "BatchNormWithGlobalNormalization");
@@ -104,7 +100,7 @@ static bool find_weights(sweep *s, graph_node *node, chain *found) {
   found->linear = node;
   found->channels = is_before_last ? before : row->channels_in_two_axes ? before * last : last;
   found->run = is_before_last ? last : 1;
-  found->channels_first = is_channels_first(node);
+  found->channels_first = node_has_channels_first(node);
   return true;
 }
 
@@ -130,7 +126,7 @@ static const tensor_view *channel_values(sweep *s, const chain *found, const gra
   shape image = input_shape(s, step, variable_input(s, step));
   if (!value || !image.ranked || image.rank < 2 || value->shape.rank > image.rank) return NULL;
   if (is_op(step, "BiasAdd") || is_batch_norm(step))
-    return is_channels_first(step) == found->channels_first && value->shape.rank == 1 &&
+    return node_has_channels_first(step) == found->channels_first && value->shape.rank == 1 &&
                    value->count == found->channels
                ? value
                : NULL;

@@ -44,8 +44,7 @@ static fact passed_input(const function_run *run, const graph_node *node, size_t
   const fact **branches = node->kind == NODE_IF ? pointer_map_get(&run->branches, edge.node) : NULL;
   if (branches && branches[index] && edge.port < edge.node->output_count) {
     graph_edge ours = node->inputs.items[0], theirs = edge.node->inputs.items[0];
-    if (ours.node == theirs.node && ours.port == theirs.port &&
-        !dtype_is_ref(edge_type(ours).dtype))
+    if (edge_equal(ours, theirs) && !dtype_is_ref(edge_type(ours).dtype))
       return branches[index][edge.port];
   }
   return operand_fact(run, node, input);

@@ -79,7 +79,7 @@ void apply_op_rule(rule_context *c, const op_rule *row) {
 
 void infer_op(const op_tables *tables, rule_context *c) {
   const graph_node *node = c->node;
-  if (node->outputs_unknown || !node->output_count || !node->info || !node->info->record) return;
+  if (node->outputs_unknown || !node->output_count || !node_is_built_in(node)) return;
   if (node_has_trait(node, TRAIT_CONSTANT)) {
     read_constant(c);
     return;

@@ -2,7 +2,7 @@
 #include "transforms/shapes/rules.h"
 
 static int64_t channel_axis(const rule_context *c) {
-  return span_starts_with(string_attr(c, "data_format"), "NC") ? 1 : -1;
+  return node_has_channels_first(c->node) ? 1 : -1;
 }
 
 void infer_bias_add(rule_context *c) {

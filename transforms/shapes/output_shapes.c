@@ -23,7 +23,7 @@ graphferry_status output_shapes_drop_all(graphferry_graph *graph, graphferry_err
       graph_node *node = function_node(function, id);
       TRY_ALLOC(error, attr_remove(memory, &node->attrs, key));
       if (node->kind == NODE_ARGUMENT) node->outputs->shape = UNRANKED_SHAPE;
-      if (node->kind == NODE_IF || node->kind == NODE_CASE || node->kind == NODE_WHILE)
+      if (node_is_functional_control_flow(node))
         TRY_ALLOC(error, make_results_unranked(memory, node));
     }
   }
@@ -41,7 +41,7 @@ graphferry_status output_shapes_record(graphferry_graph *graph, graphferry_error
     const graph_function *function = graph->functions.items[f];
     for (size_t id = f ? function->arguments.count : 0; id < function_size(function); id++) {
       graph_node *node = function_node(function, id);
-      bool is_custom = node->kind == NODE_OP && !(node->info && node->info->record);
+      bool is_custom = node->kind == NODE_OP && !node_is_built_in(node);
       if (!node->outputs_unknown && !(is_custom && attr_find(node->attrs, key)))
         TRY_ALLOC(error, record(graph->memory, &node->attrs, node->outputs, node->output_count));
     }

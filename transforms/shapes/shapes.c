@@ -118,10 +118,8 @@ graphferry_status shapes_infer_like_tensorflow(graphferry_graph *graph, bool tru
   return infer_and_store(shared, infer_facts_like_tensorflow, error);
 }
 
-static bool has_output_shapes(const graphferry_graph *graph) {
-  for (size_t f = 0; f < graph->functions.count; f++)
-    if (function_has_attr(graph->functions.items[f], "_output_shapes")) return true;
-  return false;
+static bool has_output_shapes(const graph_node *node) {
+  return !node->outputs_unknown && attr_find(node->attrs, "_output_shapes");
 }
 
 /* Sets `*reason` if the node's _output_shapes cannot be right. False when memory runs out. */
@@ -148,7 +146,7 @@ static bool check_output_shapes(arena *memory, const graph_node *node, const fac
 graphferry_status shapes_find_stale_output_shapes(graphferry_graph *graph,
                                                   shape_fault_visitor *visit, void *user,
                                                   graphferry_error *error) {
-  if (!has_output_shapes(graph)) return GRAPHFERRY_OK;
+  if (!graph_any_node(graph, has_output_shapes)) return GRAPHFERRY_OK;
   SCOPED_ARENA scratch = arena_create();
   inference shared = {.graph = graph, .store.memory = scratch};
   TRY_ALLOC(error, infer_facts(&shared));
@@ -156,7 +154,7 @@ graphferry_status shapes_find_stale_output_shapes(graphferry_graph *graph,
     const function_plan *plan = &shared.plans[f];
     for (size_t i = 0; plan->inferred && i < plan->function->nodes.count; i++) {
       graph_node *node = plan->function->nodes.items[i];
-      if (node->outputs_unknown || !attr_find(node->attrs, "_output_shapes")) continue;
+      if (!has_output_shapes(node)) continue;
       const fact *outputs = plan->inferred + plan->first_output[node->id];
       const char *reason = NULL;
       TRY_ALLOC(error, check_output_shapes(scratch, node, outputs, &reason));
