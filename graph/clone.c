@@ -64,8 +64,8 @@ static bool copy_body(const graphferry_graph *graph, graph_function *function) {
   for (size_t n = 0; n < function->nodes.count; n++) {
     graph_node *node = function->nodes.items[n];
     if (node->callee) node->callee = graph_find_function(graph, node->callee->name);
-    for (size_t i = 0; i < node->inputs.count; i++) redirect(function, &node->inputs.items[i].node);
-    for (size_t i = 0; i < node->controls.count; i++) redirect(function, &node->controls.items[i]);
+    for (size_t i = 0; i < node_predecessor_count(node); i++)
+      redirect(function, &node_predecessor(node, i));
   }
   for (size_t i = 0; i < function->results.count; i++)
     redirect(function, &function->results.items[i].source.node);

@@ -204,6 +204,16 @@ bool graph_any_node(const graphferry_graph *graph, bool (*test)(const graph_node
 /* Whether any argument or node spells the attribute. */
 bool function_has_attr(const graph_function *function, const char *key);
 
+/* The node behind edge `index`, counting data inputs and then controls. */
+static inline graph_node *node_predecessor(const graph_node *node, size_t index) {
+  size_t data = node->inputs.count;
+  return index < data ? node->inputs.items[index].node : node->controls.items[index - data];
+}
+
+static inline size_t node_predecessor_count(const graph_node *node) {
+  return node->inputs.count + node->controls.count;
+}
+
 static inline bool node_has_trait(const graph_node *node, op_trait trait) {
   return op_has_trait(node->op, trait);
 }

@@ -4,16 +4,6 @@
 
 #include "graph/graph.h"
 
-/* The node behind edge `index`, counting data inputs and then controls. */
-static inline graph_node *node_predecessor(const graph_node *node, size_t index) {
-  size_t data = node->inputs.count;
-  return index < data ? node->inputs.items[index].node : node->controls.items[index - data];
-}
-
-static inline size_t node_predecessor_count(const graph_node *node) {
-  return node->inputs.count + node->controls.count;
-}
-
 /* The function's nodes, without its arguments, each after its data and control inputs, and
  * otherwise in file order. An edge from a NextIteration closes a loop, and does not count. If a
  * cycle remains, all nodes are still listed and `*in_cycle`, else NULL, is a node on it. `in_cycle`

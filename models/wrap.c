@@ -63,10 +63,8 @@ static bool *mark_fed(const wrapper *wrap) {
   for (size_t i = 0; i < wrap->inputs.count; i++) fed[wrap->inputs.items[i]->id] = true;
   for (size_t i = 0; i < order.count; i++) {
     const graph_node *node = order.items[i];
-    for (size_t k = 0; k < node->inputs.count; k++)
-      fed[node->id] |= fed[node->inputs.items[k].node->id];
-    for (size_t k = 0; k < node->controls.count; k++)
-      fed[node->id] |= fed[node->controls.items[k]->id];
+    for (size_t k = 0; k < node_predecessor_count(node); k++)
+      fed[node->id] |= fed[node_predecessor(node, k)->id];
   }
   return fed;
 }

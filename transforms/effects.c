@@ -177,8 +177,8 @@ bool *graph_mark_pure(arena *memory, const graph_function *function, bool consta
     const graph_node *node = order.items[i];
     bool is_pure = !node_is_stateful(node) && !node_is_v1_control_flow(node) &&
                    !(constant && node_has_trait(node, TRAIT_PLACEHOLDER));
-    for (size_t k = 0; k < node->inputs.count; k++) is_pure &= pure[node->inputs.items[k].node->id];
-    for (size_t k = 0; k < node->controls.count; k++) is_pure &= pure[node->controls.items[k]->id];
+    for (size_t k = 0; k < node_predecessor_count(node); k++)
+      is_pure &= pure[node_predecessor(node, k)->id];
     pure[node->id] = is_pure;
   }
   return pure;

@@ -90,10 +90,8 @@ static bool find_needed(const graphferry_graph *graph, node_list roots, needed_p
     if (!need_node(part, roots.items[i])) return false;
   for (size_t next = 0; next < part->nodes.count; next++) {
     const graph_node *node = part->nodes.items[next];
-    for (size_t i = 0; i < node->inputs.count; i++)
-      if (!need_node(part, node->inputs.items[i].node)) return false;
-    for (size_t i = 0; i < node->controls.count; i++)
-      if (!need_node(part, node->controls.items[i])) return false;
+    for (size_t i = 0; i < node_predecessor_count(node); i++)
+      if (!need_node(part, node_predecessor(node, i))) return false;
     if (node_visit_references(graph, node, need_function, part) != GRAPHFERRY_OK) return false;
   }
   for (size_t next = 1; next < part->functions.count; next++)

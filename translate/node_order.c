@@ -4,6 +4,7 @@
 #include "graph/graph_def.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
+#include "transforms/effects.h"
 #include "translate/steps.h"
 
 /* A binary heap that gives up its least number first. */
@@ -31,9 +32,7 @@ static size_t heap_pop(heap *queue) {
 
 /* A loop's Merge is constructed as soon as one data input is. */
 static size_t inputs_awaited(const graph_node *node) {
-  for (size_t i = 0; node->kind == NODE_MERGE && i < node->inputs.count; i++)
-    if (node->inputs.items[i].node->kind == NODE_NEXT_ITERATION) return node->controls.count + 1;
-  return node->inputs.count + node->controls.count;
+  return node_closes_loop(node) ? node->controls.count + 1 : node_predecessor_count(node);
 }
 
 /* By node id: always the earliest node in the file whose inputs are there. Others come last. */
@@ -135,10 +134,8 @@ static const char *result_vertex_name(arena *memory, const graph_result *result)
 }
 
 static bool connect_inputs(arena *memory, vertex *vertices, const graph_node *node) {
-  for (size_t i = 0; i < node->inputs.count + node->controls.count; i++) {
-    const graph_node *source = i < node->inputs.count
-                                   ? node->inputs.items[i].node
-                                   : node->controls.items[i - node->inputs.count];
+  for (size_t i = 0; i < node_predecessor_count(node); i++) {
+    const graph_node *source = node_predecessor(node, i);
     if (source->kind != NODE_NEXT_ITERATION &&
         !connect(memory, &vertices[source->id], &vertices[node->id]))
       return false;

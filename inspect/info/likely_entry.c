@@ -160,10 +160,8 @@ static bool find_inputs(search *self, tensor_list *out) {
   while (self->needed.count) {
     const graph_node *node = self->needed.items[--self->needed.count];
     if (node_has_trait(node, TRAIT_READS_PIPELINE)) continue;
-    for (size_t i = 0; i < node->inputs.count; i++)
-      if (!mark_needed(self, node->inputs.items[i].node)) return false;
-    for (size_t i = 0; i < node->controls.count; i++)
-      if (!mark_needed(self, node->controls.items[i])) return false;
+    for (size_t i = 0; i < node_predecessor_count(node); i++)
+      if (!mark_needed(self, node_predecessor(node, i))) return false;
   }
   bool takes_all = !(self->in_graph & (FROM_TRAINING | FROM_BOOKKEEPING));
   for (size_t id = 0; id < function_size(self->main); id++) {

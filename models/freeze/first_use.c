@@ -79,10 +79,8 @@ static bool takes_loaded_resource(const load_trace *trace, const bool *loads,
 }
 
 static bool follows_any(const graph_node *node, const bool *flagged) {
-  for (size_t k = 0; k < node->inputs.count; k++)
-    if (flagged[node->inputs.items[k].node->id]) return true;
-  for (size_t k = 0; k < node->controls.count; k++)
-    if (flagged[node->controls.items[k]->id]) return true;
+  for (size_t k = 0; k < node_predecessor_count(node); k++)
+    if (flagged[node_predecessor(node, k)->id]) return true;
   return false;
 }
 

@@ -102,10 +102,8 @@ static bool mark_needed(keeper *keep) {
       if (!keep_fillers(keep, graph->functions.items[id]->nodes.items[i])) return false;
   while (keep->unvisited.count) {
     const graph_node *node = keep->unvisited.items[--keep->unvisited.count];
-    for (size_t k = 0; k < node->inputs.count; k++)
-      if (!need(keep, node->inputs.items[k].node)) return false;
-    for (size_t k = 0; k < node->controls.count; k++)
-      if (!need(keep, node->controls.items[k])) return false;
+    for (size_t k = 0; k < node_predecessor_count(node); k++)
+      if (!need(keep, node_predecessor(node, k))) return false;
     if (!keep_fillers(keep, node)) return false;
   }
   return true;

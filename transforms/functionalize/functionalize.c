@@ -28,7 +28,7 @@ static graphferry_status record_nodes(flow *f) {
     TRY_ALLOC(f->error, flow_track(f, function_node(function, id)));
   for (size_t i = 0; i < function->nodes.count; i++) {
     const graph_node *node = function->nodes.items[i];
-    *f->growth_left += GROWTH_FACTOR * (1 + node->inputs.count + node->controls.count);
+    *f->growth_left += GROWTH_FACTOR * (1 + node_predecessor_count(node));
     if (!node_is_v1_control_flow(node)) {
       flow_of(f, node)->has_effects = node->callee || node_is_stateful(node);
       flow_of(f, node)->takes_refs = node_gets_its_refs(node);

@@ -38,10 +38,8 @@ graphferry_status flow_note_effects(flow *f, const graph_node *node) {
   flow_node *record = flow_of(f, node);
   if (!tracks_effects(f, record->frame)) return GRAPHFERRY_OK;
   record->effects = NULL;
-  for (size_t i = 0; i < node->inputs.count; i++)
-    TRY_ALLOC(f->error, effects_add(f, &record->effects, node->inputs.items[i].node));
-  for (size_t i = 0; i < node->controls.count; i++)
-    TRY_ALLOC(f->error, effects_add(f, &record->effects, node->controls.items[i]));
+  for (size_t i = 0; i < node_predecessor_count(node); i++)
+    TRY_ALLOC(f->error, effects_add(f, &record->effects, node_predecessor(node, i)));
   if (record->has_effects && !node_has_trait(node, TRAIT_ONLY_READS_STATE))
     TRY_ALLOC(f->error, record->effects = add_set(f, record->effects, NULL));
   return GRAPHFERRY_OK;
@@ -71,9 +69,7 @@ void flow_find_shared_nodes(flow *f, const node_list *order) {
   for (size_t i = order->count; i-- > 0;) {
     const graph_node *node = order->items[i];
     flow_node *reader = flow_of(f, node);
-    for (size_t j = 0; j < node->inputs.count; j++)
-      note_reader(flow_of(f, node->inputs.items[j].node), reader);
-    for (size_t j = 0; j < node->controls.count; j++)
-      note_reader(flow_of(f, node->controls.items[j]), reader);
+    for (size_t j = 0; j < node_predecessor_count(node); j++)
+      note_reader(flow_of(f, node_predecessor(node, j)), reader);
   }
 }
