@@ -38,12 +38,6 @@ span converter_rename(const converter *conv, span name) {
   return renamed ? span_of(renamed) : name;
 }
 
-span string_of_attribute(MlirAttribute attribute) {
-  if (mlirAttributeIsNull(attribute) || !mlirAttributeIsAString(attribute)) return (span){0};
-  span text = span_of_ref(mlirStringAttrGetValue(attribute));
-  return text.size ? text : span_of("");
-}
-
 bool integer_of_attribute(MlirAttribute attribute, int64_t *out) {
   if (mlirAttributeIsNull(attribute) || !mlirAttributeIsAInteger(attribute) ||
       mlirAttributeIsABool(attribute))

@@ -44,13 +44,6 @@ MlirAttribute converter_int(const converter *conv, int64_t value);
 /* `name`, or what `renames` has for it. */
 span converter_rename(const converter *conv, span name);
 
-static inline MlirStringRef ref_of_text(const char *text) {
-  return ref_of_span(span_of(text));
-}
-
-/* The text of a string attribute; its `data` is NULL for any other attribute, or a null one. */
-span string_of_attribute(MlirAttribute attribute);
-
 /* False unless `attribute` is an integer, and no bool, that fits. It may be null. */
 bool integer_of_attribute(MlirAttribute attribute, int64_t *out);
 

@@ -55,11 +55,8 @@ static bool is_function(MlirOperation op) {
 
 /* Puts the function, the node and the op in front of the cause. */
 static graphferry_status blame(const verifier *v, MlirOperation op) {
-  MlirAttribute given = mlirOperationGetAttributeByName(op, ref_of_span(span_of(TFG_NAME_ATTR)));
-  span node = given.ptr && mlirAttributeIsAString(given)
-                  ? span_of_ref(mlirStringAttrGetValue(given))
-                  : node_name_of(v, op);
-  span name = op_name_of(op);
+  span node = op_string_attribute(op, TFG_NAME_ATTR), name = op_name_of(op);
+  if (!node.data) node = node_name_of(v, op);
   node.size = span_find(node, '@');
   if (node.size)
     error_add_place(v->error, "node '%.*s' (%.*s)", SPAN_FORMAT(node), SPAN_FORMAT(name));
@@ -67,13 +64,8 @@ static graphferry_status blame(const verifier *v, MlirOperation op) {
     error_add_place(v->error, "op '%.*s'", SPAN_FORMAT(name));
   error_locate(v->error, position_of(v, op));
   while (op.ptr && !is_function(op)) op = mlirOperationGetParentOperation(op);
-  MlirAttribute symbol = op.ptr
-                             ? mlirOperationGetAttributeByName(op, ref_of_span(span_of("sym_name")))
-                             : mlirAttributeGetNull();
-  if (symbol.ptr && mlirAttributeIsAString(symbol)) {
-    span function = span_of_ref(mlirStringAttrGetValue(symbol));
-    error_add_place(v->error, "function '%.*s'", SPAN_FORMAT(function));
-  }
+  span function = op.ptr ? op_string_attribute(op, "sym_name") : (span){0};
+  if (function.data) error_add_place(v->error, "function '%.*s'", SPAN_FORMAT(function));
   return GRAPHFERRY_INVALID_GRAPH;
 }
 
@@ -151,7 +143,7 @@ static graphferry_status check_sink(const verifier *v, MlirOperation sink) {
 }
 
 static graphferry_status check_switch_n(const verifier *v, MlirOperation op) {
-  MlirAttribute outputs = mlirOperationGetAttributeByName(op, ref_of_span(span_of("num_outs")));
+  MlirAttribute outputs = op_attribute(op, "num_outs");
   intptr_t count = mlirOperationGetNumResults(op) - 1;
   if (!outputs.ptr || !mlirAttributeIsAInteger(outputs) ||
       mlirIntegerAttrGetValueInt(outputs) != count)
@@ -191,7 +183,7 @@ static graphferry_status check_executor_op(const verifier *v, MlirOperation op, 
 
 /* MLIR's check of a return crashes without this, unless it has checked the function first. */
 static graphferry_status check_function(const verifier *v, MlirOperation op) {
-  MlirAttribute type = mlirOperationGetAttributeByName(op, ref_of_span(span_of("function_type")));
+  MlirAttribute type = op_attribute(op, "function_type");
   if (!type.ptr || !mlirAttributeIsAType(type) || !mlirTypeIsAFunction(mlirTypeAttrGetValue(type)))
     return fault(v, op, "it needs the attribute function_type = (arguments) -> (results)");
   return GRAPHFERRY_OK;
@@ -200,7 +192,7 @@ static graphferry_status check_function(const verifier *v, MlirOperation op) {
 /* MLIR finds no callee from within an unregistered op of one region, such as an island, which for
  * all it knows is a symbol table. So a call is no reason to show it one; export checks the rest. */
 static graphferry_status check_call(const verifier *v, MlirOperation op) {
-  MlirAttribute callee = mlirOperationGetAttributeByName(op, ref_of_span(span_of("callee")));
+  MlirAttribute callee = op_attribute(op, "callee");
   if (!callee.ptr || !mlirAttributeIsAFlatSymbolRef(callee))
     return fault(v, op, "it needs the attribute callee = @function");
   return GRAPHFERRY_OK;

@@ -2,16 +2,12 @@
 
 #include "mlir_io/text/tokens.h"
 
-static span string_attribute(MlirOperation op, const char *name) {
-  return string_of_attribute(mlirOperationGetAttributeByName(op, ref_of_text(name)));
-}
-
 static bool has_body(MlirOperation function) {
   return mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0)).ptr;
 }
 
 static bool is_public(MlirOperation function) {
-  span visibility = string_attribute(function, "sym_visibility");
+  span visibility = op_string_attribute(function, "sym_visibility");
   return !visibility.size || span_is(visibility, "public");
 }
 
@@ -23,7 +19,7 @@ static graphferry_status refuse_entry(exporter *ex, op_list functions, const cha
   for (size_t i = 0, listed = 0; i < functions.count && listed <= MOST_LISTED; i++) {
     if (!has_body(functions.items[i]) || (any_public && !is_public(functions.items[i]))) continue;
     span name =
-        listed < MOST_LISTED ? string_attribute(functions.items[i], "sym_name") : span_of("...");
+        listed < MOST_LISTED ? op_string_attribute(functions.items[i], "sym_name") : span_of("...");
     writer_format(&names, "%s%.*s", listed++ ? ", " : "", SPAN_FORMAT(name));
   }
   const char *list = writer_take(&names, ex->scratch);
@@ -41,7 +37,7 @@ static graphferry_status refuse_entry(exporter *ex, op_list functions, const cha
 static graphferry_status find_entry(exporter *ex, op_list functions, MlirOperation *out) {
   const char *wanted = ex->options->entry ? ex->options->entry : "main";
   for (size_t i = 0; i < functions.count; i++) {
-    span name = string_attribute(*out = functions.items[i], "sym_name");
+    span name = op_string_attribute(*out = functions.items[i], "sym_name");
     if (span_is(name, wanted) || (*wanted == '@' && span_is(name, wanted + 1)))
       return GRAPHFERRY_OK;
   }
@@ -123,7 +119,7 @@ static graphferry_status find_uses(use_search *search, op_list functions, MlirOp
   for (size_t i = 0; i < functions.count; i++) {
     MlirOperation function = functions.items[i];
     TRY_ALLOC(ex->error, string_map_put(ex->scratch, &search->by_symbol,
-                                        string_attribute(function, "sym_name"), function.ptr));
+                                        op_string_attribute(function, "sym_name"), function.ptr));
     if (!ex->options->entry || function.ptr == entry.ptr)
       TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &search->waiting, function));
   }
@@ -137,7 +133,7 @@ graphferry_status choose_functions(exporter *ex, op_list functions, op_list *out
   MlirOperation entry;
   TRY(find_entry(ex, functions, &entry));
   /* The search reads every op, so what import writes is spared it. */
-  bool searches = ex->options->entry || !span_is(string_attribute(entry, "sym_name"), "main");
+  bool searches = ex->options->entry || !span_is(op_string_attribute(entry, "sym_name"), "main");
   for (size_t i = 0; i < functions.count; i++) searches |= !has_body(functions.items[i]);
   use_search search = {.ex = ex};
   if (searches) TRY(find_uses(&search, functions, entry));

@@ -7,12 +7,12 @@ typedef VECTOR(const char *) entry_names;
 static graphferry_status read_entry_names(const function_export *job, const char *key,
                                           entry_names *out) {
   exporter *ex = job->ex;
-  MlirAttribute entry = function_attribute(job, ENTRY_ATTR);
+  MlirAttribute entry = op_attribute(job->op, ENTRY_ATTR);
   *out = (entry_names){0};
   if (mlirAttributeIsNull(entry)) return GRAPHFERRY_OK;
   if (!mlirAttributeIsADictionary(entry))
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, ENTRY_ATTR " must be a dictionary");
-  span rest = string_of_attribute(mlirDictionaryAttrGetElementByName(entry, ref_of_text(key)));
+  span rest = string_of_attribute(dictionary_member(entry, key));
   while (rest.size) {
     span name = {rest.data, span_find(rest, ',')};
     const char *copy;

@@ -9,13 +9,9 @@
 
 typedef VECTOR(FunctionDef__ResourceIdEntry *) resource_ids;
 
-MlirAttribute function_attribute(const function_export *job, const char *name) {
-  return mlirOperationGetAttributeByName(job->op, ref_of_text(name));
-}
-
 /* The attributes of argument or result `index`, from "arg_attrs" or "res_attrs"; or null. */
 static MlirAttribute value_attributes(const function_export *job, const char *name, size_t index) {
-  MlirAttribute all = function_attribute(job, name);
+  MlirAttribute all = op_attribute(job->op, name);
   return mlirAttributeIsNull(all) ? all : mlirArrayAttrGetElement(all, (intptr_t)index);
 }
 
@@ -82,10 +78,7 @@ static graphferry_status apply_signature(const function_export *job, MlirAttribu
   const OpDef *signature = job->extra->signature;
   DataType *dtype = &argument->outputs->dtype;
   if (argument->id >= signature->n_input_arg) {
-    span name = string_of_attribute(
-        mlirAttributeIsNull(attributes)
-            ? attributes
-            : mlirDictionaryAttrGetElementByName(attributes, ref_of_text(ARGUMENT_NAME_ATTR)));
+    span name = string_of_attribute(dictionary_member(attributes, ARGUMENT_NAME_ATTR));
     if (*dtype == DT(VARIANT)) *dtype = DT(INVALID);
     if (name.data) return converter_copy_name(&ex->conv, name, &argument->name);
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
@@ -189,7 +182,7 @@ graphferry_status read_library_attributes(function_export *job) {
 
 static bool is_unmapped(const graph_function *function, MlirNamedAttribute attribute) {
   static const char *const taken[] = {"sym_name", "function_type", "arg_attrs", "res_attrs"};
-  span name = span_of_ref(mlirIdentifierStr(attribute.name));
+  span name = identifier_text(attribute.name);
   for (size_t i = 0; i < COUNT_OF(taken); i++)
     if (span_is(name, taken[i])) return false;
   if (span_is(name, "sym_visibility"))
@@ -223,7 +216,7 @@ static graphferry_status read_signature(function_export *job) {
                       &noted));
   job->extra = message_start_from(ex->memory, noted, &function_def__descriptor);
   TRY_ALLOC(ex->error, job->function->extra_fields = job->extra);
-  span text = string_of_attribute(function_attribute(job, SIGNATURE_ATTR));
+  span text = op_string_attribute(job->op, SIGNATURE_ATTR);
   if (!text.data || !job->function->name) return GRAPHFERRY_OK;
   ProtobufCMessage *message;
   TRY(decode_inner_text(&ex->conv, &op_def__descriptor, text, &message));

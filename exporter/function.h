@@ -13,9 +13,6 @@ typedef struct function_export {
   const char *gradient; /* The function that tf.gradient names, or NULL. */
 } function_export;
 
-/* One of the op's attributes, or a null attribute. */
-MlirAttribute function_attribute(const function_export *job, const char *name);
-
 /* Reads what a FunctionDef has beside its body: its attributes, from `ex->attributes`, and those
  * that the types of its arguments imply. */
 graphferry_status read_library_attributes(function_export *job);

@@ -26,21 +26,18 @@ static graphferry_status read_version_number(exporter *ex, MlirAttribute attribu
   return GRAPHFERRY_OK;
 }
 
-static MlirAttribute member(MlirAttribute dictionary, const char *key) {
-  return mlirDictionaryAttrGetElementByName(dictionary, ref_of_text(key));
-}
-
 static graphferry_status read_version_numbers(exporter *ex, MlirAttribute stamp, VersionDef *out) {
   bool is_dictionary = mlirAttributeIsADictionary(stamp);
-  MlirAttribute bad = is_dictionary ? member(stamp, "bad_consumers") : stamp;
+  MlirAttribute bad = dictionary_member(stamp, "bad_consumers");
   if (!is_dictionary || (!mlirAttributeIsNull(bad) && !mlirAttributeIsAArray(bad)))
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH,
                      VERSIONS_ATTR
                      " must be like {bad_consumers = [], min_consumer = 0, producer = %d}",
                      GRAPH_VERSION);
   ex->was_graph_def = !mlirAttributeIsNull(bad);
-  TRY(read_version_number(ex, member(stamp, "producer"), "producer", &out->producer));
-  TRY(read_version_number(ex, member(stamp, "min_consumer"), "min_consumer", &out->min_consumer));
+  TRY(read_version_number(ex, dictionary_member(stamp, "producer"), "producer", &out->producer));
+  TRY(read_version_number(ex, dictionary_member(stamp, "min_consumer"), "min_consumer",
+                          &out->min_consumer));
   out->n_bad_consumers = mlirAttributeIsNull(bad) ? 0 : (size_t)mlirArrayAttrGetNumElements(bad);
   TRY_ALLOC(ex->error, out->bad_consumers = ARENA_ARRAY(ex->memory, int32_t, out->n_bad_consumers));
   for (size_t i = 0; i < out->n_bad_consumers; i++)
@@ -53,7 +50,7 @@ static graphferry_status read_versions(const module_export *job) {
   exporter *ex = job->ex;
   VersionDef *versions = job->extra->versions;
   if (!versions) TRY_ALLOC(ex->error, versions = message_new(ex->memory, &version_def__descriptor));
-  MlirAttribute stamp = mlirOperationGetAttributeByName(job->op, ref_of_text(VERSIONS_ATTR));
+  MlirAttribute stamp = op_attribute(job->op, VERSIONS_ATTR);
 
   MlirOperation graph = ex->conv.is_tfg ? job->functions.items[0] : (MlirOperation){NULL};
   if (graph.ptr)
@@ -90,20 +87,16 @@ static graphferry_status read_module_notes(module_export *job) {
 static graphferry_status keep_unmapped_of_module(const module_export *job) {
   for (intptr_t i = 0; i < mlirOperationGetNumAttributes(job->op); i++) {
     MlirNamedAttribute attribute = mlirOperationGetAttribute(job->op, i);
-    if (!span_is(span_of_ref(mlirIdentifierStr(attribute.name)), VERSIONS_ATTR))
+    if (!span_is(identifier_text(attribute.name), VERSIONS_ATTR))
       TRY(keep_unmapped(job->ex, graph_main(job->ex->graph), "the module", attribute));
   }
   return GRAPHFERRY_OK;
 }
 
-static span string_attribute(MlirOperation op, const char *name) {
-  return string_of_attribute(mlirOperationGetAttributeByName(op, ref_of_text(name)));
-}
-
 static graphferry_status function_name(exporter *ex, MlirOperation op, span symbol, span *out) {
   const notes *noted;
   TRY(location_notes(ex, mlirOperationGetLocation(op), &noted));
-  *out = ex->options->original_function_names ? string_attribute(op, TF_PREFIX ORIGINAL_NAME_KEY)
+  *out = ex->options->original_function_names ? op_string_attribute(op, TF_PREFIX ORIGINAL_NAME_KEY)
                                               : string_of_attribute(noted->values[NOTE_NAME]);
   /* Import numbered the name to make the symbol, so any other symbol is an edit. */
   bool is_stale = !ex->options->original_function_names &&
@@ -174,7 +167,7 @@ static graphferry_status declare_functions(module_export *job) {
   graph_main(ex->graph)->position = position_of_op(ex, chosen.items[0]);
   for (size_t i = 1; i < chosen.count; i++) {
     MlirOperation op = chosen.items[i];
-    graphferry_status status = add_library_function(job, op, string_attribute(op, "sym_name"));
+    graphferry_status status = add_library_function(job, op, op_string_attribute(op, "sym_name"));
     if (status == GRAPHFERRY_OK) continue;
     error_locate(ex->error, position_of_op(ex, op));
     return status;

@@ -16,8 +16,8 @@ static const char *const dialects[] = {"arith",  "cf",   "complex", "func",
 
 /* The key under which TensorFlow's own StableHLO export names arguments and results. */
 static MlirAttribute name_attributes(builder *b, const char *name) {
-  MlirNamedAttribute named = {mlirIdentifierGet(b->context, string_ref("ml_program.identifier")),
-                              mlirStringAttrGet(b->context, string_ref(name))};
+  MlirNamedAttribute named = {mlirIdentifierGet(b->context, ref_of_text("ml_program.identifier")),
+                              mlirStringAttrGet(b->context, ref_of_text(name))};
   return mlirDictionaryAttrGet(b->context, 1, &named);
 }
 
@@ -93,7 +93,7 @@ static void build_main(lowering *job, MlirOperationState *op) {
   if (job->refusals.count || b->out_of_memory) return;
   builder_enter_node(b, "main");
   scope_close(b, "func.return", returned, given);
-  op_set(b, op, "sym_name", mlirStringAttrGet(b->context, string_ref("main")));
+  op_set(b, op, "sym_name", mlirStringAttrGet(b->context, ref_of_text("main")));
   op_set(b, op, "function_type",
          mlirTypeAttrGet(mlirFunctionTypeGet(b->context, (intptr_t)taken, inputs.types,
                                              (intptr_t)given, outputs.types)));
@@ -110,7 +110,7 @@ static graphferry_status verify(MlirModule module, graphferry_error *error) {
   bool is_valid = mlirOperationVerify(mlirModuleGetOperation(module));
   diagnostics_stop(&capture);
   if (is_valid) return GRAPHFERRY_OK;
-  MlirStringRef name = string_ref("main");
+  MlirStringRef name = ref_of_text("main");
   if (!mlirLocationIsNull(capture.location) && mlirLocationIsAName(capture.location))
     name = mlirIdentifierStr(mlirLocationNameGetName(capture.location));
   return error_set(error, GRAPHFERRY_INCOMPATIBLE,
@@ -159,7 +159,7 @@ graphferry_status graph_lower(MlirContext context, graphferry_graph *graph,
   upstream_register_dialects(context);
   mlirDialectHandleRegisterDialect(mlirGetDialectHandle__func__(), context);
   for (size_t i = 0; i < COUNT_OF(dialects); i++)
-    (void)mlirContextGetOrLoadDialect(context, string_ref(dialects[i]));
+    (void)mlirContextGetOrLoadDialect(context, ref_of_text(dialects[i]));
   lowering job = {.graph = graph,
                   .builder = {.memory = arena_create(),
                               .context = context,

@@ -27,8 +27,7 @@ static MlirWalkResult give_unique_location(MlirOperation op, void *user) {
   relocation *job = user;
   if (op_kind_of(op) != OP_CALL && op_kind_of(op) != OP_FUNCTION) return MlirWalkResultAdvance;
   relocated_op entry = {op, mlirOperationGetLocation(op),
-                        mlirLocationFileLineColGet(mlirOperationGetContext(op),
-                                                   ref_of_span(span_of("")),
+                        mlirLocationFileLineColGet(mlirOperationGetContext(op), ref_of_text(""),
                                                    (unsigned)job->ops.count, 0)};
   if (!VECTOR_PUSH(job->memory, &job->ops, entry)) return MlirWalkResultInterrupt;
   mlirOperationSetLocation(op, entry.unique);

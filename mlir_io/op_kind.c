@@ -1,5 +1,6 @@
 #include "mlir_io/op_kind.h"
 
+#include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 #include <stdint.h>
 
@@ -138,4 +139,15 @@ const char *executor_op_fault(const executor_types *types, MlirOperation op, op_
   if (!block.ptr || mlirBlockGetNumArguments(block))
     return "it must have one region of one block without arguments";
   return NULL;
+}
+
+MlirAttribute dictionary_member(MlirAttribute dictionary, const char *name) {
+  if (!dictionary.ptr || !mlirAttributeIsADictionary(dictionary)) return (MlirAttribute){NULL};
+  return mlirDictionaryAttrGetElementByName(dictionary, ref_of_text(name));
+}
+
+span string_of_attribute(MlirAttribute attribute) {
+  if (mlirAttributeIsNull(attribute) || !mlirAttributeIsAString(attribute)) return (span){0};
+  span text = span_of_ref(mlirStringAttrGetValue(attribute));
+  return text.size ? text : span_of("");
 }

@@ -50,12 +50,29 @@ static inline MlirStringRef ref_of_span(span text) {
   return (MlirStringRef){text.data, text.size};
 }
 
+static inline MlirStringRef ref_of_text(const char *text) {
+  return ref_of_span(span_of(text));
+}
+
 static inline span identifier_text(MlirIdentifier identifier) {
   return span_of_ref(mlirIdentifierStr(identifier));
 }
 
 static inline span op_name_of(MlirOperation op) {
   return identifier_text(mlirOperationGetName(op));
+}
+
+/* These two give a null attribute if there is none. `dictionary` may be any attribute, or null. */
+static inline MlirAttribute op_attribute(MlirOperation op, const char *name) {
+  return mlirOperationGetAttributeByName(op, ref_of_text(name));
+}
+MlirAttribute dictionary_member(MlirAttribute dictionary, const char *name);
+
+/* The text of a string attribute; its `data` is NULL for any other attribute, or a null one. */
+span string_of_attribute(MlirAttribute attribute);
+
+static inline span op_string_attribute(MlirOperation op, const char *name) {
+  return string_of_attribute(op_attribute(op, name));
 }
 
 static inline op_kind op_kind_of(MlirOperation op) {

@@ -72,13 +72,11 @@ bool module_is_tfg(MlirModule module) {
 }
 
 MlirType tfg_control_type(MlirContext context) {
-  return mlirOpaqueTypeGet(context, ref_of_span(span_of("tf_type")),
-                           ref_of_span(span_of("control")));
+  return mlirOpaqueTypeGet(context, ref_of_text("tf_type"), ref_of_text("control"));
 }
 
 MlirType tfg_generic_type(MlirContext context) {
-  return mlirOpaqueTypeGet(context, ref_of_span(span_of("tf_type")),
-                           ref_of_span(span_of("tensor")));
+  return mlirOpaqueTypeGet(context, ref_of_text("tf_type"), ref_of_text("tensor"));
 }
 
 intptr_t tfg_data_operand_count(MlirType control, MlirOperation op) {

@@ -158,8 +158,7 @@ graphferry_status dense_resource_bytes(MlirAttribute attribute, span *out,
   MlirContext context = mlirAttributeGetContext(attribute);
   MlirModule holder = mlirModuleCreateEmpty(mlirLocationUnknownGet(context));
   blob_search search = {.holder = mlirModuleGetOperation(holder), .blob = {"", 0}};
-  mlirOperationSetDiscardableAttributeByName(search.holder, ref_of_span(span_of("held")),
-                                             attribute);
+  mlirOperationSetDiscardableAttributeByName(search.holder, ref_of_text("held"), attribute);
   mlirOperationWriteBytecode(search.holder, compare_outer_piece, &search);
   mlirModuleDestroy(holder);
 

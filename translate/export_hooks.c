@@ -104,8 +104,7 @@ static graphferry_status finish_function(function_export *job) {
     if (node->kind == NODE_ARGUMENT)
       TRY_ALLOC(ex->error, attr_remove(ex->memory, &node->attrs, ALIASING_KEY));
   }
-  TRY(converter_copy_name(&ex->conv, string_of_attribute(function_attribute(job, "sym_name")),
-                          &symbol));
+  TRY(converter_copy_name(&ex->conv, op_string_attribute(job->op, "sym_name"), &symbol));
   return make_names_unique(ex, symbol);
 }
 

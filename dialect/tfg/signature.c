@@ -334,9 +334,8 @@ static graphferry_status take_attr_defs(converter *conv, MlirAttribute defs, OpD
       return wrong_kind(conv, span_of(def->name), "a dictionary");
     for (intptr_t j = 0; j < mlirDictionaryAttrGetNumElements(fields.attribute); j++)
       TRY(take_field(conv, mlirDictionaryAttrGetElement(fields.attribute, j), def, attr_def_rows));
-    def->has_minimum = integer_of_attribute(
-        mlirDictionaryAttrGetElementByName(fields.attribute, ref_of_text("minimum")),
-        &def->minimum);
+    def->has_minimum =
+        integer_of_attribute(dictionary_member(fields.attribute, "minimum"), &def->minimum);
   }
   return GRAPHFERRY_OK;
 }

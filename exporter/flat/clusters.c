@@ -9,7 +9,7 @@ static const char *const name_keys[] = {"_replication_info", "_tpu_replicate"};
 static span cluster_name(MlirOperation op) {
   for (size_t i = 0;
        span_starts_with(op_name_of(op), "tf_device.cluster") && i < COUNT_OF(name_keys); i++) {
-    span name = string_of_attribute(mlirOperationGetAttributeByName(op, ref_of_text(name_keys[i])));
+    span name = op_string_attribute(op, name_keys[i]);
     /* TensorFlow makes this name up for the nodes that have none. */
     if (name.size && !span_is(name, "__no_replication_cluster")) return name;
   }
@@ -18,7 +18,7 @@ static span cluster_name(MlirOperation op) {
 
 MlirOperation only_replicated_cluster(MlirOperation replicate) {
   const MlirOperation none = {NULL};
-  MlirAttribute devices = mlirOperationGetAttributeByName(replicate, ref_of_text("devices"));
+  MlirAttribute devices = op_attribute(replicate, "devices");
   if (devices.ptr &&
       (!mlirAttributeIsADictionary(devices) || mlirDictionaryAttrGetNumElements(devices)))
     return none;
@@ -108,7 +108,7 @@ static graphferry_status sort_attribute(exporter *ex, MlirNamedAttribute attribu
  * the metadata, get back that form. Others keep the type, which the formation pass alone needs. */
 static bool suit_bridge(exporter *ex, MlirOperation cluster, const AttrValue *name,
                         attr_map *attrs) {
-  bool is_from_bridge = mlirOperationGetAttributeByName(cluster, ref_of_text("use_tpu")).ptr;
+  bool is_from_bridge = op_attribute(cluster, "use_tpu").ptr;
   return attr_set(ex->memory, attrs, name_keys[1], name) &&
          (!is_from_bridge || attr_remove(ex->memory, attrs, "_xla_compile_device_type"));
 }

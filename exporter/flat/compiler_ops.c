@@ -212,7 +212,7 @@ static graphferry_status outline(exporter *ex, exported_node *made, MlirOperatio
 }
 
 static graphferry_status finish_call(exporter *ex, exported_node *made, MlirOperation call) {
-  MlirAttribute callee = mlirOperationGetAttributeByName(call, ref_of_text("callee"));
+  MlirAttribute callee = op_attribute(call, "callee");
   MlirNamedAttribute function = converter_named(&ex->conv, "f", callee);
   return finish_as(ex, made, call, CALL_OP, &(named_attribute_list){.items = &function, .count = 1},
                    names_no_function);
@@ -220,7 +220,7 @@ static graphferry_status finish_call(exporter *ex, exported_node *made, MlirOper
 
 /* A partitioned call, as only that runs its function on the node's device. */
 static graphferry_status finish_device_call(exporter *ex, exported_node *made, MlirOperation call) {
-  MlirAttribute callee = mlirOperationGetAttributeByName(call, ref_of_text("func"));
+  MlirAttribute callee = op_attribute(call, "func");
   if (!callee.ptr || !mlirAttributeIsAFlatSymbolRef(callee))
     return refuse_op(ex, call, "it needs a callee, as in func = @function");
   MlirNamedAttribute function = converter_named(&ex->conv, "f", callee);

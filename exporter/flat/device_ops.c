@@ -4,17 +4,13 @@
 
 enum { REPLICATED_OP_LIMIT = 1 << 21 };
 
-static MlirAttribute attribute_of(MlirOperation op, const char *name) {
-  return mlirOperationGetAttributeByName(op, ref_of_text(name));
-}
-
 /* A replicate's `devices` map an alias, such as TPU_REPLICATED_CORE_0, to one for each replica. */
 static graphferry_status resolve_device(exporter *ex, const char **device) {
   const replication *outer = ex->replication;
-  MlirAttribute aliases = outer ? attribute_of(outer->op, "devices") : (MlirAttribute){NULL};
+  MlirAttribute aliases = outer ? op_attribute(outer->op, "devices") : (MlirAttribute){NULL};
   if (!aliases.ptr || !mlirAttributeIsADictionary(aliases) || outer->replica < 0)
     return GRAPHFERRY_OK;
-  MlirAttribute list = mlirDictionaryAttrGetElementByName(aliases, ref_of_text(*device));
+  MlirAttribute list = dictionary_member(aliases, *device);
   if (!list.ptr) return GRAPHFERRY_OK;
   bool fits = mlirAttributeIsAArray(list) && mlirArrayAttrGetNumElements(list) == outer->count;
   span name = fits ? string_of_attribute(mlirArrayAttrGetElement(list, outer->replica)) : (span){0};
@@ -38,7 +34,7 @@ graphferry_status place_node(exporter *ex, MlirOperation op, graph_node *node) {
 graphferry_status replica_device_ordinal(exporter *ex, MlirOperation op, int64_t *out) {
   int64_t core = 0;
   uint32_t ordinal;
-  (void)integer_of_attribute(attribute_of(op, "logical_core"), &core);
+  (void)integer_of_attribute(op_attribute(op, "logical_core"), &core);
   const char *device = arena_format(ex->scratch, "TPU_REPLICATED_CORE_%lld", (long long)core);
   TRY_ALLOC(ex->error, device);
   TRY(resolve_device(ex, &device));
@@ -94,7 +90,7 @@ static graphferry_status append_only_region(exporter *ex, sequence *order, MlirO
 }
 
 static graphferry_status append_launch(exporter *ex, sequence *order, MlirOperation launch) {
-  span device = string_of_attribute(attribute_of(launch, "device"));
+  span device = op_string_attribute(launch, "device");
   if (!device.data) return refuse_op(ex, launch, "it needs a string 'device'");
   const char *outer_device = ex->launch_device;
   if (device.size) {
@@ -193,7 +189,7 @@ static graphferry_status append_replicas(exporter *ex, sequence *order, replicat
 }
 
 static bool is_mirrored(MlirOperation replicate, intptr_t argument) {
-  MlirAttribute list = attribute_of(replicate, "_mirrored_variable_indices");
+  MlirAttribute list = op_attribute(replicate, "_mirrored_variable_indices");
   intptr_t count = list.ptr && mlirAttributeIsAArray(list) ? mlirArrayAttrGetNumElements(list) : 0;
   int64_t index;
   for (intptr_t i = 0; i < count; i++)
@@ -255,7 +251,7 @@ static graphferry_status append_replicate(exporter *ex, sequence *order, MlirOpe
   replication job = {.op = op, .replica = -1};
   replica_inputs inputs = {.block = op_only_block(op)};
   MlirOperation end = inputs.block.ptr ? block_last_op(inputs.block) : (MlirOperation){NULL};
-  if (!end.ptr || !integer_of_attribute(attribute_of(op, "n"), &job.count) || job.count < 1 ||
+  if (!end.ptr || !integer_of_attribute(op_attribute(op, "n"), &job.count) || job.count < 1 ||
       job.count > INT32_MAX)
     return refuse_op(ex, op, "it needs a number of replicas 'n', and one block");
   if (ex->replication) return refuse_op(ex, op, "it cannot be inside another");

@@ -28,12 +28,8 @@ typedef struct reader {
 
 #define refuse(read, ...) error_set((read)->error, GRAPHFERRY_INVALID_GRAPH, __VA_ARGS__)
 
-static MlirAttribute get(MlirOperation op, const char *name) {
-  return mlirOperationGetAttributeByName(op, ref_of_text(name));
-}
-
 static MlirAttribute take(MlirOperation op, const char *name) {
-  MlirAttribute value = get(op, name);
+  MlirAttribute value = op_attribute(op, name);
   (void)mlirOperationRemoveAttributeByName(op, ref_of_text(name));
   return value;
 }
@@ -51,23 +47,19 @@ static MlirAttribute item(MlirAttribute array, size_t index) {
                                   : (MlirAttribute){NULL};
 }
 
-static MlirAttribute member(MlirAttribute dictionary, const char *name) {
-  if (!is(mlirAttributeIsADictionary, dictionary)) return (MlirAttribute){NULL};
-  return mlirDictionaryAttrGetElementByName(dictionary, ref_of_text(name));
-}
-
 static span symbol_of(MlirAttribute attribute) {
   if (!is(mlirAttributeIsAFlatSymbolRef, attribute)) return span_of("");
   return span_of_ref(mlirFlatSymbolRefAttrGetValue(attribute));
 }
 
 bool module_is_saved_model(MlirModule module, bool wants_graph, bool has_entry) {
-  if (mlirAttributeIsNull(get(mlirModuleGetOperation(module), SEMANTICS_ATTR))) return false;
+  if (mlirAttributeIsNull(op_attribute(mlirModuleGetOperation(module), SEMANTICS_ATTR)))
+    return false;
   bool has_main = false;
   for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(module));
        !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op)) {
     if (!span_is(op_name_of(op), "func.func")) return true;
-    has_main |= span_is(string_of_attribute(get(op, "sym_name")), "main");
+    has_main |= span_is(op_string_attribute(op, "sym_name"), "main");
   }
   return !has_entry && (!wants_graph || !has_main);
 }
@@ -101,7 +93,7 @@ static graphferry_status read_exported_names(reader *read, MlirOperation op, nam
 }
 
 static graphferry_status read_tensor(reader *read, MlirOperation op, model_global *out) {
-  MlirAttribute value = get(op, "value"), type = get(op, "type");
+  MlirAttribute value = op_attribute(op, "value"), type = op_attribute(op, "type");
   if (!is(mlirAttributeIsAType, type) || mlirAttributeIsNull(value) ||
       !is_tensor_attribute(&read->conv, value))
     return refuse(read, "it needs a 'type', and a tensor as its 'value'");
@@ -113,7 +105,7 @@ static graphferry_status read_tensor(reader *read, MlirOperation op, model_globa
     return refuse(read, "its value is %s %s, but its type is %s %s",
                   dtype_enum_name(out->value->dtype), shape_label_of(held).text,
                   dtype_enum_name(out->type.dtype), shape_label_of(out->type.shape).text);
-  out->is_mutable = !mlirAttributeIsNull(get(op, "is_mutable"));
+  out->is_mutable = !mlirAttributeIsNull(op_attribute(op, "is_mutable"));
   TRY_ALLOC(read->error, out->is_mutable ||
                              pointer_map_put(read->conv.scratch, &read->constants, out, value.ptr));
   return GRAPHFERRY_OK;
@@ -121,14 +113,14 @@ static graphferry_status read_tensor(reader *read, MlirOperation op, model_globa
 
 static graphferry_status read_asset(reader *read, MlirOperation op, model_global *out) {
   model_file *file = &out->asset;
-  TRY(read_text(read, get(op, "filename"), "its 'filename'", &file->name));
+  TRY(read_text(read, op_attribute(op, "filename"), "its 'filename'", &file->name));
   if (!global_is_checkpoint(out) && !asset_name_is_inside(file->name))
     return refuse(read, "its file '%s' is not inside assets/", file->name);
-  span contents = string_of_attribute(get(op, CONTENTS_ATTR));
+  span contents = op_string_attribute(op, CONTENTS_ATTR);
   if (contents.data)
     TRY_ALLOC(read->error,
               (file->contents = (span){arena_text(read->memory, contents), contents.size}).data);
-  else if (mlirAttributeIsNull(get(op, MISSING_ATTR)))
+  else if (mlirAttributeIsNull(op_attribute(op, MISSING_ATTR)))
     TRY_ALLOC(read->error,
               file->path = arena_format(read->memory, "%s/%s", read->folder, file->name));
   return GRAPHFERRY_OK;
@@ -137,7 +129,7 @@ static graphferry_status read_asset(reader *read, MlirOperation op, model_global
 static graphferry_status read_global(reader *read, MlirOperation op, bool is_asset) {
   model_global *global = ARENA_NEW(read->memory, model_global);
   TRY_ALLOC(read->error, global);
-  TRY(read_text(read, get(op, "sym_name"), "the 'sym_name' of a global tensor or an asset",
+  TRY(read_text(read, op_attribute(op, "sym_name"), "the 'sym_name' of a global tensor or an asset",
                 &global->symbol));
   if (!*global->symbol || string_map_get(&read->globals, span_of(global->symbol)))
     return refuse(read, "the symbol '%s' is empty, or defined twice", global->symbol);
@@ -155,7 +147,7 @@ static graphferry_status read_global(reader *read, MlirOperation op, bool is_ass
 static graphferry_status read_dialect_op(reader *read, MlirOperation op) {
   span kind = op_name_of(op);
   if (span_is(kind, SESSION_INITIALIZER_OP)) {
-    MlirAttribute listed = get(op, "initializers");
+    MlirAttribute listed = op_attribute(op, "initializers");
     for (size_t i = 0; i < length_of(listed); i++)
       TRY_ALLOC(read->error,
                 string_map_put(read->conv.scratch, &read->initializers, symbol_of(item(listed, i)),
@@ -164,7 +156,7 @@ static graphferry_status read_dialect_op(reader *read, MlirOperation op) {
   } else if (span_is(kind, GLOBAL_TENSOR_OP) || span_is(kind, ASSET_OP)) {
     TRY(read_global(read, op, span_is(kind, ASSET_OP)));
   } else {
-    const char *symbol = arena_text(read->conv.scratch, string_of_attribute(get(op, "sym_name")));
+    const char *symbol = arena_text(read->conv.scratch, op_string_attribute(op, "sym_name"));
     TRY_ALLOC(read->error, symbol && name_pool_reserve(&read->symbols, symbol));
     return GRAPHFERRY_OK;
   }
@@ -196,10 +188,10 @@ static graphferry_status read_value(reader *read, MlirAttribute path, span *tens
 
 static graphferry_status read_argument(reader *read, MlirAttribute attributes, MlirType type,
                                        span *tensors, exported_function *out) {
-  MlirAttribute bound = member(attributes, BOUND_INPUT_ATTR);
+  MlirAttribute bound = dictionary_member(attributes, BOUND_INPUT_ATTR);
   if (mlirAttributeIsNull(bound)) {
     if (out->bound.count) return refuse(read, "an input must come before the bound inputs");
-    return read_value(read, member(attributes, INDEX_PATH_ATTR), tensors, &out->inputs);
+    return read_value(read, dictionary_member(attributes, INDEX_PATH_ATTR), tensors, &out->inputs);
   }
   const model_global *global = string_map_get(&read->globals, symbol_of(bound));
   if (!global)
@@ -221,13 +213,13 @@ static graphferry_status read_argument(reader *read, MlirAttribute attributes, M
 
 /* Removes the dialect's members from each dictionary of "arg_attrs" or "res_attrs". */
 static bool strip_dictionaries(reader *read, MlirOperation op, const char *name) {
-  MlirAttribute old = get(op, name);
+  MlirAttribute old = op_attribute(op, name);
   VECTOR(MlirAttribute) stripped = {0};
   for (size_t i = 0; i < length_of(old); i++) {
     named_attribute_list kept = {0};
     for (intptr_t k = 0; k < mlirDictionaryAttrGetNumElements(item(old, i)); k++) {
       MlirNamedAttribute one = mlirDictionaryAttrGetElement(item(old, i), k);
-      if (!span_starts_with(span_of_ref(mlirIdentifierStr(one.name)), SAVED_MODEL_PREFIX) &&
+      if (!span_starts_with(identifier_text(one.name), SAVED_MODEL_PREFIX) &&
           !VECTOR_PUSH(read->conv.scratch, &kept, one))
         return false;
     }
@@ -271,18 +263,19 @@ static void fold_constant_reads(const reader *read, MlirOperation function,
 
 static graphferry_status read_signature(reader *read, MlirOperation op, exported_function *out) {
   MlirAttribute entry = take(op, ENTRY_ATTR);
-  MlirType type = mlirTypeAttrGetValue(get(op, "function_type"));
-  span inputs = string_of_attribute(member(entry, "inputs")),
-       outputs = string_of_attribute(member(entry, "outputs"));
+  MlirType type = mlirTypeAttrGetValue(op_attribute(op, "function_type"));
+  span inputs = string_of_attribute(dictionary_member(entry, "inputs")),
+       outputs = string_of_attribute(dictionary_member(entry, "outputs"));
   span details = string_of_attribute(take(op, SIGNATURE_DEF_ATTR));
   out->is_signature = !mlirAttributeIsNull(entry) && !out->initializer_type;
   for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(type); i++)
     TRY_AT(read->error,
-           read_argument(read, item(get(op, "arg_attrs"), (size_t)i),
+           read_argument(read, item(op_attribute(op, "arg_attrs"), (size_t)i),
                          mlirFunctionTypeGetInput(type, i), &inputs, out),
            "argument %td", i);
   for (intptr_t i = 0; i < mlirFunctionTypeGetNumResults(type); i++) {
-    MlirAttribute path = member(item(get(op, "res_attrs"), (size_t)i), INDEX_PATH_ATTR);
+    MlirAttribute path =
+        dictionary_member(item(op_attribute(op, "res_attrs"), (size_t)i), INDEX_PATH_ATTR);
     TRY_AT(read->error, read_value(read, path, &outputs, &out->outputs), "result %td", i);
   }
   if (out->initializer_type && (out->inputs.count || out->outputs.count))
@@ -311,7 +304,7 @@ static graphferry_status name_function(reader *read, MlirOperation op, span symb
 }
 
 static graphferry_status read_function(reader *read, MlirOperation op) {
-  span symbol = string_of_attribute(get(op, "sym_name"));
+  span symbol = op_string_attribute(op, "sym_name");
   if (!span_is(op_name_of(op), "func.func")) return GRAPHFERRY_OK;
   const void *place = string_map_get(&read->initializers, symbol);
   exported_function *exported = ARENA_NEW(read->memory, exported_function);

@@ -113,8 +113,7 @@ MlirAttribute dictionary_at(MlirAttribute list, intptr_t index) {
 static span control_result_name(MlirAttribute names, intptr_t index) {
   MlirAttribute dictionary = dictionary_at(names, index);
   if (!dictionary.ptr) return (span){0};
-  return string_of_attribute(
-      mlirDictionaryAttrGetElementByName(dictionary, ref_of_text(TFG_VALUE_NAME_ATTR)));
+  return string_of_attribute(dictionary_member(dictionary, TFG_VALUE_NAME_ATTR));
 }
 
 graphferry_status take_control_results(exporter *ex, MlirOperation terminator, MlirAttribute names,

@@ -114,7 +114,7 @@ static MlirNamedAttribute list_tensors(annotator *job, const char *key,
 
 static graphferry_status export_function(annotator *job, MlirOperation op,
                                          const exported_function *exported) {
-  MlirAttribute old = mlirOperationGetAttributeByName(op, ref_of_text("arg_attrs"));
+  MlirAttribute old = op_attribute(op, "arg_attrs");
   attributes arguments = {0}, results = {0};
   for (size_t i = 0; i < exported->inputs.count; i++)
     push(job, &arguments,

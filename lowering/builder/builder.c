@@ -8,9 +8,9 @@
 
 bool builder_start(builder *b) {
   b->iterator_types[0] =
-      mlirAttributeParseGet(b->context, string_ref("#linalg.iterator_type<parallel>"));
+      mlirAttributeParseGet(b->context, ref_of_text("#linalg.iterator_type<parallel>"));
   b->iterator_types[1] =
-      mlirAttributeParseGet(b->context, string_ref("#linalg.iterator_type<reduction>"));
+      mlirAttributeParseGet(b->context, ref_of_text("#linalg.iterator_type<reduction>"));
   b->spare_tensor = BUILDER_ARRAY(b, tensor, 1);
   b->spare_scalar = BUILDER_ARRAY(b, struct scalar_node, 1);
   if (b->spare_scalar)
@@ -20,7 +20,7 @@ bool builder_start(builder *b) {
 
 void builder_enter_node(builder *b, const char *name) {
   b->node_name = name;
-  b->location = mlirLocationNameGet(b->context, string_ref(name), (MlirLocation){NULL});
+  b->location = mlirLocationNameGet(b->context, ref_of_text(name), (MlirLocation){NULL});
 }
 
 void *refuse(builder *b, const char *format, ...) {
@@ -88,7 +88,7 @@ scope *scope_at(const builder *b, size_t depth) {
 }
 
 MlirOperationState op_start(builder *b, const char *name) {
-  return mlirOperationStateGet(string_ref(name), b->location);
+  return mlirOperationStateGet(ref_of_text(name), b->location);
 }
 
 void op_add_operand(MlirOperationState *op, MlirValue operand) {
@@ -106,7 +106,7 @@ void op_add_region(MlirOperationState *op, const scope *closed) {
 }
 
 void op_set(builder *b, MlirOperationState *op, const char *name, MlirAttribute value) {
-  MlirNamedAttribute named = {mlirIdentifierGet(b->context, string_ref(name)), value};
+  MlirNamedAttribute named = {mlirIdentifierGet(b->context, ref_of_text(name)), value};
   mlirOperationStateAddAttributes(op, 1, &named);
 }
 

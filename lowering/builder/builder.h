@@ -7,6 +7,7 @@
 #include <mlir-c/BuiltinTypes.h>
 
 #include "graph/dtype.h"
+#include "mlir_io/op_kind.h"
 #include "support/map.h"
 
 /* MLIR's index type, which sizes have. It takes the number of a ref, as no value here is one. */
@@ -117,9 +118,5 @@ void op_keep_if_asserting(builder *b, MlirOperation op, const scope *closed);
 
 /* Erases the ops whose results nothing uses. */
 void remove_dead_ops(builder *b, MlirBlock block);
-
-static inline MlirStringRef string_ref(const char *text) {
-  return mlirStringRefCreate(text, strlen(text));
-}
 
 #endif

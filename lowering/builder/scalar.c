@@ -346,7 +346,7 @@ void build_assert(builder *b, scalar condition, const char *message) {
   (void)snprintf(text, sizeof text, "%.200s: %s", b->node_name, message);
   MlirOperationState op = op_start(b, "cf.assert");
   op_add_operand(&op, scalar_value(b, condition));
-  op_set(b, &op, "msg", mlirStringAttrGet(b->context, string_ref(text)));
+  op_set(b, &op, "msg", mlirStringAttrGet(b->context, ref_of_text(text)));
   op_append(b, &op);
   b->scope->has_assert = true;
 }

@@ -127,8 +127,8 @@ static MlirAttribute constant_attribute(builder *b, const tensor_view *view, Mli
     (void)snprintf(name, sizeof name, "weights_%zu", b->resource_count++);
     if (copy || !copies)
       return mlirUnmanagedDenseResourceElementsAttrGet(
-          type, string_ref(name), (void *)bytes.data, bytes.size, dtype_describe(view->dtype)->size,
-          false, free_weights, copy);
+          type, ref_of_text(name), (void *)bytes.data, bytes.size,
+          dtype_describe(view->dtype)->size, false, free_weights, copy);
   }
   b->out_of_memory = true;
   return mlirUnitAttrGet(b->context);

@@ -98,9 +98,9 @@ tensor *build_windowed(builder *b, const char *name, const window *w, tensor *x,
   intptr_t count = (intptr_t)w->sizes.rank;
   MlirType type = tensor_type(b, DT(INT64), DIMS(index_of(b, count)));
   MlirNamedAttribute attributes[3] = {
-      {mlirIdentifierGet(b->context, string_ref("strides")),
+      {mlirIdentifierGet(b->context, ref_of_text("strides")),
        mlirDenseElementsAttrInt64Get(type, count, w->strides)},
-      {mlirIdentifierGet(b->context, string_ref("dilations")),
+      {mlirIdentifierGet(b->context, ref_of_text("dilations")),
        mlirDenseElementsAttrInt64Get(type, count, w->dilations)},
   };
   MlirValue inputs[] = {tensor_value(b, x), tensor_value(b, kernel)};

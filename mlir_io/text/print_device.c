@@ -24,7 +24,7 @@ static bool types_follow_from_body(MlirOperation op, MlirBlock body, intptr_t re
 }
 
 static bool print_replicate(printer *p, MlirOperation op) {
-  MlirAttribute n = mlirOperationGetAttributeByName(op, ref_of_span(span_of("n")));
+  MlirAttribute n = op_attribute(op, "n");
   MlirAttribute sizes = take_loaded_attribute(p, "operandSegmentSizes");
   MlirBlock body = op_only_block(op);
   if (!body.ptr || !n.ptr || !mlirAttributeIsAInteger(n) || !sizes.ptr ||

@@ -67,8 +67,8 @@ static void keep_names(printer *p, const void *owner, tfg_names names) {
 static void name_function_arguments(namer *n, MlirBlock block, MlirAttribute dictionaries) {
   printer *p = n->p;
   for (intptr_t i = 0; i < mlirBlockGetNumArguments(block); i += 2) {
-    MlirAttribute given = mlirDictionaryAttrGetElementByName(
-        mlirArrayAttrGetElement(dictionaries, i), ref_of_span(span_of(TFG_VALUE_NAME_ATTR)));
+    MlirAttribute given =
+        dictionary_member(mlirArrayAttrGetElement(dictionaries, i), TFG_VALUE_NAME_ATTR);
     bool is_named = given.ptr && mlirAttributeIsAString(given);
     span name = choose_name(n, is_named ? span_of_ref(mlirStringAttrGetValue(given)) : span_of(""));
     keep_names(p, mlirBlockGetArgument(block, i).ptr, (tfg_names){.data = name});

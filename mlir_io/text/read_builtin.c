@@ -4,6 +4,12 @@
 
 #include "mlir_io/text/reader.h"
 
+graphferry_status read_string_as(reader *r, op_state *state, const char *name) {
+  span text;
+  TRY(read_string(r, &text));
+  return add_attribute(r, state, name, mlirStringAttrGet(r->context, ref_of_span(text)));
+}
+
 graphferry_status read_own_name(reader *r, op_state *state) {
   span name;
   TRY(read_symbol_name(r, &name));
@@ -133,7 +139,7 @@ graphferry_status update_function_attributes(reader *r, op_state *state) {
   if (!old || !mlirAttributeIsAType(old->attribute)) return GRAPHFERRY_OK;
   MlirType type = mlirTypeAttrGetValue(old->attribute);
   if (!mlirTypeIsAFunction(type)) return GRAPHFERRY_OK;
-  old->name = mlirIdentifierGet(r->context, ref_of_span(span_of("function_type")));
+  old->name = mlirIdentifierGet(r->context, ref_of_text("function_type"));
   TRY(gather_numbered(r, state, "arg", "arg_attrs", (size_t)mlirFunctionTypeGetNumInputs(type)));
   return gather_numbered(r, state, "result", "res_attrs",
                          (size_t)mlirFunctionTypeGetNumResults(type));

@@ -83,12 +83,6 @@ static graphferry_status read_replicate(reader *r, op_state *state) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_string_as(reader *r, op_state *state, const char *name) {
-  span text;
-  TRY(read_string(r, &text));
-  return add_attribute(r, state, name, mlirStringAttrGet(r->context, ref_of_span(text)));
-}
-
 /* send %value "key" "host" : type, or receive "key" "host" : type */
 static graphferry_status read_transfer(reader *r, op_state *state, bool sends) {
   MlirType type;

@@ -26,8 +26,7 @@ static graphferry_status start_reader(reader *r, MlirContext context, span input
  * Destroying a region does that for its contents, so move them all into one. */
 static void destroy_regions(reader *r) {
   if (r->regions.count > 1) {
-    MlirOperationState holder =
-        mlirOperationStateGet(ref_of_span(span_of("unread.op")), r->unknown);
+    MlirOperationState holder = mlirOperationStateGet(ref_of_text("unread.op"), r->unknown);
     mlirOperationStateAddOwnedRegions(&holder, (intptr_t)r->regions.count - 1,
                                       r->regions.items + 1);
     mlirBlockAppendOwnedOperation(mlirRegionGetFirstBlock(r->regions.items[0]),

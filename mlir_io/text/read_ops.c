@@ -37,7 +37,7 @@ graphferry_status start_op(reader *r, span name, op_state *state) {
 }
 
 graphferry_status add_attribute(reader *r, op_state *state, const char *name, MlirAttribute value) {
-  MlirIdentifier identifier = mlirIdentifierGet(r->context, ref_of_span(span_of(name)));
+  MlirIdentifier identifier = mlirIdentifierGet(r->context, ref_of_text(name));
   PUSH(r, entries, (MlirNamedAttribute){identifier, value});
   state->attribute_sources++;
   return GRAPHFERRY_OK;

@@ -189,8 +189,8 @@ graphferry_status read_opaque_tensor(reader *r, MlirAttribute *out) {
   hex_write(&r->text, bytes);
   writer_text(&r->text, "\"");
   TRY_ALLOC(r->error, !r->text.failure);
-  *out = mlirOpaqueAttrGet(r->context, ref_of_span(span_of("tf_type")),
-                           (intptr_t)(r->text.size - mark), r->text.data + mark, type);
+  *out = mlirOpaqueAttrGet(r->context, ref_of_text("tf_type"), (intptr_t)(r->text.size - mark),
+                           r->text.data + mark, type);
   r->text.size = mark;
   return GRAPHFERRY_OK;
 }

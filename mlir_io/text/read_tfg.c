@@ -66,19 +66,13 @@ static graphferry_status read_types(reader *r, const op_state *state, size_t dat
       r, state, data, (signature){count ? r->types.items + first : NULL, inputs, count - inputs});
 }
 
-static graphferry_status add_string(reader *r, op_state *state, const char *name) {
-  span text;
-  TRY(read_string(r, &text));
-  return add_attribute(r, state, name, mlirStringAttrGet(r->context, ref_of_span(text)));
-}
-
 static graphferry_status read_node_form(reader *r, op_state *state) {
   size_t data;
   TRY(read_operands(r, state, &data));
   for (size_t i = 0; i < TFG_KEYWORD_COUNT; i++) {
     if (!accept_word(r, tfg_keywords[i].keyword)) continue;
     EXPECT(r, "(");
-    TRY(add_string(r, state, tfg_keywords[i].attribute));
+    TRY(read_string_as(r, state, tfg_keywords[i].attribute));
     EXPECT(r, ")");
   }
   TRY(read_optional_attributes(r, state));
@@ -199,7 +193,7 @@ static graphferry_status read_get_result_form(reader *r, op_state *state) {
   EXPECT(r, "(");
   TRY(read_one_use(r));
   EXPECT(r, ")");
-  TRY(add_string(r, state, "name"));
+  TRY(read_string_as(r, state, "name"));
   EXPECT(r, ":");
   TRY(read_number(r, &number));
   TRY(add_attribute(r, state, "number",

@@ -41,7 +41,7 @@ static graphferry_status find_upstream_name(reader *r, span name, const char **o
     span full = span_of(*out);
     /* memref is linked in too, and comes with linalg. */
     if (!mlirContextGetOrLoadDialect(r->upstream, (MlirStringRef){*out, span_find(full, '.')}).ptr)
-      (void)mlirContextGetOrLoadDialect(r->upstream, ref_of_span(span_of("linalg")));
+      (void)mlirContextGetOrLoadDialect(r->upstream, ref_of_text("linalg"));
     if (mlirContextIsRegisteredOperation(r->upstream, ref_of_span(full))) return GRAPHFERRY_OK;
   }
   *out = NULL;
@@ -192,9 +192,8 @@ static graphferry_status reprint_with_mlir(reader *r, const op_state *state, wri
   TRY_ALLOC(r->error, !text->failure);
   diagnostic_capture capture;
   diagnostics_start(&capture, r->upstream);
-  MlirOperation holder =
-      mlirOperationCreateParse(r->upstream, (MlirStringRef){text->data, text->size - 1},
-                               ref_of_span(span_of(unwritten_location)));
+  MlirOperation holder = mlirOperationCreateParse(
+      r->upstream, (MlirStringRef){text->data, text->size - 1}, ref_of_text(unwritten_location));
   diagnostics_stop(&capture);
   if (!holder.ptr)
     return syntax_error(r, state->start.at, "bad %.*s: %s", SPAN_FORMAT(state->cache->name),

@@ -372,6 +372,8 @@ graphferry_status name_tfg_op(reader *r, span *name);
 /* `private` or the like, if it is there, and `@name`. */
 graphferry_status read_visibility(reader *r, op_state *state);
 graphferry_status read_own_name(reader *r, op_state *state);
+/* Reads a string, and makes it the attribute `name`. */
+graphferry_status read_string_as(reader *r, op_state *state, const char *name);
 /* Converts the attributes of a "func" from before 2022. */
 graphferry_status update_function_attributes(reader *r, op_state *state);
 
