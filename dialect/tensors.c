@@ -146,8 +146,7 @@ static graphferry_status parse_proto_attribute(converter *conv, MlirAttribute at
                                                const TensorProto **out) {
   span digits = span_of_ref(mlirOpaqueAttrGetData(attribute));
   digits = span_after(digits, span_find(digits, '"'));
-  bool is_hex = span_starts_with(digits, "\"0x");
-  if (is_hex) digits = span_after(digits, strlen("\"0x"));
+  bool is_hex = span_skip(&digits, "\"0x");
   digits.size = span_find(digits, '"');
   char *bytes = arena_alloc(conv->scratch, digits.size / 2, 1);
   TRY_ALLOC(conv->error, bytes);

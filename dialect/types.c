@@ -88,9 +88,7 @@ typedef struct type_parser {
 static bool accept(type_parser *parser, const char *word) {
   while (parser->rest.size && parser->rest.data[0] && strchr(" \t\r\n", parser->rest.data[0]))
     parser->rest = span_after(parser->rest, 1);
-  if (!span_starts_with(parser->rest, word)) return false;
-  parser->rest = span_after(parser->rest, strlen(word));
-  return true;
+  return span_skip(&parser->rest, word);
 }
 
 static bool accept_size(type_parser *parser, int64_t *out) {
@@ -99,7 +97,7 @@ static bool accept_size(type_parser *parser, int64_t *out) {
   int sign = accept(parser, "-") ? -1 : 1;
   span digits = parser->rest;
   size_t length = 0;
-  for (*out = 0; length < digits.size && digits.data[length] >= '0' && digits.data[length] <= '9';)
+  for (*out = 0; length < digits.size && is_digit(digits.data[length]);)
     if (__builtin_mul_overflow(*out, 10, out) ||
         __builtin_add_overflow(*out, sign * (digits.data[length++] - '0'), out))
       return false;

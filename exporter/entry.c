@@ -14,9 +14,8 @@ static graphferry_status read_entry_names(const function_export *job, const char
     return error_set(ex->error, GRAPHFERRY_INVALID_GRAPH, ENTRY_ATTR " must be a dictionary");
   span rest = string_of_attribute(dictionary_member(entry, key));
   while (rest.size) {
-    span name = {rest.data, span_find(rest, ',')};
+    span name = span_take(&rest, ',');
     const char *copy;
-    rest = span_after(rest, name.size + (name.size < rest.size));
     if (!name.size) continue;
     TRY(converter_copy_name(&ex->conv, name, &copy));
     TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, out, copy));

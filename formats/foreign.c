@@ -57,8 +57,7 @@ static graphferry_status refuse_lfs_pointer(span text, graphferry_error *error) 
       memmem(text.data, text.size < HEAD_SIZE ? text.size : HEAD_SIZE, key, sizeof key - 1);
   span rest = span_after(text, line ? (size_t)(line - text.data) + sizeof key - 1 : text.size);
   span size = {rest.data, 0};
-  while (size.size < rest.size && rest.data[size.size] >= '0' && rest.data[size.size] <= '9')
-    size.size++;
+  while (size.size < rest.size && is_digit(rest.data[size.size])) size.size++;
   if (!size.size) size = span_of("unknown");
   return error_set(error, GRAPHFERRY_MALFORMED,
                    "this is a Git LFS pointer, which stands for a file of %.*s bytes; fetch that "

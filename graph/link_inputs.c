@@ -6,7 +6,7 @@
 
 void tensor_name_split(span name, span *node, uint32_t *port) {
   size_t start = name.size;
-  while (start && name.data[start - 1] >= '0' && name.data[start - 1] <= '9') start--;
+  while (start && is_digit(name.data[start - 1])) start--;
   *node = name;
   *port = 0;
   if (start > 1 && name.data[start - 1] == ':' && span_to_index(span_after(name, start), port))

@@ -1,7 +1,7 @@
 #include "graph/names.h"
 
 static bool is_letter_digit_or_dot(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.';
+  return is_letter(c) || is_digit(c) || c == '.';
 }
 
 static bool may_start_name(char c) {

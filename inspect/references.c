@@ -3,10 +3,6 @@
 /* TensorFlow, or our freezing, appends these to a name that already ends in a counter. */
 static const char *const derived_endings[] = {"_grad", "_rewritten", "_frozen"};
 
-static bool is_digit(char character) {
-  return character >= '0' && character <= '9';
-}
-
 /* The size of `name` without its last number and the underscore before that. Never 0. */
 static size_t without_number(span name) {
   size_t size = name.size;

@@ -56,7 +56,7 @@ static graphferry_status parse_enum(text_scanner *s, const ProtobufCEnumDescript
 }
 
 static graphferry_status parse_bool(text_scanner *s, uint64_t *out) {
-  if (scan_peek(s) >= '0' && scan_peek(s) <= '9') return scan_integer(s, 0, 1, out);
+  if (is_digit(scan_peek(s))) return scan_integer(s, 0, 1, out);
   text_scanner before = *s;
   span name = scan_name(s);
   *out = span_is(name, "true") || span_is(name, "True") || span_is(name, "t");

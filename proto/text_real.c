@@ -21,7 +21,7 @@ static bool parse_short_decimal(span word, double *out) {
   uint64_t value = 0;
   size_t point = 0;
   for (size_t i = 0; i < word.size; i++) {
-    if (word.data[i] >= '0' && word.data[i] <= '9') {
+    if (is_digit(word.data[i])) {
       value = value * 10 + (uint64_t)(word.data[i] - '0');
     } else if (word.data[i] == '.' && i && !point) {
       point = i;

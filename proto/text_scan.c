@@ -5,12 +5,8 @@
 
 #include "proto/text_real.h"
 
-static inline bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
-static inline bool is_letter(char c) {
-  return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_';
+static inline bool starts_name(char c) {
+  return is_letter(c) || c == '_';
 }
 
 /* 16 for what is no digit in any base. */
@@ -44,7 +40,7 @@ static inline span peek_word(const text_scanner *s) {
   const char *at = s->at;
   for (; at < s->end; at++) {
     bool is_exponent_sign = (*at == '-' || *at == '+') && at > s->at && (at[-1] | 0x20) == 'e';
-    if (!is_digit(*at) && !is_letter(*at) && *at != '.' && !is_exponent_sign) break;
+    if (!is_digit(*at) && !starts_name(*at) && *at != '.' && !is_exponent_sign) break;
   }
   return (span){s->at, (size_t)(at - s->at)};
 }
@@ -73,8 +69,8 @@ void scan_describe_next(const text_scanner *s, const char *wanted) {
 
 span scan_name(text_scanner *s) {
   const char *at = s->at;
-  if (is_letter(scan_peek(s)))
-    while (at < s->end && (is_letter(*at) || is_digit(*at))) at++;
+  if (starts_name(scan_peek(s)))
+    while (at < s->end && (starts_name(*at) || is_digit(*at))) at++;
   span name = {s->at, (size_t)(at - s->at)};
   take(s, name);
   return name;

@@ -43,3 +43,9 @@ void escape_for_terminal(writer *out, span text) {
     text = span_after(text, length);
   }
 }
+
+void escape_between(writer *out, const char *before, const char *text, const char *after) {
+  writer_text(out, before);
+  escape_for_terminal(out, span_of(text));
+  writer_text(out, after);
+}

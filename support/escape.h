@@ -12,6 +12,8 @@ bool utf8_is_control(span character, uint32_t *code);
 
 /* For a terminal: control characters and bytes that are not UTF-8 become \xNN. */
 void escape_for_terminal(writer *out, span text);
+/* The same, between two texts of our own. */
+void escape_between(writer *out, const char *before, const char *text, const char *after);
 
 /* `text` without a leading UTF-8 byte-order mark. */
 static inline span without_byte_order_mark(span text) {

@@ -76,3 +76,9 @@ void json_number(json_writer *json, const char *key, double value) {
   start_value(json, key);
   writer_format(json->out, isfinite(value) ? "%.17g" : "\"%g\"", value);
 }
+
+void json_texts(json_writer *json, const char *key, graphferry_strings texts) {
+  json_open(json, key, '[');
+  for (size_t i = 0; i < texts.count; i++) json_text(json, NULL, texts.items[i]);
+  json_close(json, ']');
+}

@@ -64,6 +64,22 @@ static inline bool word_list_has(const char *list, const char *word) {
   return false;
 }
 
+/* Unlike those of <ctype.h>, these do not depend on the locale. */
+static inline bool is_digit(int character) {
+  return character >= '0' && character <= '9';
+}
+
+static inline bool is_letter(int character) {
+  return (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
+}
+
+/* Takes `prefix` off the front of `*text`, if it is there. */
+static inline bool span_skip(span *text, const char *prefix) {
+  if (!span_starts_with(*text, prefix)) return false;
+  *text = span_after(*text, strlen(prefix));
+  return true;
+}
+
 /* Accepts only the one spelling that printing the number would give back, of up to 9 digits. */
 static inline bool span_to_index(span digits, uint32_t *out) {
   if (!digits.size || digits.size > 9 || (digits.size > 1 && digits.data[0] == '0')) return false;

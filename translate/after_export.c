@@ -60,7 +60,7 @@ static const char *signature_name(arena *memory, const char *name) {
   for (char *c = plain; c && *c; c++) {
     if (*c >= 'A' && *c <= 'Z')
       *c += 'a' - 'A';
-    else if (!(*c >= 'a' && *c <= 'z') && !(*c >= '0' && *c <= '9'))
+    else if (!(*c >= 'a' && *c <= 'z') && !(is_digit(*c)))
       *c = '_';
   }
   while (plain && *plain && !(*plain >= 'a' && *plain <= 'z')) plain++;

@@ -5,23 +5,9 @@ typedef struct device_parts {
   span job, replica, task, type, id; /* Empty if absent or "*". */
 } device_parts;
 
-static bool take(span *rest, const char *word) {
-  if (!span_starts_with(*rest, word)) return false;
-  *rest = span_after(*rest, strlen(word));
-  return true;
-}
-
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
-static bool is_letter(char c) {
-  return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
 static bool take_number(span *rest, span *out) {
   *out = (span){rest->data, 0};
-  if (take(rest, "*")) return true;
+  if (span_skip(rest, "*")) return true;
   while (out->size < rest->size && is_digit(rest->data[out->size])) out->size++;
   *rest = span_after(*rest, out->size);
   while (out->size > 1 && out->data[0] == '0') *out = span_after(*out, 1);
@@ -30,7 +16,7 @@ static bool take_number(span *rest, span *out) {
 
 static bool take_word(span *rest, span *out) {
   *out = (span){rest->data, 0};
-  if (take(rest, "*")) return true;
+  if (span_skip(rest, "*")) return true;
   if (!rest->size || !is_letter(rest->data[0])) return false;
   while (out->size < rest->size && (is_letter(out->data[out->size]) ||
                                     is_digit(out->data[out->size]) || out->data[out->size] == '_'))
@@ -40,15 +26,16 @@ static bool take_word(span *rest, span *out) {
 }
 
 static bool take_part(span *rest, device_parts *parts) {
-  if (take(rest, "/job:")) return take_word(rest, &parts->job);
-  if (take(rest, "/replica:")) return take_number(rest, &parts->replica);
-  if (take(rest, "/task:")) return take_number(rest, &parts->task);
+  if (span_skip(rest, "/job:")) return take_word(rest, &parts->job);
+  if (span_skip(rest, "/replica:")) return take_number(rest, &parts->replica);
+  if (span_skip(rest, "/task:")) return take_number(rest, &parts->task);
   parts->id.size = 0;
-  if (take(rest, "/device:"))
-    return take_word(rest, &parts->type) && (!take(rest, ":") || take_number(rest, &parts->id));
-  if (take(rest, "/cpu:") || take(rest, "/CPU:"))
+  if (span_skip(rest, "/device:"))
+    return take_word(rest, &parts->type) &&
+           (!span_skip(rest, ":") || take_number(rest, &parts->id));
+  if (span_skip(rest, "/cpu:") || span_skip(rest, "/CPU:"))
     parts->type = span_of("CPU");
-  else if (take(rest, "/gpu:") || take(rest, "/GPU:"))
+  else if (span_skip(rest, "/gpu:") || span_skip(rest, "/GPU:"))
     parts->type = span_of("GPU");
   else
     return false;

@@ -115,13 +115,10 @@ static void hear_from_chunk(void *user, graphferry_severity severity, graphferry
 static span take_chunk(span *rest, uint32_t *lines) {
   span chunk = {rest->data, 0};
   while (rest->size) {
-    span line = {rest->data, span_find(*rest, '\n')};
-    *rest = span_after(*rest, line.size + (line.size < rest->size));
+    span line = span_take(rest, '\n');
     ++*lines;
     while (line.size && (line.data[0] == ' ' || line.data[0] == '\t')) line = span_after(line, 1);
-    if (span_starts_with(line, chunk_marker) &&
-        !span_starts_with(span_after(line, strlen(chunk_marker)), "-"))
-      break;
+    if (span_skip(&line, chunk_marker) && !span_starts_with(line, "-")) break;
     chunk.size = (size_t)(rest->data - chunk.data);
   }
   return chunk;

@@ -6,25 +6,20 @@
 /* For each finding, in text. JSON has them all. */
 enum { SHOWN_PLACE_LIMIT = 5 };
 
-static void write_escaped(writer *out, const char *before, const char *text, const char *after) {
-  writer_text(out, before);
-  escape_for_terminal(out, span_of(text));
-  writer_text(out, after);
-}
-
 static void write_place(writer *out, const graphferry_place *place) {
   writer_text(out, "    ");
   if (place->position.line) writer_format(out, "line %u: ", place->position.line);
-  if (place->function) write_escaped(out, "function '", place->function, place->node ? "': " : "'");
-  if (place->node) write_escaped(out, "node '", place->node, "'");
-  if (place->node && *place->op) write_escaped(out, " (", place->op, ")");
+  if (place->function)
+    escape_between(out, "function '", place->function, place->node ? "': " : "'");
+  if (place->node) escape_between(out, "node '", place->node, "'");
+  if (place->node && *place->op) escape_between(out, " (", place->op, ")");
   writer_char(out, '\n');
 }
 
 static void write_finding(writer *out, const graphferry_finding *finding, size_t limit) {
   writer_format(out, "  %s%s%s: ", finding->blocks ? "error" : "warning",
                 *finding->releases ? " in " : "", finding->releases);
-  write_escaped(out, "", finding->message, "");
+  escape_between(out, "", finding->message, "");
   if (finding->remedy) writer_format(out, "; %s", finding->remedy);
   writer_char(out, '\n');
   for (size_t i = 0; i < finding->place_count && i < limit; i++)
@@ -48,7 +43,7 @@ static void write_text(writer *out, const graphferry_check *check, const char *w
   for (size_t i = 0; i < check->finding_count; i++) {
     const graphferry_finding *finding = &check->findings[i];
     if (!i || !text_equal(finding[-1].cause, finding->cause))
-      write_escaped(out, i ? "\n" : "", finding->cause, "\n");
+      escape_between(out, i ? "\n" : "", finding->cause, "\n");
     write_finding(out, finding, check->is_for_lowering ? SIZE_MAX : SHOWN_PLACE_LIMIT);
   }
   if (check->finding_count) writer_char(out, '\n');
@@ -69,16 +64,10 @@ static void write_text(writer *out, const graphferry_check *check, const char *w
 void check_write_text(writer *out, const graphferry_check *check) {
   write_text(out, check, check->is_of_model ? "model as it is saved" : "graph");
   if (check->why_not_frozen)
-    write_escaped(out, "\nThere is no frozen graph to check: ", check->why_not_frozen, "\n");
+    escape_between(out, "\nThere is no frozen graph to check: ", check->why_not_frozen, "\n");
   if (!check->frozen) return;
   writer_text(out, check->frozen->finding_count ? "\nOnce it is frozen:\n\n" : "\n");
   write_text(out, check->frozen, "frozen graph");
-}
-
-static void write_json_strings(json_writer *json, const char *key, graphferry_strings strings) {
-  json_open(json, key, '[');
-  for (size_t i = 0; i < strings.count; i++) json_text(json, NULL, strings.items[i]);
-  json_close(json, ']');
 }
 
 static void write_json_finding(json_writer *json, const graphferry_finding *finding) {
@@ -107,8 +96,8 @@ static void write_json(json_writer *json, const char *key, const graphferry_chec
   json_text(json, "target", check->target);
   json_bool(json, "loads", check->loads);
   json_text(json, "range", check->loads ? check->range : NULL);
-  write_json_strings(json, "releases", check->releases);
-  write_json_strings(json, "notes", check->notes);
+  json_texts(json, "releases", check->releases);
+  json_texts(json, "notes", check->notes);
   json_open(json, "findings", '[');
   for (size_t i = 0; i < check->finding_count; i++) write_json_finding(json, &check->findings[i]);
   json_close(json, ']');

@@ -13,9 +13,7 @@ typedef struct scanner {
 
 static bool accept(scanner *s, const char *text) {
   while (s->rest.size && (unsigned char)*s->rest.data <= ' ') s->rest = span_after(s->rest, 1);
-  if (!span_starts_with(s->rest, text)) return false;
-  s->rest = span_after(s->rest, strlen(text));
-  return true;
+  return span_skip(&s->rest, text);
 }
 
 static scanner scan(converter *conv, MlirAttribute attribute) {

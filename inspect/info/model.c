@@ -6,12 +6,6 @@ static const char *type_name(DataType dtype) {
   return dtype_describe(dtype) ? dtype_describe(dtype)->name : "unknown";
 }
 
-static void write_escaped(writer *out, const char *before, const char *text, const char *after) {
-  writer_text(out, before);
-  escape_for_terminal(out, span_of(text));
-  writer_text(out, after);
-}
-
 static void write_type(writer *out, value_type type) {
   writer_text(out, type_name(type.dtype));
   shape_write(out, type.shape);
@@ -19,27 +13,27 @@ static void write_type(writer *out, value_type type) {
 
 static void write_tags(writer *out, const char *label, graphferry_strings tags) {
   writer_text(out, label);
-  for (size_t i = 0; i < tags.count; i++) write_escaped(out, i ? "," : "", tags.items[i], "");
+  for (size_t i = 0; i < tags.count; i++) escape_between(out, i ? "," : "", tags.items[i], "");
   writer_text(out, tags.count ? "\n" : "none\n");
 }
 
 static void write_ports(writer *out, const char *label, const signature_tensors *ports) {
   for (size_t i = 0; i < ports->count; i++) {
-    write_escaped(out, label, ports->items[i].key, ": ");
+    escape_between(out, label, ports->items[i].key, ": ");
     write_type(out, ports->items[i].type);
-    write_escaped(out, " (", ports->items[i].tensor, ")\n");
+    escape_between(out, " (", ports->items[i].tensor, ")\n");
   }
 }
 
 static void write_signatures(const graphferry_model *model, writer *out) {
-  if (*model->written_by) write_escaped(out, "saved by: TensorFlow ", model->written_by, "\n");
+  if (*model->written_by) escape_between(out, "saved by: TensorFlow ", model->written_by, "\n");
   write_tags(out, "tags: ", model->tags);
   for (size_t i = 0; i < model->other_tags.count; i++)
     write_tags(out, "other MetaGraph: ", model->other_tags.items[i]);
   writer_format(out, "signatures: %zu\n", model->signatures.count);
   for (size_t i = 0; i < model->signatures.count; i++) {
     const model_signature *signature = &model->signatures.items[i];
-    write_escaped(out, "  ", signature->name, "\n");
+    escape_between(out, "  ", signature->name, "\n");
     write_ports(out, "    input ", &signature->inputs);
     write_ports(out, "    output ", &signature->outputs);
   }
@@ -53,21 +47,21 @@ void model_summary_write_text(const summary *facts, writer *out) {
   if (functions->count && !model->signatures.count) {
     writer_text(out, "functions that can be frozen as a signature is:\n");
     for (size_t i = 0; i < functions->count; i++)
-      write_escaped(out, "  ", functions->items[i].name, "\n");
+      escape_between(out, "  ", functions->items[i].name, "\n");
   }
   writer_format(out, "variables: %zu\n", model->variables.count);
   for (size_t i = 0; i < model->variables.count; i++) {
-    write_escaped(out, "  ", model->variables.items[i].name, ": ");
+    escape_between(out, "  ", model->variables.items[i].name, ": ");
     write_type(out, model->variables.items[i].type);
     writer_char(out, '\n');
   }
   if (model->variables.count && model->checkpoint)
-    write_escaped(out, "checkpoint: ", model->checkpoint,
-                  model->has_checkpoint ? "\n" : " (missing)\n");
+    escape_between(out, "checkpoint: ", model->checkpoint,
+                   model->has_checkpoint ? "\n" : " (missing)\n");
   if (has_graph) writer_format(out, "assets: %zu\n", model->assets.count);
   for (size_t i = 0; i < model->assets.count; i++) {
-    write_escaped(out, "  ", model->assets.items[i].file, "");
-    write_escaped(out, " (", model->assets.items[i].tensor, ")\n");
+    escape_between(out, "  ", model->assets.items[i].file, "");
+    escape_between(out, " (", model->assets.items[i].tensor, ")\n");
   }
 }
 
@@ -79,12 +73,6 @@ static void json_type(json_writer *json, value_type type) {
   }
   json_open(json, "shape", '[');
   for (size_t i = 0; i < type.shape.rank; i++) json_int(json, NULL, type.shape.dims[i]);
-  json_close(json, ']');
-}
-
-static void json_tags(json_writer *json, const char *key, graphferry_strings tags) {
-  json_open(json, key, '[');
-  for (size_t i = 0; i < tags.count; i++) json_text(json, NULL, tags.items[i]);
   json_close(json, ']');
 }
 
@@ -112,10 +100,10 @@ static void json_signature(json_writer *json, const model_signature *signature) 
 void model_summary_write_json(const summary *facts, json_writer *json) {
   const graphferry_model *model = facts->model;
   json_text(json, "saved_by", *model->written_by ? model->written_by : NULL);
-  json_tags(json, "tags", model->tags);
+  json_texts(json, "tags", model->tags);
   json_open(json, "other_tags", '[');
   for (size_t i = 0; i < model->other_tags.count; i++)
-    json_tags(json, NULL, model->other_tags.items[i]);
+    json_texts(json, NULL, model->other_tags.items[i]);
   json_close(json, ']');
   json_open(json, "signatures", '[');
   for (size_t i = 0; i < model->signatures.count; i++)

@@ -6,7 +6,7 @@
 
 /* The value of a hex digit, or -1. */
 static inline int hex_digit_value(char digit) {
-  if (digit >= '0' && digit <= '9') return digit - '0';
+  if (is_digit(digit)) return digit - '0';
   int letter = digit | 0x20;
   return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
 }

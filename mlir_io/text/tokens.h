@@ -4,12 +4,8 @@
 
 #include "support/writer.h"
 
-static inline bool is_digit(int character) {
-  return character >= '0' && character <= '9';
-}
-
 static inline bool starts_word(int character) {
-  return ((character | 0x20) >= 'a' && (character | 0x20) <= 'z') || character == '_';
+  return is_letter(character) || character == '_';
 }
 
 static inline bool continues_word(int character) {
