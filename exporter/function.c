@@ -132,7 +132,7 @@ static bool merge_resource_ids(arena *memory, resource_ids ids, FunctionDef *ext
                  sizeof(void *), compare_resource_ids) &&
         !VECTOR_PUSH(memory, &ids, extra->resource_arg_unique_id[i]))
       return false;
-  qsort((void *)ids.items, ids.count, sizeof(void *), compare_resource_ids);
+  VECTOR_SORT(&ids, compare_resource_ids);
   extra->resource_arg_unique_id = ids.items;
   extra->n_resource_arg_unique_id = ids.count;
   return true;

@@ -64,8 +64,8 @@ static bool copy_body(const graphferry_graph *graph, graph_function *function) {
   for (size_t n = 0; n < function->nodes.count; n++) {
     graph_node *node = function->nodes.items[n];
     if (node->callee) node->callee = graph_find_function(graph, node->callee->name);
-    for (size_t i = 0; i < node_predecessor_count(node); i++)
-      redirect(function, &node_predecessor(node, i));
+    for (size_t i = 0; i < node->inputs.count; i++) redirect(function, &node->inputs.items[i].node);
+    for (size_t i = 0; i < node->controls.count; i++) redirect(function, &node->controls.items[i]);
   }
   for (size_t i = 0; i < function->results.count; i++)
     redirect(function, &function->results.items[i].source.node);
@@ -98,7 +98,7 @@ graphferry_graph *graph_clone_part(const graphferry_graph *graph, node_list node
                                    graph_function **functions, size_t function_count) {
   graphferry_graph part = *graph;
   graph_function main = *graph_main(graph);
-  if (nodes.count) qsort((void *)nodes.items, nodes.count, sizeof *nodes.items, node_compare_ids);
+  VECTOR_SORT(&nodes, node_compare_ids);
   main.nodes = nodes;
   functions[0] = &main;
   part.functions.items = functions;

@@ -117,3 +117,20 @@ bool graph_mark_dependents(arena *memory, const graph_function *function, const 
   }
   return true;
 }
+
+static int compare_control_results(const void *a, const void *b) {
+  return strcmp(((const graph_control_result *)a)->name, ((const graph_control_result *)b)->name);
+}
+
+void function_sort_control_results(graph_function *function) {
+  VECTOR_SORT(&function->control_results, compare_control_results);
+}
+
+static int compare_functions(const void *a, const void *b) {
+  return strcmp((*(graph_function *const *)a)->name, (*(graph_function *const *)b)->name);
+}
+
+void graph_sort_library(graphferry_graph *graph) {
+  qsort((void *)(graph->functions.items + 1), graph->functions.count - 1, sizeof(graph_function *),
+        compare_functions);
+}

@@ -39,4 +39,8 @@ bool graph_mark_dependencies(arena *memory, const graph_function *function, bool
 bool graph_mark_dependents(arena *memory, const graph_function *function, const bool *within,
                            bool *marked);
 
+/* These sort by name. The functions keep their old ids. */
+void function_sort_control_results(graph_function *function);
+void graph_sort_library(graphferry_graph *graph);
+
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "graph/names.h"
+#include "graph/order.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
 #include "inspect/canonical_values.h"
@@ -11,11 +12,6 @@
 #include "inspect/residual_fields.h"
 #include "inspect/structure_hashes.h"
 #include "transforms/entry/placeholders.h"
-
-/* A vector that was never added to has no items, which qsort may not be given. */
-#define SORT(vector, compare)                                                                      \
-  ((vector).count ? qsort((void *)(vector).items, (vector).count, sizeof *(vector).items, compare) \
-                  : (void)0)
 
 static int compare_nodes(const void *left, const void *right) {
   const graph_node *a = *(graph_node *const *)left;
@@ -34,14 +30,6 @@ static int compare_named_nodes(const void *left, const void *right) {
   const named_node *a = left, *b = right;
   int order = strcmp(a->name, b->name);
   return order ? order : compare_nodes((const void *)&a->node, (const void *)&b->node);
-}
-
-static int compare_control_results(const void *a, const void *b) {
-  return strcmp(((const graph_control_result *)a)->name, ((const graph_control_result *)b)->name);
-}
-
-static int compare_functions(const void *a, const void *b) {
-  return strcmp((*(graph_function *const *)a)->name, (*(graph_function *const *)b)->name);
 }
 
 static int compare_gradients(const void *left, const void *right) {
@@ -134,7 +122,7 @@ static bool respell_body(arena *memory, equality *rules, graph_function *functio
   for (size_t i = 0; i < nodes->count; i++) nodes->items[i] = sorted[i].node;
   for (size_t i = 0; i < function->results.count; i++)
     function->results.items[i].source.other_spelling = false;
-  SORT(function->control_results, compare_control_results);
+  function_sort_control_results(function);
   function_renumber(function);
   if (!function->extra_fields) return true;
   FunctionDef *rest = message_shallow_copy(memory, &function->extra_fields->base);
@@ -289,7 +277,6 @@ graphferry_status graph_canonicalize(graphferry_graph *graph, const graphferry_l
     if (id) function->name = names[id];
   }
   graph->mlir_details = details;
-  qsort((void *)(graph->functions.items + 1), count - 1, sizeof(graph_function *),
-        compare_functions);
+  graph_sort_library(graph);
   return graph_resolve(graph, error);
 }

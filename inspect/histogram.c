@@ -21,6 +21,5 @@ static int compare_rows(const void *left, const void *right) {
 }
 
 void histogram_sort(histogram *counts) {
-  if (counts->rows.count)
-    qsort(counts->rows.items, counts->rows.count, sizeof(histogram_row), compare_rows);
+  VECTOR_SORT(&counts->rows, compare_rows);
 }

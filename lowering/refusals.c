@@ -72,7 +72,7 @@ graphferry_status report_refusals(arena *memory, refusal_list *refusals,
   graphferry_finding *findings = ARENA_ARRAY(memory, graphferry_finding, refusals->count);
   graphferry_place *places = ARENA_ARRAY(memory, graphferry_place, refusals->count);
   TRY_ALLOC(error, findings && places);
-  qsort(refusals->items, refusals->count, sizeof *refusals->items, compare_refusals);
+  VECTOR_SORT(refusals, compare_refusals);
   size_t nodes = 0, count = 0;
   for (const refusal *each = refusals->items; each < refusals->items + refusals->count; each++) {
     bool is_alike = count && text_equal(op_of(each[-1].node), op_of(each->node)) &&

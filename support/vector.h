@@ -2,6 +2,8 @@
 #ifndef SUPPORT_VECTOR_H
 #define SUPPORT_VECTOR_H
 
+#include <stdlib.h>
+
 #include "support/arena.h"
 
 #define VECTOR(type)                                                                               \
@@ -26,6 +28,12 @@
 #define VECTOR_PUSH(memory, vector, ...)                                                           \
   (VECTOR_RESERVE(memory, vector, (vector)->count + 1) &&                                          \
    ((vector)->items[(vector)->count] = (__VA_ARGS__), (vector)->count += 1, true))
+
+/* qsort may not be given the NULL items of an empty vector. */
+#define VECTOR_SORT(vector, compare)                                                               \
+  ((vector)->count > 1                                                                             \
+       ? qsort((void *)(vector)->items, (vector)->count, sizeof *(vector)->items, compare)         \
+       : (void)0)
 
 /* For the macros above. `items` is the address of the vector's pointer. */
 bool vector_grow(arena *memory, void *items, size_t *capacity, size_t count, size_t total,

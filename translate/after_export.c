@@ -2,6 +2,7 @@
 
 #include "dialect/spelling.h"
 #include "graph/full_type.h"
+#include "graph/order.h"
 #include "graph/validate.h"
 #include "transforms/entry/arg_nodes.h"
 #include "translate/steps.h"
@@ -42,8 +43,7 @@ static graphferry_status finish_node(graphferry_graph *graph, graph_node *node,
                                      graphferry_error *error) {
   arena *memory = graph->memory;
   TRY_ALLOC(error, add_output_shapes(memory, node));
-  if (node->controls.count > 1)
-    qsort((void *)node->controls.items, node->controls.count, sizeof(graph_node *), compare_names);
+  VECTOR_SORT(&node->controls, compare_names);
   if (!node->info) return GRAPHFERRY_OK;
   TRY_ALLOC(error, add_defaults(memory, node));
   NodeDef *extra = message_start_from(memory, node->extra_fields, &node_def__descriptor);
@@ -83,14 +83,10 @@ static bool rename_for_library(arena *memory, graph_function *function) {
   return true;
 }
 
-static int compare_control_results(const void *a, const void *b) {
-  return strcmp(((const graph_control_result *)a)->name, ((const graph_control_result *)b)->name);
-}
-
 static void sort_control_results(graph_function *function) {
   graph_control_result *results = function->control_results.items;
   size_t count = function->control_results.count, kept = count > 0;
-  if (count > 1) qsort(results, count, sizeof *results, compare_control_results);
+  function_sort_control_results(function);
   for (size_t i = 1; i < count; i++)
     if (results[i].node != results[kept - 1].node) results[kept++] = results[i];
   function->control_results.count = kept;
@@ -119,10 +115,6 @@ static graphferry_status move_main_to_library(graphferry_graph *graph, graphferr
   return GRAPHFERRY_OK;
 }
 
-static int compare_functions(const void *a, const void *b) {
-  return strcmp((*(graph_function *const *)a)->name, (*(graph_function *const *)b)->name);
-}
-
 graphferry_status finish_export(graphferry_graph *graph,
                                 const graphferry_translate_options *options,
                                 const graphferry_listener *listener, graphferry_error *error) {
@@ -130,8 +122,7 @@ graphferry_status finish_export(graphferry_graph *graph,
   if (options->export_entry_to_library) TRY(move_main_to_library(graph, error));
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY(finish_function(graph, graph->functions.items[id], error));
-  qsort((void *)(graph->functions.items + 1), graph->functions.count - 1, sizeof(graph_function *),
-        compare_functions);
+  graph_sort_library(graph);
   GraphDef *extra = message_new(graph->memory, &graph_def__descriptor);
   TRY_ALLOC(error, extra && (extra->library =
                                  message_new(graph->memory, &function_def_library__descriptor)));

@@ -180,8 +180,7 @@ static int compare_finishes(const void *a, const void *b) {
 }
 
 static void sort_successors(vertex *of, int (*compare)(const void *, const void *)) {
-  if (of->successors.count > 1)
-    qsort((void *)of->successors.items, of->successors.count, sizeof(vertex *), compare);
+  VECTOR_SORT(&of->successors, compare);
 }
 
 /* Numbers the vertices in post-order, and their devices by first appearance in it, "" first. */

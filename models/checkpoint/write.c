@@ -105,6 +105,6 @@ graphferry_status checkpoint_write(arena *scratch, const checkpoint_values *valu
   }
   if (to->expected_size > PROGRESS_STEP)
     listener_progress(listener, "writing the checkpoint", to->expected_size, to->expected_size);
-  qsort(rows.items, rows.count, sizeof *rows.items, compare_keys);
+  VECTOR_SORT(&rows, compare_keys);
   return table_write(&to->engine, &rows, index, error);
 }

@@ -28,7 +28,7 @@ static graphferry_status extract(graphferry_graph *graph, op_trait trait, bool a
       nodes->items[kept++] = node;
   }
   nodes->count = kept;
-  if (out->count) qsort((void *)out->items, out->count, sizeof *out->items, compare_indexes);
+  VECTOR_SORT(out, compare_indexes);
   for (size_t i = 0; i < out->count && !allow_gaps; i++)
     if (index_of(out->items[i]) != (int64_t)i)
       return node_error(error, GRAPHFERRY_INVALID_GRAPH, NULL, out->items[i],

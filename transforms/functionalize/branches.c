@@ -238,8 +238,7 @@ static graphferry_status enclose_shared_nodes(flow *f, conditional *cond, const 
     if (record->is_shared && !record->is_cheap && record->effects != effects)
       TRY_ALLOC(f->error, VECTOR_PUSH(f->scratch, &shared, record));
   }
-  if (shared.count)
-    qsort((void *)shared.items, shared.count, sizeof *shared.items, compare_effects);
+  VECTOR_SORT(&shared, compare_effects);
   for (size_t i = 0; i < shared.count; i++) {
     const flow_node *node = shared.items[i];
     if (node->moved_to) continue;

@@ -102,7 +102,7 @@ static graphferry_status check_output_names(const flow *f, graph_edge edge) {
 static graphferry_status distribute_nodes(flow *f) {
   for (size_t id = 0; id < f->nodes.count; id++)
     if (stays(f, f->nodes.items[id])) TRY(map_outside(f, f->nodes.items[id]->node));
-  qsort((void *)f->nodes.items, f->nodes.count, sizeof *f->nodes.items, compare_positions);
+  VECTOR_SORT(&f->nodes, compare_positions);
   f->function->nodes.count = 0;
   for (size_t i = 0; i < f->nodes.count; i++) {
     const flow_node *record = f->nodes.items[i];

@@ -39,7 +39,7 @@ static graphferry_status list_carried(flow *f, const frame *loop, carried_list *
     }
     TRY_ALLOC(f->error, VECTOR_PUSH(f->scratch, out, value));
   }
-  if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_carried);
+  VECTOR_SORT(out, compare_carried);
   return GRAPHFERRY_OK;
 }
 
