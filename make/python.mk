@@ -30,5 +30,5 @@ python-test: python all
 	  $(PYTHON) -m pytest --quiet -p no:cacheprovider -p pytester -p graphferry.pytest_plugin tests/python
 
 wheel:
-	+BUILD=$(abspath $(BUILD)) $(PYTHON) -m pip wheel --quiet --no-build-isolation --no-deps \
+	+BUILD=$(BUILD) $(PYTHON) -m pip wheel --quiet --no-build-isolation --no-deps \
 	  --wheel-dir $(PACKAGES) .
