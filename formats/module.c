@@ -73,10 +73,10 @@ graphferry_status load_module(graphferry_graph *graph, span bytes, export_option
   return read_and_export(scratch, graph, bytes, exporting, model, error);
 }
 
-static graphferry_status read_and_verify(workspace *space, span bytes, side_tables *tables,
+static graphferry_status read_and_verify(const arena *memory, workspace *space, span bytes, side_tables *tables,
                                          graphferry_error *error) {
-  TRY(module_read(space->context, bytes, &(module_read_options){.tables = tables}, &space->module,
-                  error));
+  module_read_options reading = {.tables = tables, .is_mapped = input_is_mapped(memory, bytes)};
+  TRY(module_read(space->context, bytes, &reading, &space->module, error));
   return module_verify(space->module, tables, error);
 }
 
@@ -86,14 +86,14 @@ graphferry_status reprint_module(arena *memory, span bytes, const module_print_o
   TRY_ALLOC(error, space);
   if (printing) {
     module_print_options options = *printing;
-    TRY(read_and_verify(space, bytes, options.tables = &space->tables, error));
+    TRY(read_and_verify(memory, space, bytes, options.tables = &space->tables, error));
     return module_print(space->module, &options, out, error);
   }
-  graphferry_status status = read_and_verify(space, bytes, NULL, error);
+  graphferry_status status = read_and_verify(memory, space, bytes, NULL, error);
   if (status == GRAPHFERRY_OK) return module_write_bytecode(space->module, out, error);
   if (status != GRAPHFERRY_INVALID_GRAPH) return status;
   /* MLIR's writer cannot have side tables, but only they tell on which line the fault is. */
   TRY_ALLOC(error, space = workspace_create(memory, memory));
-  (void)read_and_verify(space, bytes, &space->tables, error);
+  (void)read_and_verify(memory, space, bytes, &space->tables, error);
   return status;
 }

@@ -265,7 +265,8 @@ bool arena_on_destroy(arena *memory, void (*release)(void *), void *object) {
 }
 
 void *arena_find_cleanup(const arena *memory, void (*release)(void *)) {
-  const cleanup *step = memory->cleanups;
-  while (step && step->release != release) step = step->previous;
-  return step ? step->object : NULL;
+  for (; memory; memory = memory->parent)
+    for (const cleanup *step = memory->cleanups; step; step = step->previous)
+      if (step->release == release) return step->object;
+  return NULL;
 }

@@ -51,7 +51,7 @@ bool arena_allows_mapped_files(const arena *memory);
 /* Has `release(object)` called when the arena is destroyed, latest first; on failure, at once. */
 bool arena_on_destroy(arena *memory, void (*release)(void *), void *object);
 
-/* The object that was last given with `release`, or NULL. */
+/* The object that was last given with `release`, here or else to a parent, or NULL. */
 void *arena_find_cleanup(const arena *memory, void (*release)(void *));
 
 #endif

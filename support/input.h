@@ -23,7 +23,7 @@ graphferry_status input_inflate(arena *memory, span *bytes, graphferry_error *er
 /* Both of the above. */
 graphferry_status input_read(arena *memory, const char *path, span *out, graphferry_error *error);
 
-/* Whether `bytes` are the file that input_map last mapped in `memory`. */
+/* Whether `bytes` are the file that input_map last mapped in `memory` or its parents. */
 bool input_is_mapped(const arena *memory, span bytes);
 
 /* Takes a part of a mapped file out of the process's memory. It can still be read. */

@@ -13,6 +13,7 @@
 static const char chunk_marker[] = "// -----";
 
 typedef struct translation {
+  arena *memory; /* Holds the input. */
   const graphferry_translate_options *options;
   graphferry_read_options reading;
   const char *path; /* NULL for standard input. */
@@ -47,14 +48,13 @@ static graphferry_status import_chunk(translation *job, graphferry_graph *graph,
   return print_module(job, graph, importing, error);
 }
 
-static graphferry_status import_model(arena *memory, translation *job, const char *path,
-                                      graphferry_error *error) {
+static graphferry_status import_model(translation *job, const char *path, graphferry_error *error) {
   graphferry_graph *graph = NULL;
   graphferry_model *model;
   job->reading.model.tags = job->options->tags;
   graphferry_status status = load_whole(path, &job->reading, &graph, &model, error);
   TRY(load_finish(status, &graph, error));
-  TRY_ALLOC(error, graph_owned_by(memory, graph));
+  TRY_ALLOC(error, graph_owned_by(job->memory, graph));
   if (!model)
     return error_set(error, GRAPHFERRY_INVALID_ARGUMENT,
                      "this is a single graph, and not a SavedModel");
@@ -63,7 +63,7 @@ static graphferry_status import_model(arena *memory, translation *job, const cha
                                             .only_name_assets = true,
                                             .listener = job->options->listener};
   model_exports exports;
-  TRY(model_split(memory, model, &writing, &exports, error));
+  TRY(model_split(job->memory, model, &writing, &exports, error));
   return print_module(job, exports.graph, (import_options){.lossy = true, .exports = &exports},
                       error);
 }
@@ -88,7 +88,8 @@ static graphferry_status export_chunk(translation *job, graphferry_graph *graph,
 
 static graphferry_status translate_chunk(translation *job, span chunk, graphferry_error *error) {
   graphferry_graph *graph = NULL;
-  graphferry_status status = load_start(arena_create(), &job->reading, &graph, error);
+  graphferry_status status =
+      load_start(arena_create_child(job->memory), &job->reading, &graph, error);
   if (status == GRAPHFERRY_OK)
     status = (job->options->to_graph_def ? export_chunk : import_chunk)(job, graph, chunk, error);
   if (job->reading.defer_cleanup)
@@ -146,10 +147,10 @@ static graphferry_status translate_chunks(translation *job, span rest, graphferr
 
 static graphferry_status translate_file(translation *job, const char *path,
                                         graphferry_error *error) {
-  SCOPED_ARENA memory = arena_create();
+  SCOPED_ARENA memory = job->memory = arena_create();
   span bytes;
   TRY_ALLOC(error, memory);
-  if (job->options->exports) return import_model(memory, job, path, error);
+  if (job->options->exports) return import_model(job, path, error);
   if (job->options->copy_files) arena_forbid_mapped_files(memory);
   TRY(load_input(memory, path, &job->path, &bytes, error));
   TRY(input_inflate(memory, &bytes, error));
