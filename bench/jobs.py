@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from graphferry import diff, load, load_model
+from graphferry import diff, load, load_model, reprint, translate
 from graphs import GRAPH_FAMILIES, MODEL_FAMILIES, Family, network
 
 CUT = "--inputs x --outputs y"
@@ -71,7 +71,12 @@ JOBS = [
         "shapes",
         lambda source, out: load(source).infer_shapes().save(out),
     ),
-    Job("`import` of MLIR", "import graph.mlir -o out.mlir", "reprint", None),
+    Job(
+        "`import` of MLIR",
+        "import graph.mlir -o out.mlir",
+        "reprint",
+        lambda source, out: Path(out).write_text(reprint(source)),
+    ),
     Job("`convert`", "convert graph.pb -o out.pb", "none", convert),
     Job("`convert` to text", "convert graph.pb -o graph.pbtxt", "none", convert),
     Job("`convert` of text", "convert graph.pbtxt -o out.pb", "none", convert),
@@ -119,7 +124,7 @@ JOBS = [
         "`import --keep-variables`",
         "import model --keep-variables -o model.mlir",
         "keep-variables",
-        lambda source, out: Path(out).write_bytes(load_model(source).to_bytes("mlir")),
+        lambda source, out: load_model(source).save(out),
     ),
     Job(
         "`export` to a SavedModel",
@@ -149,8 +154,13 @@ JOBS = [
         "`-graphdef-to-mlir`",
         "-graphdef-to-mlir graph.pb -mlir-print-debuginfo -o translated.mlir",
         "translate",
-        None,
+        lambda source, out: Path(out).write_text(translate(source, print_locations=True)),
         True,
     ),
-    Job("`-mlir-to-graphdef`", "-mlir-to-graphdef translated.mlir -o out.pbtxt", "translate", None),
+    Job(
+        "`-mlir-to-graphdef`",
+        "-mlir-to-graphdef translated.mlir -o out.pbtxt",
+        "translate",
+        lambda source, out: Path(out).write_text(translate(source, to_graph_def=True)),
+    ),
 ]

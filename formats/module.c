@@ -73,8 +73,8 @@ graphferry_status load_module(graphferry_graph *graph, span bytes, export_option
   return read_and_export(scratch, graph, bytes, exporting, model, error);
 }
 
-static graphferry_status read_and_verify(const arena *memory, workspace *space, span bytes, side_tables *tables,
-                                         graphferry_error *error) {
+static graphferry_status read_and_verify(const arena *memory, workspace *space, span bytes,
+                                         side_tables *tables, graphferry_error *error) {
   module_read_options reading = {.tables = tables, .is_mapped = input_is_mapped(memory, bytes)};
   TRY(module_read(space->context, bytes, &reading, &space->module, error));
   return module_verify(space->module, tables, error);

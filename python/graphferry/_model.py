@@ -132,7 +132,7 @@ class Model:
     @public
     def to_bytes(self, format: Literal["mlir", "mlirbc"] = "mlirbc", **options: bool) -> bytes:
         """The model in the tf_saved_model dialect. Options are `to_mlir`'s."""
-        return _native.write_model(self._handle, format_number(format), options)
+        return _native.write_model(self._handle, format_number(format), options, None)
 
     @public
     def to_mlir(
@@ -143,14 +143,23 @@ class Model:
         return written.decode(errors="surrogateescape")
 
     @public
-    def save(self, path: Path, *, model_folder: Path | None = None) -> None:
+    def save(self, path: Path, *, model_folder: Path | None = None, **options: bool) -> None:
         """Writes a SavedModel in a folder that is new, empty or a SavedModel. `path` may name its
-        saved_model.pb or saved_model.pbtxt. `model_folder` has the assets of a frozen graph."""
+        saved_model.pb or saved_model.pbtxt. `model_folder` has the assets of a frozen graph.
+        A file that ends in .mlir or .mlirbc gets what `to_mlir` gives, and takes its options."""
         if not os.fspath(path):
             raise InvalidArgumentError("the path is empty")
-        folder, name = os.path.split(os.fsencode(path))
+        encoded = os.fsencode(path)
+        format = _native.format_of_path(encoded)
+        if format in (format_number("mlir"), format_number("mlirbc")) and not os.path.isdir(path):
+            with blaming(encoded):
+                _native.write_model(self._handle, format, options, encoded)
+            return
+        if options:
+            raise InvalidArgumentError(f"a SavedModel takes no option `{min(options)}`")
+        folder, name = os.path.split(encoded)
         if name not in (b"saved_model.pb", b"saved_model.pbtxt"):
-            folder = os.fsencode(path)
+            folder = encoded
         _native.save_model(
             self._handle,
             folder or b".",

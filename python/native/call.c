@@ -51,6 +51,7 @@ PyObject *call_run(PyObject *(*body)(library_call *, PyObject *), PyObject *argu
   Py_XDECREF(call.kept);
   Py_XDECREF(call.messages);
   free(call.output.data);
+  graphferry_output_discard(call.file);
   return result;
 }
 
@@ -100,7 +101,18 @@ static int append(void *user, const void *bytes, size_t size) {
 }
 
 graphferry_sink call_sink(library_call *call) {
-  return (graphferry_sink){append, &call->output};
+  return call->file ? graphferry_output_sink(call->file) : (graphferry_sink){append, &call->output};
+}
+
+bool call_open_file(library_call *call, const char *path) {
+  return !path || CALL_WITHOUT_GIL(call, graphferry_output_open(path, &call->file, &call->error));
+}
+
+graphferry_status call_commit_file(library_call *call, graphferry_status status) {
+  graphferry_output *file = call->file;
+  if (!file || status != GRAPHFERRY_OK) return status;
+  call->file = NULL;
+  return graphferry_output_commit(file, &call->error);
 }
 
 PyObject *call_take_bytes(library_call *call) {

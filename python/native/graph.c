@@ -86,20 +86,6 @@ MODULE_FUNCTION(validate) {
              : NULL;
 }
 
-static graphferry_status write_to(library_call *call, const char *path,
-                                  const graphferry_graph *graph, graphferry_format format,
-                                  const graphferry_write_options *options) {
-  if (!path) return graphferry_graph_write(graph, format, options, call_sink(call), &call->error);
-  graphferry_output *output = NULL;
-  graphferry_status status = graphferry_output_open(path, &output, &call->error);
-  if (status == GRAPHFERRY_OK)
-    status = graphferry_graph_write(graph, format, options, graphferry_output_sink(output),
-                                    &call->error);
-  if (status == GRAPHFERRY_OK) return graphferry_output_commit(output, &call->error);
-  graphferry_output_discard(output);
-  return status;
-}
-
 /* Writes to the path, or else gives text or bytes. */
 MODULE_FUNCTION(write_graph) {
 #define FIELD(name) offsetof(graphferry_write_options, name)
@@ -118,7 +104,9 @@ MODULE_FUNCTION(write_graph) {
   if (!PyArg_ParseTuple(arguments, "O&iOOp", convert_graph, &graph, &format, &options, &destination,
                         &as_text) ||
       !convert_text(call, destination, &path) || !convert_options(call, options, table, &writing) ||
-      !CALL_WITHOUT_GIL(call, write_to(call, path, graph, (graphferry_format)format, &writing)))
+      !CALL_WRITING(call, path,
+                    graphferry_graph_write(graph, (graphferry_format)format, &writing,
+                                           call_sink(call), &call->error)))
     return NULL;
   return as_text ? call_take_text(call) : call_take_bytes(call);
 }

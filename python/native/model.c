@@ -80,6 +80,7 @@ MODULE_FUNCTION(save_model) {
              : NULL;
 }
 
+/* Writes to the path, or else gives bytes. */
 MODULE_FUNCTION(write_model) {
 #define FIELD(name) offsetof(graphferry_model_write_options, name)
   static const option table[] = {
@@ -89,13 +90,16 @@ MODULE_FUNCTION(write_model) {
       {0},
   };
   graphferry_model *model;
-  PyObject *options;
+  PyObject *options, *destination;
   int format;
+  const char *path;
   graphferry_model_write_options writing = {.listener = call->listener};
-  if (!PyArg_ParseTuple(arguments, "O&iO", convert_model, &model, &format, &options) ||
-      !convert_options(call, options, table, &writing) ||
-      !CALL_WITHOUT_GIL(call, graphferry_model_write(model, (graphferry_format)format, &writing,
-                                                     call_sink(call), &call->error)))
+  if (!PyArg_ParseTuple(arguments, "O&iOO", convert_model, &model, &format, &options,
+                        &destination) ||
+      !convert_text(call, destination, &path) || !convert_options(call, options, table, &writing) ||
+      !CALL_WRITING(call, path,
+                    graphferry_model_write(model, (graphferry_format)format, &writing,
+                                           call_sink(call), &call->error)))
     return NULL;
   return call_take_bytes(call);
 }

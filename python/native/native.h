@@ -28,6 +28,7 @@ typedef struct library_call {
   graphferry_listener listener;
   graphferry_error error;
   output_buffer output;
+  graphferry_output *file; /* Takes the place of `output`. */
 } library_call;
 
 /* Defines the module function `name`. Its body gets the `call` and the tuple `arguments`. */
@@ -59,6 +60,12 @@ void *call_alloc(library_call *call, size_t count, size_t item_size);
 graphferry_sink call_sink(library_call *call);
 PyObject *call_take_bytes(library_call *call);
 PyObject *call_take_text(library_call *call);
+
+/* As CALL_WITHOUT_GIL, for `work` that writes to the sink. That is the file `path`, unless NULL. */
+#define CALL_WRITING(call, path, work)                                                             \
+  (call_open_file(call, path) && CALL_WITHOUT_GIL(call, call_commit_file(call, work)))
+bool call_open_file(library_call *call, const char *path);
+graphferry_status call_commit_file(library_call *call, graphferry_status status);
 
 /* Calls a function of a module of the package. */
 PyObject *call_python(const char *module, const char *function, PyObject *arguments);

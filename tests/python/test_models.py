@@ -62,9 +62,12 @@ def test_retarget_and_save(tmp_path):
 
 
 def test_through_mlir(tmp_path):
-    (tmp_path / "b.mlir").write_text(graphferry.load_model(B).to_mlir())
+    graphferry.load_model(B).save(tmp_path / "b.mlir", pretty=True)
+    assert (tmp_path / "b.mlir").read_text() == graphferry.load_model(B).to_mlir(pretty=True)
     model = graphferry.load_model(tmp_path / "b.mlir")
     assert list(model.signatures) == ["other", "serving_default"] and 99 in model.variables.values()
+    with pytest.raises(graphferry.InvalidArgumentError, match="takes no option `pretty`"):
+        model.save(tmp_path / "folder", pretty=True)
 
 
 def test_editing_its_graph():
