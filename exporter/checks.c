@@ -70,12 +70,11 @@ graphferry_status check_exported_function(const exporter *ex, const graph_functi
 }
 
 /* Import marks a node that was mistyped as `as_written`, so any other mismatch is a bad edit. */
-static graphferry_status find_problems(exporter *ex, bool *has_fatal) {
+static graphferry_status find_problems(exporter *ex) {
   problem_list problems = {0};
   TRY(graph_find_problems(ex->scratch, ex->graph, &problems, ex->error));
   for (size_t i = 0; i < problems.count; i++) {
     const graph_problem *problem = &problems.items[i];
-    *has_fatal |= problem->fatal;
     if (problem->kind == PROBLEM_INPUT_COUNT ||
         (problem->kind == PROBLEM_TYPE_MISMATCH && problem->node &&
          !exported(problem->node)->as_written))
@@ -97,17 +96,11 @@ static bool has_edited_default(const graph_node *node) {
   return false;
 }
 
-static bool matches_edit_hash(const graphferry_graph *graph, int64_t noted) {
+static bool matches_edit_hash(const exporter *ex, int64_t noted) {
+  const graphferry_graph *graph = ex->graph;
   if (graph_edit_hash(graph, EDIT_HASH_WHOLE) == noted) return true;
-  return !graph_any_node(graph, has_edited_default) &&
+  return !ex->conv.is_tfg && !graph_any_node(graph, has_edited_default) &&
          graph_edit_hash(graph, EDIT_HASH_WITHOUT_KEYS) == noted;
-}
-
-/* Whether its result has a shape that the node does not declare. */
-static bool has_inferred_shape(const graph_node *node) {
-  const exported_node *made = exported(node);
-  return made->module_type_count && node->output_count && made->module_types->shape.ranked &&
-         !node->outputs->shape.ranked;
 }
 
 static graphferry_status warn_of_contradiction(void *user, graph_function *function,
@@ -120,38 +113,22 @@ static graphferry_status warn_of_contradiction(void *user, graph_function *funct
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status warn_of_contradictions(exporter *ex) {
-  if (ex->options->trust_attributes) return GRAPHFERRY_OK;
-  return shapes_find_contradictions(ex->graph, warn_of_contradiction, ex, ex->error);
-}
-
-static int64_t noted_edit_hash(const notes *module_notes) {
-  int64_t noted = -1;
-  (void)integer_of_attribute(module_notes->values[NOTE_EDIT_HASH], &noted);
-  return noted;
-}
-
-graphferry_status check_tfg_shapes(exporter *ex, const notes *module_notes) {
-  if (ex->options->trust_attributes) return GRAPHFERRY_OK;
-  bool is_edited = ex->read_output_shapes &&
-                   graph_edit_hash(ex->graph, EDIT_HASH_WHOLE) != noted_edit_hash(module_notes);
-  if (ex->has_notes && !is_edited) return GRAPHFERRY_OK;
+graphferry_status check_exported_shapes(exporter *ex, const notes *module_notes) {
+  int64_t noted;
+  bool has_hash = integer_of_attribute(module_notes->values[NOTE_EDIT_HASH], &noted);
+  if (ex->options->trust_attributes || (has_hash && matches_edit_hash(ex, noted)))
+    return GRAPHFERRY_OK;
   problem_list problems = {0};
-  TRY(graph_find_problems(ex->scratch, ex->graph, &problems, ex->error));
+  if (!ex->graph->validated) TRY(graph_find_problems(ex->scratch, ex->graph, &problems, ex->error));
   for (size_t i = 0; i < problems.count; i++)
     if (problems.items[i].fatal) return GRAPHFERRY_OK;
-  if (is_edited) TRY(output_shapes_drop_unproven(ex->graph, ex->error));
-  return warn_of_contradictions(ex);
-}
-
-/* Inference is slow, so it is left out for a module that shows no sign of an edit. */
-static graphferry_status check_shapes(exporter *ex, const notes *module_notes) {
-  bool is_edited =
-      ex->read_output_shapes && !matches_edit_hash(ex->graph, noted_edit_hash(module_notes));
-  if (is_edited) TRY(output_shapes_drop_unproven(ex->graph, ex->error));
-  return is_edited || !ex->has_notes || graph_any_node(ex->graph, has_inferred_shape)
-             ? warn_of_contradictions(ex)
-             : GRAPHFERRY_OK;
+  /* Types that were written by hand may say more than inference can. And 0.1.0 wrote no hash for a
+   * graph without _output_shapes, which must come back as it was. */
+  if (has_hash || ex->read_output_shapes || ex->conv.is_tfg)
+    TRY(output_shapes_drop_unproven(ex->graph, ex->error));
+  else if (!ex->has_notes)
+    TRY(output_shapes_drop_contradicted(ex->graph, ex->error));
+  return shapes_find_contradictions(ex->graph, warn_of_contradiction, ex, ex->error);
 }
 
 void restore_module_shapes(exporter *ex, const graph_function *function) {
@@ -171,14 +148,13 @@ void restore_module_shapes(exporter *ex, const graph_function *function) {
 
 graphferry_status check_exported_graph(exporter *ex, const notes *module_notes) {
   graphferry_graph *graph = ex->graph;
-  bool has_fatal = false;
   TRY(graph_resolve(graph, ex->error));
   for (size_t id = 0; id < graph->functions.count; id++)
     graph->functions.items[id]->has_unique_names = !ex->options->hooks;
-  TRY(find_problems(ex, &has_fatal));
+  TRY(find_problems(ex));
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY(check_exported_function(ex, graph->functions.items[id]));
-  if (!has_fatal) TRY(check_shapes(ex, module_notes));
+  TRY(check_exported_shapes(ex, module_notes));
   for (size_t id = 0; id < graph->functions.count; id++)
     restore_module_shapes(ex, graph->functions.items[id]);
   return graph_restore_broken_functions(graph, ex->error);

@@ -182,9 +182,9 @@ graphferry_status check_exported_graph(exporter *ex, const notes *module_notes);
 /* The same for one resolved function, with no look at its edges. */
 graphferry_status check_exported_function(const exporter *ex, const graph_function *function);
 
-/* For a TFG module that is not as import wrote it: drops the _output_shapes that inference does not
- * confirm, and warns of shapes that TensorFlow will refuse. */
-graphferry_status check_tfg_shapes(exporter *ex, const notes *module_notes);
+/* Unless the resolved graph is the one that was imported, drops the declared shapes that may be
+ * stale, and warns of shapes that TensorFlow will refuse. */
+graphferry_status check_exported_shapes(exporter *ex, const notes *module_notes);
 
 /* Gives the outputs of a resolved function the shapes that the module has. */
 void restore_module_shapes(exporter *ex, const graph_function *function);

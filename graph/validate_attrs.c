@@ -1,5 +1,6 @@
 /* The problems of attributes: in their values, and against the op's signature. */
 #include "graph/checker.h"
+#include "graph/resolve.h"
 #include "graph/signature.h"
 #include "graph/tensor.h"
 
@@ -12,12 +13,53 @@ static void check_tensor(checker *check, const TensorProto *tensor) {
     checker_report(check, PROBLEM_BAD_ATTR, true, "attribute '%s': %s", check->attr, error.message);
 }
 
+/* False, with a report, if the function's arguments or results are not of the listed types. */
+static bool check_passed(checker *check, const graph_function *callee, bool are_results,
+                         const char *key) {
+  const AttrValue *value = attr_find(check->node->attrs, key);
+  const AttrValue__ListValue *listed = attr_as_list(value);
+  size_t count = are_results ? callee->results.count : callee->arguments.count;
+  const char *what = are_results ? "result" : "argument";
+  if (!value || value->value_case == ATTR_KIND(PLACEHOLDER)) return true;
+  if (count != listed->n_type) {
+    checker_report(check, PROBLEM_BAD_ATTR, false,
+                   "function '%s' has %zu %s%s, but this node has %zu, so TensorFlow cannot run it",
+                   callee->name, count, what, count == 1 ? "" : "s", listed->n_type);
+    return false;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const dtype_info *wanted = dtype_describe(listed->type[i]);
+    const dtype_info *has = dtype_describe(are_results ? result_dtype(&callee->results.items[i])
+                                                       : callee->arguments.items[i]->outputs->dtype);
+    if (!wanted || !has || wanted == has) continue;
+    checker_report(check, PROBLEM_BAD_ATTR, false,
+                   "%s %zu of function '%s' is %s, but this node has %s, so TensorFlow cannot run it",
+                   what, i, callee->name, has->name, wanted->name);
+    return false;
+  }
+  return true;
+}
+
+static void check_callee(checker *check, const graph_function *callee) {
+  const graph_node *node = check->node;
+  if (callee->polymorphic || callee->fault || callee->broken_def) return;
+  if (node->kind == NODE_WHILE) {
+    if (check_passed(check, callee, false, "T") && text_equal(check->attr, "body"))
+      (void)check_passed(check, callee, true, "T");
+  } else if (node->kind == NODE_IF || node->kind == NODE_CASE ||
+             node_has_trait(node, TRAIT_PARTITIONED_CALL)) {
+    if (check_passed(check, callee, false, "Tin")) (void)check_passed(check, callee, true, "Tout");
+  }
+}
+
 static void check_value(checker *check, const AttrValue *value, bool is_used);
 
 /* `is_used` says that TensorFlow would call the function, rather than carry its name along. */
 static void check_function_value(checker *check, const NameAttrList *function, bool is_used) {
   for (size_t i = 0; i < function->n_attr; i++) check_value(check, function->attr[i]->value, false);
-  if (!*function->name || graph_find_function(check->graph, function->name)) return;
+  const graph_function *callee = graph_find_function(check->graph, function->name);
+  if (callee && is_used) check_callee(check, callee);
+  if (callee || !*function->name) return;
   const op_info *op; /* SymbolicGradient may name an op. */
   if (op_registry_find(&check->graph->ops, span_of(function->name), &op, NULL) != GRAPHFERRY_OK)
     check->out_of_memory = true;
@@ -87,6 +129,12 @@ void check_attrs_against_op(checker *check, const OpDef *def) {
       checker_report(check, PROBLEM_MISSING_ATTR, false,
                      "attribute '%s' is missing, so TensorFlow will refuse the graph", attr->name);
   }
+  const TensorProto *constant = attr_as_tensor(attr_find(attrs, "value"));
+  DataType dtype = constant ? attr_as_type(attr_find(attrs, "dtype")) : DT(INVALID);
+  if (dtype != DT(INVALID) && dtype != constant->dtype && node_has_trait(check->node, TRAIT_CONSTANT))
+    checker_report(check, PROBLEM_BAD_ATTR, false,
+                   "its value is %s, but its dtype %s, so TensorFlow cannot run it",
+                   dtype_enum_name(constant->dtype), dtype_enum_name(dtype));
   for (size_t i = 0; declared < attrs.count && i < attrs.count; i++) {
     const char *key = attrs.entries[i]->key;
     if (*key != '_' && !op_find_attr(def, key))

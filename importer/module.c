@@ -111,7 +111,7 @@ static graphferry_status fill_module(importer *im, MlirModule module) {
   if (!im->options->tfg) TRY(add_versions(im, op));
   draft_reset(im);
   im->draft.notes.values[NOTE_FORMAT] = converter_int(&im->conv, NOTES_FORMAT);
-  if (im->wrote_output_shapes)
+  if (!im->options->lossy)
     im->draft.notes.values[NOTE_EDIT_HASH] =
         converter_int(&im->conv, graph_edit_hash(graph, EDIT_HASH_WHOLE));
   TRY(note_graph_extra_fields(im, gradients_in_order));

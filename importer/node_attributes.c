@@ -121,7 +121,6 @@ static bool needs_escape(const node_import *import, const char *key, const AttrV
 static graphferry_status add_output_shapes(node_import *import, const AttrValue *value) {
   importer *im = import->im;
   if (im->options->lossy) return GRAPHFERRY_OK;
-  im->wrote_output_shapes = true;
   MlirAttribute shapes;
   bool survives;
   TRY(attribute_to_mlir(&im->conv, value, &shapes));

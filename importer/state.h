@@ -37,7 +37,6 @@ typedef struct importer {
   trace_index own_traces, other_traces;
   string_map op_forms;
   struct drafted_node **node_cache; /* By node_cache_slot. */
-  bool wrote_output_shapes;
 
   const graph_function *function;
   string_map main_names; /* Filled on first use. */

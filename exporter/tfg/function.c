@@ -177,7 +177,7 @@ graphferry_status export_tfg_functions(exporter *ex, const notes *module_notes,
     function->has_unique_names = !function->polymorphic;
     if (!ex->options->trust_attributes) TRY(check_exported_function(ex, function));
   }
-  TRY(check_tfg_shapes(ex, module_notes));
+  TRY(check_exported_shapes(ex, module_notes));
   for (size_t id = 0; id < graph->functions.count; id++)
     if (!pointer_map_get(&ex->from_def, graph->functions.items[id]))
       restore_module_shapes(ex, graph->functions.items[id]);

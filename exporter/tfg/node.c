@@ -30,7 +30,6 @@ static graphferry_status read_attributes(exporter *ex, exported_node *made) {
       TRY(add_entry(ex, made->notes, attribute, key));
   }
   TRY(take_entries(ex, &made->node.attrs));
-  ex->read_output_shapes |= attr_find(made->node.attrs, OUTPUT_SHAPES_KEY) != NULL;
   if (notes_have(made->notes, NOTE_OMITTED)) drop_omitted(made);
   return read_port_names(ex, &made->node);
 }

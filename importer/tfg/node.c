@@ -15,7 +15,6 @@ static graphferry_status add_attribute(importer *im, const char *key, const Attr
                      span_starts_with(span_of(key), "graphferry.");
   const char *name = is_reserved ? arena_format(im->scratch, ESCAPE_PREFIX "%s", key) : key;
   TRY_ALLOC(im->error, name);
-  im->wrote_output_shapes |= !im->options->lossy && text_equal(key, OUTPUT_SHAPES_KEY);
   graphferry_status status = draft_add(im, name, value);
   return status == GRAPHFERRY_OK ? status : error_prefix(im->error, status, "attribute '%s'", key);
 }

@@ -9,8 +9,11 @@
  * nothing is known, keeps any that it has. */
 graphferry_status output_shapes_record(graphferry_graph *graph, graphferry_error *error);
 
-/* Keeps only those that inference confirms. The graph is resolved, with no fatal problem. */
+/* Of the shapes that nodes, the arguments of library functions and the results of If, Case and
+ * While declare, these keep only those that inference confirms, or that it does not contradict. The
+ * graph is resolved, with no fatal problem. */
 graphferry_status output_shapes_drop_unproven(graphferry_graph *graph, graphferry_error *error);
+graphferry_status output_shapes_drop_contradicted(graphferry_graph *graph, graphferry_error *error);
 
 /* For when the inputs get other shapes: drops every shape that was derived from the old ones, of
  * nodes, of the arguments of library functions and of the results of If, Case and While. */
