@@ -1,9 +1,10 @@
 /* A static table that nobody has filled fails, but any other answers with its default. So a graph
  * that has such a table fills its tables itself, the first time that it uses one:
  *
- *   if size(flag) == 0: fill the tables; insert a key into flag
+ *   lock; if size(flag) == 0: fill the tables; insert a key into flag; unlock
  *   use the tables
  *
+ * Without the lock, a run in another thread could fill them again over what the first has written.
  * The flag is a table too, so that the graph needs no variable. The conditional is made of Switch
  * and Merge, which every release runs, and which can hold steps that take a Ref. */
 #include "graph/order.h"
@@ -43,6 +44,9 @@ static bool add_conditional(freezer *freeze, graph_node **first_run, graph_node 
   nothing->dtype = DT(INT64);
   graph_node *flag =
       add_op(freeze, "flag", "MutableHashTableV2", NULL, 0, DT(INT64), "key_dtype", "value_dtype");
+  graph_node *mutex = add_op(freeze, "mutex", "MutexV2", NULL, 0, DT(INVALID), NULL, NULL);
+  graph_node *lock =
+      add_op(freeze, "lock", "MutexLock", INPUTS(OUT(mutex, 0)), DT(INVALID), NULL, NULL);
   graph_node *size =
       add_op(freeze, "size", "LookupTableSizeV2", INPUTS(OUT(flag, 0)), DT(INT64), NULL, NULL);
   graph_node *is_empty =
@@ -56,13 +60,16 @@ static bool add_conditional(freezer *freeze, graph_node **first_run, graph_node 
                               DT(INT64), "Tin", "Tout");
   graph_node *filled =
       add_op(freeze, "filled", "Identity", INPUTS(OUT(*first_run, 0)), DT(INT64), "T", NULL);
-  *ready = add_op(freeze, "ready", "Merge", INPUTS(OUT(branch, 0), OUT(filled, 0)), DT(INT64), "T",
-                  NULL);
-  if (!insert || !*ready) return false;
+  graph_node *merge = add_op(freeze, "merge", "Merge", INPUTS(OUT(branch, 0), OUT(filled, 0)),
+                             DT(INT64), "T", NULL);
+  *ready = add_op(freeze, "ready", "ConsumeMutexLock", INPUTS(OUT(lock, 0)), DT(INVALID), NULL, NULL);
+  if (!insert || !merge || !*ready) return false;
   insert->controls = freeze->initializer->controls;
   freeze->initializer->controls = (node_list){0};
   return node_replace_with_const(freeze->graph, zero, DT(INT64), nothing) &&
-         attr_set(memory, &(*ready)->attrs, "N", attr_int(memory, 2)) &&
+         attr_set(memory, &merge->attrs, "N", attr_int(memory, 2)) &&
+         graph_add_control(freeze->graph, size, lock) &&
+         graph_add_control(freeze->graph, *ready, merge) &&
          graph_add_control(freeze->graph, filled, insert) &&
          graph_add_control(freeze->graph, freeze->initializer, *ready);
 }

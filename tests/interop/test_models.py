@@ -3,13 +3,14 @@
 import itertools
 import re
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 import keras
 import numpy as np
 from google.protobuf import text_format
 from harness import ROOT, InteropTest, all_nodes, graphferry, read_graph, run_graph, tf
 from loaded_model import INITIALIZER, frozen_graphs, load, meta_graphs, run_frozen
-from tensorflow.core.protobuf import saved_model_pb2
+from tensorflow.core.protobuf import config_pb2, saved_model_pb2
 from tensorflow.python.framework import function
 
 v1 = tf.compat.v1
@@ -233,6 +234,29 @@ class ModuleTest(ModelTest):
         models = ROOT / "testdata/models"
         self.assert_successive_calls_give(models / "written_table", ["b"], [8, 9, 10])
         self.assert_successive_calls_give(models / "anonymous_table", 1, [5, 5])
+
+    def test_first_runs_in_several_threads_fill_a_table_once(self):
+        keys = np.arange(100_000)  # Enough that the runs overlap, in one session of ten.
+        counts = self.module.counts = tf.lookup.experimental.MutableHashTable(tf.int64, tf.int64, -1)
+        counts.insert(keys, keys)
+
+        def count(x):
+            found = counts.lookup(x)
+            counts.insert(x, found + 1)
+            return {"y": found}
+
+        self.export_function(self.module, count, tf.TensorSpec([], tf.int64))
+        graphferry("convert", self.model, "-o", self.scratch / "frozen.pb")
+        config = v1.ConfigProto(inter_op_parallelism_threads=8, use_per_session_threads=True)
+        options = config_pb2.CallableOptions(feed=["x:0"], fetch=["y:0"])
+        for _ in range(30):
+            with tf.Graph().as_default(), v1.Session(config=config) as session:
+                tf.import_graph_def(read_graph(self.scratch / "frozen.pb"), name="")
+                run = session._make_callable_from_options(options)  # Prepared, but not yet run.
+                for calls in range(2):
+                    with ThreadPoolExecutor(8) as threads:
+                        found = [y for (y,) in threads.map(run, map(np.asarray, keys[:40]))]
+                    self.assertEqual(found, list(keys[:40] + calls))
 
     def test_anonymous_tables_that_are_written(self):
         kinds = tf.lookup.experimental
