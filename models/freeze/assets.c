@@ -123,7 +123,7 @@ graphferry_status freezer_report_assets(const freezer *freeze) {
     const graph_node *node = freeze->main->nodes.items[i];
     const void *asset = pointer_map_get(&freeze->asset_of, node);
     model_file file;
-    if (!asset) continue;
+    if (!asset || !node_has_trait(node, TRAIT_CONSTANT)) continue;
     TRY(model_find_asset(freeze->scratch, freeze->model, map_index_of_value(asset), &file,
                          freeze->error));
     bool exists = file.path ? access(file.path, F_OK) == 0 : file.contents.data != NULL;

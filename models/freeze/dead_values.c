@@ -1,4 +1,4 @@
-/* Removes what was computed only for a write that is gone. Control edges still lead to it, so
+/* Removes what was computed only for a write or a read that is gone. Control edges still lead to it, so
  * pruning alone would keep it. */
 #include "graph/order.h"
 #include "graph/resolve.h"

@@ -197,9 +197,9 @@ static bool move_initializer_first(const freezer *freeze) {
 }
 
 /* Removes what freezing has left without a use. */
-static graphferry_status tidy(freezer *freeze, bool writes_are_gone) {
+static graphferry_status tidy(freezer *freeze, bool has_dead_values) {
   graphferry_graph *graph = freeze->graph;
-  if (writes_are_gone) {
+  if (has_dead_values) {
     TRY(graph_prune_library(graph, freeze->error));
     TRY(freezer_drop_dead_values(freeze));
   }
@@ -226,7 +226,9 @@ static graphferry_status run_steps(freezer *freeze) {
   TRY(freezer_rewrite_uses(freeze, false));
   TRY(graph_resolve(freeze->graph, freeze->error));
   TRY(freezer_embed_vocabularies(freeze));
-  TRY(tidy(freeze, freeze->changed_writes && !has_state));
+  /* The steps that fill tables on first use still wait for the path of an embedded vocabulary. */
+  bool waits_for_paths = freeze->fills_on_first_use && freeze->model->assets.count;
+  TRY(tidy(freeze, waits_for_paths || (freeze->changed_writes && !has_state)));
   TRY(require_values(freeze));
   TRY(freezer_read_saved(freeze));
   TRY(report(freeze));
