@@ -20,6 +20,7 @@ typedef struct outliner {
   MlirOperation op;
   const graph_node *node;
   bool is_loop;
+  MlirOperation first_call; /* The sole_call of its first branch. */
   value_list captured; /* What the regions read from outside, in order of first use. */
   pointer_map seen;
   bool out_of_memory;
@@ -65,12 +66,44 @@ static graphferry_status finish_as(exporter *ex, exported_node *made, MlirOperat
   return status;
 }
 
-/* Values that the regions define have no edge yet. */
+/* The call, if the region only yields what one call gives, as after
+ * tf-functional-control-flow-to-regions. A loop's condition is converted to bool in any case. */
+static MlirOperation sole_call(const outliner *job, intptr_t index) {
+  MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(job->op, index));
+  MlirOperation none = {NULL}, call = block.ptr ? mlirBlockGetFirstOperation(block) : none;
+  if (!call.ptr || op_kind_of(call) != OP_CALL) return none;
+  for (MlirOperation op = call, next; (next = mlirOperationGetNextInBlock(op)).ptr; op = next) {
+    intptr_t count = mlirOperationGetNumResults(op);
+    if (mlirOperationGetNumOperands(next) != count) break;
+    for (intptr_t i = 0; i < count; i++)
+      if (mlirOperationGetOperand(next, i).ptr != mlirOperationGetResult(op, i).ptr) return none;
+    if (span_is(op_name_of(next), "tf.Yield")) return call;
+    if (!job->is_loop || index || !span_is(op_name_of(next), "tf.ToBool")) break;
+  }
+  return none;
+}
+
+/* Whether the call passes just what a function for its region would take. A loop's body would have
+ * to return what it captures too. */
+static bool passes_all(const outliner *job, MlirOperation call) {
+  MlirBlock block = mlirOperationGetBlock(call);
+  intptr_t count = job->is_loop ? mlirBlockGetNumArguments(block) : (intptr_t)job->captured.count;
+  if (mlirOperationGetNumOperands(call) != count || (job->is_loop && job->captured.count))
+    return false;
+  for (intptr_t i = 0; i < count; i++)
+    if (mlirOperationGetOperand(call, i).ptr !=
+        (job->is_loop ? mlirBlockGetArgument(block, i) : job->captured.items[i]).ptr)
+      return false;
+  return true;
+}
+
+/* Values that the regions define have no edge yet. A call that stands for a whole branch may pass
+ * one value twice. */
 static MlirWalkResult note_captures(MlirOperation op, void *user) {
   outliner *job = user;
   for (intptr_t i = 0; op.ptr != job->op.ptr && i < mlirOperationGetNumOperands(op); i++) {
     MlirValue value = mlirOperationGetOperand(op, i);
-    if (!pointer_map_get(&job->ex->edges, value.ptr) || pointer_map_get(&job->seen, value.ptr))
+    if (!pointer_map_get(&job->ex->edges, value.ptr) || (op.ptr != job->first_call.ptr && pointer_map_get(&job->seen, value.ptr)))
       continue;
     job->out_of_memory |= !pointer_map_put(job->ex->scratch, &job->seen, value.ptr, value.ptr) ||
                           !VECTOR_PUSH(job->ex->scratch, &job->captured, value);
@@ -131,6 +164,13 @@ static graphferry_status outline_region(const outliner *job, intptr_t index, con
     return refuse_op(ex, job->op,
                      job->is_loop ? "each region must be one block that takes its operands"
                                   : "each region must be one block without arguments");
+  /* A wrapper would do harm. Grappler inlines its call, and the branch then only waits for the
+   * arguments that the callee ignores. Inside a lowered If, that makes the whole node dead. */
+  MlirOperation call = sole_call(job, index);
+  if (call.ptr && passes_all(job, call)) {
+    *symbol = mlirOperationGetAttributeByName(call, ref_of_text("callee"));
+    return GRAPHFERRY_OK;
+  }
   const char *name;
   do {
     TRY_ALLOC(ex->error, name = arena_format(ex->memory, "region_%s_%zu", role, ex->regions++));
@@ -193,6 +233,7 @@ static graphferry_status outline(exporter *ex, exported_node *made, MlirOperatio
   if ((form->roles[0] ? count != 2 : count == 0) ||
       mlirOperationGetNumOperands(op) != (job.is_loop ? mlirOperationGetNumResults(op) : 1))
     return refuse_op(ex, op, "it has the wrong number of regions or operands");
+  if (!job.is_loop) job.first_call = sole_call(&job, 0);
   mlirOperationWalk(op, note_captures, &job, MlirWalkPreOrder);
   MlirAttribute *symbols = ARENA_ARRAY(ex->scratch, MlirAttribute, (size_t)count);
   TRY_ALLOC(ex->error, symbols && !job.out_of_memory);

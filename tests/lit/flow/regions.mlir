@@ -5,6 +5,7 @@
 // CHECK: %[[STEP:.*]] = "tf.Const"() <{value = dense<2> : tensor<i32>}>
 // CHECK: "tf.While"(%arg0, %arg1, %[[STEP]], %arg2) <{body = @[[BODY:[a-z_0-9]*]], cond = @[[COND:[a-z_0-9]*]], is_stateless = true, parallel_iterations = 4
 // CHECK: "tf.Case"({{.*}}) <{branches = [@{{.*}}, @{{.*}}], is_stateless = false}>
+// CHECK: "tf.If"(%arg2, %[[TWICE:[^,]*]], %[[TWICE]]) <{else_branch = @second, is_stateless = true, then_branch = @first}
 // CHECK: func.func private @[[COND]](
 // CHECK-NEXT: "tf.Less"(%arg0, %arg1)
 // CHECK: func.func private @[[BODY]](
@@ -33,7 +34,22 @@ func.func @main(%start: tensor<i32>, %limit: tensor<i32>, %up: tensor<i1>) -> te
     %called = func.call @same(%limit) : (tensor<i32>) -> tensor<i32>
     "tf.Yield"(%called) : (tensor<i32>) -> ()
   }) {is_stateless = false} : (tensor<i32>) -> tensor<i32>
-  return %y : tensor<i32>
+  %z = "tf.IfRegion"(%up) ({
+    %called = func.call @first(%y, %y) : (tensor<i32>, tensor<i32>) -> tensor<i32>
+    "tf.Yield"(%called) : (tensor<i32>) -> ()
+  }, {
+    %called = func.call @second(%y, %y) : (tensor<i32>, tensor<i32>) -> tensor<i32>
+    "tf.Yield"(%called) : (tensor<i32>) -> ()
+  }) {is_stateless = true} : (tensor<i1>) -> tensor<i32>
+  return %z : tensor<i32>
+}
+
+func.func private @first(%a: tensor<i32>, %b: tensor<i32>) -> tensor<i32> {
+  return %a : tensor<i32>
+}
+
+func.func private @second(%a: tensor<i32>, %b: tensor<i32>) -> tensor<i32> {
+  return %b : tensor<i32>
 }
 
 func.func private @same(%x: tensor<i32>) -> tensor<i32> {
