@@ -134,8 +134,9 @@ static const struct {
 
 /* Of these options only one value could take effect. */
 static bool check_repeats(const cli_arguments *arguments) {
-  static const char *const single[] = {"signature", "checkpoint", "target", "format",      "o",
-                                       "function",  "depth",      "junit",  "model-folder", "entry"};
+  static const char *const single[] = {
+      "signature", "checkpoint", "target", "format",       "o",
+      "function",  "depth",      "junit",  "model-folder", "entry"};
   for (size_t i = 0; i < arguments->use_count; i++) {
     const option_use *use = &arguments->uses[i];
     for (size_t k = 0; k < sizeof single / sizeof *single; k++) {

@@ -29,12 +29,14 @@ static bool check_passed(checker *check, const graph_function *callee, bool are_
   }
   for (size_t i = 0; i < count; i++) {
     const dtype_info *wanted = dtype_describe(listed->type[i]);
-    const dtype_info *has = dtype_describe(are_results ? result_dtype(&callee->results.items[i])
-                                                       : callee->arguments.items[i]->outputs->dtype);
+    const dtype_info *has =
+        dtype_describe(are_results ? result_dtype(&callee->results.items[i])
+                                   : callee->arguments.items[i]->outputs->dtype);
     if (!wanted || !has || wanted == has) continue;
-    checker_report(check, PROBLEM_BAD_ATTR, false,
-                   "%s %zu of function '%s' is %s, but this node has %s, so TensorFlow cannot run it",
-                   what, i, callee->name, has->name, wanted->name);
+    checker_report(
+        check, PROBLEM_BAD_ATTR, false,
+        "%s %zu of function '%s' is %s, but this node has %s, so TensorFlow cannot run it", what, i,
+        callee->name, has->name, wanted->name);
     return false;
   }
   return true;
@@ -131,7 +133,8 @@ void check_attrs_against_op(checker *check, const OpDef *def) {
   }
   const TensorProto *constant = attr_as_tensor(attr_find(attrs, "value"));
   DataType dtype = constant ? attr_as_type(attr_find(attrs, "dtype")) : DT(INVALID);
-  if (dtype != DT(INVALID) && dtype != constant->dtype && node_has_trait(check->node, TRAIT_CONSTANT))
+  if (dtype != DT(INVALID) && dtype != constant->dtype &&
+      node_has_trait(check->node, TRAIT_CONSTANT))
     checker_report(check, PROBLEM_BAD_ATTR, false,
                    "its value is %s, but its dtype %s, so TensorFlow cannot run it",
                    dtype_enum_name(constant->dtype), dtype_enum_name(dtype));

@@ -4,6 +4,7 @@
 #include "graph/names.h"
 #include "graph/node_cache.h"
 #include "importer/state.h"
+#include "transforms/effects.h"
 
 static graphferry_status choose_symbols(importer *im) {
   const graphferry_graph *graph = im->graph;
@@ -136,6 +137,7 @@ graphferry_status import_graph(MlirContext context, const graphferry_graph *grap
                           .is_tfg = options->tfg,
                           .error = error},
                  .derive.memory = scratch,
+                 .refs_change = !options->lossy && graph_any_node(graph, node_writes_a_ref),
                  .unknown = mlirLocationUnknownGet(context)};
   converter_open(&im.conv);
   MlirModule module = mlirModuleCreateEmpty(im.unknown);

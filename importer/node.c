@@ -3,6 +3,7 @@
 #include "graph/colocation.h"
 #include "graph/names.h"
 #include "importer/state.h"
+#include "transforms/effects.h"
 
 /* What all nodes of one op share. */
 typedef struct op_form {
@@ -149,6 +150,24 @@ static graphferry_status draft_afresh(importer *im, const graph_node *node, bool
   return GRAPHFERRY_OK;
 }
 
+/* To TensorFlow's passes an op on a ref is pure, so they merge two that look alike, even across an
+ * assignment. They merge none whose attributes differ, and every exporter ignores `name`. */
+static graphferry_status tell_apart(importer *im, const graph_node *node, bool *is_repeat) {
+  if (!im->refs_change || node->kind != NODE_OP || !is_transient_attr(node, span_of("name")))
+    return GRAPHFERRY_OK;
+  for (size_t i = 0; i < node->inputs.count; i++) {
+    if (!edge_shows_variable(node->inputs.items[i])) continue;
+    const char *use = arena_format(im->scratch, "%zu %zu %s", im->function->id,
+                                   node->inputs.items[i].node->id, node->op);
+    void **first = use ? string_map_slot(im->scratch, &im->ref_uses, span_of(use)) : NULL;
+    TRY_ALLOC(im->error, first);
+    if (!*first) *first = (void *)node;
+    *is_repeat |= *first != node;
+  }
+  return *is_repeat ? draft_set(im, "name", converter_string(&im->conv, span_of(node->name)))
+                    : GRAPHFERRY_OK;
+}
+
 graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out) {
   if (arena_is_cancelled(im->graph->memory)) return error_cancelled(im->error);
   /* With room for the control result of an island or executor op. */
@@ -160,7 +179,9 @@ graphferry_status draft_node(importer *im, const graph_node *node, op_parts *out
       !(node->extra_fields && node->extra_fields->experimental_debug_info))
     TRY(choose_table_name(im, node, verbatim ? NULL : im->function->name, out));
   if (verbatim) im->draft.notes.values[NOTE_VERBATIM] = mlirUnitAttrGet(im->conv.context);
-  if (!out->table_name.data || !may_cache_draft(im, node))
+  bool is_repeat = false;
+  TRY(tell_apart(im, node, &is_repeat));
+  if (is_repeat || !out->table_name.data || !may_cache_draft(im, node))
     return draft_afresh(im, node, verbatim, out);
   if (recall_draft(im, node, out)) return GRAPHFERRY_OK;
   TRY(draft_afresh(im, node, verbatim, out));

@@ -37,6 +37,8 @@ typedef struct importer {
   trace_index own_traces, other_traces;
   string_map op_forms;
   struct drafted_node **node_cache; /* By node_cache_slot. */
+  bool refs_change;
+  string_map ref_uses; /* The first node of each op that takes each variable. */
 
   const graph_function *function;
   string_map main_names; /* Filled on first use. */

@@ -41,6 +41,12 @@ bool node_needs_identity_to_wait(const graph_node *node) {
   return node_is_switch(node) || node_may_be_split(node);
 }
 
+bool edge_shows_variable(graph_edge value) {
+  if (node_has_trait(value.node, TRAIT_IDENTITY) && value.node->inputs.count)
+    value = value.node->inputs.items[0];
+  return dtype_is_ref(edge_type(value).dtype);
+}
+
 /* AccumulateN assigns a TemporaryVariable once, and then adds to what that assignment gives. */
 static bool updates_temporary(const graph_node *node) {
   for (int step = 0; step < 2 && node->inputs.count; step++) {
@@ -127,6 +133,11 @@ uint8_t *graph_lasting_effects(arena *memory, const graphferry_graph *graph) {
     effects[main->nodes.items[i]->id] =
         (uint8_t)node_lasting_effects(graph, of_functions, main->nodes.items[i]);
   return effects;
+}
+
+bool node_writes_a_ref(const graph_node *node) {
+  return node->inputs.count && dtype_is_ref(edge_type(node->inputs.items[0]).dtype) &&
+         (node_own_effects(node) & EFFECT_WRITE) && !node_has_trait(node, TRAIT_CHECKPOINT_IO);
 }
 
 /* Gives each node the bits of all that depend on it. Readers go first, so that only the back edge

@@ -24,6 +24,10 @@ bool node_may_be_split(const graph_node *node);
  * Switch fires in either branch, and that from a lowered If does not wait for its results. */
 bool node_needs_identity_to_wait(const graph_node *node);
 
+/* Whether the value is a ref, or an Identity of one. That shares the variable's buffer, so its
+ * readers see later updates too. */
+bool edge_shows_variable(graph_edge value);
+
 /* What a node may leave changed once the run is over. */
 typedef enum lasting_effect {
   EFFECT_WRITE = 1 << 0,      /* It changes a variable, a table, a queue or a file. */
@@ -43,6 +47,8 @@ unsigned node_lasting_effects(const graphferry_graph *graph, const uint8_t *of_f
 
 /* The latter for each node of the main function, by id. NULL without memory. */
 uint8_t *graph_lasting_effects(arena *memory, const graphferry_graph *graph);
+
+bool node_writes_a_ref(const graph_node *node);
 
 /* For each of `probes`, how many nodes with EFFECT_WRITE it is or depends on. NULL without memory.
  */

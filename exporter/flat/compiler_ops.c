@@ -21,7 +21,7 @@ typedef struct outliner {
   const graph_node *node;
   bool is_loop;
   MlirOperation first_call; /* The sole_call of its first branch. */
-  value_list captured; /* What the regions read from outside, in order of first use. */
+  value_list captured;      /* What the regions read from outside, in order of first use. */
   pointer_map seen;
   bool out_of_memory;
 } outliner;
@@ -103,7 +103,8 @@ static MlirWalkResult note_captures(MlirOperation op, void *user) {
   outliner *job = user;
   for (intptr_t i = 0; op.ptr != job->op.ptr && i < mlirOperationGetNumOperands(op); i++) {
     MlirValue value = mlirOperationGetOperand(op, i);
-    if (!pointer_map_get(&job->ex->edges, value.ptr) || (op.ptr != job->first_call.ptr && pointer_map_get(&job->seen, value.ptr)))
+    if (!pointer_map_get(&job->ex->edges, value.ptr) ||
+        (op.ptr != job->first_call.ptr && pointer_map_get(&job->seen, value.ptr)))
       continue;
     job->out_of_memory |= !pointer_map_put(job->ex->scratch, &job->seen, value.ptr, value.ptr) ||
                           !VECTOR_PUSH(job->ex->scratch, &job->captured, value);

@@ -11,20 +11,13 @@ static size_t step_behind(graph_edge value) {
              : exported(value.node)->step;
 }
 
-/* An Identity of a ref shares the variable's buffer, so its readers see later updates too. */
-static bool shows_variable(graph_edge value) {
-  if (node_has_trait(value.node, TRAIT_IDENTITY) && value.node->inputs.count)
-    value = value.node->inputs.items[0];
-  return dtype_is_ref(edge_type(value).dtype);
-}
-
 /* A callee may not have been seen yet, so every call counts, as does an If or While that is given a
  * resource. Naming a variable, table or queue does nothing yet. */
 static bool has_effects(const graph_node *node) {
   if (node->kind == NODE_CALL) return true;
   for (size_t i = 0; i < node->inputs.count; i++) {
     graph_edge input = node->inputs.items[i];
-    if (shows_variable(input) ||
+    if (edge_shows_variable(input) ||
         (node_may_be_split(node) && edge_type(input).dtype == DT(RESOURCE)))
       return true;
   }

@@ -1,5 +1,5 @@
-/* Removes what was computed only for a write or a read that is gone. Control edges still lead to it, so
- * pruning alone would keep it. */
+/* Removes what was computed only for a write or a read that is gone. Control edges still lead to
+ * it, so pruning alone would keep it. */
 #include "graph/order.h"
 #include "graph/resolve.h"
 #include "models/freeze/freezer.h"

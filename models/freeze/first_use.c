@@ -62,7 +62,8 @@ static bool add_conditional(freezer *freeze, graph_node **first_run, graph_node 
       add_op(freeze, "filled", "Identity", INPUTS(OUT(*first_run, 0)), DT(INT64), "T", NULL);
   graph_node *merge = add_op(freeze, "merge", "Merge", INPUTS(OUT(branch, 0), OUT(filled, 0)),
                              DT(INT64), "T", NULL);
-  *ready = add_op(freeze, "ready", "ConsumeMutexLock", INPUTS(OUT(lock, 0)), DT(INVALID), NULL, NULL);
+  *ready =
+      add_op(freeze, "ready", "ConsumeMutexLock", INPUTS(OUT(lock, 0)), DT(INVALID), NULL, NULL);
   if (!insert || !merge || !*ready) return false;
   insert->controls = freeze->initializer->controls;
   freeze->initializer->controls = (node_list){0};

@@ -96,9 +96,9 @@ class ThroughMlir(Path):
 
     fetches = (OUTPUTS,)
 
-    def __init__(self, *options, pipeline="", features=Path.features):
+    def __init__(self, *options, pipeline=""):
         super().__init__(*options)
-        self.pipeline, self.features = pipeline, features
+        self.pipeline = pipeline
 
     def __repr__(self):
         return f"{super().__repr__()} {self.pipeline}"

@@ -237,7 +237,9 @@ class ModuleTest(ModelTest):
 
     def test_first_runs_in_several_threads_fill_a_table_once(self):
         keys = np.arange(100_000)  # Enough that the runs overlap, in one session of ten.
-        counts = self.module.counts = tf.lookup.experimental.MutableHashTable(tf.int64, tf.int64, -1)
+        counts = self.module.counts = tf.lookup.experimental.MutableHashTable(
+            tf.int64, tf.int64, -1
+        )
         counts.insert(keys, keys)
 
         def count(x):

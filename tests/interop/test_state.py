@@ -9,7 +9,7 @@ from program_paths import (
     WithCheckpoint,
     WithSetting,
 )
-from random_programs import Features, Program
+from random_programs import Program
 
 STANDARD = "tf-standard-pipeline"
 TO_REGIONS = "tf-functional-control-flow-to-regions"
@@ -22,15 +22,13 @@ class RandomPrograms(ProgramTest):
             Path("--functionalize"),
             ThroughMlir("--flat"),
             ThroughMlir("--flat", "--infer-shapes", pipeline=STANDARD),
+            ThroughMlir(pipeline=STANDARD),
+            ThroughMlir("--functionalize", pipeline=f"{STANDARD},{TO_REGIONS}"),
         )
 
-    def test_pipelines_on_islands(self):
-        # Only the flat form protects the reads of a ref from TensorFlow's passes.
-        features = Features(refs=False)
-        self.check(
-            ThroughMlir(pipeline=STANDARD, features=features),
-            ThroughMlir("--functionalize", pipeline=f"{STANDARD},{TO_REGIONS}", features=features),
-        )
+    def test_no_branch_only_waits_for_what_its_call_ignores(self):
+        # Grappler would make the Case in this program's If dead, and so drop its writes.
+        self.check(ThroughMlir("--functionalize", pipeline=f"{STANDARD},{TO_REGIONS}"), only=[31])
 
     def test_freezing(self):
         self.check(Frozen(), WithCheckpoint(), WithSetting())

@@ -1,6 +1,6 @@
-/* To TensorFlow's passes most ops on a ref are pure, so they merge two that look alike, even across
- * an assignment. And they remove an EnsureShape that only a control edge needed. They merge no ops
- * whose attributes differ, and they neither move nor remove a DeepCopy, which is stateful. */
+/* To TensorFlow's passes a read of a ref is pure, so they may rewrite it into one that comes after
+ * an assignment. And they remove an EnsureShape that only a control edge needed. They neither move
+ * nor remove a DeepCopy, which is stateful. */
 #include "graph/names.h"
 #include "graph/order.h"
 #include "graph/resolve.h"
@@ -61,7 +61,6 @@ static graphferry_status pin_ref_reads(pinner *pins) {
   arena *memory = pins->graph->memory;
   bool *shares_buffer = ARENA_ARRAY(memory, bool, function_size(pins->function));
   node_list order;
-  int64_t uses = 0;
   TRY_ALLOC(pins->error, shares_buffer && graph_sort(memory, pins->function, &order, NULL));
   for (size_t i = 0; i < order.count; i++) {
     graph_node *node = order.items[i], *first = NULL;
@@ -70,9 +69,6 @@ static graphferry_status pin_ref_reads(pinner *pins) {
     for (size_t k = 0; k < node->inputs.count && input_cursor_next(&cursor, &wanted); k++) {
       graph_edge input = node->inputs.items[k];
       bool is_ref = dtype_is_ref(edge_type(input).dtype);
-      if (is_ref && (dtype_is_ref(wanted) || node_has_trait(node, TRAIT_IDENTITY)))
-        TRY_ALLOC(pins->error,
-                  attr_set(memory, &node->attrs, "_ref_use", attr_int(memory, uses++)));
       if (dtype_is_ref(wanted) || !(is_ref || shares_buffer[input.node->id])) continue;
       shares_buffer[node->id] = node_has_trait(node, TRAIT_IDENTITY);
       if (!shares_buffer[node->id] && !node_has_trait(node, TRAIT_COPIES) && can_copy(input))
@@ -100,13 +96,8 @@ static graphferry_status pin_checks(pinner *pins) {
   return GRAPHFERRY_OK;
 }
 
-static bool writes_a_ref(const graph_node *node) {
-  return node->inputs.count && dtype_is_ref(edge_type(node->inputs.items[0]).dtype) &&
-         (node_own_effects(node) & EFFECT_WRITE) && !node_has_trait(node, TRAIT_CHECKPOINT_IO);
-}
-
 graphferry_status flatten_pin(graphferry_graph *graph, graphferry_error *error) {
-  bool refs_change = graph_any_node(graph, writes_a_ref);
+  bool refs_change = graph_any_node(graph, node_writes_a_ref);
   for (size_t id = 0; id < graph->functions.count; id++) {
     pinner pins = {graph, graph->functions.items[id], error, .names.memory = graph->memory};
     if (refs_change) TRY(pin_ref_reads(&pins));

@@ -8,7 +8,9 @@ static const char key[] = "_output_shapes";
 /* The attribute stays, as without it TensorFlow gives a While's outputs the shapes of its inputs.
  */
 static bool make_results_unranked(arena *memory, graph_node *node) {
-  if (!node_is_functional_control_flow(node) || !attr_as_list(attr_find(node->attrs, "output_shapes"))->n_shape) return true;
+  if (!node_is_functional_control_flow(node) ||
+      !attr_as_list(attr_find(node->attrs, "output_shapes"))->n_shape)
+    return true;
   const value_type *unranked = ARENA_ARRAY(memory, value_type, node->output_count);
   return unranked && attr_set(memory, &node->attrs, "output_shapes",
                               attr_shape_list(memory, unranked, node->output_count));
@@ -79,8 +81,8 @@ static bool all_pass(arena *memory, shape_test *test, const AttrValue *value, si
 
 static bool drop_from_node(arena *memory, shape_test *test, graph_node *node) {
   const AttrValue *listed = attr_find(node->attrs, key);
-  bool stays =
-      attr_as_list(listed)->n_shape == node->output_count && all_pass(memory, test, listed, 0, node);
+  bool stays = attr_as_list(listed)->n_shape == node->output_count &&
+               all_pass(memory, test, listed, 0, node);
   if (!stays && !attr_remove(memory, &node->attrs, key)) return false;
   return all_pass(memory, test, attr_find(node->attrs, "output_shapes"), 0, node) ||
          make_results_unranked(memory, node);
