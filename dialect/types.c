@@ -1,7 +1,6 @@
 /* MLIR holds TensorFlow's types as opaque text, so both ways go through text, with caches. */
 #include "dialect/types.h"
 
-#include "proto/message.h"
 #include "support/vector.h"
 
 enum { SUBTYPE_DEPTH_LIMIT = 32 };

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "dialect/attributes.h"
 #include "dialect/types.h"
 #include "graph/signature.h"
 

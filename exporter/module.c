@@ -1,5 +1,4 @@
 /* The whole module as a graph: its versions, its functions and their gradients. */
-#include "dialect/attributes.h"
 #include "dialect/verify.h"
 #include "exporter/body.h"
 #include "exporter/choose_functions.h"

@@ -1,7 +1,6 @@
 #include "graph/broken_functions.h"
 
 #include "graph/graph_def.h"
-#include "graph/order.h"
 #include "graph/references.h"
 #include "graph/resolve.h"
 

@@ -1,7 +1,5 @@
 #include "inspect/histogram.h"
 
-#include <stdlib.h>
-
 bool histogram_add(arena *memory, histogram *counts, const char *name, uint64_t count) {
   void **slot = string_map_slot(memory, &counts->indexes, span_of(name));
   if (!slot) return false;

@@ -240,8 +240,10 @@ static graphferry_status find_files(arena *memory, const char *given_checkpoint,
   return GRAPHFERRY_OK;
 }
 
-graphferry_status graph_from_meta_graph(graphferry_graph *graph, const MetaGraphDef *meta,
-                                        const pointer_map *positions, graphferry_error *error) {
+/* Fills an empty graph from a MetaGraph. `positions` is what text_decode gave, or NULL. */
+static graphferry_status graph_from_meta_graph(graphferry_graph *graph, const MetaGraphDef *meta,
+                                               const pointer_map *positions,
+                                               graphferry_error *error) {
   if (!meta->graph_def)
     return error_set(error, GRAPHFERRY_INVALID_GRAPH, "the MetaGraph holds no graph");
   const OpList *ops = meta->meta_info_def ? meta->meta_info_def->stripped_op_list : NULL;

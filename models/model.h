@@ -123,10 +123,6 @@ graphferry_status model_of_meta_graph(arena *memory, const graphferry_model *mod
 /* Sets all that follows from the model's graph and MetaGraph, from `written_by` on. */
 graphferry_status model_describe(graphferry_model *model, graphferry_error *error);
 
-/* Fills an empty graph from a MetaGraph. `positions` is what text_decode gave, or NULL. */
-graphferry_status graph_from_meta_graph(graphferry_graph *graph, const MetaGraphDef *meta,
-                                        const pointer_map *positions, graphferry_error *error);
-
 graphferry_status any_pack_asset(arena *memory, AnyPart *any, const AssetFileDef *asset,
                                  graphferry_error *error);
 

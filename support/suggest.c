@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "graphferry/base.h"
-
 /* Only the part where two names differ is measured, and a longer one is no typing slip. */
 enum { LONGEST_DIFFERENCE = 32 };
 

@@ -5,7 +5,6 @@
 #include "graph/order.h"
 #include "graph/references.h"
 #include "graph/resolve.h"
-#include "transforms/callees.h"
 
 static void keep(bool *kept, const graph_node *node) {
   if (node->kind != NODE_MISSING) kept[node->id] = true;

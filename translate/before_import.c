@@ -2,7 +2,6 @@
 #include "formats/load.h"
 #include "graph/declared_types.h"
 #include "graph/graph_def.h"
-#include "graph/resolve.h"
 #include "graph/signature.h"
 #include "graph/validate.h"
 #include "transforms/cut/cut.h"

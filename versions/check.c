@@ -1,7 +1,6 @@
 #include "versions/check.h"
 
 #include "graph/graph_def.h"
-#include "graph/order.h"
 #include "graph/references.h"
 #include "graph/validate.h"
 #include "transforms/shapes/shapes.h"

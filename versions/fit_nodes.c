@@ -2,7 +2,6 @@
  * been inferred. */
 #include "versions/fit_nodes.h"
 
-#include "graph/order.h"
 #include "graph/references.h"
 #include "graph/resolve.h"
 #include "versions/attributes.h"

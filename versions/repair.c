@@ -6,7 +6,6 @@
 #include "graph/order.h"
 #include "graph/resolve.h"
 #include "graph/signature.h"
-#include "graphferry/versions.h"
 #include "ops/frozen_replacements.h"
 #include "transforms/rewriter.h"
 #include "versions/findings.h"

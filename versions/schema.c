@@ -1,6 +1,5 @@
 #include "versions/schema.h"
 
-#include "graph/resolve.h"
 #include "transforms/rewriter.h"
 
 /* Each is true where the target may lack the fields. */

@@ -1,6 +1,5 @@
 /* Ops that compilers use in place of TensorFlow's own: calls, arith.constant, and the region
  * forms of If, Case and While, whose regions become functions. */
-#include "dialect/attributes.h"
 #include "dialect/types.h"
 #include "exporter/flat/sequence.h"
 

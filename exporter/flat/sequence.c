@@ -1,7 +1,5 @@
 /* Ops that run in the order written, as nodes with the control edges that keep that order. */
 #include "exporter/flat/sequence.h"
-#include "dialect/attributes.h"
-#include "graph/resolve.h"
 #include "transforms/effects.h"
 
 /* The latest step that a reader of the value is sure to follow. */

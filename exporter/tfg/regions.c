@@ -1,7 +1,5 @@
 /* IfRegion, CaseRegion, WhileRegion and ForRegion as the ops that call functions. What their
  * regions read from outside becomes further operands. */
-#include "dialect/attributes.h"
-#include "dialect/types.h"
 #include "exporter/tfg/tfg.h"
 #include "graph/graph_def.h"
 #include "graph/resolve.h"

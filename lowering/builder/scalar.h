@@ -117,10 +117,6 @@ static inline scalar is_not_negative(builder *b, scalar x) {
   return at_most(b, like(b, x, 0), x);
 }
 
-static inline scalar logical_not(builder *b, scalar x) {
-  return scalar_apply(b, SCALAR_XOR, x, like(b, x, 1));
-}
-
 static inline scalar clamp(builder *b, scalar x, scalar low, scalar high) {
   return minimum(b, maximum(b, x, low), high);
 }

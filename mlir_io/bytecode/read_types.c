@@ -1,6 +1,5 @@
 /* The builtin types. The C API checks nothing, so we refuse what MLIR's parser would..
  */
-#include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 
 #include "mlir_io/bytecode/reader.h"

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "mlir_io/text/tokens.h"
-
 __extension__ typedef unsigned __int128 wide;
 
 /* The powers of ten that a double holds exactly. */

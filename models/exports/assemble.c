@@ -6,7 +6,6 @@
 #include "models/build.h"
 #include "models/exports/assembler.h"
 #include "models/variables.h"
-#include "proto/field.h"
 #include "transforms/prune.h"
 #include "transforms/replace_op.h"
 

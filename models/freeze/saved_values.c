@@ -2,7 +2,6 @@
 #include "graph/tensor.h"
 #include "models/freeze/freezer.h"
 #include "models/values.h"
-#include "models/variables.h"
 #include "transforms/replace_op.h"
 
 bool freezer_add_saved(freezer *freeze, saved_value value) {

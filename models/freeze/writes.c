@@ -1,7 +1,6 @@
 /* Tells which variables the graph writes, and which of those writes an output can see, in this call
  * or a later one. Both are searches in one dependency graph over the nodes and tensors of all
  * functions. The tensors that carry one handle need each other, so they are reached together. */
-#include "graph/order.h"
 #include "graph/resolve.h"
 #include "models/freeze/freezer.h"
 #include "models/variables.h"

@@ -1,5 +1,4 @@
 /* Visits each node once its inputs have their scopes. */
-#include "graph/resolve.h"
 #include "transforms/functionalize/state.h"
 
 /* A constant of more bytes is passed between functions, not copied. */

@@ -1,5 +1,4 @@
 /* Results, effects and sinks that no Merge takes out of their branch. */
-#include "graph/resolve.h"
 #include "transforms/functionalize/state.h"
 
 static bool is_outermost(const flow *f, const scope *where) {

@@ -2,7 +2,6 @@
  *
  * The nodes of a dead v1 branch are left as they are, and go once no Merge reads them. Effects
  * upstream of them did run, so the Merge goes on waiting for those. */
-#include "graph/order.h"
 #include "transforms/callees.h"
 #include "transforms/effects.h"
 #include "transforms/optimize/sweep.h"

@@ -1,6 +1,5 @@
 /* Removes the unused arguments, results and loop variables of an If, a Case or a While, and moves
  * weights into the one function that reads them. The functions must have no other caller. */
-#include "graph/order.h"
 #include "graph/resolve.h"
 #include "transforms/callees.h"
 #include "transforms/effects.h"

@@ -1,6 +1,5 @@
 #include "transforms/optimize/sweep.h"
 
-#include "graph/order.h"
 #include "graph/resolve.h"
 #include "transforms/callees.h"
 #include "transforms/effects.h"
