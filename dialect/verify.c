@@ -214,8 +214,7 @@ static graphferry_status check_block(verifier *v, MlirBlock block, MlirOperation
                                      op_kind owner_kind) {
   op_kind last = OP_OTHER;
   v->sights_for_mlir += mlirBlockGetNextInRegion(block).ptr != NULL;
-  for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
-       op = mlirOperationGetNextInBlock(op)) {
+  FOR_EACH_OP (op, block) {
     last = op_kind_of(op);
     TRY(check_op(v, op, last, owner_kind));
   }
@@ -254,9 +253,7 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
   v->in_tfg = in_tfg != TFG_NONE;
   v->depth++;
   for (intptr_t i = 0; i < regions; i++)
-    for (MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)); block.ptr;
-         block = mlirBlockGetNextInRegion(block))
-      TRY(check_block(v, block, op, kind));
+    FOR_EACH_BLOCK (block, mlirOperationGetRegion(op, i)) TRY(check_block(v, block, op, kind));
   v->depth--;
   v->isolated = isolated;
   v->in_tfg = was_in_tfg;

@@ -120,6 +120,12 @@ static graphferry_status add_library_function(module_export *job, MlirOperation 
   return GRAPHFERRY_OK;
 }
 
+/* Gives a failure the position of `op`. */
+static graphferry_status located(const exporter *ex, MlirOperation op, graphferry_status status) {
+  if (status != GRAPHFERRY_OK) error_locate(ex->error, position_of_op(ex, op));
+  return status;
+}
+
 static graphferry_status declare_tfg_function(module_export *job, MlirOperation op) {
   exporter *ex = job->ex;
   tfg_kind kind = tfg_kind_of(op);
@@ -143,21 +149,14 @@ static graphferry_status declare_tfg_functions(module_export *job) {
   exporter *ex = job->ex;
 
   TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &job->functions, (MlirOperation){NULL}));
-  for (MlirOperation op = mlirBlockGetFirstOperation(op_only_block(job->op)); op.ptr;
-       op = mlirOperationGetNextInBlock(op)) {
-    graphferry_status status = declare_tfg_function(job, op);
-    if (status == GRAPHFERRY_OK) continue;
-    error_locate(ex->error, position_of_op(ex, op));
-    return status;
-  }
+  FOR_EACH_OP (op, op_only_block(job->op)) TRY(located(ex, op, declare_tfg_function(job, op)));
   return GRAPHFERRY_OK;
 }
 
 static graphferry_status declare_functions(module_export *job) {
   exporter *ex = job->ex;
   op_list all = {0}, chosen = {0};
-  for (MlirOperation op = mlirBlockGetFirstOperation(op_only_block(job->op)); op.ptr;
-       op = mlirOperationGetNextInBlock(op)) {
+  FOR_EACH_OP (op, op_only_block(job->op)) {
     if (op_kind_of(op) != OP_FUNCTION) return refuse_op(ex, op, "a module may hold only functions");
     TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &all, op));
   }
@@ -166,10 +165,7 @@ static graphferry_status declare_functions(module_export *job) {
   graph_main(ex->graph)->position = position_of_op(ex, chosen.items[0]);
   for (size_t i = 1; i < chosen.count; i++) {
     MlirOperation op = chosen.items[i];
-    graphferry_status status = add_library_function(job, op, op_string_attribute(op, "sym_name"));
-    if (status == GRAPHFERRY_OK) continue;
-    error_locate(ex->error, position_of_op(ex, op));
-    return status;
+    TRY(located(ex, op, add_library_function(job, op, op_string_attribute(op, "sym_name"))));
   }
   return GRAPHFERRY_OK;
 }
@@ -205,19 +201,11 @@ static graphferry_status collect_gradients(const module_export *job) {
 static graphferry_status export_all(exporter *ex, MlirModule module) {
   module_export job = {.ex = ex, .op = mlirModuleGetOperation(module)};
   TRY(module_verify(module, ex->options->tables, ex->error));
-  graphferry_status status = read_module_notes(&job);
-  if (status != GRAPHFERRY_OK) {
-    error_locate(ex->error, position_of_op(ex, job.op));
-    return status;
-  }
+  TRY(located(ex, job.op, read_module_notes(&job)));
 
   TRY(keep_unmapped_of_module(&job));
   TRY(ex->conv.is_tfg ? declare_tfg_functions(&job) : declare_functions(&job));
-  status = read_versions(&job);
-  if (status != GRAPHFERRY_OK) {
-    error_locate(ex->error, position_of_op(ex, job.op));
-    return status;
-  }
+  TRY(located(ex, job.op, read_versions(&job)));
   TRY_ALLOC(ex->error, job.gradients = ARENA_ARRAY(ex->scratch, const char *, job.functions.count));
   if (ex->conv.is_tfg) {
     if (ex->options->entry) job.functions.items[0].ptr = NULL;
@@ -227,8 +215,8 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
   }
   for (size_t id = 0; id < job.functions.count; id++) {
     graph_function *function = ex->function = ex->graph->functions.items[id];
-    status = export_function(ex, job.functions.items[id], &job.gradients[id]);
-    if (status != GRAPHFERRY_OK) return graph_blame(ex->error, status, function, NULL);
+    TRY_IN(ex->error, export_function(ex, job.functions.items[id], &job.gradients[id]), function,
+           NULL);
   }
   TRY(collect_gradients(&job));
   return check_exported_graph(ex, job.notes);

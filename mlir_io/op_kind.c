@@ -61,9 +61,7 @@ MlirModule module_unwrap(MlirModule file) {
 
 MlirOperation block_last_op(MlirBlock block) {
   MlirOperation last = {NULL};
-  for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
-       op = mlirOperationGetNextInBlock(op))
-    last = op;
+  FOR_EACH_OP (op, block) last = op;
   return last;
 }
 

@@ -87,6 +87,15 @@ static inline MlirType result_type(MlirOperation op, intptr_t index) {
   return mlirValueGetType(mlirOperationGetResult(op, index));
 }
 
+/* The loop's body may not remove `op`. */
+#define FOR_EACH_OP(op, block)                                                                     \
+  for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;                               \
+       op = mlirOperationGetNextInBlock(op))
+
+#define FOR_EACH_BLOCK(block, region)                                                              \
+  for (MlirBlock block = mlirRegionGetFirstBlock(region); block.ptr;                               \
+       block = mlirBlockGetNextInRegion(block))
+
 /* The block of an op that has one region with one block, or a null one. */
 MlirBlock op_only_block(MlirOperation op);
 

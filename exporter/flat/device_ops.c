@@ -167,9 +167,7 @@ static MlirWalkResult count_op(MlirOperation op, void *count) {
 static graphferry_status append_replicas(exporter *ex, sequence *order, replication *job,
                                          replica_inputs inputs) {
   uint64_t size = (uint64_t)inputs.total;
-  for (MlirOperation op = mlirBlockGetFirstOperation(inputs.block); op.ptr;
-       op = mlirOperationGetNextInBlock(op))
-    mlirOperationWalk(op, count_op, &size, MlirWalkPreOrder);
+  FOR_EACH_OP (op, inputs.block) mlirOperationWalk(op, count_op, &size, MlirWalkPreOrder);
   if ((ex->replicated_size += size * (uint64_t)(job->count - 1)) > REPLICATED_OP_LIMIT) {
     error_describe(ex->error, "copies for replicas may add at most %d ops and operands",
                    REPLICATED_OP_LIMIT);

@@ -81,8 +81,7 @@ static graphferry_status finish_tfg_node(exporter *ex, exported_node *made, Mlir
 graphferry_status export_tfg_nodes(exporter *ex, MlirBlock block, bool is_generic) {
   VECTOR(MlirOperation) nodes = {0}, get_results = {0};
   pointer_map by_result = {0};
-  for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
-       op = mlirOperationGetNextInBlock(op)) {
+  FOR_EACH_OP (op, block) {
     tfg_kind kind = tfg_kind_of(op);
     if (kind == TFG_GET_RESULT && is_generic) {
       TRY_ALLOC(ex->error, VECTOR_PUSH(ex->scratch, &get_results, op));

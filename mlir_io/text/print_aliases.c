@@ -61,13 +61,11 @@ static void visit_op(printer *p, MlirOperation op) {
   if (!regions || !printer_descend(p, &p->region_depth, MAX_REGION_DEPTH)) return;
   bool shows_arguments = p->options.syntax != SYNTAX_CUSTOM || tfg_kind_of(op) != TFG_FUNCTION;
   for (intptr_t i = 0; i < regions; i++) {
-    for (MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)); block.ptr;
-         block = mlirBlockGetNextInRegion(block)) {
+    FOR_EACH_BLOCK (block, mlirOperationGetRegion(op, i)) {
       for (intptr_t j = 0, count = mlirBlockGetNumArguments(block); shows_arguments && j < count;
            j++)
         visit_location(p, mlirValueGetLocation(mlirBlockGetArgument(block, j)), true);
-      for (MlirOperation inner = mlirBlockGetFirstOperation(block); inner.ptr;
-           inner = mlirOperationGetNextInBlock(inner)) {
+      FOR_EACH_OP (inner, block) {
         visit_op(p, inner);
       }
     }

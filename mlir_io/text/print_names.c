@@ -116,11 +116,9 @@ void assign_names(printer *p, MlirOperation module) {
     size_t first_inner = stack.count;
     /* Generic syntax never uses a number twice. */
     if (p->options.syntax == SYNTAX_CUSTOM) p->names.next = taken.start;
-    for (MlirBlock block = mlirRegionGetFirstBlock(taken.region); block.ptr;
-         block = mlirBlockGetNextInRegion(block)) {
+    FOR_EACH_BLOCK (block, taken.region) {
       if (mlirBlockGetNumArguments(block)) first_argument_number(p, block);
-      for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
-           op = mlirOperationGetNextInBlock(op)) {
+      FOR_EACH_OP (op, block) {
         if (mlirOperationGetNumResults(op)) names_of(p, op);
         push_regions(p, &stack, op);
       }
@@ -199,8 +197,7 @@ void print_block_label(printer *p, MlirBlock block) {
   pointer_map *labels = &p->names.block_labels;
   if (!pointer_map_get(labels, block.ptr)) {
     size_t number = 0;
-    for (MlirBlock each = mlirRegionGetFirstBlock(mlirBlockGetParentRegion(block)); each.ptr;
-         each = mlirBlockGetNextInRegion(each))
+    FOR_EACH_BLOCK (each, mlirBlockGetParentRegion(block))
       printer_allocated(p,
                         pointer_map_put(p->memory, labels, each.ptr, map_value_of_index(number++)));
   }

@@ -114,8 +114,7 @@ static void name_region(namer *n, MlirRegion region) {
   for (MlirBlock block = entry; block.ptr; block = mlirBlockGetNextInRegion(block))
     name_block(n, block, block.ptr == entry.ptr);
   for (MlirBlock block = entry; block.ptr; block = mlirBlockGetNextInRegion(block))
-    for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
-         op = mlirOperationGetNextInBlock(op))
+    FOR_EACH_OP (op, block)
       for (intptr_t i = 0, count = mlirOperationGetNumRegions(op); i < count; i++)
         name_region(n, mlirOperationGetRegion(op, i));
   n->depth--;

@@ -233,13 +233,10 @@ static void restore_location(upstream_op *op, MlirOperation inner, MlirValue arg
 
 static MlirWalkResult restore_inner_locations(MlirOperation outer, void *user) {
   for (intptr_t i = 0; i < mlirOperationGetNumRegions(outer); i++) {
-    for (MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(outer, i)); block.ptr;
-         block = mlirBlockGetNextInRegion(block)) {
+    FOR_EACH_BLOCK (block, mlirOperationGetRegion(outer, i)) {
       for (intptr_t j = 0; j < mlirBlockGetNumArguments(block); j++)
         restore_location(user, (MlirOperation){NULL}, mlirBlockGetArgument(block, j));
-      for (MlirOperation inner = mlirBlockGetFirstOperation(block); inner.ptr;
-           inner = mlirOperationGetNextInBlock(inner))
-        restore_location(user, inner, (MlirValue){NULL});
+      FOR_EACH_OP (inner, block) restore_location(user, inner, (MlirValue){NULL});
     }
   }
   return MlirWalkResultAdvance;
