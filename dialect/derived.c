@@ -50,21 +50,17 @@ static DataType side_dtype(const node_side *side, size_t index) {
                         : side->node->outputs[index].dtype;
 }
 
-static const char *length_attr(const ArgDef *arg) {
-  return *arg->number_attr ? arg->number_attr : arg->type_list_attr;
-}
-
 /* The length of an argument, if something other than the number of values gives it. */
 static bool given_length(const node_side *side, size_t index, size_t *out) {
   const ArgDef *arg = side->args[index];
   *out = 1;
-  if (!*length_attr(arg)) return true;
+  if (!*signature_length_attr(arg)) return true;
   if (side->list_count == 1) return false;
   if (side->segments.sizes && side->segments.count == side->arg_count) {
     *out = (size_t)side->segments.sizes[index];
     return true;
   }
-  return !types_overrule_attr(side->node, length_attr(arg)) &&
+  return !types_overrule_attr(side->node, signature_length_attr(arg)) &&
          signature_length(side->node->info->def, arg, side->node->attrs, out);
 }
 
@@ -94,7 +90,8 @@ static bool add_type_list(deriver *derive, const char *name, const node_side *si
 }
 
 static bool derive_side(deriver *derive, node_side side) {
-  for (size_t i = 0; i < side.arg_count; i++) side.list_count += *length_attr(side.args[i]) != '\0';
+  for (size_t i = 0; i < side.arg_count; i++)
+    side.list_count += *signature_length_attr(side.args[i]) != '\0';
   size_t share, first = 0;
   if (!find_share(&side, &share)) return true;
   for (size_t i = 0, length; i < side.arg_count; i++, first += length) {

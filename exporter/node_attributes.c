@@ -86,10 +86,8 @@ static graphferry_status fold_into_function(node_export *job, size_t owner) {
   exporter *ex = job->ex;
   AttrEntry *entry = ex->entries.items[owner];
   if (!job->growing || entry->value->func != job->growing) TRY(start_growing(job, entry));
-  NameAttrList *function = job->growing;
-  TRY_ALLOC(ex->error, array_extend(ex->memory, (void *)&function->attr, function->n_attr, 1,
-                                    sizeof(AttrEntry *)));
-  function->attr[function->n_attr++] = ex->entries.items[--ex->entries.count];
+  TRY_ALLOC(ex->error,
+            MESSAGE_APPEND(ex->memory, job->growing, attr, ex->entries.items[--ex->entries.count]));
   return GRAPHFERRY_OK;
 }
 

@@ -59,6 +59,15 @@ bool attr_remove(arena *memory, attr_map *attrs, const char *key) {
   return replace_entry(memory, attrs, key, NULL);
 }
 
+bool attr_filter(arena *memory, attr_map *attrs, bool (*keeps)(const char *key)) {
+  attr_map kept = {ARENA_ARRAY(memory, AttrEntry *, attrs->count), 0};
+  if (!kept.entries) return false;
+  for (size_t i = 0; i < attrs->count; i++)
+    if (keeps(attrs->entries[i]->key)) kept.entries[kept.count++] = attrs->entries[i];
+  *attrs = kept;
+  return true;
+}
+
 static int compare_entries(const void *a, const void *b) {
   return strcmp((*(AttrEntry *const *)a)->key, (*(AttrEntry *const *)b)->key);
 }

@@ -22,6 +22,9 @@ const AttrValue *attr_find(attr_map attrs, const char *key);
 bool attr_set(arena *memory, attr_map *attrs, const char *key, const AttrValue *value);
 bool attr_remove(arena *memory, attr_map *attrs, const char *key);
 
+/* Keeps only the entries whose key `keeps` accepts. False when memory runs out. */
+bool attr_filter(arena *memory, attr_map *attrs, bool (*keeps)(const char *key));
+
 /* For building a large map at once: make the entries, then sort them. */
 AttrEntry *attr_entry(arena *memory, const char *key, const AttrValue *value);
 void attr_sort(attr_map attrs);

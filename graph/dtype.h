@@ -41,6 +41,11 @@ static inline DataType dtype_ref(DataType dtype) {
   return dtype == DT(INVALID) ? dtype : (DataType)(dtype_base(dtype) + DTYPE_REF_OFFSET);
 }
 
+/* The type of each part of a complex number. Any other stays as it is. */
+static inline DataType dtype_real(DataType dtype) {
+  return dtype == DT(COMPLEX64) ? DT(FLOAT) : dtype == DT(COMPLEX128) ? DT(DOUBLE) : dtype;
+}
+
 /* The row of the type, or of what it refers to. NULL for DT_INVALID and unknown numbers. */
 const dtype_info *dtype_describe(DataType dtype);
 

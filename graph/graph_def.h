@@ -29,6 +29,9 @@ FunctionDef *function_to_def(arena *memory, const graph_function *function);
 bool node_to_def(arena *memory, const graph_function *function, const graph_node *node,
                  NodeDef *def);
 
+/* Only the fields of a node that have no place in the graph model. */
+NodeDef node_extra_fields(const graph_node *node);
+
 /* Sets the returns of `def` to those that are no result or control result of the function. */
 void function_put_stray_returns(const graph_function *function, FunctionDef *def);
 

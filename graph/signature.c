@@ -44,8 +44,7 @@ DataType signature_fixed_dtype(const ArgDef *arg) {
 
 const char *signature_unbound_attr(const OpDef *def, const ArgDef *arg, attr_map attrs) {
   size_t length;
-  if (!signature_length(def, arg, attrs, &length))
-    return *arg->number_attr ? arg->number_attr : arg->type_list_attr;
+  if (!signature_length(def, arg, attrs, &length)) return signature_length_attr(arg);
   if (length && *arg->type_attr &&
       !binds_as(bound_value(def, arg->type_attr, attrs), ATTR_KIND(TYPE)))
     return arg->type_attr;
@@ -91,16 +90,12 @@ bool input_cursor_next(input_cursor *cursor, DataType *out) {
   return false;
 }
 
-static const char *length_attr(const ArgDef *arg) {
-  return *arg->number_attr ? arg->number_attr : arg->type_list_attr;
-}
-
 /* False if the lists among the arguments may differ in length. */
 static bool common_list_length(const OpDef *def, size_t input_count, size_t *out) {
   const char *shared = NULL;
   size_t lists = 0;
   for (size_t i = 0; i < def->n_input_arg; i++) {
-    const char *name = length_attr(def->input_arg[i]);
+    const char *name = signature_length_attr(def->input_arg[i]);
     if (!*name) continue;
     if (lists++ && !text_equal(name, shared)) return false;
     shared = name;
@@ -133,7 +128,7 @@ bool signature_bind_inputs(arena *memory, graph_node *node, const OpDef *def) {
   bool is_told = common_list_length(def, node->inputs.count, &list_length);
   for (size_t i = 0, first = 0, length; i < def->n_input_arg; i++, first += length) {
     const ArgDef *arg = def->input_arg[i];
-    length = *length_attr(arg) ? list_length : 1;
+    length = *signature_length_attr(arg) ? list_length : 1;
     if ((!is_told && !signature_length(def, arg, node->attrs, &length)) ||
         first + length > node->inputs.count)
       break;

@@ -7,6 +7,11 @@
 /* The most tensors that one argument may stand for. */
 enum { ARGUMENT_LENGTH_LIMIT = 1 << 20 };
 
+/* The attribute that gives the length of a list, or "" if `arg` is one tensor. */
+static inline const char *signature_length_attr(const ArgDef *arg) {
+  return *arg->number_attr ? arg->number_attr : arg->type_list_attr;
+}
+
 /* How many tensors `arg` stands for. False if an attribute that it needs is missing, unbound, of
  * the wrong kind or out of range. The node's own attributes come first, then `def`'s defaults. */
 bool signature_length(const OpDef *def, const ArgDef *arg, attr_map attrs, size_t *out);

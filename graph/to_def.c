@@ -81,6 +81,15 @@ const char *edge_spelling(arena *memory, const graph_function *function, graph_e
   return spell_edges(memory, function, &edge, 1, &covered);
 }
 
+NodeDef node_extra_fields(const graph_node *node) {
+  NodeDef extra = NODE_DEF__INIT;
+  if (!node->extra_fields) return extra;
+  extra.base = node->extra_fields->base;
+  extra.experimental_debug_info = node->extra_fields->experimental_debug_info;
+  extra.experimental_type = node->extra_fields->experimental_type;
+  return extra;
+}
+
 bool node_to_def(arena *memory, const graph_function *function, const graph_node *node,
                  NodeDef *def) {
   *def = node->extra_fields ? *node->extra_fields : (NodeDef)NODE_DEF__INIT;

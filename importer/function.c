@@ -145,9 +145,7 @@ static graphferry_status take_names(importer *im, const char *key, MlirNamedAttr
 static graphferry_status draft_entry(importer *im) {
   const graph_function *main = im->function;
   for (size_t i = 0; i < main->attrs.count; i++) TRY(add_prefixed(im, "", main->attrs.entries[i]));
-  if (!main->arguments.count && !main->results.count && !main->control_results.count &&
-      !im->options->entry_function)
-    return GRAPHFERRY_OK;
+  if (!graph_has_entry(im->graph) && !im->options->entry_function) return GRAPHFERRY_OK;
   MlirNamedAttribute members[3];
   im->conv.text.size = 0;
   for (size_t i = 0; i < main->control_results.count; i++)

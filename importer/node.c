@@ -1,6 +1,7 @@
 /* One node as an op: its name, result types, location and notes. */
 #include "dialect/types.h"
 #include "graph/colocation.h"
+#include "graph/graph_def.h"
 #include "graph/names.h"
 #include "importer/state.h"
 #include "transforms/effects.h"
@@ -119,15 +120,6 @@ static graphferry_status note_stale_colocation(importer *im, const graph_node *n
   if (colocation_find_stale(node, &im->main_names).data)
     im->draft.notes.values[NOTE_STALE_CLASS] = mlirUnitAttrGet(im->conv.context);
   return GRAPHFERRY_OK;
-}
-
-NodeDef node_extra_fields(const graph_node *node) {
-  NodeDef extra = NODE_DEF__INIT;
-  if (!node->extra_fields) return extra;
-  extra.base = node->extra_fields->base;
-  extra.experimental_debug_info = node->extra_fields->experimental_debug_info;
-  extra.experimental_type = node->extra_fields->experimental_type;
-  return extra;
 }
 
 static graphferry_status draft_afresh(importer *im, const graph_node *node, bool verbatim,

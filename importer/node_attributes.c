@@ -75,9 +75,7 @@ static graphferry_status keep_in_extra_fields(node_import *import, const char *k
   importer *im = import->im;
   NodeDef *extra = import->extra;
   AttrEntry *entry = attr_entry(im->scratch, key, value);
-  TRY_ALLOC(im->error, entry && array_extend(im->scratch, (void *)&extra->attr, extra->n_attr, 1,
-                                             sizeof(AttrEntry *)));
-  extra->attr[extra->n_attr++] = entry;
+  TRY_ALLOC(im->error, entry && MESSAGE_APPEND(im->scratch, extra, attr, entry));
   return GRAPHFERRY_OK;
 }
 

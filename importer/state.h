@@ -91,9 +91,6 @@ const NodeDef__ExperimentalDebugInfo *take_origins(const importer *im, const gra
 
 graphferry_status note_respelt_inputs(importer *im, const graph_node *node);
 
-/* The fields of a node that have no place in the graph model. */
-NodeDef node_extra_fields(const graph_node *node);
-
 /* Drafts all of a node but its control inputs and its place in the file, after draft_reset
  * and any notes on those, and sets the name, location, types and attributes of `out`. The types are
  * in `im->types`. */

@@ -5,12 +5,8 @@
 #include "graph/graph_def.h"
 
 NodeDef node_residual(const graph_node *node, const graphferry_diff_options *options) {
-  NodeDef residual = NODE_DEF__INIT;
-  if (!node->extra_fields) return residual;
-  residual.base = node->extra_fields->base;
-  residual.experimental_type = node->extra_fields->experimental_type;
-  if (options->exact)
-    residual.experimental_debug_info = node->extra_fields->experimental_debug_info;
+  NodeDef residual = node_extra_fields(node);
+  if (!options->exact) residual.experimental_debug_info = NULL;
   return residual;
 }
 

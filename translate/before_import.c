@@ -196,16 +196,8 @@ static graphferry_status add_function_attrs(const preparation *job, graph_functi
 }
 
 /* TensorFlow keeps only the internal attributes of an argument or result that are not its type. */
-static bool drop_value_attrs(arena *memory, attr_map *attrs) {
-  attr_map all = *attrs;
-  *attrs = (attr_map){ARENA_ARRAY(memory, AttrEntry *, all.count), 0};
-  for (size_t i = 0; attrs->entries && i < all.count; i++) {
-    const char *key = all.entries[i]->key;
-    if (*key == '_' && !text_equal(key, OUTPUT_SHAPES_KEY) && !text_equal(key, "_handle_dtypes") &&
-        !text_equal(key, "_handle_shapes"))
-      attrs->entries[attrs->count++] = all.entries[i];
-  }
-  return attrs->entries != NULL;
+static bool is_kept_on_value(const char *key) {
+  return *key == '_' && !word_list_has(OUTPUT_SHAPES_KEY " _handle_dtypes _handle_shapes", key);
 }
 
 static graphferry_status drop_signature_attrs(const preparation *job) {
@@ -213,9 +205,11 @@ static graphferry_status drop_signature_attrs(const preparation *job) {
   for (size_t id = 0; id < job->graph->functions.count; id++) {
     const graph_function *function = job->graph->functions.items[id];
     for (size_t i = 0; i < function->arguments.count; i++)
-      TRY_ALLOC(job->error, drop_value_attrs(memory, &function->arguments.items[i]->attrs));
+      TRY_ALLOC(job->error,
+                attr_filter(memory, &function->arguments.items[i]->attrs, is_kept_on_value));
     for (size_t i = 0; i < function->results.count; i++)
-      TRY_ALLOC(job->error, drop_value_attrs(memory, &function->results.items[i].attrs));
+      TRY_ALLOC(job->error,
+                attr_filter(memory, &function->results.items[i].attrs, is_kept_on_value));
   }
   return GRAPHFERRY_OK;
 }

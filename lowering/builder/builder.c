@@ -55,7 +55,7 @@ MlirType element_type(builder *b, DataType dtype) {
   case DT(FLOAT): return mlirF32TypeGet(b->context);
   case DT(DOUBLE): return mlirF64TypeGet(b->context);
   case DT(COMPLEX64):
-  case DT(COMPLEX128): return mlirComplexTypeGet(element_type(b, real_type(dtype)));
+  case DT(COMPLEX128): return mlirComplexTypeGet(element_type(b, dtype_real(dtype)));
   default: return mlirIntegerTypeGet(b->context, width_of(dtype));
   }
 }

@@ -73,11 +73,6 @@ static inline unsigned width_of(DataType dtype) {
   return dtype == DT(BOOL) ? 1 : 8U * dtype_describe(dtype)->size;
 }
 
-/* The type of a complex number's parts, or else `dtype`. */
-static inline DataType real_type(DataType dtype) {
-  return dtype == DT(COMPLEX64) ? DT(FLOAT) : dtype == DT(COMPLEX128) ? DT(DOUBLE) : dtype;
-}
-
 /* The type in which sums of `dtype` are kept. */
 static inline DataType accumulator_type(DataType dtype) {
   return dtype == DT(HALF) || dtype == DT(BFLOAT16) ? DT(FLOAT) : dtype;

@@ -84,7 +84,7 @@ scalar scalar_integer(builder *b, DataType dtype, int64_t value) {
 scalar scalar_number(builder *b, DataType dtype, double value) {
   if (is_integral(dtype)) return scalar_integer(b, dtype, (int64_t)value);
   if (family_of(dtype) == DTYPE_COMPLEX)
-    return convert(b, scalar_number(b, real_type(dtype), value), dtype);
+    return convert(b, scalar_number(b, dtype_real(dtype), value), dtype);
   int64_t bits;
   memcpy(&bits, &value, sizeof bits);
   return constant(b, dtype, bits);
@@ -324,7 +324,7 @@ static scalar convert_float(builder *b, scalar x, DataType dtype) {
 
 scalar convert(builder *b, scalar x, DataType dtype) {
   if (x->dtype == dtype) return x;
-  DataType from = real_type(x->dtype), to = real_type(dtype);
+  DataType from = dtype_real(x->dtype), to = dtype_real(dtype);
   if (from == x->dtype && to == dtype) {
     if (dtype == DT(BOOL)) return not_equal(b, x, like(b, x, 0));
     return is_integral(from) ? convert_integer(b, x, dtype) : convert_float(b, x, dtype);

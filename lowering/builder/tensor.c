@@ -67,7 +67,7 @@ tensor *build_from_dims(builder *b, DataType dtype, dims values) {
 
 static scalar constant_element(builder *b, const tensor_view *view, uint64_t index) {
   if (is_integral(view->dtype)) return scalar_integer(b, view->dtype, tensor_integer(view, index));
-  DataType part = real_type(view->dtype);
+  DataType part = dtype_real(view->dtype);
   scalar real = scalar_number(b, part, tensor_number(view, index, 0));
   if (part == view->dtype) return real;
   return scalar_emit(b, "complex.create", view->dtype, real,

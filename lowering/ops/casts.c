@@ -4,7 +4,7 @@
 static tensor *lower_cast(builder *b, const operation *op) {
   DataType from = op->in[0]->dtype, to = output_dtype(op, 0);
   if (bool_attr(op, "Truncate") && !is_integral(from) && !is_integral(to) &&
-      width_of(real_type(to)) < width_of(real_type(from)))
+      width_of(dtype_real(to)) < width_of(dtype_real(from)))
     return refuse(b, "a Cast that truncates instead of rounding is not lowered");
   return build_convert(b, op->in[0], to);
 }
@@ -40,7 +40,7 @@ static tensor *lower_bitcast(builder *b, const operation *op) {
   tensor *x = op->in[0];
   DataType to = output_dtype(op, 0);
   unsigned from_width = width_of(x->dtype), to_width = width_of(to);
-  if (real_type(to) != to || real_type(x->dtype) != x->dtype || from_width == 1 || to_width == 1)
+  if (dtype_real(to) != to || dtype_real(x->dtype) != x->dtype || from_width == 1 || to_width == 1)
     return refuse(b, "it is not lowered for bool and complex numbers");
   if (to_width > from_width &&
       (!x->shape.rank || !is_known(x->shape.at[x->shape.rank - 1], to_width / from_width)))

@@ -37,7 +37,7 @@ static scalar negate(builder *b, const scalar *x) {
 }
 
 static scalar absolute(builder *b, const scalar *x) {
-  if (is_complex(x[0])) return scalar_emit(b, "complex.abs", real_type(x[0]->dtype), x[0], NULL);
+  if (is_complex(x[0])) return scalar_emit(b, "complex.abs", dtype_real(x[0]->dtype), x[0], NULL);
   if (is_float(x[0])) return unary(b, "math.absf", x[0]);
   return choose(b, is_negative(b, x[0]), negate(b, x), x[0]);
 }

@@ -14,7 +14,7 @@ static tensor *roots_of_unity(builder *b, DataType dtype, scalar length, bool is
     scalar angle = multiply(b, turn, like(b, turn, is_inverse ? 2 * M_PI : -2 * M_PI)), parts[2];
     for (int i = 0; i < 2; i++) {
       parts[i] = scalar_emit(b, i ? "math.sin" : "math.cos", DT(DOUBLE), angle, NULL);
-      parts[i] = convert(b, is_inverse ? divide(b, parts[i], whole) : parts[i], real_type(dtype));
+      parts[i] = convert(b, is_inverse ? divide(b, parts[i], whole) : parts[i], dtype_real(dtype));
     }
     each.value = scalar_emit(b, "complex.create", dtype, parts[0], parts[1]);
   }

@@ -40,8 +40,7 @@ graphferry_status graph_flatten(graphferry_graph *graph, const graphferry_listen
   if (!main->results.count && !main->control_results.count)
     TRY(flatten_keep_model(graph, listener, error));
   TRY(graph_functionalize(graph, (functionalize_options){0}, listener, error));
-  bool is_whole = !main->arguments.count && !main->results.count && !main->control_results.count;
-  if (is_whole) TRY(entry_from_arg_nodes(graph, true, error));
+  if (!graph_has_entry(graph)) TRY(entry_from_arg_nodes(graph, true, error));
   TRY_ALLOC(error, lift_placeholders(graph->memory, main));
   if (!main->results.count && !main->control_results.count)
     TRY_ALLOC(error, flatten_return_sinks(graph->memory, main));

@@ -8,10 +8,6 @@ static bool is_inexact(const dtype_info *type) {
   return type->family == DTYPE_FLOAT || type->family == DTYPE_COMPLEX;
 }
 
-static DataType part_dtype(DataType dtype) {
-  return dtype == DT(COMPLEX64) ? DT(FLOAT) : dtype == DT(COMPLEX128) ? DT(DOUBLE) : dtype;
-}
-
 number number_at(const tensor_view *tensor, uint64_t index) {
   if (tensor->dtype == DT(FLOAT) && index < tensor->stored) { /* Weights, which are many. */
     float value;
@@ -27,9 +23,9 @@ number number_at(const tensor_view *tensor, uint64_t index) {
 void number_store(DataType dtype, number value, void *element) {
   const dtype_info *type = dtype_describe(dtype);
   if (is_inexact(type)) {
-    tensor_store_float(part_dtype(dtype), value.real, element);
+    tensor_store_float(dtype_real(dtype), value.real, element);
     if (type->family == DTYPE_COMPLEX)
-      tensor_store_float(part_dtype(dtype), value.imaginary, (char *)element + type->size / 2);
+      tensor_store_float(dtype_real(dtype), value.imaginary, (char *)element + type->size / 2);
   } else {
     if (dtype == DT(INT4) || dtype == DT(UINT4)) value.integer &= 0xF;
     memcpy(element, &value.integer, type->size);
@@ -46,12 +42,12 @@ static double rounded(DataType dtype, double value) {
 /* TensorFlow runs its kernels with subnormal numbers flushed to zero. It computes narrow floats as
  * float32. */
 static double flushed(const dtype_info *type, double value) {
-  double least = part_dtype(type->dtype) == DT(DOUBLE) ? DBL_MIN : FLT_MIN;
+  double least = dtype_real(type->dtype) == DT(DOUBLE) ? DBL_MIN : FLT_MIN;
   return fabs(value) < least ? copysign(0, value) : value;
 }
 
 bool number_is_normal(const dtype_info *type, double value) {
-  return !is_inexact(type) || isnormal(flushed(type, rounded(part_dtype(type->dtype), value)));
+  return !is_inexact(type) || isnormal(flushed(type, rounded(dtype_real(type->dtype), value)));
 }
 
 /* `order` is negative, zero or positive, or NaN if an operand is. */
@@ -230,7 +226,7 @@ static bool float_to_integer(const dtype_info *to, double value, int64_t *out) {
 
 bool number_cast(const dtype_info *from, const dtype_info *to, number value, number *out) {
   *out = value;
-  bool to_double = part_dtype(to->dtype) == DT(DOUBLE);
+  bool to_double = dtype_real(to->dtype) == DT(DOUBLE);
   if (!is_inexact(from)) {
     uint64_t bits = (uint64_t)value.integer;
     if (from->family == DTYPE_UNSIGNED)

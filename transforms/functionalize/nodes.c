@@ -66,23 +66,15 @@ graph_node *flow_copy_node(flow *f, const graph_node *original, region *target) 
   return made ? copy : NULL;
 }
 
-/* Keeps what tools attached to the node, apart from shapes of outputs that it no longer has. */
-static bool keep_only_annotations(arena *memory, graph_node *node) {
-  attr_map kept = {ARENA_ARRAY(memory, AttrEntry *, node->attrs.count), 0};
-  if (!kept.entries) return false;
-  for (size_t i = 0; i < node->attrs.count; i++) {
-    AttrEntry *entry = node->attrs.entries[i];
-    if (entry->key[0] == '_' && !text_equal(entry->key, "_output_shapes"))
-      kept.entries[kept.count++] = entry;
-  }
-  node->attrs = kept;
-  return true;
+/* What tools attached to a node, apart from the shapes of outputs that it no longer has. */
+static bool is_annotation(const char *key) {
+  return *key == '_' && !text_equal(key, "_output_shapes");
 }
 
 graphferry_status flow_make_pass_through(flow *f, graph_node *node, graph_edge value) {
   arena *memory = f->graph->memory;
   node->inputs.count = 0;
-  TRY_ALLOC(f->error, keep_only_annotations(memory, node));
+  TRY_ALLOC(f->error, attr_filter(memory, &node->attrs, is_annotation));
   if (value.port == CONTROL_PORT) {
     node->op = "NoOp";
     TRY_ALLOC(f->error, !value.node || graph_add_control(f->graph, node, value.node));
