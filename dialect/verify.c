@@ -20,7 +20,7 @@ typedef struct verifier {
   bool in_tfg; /* Inside a TFG graph or function, where ops may come in any order. */
   size_t depth;
   MlirOperation isolated; /* The nearest function or module around the op at hand. */
-  size_t sights_for_mlir; /* Registered ops, and what involves several blocks, so far. */
+  size_t left_to_mlir;    /* Counts registered ops and uses of several blocks, which MLIR checks. */
   VECTOR(plain_graph) plain_graphs;
 } verifier;
 
@@ -99,7 +99,7 @@ static bool is_defined_before(verifier *v, MlirValue value, MlirOperation user) 
     if (mlirOperationGetBlock(op).ptr == block.ptr)
       return !definer.ptr || v->in_tfg || mlirOperationIsBeforeInBlock(definer, op);
   /* MLIR does check dominance between the blocks of a region. */
-  v->sights_for_mlir++;
+  v->left_to_mlir++;
   MlirRegion region = mlirBlockGetParentRegion(block);
   for (MlirOperation op = user; op.ptr != v->isolated.ptr; op = mlirOperationGetParentOperation(op))
     if (mlirBlockGetParentRegion(mlirOperationGetBlock(op)).ptr == region.ptr) return true;
@@ -213,7 +213,7 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
 static graphferry_status check_block(verifier *v, MlirBlock block, MlirOperation owner,
                                      op_kind owner_kind) {
   op_kind last = OP_OTHER;
-  v->sights_for_mlir += mlirBlockGetNextInRegion(block).ptr != NULL;
+  v->left_to_mlir += mlirBlockGetNextInRegion(block).ptr != NULL;
   FOR_EACH_OP (op, block) {
     last = op_kind_of(op);
     TRY(check_op(v, op, last, owner_kind));
@@ -239,14 +239,14 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
   if (kind == OP_CALL) TRY(check_call(v, op));
   if (kind >= OP_GRAPH) TRY(check_executor_op(v, op, kind));
   bool is_registered = mlirOperationGetTypeID(op).ptr;
-  v->sights_for_mlir += (is_registered && kind != OP_CALL) || mlirOperationGetNumSuccessors(op);
+  v->left_to_mlir += (is_registered && kind != OP_CALL) || mlirOperationGetNumSuccessors(op);
   intptr_t regions = mlirOperationGetNumRegions(op);
   if (!regions) return GRAPHFERRY_OK;
   if (v->depth == MAX_REGION_DEPTH) {
     (void)fault(v, op, "regions nest more than %d deep", MAX_REGION_DEPTH);
     return GRAPHFERRY_TOO_LARGE;
   }
-  size_t sights = v->sights_for_mlir, inner_graphs = v->plain_graphs.count;
+  size_t left_before = v->left_to_mlir, inner_graphs = v->plain_graphs.count;
   MlirOperation isolated = v->isolated;
   bool was_in_tfg = v->in_tfg, starts_tfg = in_tfg == TFG_GRAPH || in_tfg == TFG_FUNCTION;
   if (kind == OP_FUNCTION || kind == OP_MODULE || starts_tfg) v->isolated = op;
@@ -257,7 +257,7 @@ static graphferry_status check_op(verifier *v, MlirOperation op, op_kind kind, o
   v->depth--;
   v->isolated = isolated;
   v->in_tfg = was_in_tfg;
-  if (is_registered || regions > 1 || kind == OP_ISLAND || v->sights_for_mlir != sights)
+  if (is_registered || regions > 1 || kind == OP_ISLAND || v->left_to_mlir != left_before)
     return GRAPHFERRY_OK;
   v->plain_graphs.count = inner_graphs;
   plain_graph graph = {.region = mlirOperationGetRegion(op, 0)};

@@ -32,8 +32,9 @@ bool may_read_whole_list(const checker *check, const graph_node *node);
 /* `what` and `index` say where the edge ends, as in "input 2". */
 void check_edge(checker *check, const char *what, size_t index, graph_edge edge, DataType expected);
 
-/* Without a fatal problem here, the node has an input for each argument that is not a list. */
-void check_inputs(checker *check, bool has_sound_twin);
+/* Without a fatal problem here, the node has an input for each argument that is not a list.
+ * `is_cached` says that a node like it is in `sound_nodes`. */
+void check_inputs(checker *check, bool is_cached);
 
 void check_values(checker *check, attr_map attrs);
 void check_attrs_against_op(checker *check, const OpDef *def);

@@ -16,7 +16,7 @@ static graphferry_status link_body(linker *link, graph_function *function, NodeD
                                    size_t count) {
   graphferry_graph *graph = link->graph;
   link->function = function;
-  link->open_ports = (string_map){0};
+  link->unknown_ports = (string_map){0};
   TRY_ALLOC(link->error, VECTOR_RESERVE(graph->memory, &function->nodes, count));
   for (size_t i = 0; i < count; i++) {
     graph_node *node = graph_add_node(graph, function, defs[i]->name, defs[i]->op);

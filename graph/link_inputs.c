@@ -72,9 +72,10 @@ static graphferry_status find_output(linker *link, span name, edge_run *run) {
 }
 
 /* Each spelling that the body uses for an unknown output becomes a port. */
-static graphferry_status find_open_port(linker *link, span spelling, span output, edge_run *run) {
+static graphferry_status find_unknown_port(linker *link, span spelling, span output,
+                                           edge_run *run) {
   graph_node *node = run->first.node;
-  void **port = string_map_slot(link->scratch, &link->open_ports, spelling);
+  void **port = string_map_slot(link->scratch, &link->unknown_ports, spelling);
   TRY_ALLOC(link->error, port);
   if (!*port) {
     *port = map_value_of_index(node->port_names.count);
@@ -116,7 +117,7 @@ static graphferry_status find_in_function(linker *link, span spelling, edge_run 
   }
   span output = span_after(spelling, colon + 1);
   if (node->kind == NODE_ARGUMENT) return find_argument_element(link, spelling, output, run);
-  if (node->outputs_unknown) return find_open_port(link, spelling, output, run);
+  if (node->outputs_unknown) return find_unknown_port(link, spelling, output, run);
 
   colon = span_find(output, ':');
   TRY(find_output(link, (span){output.data, colon}, run));

@@ -13,8 +13,8 @@ typedef struct linker {
   resolved_nodes resolved;
 
   graph_function *function;
-  string_map nodes;      /* By name. */
-  string_map open_ports; /* By the whole spelling. */
+  string_map nodes;         /* By name. */
+  string_map unknown_ports; /* By the whole spelling. */
 } linker;
 
 /* What one input names: `count` consecutive outputs from `first`, or nothing if `count` is 0. */

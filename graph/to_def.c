@@ -129,9 +129,9 @@ static NodeDef **build_nodes(arena *memory, const graph_function *function) {
   return list;
 }
 
-static ArgDef *build_arg(arena *memory, const ArgDef *rest, const char *name, DataType dtype) {
-  bool rest_fits = rest && rest->type == dtype;
-  ArgDef *arg = message_start_from(memory, rest_fits ? rest : NULL, &arg_def__descriptor);
+static ArgDef *build_arg(arena *memory, const ArgDef *old, const char *name, DataType dtype) {
+  bool old_fits = old && old->type == dtype;
+  ArgDef *arg = message_start_from(memory, old_fits ? old : NULL, &arg_def__descriptor);
   if (!arg) return NULL;
   arg->name = (char *)name;
   arg->type = dtype;
@@ -260,9 +260,9 @@ static bool fill_arg_attrs(arena *memory, const graph_function *function, Functi
   for (size_t i = 0; i < arguments && i < function->arguments.count; i++) {
     attr_map attrs = function->arguments.items[i]->attrs;
     bool had_entry = old < def->n_arg_attr && def->arg_attr[old]->key == i;
-    bool was_idle = had_entry && arg_attr_entry_is_unused(def->arg_attr[old], arguments);
+    bool was_unused = had_entry && arg_attr_entry_is_unused(def->arg_attr[old], arguments);
     old += had_entry;
-    if (!attrs.count && !was_idle) continue;
+    if (!attrs.count && !was_unused) continue;
     if (!(entries[count] = build_arg_attrs(memory, i, attrs))) return false;
     if (had_entry) entries[count]->value->base = def->arg_attr[old - 1]->value->base;
     count++;

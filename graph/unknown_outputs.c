@@ -42,9 +42,8 @@ static size_t count_from_attrs(const graph_node *node) {
 }
 
 static DataType dtype_from_attrs(const graph_node *node, size_t port) {
-  if (node->info)
-    return DT(
-        INVALID); /* A known op gets here if an attribute that gives its outputs has no value. */
+  /* A known op gets here if an attribute that gives its outputs has no value. */
+  if (node->info) return DT(INVALID);
   const AttrValue *types = output_type_attr(node);
   const AttrValue__ListValue *list = attr_as_list(types);
   bool ports_are_in_order = !node->port_names.count;

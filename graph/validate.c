@@ -102,9 +102,9 @@ static void check_node(checker *check, const graph_node *node) {
   check->node = node;
   check_name_is_unique(check);
   size_t earlier_problems = check->problems->count;
-  const graph_node **twin = &check->sound_nodes[node_cache_slot(node)];
-  bool has_sound_twin = nodes_are_alike(node, *twin);
-  if (!has_sound_twin) check_values(check, node->attrs);
+  const graph_node **cached = &check->sound_nodes[node_cache_slot(node)];
+  bool is_cached = nodes_are_alike(node, *cached);
+  if (!is_cached) check_values(check, node->attrs);
   if (node->kind == NODE_ARGUMENT) {
     if (!check->function->name && !*node->name)
       checker_report(check, PROBLEM_ILLEGAL_NAME, true, "an input has no name");
@@ -115,10 +115,11 @@ static void check_node(checker *check, const graph_node *node) {
         check, PROBLEM_ILLEGAL_NAME, !*node->name,
         "TensorFlow will refuse this name, as it allows only letters, digits and . _ / - >; "
         "`repair` renames the node");
-  if (!has_sound_twin) check_op(check);
-  check_inputs(check, has_sound_twin);
+  if (!is_cached) check_op(check);
+  check_inputs(check, is_cached);
   if (!check->function->name) check_stale_attrs(check);
-  if (check->problems->count == earlier_problems && !may_read_whole_list(check, node)) *twin = node;
+  if (check->problems->count == earlier_problems && !may_read_whole_list(check, node))
+    *cached = node;
 }
 
 static void check_function_name(checker *check) {

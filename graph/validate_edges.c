@@ -136,12 +136,12 @@ static bool check_input_count(checker *check, const OpDef *def) {
   return false;
 }
 
-void check_inputs(checker *check, bool has_sound_twin) {
+void check_inputs(checker *check, bool is_cached) {
   const graph_node *node = check->node;
   const OpDef *def = node_binding_signature(node);
-  if (!has_sound_twin && def && check_bindings(check, def, def->input_arg, def->n_input_arg))
+  if (!is_cached && def && check_bindings(check, def, def->input_arg, def->n_input_arg))
     (void)check_bindings(check, def, def->output_arg, def->n_output_arg);
-  bool fits = !has_sound_twin && check_input_count(check, def);
+  bool fits = !is_cached && check_input_count(check, def);
   if (node->data_after_control)
     checker_report(check, PROBLEM_BAD_INPUT, true,
                    "a data input follows a control input; list the '^' inputs last");

@@ -10,8 +10,7 @@ typedef struct function_builder {
   importer *im;
   const graph_function *function;
   FunctionDef extra;
-  bool spells_signature; /* The signature does not follow from the types, so it needs an attribute.
-                          */
+  bool spells_signature; /* It does not follow from the types, so it needs an attribute. */
   MlirBlock block;
   type_list argument_types;
   attribute_list argument_attributes;

@@ -125,9 +125,9 @@ static bool respell_body(arena *memory, equality *rules, graph_function *functio
   function_sort_control_results(function);
   function_renumber(function);
   if (!function->extra_fields) return true;
-  FunctionDef *rest = message_shallow_copy(memory, &function->extra_fields->base);
-  function->extra_fields = rest;
-  return rest && drop_empty_arg_attrs(memory, rest);
+  FunctionDef *extra = message_shallow_copy(memory, &function->extra_fields->base);
+  function->extra_fields = extra;
+  return extra && drop_empty_arg_attrs(memory, extra);
 }
 
 /* Chooses the new names of functions: their stems, numbered where these clash. */
@@ -228,20 +228,21 @@ static bool respell_gradients(const value_speller *speller, graphferry_graph *gr
 }
 
 static bool respell_registered_gradients(const value_speller *speller,
-                                         const graphferry_graph *graph, GraphDef *rest) {
+                                         const graphferry_graph *graph, GraphDef *extra) {
   size_t count = registered_gradient_count(graph);
   if (!count) return true;
   RegisteredGradient **entries = ARENA_ARRAY(graph->memory, RegisteredGradient *, count);
-  if (!rest->library) rest->library = message_new(graph->memory, &function_def_library__descriptor);
-  if (!entries || !rest->library) return false;
+  if (!extra->library)
+    extra->library = message_new(graph->memory, &function_def_library__descriptor);
+  if (!entries || !extra->library) return false;
   for (size_t i = 0; i < count; i++) {
     entries[i] = message_shallow_copy(graph->memory,
                                       &graph->extra_fields->library->registered_gradients[i]->base);
     if (!entries[i]) return false;
     entries[i]->gradient_func = canonical_function_name(speller, entries[i]->gradient_func);
   }
-  rest->library->registered_gradients = entries;
-  rest->library->n_registered_gradients =
+  extra->library->registered_gradients = entries;
+  extra->library->n_registered_gradients =
       sort_as_set((void *)entries, count, compare_registered_gradients);
   return true;
 }
@@ -263,11 +264,12 @@ graphferry_status graph_canonicalize(graphferry_graph *graph, const graphferry_l
   for (size_t id = 0; id < count; id++)
     TRY_ALLOC(error, respell_values(&speller, graph->functions.items[id]));
 
-  GraphDef *rest = graph_residual(graph->memory, graph, &rules.options);
+  GraphDef *extra = graph_residual(graph->memory, graph, &rules.options);
   VersionDef *versions = normal_versions(graph->memory, graph);
-  TRY_ALLOC(error, rest && versions && respell_gradients(&speller, graph) &&
-                       respell_registered_gradients(&speller, graph, rest) && !rules.out_of_memory);
-  graph->extra_fields = rest;
+  TRY_ALLOC(error, extra && versions && respell_gradients(&speller, graph) &&
+                       respell_registered_gradients(&speller, graph, extra) &&
+                       !rules.out_of_memory);
+  graph->extra_fields = extra;
   graph->versions = message_is_empty(&versions->base) ? NULL : versions;
   string_map details = {0};
   for (size_t id = 0; id < count; id++) {

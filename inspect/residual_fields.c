@@ -78,18 +78,18 @@ const FunctionDef *function_residual(arena *memory, const graph_function *functi
 GraphDef *graph_residual(arena *memory, const graphferry_graph *graph,
                          const graphferry_diff_options *options) {
   GraphDef *residual = message_new(memory, &graph_def__descriptor);
-  const GraphDef *rest = graph->extra_fields;
-  if (!residual || !rest) return residual;
-  residual->base = rest->base;
-  if (!options->ignore_versions) residual->version = rest->version;
-  if (options->exact) residual->debug_info = rest->debug_info;
-  if (!rest->library) return residual;
+  const GraphDef *extra = graph->extra_fields;
+  if (!residual || !extra) return residual;
+  residual->base = extra->base;
+  if (!options->ignore_versions) residual->version = extra->version;
+  if (options->exact) residual->debug_info = extra->debug_info;
+  if (!extra->library) return residual;
 
   FunctionDefLibrary *library = message_new(memory, &function_def_library__descriptor);
   if (!library) return NULL;
-  library->base = rest->library->base;
+  library->base = extra->library->base;
   bool is_spelt_empty = graph->functions.count == 1 && !graph->gradients.count &&
-                        !rest->library->n_registered_gradients;
+                        !extra->library->n_registered_gradients;
   if (!message_is_empty(&library->base) || (options->exact && is_spelt_empty))
     residual->library = library;
   return residual;

@@ -175,7 +175,7 @@ static graphferry_status add_variable(object_graph *objects, int32_t id, const S
   const char *own = arena_format(memory, "object %d", id);
   shape declared;
   /* The model's own node of this name is left to its saver. */
-  graph_node *twin = string_map_get(&objects->nodes_by_name, span_of(saved->name));
+  graph_node *namesake = string_map_get(&objects->nodes_by_name, span_of(saved->name));
   graph_node *node = *out =
       add_node(objects, *saved->name ? saved->name : "Variable", "VarHandleOp");
   TRY_ALLOC(error,
@@ -183,9 +183,9 @@ static graphferry_status add_variable(object_graph *objects, int32_t id, const S
                 attr_set(memory, &node->attrs, "dtype", attr_type(memory, saved->dtype)) &&
                 attr_set(memory, &node->attrs, "shape", attr_shape(memory, declared)) &&
                 attr_set(memory, &node->attrs, "shared_name", attr_string(memory, span_of(own))));
-  if (twin && node_is_variable(twin) && !pointer_map_get(&objects->object_of, twin)) {
-    const char *name = twin->name;
-    twin->name = node->name;
+  if (namesake && node_is_variable(namesake) && !pointer_map_get(&objects->object_of, namesake)) {
+    const char *name = namesake->name;
+    namesake->name = node->name;
     node->name = name;
   }
   return graph_resolve_node(objects->graph, graph_main(objects->graph), node, error);

@@ -113,7 +113,7 @@ bool reach_whole_library(graphferry_graph *graph) {
 
 /* Newer releases leave colocations with nodes that are gone, and more shapes than outputs, in their
  * functions. tf.saved_model.load of 1.14 refuses both. */
-static bool drop_stale_hints(arena *memory, const graph_function *function) {
+static bool drop_stale_attrs(arena *memory, const graph_function *function) {
   string_map names;
   bool has_colocations = function_has_attr(function, "_class");
   if (has_colocations && !function_index_names(memory, function, &names)) return false;
@@ -178,7 +178,7 @@ static graphferry_status rewrite(retargeting *job, graphferry_graph *graph, bool
                      error));
   graph_main(graph)->attrs = own_attrs;
   for (size_t id = 1; id < graph->functions.count; id++)
-    TRY_ALLOC(error, drop_stale_hints(graph->memory, graph->functions.items[id]));
+    TRY_ALLOC(error, drop_stale_attrs(graph->memory, graph->functions.items[id]));
   TRY(model_with_graph(base, graph, with_objects, out, error));
   if (with_objects || !(base->meta->object_graph_def || is_before(job->id, "1.13")))
     return GRAPHFERRY_OK;

@@ -41,8 +41,8 @@ static const finding_cause problem_causes[PROBLEM_KIND_COUNT] = {
     [PROBLEM_TYPE_MISMATCH] = CAUSE_TYPE,
     [PROBLEM_REF_MISMATCH] = CAUSE_REF,
     [PROBLEM_ILLEGAL_NAME] = CAUSE_NAME,
-    [PROBLEM_STALE_COLOCATION] = CAUSE_STALE_HINT,
-    [PROBLEM_STALE_SHAPES] = CAUSE_STALE_HINT,
+    [PROBLEM_STALE_COLOCATION] = CAUSE_STALE_ATTR,
+    [PROBLEM_STALE_SHAPES] = CAUSE_STALE_ATTR,
 };
 
 static findings *at(checker *check, const graph_function *function, const graph_node *node) {
@@ -199,9 +199,9 @@ static graphferry_status check_nodes(checker *check, graph_function *function) {
   return reader.status;
 }
 
-static graphferry_status add_stale_hint(void *user, graph_function *function, graph_node *node,
-                                        const char *reason) {
-  finding_kind what = {CAUSE_STALE_HINT, releases_with_op_lists() & ~quirks_of_shapes(node),
+static graphferry_status add_stale_shapes(void *user, graph_function *function, graph_node *node,
+                                          const char *reason) {
+  finding_kind what = {CAUSE_STALE_ATTR, releases_with_op_lists() & ~quirks_of_shapes(node),
                        "`repair` drops it", .is_warning = function->name != NULL};
   findings_add(at(user, function, node), what, "%s", reason);
   return GRAPHFERRY_OK;
@@ -226,7 +226,7 @@ static graphferry_status check_all(checker *check) {
     has_fatal |= problems.items[i].fatal;
   }
   if (graph->versions) check_stamp(check, graph->versions);
-  TRY(shapes_find_stale_output_shapes(graph, add_stale_hint, check, check->error));
+  TRY(shapes_find_stale_output_shapes(graph, add_stale_shapes, check, check->error));
   TRY(shapes_find_contradictions(graph, add_contradiction, check, check->error));
   TRY(check_entry(check));
   if (!check->rules.retargeting && !has_fatal) TRY(types_infer(graph, check->error));

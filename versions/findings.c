@@ -17,7 +17,7 @@ static const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_REF] = "ref-mismatch",
     [CAUSE_NAME] = "illegal-name",
     [CAUSE_SHAPE] = "shape",
-    [CAUSE_STALE_HINT] = "stale-hint",
+    [CAUSE_STALE_ATTR] = "stale-hint",
     [CAUSE_KERNEL] = "missing-kernel",
     [CAUSE_QUIRK] = "quirk",
 };

@@ -9,7 +9,7 @@
 #include "ops/frozen_replacements.h"
 #include "transforms/rewriter.h"
 #include "versions/findings.h"
-#include "versions/stale_hints.h"
+#include "versions/stale_attrs.h"
 
 static bool lost_its_variable(const graph_node *node) {
   input_cursor cursor = node_expected_inputs(node);
@@ -150,7 +150,7 @@ graphferry_status graph_repair(graphferry_graph *graph, const graphferry_listene
     replaced = true;
   }
   if (replaced) TRY(graph_resolve(graph, error));
-  TRY(stale_hints_drop(scratch, graph, listener, error));
+  TRY(stale_attrs_drop(scratch, graph, listener, error));
   for (size_t id = 0; id < graph->functions.count; id++)
     TRY_ALLOC(error, repair_names(graph, graph->functions.items[id], listener));
   return GRAPHFERRY_OK;

@@ -8,7 +8,7 @@
 #include "versions/old_stamps.h"
 #include "versions/saved_types.h"
 #include "versions/schema.h"
-#include "versions/stale_hints.h"
+#include "versions/stale_attrs.h"
 
 enum {
   FIRST_VERSION_WITH_FUNCTION_BODIES = 12,
@@ -106,7 +106,7 @@ static graphferry_status retarget(node_fitting *job, const graphferry_listener *
     TRY_ALLOC(job->error, explanation);
     listener_tell(listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION, "%s", explanation);
   }
-  TRY(stale_hints_drop(job->scratch, graph, listener, job->error));
+  TRY(stale_attrs_drop(job->scratch, graph, listener, job->error));
   TRY(old_stamps_spell_out(job->scratch, graph, listener, job->error));
   TRY(fit_nodes(job));
   TRY(schema_fit(graph, job->target, job->error));

@@ -47,7 +47,7 @@ static const char *fault_of_declared(const findings *found, const AttrDef *attr,
 }
 
 /* TensorFlow reads these as it loads the main graph. */
-static const char *fault_of_hint(const AttrEntry *entry) {
+static const char *fault_of_internal_attr(const AttrEntry *entry) {
   if (text_equal(entry->key, "_output_shapes") && !has_legal_shapes(entry->value)) return bad_shape;
   if (text_equal(entry->key, "_class") && entry->value->value_case != ATTR_KIND(LIST))
     return "is not a list";
@@ -60,7 +60,7 @@ void value_rules_check(findings *found) {
     const AttrEntry *entry = node->attrs.entries[i];
     const AttrDef *attr = node->info ? op_find_attr(node->info->def, entry->key) : NULL;
     const char *fault = attr ? fault_of_declared(found, attr, entry->value) : NULL;
-    if (!attr && !found->function->name) fault = fault_of_hint(entry);
+    if (!attr && !found->function->name) fault = fault_of_internal_attr(entry);
     if (fault)
       findings_add(found, (finding_kind){CAUSE_ATTR_VALUE, .releases = release_all()},
                    "attribute '%.200s' %s", entry->key, fault);

@@ -1,6 +1,7 @@
 /* One node as a TFG op, which has all of its attributes, and its name and device among them. */
 #include "dialect/types.h"
 #include "graph/full_type.h"
+#include "graph/graph_def.h"
 #include "importer/tfg/tfg.h"
 
 graphferry_status tfg_type_of(importer *im, value_type type, MlirType *out) {

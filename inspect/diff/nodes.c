@@ -101,8 +101,8 @@ bool edges_same(const comparison *self, graph_edge a, graph_edge b) {
   if (self->rules.options.exact && a.other_spelling != b.other_spelling) return false;
   const char *ports[2] = {edge_port_name(a), edge_port_name(b)};
   if (ports[0] && ports[1]) return text_equal(ports[0], ports[1]);
-  return a.port ==
-         b.port; /* If only one node's outputs are unknown, their ops or attributes are reported. */
+  /* If only one node's outputs are unknown, their ops or attributes are reported. */
+  return a.port == b.port;
 }
 
 void describe_compared_edge(comparison *self, int side, graph_edge edge) {

@@ -182,14 +182,15 @@ static graphferry_status take_op_name(bytecode_reader *r, span *rest, const op_n
   return GRAPHFERRY_OK;
 }
 
-/* Adds those that `hiding`, which may be null, does not have. */
-static graphferry_status add_attributes(op_reader *o, MlirAttribute added, MlirAttribute hiding) {
+/* Adds those that `overriding`, which may be null, does not have. */
+static graphferry_status add_attributes(op_reader *o, MlirAttribute added,
+                                        MlirAttribute overriding) {
   intptr_t count = added.ptr ? mlirDictionaryAttrGetNumElements(added) : 0;
   if (count > MAX_OP_ATTRIBUTES) return too_many_attributes(o->file->error);
   for (intptr_t i = 0; i < count; i++) {
     MlirNamedAttribute item = mlirDictionaryAttrGetElement(added, i);
-    if (!hiding.ptr ||
-        !mlirDictionaryAttrGetElementByName(hiding, mlirIdentifierStr(item.name)).ptr)
+    if (!overriding.ptr ||
+        !mlirDictionaryAttrGetElementByName(overriding, mlirIdentifierStr(item.name)).ptr)
       TRY_ALLOC(o->file->error, VECTOR_PUSH(o->file->memory, &o->attributes, item));
   }
   return GRAPHFERRY_OK;

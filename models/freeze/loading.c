@@ -12,7 +12,7 @@
 
 static bool hands_on_first_input(const graph_node *node) {
   if (!node->inputs.count || node->kind == NODE_MERGE || node->kind == NODE_NEXT_ITERATION ||
-      text_equal(node->op, "IdentityN"))
+      node_has_trait(node, TRAIT_IDENTITY_N))
     return false;
   return (node_has_trait(node, TRAIT_ASSIGNS) && node->output_count) ||
          variable_use_of(node, 0, true).kind == USE_FORWARD ||

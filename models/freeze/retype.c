@@ -139,10 +139,10 @@ static bool copy_details(arena *memory, const graph_function *original, graph_fu
   copy->attrs = original->attrs;
   copy->position = original->position;
   if (original->extra_fields) {
-    FunctionDef *rest = message_shallow_copy(memory, &original->extra_fields->base);
-    if (!rest) return false;
-    rest->n_resource_arg_unique_id = 0;
-    copy->extra_fields = rest;
+    FunctionDef *extra = message_shallow_copy(memory, &original->extra_fields->base);
+    if (!extra) return false;
+    extra->n_resource_arg_unique_id = 0;
+    copy->extra_fields = extra;
   }
   return attr_remove(memory, &copy->attrs, "api_implements") &&
          attr_remove(memory, &copy->attrs, "api_preferred_device") &&

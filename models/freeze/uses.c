@@ -239,7 +239,7 @@ static graphferry_status rewrite_call(use_rewriter *rewrite, call_site *call) {
 static void forward(const graph_node *node, carried inputs, const variable *first,
                     carried outputs) {
   for (size_t i = 0; i < node->output_count; i++) {
-    if (text_equal(node->op, "IdentityN"))
+    if (node_has_trait(node, TRAIT_IDENTITY_N))
       outputs[i] = i < node->inputs.count ? inputs[i] : NULL;
     else if (node->kind != NODE_MERGE || i == 0)
       outputs[i] = first;

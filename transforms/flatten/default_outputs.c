@@ -13,9 +13,9 @@ typedef struct chooser {
   node_list order;
   const uint8_t *effects;
   bool *used;
-  bool *after_write;  /* It is a write or depends on one. */
-  bool *after_upkeep; /* The same for saving, restoring and training. */
-  bool *in_flow;      /* It lies in a v1 loop or branch. */
+  bool *after_write;    /* It is a write or depends on one. */
+  bool *after_training; /* The same for saving, restoring and training. */
+  bool *in_flow;        /* It lies in a v1 loop or branch. */
   bool *kept;
 } chooser;
 
@@ -178,7 +178,7 @@ static graphferry_status choose(chooser *choice, const graphferry_listener *list
     bool is_write = (choice->effects[node->id] & EFFECT_WRITE) && !node_may_be_split(node);
     choice->kept[node->id] =
         node_has_trait(node, TRAIT_PLACEHOLDER) && !choice->after_write[node->id];
-    if (!is_sink(choice, node) || is_write || choice->after_upkeep[node->id]) continue;
+    if (!is_sink(choice, node) || is_write || choice->after_training[node->id]) continue;
     has_plain_output |= !choice->after_write[node->id] && computes(node);
     if (choice->after_write[node->id])
       TRY_ALLOC(error, VECTOR_PUSH(choice->memory, &stateful, node));
@@ -212,12 +212,13 @@ graphferry_status flatten_keep_model(graphferry_graph *graph, const graphferry_l
     writes |= choice.effects[node->id] & EFFECT_WRITE;
   }
   if (!writes) return GRAPHFERRY_OK;
-  TRY_ALLOC(error,
-            (choice.used = mark_used(choice.memory, choice.main, &choice.order)) &&
-                (choice.after_write = mark_after(&choice, EFFECT_WRITE)) &&
-                (choice.after_upkeep = mark_after(&choice, EFFECT_TRAINING | EFFECT_CHECKPOINT)) &&
-                (choice.in_flow = mark_in_flow(&choice)) &&
-                (choice.kept = ARENA_ARRAY(choice.memory, bool, function_size(choice.main))));
+  TRY_ALLOC(
+      error,
+      (choice.used = mark_used(choice.memory, choice.main, &choice.order)) &&
+          (choice.after_write = mark_after(&choice, EFFECT_WRITE)) &&
+          (choice.after_training = mark_after(&choice, EFFECT_TRAINING | EFFECT_CHECKPOINT)) &&
+          (choice.in_flow = mark_in_flow(&choice)) &&
+          (choice.kept = ARENA_ARRAY(choice.memory, bool, function_size(choice.main))));
   TRY(choose(&choice, listener, error));
   TRY(graph_prune_keeping(graph, choice.main, choice.kept, error));
   return graph_prune_library(graph, error);

@@ -27,7 +27,7 @@ typedef struct inliner {
   graph_function *caller;
   arena *scratch;
   name_pool names;
-  pointer_map *joints; /* NULL when inlining everywhere. */
+  pointer_map *identities; /* NULL when inlining everywhere. */
   pointer_map results; /* For each inlined call, the array of nodes that stand for its outputs. */
   VECTOR(pending_call) pending;
   size_t allowance;
@@ -57,7 +57,8 @@ static const graph_function *plain_callee(const graphferry_graph *graph, const g
              : NULL;
 }
 
-/* The ports of an open node have no numbers, and the frames of two copies of a loop would clash. */
+/* The ports of a node with unknown outputs have no numbers, and the frames of two copies of a loop
+ * would clash. */
 static size_t own_cost(const graph_function *function) {
   for (size_t i = 0; i < function->nodes.count; i++)
     if (function->nodes.items[i]->outputs_unknown ||
@@ -112,7 +113,7 @@ static bool choose_calls(inliner *in) {
     *flag = node_is_v1_control_flow(node);
     for (size_t k = 0; k < node_predecessor_count(node); k++)
       *flag |= guarded[node_predecessor(node, k)->id];
-    size_t cost = *flag && in->joints ? NEVER : cost_of_call(in, node);
+    size_t cost = *flag && in->identities ? NEVER : cost_of_call(in, node);
     if (cost > in->allowance) continue;
     in->allowance -= cost;
     if (!VECTOR_PUSH(in->scratch, &in->pending, (pending_call){node, *flag})) return false;
@@ -120,8 +121,8 @@ static bool choose_calls(inliner *in) {
   return true;
 }
 
-static bool note_joint(inliner *in, graph_node *node) {
-  return !in->joints || pointer_map_put(in->scratch, in->joints, node, node);
+static bool note_identity(inliner *in, graph_node *node) {
+  return !in->identities || pointer_map_put(in->scratch, in->identities, node, node);
 }
 
 static graph_node *add_no_op(inliner *in, const graph_node *call, const char *role) {
@@ -130,12 +131,13 @@ static graph_node *add_no_op(inliner *in, const graph_node *call, const char *ro
   return name ? graph_add_node(in->graph, in->caller, name, "NoOp") : NULL;
 }
 
-static graph_node *add_joint(inliner *in, const graph_node *call, const char *role,
-                             graph_edge input, DataType dtype, graph_node *control) {
-  graph_node *joint = add_no_op(in, call, role);
-  bool made = joint && node_replace_with_identity(in->graph, joint, input, dtype) &&
-              (!control || graph_add_control(in->graph, joint, control)) && note_joint(in, joint);
-  return made ? joint : NULL;
+static graph_node *add_identity(inliner *in, const graph_node *call, const char *role,
+                                graph_edge input, DataType dtype, graph_node *control) {
+  graph_node *identity = add_no_op(in, call, role);
+  bool made = identity && node_replace_with_identity(in->graph, identity, input, dtype) &&
+              (!control || graph_add_control(in->graph, identity, control)) &&
+              note_identity(in, identity);
+  return made ? identity : NULL;
 }
 
 /* Gives the copies their place in the caller: a name, a device, and a time to start. */
@@ -175,22 +177,23 @@ static bool wait_for_effects(inliner *in, const graph_function *callee, graph_no
 
 static bool join_results(inliner *in, graph_node *call, const graph_function *callee,
                          graph_node **copies, graph_node *effects) {
-  graph_node **joints = ARENA_ARRAY(in->scratch, graph_node *, callee->results.count);
-  if (!joints || !pointer_map_put(in->scratch, &in->results, call, joints)) return false;
+  graph_node **identities = ARENA_ARRAY(in->scratch, graph_node *, callee->results.count);
+  if (!identities || !pointer_map_put(in->scratch, &in->results, call, identities)) return false;
   for (size_t i = 0; i < callee->results.count; i++) {
     graph_edge source = callee->results.items[i].source;
     graph_node *copy = copies[source.node->id];
-    joints[i] = add_joint(in, call, "result", (graph_edge){.node = copy, .port = source.port},
-                          call->outputs[i].dtype, effects);
+    identities[i] =
+        add_identity(in, call, "result", (graph_edge){.node = copy, .port = source.port},
+                     call->outputs[i].dtype, effects);
     /* The callee's last node is usually an Identity that is only there to be returned. */
-    if (!joints[i] || !note_joint(in, copy)) return false;
+    if (!identities[i] || !note_identity(in, copy)) return false;
     /* To wait for a call that is spelt as an op is to wait for its outputs too. */
-    if (call->callee && !graph_add_control(in->graph, call, joints[i])) return false;
+    if (call->callee && !graph_add_control(in->graph, call, identities[i])) return false;
   }
   return true;
 }
 
-/* Gives each argument its joint. When optimizing, the effects that lead to an argument are kept
+/* Gives each argument its Identity. When optimizing, the effects that lead to an argument are kept
  * even if the callee does not read it. */
 static bool join_arguments(inliner *in, pending_call pending, const graph_function *callee,
                            graph_node **copies, graph_node *start, graph_node *effects) {
@@ -199,11 +202,11 @@ static bool join_arguments(inliner *in, pending_call pending, const graph_functi
     DataType dtype = callee->arguments.items[i]->outputs[0].dtype;
     graph_edge input = call->inputs.items[i];
     if (pending.is_guarded) {
-      input = (graph_edge){.node = add_joint(in, call, "input", input, dtype, NULL)};
+      input = (graph_edge){.node = add_identity(in, call, "input", input, dtype, NULL)};
       if (!input.node || !graph_add_control(in->graph, start, input.node)) return false;
     }
-    if (!(copies[i] = add_joint(in, call, "argument", input, dtype, start)) ||
-        (!in->joints && !graph_add_control(in->graph, effects, copies[i])))
+    if (!(copies[i] = add_identity(in, call, "argument", input, dtype, start)) ||
+        (!in->identities && !graph_add_control(in->graph, effects, copies[i])))
       return false;
   }
   return true;
@@ -232,8 +235,8 @@ static bool inline_call(inliner *in, pending_call pending) {
 }
 
 static void redirect(const inliner *in, graph_edge *edge) {
-  graph_node **joints = pointer_map_get(&in->results, edge->node);
-  if (joints) *edge = (graph_edge){.node = joints[edge->port]};
+  graph_node **identities = pointer_map_get(&in->results, edge->node);
+  if (identities) *edge = (graph_edge){.node = identities[edge->port]};
 }
 
 static graphferry_status inline_into(inliner *in, graph_function *caller, graphferry_error *error) {
@@ -252,10 +255,10 @@ static graphferry_status inline_into(inliner *in, graph_function *caller, graphf
   return graph_resolve_function(in->graph, caller, error);
 }
 
-graphferry_status graph_inline_calls(graphferry_graph *graph, arena *scratch, pointer_map *joints,
-                                     graphferry_error *error) {
+graphferry_status graph_inline_calls(graphferry_graph *graph, arena *scratch,
+                                     pointer_map *identities, graphferry_error *error) {
   TRY_ALLOC(error, graph_make_calls_strict(graph, scratch, false));
-  inliner in = {graph, .scratch = scratch, .joints = joints,
+  inliner in = {graph, .scratch = scratch, .identities = identities,
                 .allowance = graph_copy_allowance(graph)};
   TRY_ALLOC(error, compute_costs(&in));
   return inline_into(&in, graph_main(graph), error);

@@ -135,8 +135,8 @@ void shorten_controls(sweep *s, graph_node *node) {
   for (size_t i = 0; i < node->controls.count && sweep_require(s, true); i++) {
     graph_node *control = node->controls.items[i];
     const node_state *state = state_of(s, control);
-    bool is_idle = state->needs_no_wait && !pointer_map_get(&s->shared->originals, control);
-    if (*stamp_of(s, control) == stamp || is_idle) continue;
+    bool is_redundant = state->needs_no_wait && !pointer_map_get(&s->shared->originals, control);
+    if (*stamp_of(s, control) == stamp || is_redundant) continue;
     if (state->same_as) {
       wait_for_node(s, node, state->same_as);
     } else if (state->has_live_port) {

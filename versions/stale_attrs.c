@@ -1,35 +1,35 @@
-#include "versions/stale_hints.h"
+#include "versions/stale_attrs.h"
 
 #include "graph/colocation.h"
 #include "graph/resolve.h"
 #include "transforms/shapes/shapes.h"
 #include "versions/findings.h"
 
-typedef struct hint_removal {
+typedef struct attr_removal {
   graphferry_graph *graph;
   const graphferry_listener *listener;
   graphferry_error *error;
   bool dropped_shapes;
-} hint_removal;
+} attr_removal;
 
 static graphferry_status drop_shapes(void *user, graph_function *function, graph_node *node,
                                      const char *reason) {
-  hint_removal *state = user;
+  attr_removal *state = user;
   state->dropped_shapes = true;
   tell_change(state->listener, function, node, "dropped a stale attribute: %s", reason);
   TRY_ALLOC(state->error, attr_remove(state->graph->memory, &node->attrs, "_output_shapes"));
   return GRAPHFERRY_OK;
 }
 
-graphferry_status stale_hints_drop(arena *scratch, graphferry_graph *graph,
+graphferry_status stale_attrs_drop(arena *scratch, graphferry_graph *graph,
                                    const graphferry_listener *listener, graphferry_error *error) {
   graph_function *main = graph_main(graph);
-  hint_removal state = {.graph = graph, .listener = listener, .error = error};
+  attr_removal state = {.graph = graph, .listener = listener, .error = error};
   string_map names = {0};
   bool has_colocations = function_has_attr(main, "_class");
-  bool has_hints = has_colocations || function_has_attr(main, "_output_shapes");
+  bool has_any = has_colocations || function_has_attr(main, "_output_shapes");
   if (has_colocations) TRY_ALLOC(error, function_index_names(scratch, main, &names));
-  for (size_t id = 0; has_hints && id < function_size(main); id++) {
+  for (size_t id = 0; has_any && id < function_size(main); id++) {
     graph_node *node = function_node(main, id);
     span gone = colocation_find_stale(node, &names);
     if (gone.data) {
