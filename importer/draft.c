@@ -80,9 +80,7 @@ MlirLocation draft_location(importer *im, const MlirLocation *members, size_t co
   if (im->options->lossy) return notes_attach(&im->conv, &(notes){0}, members, count);
   note_dictionary(im, NOTE_ENCODINGS, &current->encodings);
   note_dictionary(im, NOTE_ORIGINALS, &current->originals);
-  if (current->omitted.count)
-    current->notes.values[NOTE_OMITTED] = mlirArrayAttrGet(
-        im->conv.context, (intptr_t)current->omitted.count, current->omitted.items);
+  if (current->omitted.count) current->notes.values[NOTE_OMITTED] = array_of(im, &current->omitted);
   return notes_attach(&im->conv, &current->notes, members, count);
 }
 

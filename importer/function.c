@@ -106,8 +106,7 @@ static graphferry_status add_arguments(function_builder *build) {
 /* An array of dictionaries, or null if all are empty. */
 static MlirAttribute unless_all_empty(const importer *im, const attribute_list *dictionaries) {
   for (size_t i = 0; i < dictionaries->count; i++)
-    if (mlirDictionaryAttrGetNumElements(dictionaries->items[i]))
-      return mlirArrayAttrGet(im->conv.context, (intptr_t)dictionaries->count, dictionaries->items);
+    if (mlirDictionaryAttrGetNumElements(dictionaries->items[i])) return array_of(im, dictionaries);
   return (MlirAttribute){NULL};
 }
 
@@ -170,28 +169,32 @@ graphferry_status note_results(importer *im, bool with_names) {
     if (result->source.other_spelling)
       TRY_ALLOC(im->error, VECTOR_PUSH(im->scratch, &respelt, (int64_t)i));
   }
-  if (names.count && with_names)
-    im->draft.notes.values[NOTE_OUTPUTS] =
-        mlirArrayAttrGet(im->conv.context, (intptr_t)names.count, names.items);
+  if (names.count && with_names) im->draft.notes.values[NOTE_OUTPUTS] = array_of(im, &names);
   return draft_note_integers(im, NOTE_RESPELT, respelt.items, respelt.count);
 }
 
 static graphferry_status note_control_results(importer *im) {
   attribute_list names = {0};
   bool named_after_nodes = true;
-  int64_t unlisted = 0;
   for (size_t i = 0; i < im->function->control_results.count; i++) {
     const graph_control_result *result = &im->function->control_results.items[i];
     named_after_nodes &= text_equal(result->name, result->node->name);
-    unlisted += result->unlisted;
     TRY_ALLOC(im->error,
               VECTOR_PUSH(im->scratch, &names, converter_string(&im->conv, span_of(result->name))));
   }
-  if (!named_after_nodes)
-    im->draft.notes.values[NOTE_CONTROL_OUTPUTS] =
-        mlirArrayAttrGet(im->conv.context, (intptr_t)names.count, names.items);
-  if (unlisted) im->draft.notes.values[NOTE_UNLISTED] = converter_int(&im->conv, unlisted);
+  if (!named_after_nodes) im->draft.notes.values[NOTE_CONTROL_OUTPUTS] = array_of(im, &names);
   return GRAPHFERRY_OK;
+}
+
+graphferry_status note_function_faults(importer *im) {
+  const graph_function *function = im->function;
+  MlirAttribute *values = im->draft.notes.values;
+  int64_t unlisted = 0;
+  for (size_t i = 0; i < function->control_results.count; i++)
+    unlisted += function->control_results.items[i].unlisted;
+  if (unlisted) values[NOTE_UNLISTED] = converter_int(&im->conv, unlisted);
+  if (!function->broken_def) return GRAPHFERRY_OK;
+  return note_of_message(&im->conv, &function->broken_def->base, &values[NOTE_BROKEN_FUNCTION]);
 }
 
 /* Replaces the arguments by copies without names, or by none if they have only names and types. */
@@ -287,9 +290,7 @@ static graphferry_status draft_library_function(function_builder *build, const c
   if (!text_equal(im->symbols[function->id], function->name)) TRY(note_true_name(im));
   TRY(note_results(im, !build->spells_signature));
   TRY(note_control_results(im));
-  if (function->broken_def)
-    TRY(note_of_message(&im->conv, &function->broken_def->base,
-                        &im->draft.notes.values[NOTE_BROKEN_FUNCTION]));
+  TRY(note_function_faults(im));
   return note_function_extra_fields(build);
 }
 
@@ -301,56 +302,35 @@ static bool signature_follows_from_types(const graph_function *function) {
   return !function->polymorphic;
 }
 
-/* Fills the block, and leaves the function's own attributes and notes in the draft. */
-static graphferry_status build_function(function_builder *build, const char *gradient) {
-  importer *im = build->im;
-  MlirContext context = im->conv.context;
-  value_list results = {0};
-  TRY(add_arguments(build));
-  TRY((im->options->flat ? import_flat_body : import_executor_body)(im, build->block, &results));
-  mlirBlockAppendOwnedOperation(build->block,
-                                build_op(im, &(op_parts){.name = "func.return",
-                                                         .location = im->unknown,
-                                                         .operands = results.items,
-                                                         .operand_count = results.count}));
-  TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, results.count));
-  for (size_t i = 0; i < results.count; i++)
-    im->types.items[i] = mlirValueGetType(results.items[i]);
-  MlirType type =
-      mlirFunctionTypeGet(context, (intptr_t)build->argument_types.count,
-                          build->argument_types.items, (intptr_t)results.count, im->types.items);
-  MlirAttribute of_arguments = unless_all_empty(im, &build->argument_attributes), of_results;
-  TRY(result_attributes(im, &of_results));
-
-  draft_reset(im);
-  TRY(draft_set(im, "sym_name",
-                converter_string(&im->conv, span_of(im->symbols[build->function->id]))));
-  TRY(draft_set(im, "function_type", mlirTypeAttrGet(type)));
-  if (!mlirAttributeIsNull(of_arguments)) TRY(draft_set(im, "arg_attrs", of_arguments));
-  if (!mlirAttributeIsNull(of_results)) TRY(draft_set(im, "res_attrs", of_results));
-  return build->function->name ? draft_library_function(build, gradient) : draft_entry(im);
-}
-
-graphferry_status import_function(importer *im, const graph_function *function,
-                                  const char *gradient, MlirBlock module_body) {
-  im->function = function;
+graphferry_status import_function(importer *im, const char *gradient, MlirBlock block) {
+  const graph_function *function = im->function;
   function_builder build = {.im = im,
                             .function = function,
                             .extra = function->extra_fields ? *function->extra_fields
                                                             : (FunctionDef)FUNCTION_DEF__INIT,
                             .spells_signature = !signature_follows_from_types(function),
-                            .block = mlirBlockCreate(0, NULL, NULL)};
-  MlirRegion region = mlirRegionCreate();
-  mlirRegionAppendOwnedBlock(region, build.block);
-  graphferry_status status = build_function(&build, gradient);
-  if (status != GRAPHFERRY_OK) {
-    mlirRegionDestroy(region);
-    return graph_blame(im->error, status, function, NULL);
-  }
-  mlirBlockAppendOwnedOperation(module_body,
-                                build_op(im, &(op_parts){.name = "func.func",
-                                                         .location = draft_location(im, NULL, 0),
-                                                         .attributes = &im->draft.attributes,
-                                                         .region = region}));
-  return GRAPHFERRY_OK;
+                            .block = block};
+  MlirContext context = im->conv.context;
+  value_list results = {0};
+  TRY(add_arguments(&build));
+  TRY((im->options->flat ? import_flat_body : import_executor_body)(im, block, &results));
+  mlirBlockAppendOwnedOperation(block, build_op(im, &(op_parts){.name = "func.return",
+                                                                .location = im->unknown,
+                                                                .operands = results.items,
+                                                                .operand_count = results.count}));
+  TRY_ALLOC(im->error, VECTOR_RESERVE(im->scratch, &im->types, results.count));
+  for (size_t i = 0; i < results.count; i++)
+    im->types.items[i] = mlirValueGetType(results.items[i]);
+  MlirType type =
+      mlirFunctionTypeGet(context, (intptr_t)build.argument_types.count, build.argument_types.items,
+                          (intptr_t)results.count, im->types.items);
+  MlirAttribute of_arguments = unless_all_empty(im, &build.argument_attributes), of_results;
+  TRY(result_attributes(im, &of_results));
+
+  draft_reset(im);
+  TRY(draft_set(im, "sym_name", converter_string(&im->conv, span_of(im->symbols[function->id]))));
+  TRY(draft_set(im, "function_type", mlirTypeAttrGet(type)));
+  if (!mlirAttributeIsNull(of_arguments)) TRY(draft_set(im, "arg_attrs", of_arguments));
+  if (!mlirAttributeIsNull(of_results)) TRY(draft_set(im, "res_attrs", of_results));
+  return function->name ? draft_library_function(&build, gradient) : draft_entry(im);
 }

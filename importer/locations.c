@@ -97,11 +97,22 @@ static graphferry_status find_trace(importer *im, const graph_node *node, const 
   return GRAPHFERRY_OK;
 }
 
-graphferry_status name_location(importer *im, const graph_node *node, const char *name,
-                                const char *function_name, MlirLocation *out) {
+/* The location of a node's own name or of one that it came from, with its stack trace. */
+static graphferry_status name_location(importer *im, const graph_node *node, const char *name,
+                                       const char *function_name, MlirLocation *out) {
   named_trace found;
   TRY(find_trace(im, node, name, function_name, &found));
   *out = traced_location(im, found.name, found.traces, found.trace);
+  return GRAPHFERRY_OK;
+}
+
+graphferry_status origin_locations(importer *im, const graph_node *node,
+                                   const NodeDef__ExperimentalDebugInfo *origins,
+                                   MlirLocation *out) {
+  for (size_t i = 0; origins && i < origins->n_original_node_names; i++)
+    TRY(name_location(im, node, origins->original_node_names[i],
+                      i < origins->n_original_func_names ? origins->original_func_names[i] : NULL,
+                      &out[i]));
   return GRAPHFERRY_OK;
 }
 

@@ -91,6 +91,26 @@ static graphferry_status note_graph_extra_fields(importer *im, bool gradients_in
   return draft_note_extra_fields(im, &extra.base);
 }
 
+static graphferry_status append_function(importer *im, const char *gradient, MlirModule module) {
+  bool is_tfg = im->options->tfg;
+  MlirRegion region = mlirRegionCreate();
+  MlirBlock block = mlirBlockCreate(0, NULL, NULL);
+  mlirRegionAppendOwnedBlock(region, block);
+  graphferry_status status = (is_tfg ? import_tfg_function : import_function)(im, gradient, block);
+  if (status != GRAPHFERRY_OK) {
+    mlirRegionDestroy(region);
+    return graph_blame(im->error, status, im->function, NULL);
+  }
+  op_parts parts = {.name = !is_tfg              ? "func.func"
+                            : im->function->name ? "tfg.func"
+                                                 : "tfg.graph",
+                    .location = draft_location(im, NULL, 0),
+                    .attributes = &im->draft.attributes,
+                    .region = region};
+  mlirBlockAppendOwnedOperation(mlirModuleGetBody(module), build_op(im, &parts));
+  return GRAPHFERRY_OK;
+}
+
 static graphferry_status fill_module(importer *im, MlirModule module) {
   const graphferry_graph *graph = im->graph;
   bool gradients_in_order;
@@ -104,8 +124,8 @@ static graphferry_status fill_module(importer *im, MlirModule module) {
                 index_traces(im->scratch, im->options->debug_info, &im->other_traces));
   TRY(choose_symbols(im));
   for (size_t id = 0; id < graph->functions.count; id++) {
-    TRY((im->options->tfg ? import_tfg_function : import_function)(
-        im, graph->functions.items[id], gradients[id], mlirModuleGetBody(module)));
+    im->function = graph->functions.items[id];
+    TRY(append_function(im, gradients[id], module));
   }
 
   MlirOperation op = mlirModuleGetOperation(module);

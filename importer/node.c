@@ -85,10 +85,7 @@ static graphferry_status draft_node_location(importer *im, const graph_node *nod
   MlirLocation *members = count ? ARENA_ARRAY(im->scratch, MlirLocation, count + 2) : plain;
   TRY_ALLOC(im->error, members);
   members[0] = form->label;
-  for (size_t i = 0; i < count; i++)
-    TRY(name_location(im, node, origins->original_node_names[i],
-                      i < origins->n_original_func_names ? origins->original_func_names[i] : NULL,
-                      &members[i + 1]));
+  TRY(origin_locations(im, node, origins, members + 1));
   TRY(own_name_location(im, node, verbatim ? NULL : im->function->name, out, &members[count + 1]));
   TRY(draft_note_extra_fields(im, &extra->base));
   out->location = draft_location(im, members, count + 2);

@@ -62,6 +62,10 @@ graphferry_status draft_note_integers(importer *im, note_key key, const int64_t 
 /* The draft's notes on `members`. */
 MlirLocation draft_location(importer *im, const MlirLocation *members, size_t count);
 
+static inline MlirAttribute array_of(const importer *im, const attribute_list *list) {
+  return mlirArrayAttrGet(im->conv.context, (intptr_t)list->count, list->items);
+}
+
 /* An op that the caller must attach or destroy. `region` may be null. */
 typedef struct op_parts {
   const char *name;
@@ -114,9 +118,10 @@ graphferry_status keep_draft(importer *im, const graph_node *node, const op_part
 /* locations.c */
 bool index_traces(arena *memory, const GraphDebugInfo *info, trace_index *out);
 
-/* The location of a node's own name or of one that it came from, with its stack trace. */
-graphferry_status name_location(importer *im, const graph_node *node, const char *name,
-                                const char *function_name, MlirLocation *out);
+/* A location for each node that this one came from. `origins` may be NULL. */
+graphferry_status origin_locations(importer *im, const graph_node *node,
+                                   const NodeDef__ExperimentalDebugInfo *origins,
+                                   MlirLocation *out);
 
 /* Where there are side tables, a node's own name goes there unless it has a stack trace, so that
  * similar nodes can share one location. `choose_table_name` sets `out->table_name` if it does. */
@@ -134,14 +139,16 @@ graphferry_status import_executor_body(importer *im, MlirBlock block, value_list
 /* flat/body.c: the same with no tf_executor, for a function that has been functionalized. */
 graphferry_status import_flat_body(importer *im, MlirBlock block, value_list *results);
 
+/* function.c: notes which control results the signature leaves out, and a broken definition. */
+graphferry_status note_function_faults(importer *im);
+
 /* function.c: notes how the results of `im->function` were spelt, and maybe their names. */
 graphferry_status note_results(importer *im, bool with_names);
 
-/* function.c and tfg/function.c: append the function to the module. `gradient` may be NULL. */
-graphferry_status import_function(importer *im, const graph_function *function,
-                                  const char *gradient, MlirBlock module_body);
-graphferry_status import_tfg_function(importer *im, const graph_function *function,
-                                      const char *gradient, MlirBlock module_body);
+/* function.c and tfg/function.c: fill the block of `im->function`, and leave the attributes and
+ * notes of its op in the draft. `gradient` may be NULL. */
+graphferry_status import_function(importer *im, const char *gradient, MlirBlock block);
+graphferry_status import_tfg_function(importer *im, const char *gradient, MlirBlock block);
 
 /* module.c: all zero if the graph has none. */
 const VersionDef *imported_versions(const importer *im);

@@ -58,10 +58,6 @@ static graphferry_status add_arguments(function_builder *build) {
   return GRAPHFERRY_OK;
 }
 
-static MlirAttribute array_of(const importer *im, const attribute_list *list) {
-  return mlirArrayAttrGet(im->conv.context, (intptr_t)list->count, list->items);
-}
-
 /* A generic function names its control results among its results, and any other on its return. */
 static graphferry_status add_return(function_builder *build) {
   importer *im = build->body.im;
@@ -110,16 +106,10 @@ static graphferry_status draft_notes(function_builder *build) {
     TRY(note_of_message(&im->conv, &build->header->base, &values[NOTE_SIGNATURE]));
   if (!text_equal(im->symbols[function->id], function->name))
     values[NOTE_NAME] = converter_string(&im->conv, span_of(function->name));
-  if (function->broken_def)
-    TRY(note_of_message(&im->conv, &function->broken_def->base, &values[NOTE_BROKEN_FUNCTION]));
-  int64_t unlisted = 0;
-  for (size_t i = 0; i < function->control_results.count; i++)
-    unlisted += function->control_results.items[i].unlisted;
-  if (unlisted) values[NOTE_UNLISTED] = converter_int(&im->conv, unlisted);
+  TRY(note_function_faults(im));
   return build->signature.is_generic ? GRAPHFERRY_OK : note_results(im, false);
 }
 
-/* These fill the block, and leave the op's own attributes and notes in the draft. */
 static graphferry_status build_function(function_builder *build, const char *gradient) {
   importer *im = build->body.im;
   TRY(convert_signature(build));
@@ -154,26 +144,12 @@ static graphferry_status build_graph(tfg_body *body) {
   return draft_set(body->im, "version", version);
 }
 
-graphferry_status import_tfg_function(importer *im, const graph_function *function,
-                                      const char *gradient, MlirBlock module_body) {
-  im->function = function;
+graphferry_status import_tfg_function(importer *im, const char *gradient, MlirBlock block) {
   function_builder build = {
       .body = {.im = im,
+               .block = block,
                .control = tfg_control_type(im->conv.context),
-               .ops = ARENA_ARRAY(im->scratch, MlirOperation, function_size(function))}};
+               .ops = ARENA_ARRAY(im->scratch, MlirOperation, function_size(im->function))}};
   TRY_ALLOC(im->error, build.body.ops);
-  MlirRegion region = mlirRegionCreate();
-  mlirRegionAppendOwnedBlock(region, build.body.block = mlirBlockCreate(0, NULL, NULL));
-  graphferry_status status =
-      function->name ? build_function(&build, gradient) : build_graph(&build.body);
-  if (status != GRAPHFERRY_OK) {
-    mlirRegionDestroy(region);
-    return graph_blame(im->error, status, function, NULL);
-  }
-  mlirBlockAppendOwnedOperation(
-      module_body, build_op(im, &(op_parts){.name = function->name ? "tfg.func" : "tfg.graph",
-                                            .location = draft_location(im, NULL, 0),
-                                            .attributes = &im->draft.attributes,
-                                            .region = region}));
-  return GRAPHFERRY_OK;
+  return im->function->name ? build_function(&build, gradient) : build_graph(&build.body);
 }

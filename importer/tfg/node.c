@@ -60,10 +60,7 @@ static graphferry_status draft_tfg_location(importer *im, const graph_node *node
   size_t count = origins ? origins->n_original_node_names : 0;
   MlirLocation *members = ARENA_ARRAY(im->scratch, MlirLocation, count);
   TRY_ALLOC(im->error, members);
-  for (size_t i = 0; i < count; i++)
-    TRY(name_location(im, node, origins->original_node_names[i],
-                      i < origins->n_original_func_names ? origins->original_func_names[i] : NULL,
-                      &members[i]));
+  TRY(origin_locations(im, node, origins, members));
   TRY(draft_note_extra_fields(im, &extra->base));
   *out = draft_location(im, members, count);
   return GRAPHFERRY_OK;
