@@ -45,3 +45,12 @@ bool colocation_update(arena *memory, graph_node *node, const string_map *names)
   return value->list->n_s ? attr_set(memory, &node->attrs, "_class", value)
                           : attr_remove(memory, &node->attrs, "_class");
 }
+
+bool colocation_drop_stale(arena *memory, const graph_function *function) {
+  string_map names;
+  if (!function_has_attr(function, "_class")) return true;
+  if (!function_index_names(memory, function, &names)) return false;
+  for (size_t i = 0; i < function->nodes.count; i++)
+    if (!colocation_update(memory, function->nodes.items[i], &names)) return false;
+  return true;
+}

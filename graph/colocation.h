@@ -15,4 +15,7 @@ span colocation_find_stale(const graph_node *node, const string_map *names);
  * entries for other names are dropped. False when memory runs out. */
 bool colocation_update(arena *memory, graph_node *node, const string_map *names);
 
+/* The same for every node, by the names that the function has now. */
+bool colocation_drop_stale(arena *memory, const graph_function *function);
+
 #endif

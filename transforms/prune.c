@@ -27,12 +27,8 @@ bool function_remove_unneeded(arena *memory, graph_function *function, bool *kep
 
 graphferry_status graph_prune_keeping(graphferry_graph *graph, graph_function *function, bool *kept,
                                       graphferry_error *error) {
-  string_map names;
-  TRY_ALLOC(error, function_remove_unneeded(graph->memory, function, kept));
-  if (!function_has_attr(function, "_class")) return GRAPHFERRY_OK;
-  TRY_ALLOC(error, function_index_names(graph->memory, function, &names));
-  for (size_t i = 0; i < function->nodes.count; i++)
-    TRY_ALLOC(error, colocation_update(graph->memory, function->nodes.items[i], &names));
+  TRY_ALLOC(error, function_remove_unneeded(graph->memory, function, kept) &&
+                       colocation_drop_stale(graph->memory, function));
   return GRAPHFERRY_OK;
 }
 

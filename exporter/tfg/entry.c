@@ -42,9 +42,6 @@ graphferry_status copy_entry_to_main(exporter *ex) {
   TRY_ALLOC(ex->error, copy_function(graph, function, graph_main(graph)));
   function_renumber(graph_main(graph));
   /* TensorFlow refuses a stale _class in the main graph, though not in a function. */
-  string_map names;
-  TRY_ALLOC(ex->error, function_index_names(ex->scratch, graph_main(graph), &names));
-  for (size_t i = 0; i < graph_main(graph)->nodes.count; i++)
-    TRY_ALLOC(ex->error, colocation_update(ex->memory, graph_main(graph)->nodes.items[i], &names));
+  TRY_ALLOC(ex->error, colocation_drop_stale(ex->memory, graph_main(graph)));
   return graph_prune_library(graph, ex->error);
 }

@@ -147,14 +147,12 @@ static graphferry_status check_present(const flow *f, const graph_function *func
 
 /* Also drops repeated control edges, which arise where several nodes moved into one. */
 static graphferry_status resolve_function(flow *f, graph_function *function) {
-  string_map names;
   TRY(graph_resolve_function(f->graph, function, f->error));
   const graph_node **last_reader =
       ARENA_ARRAY(f->scratch, const graph_node *, function_size(function));
-  TRY_ALLOC(f->error, last_reader && function_index_names(f->scratch, function, &names));
+  TRY_ALLOC(f->error, last_reader && colocation_drop_stale(f->graph->memory, function));
   for (size_t i = 0; i < function->nodes.count; i++) {
     graph_node *node = function->nodes.items[i];
-    TRY_ALLOC(f->error, colocation_update(f->graph->memory, node, &names));
     for (size_t j = 0; j < node->inputs.count; j++)
       TRY(check_present(f, function, node, node->inputs.items[j].node));
     size_t kept = 0;
