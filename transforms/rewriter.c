@@ -39,8 +39,8 @@ static bool set_inputs(arena *memory, graph_node *node, const OpDef *def, edge_l
  * loop made of Enter nodes, a constant needs an edge that puts it in the right frame. */
 static bool add_controls(rewriter *rewrite, graph_node *node) {
   const graph_node *old = rewrite->node;
-  if (!node->inputs.count)
-    return !rewrite->has_loops || !old->inputs.count ||
+  if (!node->inputs.count && old->inputs.count)
+    return !rewrite->has_loops ||
            graph_add_control(rewrite->graph, node, old->inputs.items[0].node);
   for (size_t i = 0; i < old->controls.count; i++)
     if (!graph_add_control(rewrite->graph, node, old->controls.items[i])) return false;

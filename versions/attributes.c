@@ -17,6 +17,10 @@ static bool surely_broadcasts(const graph_node *node) {
   return true;
 }
 
+static bool checks_indices(const graph_node *node) {
+  return !span_is(attr_as_string(node_attr(node, "bad_indices_policy")), "IGNORE");
+}
+
 /* Attributes whose value does not bear on what a node computes. */
 static const struct {
   const char *attr;
@@ -37,6 +41,11 @@ static const struct {
     {"sparse_gradient", "SparseSegment", NULL},
     {"debug_name", "VarHandleOp", NULL},
     {"metadata", "Dataset", NULL},
+    {"force_synchronous", "Dataset", NULL},
+    {"is_files", "Dataset", NULL},
+    {"replicate_on_split", "Dataset", NULL},
+    {"use_unbounded_threadpool", "Dataset", NULL},
+    {"bad_indices_policy", "", checks_indices},
     {"exponential_avg_factor", "FusedBatchNorm", is_inference},
     {"incompatible_shape_error", "Equal", surely_broadcasts},
 };

@@ -106,16 +106,19 @@ static void check_unknown_attr(const node_check *check, const AttrEntry *entry) 
   const graph_node *node = check->node;
   finding_kind what = kind_with_remedy(check, CAUSE_UNKNOWN_ATTR);
   bool has_no_effect = attribute_has_no_effect(node, check->revisions, entry);
-  if (!history_find_attr(check->revisions, entry->key)) what.remedy = NULL;
+  bool is_known = history_find_attr(check->revisions, entry->key);
+  if (!is_known) what.remedy = NULL;
   if (has_no_effect) what.remedy = drops_it;
   bool sets_types = node->info && signature_uses_attr(node->info->def, entry->key);
-  bool must_be_known = !has_no_effect && (sets_types || check->rules.retargeting);
+  /* A release that ignores validate_shape gives the same wherever the graph succeeds. */
+  bool matters = is_known && !text_equal(entry->key, "validate_shape");
+  bool must_be_known = !has_no_effect && (matters || check->rules.retargeting);
   if (sets_types && !has_no_effect) what.remedy = check->rules.cast_remedy;
   if (!must_be_known) what.releases &= releases_strict_on_attrs();
   findings_add(check->found, what, "%s has no attribute '%.200s'%s", node->op, entry->key,
-               has_no_effect                                     ? ""
-               : history_find_attr(check->revisions, entry->key) ? ", and its value here may matter"
-                                                                 : " in any release that we know");
+               has_no_effect ? ""
+               : is_known    ? ", and its value here may matter"
+                             : " in any release that we know");
   if (has_no_effect || must_be_known) return;
   what.releases ^= check->revision.releases;
   what.is_warning = true;

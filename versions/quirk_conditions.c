@@ -151,19 +151,24 @@ exposure if_division_overflows(const node_context *context) {
                  is_size(rewrite, rewrite_input(rewrite, 1))));
 }
 
+/* A gradient gives what the convolution takes. */
+static int64_t groups_of(const node_context *context) {
+  const graph_node *node = node_of(context);
+  shape image = strstr(node->op, "BackpropInput") ? node->outputs->shape : input_shape(context, 0);
+  shape filter = strstr(node->op, "Filter") ? node->outputs->shape : input_shape(context, 1);
+  return convolution_groups(node, image, filter);
+}
+
 exposure if_grouped(const node_context *context) {
-  return surely(
-      convolution_groups(node_of(context), input_shape(context, 0), input_shape(context, 1)) > 1);
+  return surely(groups_of(context) > 1);
 }
 
-exposure if_gradient_may_be_grouped(const node_context *context) {
-  const graph_node *node = node_of(context);
-  return surely(!convolution_groups(node, node->outputs->shape, input_shape(context, 1)));
+exposure if_groups_are_unknown(const node_context *context) {
+  return surely(!groups_of(context));
 }
 
-exposure if_gradient_is_grouped(const node_context *context) {
-  const graph_node *node = node_of(context);
-  return surely(convolution_groups(node, node->outputs->shape, input_shape(context, 1)) > 1);
+exposure if_perhaps_grouped(const node_context *context) {
+  return maybe(!groups_of(context));
 }
 
 exposure if_two_sizes(const node_context *context) {
@@ -194,18 +199,54 @@ exposure if_not_a_matrix(const node_context *context) {
   return sizes.ranked ? surely(sizes.rank != 2) : MAYBE_AFFECTED;
 }
 
-static uint32_t highest_rank(const node_context *context) {
-  uint32_t of_input = input_shape(context, 0).rank,
-           of_result = node_of(context)->outputs->shape.rank;
-  return of_input > of_result ? of_input : of_result;
+static exposure rank_above(shape sizes, uint32_t limit) {
+  return sizes.ranked ? surely(sizes.rank > limit) : MAYBE_AFFECTED;
 }
 
 exposure if_above_five_axes(const node_context *context) {
-  return surely(highest_rank(context) > 5);
+  return rank_above(input_shape(context, 0), 5);
+}
+
+exposure if_gives_above_five_axes(const node_context *context) {
+  return rank_above(node_of(context)->outputs->shape, 5);
+}
+
+exposure if_gives_above_seven_axes(const node_context *context) {
+  return rank_above(node_of(context)->outputs->shape, 7);
+}
+
+/* These two take an unknown rank for an ordinary one. */
+exposure if_above_six_axes(const node_context *context) {
+  return surely(input_shape(context, 0).rank > 6);
 }
 
 exposure if_above_seven_axes(const node_context *context) {
   return surely(input_shape(context, 0).rank > 7);
+}
+
+exposure if_channels_first_above_five_axes(const node_context *context) {
+  return if_channels_first(context) ? if_above_five_axes(context) : UNAFFECTED;
+}
+
+exposure if_scalar(const node_context *context) {
+  shape sizes = input_shape(context, 0);
+  return sizes.ranked ? surely(sizes.rank == 0) : MAYBE_AFFECTED;
+}
+
+exposure if_rest_is_empty(const node_context *context) {
+  const graph_node *node = node_of(context);
+  double axis;
+  tensor_view sizes;
+  if (!rewrite_read_number(context->rewrite, 2, &axis) ||
+      !rewrite_read_constant(context->rewrite, rewrite_input(context->rewrite, 1), &sizes))
+    return UNAFFECTED;
+  for (uint64_t i = 0; i < sizes.count && i < node->output_count; i++) {
+    shape part = node->outputs[i].shape;
+    double place = axis < 0 ? axis + part.rank : axis;
+    if (tensor_number(&sizes, i, 0) < 0 && place >= 0 && place < part.rank)
+      return surely(part.dims[(size_t)place] == 0);
+  }
+  return UNAFFECTED;
 }
 
 exposure if_bias_needs_four_axes(const node_context *context) {
@@ -216,7 +257,8 @@ exposure if_bias_needs_four_axes(const node_context *context) {
 
 exposure if_one_index_a_batch(const node_context *context) {
   int64_t batch = attr_as_int(node_attr(node_of(context), "batch_dims"), 0);
-  return surely(batch > 0 && batch == input_shape(context, 1).rank);
+  shape indices = input_shape(context, 1);
+  return indices.ranked ? surely(batch > 0 && batch == indices.rank) : maybe(batch > 0);
 }
 
 exposure if_reduces_one_value(const node_context *context) {

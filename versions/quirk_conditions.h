@@ -14,10 +14,11 @@ quirk_condition if_float, if_float32, if_integer, if_complex, if_string, if_mean
     if_short_float, if_division_overflows;
 
 /* Shapes. */
-quirk_condition if_grouped, if_gradient_is_grouped, if_gradient_may_be_grouped, if_two_sizes,
-    if_default_is_scalar, if_batches_differ, if_not_a_matrix, if_above_five_axes,
-    if_above_seven_axes, if_bias_needs_four_axes, if_one_index_a_batch, if_reduces_one_value,
-    if_reshapes_nothing, if_several_images;
+quirk_condition if_grouped, if_groups_are_unknown, if_perhaps_grouped, if_two_sizes,
+    if_default_is_scalar, if_batches_differ, if_not_a_matrix, if_scalar, if_above_five_axes,
+    if_above_six_axes, if_above_seven_axes, if_gives_above_five_axes, if_gives_above_seven_axes,
+    if_channels_first_above_five_axes, if_bias_needs_four_axes, if_one_index_a_batch,
+    if_reduces_one_value, if_reshapes_nothing, if_rest_is_empty, if_several_images;
 
 /* Values. */
 quirk_condition if_may_be_special, if_folded_to_unsigned, if_position_is_negative,

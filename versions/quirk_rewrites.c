@@ -62,16 +62,34 @@ bool drop_dilations(rewriter *rewrite) {
   return true;
 }
 
-bool drop_batch_from_indices(rewriter *rewrite) {
-  bool is_wanted = attr_as_bool(node_attr(rewrite->node, "include_batch_in_index"), false);
+/* Drops the attribute, and tells whether it held. */
+static bool take_batch_flag(rewriter *rewrite) {
+  bool is_set = attr_as_bool(node_attr(rewrite->node, "include_batch_in_index"), false);
   rewrite_unset(rewrite, "include_batch_in_index");
-  if (is_wanted) return true;
+  return is_set;
+}
+
+bool drop_batch_from_indices(rewriter *rewrite) {
+  if (take_batch_flag(rewrite)) return true;
   graph_edge pool = rewrite_copy(rewrite), indices = sibling_output(pool, 1);
   graph_edge sizes =
       rewrite_slice(rewrite, EMIT(rewrite, "Shape", rewrite_input(rewrite, 0)), 1, 4);
   graph_edge image_size =
       rewrite_cast(rewrite, rewrite_product(rewrite, sizes), edge_type(indices).dtype);
   rewrite_forward(rewrite, EDGES(pool, EMIT(rewrite, "FloorMod", indices, image_size)));
+  return true;
+}
+
+bool add_batch_to_indices(rewriter *rewrite) {
+  enum { IMAGES, GRADIENT, INDICES };
+  if (take_batch_flag(rewrite)) return true;
+  graph_edge *in = rewrite->node->inputs.items, sizes = EMIT(rewrite, "Shape", in[IMAGES]);
+  graph_edge batch = rewrite_range(rewrite, rewrite_item(rewrite, sizes, 0));
+  graph_edge starts =
+      EMIT(rewrite, "Mul", batch, rewrite_product(rewrite, rewrite_slice(rewrite, sizes, 1, 4)));
+  starts = rewrite_along_axis(rewrite, starts, in[IMAGES], 0);
+  starts = rewrite_cast(rewrite, starts, dtype_base(edge_type(in[INDICES]).dtype));
+  in[INDICES] = EMIT(rewrite, "Add", in[INDICES], starts);
   return true;
 }
 
@@ -156,6 +174,35 @@ bool reduce_middle_axis(rewriter *rewrite) {
                         node_attr(rewrite->node, "output_type"), EDGES(block, middle));
   rewrite_replace(rewrite, "Reshape",
                   EDGES(places, rewrite_concat(rewrite, 0, EDGES(before, after))));
+  return true;
+}
+
+/* Finds the places in the flattened tensor, and unravels those. */
+bool find_in_vector(rewriter *rewrite) {
+  graph_edge flags = rewrite_input(rewrite, 0);
+  graph_edge sizes = rewrite_cast(rewrite, EMIT(rewrite, "Shape", flags), DT(INT64));
+  graph_edge places = EMIT(rewrite, "Where", rewrite_flatten(rewrite, flags));
+  places = EMIT(rewrite, "Div", places, rewrite_strides(rewrite, sizes));
+  return REPLACE(rewrite, "FloorMod", places, sizes);
+}
+
+/* The indices get an axis of size 1 after the batch, which the result then has at `axis`. */
+bool gather_with_unit_axis(rewriter *rewrite) {
+  enum { PARAMS, INDICES, AXIS };
+  graph_edge *in = rewrite->node->inputs.items;
+  int64_t batch = attr_as_int(node_attr(rewrite->node, "batch_dims"), 0);
+  in[INDICES] = EMIT(rewrite, "ExpandDims", in[INDICES], rewrite_int(rewrite, batch));
+  graph_edge picked = rewrite_copy(rewrite), sizes = EMIT(rewrite, "Shape", picked);
+  graph_edge axis = EMIT(rewrite, "FloorMod", rewrite_cast(rewrite, in[AXIS], DT(INT32)),
+                         EMIT(rewrite, "Rank", in[PARAMS]));
+  graph_edge before = rewrite_head(rewrite, sizes, axis);
+  graph_edge after = rewrite_slice(rewrite, rewrite_tail(rewrite, sizes, axis), 1, INT32_MAX);
+  return REPLACE(rewrite, "Reshape", picked, rewrite_concat(rewrite, 0, EDGES(before, after)));
+}
+
+bool spell_out_empty_rest(rewriter *rewrite) {
+  graph_edge *sizes = &rewrite->node->inputs.items[1];
+  *sizes = EMIT(rewrite, "Maximum", *sizes, EMIT(rewrite, "ZerosLike", *sizes));
   return true;
 }
 

@@ -10,6 +10,8 @@ static const char cannot_lower[] = "cannot be lowered by a session, as its attri
 static const char no_channels_first[] = "has no CPU kernel for channels first";
 static const char no_dilation[] = "has no CPU kernel for dilations";
 static const char no_groups[] = "takes no groups of channels";
+static const char unknown_groups[] =
+    "takes no groups of channels, and the graph does not give the sizes that rule those out";
 static const char five_axes[] = "takes at most five axes";
 
 static exposure if_real(const node_context *context) {
@@ -18,7 +20,7 @@ static exposure if_real(const node_context *context) {
 
 /* Neighbouring axes that broadcast alike count as one. */
 static exposure if_perhaps_too_many_axes(const node_context *context) {
-  return if_above_five_axes(context) ? MAYBE_AFFECTED : UNAFFECTED;
+  return if_gives_above_five_axes(context) ? MAYBE_AFFECTED : UNAFFECTED;
 }
 
 /* For a quirk that nothing in the graph foretells. */
@@ -44,6 +46,9 @@ const quirk quirk_table[] = {
      if_dilated, expand_dilation, .keep = drop_dilations},
     {"MaxPoolWithArgmax", "1.10", "1.13", QUIRK_OTHER_MEANING,
      "always counts the batch in its indices", if_several_images, drop_batch_from_indices,
+     .keep = keep_batch_in_indices},
+    {"MaxPoolGradWithArgmax MaxPoolGradGradWithArgmax", "1.10", "1.13", QUIRK_OTHER_MEANING,
+     "always counts the batch in its indices", if_several_images, add_batch_to_indices,
      .keep = keep_batch_in_indices},
     {"CTCBeamSearchDecoder", "1.10", "1.10", QUIRK_OTHER_MEANING,
      "gives scores that are not normalized", .condition = if_scores_are_used},
@@ -85,15 +90,22 @@ const quirk quirk_table[] = {
      if_folded_to_unsigned, .avoid = prevent_folding},
     {BATCH_NORMS, "1.10", "1.14", QUIRK_MISCOMPUTES, "gives no mean and variance outside training",
      if_statistics_are_used, .avoid = pass_statistics},
-    {"Conv2DBackpropInput", "1.10", "2.8", QUIRK_MISCOMPUTES, no_groups,
-     .condition = if_gradient_is_grouped},
-    {"Conv2DBackpropInput", "1.10", "2.8", QUIRK_MISCOMPUTES,
-     "takes no groups of channels, and the graph does not give the sizes that rule those out",
-     .condition = if_gradient_may_be_grouped},
+    {"Conv2DBackpropInput Conv2DBackpropFilter", "1.10", "2.8", QUIRK_MISCOMPUTES, no_groups,
+     .condition = if_grouped},
+    {"Conv2DBackpropInput", "1.10", "2.8", QUIRK_MISCOMPUTES, unknown_groups,
+     .condition = if_groups_are_unknown},
+    {"Conv2DBackpropFilter", "1.10", "1.10", QUIRK_MISCOMPUTES, unknown_groups,
+     .condition = if_groups_are_unknown},
+    {"BiasAddGrad", "1.14", "2.4", QUIRK_MISCOMPUTES, "is wrong for channels first above five axes",
+     if_channels_first_above_five_axes, .avoid = decompose_node},
+    {"StridedSliceGrad", "1.10", "1.14", QUIRK_MISCOMPUTES, "is wrong above seven axes",
+     if_gives_above_seven_axes, .avoid = expand_slice_gradient},
 
     {"Conv2DBackpropInput", "1.10", "1.14", QUIRK_DOES_NOT_LOAD, "needs four input sizes",
      if_two_sizes, .avoid = complete_input_sizes},
     {"Conv2D", "1.10", "1.13", QUIRK_DOES_NOT_LOAD, no_groups, if_grouped, .avoid = expand_groups},
+    {"SplitV", "1.10", "1.10", QUIRK_DOES_NOT_LOAD, "takes no -1 for an empty part",
+     if_rest_is_empty, .avoid = spell_out_empty_rest},
     {"DecodeCSV", "1.10", "1.10", QUIRK_DOES_NOT_LOAD, "takes no scalar as a default",
      if_default_is_scalar, .avoid = flatten_defaults},
     {"MatrixTriangularSolve", "1.10", "1.14", QUIRK_DOES_NOT_LOAD, "does not broadcast",
@@ -115,6 +127,10 @@ const quirk quirk_table[] = {
     {"Conv2D", "1.14", "2.4", QUIRK_FAILS_ON_CPU, "has no CPU kernel for groups of channels",
      if_grouped, .avoid = expand_groups},
     {"Conv3D", "1.10", "2.7", QUIRK_FAILS, no_groups, if_grouped, .avoid = expand_groups},
+    {"Conv2D", "1.10", "2.4", QUIRK_FAILS_ON_CPU, unknown_groups, .condition = if_perhaps_grouped},
+    {"Conv3D", "1.10", "2.7", QUIRK_FAILS, unknown_groups, .condition = if_perhaps_grouped},
+    {"Conv2DBackpropFilter", "1.14", "2.8", QUIRK_FAILS, unknown_groups,
+     .condition = if_perhaps_grouped},
     {"Conv3D Conv2DBackpropInput Conv3DBackpropInputV2", "1.10", "2.8", QUIRK_FAILS_ON_CPU,
      no_dilation, if_dilated, .avoid = expand_dilation},
     {"Conv2DBackpropFilter Conv3DBackpropFilterV2", "1.10", "2.8", QUIRK_FAILS_ON_CPU, no_dilation,
@@ -123,8 +139,8 @@ const quirk quirk_table[] = {
      .condition = if_pools_channels},
     {BATCH_NORMS, "1.10", "1.14", QUIRK_FAILS_ON_CPU, no_channels_first, if_channels_first,
      .avoid = expand_channels_first},
-    {"AvgPool AvgPool3D AvgPoolGrad Conv2D Conv2DBackpropFilter Conv2DBackpropInput Conv3D "
-     "Conv3DBackpropFilterV2 Conv3DBackpropInputV2 DepthwiseConv2dNative "
+    {"AvgPool AvgPool3D AvgPool3DGrad AvgPoolGrad Conv2D Conv2DBackpropFilter Conv2DBackpropInput "
+     "Conv3D Conv3DBackpropFilterV2 Conv3DBackpropInputV2 DepthwiseConv2dNative "
      "DepthwiseConv2dNativeBackpropFilter DepthwiseConv2dNativeBackpropInput FusedBatchNormGrad "
      "FusedBatchNormGradV2 FusedBatchNormGradV3 MaxPool MaxPool3D MaxPoolGrad MaxPoolV2",
      "1.10", "2.8", QUIRK_FAILS_ON_CPU, no_channels_first, if_channels_first,
@@ -133,21 +149,27 @@ const quirk quirk_table[] = {
      in_some_runs, .avoid = call_directly},
     {"Softmax LogSoftmax", "1.10", "1.10", QUIRK_FAILS, "takes only a matrix", if_not_a_matrix,
      .avoid = apply_to_matrix},
-    {"BroadcastTo", "1.10", "1.10", QUIRK_FAILS, five_axes, if_above_five_axes,
+    {"BroadcastTo", "1.10", "1.10", QUIRK_FAILS, five_axes, if_gives_above_five_axes,
      .avoid = broadcast_by_tiling},
     {"BroadcastTo", "1.14", "1.14", QUIRK_FAILS, "may take at most five axes",
      if_perhaps_too_many_axes, .avoid = broadcast_by_tiling},
-    {"SelectV2", "1.14", "1.14", QUIRK_FAILS, five_axes, if_above_five_axes,
+    {"SelectV2", "1.14", "1.14", QUIRK_FAILS, five_axes, if_gives_above_five_axes,
      .avoid = expand_select_broadcast},
     {"BiasAdd", "1.10", "2.6", QUIRK_FAILS, five_axes, if_above_five_axes, .avoid = decompose_node},
     {"ArgMax ArgMin", "1.10", "1.14", QUIRK_FAILS, five_axes, if_above_five_axes,
      .avoid = reduce_middle_axis},
-    {"Where", "1.10", "1.14", QUIRK_FAILS, five_axes, .condition = if_above_five_axes},
-    {"StridedSlice", "1.10", "1.14", QUIRK_FAILS, "takes at most seven axes",
+    {"Where", "1.10", "1.14", QUIRK_FAILS, five_axes, if_above_five_axes, .avoid = find_in_vector},
+    {"Pad PadV2", "1.10", "1.14", QUIRK_FAILS, "takes at most six axes",
+     .condition = if_above_six_axes},
+    {"DenseBincount", "2.4", "2.4", QUIRK_FAILS, "takes no scalar", if_scalar,
+     .avoid = decompose_node},
+    {"InTopK InTopKV2", "1.10", "1.10", QUIRK_FAILS, "fails on a target that is out of range",
+     in_some_runs, .avoid = decompose_node},
+    {"Slice StridedSlice", "1.10", "1.14", QUIRK_FAILS, "takes at most seven axes",
      .condition = if_above_seven_axes},
     {"GatherV2", "1.14", "1.14", QUIRK_FAILS,
      "needs batch_dims to be below the rank of the indices", if_one_index_a_batch,
-     .avoid = expand_batched_gather},
+     .avoid = gather_with_unit_axis},
     {"TensorScatterUpdate", "1.14", "1.14", QUIRK_FAILS, "takes no strings", if_string,
      .avoid = expand_scatter_update},
     {"TensorStridedSliceUpdate", "1.14", "1.14", QUIRK_FAILS,

@@ -56,29 +56,43 @@ bool raise_threshold(rewriter *rewrite) {
   return true;
 }
 
-/* With the threshold 0, the first box dropped all others. */
-bool lower_threshold(rewriter *rewrite) {
-  if (!take_float_threshold(rewrite)) return false;
-  bool may_be_zero = may_be(rewrite, 0);
-  if (may_be_zero && attr_as_bool(node_attr(rewrite->node, "pad_to_max_output_size"), false))
-    return false;
-  graph_edge *in = rewrite->node->inputs.items, lowered = step(rewrite, in[THRESHOLD], "Sub");
-  if (may_be_zero) {
-    graph_edge zero = number(rewrite, 0),
-               is_positive = EMIT(rewrite, "Greater", in[THRESHOLD], zero);
-    graph_edge one_box = EMIT(rewrite, "Minimum", in[MAX_OUTPUT_SIZE], rewrite_int(rewrite, 1));
-    in[MAX_OUTPUT_SIZE] = EMIT(rewrite, "Select", is_positive, in[MAX_OUTPUT_SIZE], one_box);
-    lowered = EMIT(rewrite, "Maximum", lowered, zero);
-  }
-  in[THRESHOLD] = lowered;
-  return true;
-}
+static const char padding_key[] = "pad_to_max_output_size";
 
 static graph_edge pad_to_maximum(rewriter *rewrite, graph_edge vector, graph_edge count) {
-  if (!attr_as_bool(node_attr(rewrite->node, "pad_to_max_output_size"), false)) return vector;
+  if (!attr_as_bool(node_attr(rewrite->node, padding_key), false)) return vector;
   graph_edge missing = EMIT(rewrite, "Sub", rewrite_input(rewrite, MAX_OUTPUT_SIZE), count);
   graph_edge sizes = EMIT(rewrite, "Pack", rewrite_int(rewrite, 0), missing);
   return EMIT(rewrite, "Pad", vector, EMIT(rewrite, "Pack", sizes));
+}
+
+/* The node gives the boxes that were kept, in V5 their scores, and from V4 on their number. */
+static bool forward_boxes(rewriter *rewrite, graph_edge kept) {
+  size_t last = rewrite->node->output_count - 1;
+  graph_edge count = last ? EMIT(rewrite, "Size", kept) : kept;
+  graph_edge results[3] = {pad_to_maximum(rewrite, kept, count), count, count};
+  if (last == 2)
+    results[1] = pad_to_maximum(
+        rewrite, EMIT(rewrite, "Gather", rewrite_input(rewrite, SCORES), kept), count);
+  rewrite_forward(rewrite, (edge_list){results, last + 1});
+  return true;
+}
+
+/* With the threshold 0, the first box dropped all others. */
+bool lower_threshold(rewriter *rewrite) {
+  if (!take_float_threshold(rewrite)) return false;
+  graph_edge *in = rewrite->node->inputs.items, given = in[THRESHOLD];
+  bool may_be_zero = may_be(rewrite, 0);
+  in[THRESHOLD] = step(rewrite, given, "Sub");
+  if (!may_be_zero) return true;
+  graph_edge zero = number(rewrite, 0), is_positive = EMIT(rewrite, "Greater", given, zero);
+  graph_edge one_box = EMIT(rewrite, "Minimum", in[MAX_OUTPUT_SIZE], rewrite_int(rewrite, 1));
+  graph_edge most = EMIT(rewrite, "Select", is_positive, in[MAX_OUTPUT_SIZE], one_box);
+  in[THRESHOLD] = EMIT(rewrite, "Maximum", in[THRESHOLD], zero);
+  graph_edge kept = rewrite_copy(rewrite);
+  if (rewrite->status != GRAPHFERRY_OK) return false;
+  kept.node->inputs.items[MAX_OUTPUT_SIZE] = most;
+  rewrite_require(rewrite, attr_remove(rewrite->graph->memory, &kept.node->attrs, padding_key));
+  return forward_boxes(rewrite, kept);
 }
 
 /* For V4, and for V5, which also gives the scores. */
@@ -86,13 +100,6 @@ bool downgrade_suppression(rewriter *rewrite) {
   double sigma;
   bool gives_scores = rewrite->node->inputs.count > SIGMA;
   if (gives_scores && (!rewrite_read_number(rewrite, SIGMA, &sigma) || sigma != 0)) return false;
-  graph_edge kept =
-      rewrite_emit(rewrite, "NonMaxSuppressionV3", (edge_list){rewrite->node->inputs.items, SIGMA});
-  graph_edge count = EMIT(rewrite, "Size", kept),
-             results[3] = {pad_to_maximum(rewrite, kept, count), count, count};
-  if (gives_scores)
-    results[1] = pad_to_maximum(
-        rewrite, EMIT(rewrite, "Gather", rewrite_input(rewrite, SCORES), kept), count);
-  rewrite_forward(rewrite, (edge_list){results, 2 + gives_scores});
-  return true;
+  edge_list inputs = {rewrite->node->inputs.items, SIGMA};
+  return forward_boxes(rewrite, rewrite_emit(rewrite, "NonMaxSuppressionV3", inputs));
 }

@@ -30,7 +30,7 @@ TOLERANCES = {"bfloat16": 8e-2, "float16": 2e-2, "float64": 1e-6, "complex128": 
 UNSPECIFIED = [
     # The inputs contradict each other.
     r"(Conv2D|Conv3D|DepthwiseConv2dNative)Backprop\w* .* empty",
-    r"AvgPoolGrad .* (padding=VALID|empty)",
+    r"AvgPool(3D)?Grad .* (padding=VALID|empty)",
     r"RaggedTensorToTensor .* empty",
     r"SparseAdd .* Treal=",
     # Without examples, 2.19 gives memory that it never wrote, or the shape of the input.
@@ -42,11 +42,11 @@ UNSPECIFIED = [
     r"Round .*int",  # It gives memory that it never wrote.
 ]
 # The graph does not give the rank or size on which these depend, and ordinary graphs must pass.
+# They end in an error, never in a wrong value.
 UNDECIDABLE = [
-    r"Conv2D #([6-9]|10) unsized",
-    r"Conv2DBackpropInput #6 (unsized|fed)",
+    r"(Conv2D #([6-9]|10)|Conv3D #3|Conv2DBackpropFilter #4) (unsized|unranked|fed)",
     r"Reshape #1 fed",
-    r"Where #1 unranked",
+    r"(Pad #2|PadV2 #1|Slice #2|StridedSlice #4) unranked|StridedSliceGrad #1 fed",
 ]
 # The results of these, in an older release, are no meaning that a graph must keep.
 MISCOMPUTED = [
@@ -54,7 +54,7 @@ MISCOMPUTED = [
     r"(Floor\w*|Round|Digamma|Erfinv|Ndtri|Rsqrt) .*(ties|extreme)",
     r"\w+ .*(uint32|uint64|bfloat16|T_threshold=float16)|TruncateDiv .* ties",
     r"TopKV2 .* index_type=",  # These releases ignore an attribute that they never wrote.
-    r"Expm1|FusedBatchNorm|Conv2DBackpropInput|Mean .*float16",
+    r"Expm1|FusedBatchNorm|Conv2DBackprop|BiasAddGrad|StridedSliceGrad|Mean .*float16",
 ]
 PLUMBING = {"Const", "Placeholder"}
 JPEG = "jpeg"  # The libraries that builds use round its pixels differently.
@@ -182,6 +182,8 @@ class Trial:
             pairs = zip(self.answer, self.expected, strict=True)
             got, wanted = next(pair for pair in pairs if not are_close(*pair))
             return f"wrong: {sample(got, wanted)}"
+        if outcome != SAME and is_among(UNDECIDABLE, self.case):
+            return None
         if outcome != SAME:
             return f"{outcome}: {' '.join(self.answer.split())[:200]}"
         if self.fate == "rewritten" and self.check(self.written).returncode:
@@ -273,7 +275,8 @@ def write_answers(trials):
     refused or differs, and a sample of the rest. The file is a GraphDef with a node for each."""
     by_case, chosen = defaultdict(list), {}
     for trial in trials:
-        if {trial.origin, trial.release.name} <= {*RELEASES, CURRENT}:
+        is_usual = {trial.origin, trial.release.name} <= {*RELEASES, CURRENT}
+        if is_usual and not is_among(UNDECIDABLE, trial.case):
             by_case[trial.case.label, trial.origin].append(trial)
     for group in sorted(by_case.values(), key=lambda group: group[0].size, reverse=True):
         first = group[0]
@@ -306,7 +309,7 @@ def main():
     cases = [*reported_cases(), *rewrite_cases(), *program_cases()]
     cases += itertools.chain(*map(cases_of, SUBJECTS))
     cases = [case for case in cases if re.search(options.only, case.label)]
-    cases = [case for case in cases if not is_among(UNSPECIFIED + UNDECIDABLE, case)]
+    cases = [case for case in cases if not is_among(UNSPECIFIED, case)]
     lists = (options.releases, options.briefly)
     trials = sweep(cases, *([Release(name) for name in each.split(",") if name] for each in lists))
     faults = 0
@@ -321,7 +324,9 @@ def main():
             print(f"{trial.origin} to {trial.release.name}: {trial.case.label}: {fault}")
     fates = defaultdict(Counter)
     for trial in trials:
-        fates[trial.origin == CURRENT, trial.release.name][trial.fate] += 1
+        counts = fates[trial.origin == CURRENT, trial.release.name]
+        counts[trial.fate] += 1
+        counts["of which fail"] += trial.written is not None and isinstance(trial.answer, str)
     for (is_current, name), counts in fates.items():
         print(f"{CURRENT if is_current else 'older'} to {name}", dict(counts))
     print(f"{faults} faults in {len(trials)} trials of {len(cases)} cases")

@@ -249,8 +249,7 @@ def variations(subject, index):
 
     yield Variation()
     yield Variation(known="rank")
-    if index < 2:
-        yield Variation(known="nothing")
+    yield Variation(known="nothing")
     if any(not isinstance(item, Random | np.ndarray) for item in items):
         yield Variation(feeds_constants=True)
     for attr in definition.attr:

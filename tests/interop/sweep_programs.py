@@ -155,6 +155,20 @@ def gradient_of_a_network(x):
     return tf.gradients(tf.nn.softmax(tf.image.resize(pooled, [3, 3]))[..., 0], x)
 
 
+@program("MaxPoolGradWithArgmax", (2, 4, 4, 3))
+def gradient_of_pooling_with_indices(x):
+    return tf.gradients(tf.nn.max_pool_with_argmax(x, 2, 2, "SAME")[0] ** 2, x)
+
+
+@program("StatelessRandomGetAlg", (2,))
+def inputless_op_in_v1_loop(x):
+    def body(i, value):
+        return i + 1, value * tf.cast(tf.raw_ops.StatelessRandomGetAlg() > 0, x.dtype) * 2
+
+    with v1_control_flow():
+        return tf.while_loop(lambda i, _: i < 3, body, [0, x])[1]
+
+
 def table_programs(key_type):
     def constant(values, dtype):
         return tf.constant(list(map(str, values)) if dtype == tf.string else values, dtype)

@@ -158,7 +158,7 @@ def reductions():
         edges=ORDERED,
         keeps=("sorted",),
     )
-    sweep("InTopKV2", Use(x(4, 5), fed([0, 4, 2, 1]), 2))
+    sweep("InTopKV2", Use(x(4, 5), fed([0, 4, 2, 1]), 2), Use(x(2, 3), fed([5, -1]), 1))
     sweep("NthElement", Use(x(3, 5), 2), edges=ORDERED)
     sweep("SoftmaxCrossEntropyWithLogits", Use(x(3, 4), unit(3, 4)), edges=FINITE)
     sweep("SparseSoftmaxCrossEntropyWithLogits", Use(x(3, 4), fed([0, 3, 1])), edges=FINITE)
@@ -187,6 +187,7 @@ def reductions():
         Use(bins, 5, []),
         Use(table, 5, floats([]), Tidx="int64"),
         Use(fed(np.zeros((0, 3))), 5, []),
+        Use(fed(1), 5, []),
     )
     sweep(
         "RaggedBincount",
@@ -203,7 +204,7 @@ def reductions():
 
 
 def arrays():
-    deep = x(2, 1, 2, 1, 2, 2, 2)
+    deep, deeper = x(2, 1, 2, 1, 2, 2, 2), x(2, 1, 2, 1, 2, 2, 1, 2)
     sweep("Shape Size Rank", Use(x(2, 3)), Use(x()), edges=())
     sweep("ShapeN IdentityN", Use((x(2, 3), x(4))), edges=())
     sweep("Reshape", Use(x(2, 6), [-1, 3]), Use(x(0, 3), [0, -1]), Use(x(1), []), edges=())
@@ -225,9 +226,16 @@ def arrays():
         "SplitV",
         Use(x(2, 6), [1, -1, 2], -1, num_split=3),
         Use(x(6), [0, 6], 0, num_split=2),
+        Use(x(2, 6), [6, -1], 1, num_split=2),
         edges=(),
     )
-    sweep("Slice", Use(x(3, 4), [0, 1], [-1, 2]), Use(deep, [0] * 7, [1] * 7), edges=())
+    sweep(
+        "Slice",
+        Use(x(3, 4), [0, 1], [-1, 2]),
+        Use(deep, [0] * 7, [1] * 7),
+        Use(deeper, [0] * 8, [1] * 8),
+        edges=(),
+    )
     sweep(
         "StridedSlice",
         Use(x(3, 5), [0, 4], [9, 0], [1, -2]),
@@ -242,10 +250,15 @@ def arrays():
         ),
         Use(x(4), [3], [1], [1]),
         Use(deep, [0] * 7, [2] * 7, [2] * 7),
-        Use(x(2, 1, 2, 1, 2, 2, 1, 2), [0] * 8, [2] * 8, [2] * 8),
+        Use(deeper, [0] * 8, [2] * 8, [2] * 8),
         edges=(),
     )
-    sweep("StridedSliceGrad", Use([3, 4], [0, 1], [3, 4], [1, 2], x(3, 2)), edges=())
+    sweep(
+        "StridedSliceGrad",
+        Use([3, 4], [0, 1], [3, 4], [1, 2], x(3, 2)),
+        Use([2] * 8, [0], [1], [1], x(1, *[2] * 7)),
+        edges=(),
+    )
     sweep(
         "TensorStridedSliceUpdate",
         Use(x(3, 4), [0, 1], [3, 4], [1, 2], x(3, 2)),
@@ -257,7 +270,7 @@ def arrays():
         Use(x(2, 3), [2, 2]),
         Use(x(2), [0]),
         Use(deep, [1, 2, 1, 1, 1, 1, 2]),
-        Use(x(2, 1, 2, 1, 2, 2, 1, 2), [1, 2, 1, 1, 1, 1, 2, 1]),
+        Use(deeper, [1, 2, 1, 1, 1, 1, 2, 1]),
         edges=(),
     )
     sweep(
@@ -279,8 +292,14 @@ def arrays():
     sweep("Range", Use(1, 9, 2), Use(5, -4, -3), Use(0.0, 1.0, 0.125), Use(2, 2, 1))
     sweep("LinSpace", Use(1.0, 3.0, 5), Use(1.0, 3.0, 1))
     pads = [[1, 0], [1, 2]]
-    sweep("Pad", Use(x(2, 3), pads), Use(x(2, 1, 2, 1, 2, 1), [[1, 0]] * 6), edges=())
-    sweep("PadV2", Use(x(2, 3), pads, x()), edges=())
+    sweep(
+        "Pad",
+        Use(x(2, 3), pads),
+        Use(x(2, 1, 2, 1, 2, 1), [[1, 0]] * 6),
+        Use(deep, [[1, 0]] * 7),
+        edges=(),
+    )
+    sweep("PadV2", Use(x(2, 3), pads, x()), Use(deep, [[1, 0]] * 7, x()), edges=())
     sweep("MirrorPad", Use(x(2, 3), pads, mode="REFLECT"), edges=())
     sweep("ReverseV2", Use(x(2, 3), [-1]), Use(x(2, 3, 3), [1]), Use(deep, [0, 6]), edges=())
     sweep("ReverseSequence", Use(x(2, 4, 2), longs([3, 0]), seq_dim=1), edges=())
@@ -312,6 +331,7 @@ def arrays():
         Use(x(3, 2, 2), picks),
         Use(x(3), fed([[], []])),
         Use(x(3, 2), fed([1, 1])),
+        *(Use(x(3), fed([[1]]), bad_indices_policy=policy) for policy in ("ERROR", "IGNORE")),
         edges=(),
     )
     sweep("ScatterNd", Use(fed([[2], [0], [2]]), x(3, 2), [4, 2]), Use(picks, x(2), [3, 2]))
@@ -440,6 +460,7 @@ def windows():
             *(Use(image, [3, 2, 4, 2], x(2, *size, depth), **attrs) for attrs, size in results),
             **options,
         )
+    sweep("Conv2DBackpropFilter", Use(image, [3, 2, 2, 6], x(2, 5, 6, 6), **same), **options)
     volume, cube = x(2, 3, 4, 3, 2), x(2, 2, 2, 2, 3)
     solid = {"strides": [1, 1, 2, 1, 1], "padding": "SAME"}
     sweep(
@@ -468,12 +489,12 @@ def windows():
     sweep(
         "MaxPoolWithArgmax", pools[0], Use(x(1, 4, 4, 2), ksize=[1, 2, 2, 1], **strided), edges=()
     )
-    sweep(
-        "MaxPool3D AvgPool3D",
-        Use(volume, ksize=[1, 2, 3, 2, 1], **solid),
-        Use(volume, ksize=[1, 1, 2, 2, 2], strides=[1] * 5, padding="SAME", data_format="NCDHW"),
-        **options,
-    )
+    solid_pools = [
+        {"ksize": [1, 2, 3, 2, 1], **solid},
+        {"ksize": [1, 1, 2, 2, 2], "strides": [1] * 5, "padding": "SAME", "data_format": "NCDHW"},
+    ]
+    sweep("MaxPool3D AvgPool3D", *(Use(volume, **attrs) for attrs in solid_pools), **options)
+    sweep("AvgPool3DGrad", Use([2, 3, 4, 3, 2], volume, **solid_pools[1]), **options)
     sweep("AvgPoolGrad", Use([2, 5, 6, 4], x(2, 3, 3, 4), ksize=[1, 3, 2, 1], **strided), **options)
     sweep("AvgPoolGrad", Use([2, 4, 5, 6], x(2, 4, 3, 3), ksize=[1, 1, 3, 2], **nchw), **options)
     sweep("Dilation2D", Use(image, x(2, 2, 4), rates=[1, 2, 1, 1], **strided), edges=FINITE)
@@ -492,7 +513,14 @@ def windows():
         Use(x(2, 4, 2, 1, 4), x(4)),
         Use(x(2, 4, 2, 1, 1, 4), x(4)),
     )
-    sweep("BiasAddGrad", Use(x(2, 4, 3, 4)), Use(x(2, 4, 4)), edges=FINITE)
+    sweep(
+        "BiasAddGrad",
+        Use(x(2, 4, 3, 4)),
+        Use(x(2, 4, 4)),
+        Use(x(2, 4, 2, 3, 4)),
+        Use(x(2, 4, 2, 1, 3, 4)),
+        edges=FINITE,
+    )
 
     statistics = (x(4), x(4), x(4), positive(4))
     normalizations = "FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3"
@@ -633,6 +661,7 @@ def detection():
     sweep("NonMaxSuppression", *(Use(*each[:3], iou_threshold=each[3]) for each in settings))
     sweep("NonMaxSuppressionV2", *(Use(*each[:4]) for each in settings))
     sweep("NonMaxSuppressionV3 NonMaxSuppressionV4", *(Use(*each) for each in settings))
+    sweep("NonMaxSuppressionV4", Use(*settings[1], pad_to_max_output_size=True), keeps=("T",))
     soft = [Use(boxes, scores, 9, iou, 0.1, 0.5) for iou in (0.3, 1.0)]
     sweep("NonMaxSuppressionV5", *(Use(*each, 0.0) for each in settings), *soft)
     overlaps = floats([[1, 0.5, 0], [0.5, 1, 0.7], [0, 0.7, 1]])

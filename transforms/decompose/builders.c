@@ -94,6 +94,14 @@ graph_edge rewrite_product(rewriter *rewrite, graph_edge vector) {
   return EMIT(rewrite, "Prod", vector, rewrite_int(rewrite, 0));
 }
 
+graph_edge rewrite_strides(rewriter *rewrite, graph_edge sizes) {
+  const AttrValue *yes = attr_bool(rewrite->graph->memory, true);
+  graph_edge strides = rewrite_emit_with(rewrite, "Cumprod", "exclusive", yes,
+                                         EDGES(sizes, rewrite_int(rewrite, 0)));
+  rewrite_set_on(rewrite, strides, "reverse", yes);
+  return strides;
+}
+
 graph_edge rewrite_reduce_keeping(rewriter *rewrite, const char *op, graph_edge value,
                                   graph_edge axes) {
   return rewrite_emit_with(rewrite, op, "keep_dims", attr_bool(rewrite->graph->memory, true),

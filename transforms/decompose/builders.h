@@ -42,6 +42,9 @@ graph_edge rewrite_flatten(rewriter *rewrite, graph_edge value);
 graph_edge rewrite_range(rewriter *rewrite, graph_edge count);
 graph_edge rewrite_product(rewriter *rewrite, graph_edge vector);
 
+/* How many elements a step along each axis passes, in a tensor of these sizes. */
+graph_edge rewrite_strides(rewriter *rewrite, graph_edge sizes);
+
 graph_edge rewrite_reduce_keeping(rewriter *rewrite, const char *op, graph_edge value,
                                   graph_edge axes);
 

@@ -17,13 +17,10 @@ typedef struct layout {
 
 /* The first row whose text is in the op's name counts. */
 static const layout layouts[] = {
-    {"BackpropInput", 4, 1, true},
-    {"BackpropFilter", 5, 0, false},
-    {"BatchNormGrad", 3, 0, true},
-    {"AvgPoolGrad", 2, 1, true},
-    {"MaxPoolGrad", 7, 0, true},
-    {"MaxPoolV2", 1, 6, true},
-    {"", 1, 0, true},
+    {"BackpropInput", 4, 1, true}, {"BackpropFilter", 5, 0, false},
+    {"BatchNormGrad", 3, 0, true}, {"AvgPoolGrad", 2, 1, true},
+    {"AvgPool3DGrad", 2, 1, true}, {"MaxPoolGrad", 7, 0, true},
+    {"MaxPoolV2", 1, 6, true},     {"", 1, 0, true},
 };
 
 /* Reorders a list that has `width` items for each axis. */

@@ -59,10 +59,7 @@ static scatter stack_updates(rewriter *rewrite) {
     indices = EMIT(rewrite, "ExpandDims", indices, rewrite_int(rewrite, 1));
   graph_edge depth = rewrite_item(rewrite, EMIT(rewrite, "Shape", indices), -1);
   graph_edge indexed = rewrite_head(rewrite, sizes, depth), last_axis = rewrite_int(rewrite, -1);
-  const AttrValue *yes = attr_bool(rewrite->graph->memory, true);
-  graph_edge strides =
-      rewrite_emit_with(rewrite, "Cumprod", "exclusive", yes, EDGES(indexed, last_axis));
-  rewrite_set_on(rewrite, strides, "reverse", yes);
+  graph_edge strides = rewrite_strides(rewrite, indexed);
   graph_edge targets = EMIT(rewrite, "Sum", EMIT(rewrite, "Mul", indices, strides), last_axis);
   targets = rewrite_flatten(rewrite, targets);
 
@@ -131,18 +128,33 @@ bool expand_scatter_sub(rewriter *rewrite) {
   return scatter_and(rewrite, "Sub");
 }
 
-/* Slices the numbers of the elements, and scatters to those. */
-bool decompose_slice_update(rewriter *rewrite) {
-  enum { TENSOR, BEGIN, END, STRIDES, UPDATE };
+/* The numbers of the elements that the node's slice takes from a tensor of these sizes. */
+static graph_edge sliced_places(rewriter *rewrite, graph_edge sizes) {
+  enum { BEGIN = 1, END, STRIDES };
   const graph_node *node = rewrite->node;
   const graph_edge *in = node->inputs.items;
-  graph_edge sizes = EMIT(rewrite, "Shape", in[TENSOR]);
   graph_edge places =
       EMIT(rewrite, "Reshape", rewrite_range(rewrite, rewrite_product(rewrite, sizes)), sizes);
   places = EMIT(rewrite, "StridedSlice", places, in[BEGIN], in[END], in[STRIDES]);
   for (size_t i = 0; i < node->attrs.count; i++)
     if (span_ends_with(span_of(node->attrs.entries[i]->key), "_mask"))
       rewrite_set_on(rewrite, places, node->attrs.entries[i]->key, node->attrs.entries[i]->value);
+  return places;
+}
+
+bool expand_slice_gradient(rewriter *rewrite) {
+  enum { SIZES, GRADIENT = 4 };
+  graph_edge sizes = rewrite_cast(rewrite, rewrite_input(rewrite, SIZES), DT(INT32));
+  graph_edge places = sliced_places(rewrite, sizes), count = rewrite_product(rewrite, sizes);
+  graph_edge all =
+      EMIT(rewrite, "UnsortedSegmentSum", rewrite_input(rewrite, GRADIENT), places, count);
+  return REPLACE(rewrite, "Reshape", all, sizes);
+}
+
+bool decompose_slice_update(rewriter *rewrite) {
+  enum { TENSOR, UPDATE = 4 };
+  const graph_edge *in = rewrite->node->inputs.items;
+  graph_edge sizes = EMIT(rewrite, "Shape", in[TENSOR]), places = sliced_places(rewrite, sizes);
   graph_edge update = EMIT(rewrite, "BroadcastTo", in[UPDATE], EMIT(rewrite, "Shape", places));
   update = rewrite_flatten(rewrite, update);
   places = EMIT(rewrite, "Reshape", places, INTS(rewrite, -1, 1));
