@@ -63,51 +63,52 @@ static graphferry_status fill(owned_info *owned, const graphferry_graph *origina
 }
 
 static graphferry_status make_info(const graphferry_graph *graph, const graphferry_model *model,
-                                   graphferry_info **out, graphferry_error *error) {
+                                   graphferry_info **out, const graphferry_listener *listener,
+                                   graphferry_error *error) {
+  *out = NULL;
   arena *memory = arena_create();
-  owned_info *owned = memory ? ARENA_NEW(memory, owned_info) : NULL;
+  TRY_ALLOC(error, memory);
+  arena_watch(memory, listener);
+  owned_info *owned = ARENA_NEW(memory, owned_info);
   if (owned) owned->memory = memory;
-  graphferry_status status = owned ? fill(owned, graph, model, error) : error_no_memory(error);
-  *out = status == GRAPHFERRY_OK ? &owned->info : NULL;
+  graphferry_status status = arena_unwatch(
+      memory, owned ? fill(owned, graph, model, error) : error_no_memory(error), error);
+  if (owned && status == GRAPHFERRY_OK) *out = &owned->info;
   if (!*out) arena_destroy(memory);
   return status;
 }
 
 graphferry_status graphferry_graph_info(const graphferry_graph *graph, graphferry_info **out,
+                                        const graphferry_listener *listener,
                                         graphferry_error *error) {
-  return make_info(graph, NULL, out, error);
+  return make_info(graph, NULL, out, listener, error);
 }
 
-graphferry_status graphferry_model_info(const graphferry_model *model, graphferry_info **out,
+graphferry_status graphferry_model_info(const graphferry_model *model,
+                                        const graphferry_graph *frozen, graphferry_info **out,
+                                        const graphferry_listener *listener,
                                         graphferry_error *error) {
-  return make_info(model->graph, model, out, error);
+  return make_info(frozen ? frozen : model->graph, model, out, listener, error);
 }
 
 void graphferry_info_destroy(graphferry_info *info) {
   if (info) arena_destroy(((owned_info *)info)->memory);
 }
 
-static graphferry_status write_info(const graphferry_graph *graph, const graphferry_model *model,
-                                    graphferry_report_style style, graphferry_sink sink,
-                                    graphferry_error *error) {
-  graphferry_info *info;
-  TRY(make_info(graph, model, &info, error));
+graphferry_status graphferry_info_write(const graphferry_info *info, graphferry_report_style style,
+                                        graphferry_sink sink, graphferry_error *error) {
   writer out = {.sink = sink};
   (style == GRAPHFERRY_REPORT_JSON ? summary_write_json
-                                   : summary_write_text)(&((owned_info *)info)->facts, &out);
-  graphferry_info_destroy(info);
+                                   : summary_write_text)(&((const owned_info *)info)->facts, &out);
   return writer_close(&out, GRAPHFERRY_OK, error);
 }
 
 graphferry_status graphferry_graph_write_info(const graphferry_graph *graph,
                                               graphferry_report_style style, graphferry_sink sink,
                                               graphferry_error *error) {
-  return write_info(graph, NULL, style, sink, error);
-}
-
-graphferry_status graphferry_model_write_info(const graphferry_model *model,
-                                              const graphferry_graph *frozen,
-                                              graphferry_report_style style, graphferry_sink sink,
-                                              graphferry_error *error) {
-  return write_info(frozen ? frozen : model->graph, model, style, sink, error);
+  graphferry_info *info;
+  TRY(graphferry_graph_info(graph, &info, NULL, error));
+  graphferry_status status = graphferry_info_write(info, style, sink, error);
+  graphferry_info_destroy(info);
+  return status;
 }

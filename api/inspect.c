@@ -40,7 +40,10 @@ graphferry_status graphferry_graph_draw(const graphferry_graph *graph,
                                         const graphferry_draw_options *options,
                                         graphferry_sink sink, graphferry_error *error) {
   SCOPED_ARENA memory = arena_create();
-  graphferry_graph *copy = memory ? graph_owned_by(memory, graph_shallow_copy(graph)) : NULL;
+  TRY_ALLOC(error, memory);
+  graphferry_draw_options drawing = options ? *options : (graphferry_draw_options){0};
+  graphferry_graph *copy = graph_owned_by(memory, graph_shallow_copy(graph));
   TRY_ALLOC(error, copy);
-  return graph_draw(memory, copy, options ? *options : (graphferry_draw_options){0}, sink, error);
+  arena_watch(memory, &drawing.listener);
+  return arena_unwatch(memory, graph_draw(memory, copy, drawing, sink, error), error);
 }

@@ -16,14 +16,17 @@ typedef struct owned_check {
 
 static graphferry_status check_clone(const graphferry_graph *graph, const char *release,
                                      bool for_lowering, graphferry_check **out,
-                                     graphferry_error *error) {
+                                     const graphferry_listener *listener, graphferry_error *error) {
   *out = NULL;
   graphferry_graph *clone = graph_clone(graph);
-  owned_check *owned = clone ? ARENA_NEW(clone->memory, owned_check) : NULL;
+  TRY_ALLOC(error, clone);
+  owned_check *owned = ARENA_NEW(clone->memory, owned_check);
+  arena_watch(clone->memory, listener);
   graphferry_status status = !owned         ? error_no_memory(error)
                              : for_lowering ? check_lowered(clone, &owned->check, error)
                                             : graph_check(clone, release, &owned->check, error);
-  if (status != GRAPHFERRY_OK) {
+  status = arena_unwatch(clone->memory, status, error);
+  if (!owned || status != GRAPHFERRY_OK) {
     graph_destroy(clone);
     return status;
   }
@@ -33,13 +36,17 @@ static graphferry_status check_clone(const graphferry_graph *graph, const char *
 }
 
 graphferry_status graphferry_graph_check(const graphferry_graph *graph, const char *release,
-                                         graphferry_check **out, graphferry_error *error) {
-  return check_clone(graph, release, false, out, error);
+                                         graphferry_check **out,
+                                         const graphferry_listener *listener,
+                                         graphferry_error *error) {
+  return check_clone(graph, release, false, out, listener, error);
 }
 
 graphferry_status graphferry_graph_check_lowering(const graphferry_graph *graph,
-                                                  graphferry_check **out, graphferry_error *error) {
-  return check_clone(graph, NULL, true, out, error);
+                                                  graphferry_check **out,
+                                                  const graphferry_listener *listener,
+                                                  graphferry_error *error) {
+  return check_clone(graph, NULL, true, out, listener, error);
 }
 
 static void destroy_check(void *check) {
@@ -60,7 +67,8 @@ static graphferry_status check_frozen(const graphferry_model *model, const char 
     TRY_ALLOC(error, owned->check.why_not_frozen = arena_text(memory, span_of(refusal.message)));
     return GRAPHFERRY_OK;
   }
-  status = graphferry_graph_check(frozen, release, &check, error);
+  status =
+      graphferry_graph_check(frozen, release, &check, options ? &options->listener : NULL, error);
   graph_destroy(frozen);
   TRY(status);
   TRY_ALLOC(error, arena_on_destroy(memory, destroy_check, check));
@@ -74,11 +82,14 @@ graphferry_status graphferry_model_check(const graphferry_model *model, const ch
   *out = NULL;
   TRY(model_require_graph(model, error));
   graphferry_graph *clone = graph_clone(model->graph);
-  owned_check *owned = clone ? ARENA_NEW(clone->memory, owned_check) : NULL;
+  TRY_ALLOC(error, clone);
+  owned_check *owned = ARENA_NEW(clone->memory, owned_check);
   if (owned) owned->clone = clone;
+  arena_watch(clone->memory, options ? &options->listener : NULL);
   graphferry_status status =
       owned ? model_check(model, clone, release, &owned->check, error) : error_no_memory(error);
-  if (status == GRAPHFERRY_OK && !(options && options->model.whole_graph))
+  status = arena_unwatch(clone->memory, status, error);
+  if (owned && status == GRAPHFERRY_OK && !(options && options->model.whole_graph))
     status = check_frozen(model, release, options, owned, error);
   if (status == GRAPHFERRY_OK)
     *out = &owned->check;

@@ -73,7 +73,7 @@ static graphferry_status write_result(timed_job *job) {
   if (status == GRAPHFERRY_OK) status = apply_pass(job);
   if (status != GRAPHFERRY_OK) return status;
   if (is(job, "diff") || is(job, "diff-structure")) return compare(job);
-  if (is(job, "check")) return graphferry_graph_check(job->graph, NULL, &job->check, error);
+  if (is(job, "check")) return graphferry_graph_check(job->graph, NULL, &job->check, NULL, error);
   if (is(job, "draw")) return graphferry_graph_draw(job->graph, NULL, job->sink, error);
   if (is(job, "info"))
     return graphferry_graph_write_info(job->graph, GRAPHFERRY_REPORT_TEXT, job->sink, error);

@@ -115,6 +115,7 @@ static void destroy(void *graph) {
 }
 
 graphferry_graph *graph_owned_by(arena *owner, graphferry_graph *graph) {
+  if (graph) arena_watch_with(graph->memory, owner);
   return graph && arena_on_destroy(owner, destroy, graph) ? graph : NULL;
 }
 

@@ -17,8 +17,9 @@ graphferry_graph *graph_clone_part(const graphferry_graph *graph, node_list node
  * op registry of its own, and can be validated, which is all that a reader needs. */
 graphferry_graph *graph_shallow_copy(const graphferry_graph *graph);
 
-/* Has `graph`, which may be NULL, destroyed with `owner`, and gives it back. `owner` must not be
- * the arena of a graph that this one was copied from: each would keep the other alive. */
+/* Has `graph`, which may be NULL, watched and destroyed with `owner`, and gives it back. `owner`
+ * must not be the arena of a graph that this one was copied from: each would keep the other alive.
+ */
 graphferry_graph *graph_owned_by(arena *owner, graphferry_graph *graph);
 
 /* Makes `graph` what it was when `clone` was made of it, and takes over the clone. */

@@ -61,6 +61,7 @@ struct arena {
   arena *parent;
   bool forbids_mapped_files, is_cancelled;
   const graphferry_listener *watcher;
+  arena *watched_with;
   size_t bytes_since_asked;
   atomic_size_t user_count; /* Its owner and its children. */
 };
@@ -161,7 +162,12 @@ graphferry_status arena_unwatch(arena *memory, graphferry_status status, graphfe
   return status;
 }
 
+void arena_watch_with(arena *memory, arena *owner) {
+  memory->watched_with = owner;
+}
+
 static bool is_cancelled(arena *memory, size_t size) {
+  if (!memory->watcher) return memory->watched_with && is_cancelled(memory->watched_with, size);
   memory->bytes_since_asked += size;
   if (!memory->is_cancelled && memory->bytes_since_asked >= BYTES_BETWEEN_ASKING) {
     memory->bytes_since_asked = 0;
@@ -171,7 +177,7 @@ static bool is_cancelled(arena *memory, size_t size) {
 }
 
 bool arena_is_cancelled(arena *memory) {
-  return memory->watcher && is_cancelled(memory, BYTES_BETWEEN_ASKING / STEPS_BETWEEN_ASKING);
+  return is_cancelled(memory, BYTES_BETWEEN_ASKING / STEPS_BETWEEN_ASKING);
 }
 
 void arena_forbid_mapped_files(arena *memory) {
@@ -183,7 +189,7 @@ bool arena_allows_mapped_files(const arena *memory) {
 }
 
 static char *take_for_object(arena *memory, size_t size) {
-  if (memory->watcher && is_cancelled(memory, size)) return NULL;
+  if ((memory->watcher || memory->watched_with) && is_cancelled(memory, size)) return NULL;
   room *left = &memory->for_objects;
   return size > left->size ? take_from_new_block(memory, size) : take(left, size);
 }

@@ -38,6 +38,9 @@ char *arena_format(arena *memory, const char *format, ...) __attribute__((format
  * cancels. */
 void arena_watch(arena *memory, const graphferry_listener *listener);
 
+/* Lets `memory` be watched whenever `owner` is, which must outlive its use. */
+void arena_watch_with(arena *memory, arena *owner);
+
 /* For each step of a long loop that allocates nothing here. */
 bool arena_is_cancelled(arena *memory);
 

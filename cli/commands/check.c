@@ -61,8 +61,8 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
                                       lowers || cli_asks_to_freeze(job->arguments), &input, error);
   if (lowers) status = cli_as_not_lowered(status);
   if (status == GRAPHFERRY_OK)
-    status = lowers        ? graphferry_graph_check_lowering(input.graph, &result, error)
-             : input.graph ? graphferry_graph_check(input.graph, target, &result, error)
+    status = lowers        ? graphferry_graph_check_lowering(input.graph, &result, NULL, error)
+             : input.graph ? graphferry_graph_check(input.graph, target, &result, NULL, error)
                            : graphferry_model_check(input.model, target, &reading, &result, error);
   if (status == GRAPHFERRY_OK) {
     job->loads = result->loads;

@@ -15,11 +15,14 @@ static graphferry_status write_info(void *user, graphferry_sink sink, graphferry
   graphferry_report_style style =
       cli_has(arguments, "json") ? GRAPHFERRY_REPORT_JSON : GRAPHFERRY_REPORT_TEXT;
   cli_input input;
+  graphferry_info *info = NULL;
   graphferry_status status =
       cli_load(arguments, &reading, cli_asks_to_freeze(arguments), &input, error);
   if (status == GRAPHFERRY_OK)
-    status = input.model ? graphferry_model_write_info(input.model, input.graph, style, sink, error)
-                         : graphferry_graph_write_info(input.graph, style, sink, error);
+    status = input.model ? graphferry_model_info(input.model, input.graph, &info, NULL, error)
+                         : graphferry_graph_info(input.graph, &info, NULL, error);
+  if (status == GRAPHFERRY_OK) status = graphferry_info_write(info, style, sink, error);
+  graphferry_info_destroy(info);
   cli_input_release(&input);
   return status;
 }

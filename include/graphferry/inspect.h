@@ -21,6 +21,7 @@ typedef struct graphferry_diff_options {
   bool ignore_names; /* Of nodes, arguments and functions, which are matched by structure. */
   bool ignore_types; /* What only two modules can differ in: result types, and being flat. */
   graphferry_strings ignore_attributes; /* Shell patterns, such as "_output_*". */
+  graphferry_listener listener;
   GRAPHFERRY_RESERVED;
 } graphferry_diff_options;
 
@@ -123,22 +124,26 @@ typedef struct graphferry_info {
 /* The caller destroys `*out`, before or after what it describes. */
 GRAPHFERRY_API graphferry_status graphferry_graph_info(const graphferry_graph *graph,
                                                        graphferry_info **out,
+                                                       const graphferry_listener *listener,
                                                        graphferry_error *error);
+
+/* The same for a model, which is written with its signatures, variables and assets, and must last
+ * until then. The graph that it describes is `frozen` or, if that is NULL, the model's own. */
 GRAPHFERRY_API graphferry_status graphferry_model_info(const graphferry_model *model,
+                                                       const graphferry_graph *frozen,
                                                        graphferry_info **out,
+                                                       const graphferry_listener *listener,
                                                        graphferry_error *error);
 GRAPHFERRY_API void graphferry_info_destroy(graphferry_info *info);
 
-/* Writes what is in the graph: versions, inputs and outputs, ops, functions, devices, weights. */
-GRAPHFERRY_API graphferry_status graphferry_graph_write_info(const graphferry_graph *graph,
-                                                             graphferry_report_style style,
-                                                             graphferry_sink sink,
-                                                             graphferry_error *error);
+/* Writes versions, inputs and outputs, ops, functions, devices and weights. */
+GRAPHFERRY_API graphferry_status graphferry_info_write(const graphferry_info *info,
+                                                       graphferry_report_style style,
+                                                       graphferry_sink sink,
+                                                       graphferry_error *error);
 
-/* The same for a model, with its signatures, variables and assets. The graph that it describes is
- * `frozen` or, if that is NULL, the model's own. */
-GRAPHFERRY_API graphferry_status graphferry_model_write_info(const graphferry_model *model,
-                                                             const graphferry_graph *frozen,
+/* Makes a graph's info and writes it. */
+GRAPHFERRY_API graphferry_status graphferry_graph_write_info(const graphferry_graph *graph,
                                                              graphferry_report_style style,
                                                              graphferry_sink sink,
                                                              graphferry_error *error);

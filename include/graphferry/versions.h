@@ -45,12 +45,13 @@ typedef struct graphferry_check {
  * here. The caller destroys `*out`. */
 GRAPHFERRY_API graphferry_status graphferry_graph_check(const graphferry_graph *graph,
                                                         const char *release, graphferry_check **out,
+                                                        const graphferry_listener *listener,
                                                         graphferry_error *error);
 
 /* The same for every node that keeps a valid graph from being lowered. */
-GRAPHFERRY_API graphferry_status graphferry_graph_check_lowering(const graphferry_graph *graph,
-                                                                 graphferry_check **out,
-                                                                 graphferry_error *error);
+GRAPHFERRY_API graphferry_status
+graphferry_graph_check_lowering(const graphferry_graph *graph, graphferry_check **out,
+                                const graphferry_listener *listener, graphferry_error *error);
 
 /* The same for a model as it is saved, and beside that for the graph that graphferry_model_freeze
  * makes of it with `options`. A model that cannot be frozen is no failure here. */

@@ -171,8 +171,10 @@ static graphferry_status fill_diff(graphferry_diff *diff, const graphferry_graph
       .attr_subject = "attribute",
   };
   TRY_ALLOC(error, self.rules.memory);
+  arena_watch(self.rules.memory, &options.listener);
   graphferry_status status = compare_all(&self, graphs, models, error);
   if (self.rules.out_of_memory) status = error_no_memory(error);
+  status = arena_unwatch(self.rules.memory, status, error);
   for (int side = 0; side < 2; side++) status = writer_close(&self.texts[side], status, error);
   arena_destroy(self.rules.memory);
   return status;

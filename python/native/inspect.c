@@ -42,8 +42,8 @@ static graphferry_status run_check(library_call *call, graph_or_model of, const 
         &(graphferry_read_options){
             .listener = {.cancelled = call->listener.cancelled, .user = call}},
         out, &call->error);
-  return lowers ? graphferry_graph_check_lowering(of.graph, out, &call->error)
-                : graphferry_graph_check(of.graph, release, out, &call->error);
+  return lowers ? graphferry_graph_check_lowering(of.graph, out, &call->listener, &call->error)
+                : graphferry_graph_check(of.graph, release, out, &call->listener, &call->error);
 }
 
 MODULE_FUNCTION(check) {
@@ -59,18 +59,24 @@ MODULE_FUNCTION(check) {
   return pair;
 }
 
-static graphferry_status write_info(const void *subject, graphferry_report_style style,
+static graphferry_status write_info(const void *info, graphferry_report_style style,
                                     graphferry_sink sink, graphferry_error *error) {
-  const graph_or_model *of = subject;
-  return of->model ? graphferry_model_write_info(of->model, NULL, style, sink, error)
-                   : graphferry_graph_write_info(of->graph, style, sink, error);
+  return graphferry_info_write(info, style, sink, error);
 }
 
 MODULE_FUNCTION(info) {
   graph_or_model of;
-  return PyArg_ParseTuple(arguments, "O&", convert_either, &of)
-             ? report_object(call, write_info, &of)
-             : NULL;
+  graphferry_info *result;
+  if (!PyArg_ParseTuple(arguments, "O&", convert_either, &of)) return NULL;
+  PyObject *pair =
+      CALL_WITHOUT_GIL(
+          call, of.model
+                    ? graphferry_model_info(of.model, NULL, &result, &call->listener, &call->error)
+                    : graphferry_graph_info(of.graph, &result, &call->listener, &call->error))
+          ? report_object(call, write_info, result)
+          : NULL;
+  graphferry_info_destroy(result);
+  return pair;
 }
 
 typedef struct labelled_diff {
@@ -102,7 +108,7 @@ MODULE_FUNCTION(diff) {
   PyObject *second;
   PyObject *options, *label_a, *label_b;
   const char *labels[2];
-  graphferry_diff_options comparing = {0};
+  graphferry_diff_options comparing = {.listener = call->listener};
   labelled_diff result = {.labels = {labels, 2}};
   if (!PyArg_ParseTuple(arguments, "O&OOOO", convert_either, &a, &second, &options, &label_a,
                         &label_b) ||

@@ -118,7 +118,7 @@ static void inspect(job *j, graphferry_graph *graph) {
   bool json = has(j, "json");
   graphferry_check *check = NULL;
   if (has(j, "check") &&
-      ok(j, graphferry_graph_check(graph, value(j, "target="), &check, &j->error)))
+      ok(j, graphferry_graph_check(graph, value(j, "target="), &check, NULL, &j->error)))
     (void)ok(j, graphferry_check_write(check, json, fresh_output(j), &j->error));
   graphferry_check_destroy(check);
   graphferry_write_options lowering = {.lower = true, .listener.message = hear};

@@ -52,7 +52,7 @@ static graphferry_status pass_through(const job *self, graphferry_graph *graph,
 static graphferry_status inspect(const job *self, graphferry_graph *graph, graphferry_sink sink,
                                  graphferry_error *error) {
   graphferry_check *check;
-  TRY(graphferry_graph_check(graph, self->operand, &check, error));
+  TRY(graphferry_graph_check(graph, self->operand, &check, NULL, error));
   graphferry_status status = graphferry_check_write(check, false, sink, error);
   if (status == GRAPHFERRY_OK) status = graphferry_check_write(check, true, sink, error);
   graphferry_check_destroy(check);
@@ -108,7 +108,7 @@ static graphferry_status edit(const job *self, graphferry_graph *graph, graphfer
 static graphferry_status lower(const job *self, graphferry_graph *graph, graphferry_sink sink,
                                graphferry_error *error) {
   graphferry_check *check;
-  TRY(graphferry_graph_check_lowering(graph, &check, error));
+  TRY(graphferry_graph_check_lowering(graph, &check, NULL, error));
   bool is_lowered = check->loads;
   graphferry_status status = graphferry_check_write(check, false, sink, error);
   graphferry_check_destroy(check);

@@ -62,7 +62,9 @@ static bool after_some_questions(void *left) {
   return (*(int *)left)-- <= 0;
 }
 
-static graphferry_status read_change_and_write(span bytes, const graphferry_listener *listener) {
+static graphferry_status read_change_and_write(graphferry_graph *original,
+                                               const graphferry_listener *listener) {
+  span bytes = test_write(original, GRAPHFERRY_FORMAT_GRAPH_TEXT);
   graphferry_graph *graph;
   writer out = {0};
   TRY(graphferry_graph_decode(bytes.data, bytes.size,
@@ -78,19 +80,57 @@ static graphferry_status read_change_and_write(span bytes, const graphferry_list
   return status;
 }
 
+static graphferry_status check_it(graphferry_graph *graph, const graphferry_listener *listener) {
+  graphferry_check *check;
+  graphferry_status status = graphferry_graph_check(graph, NULL, &check, listener, NULL);
+  graphferry_check_destroy(check);
+  return status;
+}
+
+static graphferry_status summarize_it(graphferry_graph *graph,
+                                      const graphferry_listener *listener) {
+  graphferry_info *info;
+  graphferry_status status = graphferry_graph_info(graph, &info, listener, NULL);
+  graphferry_info_destroy(info);
+  return status;
+}
+
+static graphferry_status compare_it(graphferry_graph *graph, const graphferry_listener *listener) {
+  graphferry_diff *diff;
+  graphferry_diff_options options = {.ignore_names = true, .listener = *listener};
+  graphferry_status status = graphferry_graph_diff(graph, graph, &options, &diff, NULL);
+  graphferry_diff_destroy(diff);
+  return status;
+}
+
+static graphferry_status draw_it(graphferry_graph *graph, const graphferry_listener *listener) {
+  writer out = {0};
+  graphferry_status status = graphferry_graph_draw(
+      graph, &(graphferry_draw_options){.listener = *listener}, test_sink(&out), NULL);
+  writer_release(&out);
+  return status;
+}
+
 static void work_can_be_cancelled_at_each_question(void **state) {
   (void)state;
+  graphferry_status (*const jobs[])(graphferry_graph *, const graphferry_listener *) = {
+      read_change_and_write, check_it, summarize_it, compare_it, draw_it};
   writer nodes = {0};
   for (int i = 0; i < 3000; i++) writer_format(&nodes, "node { name: 'n%d' op: 'NoOp' }", i);
-  int questions = 0, left;
-  graphferry_listener listener = {.cancelled = after_some_questions, .user = &left};
-  graphferry_status status;
-  do {
-    left = questions++;
-    status = read_change_and_write(writer_contents(&nodes), &listener);
-    assert_int_equal(status, left < 0 ? GRAPHFERRY_CANCELLED : GRAPHFERRY_OK);
-  } while (status != GRAPHFERRY_OK);
-  assert_true(questions > 5);
+  writer_char(&nodes, '\0');
+  graphferry_graph *graph = test_graph(nodes.data);
+  for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+    int questions = 0, left;
+    graphferry_listener listener = {.cancelled = after_some_questions, .user = &left};
+    graphferry_status status;
+    do {
+      left = questions++;
+      status = jobs[i](graph, &listener);
+      assert_int_equal(status, left < 0 ? GRAPHFERRY_CANCELLED : GRAPHFERRY_OK);
+    } while (status != GRAPHFERRY_OK);
+    assert_true(questions > (i ? 1 : 5));
+  }
+  graphferry_graph_destroy(graph);
   writer_release(&nodes);
 }
 

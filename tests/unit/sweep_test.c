@@ -39,7 +39,7 @@ static bool outcome_has(const trial *self, const char *word) {
 
 static bool passes_check(const graphferry_graph *graph, const char *release) {
   graphferry_check *check;
-  assert_ok(graphferry_graph_check(graph, release, &check, &error));
+  assert_ok(graphferry_graph_check(graph, release, &check, NULL, &error));
   bool loads = check->loads;
   graphferry_check_destroy(check);
   return loads;
@@ -47,7 +47,7 @@ static bool passes_check(const graphferry_graph *graph, const char *release) {
 
 static bool has_findings(const graphferry_graph *graph, const char *release) {
   graphferry_check *check;
-  assert_ok(graphferry_graph_check(graph, release, &check, &error));
+  assert_ok(graphferry_graph_check(graph, release, &check, NULL, &error));
   size_t count = check->finding_count;
   graphferry_check_destroy(check);
   return count > 0;

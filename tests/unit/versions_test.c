@@ -85,7 +85,7 @@ static void test_check_gives_findings_as_data(void **state) {
   (void)state;
   graphferry_graph *graph = test_graph(PLACEHOLDER FLOAT_NODE("Erfinv", "input: 'x'"));
   graphferry_check *check;
-  assert_ok(graphferry_graph_check(graph, NULL, &check, &error));
+  assert_ok(graphferry_graph_check(graph, NULL, &check, NULL, &error));
   assert_true(check->loads);
   assert_string_equal(check->range, "2.1 to 2.19");
   assert_int_equal(check->releases.count, 19);
@@ -96,7 +96,7 @@ static void test_check_gives_findings_as_data(void **state) {
   assert_int_equal(check->findings->place_count, 1);
   assert_string_equal(check->findings->places->node, "y");
   graphferry_check_destroy(check);
-  assert_ok(graphferry_graph_check(graph, "1.15", &check, &error));
+  assert_ok(graphferry_graph_check(graph, "1.15", &check, NULL, &error));
   assert_false(check->loads);
   graphferry_check_destroy(check);
   graphferry_graph_destroy(graph);
