@@ -30,6 +30,11 @@ char *name_legalize(arena *memory, span name) {
   return legal;
 }
 
+char *name_for_new_node(arena *memory, span wanted) {
+  while (span_starts_with(wanted, "_")) wanted = span_after(wanted, 1);
+  return name_legalize(memory, wanted.size ? wanted : span_of("node"));
+}
+
 /* The value of a taken name is how many numbered forms of it were tried. */
 bool name_pool_reserve(name_pool *pool, const char *name) {
   void **slot = string_map_slot(pool->memory, &pool->taken, span_of(name));

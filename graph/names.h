@@ -9,6 +9,9 @@ bool name_is_legal(const char *node_name);
 /* A legal node name: `name` with a dot for each character that is not. NULL without memory. */
 char *name_legalize(arena *memory, span name);
 
+/* The same without a leading underscore, which only TensorFlow's own nodes may have. */
+char *name_for_new_node(arena *memory, span wanted);
+
 /* Hands out names that differ from each other. Start with `{.memory = arena}`. */
 typedef struct name_pool {
   arena *memory;

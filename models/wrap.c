@@ -40,7 +40,7 @@ static bool list_tensors(wrapper *wrap) {
     span node;
     uint32_t port;
     tensor_name_split(span_of(result->name), &node, &port);
-    const char *legal = name_legalize(memory, node);
+    const char *legal = name_for_new_node(memory, node);
     if (!legal || !add_key(wrap, &output_keys, result->name) ||
         !(result->name = arena_format(memory, "%s:%u", legal, port)) ||
         !VECTOR_PUSH(memory, &wrap->results, result->name))

@@ -5,6 +5,7 @@
 #include "graph/order.h"
 #include "graph/references.h"
 #include "graph/resolve.h"
+#include "proto/field.h"
 
 static void keep(bool *kept, const graph_node *node) {
   if (node->kind != NODE_MISSING) kept[node->id] = true;
@@ -39,9 +40,28 @@ graphferry_status graph_prune(graphferry_graph *graph, graph_function *function,
   return graph_prune_keeping(graph, function, kept, error);
 }
 
+/* tf.saved_model.load fails on a custom gradient whose function is gone. */
+static bool prune_registered_gradients(graphferry_graph *graph, const bool *reached) {
+  const FunctionDefLibrary *old = graph->extra_fields ? graph->extra_fields->library : NULL;
+  if (!old || !old->n_registered_gradients) return true;
+  GraphDef *fields = message_shallow_copy(graph->memory, &graph->extra_fields->base);
+  if (!fields || !(fields->library = message_shallow_copy(graph->memory, &old->base))) return false;
+  fields->library->registered_gradients = NULL;
+  fields->library->n_registered_gradients = 0;
+  for (size_t i = 0; i < old->n_registered_gradients; i++) {
+    RegisteredGradient *entry = old->registered_gradients[i];
+    const graph_function *gradient = graph_find_function(graph, entry->gradient_func);
+    if ((!gradient || reached[gradient->id]) &&
+        !MESSAGE_APPEND(graph->memory, fields->library, registered_gradients, entry))
+      return false;
+  }
+  graph->extra_fields = fields;
+  return true;
+}
+
 graphferry_status graph_prune_library(graphferry_graph *graph, graphferry_error *error) {
   const bool *reached = graph_reached_functions(graph->memory, graph);
-  TRY_ALLOC(error, reached);
+  TRY_ALLOC(error, reached && prune_registered_gradients(graph, reached));
   size_t count = 0;
   for (size_t i = 0; i < graph->gradients.count; i++) {
     GradientDef *entry = graph->gradients.items[i];

@@ -81,7 +81,7 @@ typedef struct side {
 
 static bool add_port(planner *plan, side *to, const signature_tensor *port) {
   arena *memory = plan->graph->memory;
-  const char *name = name_pool_take(&plan->names, name_legalize(memory, span_of(port->key)));
+  const char *name = name_pool_take(&plan->names, name_for_new_node(memory, span_of(port->key)));
   if (name && !text_equal(name, port->key))
     listener_tell(
         plan->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,

@@ -43,7 +43,7 @@ static graph_node **make_constants(freezer *freeze, const load_trace *trace, gra
       value.slice = has_slices ? tensor_element(&slices, i) : span_of("");
     }
     value.node = constants[i] = freezer_add_node(
-        freeze, fault ? restore->name : name_legalize(freeze->graph->memory, value.key));
+        freeze, fault ? restore->name : name_for_new_node(freeze->graph->memory, value.key));
     if (!value.node || !freezer_add_saved(freeze, value)) return NULL;
   }
   return constants;

@@ -263,6 +263,12 @@ static graphferry_status rewrite_read(use_rewriter *rewrite, const body *in, gra
 
 static graphferry_status refuse_write(const use_rewriter *rewrite, const body *in,
                                       const graph_node *node, const variable *written) {
+  if (strstr(written->name, "seed_generator_state"))
+    return node_error(rewrite->freeze->error, GRAPHFERRY_UNSUPPORTED, in->original, node,
+                      "variable '%s' cannot be frozen: it seeds a random layer that was saved in "
+                      "training mode, so each call gives other outputs; export model(x, "
+                      "training=False) from Keras, or feed the seed with `explicit_state`",
+                      written->name);
   return node_error(rewrite->freeze->error, GRAPHFERRY_UNSUPPORTED, in->original, node,
                     "variable '%s' cannot be frozen: this node writes it, and the outputs depend "
                     "on that; make it an input and an output with `explicit_state`, turn training "

@@ -67,7 +67,7 @@ class KerasTest(StateTest):
         self.assert_agrees(x=floats(2, 4, 4, 3))
         # `export` leaves these layers in training mode, so each call flips other images.
         model.export(self.model, verbose=False)
-        self.assert_refused("seed_generator_state.*--explicit-state")
+        self.assert_refused("seed_generator_state.*training=False.*--explicit-state")
 
     def test_batch_normalization_in_training_mode(self):
         model, norm = tf.Module(), layers.BatchNormalization()
