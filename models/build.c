@@ -67,6 +67,17 @@ bool signature_add(arena *memory, SignatureDef *signature, bool is_output,
                    : MESSAGE_APPEND(memory, signature, inputs, entry);
 }
 
+SavedObject *saved_object_of_kind(arena *memory, const char *identifier) {
+  SavedObject *object = message_new(memory, &saved_object__descriptor);
+  SavedObject__User *user = message_new(memory, &saved_object__user__descriptor);
+  if (!object || !user || !(user->version = message_new(memory, &version_def__descriptor)))
+    return NULL;
+  user->identifier = (char *)identifier;
+  user->version->producer = user->version->min_consumer = 1;
+  object->user_object = user;
+  return object;
+}
+
 const char *signature_key_of(name_pool *taken, const char *tensor) {
   span node;
   uint32_t port;

@@ -19,6 +19,12 @@ bool meta_graph_set_init_op(arena *memory, MetaGraphDef *meta, const char *node)
 bool meta_graph_add_asset(arena *memory, MetaGraphDef *meta, model_asset asset);
 bool signature_add(arena *memory, SignatureDef *signature, bool is_output, signature_tensor tensor);
 
+#define PLAIN_OBJECT "_generic_user_object"
+
+/* An object that a loader knows by `identifier`, such as PLAIN_OBJECT. NULL when memory runs out.
+ */
+SavedObject *saved_object_of_kind(arena *memory, const char *identifier);
+
 /* A key that is not yet `taken`: "x" for the tensor "x:0", and "x_1" for "x:1". NULL without
  * memory. */
 const char *signature_key_of(name_pool *taken, const char *tensor);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "graph/graph_def.h"
+#include "models/loaders.h"
 #include "models/retarget.h"
 #include "models/values.h"
 #include "versions/check.h"

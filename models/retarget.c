@@ -6,87 +6,9 @@
 #include "graph/clone.h"
 #include "graph/colocation.h"
 #include "models/build.h"
-#include "proto/field.h"
+#include "models/loaders.h"
 #include "transforms/prune.h"
 #include "versions/retarget.h"
-
-static bool is_before(release_id release, const char *name) {
-  release_id other;
-  return release_parse(name, &other, NULL) == GRAPHFERRY_OK && release < other;
-}
-
-/* The depth of messages is bounded, and so is this recursion. */
-static const char *value_obstacle(const StructuredValue *value, release_id release) {
-  const char *found = NULL;
-  switch (value ? value->kind_case : STRUCTURED_VALUE__KIND__NOT_SET) {
-  case STRUCTURED_VALUE__KIND_LIST_VALUE:
-  case STRUCTURED_VALUE__KIND_TUPLE_VALUE:
-    for (size_t i = 0; !found && i < value->list_value->n_values; i++)
-      found = value_obstacle(value->list_value->values[i], release);
-    return found;
-  case STRUCTURED_VALUE__KIND_DICT_VALUE:
-    for (size_t i = 0; !found && i < value->dict_value->n_fields; i++)
-      found = value_obstacle(value->dict_value->fields[i]->value, release);
-    return found;
-  case STRUCTURED_VALUE__KIND_NAMED_TUPLE_VALUE:
-    for (size_t i = 0; !found && i < value->named_tuple_value->n_values; i++)
-      found = value_obstacle(value->named_tuple_value->values[i]->value, release);
-    return found;
-  case STRUCTURED_VALUE__KIND_TYPE_SPEC_VALUE: {
-    TypeSpecProto__Class kind = value->type_spec_value->type_spec_class;
-    const char *since = kind >= TYPE_SPEC_PROTO__CLASS__REGISTERED_TYPE_SPEC ? "2.6"
-                        : kind >= TYPE_SPEC_PROTO__CLASS__VARIABLE_SPEC      ? "2.3"
-                                                                             : "1.15";
-    return is_before(release, since) ? "a function of composite tensors" : NULL;
-  }
-  case STRUCTURED_VALUE__KIND_BOUNDED_TENSOR_SPEC_VALUE:
-    return is_before(release, "2.3") ? "a function of bounded tensors" : NULL;
-  case STRUCTURED_VALUE__KIND_TENSOR_VALUE:
-  case STRUCTURED_VALUE__KIND_NUMPY_VALUE:
-    return is_before(release, "2.15") ? "a function with an array as a default" : NULL;
-  default: return NULL;
-  }
-}
-
-static const char *object_obstacle(const SavedObject *object, release_id release) {
-  if (object->n_saveable_objects && is_before(release, "2.3"))
-    return "a mutable table or the like, whose saved state it would not restore";
-  if (object->n_saveable_objects && !*object->saveable_objects[0]->key &&
-      is_before(release, "2.12"))
-    return "an object that saves itself as several tensors";
-  if (*object->registered_saver && is_before(release, "2.8"))
-    return "an object with a registered saver";
-  if (object->captured_tensor && is_before(release, "2.6")) return "a custom gradient";
-  const FunctionSpec *spec = object->function ? object->function->function_spec
-                             : object->bare_concrete_function
-                                 ? object->bare_concrete_function->function_spec
-                                 : NULL;
-  const char *found = spec ? value_obstacle(spec->fullargspec, release) : NULL;
-  return found || !spec ? found : value_obstacle(spec->input_signature, release);
-}
-
-static const char *object_graph_obstacle(const SavedObjectGraph *objects, release_id release) {
-  const char *found = NULL;
-  for (size_t i = 0; !found && i < objects->n_nodes; i++)
-    found = object_obstacle(objects->nodes[i], release);
-  for (size_t i = 0; !found && i < objects->n_concrete_functions; i++) {
-    const SavedConcreteFunction *function = objects->concrete_functions[i]->value;
-    found = value_obstacle(function->canonicalized_input_signature, release);
-    if (!found) found = value_obstacle(function->output_signature, release);
-  }
-  return found;
-}
-
-const char *loader_obstacle(const graphferry_model *model, release_id release) {
-  const MetaGraphDef *meta = model->meta;
-  bool has_init_op = meta_graph_collection(meta, "saved_model_main_op") ||
-                     meta_graph_collection(meta, "legacy_init_op");
-  if (is_before(release, "1.13") && model->init_ops.count && !has_init_op)
-    return "an init op that is given as a signature";
-  return meta->object_graph_def && !is_before(release, "1.14")
-             ? object_graph_obstacle(meta->object_graph_def, release)
-             : NULL;
-}
 
 typedef struct retargeting {
   const graphferry_model *model;
@@ -127,42 +49,19 @@ static bool drop_stale_attrs(arena *memory, const graph_function *function) {
   return true;
 }
 
-/* Loaders before 1.13 look for the init op and the assets in collections alone. And without an
- * object graph, tf.saved_model.load takes the init op's signature for one that it must call. */
-static graphferry_status move_to_collections(const graphferry_model *model, MetaGraphDef *meta,
-                                             graphferry_error *error) {
-  arena *memory = model->graph->memory;
-  bool has_init_op = meta_graph_collection(meta, "saved_model_main_op") ||
-                     meta_graph_collection(meta, "legacy_init_op");
-  bool has_assets = meta_graph_collection(meta, "saved_model_assets");
-  CollectionEntry **shared = meta->collection_def;
-  size_t count = meta->n_collection_def;
-  meta->n_collection_def = 0;
-  meta->collection_def = NULL;
-  for (size_t i = 0; i < count; i++)
-    TRY_ALLOC(error, MESSAGE_APPEND(memory, meta, collection_def, shared[i]));
-  SignatureEntry **signatures = meta->signature_def;
-  count = meta->n_signature_def;
-  meta->n_signature_def = 0;
-  meta->signature_def = NULL;
-  for (size_t i = 0; i < count; i++) {
-    if (model->init_ops.count != 1 || !text_equal(signatures[i]->key, INIT_OP_SIGNATURE))
-      TRY_ALLOC(error, MESSAGE_APPEND(memory, meta, signature_def, signatures[i]));
-    else if (!has_init_op)
-      TRY_ALLOC(error, meta_graph_set_init_op(memory, meta, *model->init_ops.items));
+/* A model that was loaded and saved again makes its tables in functions. 1.14 frees what it has
+ * inferred of such a table, and crashes when it comes to a use. */
+static bool hide_made_resources(graphferry_graph *graph) {
+  const node_list *nodes = &graph_main(graph)->nodes;
+  for (size_t i = 0; i < nodes->count; i++) {
+    graph_node *node = nodes->items[i];
+    if (node_has_trait(node, TRAIT_PARTITIONED_CALL) && node->output_count &&
+        node->outputs->dtype == DT(RESOURCE) &&
+        !attr_set(graph->memory, &node->attrs, "_disable_call_shape_inference",
+                  attr_bool(graph->memory, true)))
+      return false;
   }
-  if (!has_assets && meta->n_asset_file_def) {
-    CollectionDef *assets = meta_graph_add_collection(memory, meta, "saved_model_assets");
-    TRY_ALLOC(error, assets && (assets->any_list =
-                                    message_new(memory, &collection_def__any_list__descriptor)));
-    for (size_t i = 0; i < meta->n_asset_file_def; i++) {
-      AnyPart *any = message_new(memory, &any_part__descriptor);
-      TRY_ALLOC(error, any && MESSAGE_APPEND(memory, assets->any_list, value, any));
-      TRY(any_pack_asset(memory, any, meta->asset_file_def[i], error));
-    }
-  }
-  TRY_ALLOC(error, message_settle_maps(memory, &meta->base));
-  return GRAPHFERRY_OK;
+  return true;
 }
 
 static graphferry_status rewrite(retargeting *job, graphferry_graph *graph, bool with_objects,
@@ -179,10 +78,9 @@ static graphferry_status rewrite(retargeting *job, graphferry_graph *graph, bool
   graph_main(graph)->attrs = own_attrs;
   for (size_t id = 1; id < graph->functions.count; id++)
     TRY_ALLOC(error, drop_stale_attrs(graph->memory, graph->functions.items[id]));
+  if (release_is_before(job->id, "2.4")) TRY_ALLOC(error, hide_made_resources(graph));
   TRY(model_with_graph(base, graph, with_objects, out, error));
-  if (with_objects || !(base->meta->object_graph_def || is_before(job->id, "1.13")))
-    return GRAPHFERRY_OK;
-  return move_to_collections(*out, (MetaGraphDef *)(*out)->meta, error);
+  return model_fit_loaders(*out, job->id, base->meta->object_graph_def, job->listener, error);
 }
 
 static graphferry_status attempt(retargeting *job, bool with_objects, graphferry_model **out) {
@@ -203,7 +101,7 @@ static graphferry_status retarget_meta_graph(retargeting job, graphferry_model *
   if (!objects) return attempt(&job, false, out);
   bool has_signatures = job.model->signatures.count;
   const char *obstacle =
-      is_before(job.id, "1.14") ? "Python objects" : object_graph_obstacle(objects, job.id);
+      release_is_before(job.id, "1.14") ? "Python objects" : object_graph_obstacle(objects, job.id);
   if (obstacle && !has_signatures)
     return error_set(job.error, GRAPHFERRY_INCOMPATIBLE,
                      "TensorFlow %s cannot load the object graph, which has %s; freeze one of its "

@@ -10,9 +10,6 @@ graphferry_status model_retarget(const graphferry_model *model, const char *rele
                                  const graphferry_listener *listener, graphferry_model **out,
                                  graphferry_error *error);
 
-/* What a loader of the release would refuse or get wrong, such as "a mutable table"; or NULL. */
-const char *loader_obstacle(const graphferry_model *model, release_id release);
-
 /* Makes every function count as called, since tf.saved_model.load imports them all. False when
  * memory runs out. */
 bool reach_whole_library(graphferry_graph *graph);
