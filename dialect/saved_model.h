@@ -19,5 +19,10 @@
 #define SIGNATURE_DEF_ATTR "graphferry.signature_def" /* On a function. */
 #define CONTENTS_ATTR "graphferry.contents"           /* On an asset. */
 #define MISSING_ATTR "graphferry.missing"             /* Likewise. */
+#define SAVED_OBJECT_ATTR "graphferry.saved_object"   /* On a function of the object graph. */
+
+/* The dialect allows its own only on what is exported. */
+#define PRIVATE_NAMES_ATTR "graphferry.object_names"
+#define PRIVATE_BOUND_INPUT_ATTR "graphferry.bound_input"
 
 #endif

@@ -14,8 +14,8 @@ static const SavedObject *find_object(const graphferry_model *model, int32_t id)
   return all && id >= 0 && (size_t)id < all->n_nodes ? all->nodes[id] : NULL;
 }
 
-static bool list_traces(arena *memory, const SavedObject *object, const char *path,
-                        object_function_list *out) {
+bool object_graph_list_traces(arena *memory, const SavedObject *object, const char *path,
+                              object_function_list *out) {
   const SavedObject__BareFunction *bare = object->bare_concrete_function;
   if (bare)
     return VECTOR_PUSH(
@@ -35,32 +35,42 @@ static bool list_traces(arena *memory, const SavedObject *object, const char *pa
 /* Names would grow quadratically along a chain of objects. */
 enum { PATH_LIMIT = 512 };
 
+bool object_graph_name_objects(arena *memory, const graphferry_model *model, named_objects *out) {
+  *out = (named_objects){0};
+  pointer_map place_of = {0};
+  const SavedObject *root = find_object(model, 0);
+  for (size_t next = 0; root && next <= out->count; next++) {
+    const SavedObject *holder = next ? out->items[next - 1].object : root;
+    const char *path = next ? *out->items[next - 1].names.items : "";
+    for (size_t i = 0; holder->user_object && strlen(path) < PATH_LIMIT && i < holder->n_children;
+         i++) {
+      const ObjectReference *child = holder->children[i];
+      const SavedObject *found = find_object(model, child->node_id);
+      if (!found || found == root || (!next && text_equal(child->local_name, "signatures")))
+        continue;
+      if (!pointer_map_get(&place_of, found) &&
+          !(pointer_map_put(memory, &place_of, found, map_value_of_index(out->count)) &&
+            VECTOR_PUSH(memory, out, (named_object){(size_t)child->node_id, found, holder, {0}})))
+        return false;
+      name_list *names = &out->items[map_index_of_value(pointer_map_get(&place_of, found))].names;
+      const char *name = arena_format(memory, "%s%s%s", path, next ? "." : "", child->local_name);
+      if (!name || !VECTOR_PUSH(memory, names, name)) return false;
+    }
+  }
+  return true;
+}
+
 bool object_graph_list_functions(arena *memory, const graphferry_model *model,
                                  object_function_list *out) {
+  named_objects named;
   *out = (object_function_list){0};
-  if (!find_object(model, 0)) return true;
-  size_t size = model->meta->object_graph_def->n_nodes, count = 1;
-  const char **paths = out->paths = ARENA_ARRAY(memory, const char *, size);
-  int32_t *queue = ARENA_ARRAY(memory, int32_t, size);
-  if (!paths || !queue) return false;
-  paths[0] = "";
-  for (size_t next = 0; next < count; next++) {
-    const SavedObject *object = find_object(model, queue[next]);
-    const char *path = paths[queue[next]];
-    for (size_t i = 0; object->user_object && strlen(path) < PATH_LIMIT && i < object->n_children;
-         i++) {
-      const ObjectReference *child = object->children[i];
-      const SavedObject *found = find_object(model, child->node_id);
-      if (!found || (!next && text_equal(child->local_name, "signatures"))) continue;
-      /* The root may have several names for one function. */
-      bool is_new = !paths[child->node_id];
-      if (!is_new && next) continue;
-      const char *inner = arena_format(memory, "%s%s%s", path, next ? "." : "", child->local_name);
-      if (!inner || !list_traces(memory, found, inner, out)) return false;
-      if (!is_new) continue;
-      paths[child->node_id] = inner;
-      queue[count++] = child->node_id;
-    }
+  if (!object_graph_name_objects(memory, model, &named)) return false;
+  for (size_t i = 0; i < named.count; i++) {
+    const name_list *names = &named.items[i].names;
+    /* The root may have several names for one function. */
+    for (size_t k = 0; k < names->count && !(k && strchr(names->items[k], '.')); k++)
+      if (!object_graph_list_traces(memory, named.items[i].object, names->items[k], out))
+        return false;
   }
   return true;
 }
@@ -163,9 +173,9 @@ static bool index_nodes(object_graph *objects) {
 }
 
 static graph_node *add_node(object_graph *objects, const char *name, const char *op) {
-  name = name
-             ? name_pool_take(&objects->names, name_legalize(objects->graph->memory, span_of(name)))
-             : NULL;
+  name = name ? name_pool_take(&objects->names,
+                               name_for_new_node(objects->graph->memory, span_of(name)))
+              : NULL;
   return name ? graph_add_node(objects->graph, graph_main(objects->graph), name, op) : NULL;
 }
 
@@ -236,57 +246,78 @@ graphferry_status object_graph_node(object_graph *objects, int32_t id, graph_nod
   return GRAPHFERRY_OK;
 }
 
-/* A tensor of a nested Python value. */
-typedef struct leaf {
-  const TensorSpecProto *spec;
-  const char *path; /* From the outermost dictionary key or field name on, or NULL. */
-} leaf;
-
-typedef VECTOR(leaf) leaf_list;
-
-static const char *extend_path(arena *memory, const char *path, const char *part) {
-  return path && part ? arena_format(memory, "%s/%s", path, part) : part;
-}
-
-/* In the order of tf.nest.flatten. A message's nesting is limited when it is read. */
-static bool list_leaves(arena *memory, const StructuredValue *value, const char *path,
-                        leaf_list *out) {
+/* A message's nesting is limited when it is read, and so is this recursion. */
+static bool list_tensors(arena *memory, const StructuredValue *value, index_path *path,
+                         nested_tensors *out) {
   if (!value) return true;
-  if (HOLDS(value, TENSOR_SPEC))
-    return VECTOR_PUSH(memory, out, (leaf){value->tensor_spec_value, path});
+  if (HOLDS(value, TENSOR_SPEC)) {
+    path_step *steps = arena_copy(memory, path->items, path->count * sizeof *steps);
+    return steps && VECTOR_PUSH(memory, out,
+                                (nested_tensor){value->tensor_spec_value,
+                                                {steps, path->count, path->count}});
+  }
   const StructuredValue__Sequence *items = items_of(value);
-  for (size_t i = 0; items && i < items->n_values; i++) {
-    const char *inner = path ? arena_format(memory, "%s/%zu", path, i) : NULL;
-    if ((path && !inner) || !list_leaves(memory, items->values[i], inner, out)) return false;
-  }
-  for (size_t i = 0; HOLDS(value, DICT) && i < value->dict_value->n_fields; i++) {
-    const char *inner = extend_path(memory, path, value->dict_value->fields[i]->key);
-    if (!inner || !list_leaves(memory, value->dict_value->fields[i]->value, inner, out))
-      return false;
-  }
-  for (size_t i = 0; HOLDS(value, NAMED_TUPLE) && i < value->named_tuple_value->n_values; i++) {
-    const char *inner = extend_path(memory, path, value->named_tuple_value->values[i]->key);
-    if (!inner || !list_leaves(memory, value->named_tuple_value->values[i]->value, inner, out))
-      return false;
+  size_t count = items                       ? items->n_values
+                 : HOLDS(value, DICT)        ? value->dict_value->n_fields
+                 : HOLDS(value, NAMED_TUPLE) ? value->named_tuple_value->n_values
+                                             : 0;
+  for (size_t i = 0; i < count; i++) {
+    path_step step = {.index = items ? (int64_t)i : 0};
+    const StructuredValue *item;
+    if (items) {
+      item = items->values[i];
+    } else if (HOLDS(value, DICT)) {
+      step.key = value->dict_value->fields[i]->key;
+      item = value->dict_value->fields[i]->value;
+    } else {
+      step.key = value->named_tuple_value->values[i]->key;
+      item = value->named_tuple_value->values[i]->value;
+    }
+    if (!VECTOR_PUSH(memory, path, step) || !list_tensors(memory, item, path, out)) return false;
+    path->count--;
   }
   return true;
 }
 
-/* The leaves do not match the function's own arguments or results where some are sparse or ragged.
- */
-static bool match_leaves(arena *memory, const StructuredValue *value, size_t count, leaf **out) {
-  leaf_list leaves = {0};
-  if (!list_leaves(memory, value, NULL, &leaves)) return false;
-  *out = leaves.count == count && count ? leaves.items : ARENA_ARRAY(memory, leaf, count);
-  return *out != NULL;
+bool trace_list_tensors(arena *memory, const SavedConcreteFunction *trace, nested_tensors *inputs,
+                        nested_tensors *outputs) {
+  const StructuredValue *arguments = trace->canonicalized_input_signature;
+  const StructuredValue__Sequence *args_and_kwargs = arguments ? items_of(arguments) : NULL;
+  index_path path = {0};
+  *inputs = *outputs = (nested_tensors){0};
+  for (size_t i = 0; args_and_kwargs && i < args_and_kwargs->n_values; i++)
+    if (!list_tensors(memory, args_and_kwargs->values[i], &path, inputs)) return false;
+  return list_tensors(memory, trace->output_signature, &path, outputs);
+}
+
+/* The path from its outermost dictionary key or field name on, or else `fallback`. */
+static const char *key_of_path(arena *memory, const index_path *path, const char *fallback) {
+  writer key = {0};
+  for (size_t i = 0; i < path->count; i++) {
+    path_step step = path->items[i];
+    if (step.key)
+      writer_format(&key, "%s%s", key.size ? "/" : "", step.key);
+    else if (key.size)
+      writer_format(&key, "/%" PRId64, step.index);
+  }
+  const char *text = writer_take(&key, memory);
+  return text && !*text ? fallback : text;
+}
+
+/* The tensors do not match the function's own arguments or results where some are sparse or ragged.
+ * They are then blank. NULL when memory runs out. */
+static nested_tensor *match_tensors(arena *memory, nested_tensors tensors, size_t count) {
+  return tensors.count == count && count ? tensors.items
+                                         : ARENA_ARRAY(memory, nested_tensor, count);
 }
 
 static graphferry_status add_input(object_graph *objects, const graph_node *argument,
-                                   leaf described, graph_node *call, model_signature *out,
+                                   nested_tensor described, graph_node *call, model_signature *out,
                                    graphferry_error *error) {
   arena *memory = objects->graph->memory;
-  signature_tensor input = {.key = described.path ? described.path : argument->name,
+  signature_tensor input = {.key = key_of_path(memory, &described.path, argument->name),
                             .type = argument->outputs[0]};
+  TRY_ALLOC(error, input.key);
   if (described.spec && *described.spec->name) input.key = described.spec->name;
   if (described.spec)
     TRY_ALLOC(error, shape_from_proto(memory, described.spec->shape, &input.type.shape));
@@ -301,7 +332,7 @@ static graphferry_status add_input(object_graph *objects, const graph_node *argu
   return GRAPHFERRY_OK;
 }
 
-static bool describe_call(arena *memory, const graph_function *callee, const leaf *results,
+static bool describe_call(arena *memory, const graph_function *callee, const nested_tensor *results,
                           graph_node *call, model_signature *out) {
   value_type *inputs = ARENA_ARRAY(memory, value_type, callee->arguments.count);
   value_type *outputs = ARENA_ARRAY(memory, value_type, callee->results.count);
@@ -310,9 +341,9 @@ static bool describe_call(arena *memory, const graph_function *callee, const lea
     inputs[i] = callee->arguments.items[i]->outputs[0];
   for (size_t i = 0; i < callee->results.count; i++) {
     outputs[i].dtype = result_dtype(&callee->results.items[i]);
-    signature_tensor output = {results[i].path ? results[i].path
-                                               : arena_format(memory, "output_%zu", i),
-                               arena_format(memory, "%s:%zu", call->name, i), outputs[i]};
+    signature_tensor output = {
+        key_of_path(memory, &results[i].path, arena_format(memory, "output_%zu", i)),
+        arena_format(memory, "%s:%zu", call->name, i), outputs[i]};
     if (!output.key || !output.tensor ||
         (results[i].spec &&
          !shape_from_proto(memory, results[i].spec->shape, &output.type.shape)) ||
@@ -336,15 +367,16 @@ graphferry_status object_graph_add_call(object_graph *objects, const object_func
     return error_set(error, GRAPHFERRY_INVALID_GRAPH, "its trace '%s' is missing or damaged",
                      function->trace);
   size_t count = callee->arguments.count - trace->n_bound_inputs;
-  leaf *arguments, *results;
+  nested_tensors inputs, outputs;
+  nested_tensor *arguments, *results;
   graph_node *call = index_nodes(objects)
                          ? add_node(objects, "StatefulPartitionedCall", "StatefulPartitionedCall")
                          : NULL;
   *out = (model_signature){.name = function->name, .method = ""};
-  TRY_ALLOC(error,
-            call && match_leaves(memory, trace->canonicalized_input_signature, count, &arguments) &&
-                match_leaves(memory, trace->output_signature, callee->results.count, &results) &&
-                describe_call(memory, callee, results, call, out));
+  TRY_ALLOC(error, call && trace_list_tensors(memory, trace, &inputs, &outputs) &&
+                       (arguments = match_tensors(memory, inputs, count)) &&
+                       (results = match_tensors(memory, outputs, callee->results.count)) &&
+                       describe_call(memory, callee, results, call, out));
   for (size_t i = 0; i < count; i++)
     TRY(add_input(objects, callee->arguments.items[i], arguments[i], call, out, error));
   for (size_t i = 0; i < trace->n_bound_inputs; i++) {

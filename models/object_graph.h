@@ -27,11 +27,45 @@ typedef struct object_function {
   const FunctionSpec *spec; /* Its Python parameters, or NULL. */
 } object_function;
 
-typedef struct object_function_list {
-  object_function *items;
-  size_t count, capacity;
-  const char **paths; /* By object id; NULL for one that no attribute leads to. */
-} object_function_list;
+typedef VECTOR(object_function) object_function_list;
+
+/* An object that attributes lead to from the root, other than through `signatures`. */
+typedef struct named_object {
+  size_t id;
+  const SavedObject *object, *holder; /* `holder` has the first name. */
+  name_list
+      names; /* One for each attribute that holds it, after the shortest path to its holder. */
+} named_object;
+
+typedef VECTOR(named_object) named_objects;
+
+/* Lists them nearest to the root first. False when memory runs out. */
+bool object_graph_name_objects(arena *memory, const graphferry_model *model, named_objects *out);
+
+/* A key of a dictionary or, if that is NULL, an index of a list. */
+typedef struct path_step {
+  const char *key;
+  int64_t index;
+} path_step;
+
+typedef VECTOR(path_step) index_path;
+
+/* A tensor of a nested Python value. */
+typedef struct nested_tensor {
+  const TensorSpecProto *spec;
+  index_path path;
+} nested_tensor;
+
+typedef VECTOR(nested_tensor) nested_tensors;
+
+/* Lists the dense tensors of a trace, in the order of tf.nest.flatten. The path of an input starts
+ * with its position or its keyword. False when memory runs out. */
+bool trace_list_tensors(arena *memory, const SavedConcreteFunction *trace, nested_tensors *inputs,
+                        nested_tensors *outputs);
+
+/* Appends the traces of `object`, if that is a function. False when memory runs out. */
+bool object_graph_list_traces(arena *memory, const SavedObject *object, const char *path,
+                              object_function_list *out);
 
 /* The functions that users can call, nearest to the root first. False when memory runs out. */
 bool object_graph_list_functions(arena *memory, const graphferry_model *model,

@@ -15,6 +15,7 @@ typedef struct reader {
   converter conv;
   arena *memory; /* The graph's. */
   graphferry_error *error;
+  const graphferry_listener *listener;
   const char *folder;
   const char *entry; /* The symbol of the only function to export, or NULL for all. */
   model_exports exports;
@@ -82,8 +83,13 @@ static graphferry_status read_texts(reader *read, MlirAttribute list, const char
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_exported_names(reader *read, MlirOperation op, name_list *out) {
-  TRY(read_texts(read, take(op, EXPORTED_NAMES_ATTR), EXPORTED_NAMES_ATTR, out));
+/* What a pass has exported is no longer private. */
+static graphferry_status read_exported_names(reader *read, MlirOperation op, name_list *out,
+                                             bool *is_private) {
+  MlirAttribute names = take(op, EXPORTED_NAMES_ATTR), own = take(op, PRIVATE_NAMES_ATTR);
+  *is_private = mlirAttributeIsNull(names) && !mlirAttributeIsNull(own);
+  if (*is_private) return read_texts(read, own, PRIVATE_NAMES_ATTR, out);
+  TRY(read_texts(read, names, EXPORTED_NAMES_ATTR, out));
   for (size_t i = 0; i < out->count; i++) {
     if (name_pool_has(&read->exported_names, out->items[i]))
       return refuse(read, "the name '%s' is exported twice", out->items[i]);
@@ -134,7 +140,8 @@ static graphferry_status read_global(reader *read, MlirOperation op, bool is_ass
   if (!*global->symbol || string_map_get(&read->globals, span_of(global->symbol)))
     return refuse(read, "the symbol '%s' is empty, or defined twice", global->symbol);
   graphferry_status status = (is_asset ? read_asset : read_tensor)(read, op, global);
-  if (status == GRAPHFERRY_OK) status = read_exported_names(read, op, &global->exported_names);
+  if (status == GRAPHFERRY_OK)
+    status = read_exported_names(read, op, &global->exported_names, &global->is_private);
   if (status != GRAPHFERRY_OK)
     return error_prefix(read->error, status, "%s '%s'", is_asset ? "asset" : "global tensor",
                         global->symbol);
@@ -167,10 +174,11 @@ static graphferry_status read_dialect_op(reader *read, MlirOperation op) {
   return GRAPHFERRY_OK;
 }
 
-static graphferry_status read_value(reader *read, MlirAttribute path, span *tensors,
-                                    exported_values *out) {
+static graphferry_status read_value(reader *read, MlirAttribute path, bool is_private,
+                                    span *tensors, exported_values *out) {
   exported_value value = {0};
-  if (!is(mlirAttributeIsAArray, path)) return refuse(read, "it needs a " INDEX_PATH_ATTR);
+  if (!is_private && !is(mlirAttributeIsAArray, path))
+    return refuse(read, "it needs a " INDEX_PATH_ATTR);
   for (size_t i = 0; i < length_of(path); i++) {
     path_step step = {0};
     if (!integer_of_attribute(item(path, i), &step.index))
@@ -188,10 +196,12 @@ static graphferry_status read_value(reader *read, MlirAttribute path, span *tens
 
 static graphferry_status read_argument(reader *read, MlirAttribute attributes, MlirType type,
                                        span *tensors, exported_function *out) {
-  MlirAttribute bound = dictionary_member(attributes, BOUND_INPUT_ATTR);
+  MlirAttribute bound =
+      dictionary_member(attributes, out->is_private ? PRIVATE_BOUND_INPUT_ATTR : BOUND_INPUT_ATTR);
   if (mlirAttributeIsNull(bound)) {
     if (out->bound.count) return refuse(read, "an input must come before the bound inputs");
-    return read_value(read, dictionary_member(attributes, INDEX_PATH_ATTR), tensors, &out->inputs);
+    return read_value(read, dictionary_member(attributes, INDEX_PATH_ATTR), out->is_private,
+                      tensors, &out->inputs);
   }
   const model_global *global = string_map_get(&read->globals, symbol_of(bound));
   if (!global)
@@ -219,7 +229,8 @@ static bool strip_dictionaries(reader *read, MlirOperation op, const char *name)
     named_attribute_list kept = {0};
     for (intptr_t k = 0; k < mlirDictionaryAttrGetNumElements(item(old, i)); k++) {
       MlirNamedAttribute one = mlirDictionaryAttrGetElement(item(old, i), k);
-      if (!span_starts_with(identifier_text(one.name), SAVED_MODEL_PREFIX) &&
+      span key = identifier_text(one.name);
+      if (!span_starts_with(key, SAVED_MODEL_PREFIX) && !span_is(key, PRIVATE_BOUND_INPUT_ATTR) &&
           !VECTOR_PUSH(read->conv.scratch, &kept, one))
         return false;
     }
@@ -261,13 +272,38 @@ static void fold_constant_reads(const reader *read, MlirOperation function,
   }
 }
 
+static graphferry_status read_saved_object(reader *read, MlirOperation op, exported_function *out) {
+  span text = string_of_attribute(take(op, SAVED_OBJECT_ATTR));
+  if (!text.data && !out->is_private) return GRAPHFERRY_OK;
+  SavedObjectGraph *python = NULL;
+  if (text.data)
+    TRY(decode_inner_text(&read->conv, &saved_object_graph__descriptor, text,
+                          (ProtobufCMessage **)&python));
+  if (!python || python->n_nodes != 1 || python->n_concrete_functions != 1 ||
+      !python->nodes[0]->function == !python->nodes[0]->bare_concrete_function)
+    return refuse(read, "it needs a " SAVED_OBJECT_ATTR " with one function and one trace");
+  out->python = python;
+  return GRAPHFERRY_OK;
+}
+
+/* TensorFlow's passes remove a global tensor that no exported function uses. */
+static bool has_lost_global(const reader *read, MlirOperation op) {
+  MlirAttribute arguments = op_attribute(op, "arg_attrs");
+  for (size_t i = 0; i < length_of(arguments); i++) {
+    span bound = symbol_of(dictionary_member(item(arguments, i), PRIVATE_BOUND_INPUT_ATTR));
+    if (bound.size && !string_map_get(&read->globals, bound)) return true;
+  }
+  return false;
+}
+
 static graphferry_status read_signature(reader *read, MlirOperation op, exported_function *out) {
   MlirAttribute entry = take(op, ENTRY_ATTR);
   MlirType type = mlirTypeAttrGetValue(op_attribute(op, "function_type"));
   span inputs = string_of_attribute(dictionary_member(entry, "inputs")),
        outputs = string_of_attribute(dictionary_member(entry, "outputs"));
   span details = string_of_attribute(take(op, SIGNATURE_DEF_ATTR));
-  out->is_signature = !mlirAttributeIsNull(entry) && !out->initializer_type;
+  out->is_signature = !mlirAttributeIsNull(entry) && !out->initializer_type && !out->is_private;
+  TRY(read_saved_object(read, op, out));
   for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(type); i++)
     TRY_AT(read->error,
            read_argument(read, item(op_attribute(op, "arg_attrs"), (size_t)i),
@@ -276,7 +312,8 @@ static graphferry_status read_signature(reader *read, MlirOperation op, exported
   for (intptr_t i = 0; i < mlirFunctionTypeGetNumResults(type); i++) {
     MlirAttribute path =
         dictionary_member(item(op_attribute(op, "res_attrs"), (size_t)i), INDEX_PATH_ATTR);
-    TRY_AT(read->error, read_value(read, path, &outputs, &out->outputs), "result %td", i);
+    TRY_AT(read->error, read_value(read, path, out->is_private, &outputs, &out->outputs),
+           "result %td", i);
   }
   if (out->initializer_type && (out->inputs.count || out->outputs.count))
     return refuse(read, "an initializer may have neither inputs nor results");
@@ -311,10 +348,20 @@ static graphferry_status read_function(reader *read, MlirOperation op) {
   TRY_ALLOC(read->error, exported);
   bool restores = span_is(string_of_attribute(take(op, INITIALIZER_TYPE_ATTR)), "restore_op");
   if (place) exported->initializer_type = restores ? "restore_op" : "init_op";
-  graphferry_status status = read_exported_names(read, op, &exported->exported_names);
+  graphferry_status status =
+      read_exported_names(read, op, &exported->exported_names, &exported->is_private);
   if (status == GRAPHFERRY_OK && !place && !exported->exported_names.count) {
     if (!span_is(symbol, "main")) return GRAPHFERRY_OK;
     status = refuse(read, "a function of this name must be exported");
+  }
+  if (status == GRAPHFERRY_OK && !place && exported->is_private && has_lost_global(read, op)) {
+    listener_tell(read->listener, GRAPHFERRY_SEVERITY_WARNING, NO_POSITION,
+                  "function '%s' of the object graph is left out: it is bound to a global tensor "
+                  "or an asset that is gone",
+                  *exported->exported_names.items);
+    (void)take(op, "arg_attrs");
+    (void)take(op, SAVED_OBJECT_ATTR);
+    return GRAPHFERRY_OK;
   }
   if (status == GRAPHFERRY_OK) status = read_signature(read, op, exported);
   if (status != GRAPHFERRY_OK)
@@ -415,6 +462,7 @@ graphferry_status export_saved_model(MlirModule module, const export_options *op
                           .error = error},
                  .memory = graph->memory,
                  .error = error,
+                 .listener = options->listener,
                  .folder = folder,
                  .entry = options->entry ? options->entry + (*options->entry == '@') : NULL,
                  .exports.graph = graph,

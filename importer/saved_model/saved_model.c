@@ -60,10 +60,25 @@ static MlirOperation add_op(const annotator *job, const char *name) {
   return op;
 }
 
+static void set_names(annotator *job, MlirOperation op, const name_list *names, bool is_private) {
+  if (names->count)
+    set(op, is_private ? PRIVATE_NAMES_ATTR : EXPORTED_NAMES_ATTR,
+        texts(job, names->items, names->count));
+}
+
+static graphferry_status set_message(annotator *job, MlirOperation op, const char *name,
+                                     const ProtobufCMessage *message) {
+  job->conv.text.size = 0;
+  TRY(text_encode(message, TEXT_ONE_LINE, &job->conv.text, job->error));
+  set(op, name, converter_string(&job->conv, writer_contents(&job->conv.text)));
+  return writer_finish(&job->conv.text, job->error);
+}
+
 static graphferry_status add_global(annotator *job, const model_global *global) {
   MlirOperation op = add_op(job, global->value ? GLOBAL_TENSOR_OP : ASSET_OP);
   MlirAttribute unit = mlirUnitAttrGet(job->conv.context), value;
   set(op, "sym_name", text(job, global->symbol));
+  set_names(job, op, &global->exported_names, global->is_private);
   if (!global->value) {
     set(op, "filename", text(job, global->asset.name));
     if (global->asset.contents.data)
@@ -79,13 +94,11 @@ static graphferry_status add_global(annotator *job, const model_global *global) 
   set(op, "type", mlirTypeAttrGet(type));
   set(op, "value", value);
   if (global->is_mutable) set(op, "is_mutable", unit);
-  if (global->exported_names.count)
-    set(op, EXPORTED_NAMES_ATTR,
-        texts(job, global->exported_names.items, global->exported_names.count));
   return GRAPHFERRY_OK;
 }
 
-/* The dictionary at `index` of `old`, which may be null, with one more member. */
+/* The dictionary at `index` of `old`, which may be null, with one more member unless `name` is
+ * NULL. */
 static MlirAttribute with_member(annotator *job, MlirAttribute old, size_t index, const char *name,
                                  MlirAttribute value) {
   named_attribute_list members = {0};
@@ -94,7 +107,7 @@ static MlirAttribute with_member(annotator *job, MlirAttribute old, size_t index
   for (intptr_t i = 0; !mlirAttributeIsNull(own) && i < mlirDictionaryAttrGetNumElements(own); i++)
     job->out_of_memory |= !VECTOR_PUSH(job->memory, &members, mlirDictionaryAttrGetElement(own, i));
   job->out_of_memory |=
-      !VECTOR_PUSH(job->memory, &members, converter_named(&job->conv, name, value));
+      name && !VECTOR_PUSH(job->memory, &members, converter_named(&job->conv, name, value));
   return mlirDictionaryAttrGet(job->conv.context, (intptr_t)members.count, members.items);
 }
 
@@ -118,21 +131,23 @@ static graphferry_status export_function(annotator *job, MlirOperation op,
   attributes arguments = {0}, results = {0};
   for (size_t i = 0; i < exported->inputs.count; i++)
     push(job, &arguments,
-         with_member(job, old, i, INDEX_PATH_ATTR,
+         with_member(job, old, i, exported->is_private ? NULL : INDEX_PATH_ATTR,
                      path_attribute(job, &exported->inputs.items[i].path)));
   for (size_t i = 0; i < exported->bound.count; i++)
     push(job, &arguments,
-         with_member(job, old, exported->inputs.count + i, BOUND_INPUT_ATTR,
+         with_member(job, old, exported->inputs.count + i,
+                     exported->is_private ? PRIVATE_BOUND_INPUT_ATTR : BOUND_INPUT_ATTR,
                      symbol(job, exported->bound.items[i]->symbol)));
-  for (size_t i = 0; i < exported->outputs.count; i++)
+  for (size_t i = 0; !exported->is_private && i < exported->outputs.count; i++)
     push(job, &results,
          with_member(job, (MlirAttribute){NULL}, i, INDEX_PATH_ATTR,
                      path_attribute(job, &exported->outputs.items[i].path)));
   if (arguments.count) set(op, "arg_attrs", array(job, arguments));
   if (results.count) set(op, "res_attrs", array(job, results));
-  (void)mlirOperationRemoveAttributeByName(op, ref_of_text("sym_visibility"));
-  set(op, EXPORTED_NAMES_ATTR,
-      texts(job, exported->exported_names.items, exported->exported_names.count));
+  if (!exported->is_private)
+    (void)mlirOperationRemoveAttributeByName(op, ref_of_text("sym_visibility"));
+  set_names(job, op, &exported->exported_names, exported->is_private);
+  if (exported->python) TRY(set_message(job, op, SAVED_OBJECT_ATTR, &exported->python->base));
   if (exported->initializer_type)
     set(op, INITIALIZER_TYPE_ATTR, text(job, exported->initializer_type));
   if (!exported->is_signature) return GRAPHFERRY_OK;
@@ -141,11 +156,8 @@ static graphferry_status export_function(annotator *job, MlirOperation op,
                                 list_tensors(job, "inputs", &exported->inputs),
                                 list_tensors(job, "outputs", &exported->outputs)};
   set(op, ENTRY_ATTR, mlirDictionaryAttrGet(job->conv.context, COUNT_OF(entry), entry));
-  if (!exported->details) return GRAPHFERRY_OK;
-  job->conv.text.size = 0;
-  TRY(text_encode(&exported->details->base, TEXT_ONE_LINE, &job->conv.text, job->error));
-  set(op, SIGNATURE_DEF_ATTR, converter_string(&job->conv, writer_contents(&job->conv.text)));
-  return writer_finish(&job->conv.text, job->error);
+  return exported->details ? set_message(job, op, SIGNATURE_DEF_ATTR, &exported->details->base)
+                           : GRAPHFERRY_OK;
 }
 
 static graphferry_status annotate(annotator *job, const model_exports *exports, MlirModule module) {

@@ -119,7 +119,12 @@ static graphferry_status collect_object_functions(collector *self) {
   object_function_list functions;
   string_map traces = {0};
   TRY_ALLOC(self->error, object_graph_list_functions(self->memory, self->model, &functions));
-  for (size_t i = 0; functions.count && i < objects->n_concrete_functions; i++)
+  if (!functions.count) return GRAPHFERRY_OK;
+  named_objects named;
+  const char **paths = ARENA_ARRAY(self->memory, const char *, objects->n_nodes);
+  TRY_ALLOC(self->error, paths && object_graph_name_objects(self->memory, self->model, &named));
+  for (size_t i = 0; i < named.count; i++) paths[named.items[i].id] = *named.items[i].names.items;
+  for (size_t i = 0; i < objects->n_concrete_functions; i++)
     TRY_ALLOC(self->error,
               string_map_put(self->memory, &traces, span_of(objects->concrete_functions[i]->key),
                              objects->concrete_functions[i]->value));
@@ -132,7 +137,7 @@ static graphferry_status collect_object_functions(collector *self) {
     if (!trace) continue;
     TRY(collect_structure(self, function->name, "arguments", trace->canonicalized_input_signature));
     TRY(collect_structure(self, function->name, "results", trace->output_signature));
-    TRY(collect_captures(self, function->name, trace, functions.paths));
+    TRY(collect_captures(self, function->name, trace, paths));
   }
   return GRAPHFERRY_OK;
 }

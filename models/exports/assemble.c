@@ -272,19 +272,19 @@ static graphferry_status add_signature(assembly *job, const exported_function *s
                                    &def->n_outputs, job->error);
 }
 
-/* A server knows nothing but signatures, so each function of the object graph gets one too. */
+/* A server knows nothing but signatures, so each exported function gets one. */
 static graphferry_status list_signatures(assembly *job, exported_functions *out) {
   assembler *build = &job->build;
   for (size_t i = 0; i < build->exports->functions.count; i++) {
     exported_function *exported = build->exports->functions.items[i];
-    if (exported->initializer_type) continue;
+    if (exported->initializer_type || exported->is_private) continue;
     exported_function *signature = arena_copy(build->memory, exported, sizeof *exported);
     TRY_ALLOC(job->error, signature &&
                               signature_make_keys(build->memory, &signature->inputs,
                                                   function_of(job, exported)) &&
                               signature_make_keys(build->memory, &signature->outputs, NULL) &&
                               VECTOR_PUSH(build->memory, out, signature));
-    if (build->has_objects) assembler_wrap(build, signature);
+    if (build->has_objects) assembler_wrap(build, signature, true);
   }
   TRY_ALLOC(job->error, !build->failed);
   return GRAPHFERRY_OK;

@@ -1,6 +1,7 @@
 /* The object graph of an assembled model. Each exported name, such as "layers.0.kernel", becomes a
  * path of attributes from the object that tf.saved_model.load gives. */
 #include "graph/tensor.h"
+#include "models/build.h"
 #include "models/exports/assembler.h"
 #include "proto/field.h"
 #include "proto/wire.h"
@@ -17,6 +18,7 @@ typedef struct builder {
   SavedObjectGraph *objects;
   string_map ids;         /* Of objects, by their parent's id and their name in it. */
   pointer_map global_ids; /* Of objects, by model_global. */
+  string_map functions; /* Each SavedObject__Function that is as it was saved, by its first name. */
 } builder;
 
 /* These give NULL when memory runs out. */
@@ -85,39 +87,44 @@ static graphferry_status place_tensor(const builder *to, StructuredValue **at,
   return GRAPHFERRY_OK;
 }
 
-/* For a function that assembler_wrap made. An input whose path starts with a key is a keyword
- * argument. `*positional` is the number of the others. */
-static graphferry_status add_concrete_function(builder *to, const exported_function *exported,
-                                               size_t *positional) {
+/* Describes a function that assembler_wrap sorted, by its index paths. An input whose path starts
+ * with a key is a keyword argument. */
+static graphferry_status describe_trace(const builder *to, const exported_function *exported,
+                                        SavedConcreteFunction **out) {
   arena *memory = to->memory;
   const graph_function *function = graph_find_function(to->build->graph, exported->name);
-  SavedObjectGraph__FunctionEntry *entry =
-      message_new(memory, &saved_object_graph__function_entry__descriptor);
-  SavedConcreteFunction *saved = message_new(memory, &saved_concrete_function__descriptor);
+  SavedConcreteFunction *trace = *out = message_new(memory, &saved_concrete_function__descriptor);
   StructuredValue *both = new_value(memory, KIND(TUPLE));
   StructuredValue *args = new_value(memory, KIND(TUPLE)), *kwargs = new_value(memory, KIND(DICT));
-  TRY_ALLOC(to->error, entry && saved && both && args && kwargs &&
-                           MESSAGE_APPEND(memory, to->objects, concrete_functions, entry) &&
+  TRY_ALLOC(to->error, trace && both && args && kwargs &&
                            MESSAGE_APPEND(memory, both->tuple_value, values, args) &&
                            MESSAGE_APPEND(memory, both->tuple_value, values, kwargs) &&
-                           (saved->output_signature = new_value(memory, KIND(NONE))));
-  entry->key = (char *)exported->name;
-  entry->value = saved;
-  saved->canonicalized_input_signature = both;
+                           (trace->output_signature = new_value(memory, KIND(NONE))));
+  trace->canonicalized_input_signature = both;
   for (size_t i = 0; i < exported->inputs.count; i++) {
     const index_path *path = &exported->inputs.items[i].path;
     TRY(place_tensor(to, path->count && path->items->key ? &kwargs : &args, path,
                      *function->arguments.items[i]->outputs));
   }
   for (size_t i = 0; i < exported->outputs.count; i++)
-    TRY(place_tensor(to, &saved->output_signature, &exported->outputs.items[i].path,
+    TRY(place_tensor(to, &trace->output_signature, &exported->outputs.items[i].path,
                      edge_type(function->results.items[i].source)));
-  for (size_t i = 0; i < exported->bound.count; i++) {
-    size_t id = map_index_of_value(pointer_map_get(&to->global_ids, exported->bound.items[i]));
-    TRY_ALLOC(to->error, MESSAGE_APPEND(memory, saved, bound_inputs, (int32_t)id));
-  }
-  *positional = args->tuple_value->n_values;
   return GRAPHFERRY_OK;
+}
+
+static bool add_trace(builder *to, const exported_function *wrapped, SavedConcreteFunction *trace) {
+  SavedObjectGraph__FunctionEntry *entry =
+      message_new(to->memory, &saved_object_graph__function_entry__descriptor);
+  if (!entry) return false;
+  entry->key = (char *)wrapped->name;
+  entry->value = trace;
+  trace->bound_inputs = NULL;
+  trace->n_bound_inputs = 0;
+  for (size_t i = 0; i < wrapped->bound.count; i++) {
+    size_t id = map_index_of_value(pointer_map_get(&to->global_ids, wrapped->bound.items[i]));
+    if (!MESSAGE_APPEND(to->memory, trace, bound_inputs, (int32_t)id)) return false;
+  }
+  return MESSAGE_APPEND(to->memory, to->objects, concrete_functions, entry);
 }
 
 static SavedObject *add_object(builder *to, size_t *id) {
@@ -127,14 +134,9 @@ static SavedObject *add_object(builder *to, size_t *id) {
 }
 
 static bool add_container(builder *to, const char *identifier, size_t *id) {
-  SavedObject *object = add_object(to, id);
-  SavedObject__User *user = message_new(to->memory, &saved_object__user__descriptor);
-  if (!object || !user || !(user->version = message_new(to->memory, &version_def__descriptor)))
-    return false;
-  user->identifier = (char *)identifier;
-  user->version->producer = user->version->min_consumer = 1;
-  object->user_object = user;
-  return true;
+  SavedObject *object = saved_object_of_kind(to->memory, identifier);
+  *id = to->objects->n_nodes;
+  return object && MESSAGE_APPEND(to->memory, to->objects, nodes, object);
 }
 
 /* Makes `*child` the parent's attribute, unless it has one of that name: then that is `*child`.
@@ -145,8 +147,7 @@ static bool attach(builder *to, size_t parent, const char *name, size_t *child) 
   if (found) *child = map_index_of_value(found);
   if (found || !key) return key != NULL;
   ObjectReference *reference = message_new(to->memory, &object_reference__descriptor);
-  if (!reference || (*child == SIZE_MAX && !add_container(to, "_generic_user_object", child)))
-    return false;
+  if (!reference || (*child == SIZE_MAX && !add_container(to, PLAIN_OBJECT, child))) return false;
   reference->node_id = (int32_t)*child;
   reference->local_name = (char *)name;
   return MESSAGE_APPEND(to->memory, to->objects->nodes[parent], children, reference) &&
@@ -262,12 +263,13 @@ static FunctionSpec *describe_arguments(arena *memory, const exported_function *
 
 static graphferry_status add_bare_function(builder *to, const exported_function *wrapped,
                                            size_t *id) {
-  size_t positional;
-  TRY(add_concrete_function(to, wrapped, &positional));
+  SavedConcreteFunction *trace;
+  TRY(describe_trace(to, wrapped, &trace));
   SavedObject *object = add_object(to, id);
   SavedObject__BareFunction *bare =
       message_new(to->memory, &saved_object__bare_function__descriptor);
-  TRY_ALLOC(to->error, object && (object->bare_concrete_function = bare));
+  TRY_ALLOC(to->error,
+            object && (object->bare_concrete_function = bare) && add_trace(to, wrapped, trace));
   bare->concrete_function_name = (char *)wrapped->name;
   bare->allowed_positional_arguments = wrapped->inputs.count == 1;
   for (size_t i = 0; i < wrapped->inputs.count; i++)
@@ -289,17 +291,70 @@ static graphferry_status add_initializer(builder *to, const exported_function *w
   return GRAPHFERRY_OK;
 }
 
+static bool are_alike(arena *memory, nested_tensor saved, const index_path *path, value_type type,
+                      bool compares_shapes) {
+  shape dims;
+  return index_path_compare(&saved.path, path) == 0 && saved.spec->dtype == type.dtype &&
+         (!compares_shapes ||
+          (shape_from_proto(memory, saved.spec->shape, &dims) && shape_equal(dims, type.shape)));
+}
+
+/* An edit of the index paths or the types beats what the function was saved with. */
+static bool is_as_saved(const builder *to, const exported_function *exported) {
+  if (!exported->python || exported->is_private) return exported->is_private;
+  const graph_function *function = graph_find_function(to->build->graph, exported->name);
+  nested_tensors inputs, outputs;
+  bool alike =
+      assembler_require(
+          to->build, trace_list_tensors(to->memory, exported->python->concrete_functions[0]->value,
+                                        &inputs, &outputs)) &&
+      inputs.count == exported->inputs.count && outputs.count == exported->outputs.count;
+  for (size_t i = 0; alike && i < inputs.count; i++)
+    alike = are_alike(to->memory, inputs.items[i], &exported->inputs.items[i].path,
+                      *function->arguments.items[i]->outputs, true);
+  for (size_t i = 0; alike && i < outputs.count; i++)
+    alike = are_alike(to->memory, outputs.items[i], &exported->outputs.items[i].path,
+                      edge_type(function->results.items[i].source), false);
+  return alike;
+}
+
+/* A later trace of a function joins the object of its first. */
+static bool add_as_saved(builder *to, const exported_function *wrapped) {
+  const SavedObject *saved = *wrapped->python->nodes;
+  if (!add_trace(to, wrapped, wrapped->python->concrete_functions[0]->value)) return false;
+  void **first =
+      string_map_slot(to->memory, &to->functions, span_of(*wrapped->exported_names.items));
+  if (!first) return false;
+  if (!*first || !saved->function) {
+    size_t id;
+    SavedObject *object = add_object(to, &id);
+    if (!object || !attach_by_names(to, &wrapped->exported_names, id)) return false;
+    object->bare_concrete_function = saved->bare_concrete_function;
+    *first = object->function = saved->function;
+  }
+  if (saved->function)
+    return MESSAGE_APPEND(to->memory, (SavedObject__Function *)*first, concrete_functions,
+                          (char *)wrapped->name);
+  saved->bare_concrete_function->concrete_function_name = (char *)wrapped->name;
+  return true;
+}
+
 static graphferry_status add_function(builder *to, const exported_function *exported) {
   exported_function wrapped = *exported;
-  assembler_wrap(to->build, &wrapped);
-  TRY_ALLOC(to->error, !to->build->failed);
+  bool as_saved = !exported->initializer_type && is_as_saved(to, exported);
+  assembler_wrap(to->build, &wrapped, !as_saved);
+  TRY_ALLOC(to->error, !to->build->failed && (!as_saved || add_as_saved(to, &wrapped)));
+  if (as_saved) return GRAPHFERRY_OK;
   if (exported->initializer_type) return add_initializer(to, &wrapped);
-  size_t positional, id;
-  TRY(add_concrete_function(to, &wrapped, &positional));
+  SavedConcreteFunction *trace;
+  TRY(describe_trace(to, &wrapped, &trace));
+  size_t positional =
+             trace->canonicalized_input_signature->tuple_value->values[0]->tuple_value->n_values,
+         id;
   SavedObject *object = add_object(to, &id);
   SavedObject__Function *function = message_new(to->memory, &saved_object__function__descriptor);
   TRY_ALLOC(to->error,
-            object && (object->function = function) &&
+            object && (object->function = function) && add_trace(to, &wrapped, trace) &&
                 MESSAGE_APPEND(to->memory, function, concrete_functions, (char *)wrapped.name) &&
                 (function->function_spec = describe_arguments(
                      to->memory, exported, graph_find_function(to->build->graph, exported->name),
@@ -359,7 +414,7 @@ graphferry_status assemble_objects(assembler *build, const exported_functions *s
   size_t root, map, id;
   to.objects = build->meta->object_graph_def =
       message_new(to.memory, &saved_object_graph__descriptor);
-  TRY_ALLOC(error, to.objects && add_container(&to, "_generic_user_object", &root) &&
+  TRY_ALLOC(error, to.objects && add_container(&to, PLAIN_OBJECT, &root) &&
                        add_container(&to, "signature_map", &map) &&
                        attach(&to, root, "signatures", &map) && add_globals(&to));
   for (size_t i = 0; i < signatures->count; i++) {

@@ -63,8 +63,10 @@ graphferry_status signature_join_composites(arena *memory, TensorInfoEntry *cons
 graphferry_status assemble_objects(assembler *build, const exported_functions *signatures,
                                    graphferry_error *error);
 
-/* wrappers.c: adds a function that only calls `exported`, with its inputs and outputs in the order
- * in which TensorFlow flattens such values, and makes `exported` stand for that one. */
-void assembler_wrap(assembler *build, exported_function *exported);
+/* wrappers.c: adds a function that only calls `exported`, and makes `exported` stand for that one.
+ * With `sorts`, its inputs and outputs are in the order in which TensorFlow flattens their paths.
+ */
+void assembler_wrap(assembler *build, exported_function *exported, bool sorts);
+int index_path_compare(const index_path *a, const index_path *b);
 
 #endif

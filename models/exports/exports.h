@@ -4,12 +4,13 @@
 #ifndef MODELS_EXPORTS_EXPORTS_H
 #define MODELS_EXPORTS_EXPORTS_H
 
-#include "models/model.h"
+#include "models/object_graph.h"
 
 /* A global tensor or an asset. */
 typedef struct model_global {
   const char *symbol;
   name_list exported_names;
+  bool is_private;          /* Only the object graph has its names. */
   value_type type;          /* Of a tensor. */
   const TensorProto *value; /* NULL for an asset. */
   bool is_mutable;
@@ -27,14 +28,6 @@ static inline bool global_is_checkpoint(const model_global *global) {
   return !global->value && text_equal(global->asset.name, SAVED_MODEL_CHECKPOINT);
 }
 
-/* A key of a dictionary or, if that is NULL, an index of a list. */
-typedef struct path_step {
-  const char *key;
-  int64_t index;
-} path_step;
-
-typedef VECTOR(path_step) index_path;
-
 /* An input or output of an exported function. */
 typedef struct exported_value {
   index_path path;
@@ -48,12 +41,17 @@ typedef struct exported_function {
   name_list exported_names;
   const char *initializer_type; /* "restore_op" or "init_op" if a loader runs it; otherwise NULL. */
   bool is_signature;            /* Otherwise it is a function of the object graph. */
+  bool is_private;              /* Only the object graph has it. Its traces share their names. */
   exported_values inputs, outputs;
   VECTOR(const model_global *) bound; /* For the arguments after the inputs. */
 
   /* What its arguments and results do not tell of a signature: the method, the defaults, and the
    * sparse and ragged values, whose parts are named by their keys. May be NULL. */
   const SignatureDef *details;
+
+  /* How Python calls a function of the object graph: one object and one trace, without their names
+   * and captures. May be NULL unless the function is private. */
+  const SavedObjectGraph *python;
 } exported_function;
 
 typedef VECTOR(exported_function *) exported_functions;

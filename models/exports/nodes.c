@@ -5,11 +5,8 @@
 #include "transforms/copy.h"
 #include "transforms/replace_op.h"
 
-/* Only TensorFlow's own nodes may start with an underscore. */
 static const char *take_name(assembler *build, const char *wanted) {
-  wanted += strspn(wanted, "_");
-  return name_pool_take(&build->names,
-                        name_legalize(build->memory, span_of(*wanted ? wanted : "node")));
+  return name_pool_take(&build->names, name_for_new_node(build->memory, span_of(wanted)));
 }
 
 graph_node *assembler_add(assembler *build, graph_function *function, const char *name,

@@ -79,8 +79,8 @@ static graphferry_status adopt(splitter *split, graphferry_graph *clone, const c
     TRY_ALLOC(split->error, name_pool_reserve(&names, function->nodes.items[i]->name));
   for (size_t i = 0; i < function->arguments.count; i++) {
     const char **own = &function->arguments.items[i]->name;
-    TRY_ALLOC(split->error,
-              *own = name_pool_take(&names, name_legalize(split->memory, tensor_node_name(*own))));
+    TRY_ALLOC(split->error, *own = name_pool_take(
+                                &names, name_for_new_node(split->memory, tensor_node_name(*own))));
   }
   for (size_t i = 0; i < function->results.count; i++) {
     graph_result *result = &function->results.items[i];
@@ -92,8 +92,7 @@ static graphferry_status adopt(splitter *split, graphferry_graph *clone, const c
 }
 
 graph_node *split_bind(splitter *split, exported_function *exported, const model_global *global) {
-  const char *name =
-      name_legalize(split->memory, span_of(global->symbol + strspn(global->symbol, "_")));
+  const char *name = name_for_new_node(split->memory, span_of(global->symbol));
   if (!name || !VECTOR_PUSH(split->memory, &exported->bound, global)) return NULL;
   return graph_add_argument(split->graph, graph_find_function(split->graph, exported->name), name,
                             global_argument_type(global));
@@ -213,17 +212,6 @@ bool split_is_chosen(const splitter *split, const char *name) {
   return !names.count;
 }
 
-static graphferry_status note_lost_functions(const splitter *split) {
-  object_function_list functions;
-  TRY_ALLOC(split->error, object_graph_list_functions(split->memory, split->model, &functions));
-  if (functions.count && !split->options->exports && !split->options->exported_names.count)
-    listener_tell(&split->options->listener, GRAPHFERRY_SEVERITY_NOTE, NO_POSITION,
-                  "the module exports the signatures, and not the functions of the object graph, "
-                  "such as '%s'; `signature` takes one of those instead",
-                  functions.items->path);
-  return GRAPHFERRY_OK;
-}
-
 /* The first of the tensors whose node the graph lacks, or NULL. */
 static const char *find_missing(const string_map *nodes, const signature_tensors *tensors) {
   for (size_t i = 0; i < tensors->count; i++)
@@ -257,13 +245,16 @@ static graphferry_status split_signatures(splitter *split) {
                   keep_composites(memory, def->inputs, def->n_inputs, false, details) &&
                   keep_composites(memory, def->outputs, def->n_outputs, true, details) &&
                   keep_defaults(memory, &nodes, signature, details));
+    if (split->keeps_private && (details->n_inputs || details->n_outputs))
+      return error_set(split->error, GRAPHFERRY_UNSUPPORTED,
+                       "signature '%s' has sparse or ragged values", signature->name);
     bool is_plain =
         message_is_empty(&details->base) && text_equal(def->method_name, PREDICT_METHOD);
     details->method_name = def->method_name;
     exported->details = is_plain ? NULL : details;
     exported->is_signature = true;
   }
-  return note_lost_functions(split);
+  return GRAPHFERRY_OK;
 }
 
 static bool name_tensors(arena *memory, graphferry_strings tensors, signature_tensors *out) {
@@ -450,36 +441,58 @@ static bool exports_objects(const splitter *split) {
   return split->model->meta->object_graph_def;
 }
 
-graphferry_status model_split(arena *memory, const graphferry_model *model,
-                              const graphferry_model_write_options *options, model_exports *out,
-                              graphferry_error *error) {
-  splitter split = {
-      .memory = memory, .model = model, .options = options, .error = error, .out = out};
-  split.symbols.memory = memory;
-  *out = (model_exports){.graph = split.graph = graph_owned_by(memory, graph_clone(model->graph))};
+static graphferry_status run_steps(splitter split) {
+  arena *memory = split.symbols.memory = split.memory;
+  const graphferry_model *model = split.model;
+  const graphferry_model_write_options *options = split.options;
+  graphferry_error *error = split.error;
+  split.graph = graph_owned_by(memory, graph_clone(model->graph));
+  *split.out = (model_exports){.graph = split.graph};
   static const char *const no_tags[1];
   bool serves = model->tags.count == 1 && text_equal(*model->tags.items, "serve");
   if (!serves && model->source.format != GRAPHFERRY_FORMAT_META_GRAPH)
-    out->tags = model->tags.count ? model->tags : (graphferry_strings){no_tags, 0};
+    split.out->tags = model->tags.count ? model->tags : (graphferry_strings){no_tags, 0};
   TRY_ALLOC(error, split.graph && op_registry_copy(memory, &split.graph->ops, &split.ops) &&
                        name_pool_reserve(&split.symbols, "main") &&
                        name_pool_reserve_functions(&split.symbols, split.graph));
   split.objects = (object_graph){.memory = memory, .model = model, .graph = split.graph};
   TRY_ALLOC(error, object_graph_index(&split.objects));
   bool by_cut = options->inputs.count || options->outputs.count;
-  bool by_objects = !by_cut && exports_objects(&split);
-  if (by_objects) TRY(split_add_object_calls(&split));
-  TRY_ALLOC(error, share_resources(&split));
+  split.exports_objects = !by_cut && exports_objects(&split);
   TRY(list_assets(&split));
+  if (split.exports_objects || split.keeps_private) TRY(split_add_object_calls(&split));
+  TRY_ALLOC(error, share_resources(&split));
   bool keeps_restore_op = options->exports == GRAPHFERRY_EXPORT_UNRESTORED;
   if (keeps_restore_op) TRY(split_restore_op(&split));
   for (size_t i = 0; i < model->init_ops.count; i++)
     TRY(split_op(&split, model->init_ops.items[i], "init_op", (name_list){0}, NULL));
-  TRY(by_cut       ? split_cut(&split)
-      : by_objects ? split_object_calls(&split)
-                   : split_signatures(&split));
+  if (!split.exports_objects) TRY(by_cut ? split_cut(&split) : split_signatures(&split));
+  TRY(split_object_calls(&split));
   if (!keeps_restore_op) TRY(split_state(&split));
   TRY(check_chosen(&split));
   TRY(report_if_empty(&split));
   return run_passes(&split);
+}
+
+graphferry_status model_split(arena *memory, const graphferry_model *model,
+                              const graphferry_model_write_options *options, model_exports *out,
+                              graphferry_error *error) {
+  splitter split = {
+      .memory = memory, .model = model, .options = options, .error = error, .out = out};
+  if (!model->meta->object_graph_def || options->exports || options->exported_names.count ||
+      options->inputs.count || options->outputs.count)
+    return run_steps(split);
+  /* What is private must not stand in the way of the exports. */
+  graphferry_error cause = {0};
+  splitter whole = split;
+  whole.keeps_private = true;
+  whole.error = &cause;
+  graphferry_status status = run_steps(whole);
+  if (status == GRAPHFERRY_NO_MEMORY) return error_no_memory(error);
+  if (status == GRAPHFERRY_OK) return status;
+  TRY(run_steps(split));
+  listener_tell(&options->listener, GRAPHFERRY_SEVERITY_WARNING, NO_POSITION,
+                "the module has only its exports, and not the rest of the object graph: %s",
+                cause.message);
+  return GRAPHFERRY_OK;
 }

@@ -194,7 +194,7 @@ static bool add_global(splitter *split, variable_state *state, const TensorProto
   model_global *global = state->global = ARENA_NEW(split->memory, model_global);
   if (!global) return false;
   if (named) *global = *named;
-  if (!named)
+  if (!global->symbol)
     global->symbol = shared_name.size ? arena_text(split->memory, shared_name) : state->node->name;
   global->type = state->type;
   global->value = value;

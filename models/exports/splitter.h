@@ -6,12 +6,14 @@
 #include "models/exports/exports.h"
 #include "models/object_graph.h"
 
-/* A function of the object graph, and the call of it that was added to the main graph. */
+/* A trace of a function of the object graph, and the call of it that was added to the main graph.
+ */
 typedef struct object_call {
-  name_list names;
-  exported_values inputs, outputs;
+  const named_object *function;
+  const SavedConcreteFunction *trace;
   const graph_node *call;
   model_signature signature;
+  bool is_private;
 } object_call;
 
 typedef struct splitter {
@@ -27,6 +29,9 @@ typedef struct splitter {
   op_registry ops; /* For symbols, which would swell the graph's, and each function copies that. */
   model_global **assets; /* One for each of the model's. */
   object_graph objects;
+  bool exports_objects; /* Otherwise it exports signatures. */
+  bool keeps_private;   /* It also keeps what it does not export of the object graph. */
+  bool left_out_keras;
   VECTOR(object_call) calls;
   pointer_map named_variables; /* By node: a model_global that only has its symbol and names. */
 } splitter;
@@ -43,7 +48,7 @@ bool split_is_chosen(const splitter *split, const char *name);
 graph_node *split_bind(splitter *split, exported_function *exported, const model_global *global);
 
 /* split_objects.c: the first adds calls of the object graph's functions to the main graph, and
- * names its variables. The second exports those calls. */
+ * names its variables and assets. The second exports those calls. */
 graphferry_status split_add_object_calls(splitter *split);
 graphferry_status split_object_calls(splitter *split);
 

@@ -7,7 +7,7 @@
 #include "models/exports/assembler.h"
 #include "transforms/effects.h"
 
-static int compare_paths(const index_path *a, const index_path *b) {
+int index_path_compare(const index_path *a, const index_path *b) {
   for (size_t i = 0; i < a->count && i < b->count; i++) {
     path_step x = a->items[i], y = b->items[i];
     int order = x.key && y.key   ? strcmp(x.key, y.key)
@@ -19,19 +19,19 @@ static int compare_paths(const index_path *a, const index_path *b) {
 }
 
 static int compare_values(const void *a, const void *b) {
-  return compare_paths(&(*(const exported_value *const *)a)->path,
-                       &(*(const exported_value *const *)b)->path);
+  return index_path_compare(&(*(const exported_value *const *)a)->path,
+                            &(*(const exported_value *const *)b)->path);
 }
 
-/* Sorts a copy of the values, and gives the old index of each; or NULL. */
-static size_t *sort_values(assembler *build, exported_values *values) {
+/* Copies the values, sorted if `sorts`, and gives the old index of each; or NULL. */
+static size_t *sort_values(assembler *build, exported_values *values, bool sorts) {
   const exported_value *old = values->items,
                        **order = ARENA_ARRAY(build->memory, const exported_value *, values->count);
   exported_value *sorted = ARENA_ARRAY(build->memory, exported_value, values->count);
   size_t *indexes = ARENA_ARRAY(build->memory, size_t, values->count);
   if (!assembler_require(build, order && sorted && indexes)) return NULL;
   for (size_t i = 0; i < values->count; i++) order[i] = &old[i];
-  qsort((void *)order, values->count, sizeof *order, compare_values);
+  if (sorts) qsort((void *)order, values->count, sizeof *order, compare_values);
   for (size_t i = 0; i < values->count; i++) {
     sorted[i] = *order[i];
     indexes[i] = (size_t)(order[i] - old);
@@ -40,11 +40,11 @@ static size_t *sort_values(assembler *build, exported_values *values) {
   return indexes;
 }
 
-void assembler_wrap(assembler *build, exported_function *exported) {
+void assembler_wrap(assembler *build, exported_function *exported, bool sorts) {
   arena *memory = build->memory;
   graph_function *callee = graph_find_function(build->graph, exported->name);
-  const size_t *inputs = sort_values(build, &exported->inputs),
-               *outputs = sort_values(build, &exported->outputs);
+  const size_t *inputs = sort_values(build, &exported->inputs, sorts),
+               *outputs = sort_values(build, &exported->outputs, sorts);
   const char *name = NULL;
   for (size_t number = build->graph->functions.count;
        !name || graph_find_function(build->graph, name); number++) {

@@ -11,6 +11,8 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -57,18 +59,22 @@ def convert(source: Path, result: Path, *options: str) -> None:
     subprocess.run(command, capture_output=True, text=True, check=True)
 
 
-def through_mlir(source: Path, result: Path, *options: str) -> None:
-    """Stock MLIR strips the module of its locations on the way."""
+def through_mlir(source: Path, result: Path, *options: str, strip: bool = False) -> None:
+    """With `strip`, the module loses its locations to stock MLIR on the way."""
     module, stripped = result.with_suffix(".mlir"), result.with_suffix(".stripped.mlir")
     for command in (
         [PROGRAM, "import", source, "--keep-variables", *options, "-o", module],
         ["mlir-opt-22", "--allow-unregistered-dialect", module, "-o", stripped],
-        [PROGRAM, "export", stripped, "--format", "saved-model", "-o", result],
+        [PROGRAM, "export", stripped if strip else module, "--format", "saved-model", "-o", result],
     ):
         subprocess.run(command, capture_output=True, text=True, check=True)
 
 
-WAYS = {"convert": (convert, True), "through MLIR": (through_mlir, False)}
+WAYS: dict[str, Callable[[Path, Path], None]] = {
+    "convert": convert,
+    "through MLIR": through_mlir,
+    "through stock MLIR": partial(through_mlir, strip=True),
+}
 
 
 def main() -> int:
@@ -78,7 +84,7 @@ def main() -> int:
         path: got for path, got in originals if any(isinstance(x, dict) for x in got.values())
     }
     failures = 0
-    for name, (write, keeps_functions) in WAYS.items():
+    for name, write in WAYS.items():
         with tempfile.TemporaryDirectory() as scratch:
             results, faults = {}, {}
             for number, source in enumerate(loaded):
@@ -88,7 +94,7 @@ def main() -> int:
                 except subprocess.CalledProcessError as error:
                     faults[source] = [error.stderr]
             for source, got in zip(results, run_models(list(results.values())), strict=True):
-                faults[source] = differences(loaded[source], got, keeps_functions)
+                faults[source] = differences(loaded[source], got, True)
         failed = {source: found for source, found in faults.items() if found}
         for source, found in failed.items():
             print(f"{source}: {found[0][:500]}")

@@ -18,6 +18,7 @@ from tensorflow.python.saved_model import loader_impl
 
 v1 = tf.compat.v1
 SECONDS_FOR_A_MODEL = 120
+FOR_KERAS = ("call_and_return_all_conditional_losses", "_default_save_signature")
 
 
 def example():
@@ -93,7 +94,7 @@ def as_objects(folder, meta):
     names = [name for name in sorted(root.signatures) if not name.startswith("__saved_model_")]
     found = {name: twice(lambda name=name: call_signature(name)) for name in names}
     for name, member in sorted(vars(root).items()):
-        if traces(member):
+        if traces(member) and name not in FOR_KERAS:
             found["." + name] = twice(lambda function=member: call_function(function))
     return found
 

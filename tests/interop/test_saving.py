@@ -21,7 +21,7 @@ layers = keras.layers
 
 def save_networks(folder):
     x = keras.Input((8, 8, 3), name="x")
-    y = layers.BatchNormalization()(layers.Conv2D(4, 3, activation="relu")(x))
+    y = layers.BatchNormalization()(layers.Conv2D(4, 3, activation="swish")(x))
     y = layers.Dense(2, "softmax")(layers.Dropout(0.2)(layers.Flatten()(layers.MaxPool2D()(y))))
     keras.Model(x, y).export(folder / "convolution", verbose=False)
     x = keras.Input((5, 3), name="x")
@@ -42,13 +42,14 @@ def tables(folder):
     module = tf.Module()
     module.file = tf.lookup.StaticHashTable(from_file, -1)
     module.mutable = kinds.MutableHashTable(tf.string, tf.int64, -2)
-    module.dense = kinds.DenseHashTable(tf.string, tf.int64, -3, "", "-", 8)
-    module.dense.insert(["a"], np.int64([11]))
+    module._dense = kinds.DenseHashTable(tf.string, tf.int64, -3, "", "-", 8)
+    module._dense.insert(["a"], np.int64([11]))
     module.mutable.insert(["b"], np.int64([22]))
 
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
     def look_up(x):
-        found = {name: getattr(module, name).lookup(x) for name in ("file", "mutable", "dense")}
+        named = {"file": module.file, "mutable": module.mutable, "dense": module._dense}
+        found = {name: table.lookup(x) for name, table in named.items()}
         module.mutable.insert(x, found["mutable"] + 1)
         return found
 
@@ -70,6 +71,16 @@ def functions():
     return module
 
 
+def traces():
+    module = tf.Module()
+    module.w, module.unused = tf.Variable([1.0, 2]), tf.Variable(7)
+    module.compiled = tf.function(lambda x: x * module.w, [tf.TensorSpec([2])], jit_compile=True)
+    module.scale = tf.function(lambda x, training=False: (x * module.w * (1 + training), [-x]))
+    for training in False, True:
+        module.scale(tf.ones(2), training)
+    return module
+
+
 class SavingTest(unittest.TestCase):
     """The models are made, and run as they are, only once."""
 
@@ -80,6 +91,11 @@ class SavingTest(unittest.TestCase):
         module = tables(cls.folder)
         tf.saved_model.save(module, cls.folder / "tables", module.look_up)
         (cls.folder / "words.txt").unlink()
+        again = tf.Module()
+        again.inner = tf.saved_model.load(cls.folder / "tables")
+        tf.saved_model.save(again, cls.folder / "saved_again", again.inner.look_up)
+        module = traces()
+        tf.saved_model.save(module, cls.folder / "traces", module.compiled)
         cls.models = [*sorted(cls.folder.iterdir()), ROOT / "testdata/models/module"]
         cls.expected = run_models(cls.models)
 
@@ -117,11 +133,26 @@ class SavingTest(unittest.TestCase):
                     python_of(release),
                 )
 
+    def test_a_ragged_output_in_1_14(self):
+        rows = tf.function(
+            lambda x: tf.RaggedTensor.from_row_splits(x, [0, 2]), [tf.TensorSpec([2])]
+        )
+        tf.saved_model.save(tf.Module(), self.scratch / "ragged", rows)
+        convert(self.scratch / "ragged", self.scratch / "old", "--target", "1.14")
+        for calls in run_models([self.scratch / "old"], python_of("1.14"))[0].values():
+            self.assertEqual(calls["serving_default"][0]["output_0/1"], [0, 2])
+
     def test_through_mlir(self):
         for options in ([], ["--flat", "--infer-shapes"]):
             self.assert_all_agree(
-                lambda model, result, given=options: through_mlir(model, result, *given), False
+                lambda model, result, given=options: through_mlir(
+                    model, result, *given, strip=bool(given)
+                ),
+                True,
             )
+            loaded = tf.saved_model.load(self.scratch / "traces")
+            self.assertEqual(loaded.unused.numpy(), 7)
+            np.testing.assert_array_equal(loaded.scale(tf.ones(2), training=True)[0], [2, 4])
             for module in self.scratch.glob("*.mlir"):
                 run_passes(module.read_text())
 
@@ -187,7 +218,7 @@ class KeepingVariables(Frozen):
     features = Features()
 
     def transform(self, program, folder):
-        through_mlir(self.source(program, folder), folder / "result", *self.options)
+        through_mlir(self.source(program, folder), folder / "result", *self.options, strip=True)
         run_passes((folder / "result.mlir").read_text())
         return folder / "result"
 
