@@ -104,6 +104,7 @@ static const use_row uses_of_handles[] = {
     {"VarIsInitializedOp", {USE_READ, "Const", 0}},
     {"Identity", {USE_FORWARD, "Identity", 0}},
     {"IdentityN", {USE_FORWARD, "IdentityN", 0}},
+    {"Cast", {USE_FORWARD, "Cast", 0}}, /* TensorFlow's MLIR has it forget the type of the value. */
     {"StopGradient", {USE_FORWARD, "StopGradient", 0}},
     {"Switch", {USE_FORWARD, "Switch", 0}},
     {"_SwitchN", {USE_FORWARD, "_SwitchN", 0}},
