@@ -136,9 +136,8 @@ bool cli_use_color(void);
 typedef graphferry_status cli_producer(void *user, graphferry_sink sink, graphferry_error *error);
 int cli_write(const char *output_path, const char *input_path, cli_producer *produce, void *user);
 
-/* A sound model that cannot be frozen cannot be lowered, which is an answer and no trouble. */
-static inline graphferry_status cli_as_not_lowered(graphferry_status loading) {
-  return loading == GRAPHFERRY_UNSUPPORTED ? GRAPHFERRY_INCOMPATIBLE : loading;
-}
+/* For a model that could not be frozen: its graph with the written variables as explicit state, in
+ * which the rest of what stops lowering can be found. NULL if that does not help. */
+graphferry_graph *cli_load_despite_writes(const char *path, graphferry_read_options reading);
 
 #endif

@@ -94,6 +94,15 @@ graphferry_status cli_load(const cli_arguments *arguments, const graphferry_read
   return graphferry_model_freeze(out->model, reading, &out->graph, error);
 }
 
+graphferry_graph *cli_load_despite_writes(const char *path, graphferry_read_options reading) {
+  graphferry_graph *graph = NULL;
+  graphferry_error ignored;
+  reading.model.explicit_state = true;
+  reading.listener.message = NULL;
+  (void)graphferry_graph_load(path, &reading, &graph, &ignored);
+  return graph;
+}
+
 const graphferry_graph *cli_input_graph(const cli_input *input) {
   return input->graph ? input->graph : graphferry_model_graph(input->model);
 }

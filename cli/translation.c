@@ -136,6 +136,21 @@ static graphferry_status import_model(const translation *job,
   return status;
 }
 
+static int write_nothing(void *user, const void *bytes, size_t size) {
+  (void)user, (void)bytes, (void)size;
+  return 0;
+}
+
+/* A sound model that cannot be frozen cannot be lowered, which is an answer and no trouble. */
+static graphferry_status list_other_refusals(translation *job, graphferry_read_options reading,
+                                             const graphferry_write_options *writing) {
+  graphferry_error ignored;
+  if ((job->graph = cli_load_despite_writes(job->input_path, reading)))
+    (void)graphferry_graph_write(job->graph, GRAPHFERRY_FORMAT_MLIR_BYTECODE, writing,
+                                 (graphferry_sink){.write = write_nothing}, &ignored);
+  return GRAPHFERRY_INCOMPATIBLE;
+}
+
 static graphferry_status translate(void *user, graphferry_sink sink, graphferry_error *error) {
   translation *job = user;
   graphferry_read_options reading = cli_read_options(job->arguments, job->input_path);
@@ -157,8 +172,9 @@ static graphferry_status translate(void *user, graphferry_sink sink, graphferry_
       only_reprints(job) ? graphferry_reprint(job->input_path, &reading, job->format, &writing,
                                               sink, &job->graph, error)
                          : graphferry_graph_load(job->input_path, &reading, &job->graph, error);
-  if (status != GRAPHFERRY_OK || !job->graph)
-    return writing.lower ? cli_as_not_lowered(status) : status;
+  if (writing.lower && status == GRAPHFERRY_UNSUPPORTED)
+    return list_other_refusals(job, reading, &writing);
+  if (status != GRAPHFERRY_OK || !job->graph) return status;
   status = apply_steps(job, &reading.listener, error);
   if (status != GRAPHFERRY_OK) return status;
   return graphferry_graph_write(job->graph, job->format, &writing, sink, error);

@@ -64,7 +64,9 @@ static void write_text(writer *out, const graphferry_check *check, const char *w
 void check_write_text(writer *out, const graphferry_check *check) {
   write_text(out, check, check->is_of_model ? "model as it is saved" : "graph");
   if (check->why_not_frozen)
-    escape_between(out, "\nThere is no frozen graph to check: ", check->why_not_frozen, "\n");
+    escape_between(
+        out, check->is_for_lowering ? "Freezing fails: " : "\nThere is no frozen graph to check: ",
+        check->why_not_frozen, "\n");
   if (!check->frozen) return;
   writer_text(out, check->frozen->finding_count ? "\nOnce it is frozen:\n\n" : "\n");
   write_text(out, check->frozen, "frozen graph");

@@ -59,14 +59,20 @@ static graphferry_status check(void *user, graphferry_sink sink, graphferry_erro
   graphferry_check *result = NULL;
   graphferry_status status = cli_load(job->arguments, &reading,
                                       lowers || cli_asks_to_freeze(job->arguments), &input, error);
-  if (lowers) status = cli_as_not_lowered(status);
+  bool is_unfrozen = lowers && status == GRAPHFERRY_UNSUPPORTED;
+  graphferry_error why = is_unfrozen ? *error : (graphferry_error){0};
+  if (is_unfrozen) {
+    input.graph = cli_load_despite_writes(path, reading);
+    status = input.graph ? GRAPHFERRY_OK : GRAPHFERRY_INCOMPATIBLE;
+  }
   if (status == GRAPHFERRY_OK)
     status = lowers        ? graphferry_graph_check_lowering(input.graph, &result, NULL, error)
              : input.graph ? graphferry_graph_check(input.graph, target, &result, NULL, error)
                            : graphferry_model_check(input.model, target, &reading, &result, error);
   if (status == GRAPHFERRY_OK) {
-    job->loads = result->loads;
     graphferry_check *shown = name_flags(result);
+    if (is_unfrozen) shown->why_not_frozen = copy_with_flags(why.message);
+    job->loads = shown->loads &= !is_unfrozen;
     status = graphferry_check_write(shown, cli_has(job->arguments, "json"), sink, error);
     free_copy(shown);
   }
