@@ -5,7 +5,7 @@
 
 #include "cli/golden.h"
 
-enum { SHOWN_COLUMNS = 200 };
+enum { SHOWN_COLUMNS = 200, CONTEXT_COLUMNS = 32 };
 
 typedef struct line_reader {
   FILE *file;
@@ -29,11 +29,27 @@ static bool are_same(const line_reader sides[2]) {
          memcmp(sides[0].line, sides[1].line, (size_t)sides[0].size) == 0;
 }
 
-static void show_line(FILE *details, const char *sign, line_reader *from) {
+static size_t first_difference(const line_reader sides[2]) {
+  ssize_t at = 0;
+  while (at < sides[0].size && at < sides[1].size && sides[0].line[at] == sides[1].line[at]) at++;
+  return (size_t)at;
+}
+
+/* Of a long line, such as one of weights, it shows the start and the part around `column`. */
+static void show_line(FILE *details, const char *sign, line_reader *from, size_t column) {
   (void)fputs(sign, details);
+  size_t start = column > SHOWN_COLUMNS ? column - CONTEXT_COLUMNS : 0;
+  size_t end = start + SHOWN_COLUMNS + CONTEXT_COLUMNS;
   if (from->size > 0) {
-    from->line[from->size < SHOWN_COLUMNS ? from->size : SHOWN_COLUMNS] = '\0';
-    cli_print_escaped(details, from->line);
+    bool is_cut = (size_t)from->size > end;
+    from->line[is_cut ? end : (size_t)from->size] = '\0';
+    if (start) {
+      from->line[CONTEXT_COLUMNS] = '\0';
+      cli_print_escaped(details, from->line);
+      (void)fputs("...", details);
+    }
+    cli_print_escaped(details, from->line + start);
+    if (is_cut) (void)fputs("...", details);
   }
   (void)fputc('\n', details);
 }
@@ -48,9 +64,11 @@ static bool compare_lines(const golden_case *item, line_reader sides[2], FILE *d
     if (sides[0].size < 0 && sides[1].size < 0) return true;
   } while (are_same(sides));
   cli_print_escaped(details, item->expected);
-  if (is_text) (void)fprintf(details, ":%zu", number);
-  (void)fputs(": the lowered module differs\n", details);
-  for (int i = 0; is_text && i < 2; i++) show_line(details, i ? "+ " : "- ", &sides[i]);
+  size_t column = first_difference(sides);
+  if (is_text) (void)fprintf(details, ":%zu:%zu", number, column + 1);
+  (void)fprintf(details, ": the lowered module differs%s\n",
+                is_text ? "" : "; an expectation in .mlir would show where");
+  for (int i = 0; is_text && i < 2; i++) show_line(details, i ? "+ " : "- ", &sides[i], column);
   return false;
 }
 
