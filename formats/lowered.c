@@ -3,6 +3,7 @@
 #include "graph/validate.h"
 #include "mlir_io/capture.h"
 #include "mlir_io/module_io.h"
+#include "mlir_io/text/hex.h"
 
 static void destroy_context(void *context) {
   mlirContextDestroy((MlirContext){context});
@@ -21,17 +22,35 @@ static graphferry_status lower(graphferry_graph *graph, const lowering_options *
   return GRAPHFERRY_OK;
 }
 
+/* As MLIR would, whose hex encoder takes several times as long and copies each blob twice. */
+static void write_weights(const weight_list *weights, writer *out) {
+  if (!weights->count) return;
+  writer_text(out, "\n{-#\n  dialect_resources: {\n    builtin: {");
+  for (size_t i = 0; i < weights->count; i++) {
+    writer_format(out, "%s\n      " WEIGHTS_NAME ": \"0x%02X000000", i ? "," : "", i,
+                  weights->items[i].alignment);
+    hex_write(out, weights->items[i].bytes);
+    writer_char(out, '"');
+  }
+  writer_text(out, "\n    }\n  }\n#-}\n");
+}
+
 graphferry_status write_lowered(graphferry_graph *graph, bool as_text,
                                 const graphferry_listener *listener, writer *out,
                                 graphferry_error *error) {
   MlirModule module;
-  TRY(lower(graph, &(lowering_options){.listener = listener}, &module, error));
+  weight_list weights;
+  TRY(lower(graph, &(lowering_options){.listener = listener, .weights = &weights}, &module, error));
   if (!as_text) return module_write_bytecode(module, out, error);
+  /* In a local scope, each line has its own location and maps, and there are no resources. */
   MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
   mlirOpPrintingFlagsEnableDebugInfo(flags, true, false);
   mlirOpPrintingFlagsAssumeVerified(flags);
+  mlirOpPrintingFlagsUseLocalScope(flags);
   mlirOperationPrintWithFlags(mlirModuleGetOperation(module), flags, capture_text, out);
   mlirOpPrintingFlagsDestroy(flags);
+  writer_char(out, '\n');
+  write_weights(&weights, out);
   return GRAPHFERRY_OK;
 }
 

@@ -12,10 +12,10 @@ enum { MAX_NESTING = 100, NODE_ALLOWANCE = 200000, LOWERINGS_PER_NODE = 64 };
 
 void visit_lowering_rules(void (*visit)(void *user, const lowering_rule *rule), void *user) {
   static const lowering_rule *const tables[] = {
-      box_rules,     cast_rules,      control_flow_rules, convolution_rules, elementwise_rules,
-      fourier_rules, gather_rules,    image_rules,        list_rules,        matmul_rules,
-      pooling_rules, recurrent_rules, reduction_rules,    scatter_rules,     search_rules,
-      shape_rules,   slice_rules};
+      box_rules,         cast_rules,    check_rules,   control_flow_rules, convolution_rules,
+      elementwise_rules, fourier_rules, gather_rules,  image_rules,        list_rules,
+      matmul_rules,      matrix_rules,  pooling_rules, recurrent_rules,    reduction_rules,
+      scatter_rules,     search_rules,  shape_rules,   slice_rules,        sorting_rules};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const lowering_rule *rule = tables[i]; rule->op; rule++) visit(user, rule);
 }
@@ -94,7 +94,7 @@ static char input_pattern(const lowering_rule *rule, size_t input) {
 
 /* `x` is NULL if only its type is known. */
 static void check_input(builder *b, size_t index, char pattern, DataType dtype, const tensor *x) {
-  if (pattern == '?') return;
+  if (pattern == '?' || pattern == '-') return;
   if (pattern == 'L' || pattern == 'H') {
     bool fits = !x || (pattern == 'H' ? x->kind == TENSOR_HANDLE
                                       : x->kind == TENSOR_LIST || x->kind == TENSOR_BLANK_LIST);
@@ -180,12 +180,14 @@ static bool isolate(lowering *job, const graph_node *node, tensor **in, graph_fu
   return true;
 }
 
-static void lower_decomposed(lowering *job, const graph_node *node, tensor **in, tensor **out) {
+tensor *lower_decomposed(const operation *op) {
+  lowering *job = op->job;
   builder *b = &job->builder;
+  const graph_node *node = op->node;
   graph_function parts = {.name = node->name};
   graphferry_error error;
-  b->out_of_memory |= !isolate(job, node, in, &parts);
-  if (b->out_of_memory) return;
+  b->out_of_memory |= !isolate(job, node, op->in, &parts);
+  if (b->out_of_memory) return NULL;
   size_t own = node->inputs.count;
   rewriter rewrite = {.graph = job->graph,
                       .function = &parts,
@@ -200,17 +202,17 @@ static void lower_decomposed(lowering *job, const graph_node *node, tensor **in,
   if (rewrite.status != GRAPHFERRY_OK) refuse(b, "%s", error.message);
   function_renumber(&parts);
   tensor ***values = BUILDER_ARRAY(b, tensor **, parts.nodes.count);
-  for (size_t i = 0; values && i < own; i++) values[i] = &in[i];
-  for (size_t i = own + 1; values && i <= parts.nodes.count && !b->refusal; i++) {
+  for (size_t i = 0; values && i < own; i++) values[i] = &op->in[i];
+  for (size_t i = own + 1; i <= parts.nodes.count && !b->refusal && !b->out_of_memory; i++) {
     graph_node *part = i < parts.nodes.count ? parts.nodes.items[i] : rewrite.node;
     tensor **inputs = gather_inputs(b, part, values);
     values[part->id] = BUILDER_ARRAY(b, tensor *, part->output_count);
     if (!b->out_of_memory) lower_op(job, part, inputs, values[part->id]);
-    if (b->out_of_memory) return;
   }
-  for (size_t i = 0;
-       values && !b->refusal && i < node->output_count && i < rewrite.node->output_count; i++)
-    out[i] = values[own][i];
+  if (b->refusal || b->out_of_memory) return NULL;
+  for (size_t i = 0; i < node->output_count && i < rewrite.node->output_count; i++)
+    op->out[i] = values[own][i];
+  return op->out[0];
 }
 
 void lower_op(lowering *job, const graph_node *node, tensor **in, tensor **out) {
@@ -221,15 +223,12 @@ void lower_op(lowering *job, const graph_node *node, tensor **in, tensor **out) 
   bool has_inputs = true;
   b->unrolls = true;
   for (size_t i = 0; i < node->inputs.count; i++) {
-    has_inputs &= in[i] != NULL;
+    has_inputs &= in[i] || input_pattern(rule, i) == '-';
     b->unrolls &= in[i] && is_small(in[i]);
   }
   if (b->refusal || !(has_inputs || (rule && rule->takes_missing_inputs))) return;
-  if (!rule) {
-    lower_decomposed(job, node, in, out);
-    return;
-  }
-  tensor *first = rule->lower(b, &(operation){node, rule, in, out, node->inputs.count, job});
+  operation op = {node, rule, in, out, node->inputs.count, job};
+  tensor *first = rule ? rule->lower(b, &op) : lower_decomposed(&op);
   if (node->output_count) out[0] = first;
 }
 
@@ -259,7 +258,7 @@ static tensor **lower_node(lowering *job, const graph_function *function, const 
   return out;
 }
 
-/* What the results need, and what has side effects. An Assert's message is not built. */
+/* What the results need, and what has side effects. */
 static bool plan_function(lowering *job, const graph_function *function, node_list *out) {
   builder *b = &job->builder;
   bool *is_needed = BUILDER_ARRAY(b, bool, function_size(function));
@@ -272,8 +271,9 @@ static bool plan_function(lowering *job, const graph_function *function, node_li
   for (size_t i = order.count; i--;) {
     const graph_node *node = order.items[i];
     if (!(is_needed[node->id] |= node_is_stateful(node))) continue;
-    size_t read = node_has_trait(node, TRAIT_ASSERTS) ? 1 : node->inputs.count;
-    for (size_t k = 0; k < read; k++) is_needed[node->inputs.items[k].node->id] = true;
+    const lowering_rule *rule = find_rule(job, node);
+    for (size_t k = 0; k < node->inputs.count; k++)
+      is_needed[node->inputs.items[k].node->id] |= input_pattern(rule, k) != '-';
     for (size_t k = 0; k < node->controls.count; k++) is_needed[node->controls.items[k]->id] = true;
   }
   *out = order;

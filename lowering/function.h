@@ -31,6 +31,9 @@ tensor **lower_function(lowering *job, const graph_function *function, tensor *c
 /* Lowers one node by its rule or its decomposition. */
 void lower_op(lowering *job, const graph_node *node, tensor **in, tensor **out);
 
+/* For a rule to leave its node, or the rest of the work on it, to the op's decomposition. */
+tensor *lower_decomposed(const operation *op);
+
 /* The sizes of a type, NULL where unknown. False unless it is a ranked tensor of numbers. */
 bool declared_dims(builder *b, value_type type, dims *out);
 

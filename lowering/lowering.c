@@ -134,7 +134,8 @@ static graphferry_status build_module(lowering *job, const lowering_options *opt
   if (job->refusals.count)
     return report_refusals(job->graph->memory, &job->refusals, options->listener, options->findings,
                            error);
-  remove_dead_ops(b, body.block);
+  if (options->weights) *options->weights = b->weights;
+  (void)remove_dead_ops(b, body.block);
   TRY_ALLOC(error, !b->out_of_memory);
   return verify(*out, error);
 }
@@ -162,6 +163,7 @@ graphferry_status graph_lower(MlirContext context, graphferry_graph *graph,
     (void)mlirContextGetOrLoadDialect(context, ref_of_text(dialects[i]));
   lowering job = {.graph = graph,
                   .builder = {.memory = arena_create(),
+                              .graph_memory = graph->memory,
                               .context = context,
                               .copies_weights = options->copies_weights}};
   TRY_ALLOC(error, job.builder.memory);

@@ -7,11 +7,13 @@
 
 #include "graph/graph.h"
 #include "graphferry/versions.h"
+#include "lowering/builder/weights.h"
 
 typedef struct lowering_options {
   const graphferry_listener *listener; /* Hears each node that cannot be lowered, as an error. */
   graphferry_check *findings; /* If not NULL, it gets those instead, in the graph's arena. */
   bool copies_weights;        /* Otherwise the graph must outlive the context. */
+  weight_list *weights;       /* If not NULL, it gets the module's blobs, in the graph's arena. */
 } lowering_options;
 
 /* Flattens and optimizes a valid graph, and builds its module, which MLIR has verified. */

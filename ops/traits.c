@@ -15,7 +15,6 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
     [TRAIT_IDENTITY_N] = OPS("IdentityN"),
     [TRAIT_CHECKS_SHAPE] = OPS("EnsureShape"),
     [TRAIT_COPIES] = OPS("DeepCopy"),
-    [TRAIT_ASSERTS] = OPS("Assert"),
     [TRAIT_RANDOM] =
         OPS("Multinomial", "ParameterizedTruncatedNormal", "Random*", "StatelessMultinomial",
             "StatelessRandom*", "StatelessTruncatedNormal*", "TruncatedNormal"),

@@ -38,7 +38,6 @@ typedef enum op_trait {
   TRAIT_DEBUGS,           /* It reports on a tensor, though it is not stateful. */
   TRAIT_ONLY_CHECKS,      /* Its one effect is that it may fail. */
   TRAIT_BATCH_NORM,
-  TRAIT_ASSERTS, /* It fails unless its first input is true. The others are for its message. */
   TRAIT_RANDOM,
   TRAIT_TABLE_OP,       /* It makes, fills or reads a lookup table. */
   TRAIT_READS_PIPELINE, /* It takes the next item of an iterator or a queue. */

@@ -138,32 +138,27 @@ MlirValue op_finish_in(scope *where, MlirOperationState *op, MlirType type) {
   return mlirOperationGetResult(append_to(where, op), 0);
 }
 
-void op_keep_if_asserting(builder *b, MlirOperation op, const scope *closed) {
-  if (!closed->has_assert) return;
-  b->scope->has_assert = true;
-  b->out_of_memory |= !pointer_map_put(b->memory, &b->asserting_ops, op.ptr, op.ptr);
-}
-
 /* Of the ops without results, only assertions and terminators have no region. */
-static bool is_dead(const builder *b, MlirOperation op) {
+static bool is_unused(MlirOperation op) {
   intptr_t results = mlirOperationGetNumResults(op);
   for (intptr_t i = 0; i < results; i++)
     if (!mlirOpOperandIsNull(mlirValueGetFirstUse(mlirOperationGetResult(op, i)))) return false;
-  return (results || mlirOperationGetNumRegions(op)) && !pointer_map_get(&b->asserting_ops, op.ptr);
+  return results || mlirOperationGetNumRegions(op);
 }
 
-void remove_dead_ops(builder *b, MlirBlock block) {
+bool remove_dead_ops(builder *b, MlirBlock block) {
   VECTOR(MlirOperation) ops = {0};
   for (MlirOperation op = mlirBlockGetFirstOperation(block); !mlirOperationIsNull(op);
        op = mlirOperationGetNextInBlock(op))
     b->out_of_memory |= !VECTOR_PUSH(b->memory, &ops, op);
+  bool any_asserts = false;
   while (ops.count) {
     MlirOperation op = ops.items[--ops.count];
-    if (is_dead(b, op)) {
-      mlirOperationDestroy(op);
-      continue;
-    }
+    bool asserts = span_is(op_name_of(op), "cf.assert");
     for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); i++)
-      remove_dead_ops(b, mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)));
+      asserts |= remove_dead_ops(b, mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)));
+    if (!asserts && is_unused(op)) mlirOperationDestroy(op);
+    any_asserts |= asserts;
   }
+  return any_asserts;
 }

@@ -7,6 +7,7 @@
 #include <mlir-c/BuiltinTypes.h>
 
 #include "graph/dtype.h"
+#include "lowering/builder/weights.h"
 #include "mlir_io/op_kind.h"
 #include "support/map.h"
 
@@ -19,12 +20,12 @@ typedef struct scope {
   struct scope *parent;
   MlirBlock block;
   size_t id, depth;
-  bool has_assert;
   struct loop *loop; /* The innermost linalg.generic around the block, or NULL. */
 } scope;
 
 typedef struct builder {
   arena *memory;
+  arena *graph_memory; /* For weights, which the module borrows. */
   MlirContext context;
   MlirLocation location;
   const char *node_name; /* For the messages of assertions. */
@@ -33,13 +34,15 @@ typedef struct builder {
   bool has_slices;     /* Some tensor may become a view of another. */
   bool copies_weights; /* The module will outlive the graph. */
 
-  const char *refusal; /* The first since this was cleared. */
+  const char *refusal;  /* The first since this was cleared. */
+  size_t sure_failures; /* How many refusals have come from `require`. */
   bool out_of_memory;
 
-  size_t last_id, resource_count;
+  size_t last_id;
+  weight_list weights;
   MlirAttribute iterator_types[2]; /* Parallel, and reduction. */
   string_map scalars;
-  pointer_map constants, asserting_ops;
+  pointer_map constants;
   struct scalar_node *spare_scalar; /* These two are handed out when memory has run out. */
   struct tensor *spare_tensor;
 } builder;
@@ -108,10 +111,8 @@ static inline MlirValue op_finish(builder *b, MlirOperationState *op, MlirType t
   return op_finish_in(b->scope, op, type);
 }
 
-/* Has remove_dead_ops keep an op whose block holds an assertion. */
-void op_keep_if_asserting(builder *b, MlirOperation op, const scope *closed);
-
-/* Erases the ops whose results nothing uses. */
-void remove_dead_ops(builder *b, MlirBlock block);
+/* Erases the ops whose results nothing uses, unless they hold an assertion. Tells whether any does.
+ */
+bool remove_dead_ops(builder *b, MlirBlock block);
 
 #endif

@@ -123,16 +123,24 @@ static void add_slice(builder *b, MlirOperationState *op, size_t tensors, slice 
   op_set_segments(b, op, segments, tensors + 3);
 }
 
-static bool goes_forward(dims strides) {
+bool goes_forward(dims strides) {
   for (size_t i = 0; i < strides.rank; i++)
     if (!strides.at[i]->is_constant || strides.at[i]->integer < 1) return false;
   return true;
 }
 
+/* MLIR refuses a slice that is known to start at the end, whatever its size. */
+static bool is_empty_slice(slice part, dims extents) {
+  for (size_t i = 0; i < extents.rank; i++)
+    if (part.offsets.at[i]->is_constant && extents.at[i]->is_constant &&
+        part.offsets.at[i]->integer >= extents.at[i]->integer)
+      return true;
+  return !dims_known_count(part.sizes) || !dims_known_count(extents);
+}
+
 tensor *build_slice(builder *b, tensor *x, slice part) {
   if (x->splat) return build_splat(b, x->splat, part.sizes);
-  if (!dims_known_count(part.sizes) || !dims_known_count(x->shape))
-    return build_zeros(b, x->dtype, part.sizes);
+  if (is_empty_slice(part, x->shape)) return build_zeros(b, x->dtype, part.sizes);
   if (goes_forward(part.strides) && dims_equal(part.sizes, x->shape)) return x;
   if (goes_forward(part.strides) && !(b->unrolls && is_integral(x->dtype))) {
     MlirOperationState op = op_start(b, "tensor.extract_slice");
@@ -152,7 +160,7 @@ tensor *build_slice(builder *b, tensor *x, slice part) {
 }
 
 tensor *build_insert_slice(builder *b, tensor *x, tensor *into, slice part) {
-  if (!dims_known_count(part.sizes) || !dims_known_count(into->shape)) return into;
+  if (is_empty_slice(part, into->shape)) return into;
   MlirOperationState op = op_start(b, "tensor.insert_slice");
   op_add_operand(&op, tensor_value_as(b, x, part.sizes));
   op_add_operand(&op, tensor_value(b, into));
@@ -160,10 +168,20 @@ tensor *build_insert_slice(builder *b, tensor *x, tensor *into, slice part) {
   return tensor_finish(b, &op, into->dtype, into->shape);
 }
 
+tensor *build_head(builder *b, tensor *x, size_t axis, scalar count) {
+  return build_slice(b, x, slice_along(b, x->shape, axis, index_of(b, 0), count));
+}
+
 tensor *build_item(builder *b, tensor *x, size_t axis, scalar index) {
   if (x->shape.rank == 1) return build_scalar(b, read_element(b, x, DIMS(index)));
   tensor *item = build_slice(b, x, slice_along(b, x->shape, axis, index, index_of(b, 1)));
   return build_reshape(b, item, dims_remove(x->shape, axis));
+}
+
+tensor *build_set_item(builder *b, tensor *x, size_t axis, scalar index, tensor *item) {
+  if (x->shape.rank == 1) return write_element(b, x, DIMS(index), read_element(b, item, NO_DIMS));
+  slice part = slice_along(b, x->shape, axis, index, index_of(b, 1));
+  return build_insert_slice(b, build_reshape(b, item, part.sizes), x, part);
 }
 
 static tensor *concat_elements(builder *b, tensor *const *parts, size_t axis, dims extents) {

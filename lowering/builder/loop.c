@@ -146,7 +146,6 @@ static void close_generic(loop *each) {
   op_set_segments(b, &op, (int32_t[]){(int32_t)each->input_count, 1}, 2);
   op_add_region(&op, &each->body);
   each->result = tensor_finish(b, &op, each->dtype, extents);
-  op_keep_if_asserting(b, mlirOpResultGetOwner(each->result->value), &each->body);
 }
 
 bool loop_next(loop *each) {
@@ -186,50 +185,56 @@ tensor *build_named(builder *b, const char *name, const MlirValue *inputs, size_
   return result;
 }
 
-static size_t carried_values(builder *b, const for_loop *each, MlirValue values[2 * MAX_CARRIED]) {
+static size_t carried_values(const for_loop *each, MlirValue values[2 * MAX_CARRIED]) {
   size_t count = 0;
   for (size_t i = 0; i < MAX_CARRIED && each->tensors[i]; i++)
-    values[count++] = tensor_value(b, each->tensors[i]);
+    values[count++] = tensor_value(each->b, *each->tensors[i]);
   for (size_t i = 0; i < MAX_CARRIED && each->scalars[i]; i++)
-    values[count++] = scalar_value(b, each->scalars[i]);
+    values[count++] = scalar_value(each->b, *each->scalars[i]);
   return count;
 }
 
-static void carry(builder *b, for_loop *each, const MlirValue *values) {
-  for (size_t i = 0; i < MAX_CARRIED && each->tensors[i]; i++)
-    each->tensors[i] = tensor_wrap(b, each->tensors[i]->dtype, each->tensors[i]->shape, *values++);
-  for (size_t i = 0; i < MAX_CARRIED && each->scalars[i]; i++)
-    each->scalars[i] = scalar_wrap(b, each->scalars[i]->dtype, *values++, b->scope->depth);
+static void carry(const for_loop *each, const MlirValue *values) {
+  builder *b = each->b;
+  for (tensor **const *x = each->tensors; x < each->tensors + MAX_CARRIED && *x; x++)
+    **x = tensor_wrap(b, (**x)->dtype, (**x)->shape, *values++);
+  for (scalar *const *x = each->scalars; x < each->scalars + MAX_CARRIED && *x; x++)
+    **x = scalar_wrap(b, (**x)->dtype, *values++, b->scope->depth);
 }
 
-void for_begin(builder *b, for_loop *each, scalar count) {
-  MlirValue values[2 * MAX_CARRIED] = {0};
-  size_t carried = carried_values(b, each, values);
+/* Replaces the first values by the arguments of the body. */
+static void open_for(for_loop *each, MlirValue *values, size_t count) {
+  builder *b = each->b;
   each->op = op_start(b, "scf.for");
   op_add_operand(&each->op, scalar_value(b, index_of(b, 0)));
-  op_add_operand(&each->op, scalar_value(b, count));
+  op_add_operand(&each->op, scalar_value(b, each->count));
   op_add_operand(&each->op, scalar_value(b, index_of(b, 1)));
   scope_open(b, &each->body);
   each->index =
       scalar_wrap(b, DT_INDEX, scope_add_argument(b, element_type(b, DT_INDEX)), each->body.depth);
   each->index->is_size = true;
-  for (size_t i = 0; i < carried; i++) {
+  for (size_t i = 0; i < count; i++) {
     op_add_operand(&each->op, values[i]);
     op_add_result(&each->op, mlirValueGetType(values[i]));
     values[i] = scope_add_argument(b, mlirValueGetType(values[i]));
   }
-  carry(b, each, values);
 }
 
-void for_end(builder *b, for_loop *each) {
-  MlirValue values[2 * MAX_CARRIED] = {0};
-  size_t carried = carried_values(b, each, values);
-  scope_close(b, "scf.yield", values, carried);
+/* Replaces the next values by the results of the loop. */
+static void close_for(for_loop *each, MlirValue *values, size_t count) {
+  scope_close(each->b, "scf.yield", values, count);
   op_add_region(&each->op, &each->body);
-  MlirOperation made = op_append(b, &each->op);
-  op_keep_if_asserting(b, made, &each->body);
-  for (size_t i = 0; i < carried; i++) values[i] = mlirOperationGetResult(made, (intptr_t)i);
-  carry(b, each, values);
+  MlirOperation made = op_append(each->b, &each->op);
+  for (size_t i = 0; i < count; i++) values[i] = mlirOperationGetResult(made, (intptr_t)i);
+}
+
+bool for_next(for_loop *each) {
+  bool is_first = !each->index;
+  if (is_first && (is_known(each->count, 0) || each->b->refusal)) return false;
+  MlirValue values[2 * MAX_CARRIED] = {0};
+  (is_first ? open_for : close_for)(each, values, carried_values(each, values));
+  carry(each, values);
+  return is_first;
 }
 
 tensor *write_element(builder *b, tensor *x, dims position, scalar value) {

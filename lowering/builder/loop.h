@@ -56,20 +56,23 @@ tensor *build_named(builder *b, const char *name, const MlirValue *inputs, size_
 
 enum { MAX_CARRIED = 10 };
 
-/* An scf.for from 0 to `count`, for work that must be done in order. Set the carried values, call
- * for_begin, build the body from them and set them anew, and call for_end. They keep their types.
- */
+/* An scf.for from 0 to `count`, for work that must be done in order. It carries the variables that
+ * it points to, which must keep their types and shapes:
+ *
+ *   for_loop each = {b, count, .scalars = {&sum}};
+ *   while (for_next(&each)) sum = add(b, sum, each.index); */
 typedef struct for_loop {
-  tensor *tensors[MAX_CARRIED]; /* Each list ends at the first NULL. */
-  scalar scalars[MAX_CARRIED];
+  builder *b;
+  scalar count;
+  tensor **tensors[MAX_CARRIED]; /* Each list ends at the first NULL. */
+  scalar *scalars[MAX_CARRIED];
   scalar index;
 
   MlirOperationState op;
   scope body;
 } for_loop;
 
-void for_begin(builder *b, for_loop *each, scalar count);
-void for_end(builder *b, for_loop *each);
+bool for_next(for_loop *each);
 
 /* `x` with one element replaced. */
 tensor *write_element(builder *b, tensor *x, dims position, scalar value);

@@ -225,8 +225,14 @@ static scalar index_behind(builder *b, scalar x) {
   return x->is_constant ? index_of(b, x->integer) : x->as_index;
 }
 
+/* Indices are 64 bits wide. A large constant is rather that of a hash, which must wrap around. */
+static bool is_like_a_size(scalar x) {
+  enum { LIMIT = 1 << 20 };
+  return x->as_index || (x->is_constant && x->integer > -LIMIT && x->integer < LIMIT);
+}
+
 static bool are_indices(scalar x, scalar y) {
-  return (x->as_index && (y->as_index || y->is_constant)) || (y->as_index && x->is_constant);
+  return (x->as_index || y->as_index) && is_like_a_size(x) && is_like_a_size(y);
 }
 
 static bool is_commutative(scalar_op op) {
@@ -348,10 +354,10 @@ void build_assert(builder *b, scalar condition, const char *message) {
   op_add_operand(&op, scalar_value(b, condition));
   op_set(b, &op, "msg", mlirStringAttrGet(b->context, ref_of_text(text)));
   op_append(b, &op);
-  b->scope->has_assert = true;
 }
 
 void require(builder *b, scalar condition, const char *message) {
+  b->sure_failures += is_known(condition, 0);
   if (is_known(condition, 0))
     refuse(b, "it would fail whenever it ran: %s", message);
   else

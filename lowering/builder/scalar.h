@@ -79,6 +79,11 @@ static inline scalar like(builder *b, scalar x, double value) {
   return scalar_number(b, x->dtype, value);
 }
 
+/* An op of one operand that keeps its type. */
+static inline scalar apply_math(builder *b, const char *name, scalar x) {
+  return scalar_emit(b, name, x->dtype, x, NULL);
+}
+
 static inline bool is_known(scalar x, int64_t value) {
   return x->is_constant && x->integer == value && is_integral(x->dtype);
 }
@@ -130,6 +135,9 @@ static inline scalar is_within(builder *b, scalar x, scalar size) {
 static inline scalar divide_up(builder *b, scalar x, scalar y) {
   return divide(b, add(b, x, plus(b, y, -1)), y);
 }
+
+/* How often 1 must be doubled to reach `size`. */
+scalar ceil_log2(builder *b, scalar size);
 
 /* The size that two sizes broadcast to, which it requires that they do. */
 scalar broadcast_size(builder *b, scalar x, scalar y);

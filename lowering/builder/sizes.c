@@ -1,4 +1,6 @@
 /* What can be told about sizes that are not known until run time. */
+#include <math.h>
+
 #include "lowering/builder/scalar.h"
 
 static bool was_broadcast_with(scalar whole, scalar part) {
@@ -24,6 +26,14 @@ scalar broadcast_size(builder *b, scalar x, scalar y) {
 scalar same_size(builder *b, scalar x, scalar y) {
   require(b, equal(b, x, y), "the shapes do not match");
   return y->is_constant || (!x->is_constant && y->id < x->id) ? y : x;
+}
+
+/* By way of a float, as convert-math-to-libm refuses math.ctlz. */
+scalar ceil_log2(builder *b, scalar size) {
+  size = maximum(b, size, index_of(b, 1));
+  if (size->is_constant) return index_of(b, (int64_t)ceil(log2((double)size->integer)));
+  scalar exponent = apply_math(b, "math.log2", convert(b, size, DT(DOUBLE)));
+  return convert(b, apply_math(b, "math.ceil", exponent), DT_INDEX);
 }
 
 enum { FACTOR_LIMIT = 32 };

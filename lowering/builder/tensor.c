@@ -110,28 +110,35 @@ static void free_weights(void *user, const void *bytes, size_t size, size_t alig
   free(user);
 }
 
+/* Null when memory runs out. */
+static MlirAttribute resource_attribute(builder *b, weight_blob blob, MlirType type) {
+  char name[32];
+  (void)snprintf(name, sizeof name, WEIGHTS_NAME, b->weights.count);
+  if (!VECTOR_PUSH(b->graph_memory, &b->weights, blob)) return mlirAttributeGetNull();
+  void *copy = b->copies_weights ? malloc(blob.bytes.size) : NULL;
+  if (b->copies_weights && !copy) return mlirAttributeGetNull();
+  if (copy) blob.bytes.data = memcpy(copy, blob.bytes.data, blob.bytes.size);
+  return mlirUnmanagedDenseResourceElementsAttrGet(type, ref_of_text(name), (void *)blob.bytes.data,
+                                                   blob.bytes.size, blob.alignment, false,
+                                                   free_weights, copy);
+}
+
 /* MLIR packs the bits of i1, and LLVM's translation takes no resource of complex numbers. */
 static MlirAttribute constant_attribute(builder *b, const tensor_view *view, MlirType type) {
+  MlirAttribute made = mlirAttributeGetNull();
   span bytes;
   if (view->dtype == DT(BOOL)) {
     int *values = BUILDER_ARRAY(b, int, view->count);
     for (size_t i = 0; values && i < view->count; i++) values[i] = tensor_integer(view, i) != 0;
-    if (values) return mlirDenseElementsAttrBoolGet(type, (intptr_t)view->count, values);
-  } else if (tensor_content(b->memory, view, &bytes)) {
-    if (view->count <= MAX_INLINE_ELEMENTS || family_of(view->dtype) == DTYPE_COMPLEX)
-      return mlirDenseElementsAttrRawBufferGet(type, bytes.size, bytes.data);
-    bool copies = b->copies_weights || view->stored < view->count;
-    void *copy = copies ? malloc(bytes.size) : NULL;
-    if (copy) bytes.data = memcpy(copy, bytes.data, bytes.size);
-    char name[32];
-    (void)snprintf(name, sizeof name, "weights_%zu", b->resource_count++);
-    if (copy || !copies)
-      return mlirUnmanagedDenseResourceElementsAttrGet(
-          type, ref_of_text(name), (void *)bytes.data, bytes.size,
-          dtype_describe(view->dtype)->size, false, free_weights, copy);
+    if (values) made = mlirDenseElementsAttrBoolGet(type, (intptr_t)view->count, values);
+  } else if (tensor_content(b->graph_memory, view, &bytes)) {
+    made =
+        view->count <= MAX_INLINE_ELEMENTS || family_of(view->dtype) == DTYPE_COMPLEX
+            ? mlirDenseElementsAttrRawBufferGet(type, bytes.size, bytes.data)
+            : resource_attribute(b, (weight_blob){bytes, dtype_describe(view->dtype)->size}, type);
   }
-  b->out_of_memory = true;
-  return mlirUnitAttrGet(b->context);
+  b->out_of_memory |= mlirAttributeIsNull(made);
+  return mlirAttributeIsNull(made) ? mlirUnitAttrGet(b->context) : made;
 }
 
 static MlirValue build_value(builder *b, tensor *x) {
@@ -180,6 +187,14 @@ tensor *tensor_assume(builder *b, tensor *x, dims extents) {
   (void)same_dims(b, x->shape, extents);
   if (x->splat) return build_splat(b, x->splat, extents);
   return tensor_wrap(b, x->dtype, extents, tensor_value_as(b, x, extents));
+}
+
+bool has_known_integers(const tensor *x) {
+  int64_t count = dims_known_count(x->shape);
+  if (count <= 0 || !is_integral(x->dtype)) return !count;
+  if (x->splat) return x->splat->is_constant;
+  while (x->elements && count && x->elements[count - 1]->is_constant) count--;
+  return !count;
 }
 
 /* The place of an element among all, or -1 unless it is known to be inside. */

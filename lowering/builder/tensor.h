@@ -110,6 +110,9 @@ static inline tensor *build_zeros(builder *b, DataType dtype, dims extents) {
   return build_splat(b, scalar_number(b, dtype, 0), extents);
 }
 
+/* Whether every element is an integer that is known now. */
+bool has_known_integers(const tensor *x);
+
 /* The caller sees to it that `position` is inside the tensor. */
 scalar read_element(builder *b, tensor *x, dims position);
 

@@ -50,8 +50,7 @@ static tensor *suppress(builder *b, const suppression *job, tensor *boxes, tenso
            score = read_element(b, scores, each.position);
     scalar exponent =
         multiply(b, multiply(b, divide(b, like(b, out, -0.5), job->sigma), overlap), overlap);
-    scalar kept = choose(b, is_soft,
-                         multiply(b, score, scalar_emit(b, "math.exp", DT(FLOAT), exponent, NULL)),
+    scalar kept = choose(b, is_soft, multiply(b, score, apply_math(b, "math.exp", exponent)),
                          choose(b, less(b, job->overlap_threshold, overlap), out, score));
     scalar is_running =
         both(b, less(b, job->score_threshold, score), not_equal(b, each.position.at[0], picked));
@@ -60,28 +59,34 @@ static tensor *suppress(builder *b, const suppression *job, tensor *boxes, tenso
   return each.result;
 }
 
+/* TensorFlow lowers a score only once it is the best, so a negative one, which that would raise,
+ * keeps its rank. */
+static scalar find_best(builder *b, tensor *scores, tensor *given) {
+  loop each = loop_over(b, DT(FLOAT), scores->shape);
+  while (loop_next(&each))
+    each.value =
+        minimum(b, read_element(b, scores, each.position), read_element(b, given, each.position));
+  return read_element(b, build_arg_extreme(b, each.result, 0, true), NO_DIMS);
+}
+
 static void pick_boxes(builder *b, suppression *job, tensor *boxes, tensor *scores) {
-  scalar zero = index_of(b, 0), rounds = minimum(b, job->limit, scores->shape.at[0]);
-  for_loop each = {.tensors = {build_zeros(b, DT(INT32), DIMS(job->limit)),
-                               build_zeros(b, DT(FLOAT), DIMS(job->limit)),
-                               build_convert(b, scores, DT(FLOAT))},
-                   .scalars = {zero}};
-  if (!is_known(rounds, 0)) {
-    for_begin(b, &each, rounds);
-    scalar best = read_element(b, build_arg_extreme(b, each.tensors[2], 0, true), NO_DIMS);
-    scalar score = read_element(b, each.tensors[2], DIMS(best)),
+  scalar zero = job->count = index_of(b, 0);
+  job->places = build_zeros(b, DT(INT32), DIMS(job->limit));
+  job->scores = build_zeros(b, DT(FLOAT), DIMS(job->limit));
+  tensor *given = scores = build_convert(b, scores, DT(FLOAT));
+  for_loop each = {b, minimum(b, job->limit, scores->shape.at[0]),
+                   .tensors = {&job->places, &job->scores, &scores}, .scalars = {&job->count}};
+  while (for_next(&each)) {
+    scalar best = find_best(b, scores, given);
+    scalar score = read_element(b, scores, DIMS(best)),
            passes = less(b, job->score_threshold, score);
-    each.tensors[0] = write_element(b, each.tensors[0], DIMS(each.index),
-                                    convert(b, choose(b, passes, best, zero), DT(INT32)));
-    each.tensors[1] = write_element(b, each.tensors[1], DIMS(each.index),
-                                    choose(b, passes, score, like(b, score, 0)));
-    each.tensors[2] = suppress(b, job, boxes, each.tensors[2], best);
-    each.scalars[0] = choose(b, passes, plus(b, each.scalars[0], 1), each.scalars[0]);
-    for_end(b, &each);
+    job->places = write_element(b, job->places, DIMS(each.index),
+                                convert(b, choose(b, passes, best, zero), DT(INT32)));
+    job->scores = write_element(b, job->scores, DIMS(each.index),
+                                choose(b, passes, score, like(b, score, 0)));
+    scores = suppress(b, job, boxes, scores, best);
+    job->count = add(b, job->count, convert(b, passes, DT_INDEX));
   }
-  job->places = each.tensors[0];
-  job->scores = each.tensors[1];
-  job->count = each.scalars[0];
 }
 
 static scalar float_input(builder *b, const operation *op, size_t input, double otherwise) {
@@ -101,13 +106,12 @@ static tensor *lower_suppression(builder *b, const operation *op) {
   bool is_padded = bool_attr(op, "pad_to_max_output_size");
   if (!is_padded) job.limit = minimum(b, job.limit, boxes->shape.at[0]);
   pick_boxes(b, &job, boxes, op->in[1]);
-  slice picked =
-      slice_along(b, DIMS(job.limit), 0, index_of(b, 0), is_padded ? job.limit : job.count);
+  scalar kept = is_padded ? job.limit : job.count;
   size_t outputs = op->node->output_count;
   if (outputs > 1) op->out[outputs - 1] = build_scalar(b, convert(b, job.count, DT(INT32)));
   if (outputs > 2)
-    op->out[1] = build_convert(b, build_slice(b, job.scores, picked), output_dtype(op, 1));
-  return build_slice(b, job.places, picked);
+    op->out[1] = build_convert(b, build_head(b, job.scores, 0, kept), output_dtype(op, 1));
+  return build_head(b, job.places, 0, kept);
 }
 
 /* CombinedNonMaxSuppression picks, in each round and for each image, the best pair of a box and a
@@ -156,22 +160,18 @@ static tensor *suppress_in_class(builder *b, const detection *job, tensor *score
 static void pick_pairs(builder *b, const detection *job, tensor *scores, scalar rounds,
                        tensor *out[2]) {
   dims extents = DIMS(scores->shape.at[0], rounds);
-  for_loop each = {.tensors = {build_zeros(b, DT_INDEX, extents),
-                               build_splat(b, scalar_extreme(b, DT(FLOAT), false), extents), scores,
-                               build_zeros(b, DT_INDEX, dims_with(extents, 1, job->classes))}};
-  for_begin(b, &each,
-            minimum(b, rounds,
-                    multiply(b, minimum(b, job->per_class, index_of(b, 1)), scores->shape.at[1])));
-  tensor *picked[2] = {build_arg_extreme(b, each.tensors[2], 1, true)};
-  picked[1] = build_gather(b, each.tensors[2], picked[0], 1, 1);
-  slice column = slice_along(b, extents, 1, each.index, index_of(b, 1));
-  for (int i = 0; i < 2; i++)
-    each.tensors[i] =
-        build_insert_slice(b, build_reshape(b, picked[i], column.sizes), each.tensors[i], column);
-  each.tensors[3] = count_picks(b, job, each.tensors[3], picked[0]);
-  each.tensors[2] = suppress_in_class(b, job, each.tensors[2], each.tensors[3], picked[0]);
-  for_end(b, &each);
-  memcpy(out, each.tensors, 2 * sizeof *out);
+  out[0] = build_zeros(b, DT_INDEX, extents);
+  out[1] = build_splat(b, scalar_extreme(b, DT(FLOAT), false), extents);
+  tensor *counts = build_zeros(b, DT_INDEX, dims_with(extents, 1, job->classes));
+  for_loop each = {b, minimum(b, rounds, scores->shape.at[1]),
+                   .tensors = {&out[0], &out[1], &scores, &counts}};
+  while (for_next(&each)) {
+    tensor *picked = build_arg_extreme(b, scores, 1, true);
+    out[0] = build_set_item(b, out[0], 1, each.index, picked);
+    out[1] = build_set_item(b, out[1], 1, each.index, build_gather(b, scores, picked, 1, 1));
+    counts = count_picks(b, job, counts, picked);
+    scores = suppress_in_class(b, job, scores, counts, picked);
+  }
 }
 
 static tensor *lower_combined_suppression(builder *b, const operation *op) {
@@ -184,12 +184,14 @@ static tensor *lower_combined_suppression(builder *b, const operation *op) {
   scalar threshold = float_input(b, op, 5, 0), pairs = multiply(b, given.at[1], job.classes);
   require(b, either(b, equals(b, choices, 1), equal(b, choices, job.classes)),
           "the shapes do not match");
-  require(b, both(b, less(b, zero, minimum(b, rounds, job.per_class)), less(b, zero, pairs)),
+  require(b, less(b, zero, minimum(b, minimum(b, rounds, job.per_class), job.classes)),
           "a size is not positive");
   if (bool_attr(op, "pad_per_class"))
     rounds = minimum(b, rounds, multiply(b, job.per_class, job.classes));
   tensor *picked[2];
   pick_pairs(b, &job, build_reshape(b, op->in[1], DIMS(given.at[0], pairs)), rounds, picked);
+  /* A round without a pick names box 0, which must then exist. */
+  job.boxes = build_resize_axis(b, job.boxes, 1, maximum(b, given.at[1], index_of(b, 1)));
   for (size_t output = BOXES; output <= COUNTS; output++) {
     dims extents =
         output == BOXES ? dims_append(b, picked[0]->shape, index_of(b, 4)) : picked[0]->shape;

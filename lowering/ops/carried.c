@@ -22,8 +22,8 @@ bool carried_widen(builder *b, common_type *type, tensor *x, size_t depth) {
     return true;
   }
   bool is_blank = x->kind == TENSOR_BLANK_LIST && old.kind == TENSOR_LIST;
-  if (x->dtype != old.dtype ||
-      (!is_blank && (x->kind != old.kind || x->shape.rank != old.shape.rank))) {
+  if (!is_blank &&
+      (x->dtype != old.dtype || x->kind != old.kind || x->shape.rank != old.shape.rank)) {
     refuse(b, "one of its values has rank %zu or %zu, depending on the path taken", old.shape.rank,
            x->shape.rank);
     return false;
@@ -46,7 +46,7 @@ static MlirValue pass(builder *b, const common_type *type, tensor *x) {
     dims extents = dims_with(type->shape, 0, x->shape.at[0]);
     for (size_t i = 1; i < extents.rank; i++)
       extents.at[i] = extents.at[i] ? extents.at[i] : index_of(b, 0);
-    x = build_zeros(b, x->dtype, extents);
+    x = build_zeros(b, type->dtype, extents);
   }
   return tensor_value_as(b, x, type->shape);
 }
@@ -83,9 +83,7 @@ MlirOperation carried_append_op(builder *b, const carried_values *at, MlirOperat
   for (size_t i = 0; i < at->count; i++)
     if (!at->types[i].unchanged) op_add_result(state, passed_type(b, &at->types[i]));
   for (size_t i = 0; i < 2; i++) op_add_region(state, &blocks[i]);
-  MlirOperation made = op_append(b, state);
-  for (size_t i = 0; i < 2; i++) op_keep_if_asserting(b, made, &blocks[i]);
-  return made;
+  return op_append(b, state);
 }
 
 tensor *carried_receive(builder *b, const operation *op, const carried_values *at,

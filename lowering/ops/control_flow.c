@@ -46,7 +46,7 @@ static scalar to_bool(builder *b, tensor *x) {
 }
 
 static tensor *lower_assert(builder *b, const operation *op) {
-  if (op->in[0]) build_assert(b, read_only_element(b, op->in[0]), "the assertion failed");
+  build_assert(b, read_only_element(b, op->in[0]), "the assertion failed");
   return NULL;
 }
 
@@ -148,11 +148,13 @@ static tensor **lower_body(builder *b, const operation *op, const carried_values
                            const graph_function *body, scope *block) {
   size_t refusals = op->job->refusals.count;
   for (;;) {
+    size_t failures = b->sure_failures;
     op->job->refusals.count = refusals;
     carried_open_block(b, at, block, op->out);
     tensor **results = lower_block(b, op, block, body, op->out);
-    /* A branch that is refused for the first sizes may run only with later ones. */
-    bool changed = op->job->refusals.count > refusals && !refusals && carried_forget_sizes(at);
+    /* A branch that would fail with the first sizes may run only with later ones. */
+    bool changed = b->sure_failures > failures && op->job->refusals.count > refusals &&
+                   carried_forget_sizes(at);
     for (size_t i = 0; results && i < at->count; i++)
       if (!at->types[i].unchanged && at->types[i].is_set)
         changed |= carried_widen(b, &at->types[i], results[i], b->scope->depth);
@@ -203,7 +205,7 @@ static tensor *lower_while(builder *b, const operation *op) {
 const lowering_rule call_rule = CONTROL(NULL, lower_call, "?");
 
 const lowering_rule control_flow_rules[] = {
-    CONTROL("Assert", lower_assert, "*?"),
+    RULE("Assert", lower_assert, "*-"),
     CONTROL("Case", lower_conditional, "*?"),
     CONTROL("If", lower_conditional, "*?"),
     CONTROL("PartitionedCall", lower_call, "?"),

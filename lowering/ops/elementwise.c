@@ -1,6 +1,7 @@
 /* Ops that compute each element from those at the same position, with broadcasting. */
 #include <math.h>
 
+#include "lowering/ops/gamma.h"
 #include "lowering/ops/rule.h"
 
 static bool is_float(scalar x) {
@@ -9,10 +10,6 @@ static bool is_float(scalar x) {
 
 static bool is_complex(scalar x) {
   return family_of(x->dtype) == DTYPE_COMPLEX;
-}
-
-static scalar unary(builder *b, const char *name, scalar x) {
-  return scalar_emit(b, name, x->dtype, x, NULL);
 }
 
 static scalar greater(builder *b, const scalar *x) {
@@ -33,24 +30,24 @@ static scalar invert(builder *b, const scalar *x) {
 
 static scalar negate(builder *b, const scalar *x) {
   if (is_integral(x[0]->dtype)) return subtract(b, like(b, x[0], 0), x[0]);
-  return unary(b, is_float(x[0]) ? "arith.negf" : "complex.neg", x[0]);
+  return apply_math(b, is_float(x[0]) ? "arith.negf" : "complex.neg", x[0]);
 }
 
 static scalar absolute(builder *b, const scalar *x) {
   if (is_complex(x[0])) return scalar_emit(b, "complex.abs", dtype_real(x[0]->dtype), x[0], NULL);
-  if (is_float(x[0])) return unary(b, "math.absf", x[0]);
+  if (is_float(x[0])) return apply_math(b, "math.absf", x[0]);
   return choose(b, is_negative(b, x[0]), negate(b, x), x[0]);
 }
 
 /* Zero and NaN give themselves. */
 static scalar sign(builder *b, const scalar *x) {
-  if (is_complex(x[0])) return unary(b, "complex.sign", x[0]);
+  if (is_complex(x[0])) return apply_math(b, "complex.sign", x[0]);
   return choose(b, is_negative(b, x[0]), like(b, x[0], -1),
                 choose(b, less(b, like(b, x[0], 0), x[0]), like(b, x[0], 1), x[0]));
 }
 
 static scalar round_to_even(builder *b, const scalar *x) {
-  return is_integral(x[0]->dtype) ? x[0] : unary(b, "math.roundeven", x[0]);
+  return is_integral(x[0]->dtype) ? x[0] : apply_math(b, "math.roundeven", x[0]);
 }
 
 static scalar is_nan(builder *b, const scalar *x) {
@@ -81,7 +78,8 @@ static scalar divisor(builder *b, const scalar *x) {
 static scalar complex_quotient(builder *b, const scalar *x) {
   scalar magnitude = absolute(b, &x[1]);
   scalar scale = convert(b, divide(b, like(b, magnitude, 1), magnitude), x[1]->dtype);
-  return multiply(b, multiply(b, x[0], scale), multiply(b, unary(b, "complex.conj", x[1]), scale));
+  return multiply(b, multiply(b, x[0], scale),
+                  multiply(b, apply_math(b, "complex.conj", x[1]), scale));
 }
 
 static scalar truncated_quotient(builder *b, const scalar *x) {
@@ -101,7 +99,7 @@ static scalar rounded_up(builder *b, scalar remainder, scalar y) {
 
 static scalar floor_quotient(builder *b, const scalar *x) {
   scalar quotient = truncated_quotient(b, x);
-  if (is_float(x[0])) return unary(b, "math.floor", quotient);
+  if (is_float(x[0])) return apply_math(b, "math.floor", quotient);
   if (x[0]->as_index && x[0]->as_index->is_size && x[1]->is_size) return quotient;
   return choose(b, rounded_up(b, truncated_remainder(b, x), x[1]), plus(b, quotient, -1), quotient);
 }
@@ -114,15 +112,14 @@ static scalar floor_remainder(builder *b, const scalar *x) {
 /* By squaring. Stock pipelines do not lower math.ipowi. */
 static scalar integer_power(builder *b, scalar base, scalar exponent) {
   require(b, is_not_negative(b, exponent), "an integer is raised to a negative power");
-  scalar one = like(b, base, 1), two = like(b, base, 2);
-  for_loop bits = {.scalars = {one, base, exponent}};
-  scalar *now = bits.scalars;
-  for_begin(b, &bits, index_of(b, width_of(base->dtype)));
-  now[0] = choose(b, equal(b, both(b, now[2], one), one), multiply(b, now[0], now[1]), now[0]);
-  now[1] = multiply(b, now[1], now[1]);
-  now[2] = divide(b, now[2], two);
-  for_end(b, &bits);
-  return now[0];
+  scalar one = like(b, base, 1), result = one;
+  for_loop bits = {b, index_of(b, width_of(base->dtype)), .scalars = {&result, &base, &exponent}};
+  while (for_next(&bits)) {
+    result = choose(b, equal(b, both(b, exponent, one), one), multiply(b, result, base), result);
+    base = multiply(b, base, base);
+    exponent = divide(b, exponent, like(b, one, 2));
+  }
+  return result;
 }
 
 static scalar power(builder *b, const scalar *x) {
@@ -200,6 +197,7 @@ const lowering_rule elementwise_rules[] = {
     FUNCTION("CheckNumerics", check_numerics),
     FUNCTION("CheckNumericsV2", check_numerics),
     FUNCTION("ComplexAbs", absolute),
+    FUNCTION("Digamma", digamma),
     FUNCTION("Div", truncated_quotient),
     FUNCTION("FloorDiv", floor_quotient),
     FUNCTION("FloorMod", floor_remainder),
@@ -209,9 +207,11 @@ const lowering_rule elementwise_rules[] = {
     FUNCTION("IsInf", is_infinite),
     FUNCTION("IsNan", is_nan),
     FUNCTION("LeftShift", shift_left),
+    FUNCTION("Lgamma", log_gamma),
     FUNCTION("LogicalNot", invert),
     FUNCTION("Mod", truncated_remainder),
     FUNCTION("Neg", negate),
+    FUNCTION("Polygamma", polygamma),
     FUNCTION("Pow", power),
     FUNCTION("RealDiv", truncated_quotient),
     FUNCTION("RightShift", shift_right),
@@ -220,6 +220,7 @@ const lowering_rule elementwise_rules[] = {
     FUNCTION("SelectV2", select_element),
     FUNCTION("Sign", sign),
     FUNCTION("TruncateMod", truncated_remainder),
+    FUNCTION("Zeta", zeta),
     MATH("Acos", "math.acos", NULL),
     MATH("Acosh", "math.acosh", NULL),
     MATH("Angle", NULL, "complex.angle"),

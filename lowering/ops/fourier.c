@@ -1,40 +1,64 @@
-/* Fourier transforms over the last one to three axes, each as a product with the roots of unity. */
+/* Fourier transforms over the last one to three axes. */
 #include <math.h>
 
 #include "lowering/ops/rule.h"
 
 enum { AXES = 3, INVERSE = 4, REAL = 8 }; /* The bits of a rule's variant. */
 
-/* Those of an inverse transform also divide by the length. */
 static tensor *roots_of_unity(builder *b, DataType dtype, scalar length, bool is_inverse) {
-  scalar whole = convert(b, length, DT(DOUBLE));
   loop each = loop_over(b, dtype, DIMS(length));
   while (loop_next(&each)) {
-    scalar turn = divide(b, convert(b, each.position.at[0], DT(DOUBLE)), whole);
+    scalar turn =
+        divide(b, convert(b, each.position.at[0], DT(DOUBLE)), convert(b, length, DT(DOUBLE)));
     scalar angle = multiply(b, turn, like(b, turn, is_inverse ? 2 * M_PI : -2 * M_PI)), parts[2];
-    for (int i = 0; i < 2; i++) {
-      parts[i] = scalar_emit(b, i ? "math.sin" : "math.cos", DT(DOUBLE), angle, NULL);
-      parts[i] = convert(b, is_inverse ? divide(b, parts[i], whole) : parts[i], dtype_real(dtype));
-    }
+    for (int i = 0; i < 2; i++)
+      parts[i] = convert(b, apply_math(b, i ? "math.sin" : "math.cos", angle), dtype_real(dtype));
     each.value = scalar_emit(b, "complex.create", dtype, parts[0], parts[1]);
   }
   return each.result;
 }
 
-/* Gives the first `count` frequencies. */
-static tensor *transform_axis(builder *b, tensor *x, size_t axis, scalar count, bool is_inverse) {
-  scalar length = x->shape.at[axis];
-  tensor *roots = roots_of_unity(b, x->dtype, length, is_inverse);
-  loop each = loop_reduce_inner(b, scalar_number(b, x->dtype, 0), dims_with(x->shape, axis, count),
-                                DIMS(length));
-  while (loop_next(&each)) {
-    scalar at = each.position.at[x->shape.rank];
-    scalar value =
-        read_element(b, x, dims_with(dims_range(each.position, 0, x->shape.rank), axis, at));
-    scalar root =
-        read_element(b, roots, DIMS(modulo(b, multiply(b, at, each.position.at[axis]), length)));
-    each.value = add(b, each.value, multiply(b, value, root));
+/* A small prime that divides `size`, or else `size`. */
+static scalar next_radix(builder *b, scalar size) {
+  static const int primes[] = {7, 5, 3, 2};
+  scalar radix = size;
+  for (size_t i = 0; i < COUNT_OF(primes); i++) {
+    scalar prime = index_of(b, primes[i]);
+    radix = choose(b, equals(b, modulo(b, size, prime), 0), prime, radix);
   }
+  return radix;
+}
+
+/* Stockham's algorithm. The axis holds the spectra of `count` interleaved parts of the signal, one
+ * after another, and each pass joins `radix` of them. */
+static tensor *transform_axis(builder *b, tensor *x, size_t axis, bool is_inverse) {
+  scalar length = x->shape.at[axis], count = length, size = index_of(b, 1);
+  tensor *roots = roots_of_unity(b, x->dtype, length, is_inverse);
+  for_loop pass = {b, ceil_log2(b, length), .tensors = {&x}, .scalars = {&count, &size}};
+  while (for_next(&pass)) {
+    scalar radix = next_radix(b, count), joined = multiply(b, size, radix);
+    count = divide(b, count, radix);
+    loop each = loop_reduce_inner(b, scalar_number(b, x->dtype, 0), x->shape, DIMS(radix));
+    while (loop_next(&each)) {
+      dims at = dims_range(each.position, 0, x->shape.rank);
+      scalar skipped = multiply(b, each.position.at[at.rank], count);
+      scalar root =
+          read_element(b, roots, DIMS(modulo(b, multiply(b, skipped, at.at[axis]), length)));
+      scalar part = add(b, divide(b, at.at[axis], joined), skipped);
+      at.at[axis] = add(b, multiply(b, part, size), modulo(b, at.at[axis], size));
+      each.value = add(b, each.value, multiply(b, read_element(b, x, at), root));
+    }
+    x = each.result;
+    size = joined;
+  }
+  return x;
+}
+
+static tensor *divide_by(builder *b, tensor *x, scalar count) {
+  count = convert(b, count, dtype_real(x->dtype));
+  scalar factor = convert(b, divide(b, like(b, count, 1), count), x->dtype);
+  loop each = loop_over(b, x->dtype, x->shape);
+  while (loop_next(&each)) each.value = multiply(b, read_element(b, x, each.position), factor);
   return each.result;
 }
 
@@ -45,8 +69,7 @@ static tensor *mirror_spectrum(builder *b, tensor *half, scalar length) {
   while (loop_next(&each)) {
     scalar at = each.position.at[last], source = minimum(b, at, subtract(b, length, at));
     scalar value = read_element(b, half, dims_with(each.position, last, source));
-    each.value = choose(b, equal(b, source, at), value,
-                        scalar_emit(b, "complex.conj", half->dtype, value, NULL));
+    each.value = choose(b, equal(b, source, at), value, apply_math(b, "complex.conj", value));
   }
   return each.result;
 }
@@ -67,9 +90,10 @@ static tensor *lower_fourier(builder *b, const operation *op) {
           choose(b, equals(b, length, 0), length, plus(b, divide(b, length, index_of(b, 2)), 1));
     x = build_resize_axis(b, x, axis, is_inverse ? count : length);
     if (is_halved && is_inverse) x = mirror_spectrum(b, x, length);
-    x = transform_axis(b, x, axis, is_inverse ? length : count, is_inverse);
+    x = build_head(b, transform_axis(b, x, axis, is_inverse), axis, is_inverse ? length : count);
   }
-  return build_convert(b, x, output_dtype(op, 0));
+  x = build_convert(b, x, output_dtype(op, 0));
+  return is_inverse ? divide_by(b, x, dims_product(b, lengths)) : x;
 }
 
 const lowering_rule fourier_rules[] = {

@@ -1,7 +1,7 @@
 /* Ops whose inputs say which elements to read. */
 #include "lowering/ops/rule.h"
 
-static scalar checked_index(builder *b, tensor *indices, dims position, scalar size) {
+scalar checked_index(builder *b, tensor *indices, dims position, scalar size) {
   scalar index = read_index(b, indices, position);
   build_assert(b, is_within(b, index, size), "an index is out of range");
   return index;

@@ -13,10 +13,6 @@ static scalar number(builder *b, double value) {
   return scalar_number(b, DT(FLOAT), value);
 }
 
-static scalar apply(builder *b, const char *name, scalar x) {
-  return scalar_emit(b, name, DT(FLOAT), x, NULL);
-}
-
 static scalar interpolate(builder *b, scalar from, scalar to, scalar share) {
   return add(b, from, multiply(b, subtract(b, to, from), share));
 }
@@ -47,12 +43,14 @@ static scalar center(builder *b, const line *on) {
 }
 
 static scalar sample_nearest(builder *b, const line *on) {
-  return pixel(b, on, apply(b, on->aligns_corners ? "math.round" : "math.floor", scaled(b, on)));
+  return pixel(b, on,
+               apply_math(b, on->aligns_corners ? "math.round" : "math.floor", scaled(b, on)));
 }
 
 static scalar sample_linear(builder *b, const line *on) {
-  scalar at = center(b, on), below = apply(b, "math.floor", at);
-  scalar from = real(b, pixel(b, on, below)), to = real(b, pixel(b, on, apply(b, "math.ceil", at)));
+  scalar at = center(b, on), below = apply_math(b, "math.floor", at);
+  scalar from = real(b, pixel(b, on, below)),
+         to = real(b, pixel(b, on, apply_math(b, "math.ceil", at)));
   return interpolate(b, from, to, subtract(b, at, below));
 }
 
@@ -72,13 +70,13 @@ static scalar keys_weight(builder *b, scalar distance, double a) {
 /* TensorFlow looks the weights up in a table of 1,024 steps. With half-pixel centers it leaves out
  * the pixels past the border, and otherwise repeats the last. */
 static scalar sample_cubic(builder *b, const line *on) {
-  scalar at = center(b, on), below = apply(b, "math.floor", at), steps = number(b, 1024);
+  scalar at = center(b, on), below = apply_math(b, "math.floor", at), steps = number(b, 1024);
   scalar share =
-      divide(b, apply(b, "math.roundeven", multiply(b, subtract(b, at, below), steps)), steps);
+      divide(b, apply_math(b, "math.roundeven", multiply(b, subtract(b, at, below), steps)), steps);
   scalar sum = number(b, 0), total = sum;
   for (int tap = -1; tap <= 2; tap++) {
     scalar coordinate = add(b, below, number(b, tap));
-    scalar distance = apply(b, "math.absf", subtract(b, share, number(b, tap)));
+    scalar distance = apply_math(b, "math.absf", subtract(b, share, number(b, tap)));
     scalar weight = keys_weight(b, distance, on->has_half_pixel_centers ? -0.5 : -0.75);
     if (on->has_half_pixel_centers)
       weight = choose(b, is_within(b, coordinate, real(b, on->image->shape.at[on->axis])), weight,
@@ -90,15 +88,16 @@ static scalar sample_cubic(builder *b, const line *on) {
 }
 
 static scalar sample_area(builder *b, const line *on) {
-  scalar start = scaled(b, on), first = apply(b, "math.floor", start);
+  scalar start = scaled(b, on), first = apply_math(b, "math.floor", start);
   scalar end = multiply(b, real(b, plus(b, on->position.at[on->axis], 1)), on->scale);
-  for_loop each = {.scalars = {number(b, 0)}};
-  for_begin(b, &each, convert(b, subtract(b, apply(b, "math.ceil", end), first), DT_INDEX));
-  scalar at = add(b, first, real(b, each.index));
-  scalar covered = subtract(b, minimum(b, add(b, at, number(b, 1)), end), maximum(b, at, start));
-  each.scalars[0] = add(b, each.scalars[0], multiply(b, covered, real(b, pixel(b, on, at))));
-  for_end(b, &each);
-  return divide(b, each.scalars[0], on->scale);
+  scalar count = subtract(b, apply_math(b, "math.ceil", end), first), sum = number(b, 0);
+  for_loop each = {b, convert(b, count, DT_INDEX), .scalars = {&sum}};
+  while (for_next(&each)) {
+    scalar at = add(b, first, real(b, each.index));
+    scalar covered = subtract(b, minimum(b, add(b, at, number(b, 1)), end), maximum(b, at, start));
+    sum = add(b, sum, multiply(b, covered, real(b, pixel(b, on, at))));
+  }
+  return divide(b, sum, on->scale);
 }
 
 enum { NEAREST, LINEAR, CUBIC, AREA };
@@ -149,7 +148,7 @@ static const struct kernel {
 
 static scalar sinc(builder *b, scalar x) {
   scalar angle = multiply(b, x, number(b, M_PI));
-  return divide(b, apply(b, "math.sin", angle), angle);
+  return divide(b, apply_math(b, "math.sin", angle), angle);
 }
 
 /* For a distance below the radius. */
@@ -158,7 +157,7 @@ static scalar kernel_weight(builder *b, const struct kernel *kernel, scalar x) {
   switch (kernel->type) {
   case BOX: return choose(b, equal(b, x, half), half, real(b, less(b, x, half)));
   case TRIANGLE: return subtract(b, one, x);
-  case GAUSSIAN: return apply(b, "math.exp", multiply(b, multiply(b, x, x), number(b, -2)));
+  case GAUSSIAN: return apply_math(b, "math.exp", multiply(b, multiply(b, x, x), number(b, -2)));
   case KEYS: return keys_weight(b, x, -0.5);
   case MITCHELL:
     return choose(b, less(b, x, one), cubic(b, x, (double[]){7.0 / 6, -2, 0, 8.0 / 9}),
@@ -177,24 +176,23 @@ static scalar sample_kernel(builder *b, const line *on, const struct kernel *ker
   scalar reach = multiply(b, radius, width),
          is_inside = both(b, is_not_negative(b, at), at_most(b, at, size));
   scalar first =
-      clamp(b, apply(b, "math.ceil", subtract(b, subtract(b, at, reach), half)), zero, last);
-  scalar end = clamp(b, apply(b, "math.floor", subtract(b, add(b, at, reach), half)), zero, last);
-  for_loop each = {.scalars = {zero, zero}};
-  scalar *sum = &each.scalars[0], *total = &each.scalars[1];
-  for_begin(b, &each,
-            plus(b,
-                 convert(b, choose(b, is_inside, subtract(b, end, first), number(b, -1)), DT_INDEX),
-                 1));
-  scalar source = add(b, first, real(b, each.index));
-  scalar distance =
-      apply(b, "math.absf",
-            multiply(b, subtract(b, add(b, source, half), at), divide(b, number(b, 1), width)));
-  scalar weight = choose(b, less(b, distance, radius), kernel_weight(b, kernel, distance), zero);
-  *sum = add(b, *sum, multiply(b, weight, real(b, pixel(b, on, source))));
-  *total = add(b, *total, weight);
-  for_end(b, &each);
-  return choose(b, less(b, apply(b, "math.absf", *total), number(b, 1000 * FLT_MIN)), zero,
-                divide(b, *sum, *total));
+      clamp(b, apply_math(b, "math.ceil", subtract(b, subtract(b, at, reach), half)), zero, last);
+  scalar end =
+      clamp(b, apply_math(b, "math.floor", subtract(b, add(b, at, reach), half)), zero, last);
+  scalar steps = choose(b, is_inside, subtract(b, end, first), number(b, -1));
+  scalar sum = zero, total = zero;
+  for_loop each = {b, plus(b, convert(b, steps, DT_INDEX), 1), .scalars = {&sum, &total}};
+  while (for_next(&each)) {
+    scalar source = add(b, first, real(b, each.index));
+    scalar offset = subtract(b, add(b, source, half), at);
+    scalar distance =
+        apply_math(b, "math.absf", multiply(b, offset, divide(b, number(b, 1), width)));
+    scalar weight = choose(b, less(b, distance, radius), kernel_weight(b, kernel, distance), zero);
+    sum = add(b, sum, multiply(b, weight, real(b, pixel(b, on, source))));
+    total = add(b, total, weight);
+  }
+  return choose(b, less(b, apply_math(b, "math.absf", total), number(b, 1000 * FLT_MIN)), zero,
+                divide(b, sum, total));
 }
 
 static tensor *lower_scale_and_translate(builder *b, const operation *op) {
@@ -236,15 +234,15 @@ static scalar crop_coordinate(builder *b, tensor *boxes, const loop *crop, size_
 
 static scalar crop_pixel(builder *b, tensor *image, dims position, const scalar at[2],
                          const char *row, const char *column) {
-  position.at[1] = convert(b, apply(b, row, at[0]), DT_INDEX);
-  position.at[2] = convert(b, apply(b, column, at[1]), DT_INDEX);
+  position.at[1] = convert(b, apply_math(b, row, at[0]), DT_INDEX);
+  position.at[2] = convert(b, apply_math(b, column, at[1]), DT_INDEX);
   return real(b, read_element(b, image, position));
 }
 
 static scalar crop_bilinear(builder *b, tensor *image, dims position, const scalar at[2]) {
   static const char *const sides[] = {"math.floor", "math.ceil"};
   scalar rows[2], shares[2];
-  for (int i = 0; i < 2; i++) shares[i] = subtract(b, at[i], apply(b, sides[0], at[i]));
+  for (int i = 0; i < 2; i++) shares[i] = subtract(b, at[i], apply_math(b, sides[0], at[i]));
   for (int i = 0; i < 2; i++) {
     scalar left = crop_pixel(b, image, position, at, sides[i], sides[0]);
     rows[i] =
@@ -265,9 +263,8 @@ static tensor *lower_crop_and_resize(builder *b, const operation *op) {
   loop each = loop_over(b, DT(FLOAT),
                         DIMS(owners->shape.at[0], size.at[0], size.at[1], image->shape.at[3]));
   while (loop_next(&each)) {
-    dims source = dims_with(each.position, 0, read_index(b, owners, DIMS(each.position.at[0])));
-    build_assert(b, is_within(b, source.at[0], image->shape.at[0]),
-                 "a box's image is out of range");
+    scalar owner = checked_index(b, owners, DIMS(each.position.at[0]), image->shape.at[0]);
+    dims source = dims_with(each.position, 0, owner);
     scalar at[2], is_inside = scalar_integer(b, DT(BOOL), 1);
     for (size_t i = 0; i < 2; i++) {
       at[i] = crop_coordinate(b, boxes, &each, i + 1, image->shape.at[i + 1]);

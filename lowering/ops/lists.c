@@ -81,11 +81,6 @@ static tensor *lower_array(builder *b, const operation *op) {
   return tensor_create(b, (tensor){.kind = TENSOR_HANDLE, .grows = bool_attr(op, "dynamic_size")});
 }
 
-static tensor *lower_close(builder *b, const operation *op) {
-  (void)b, (void)op;
-  return NULL;
-}
-
 static tensor *lower_from_tensor(builder *b, const operation *op) {
   return with_kind(b, op->in[0], TENSOR_LIST);
 }
@@ -145,10 +140,7 @@ static tensor *set_item(builder *b, tensor *list, scalar index, tensor *item, bo
   if (!items) return NULL;
   if (grows) items = grow(b, items, plus(b, index, 1));
   require(b, is_within(b, index, length_of(items)), "an index is out of range");
-  if (!item->shape.rank)
-    return write_element(b, items, DIMS(index), read_element(b, item, NO_DIMS));
-  slice part = slice_along(b, items->shape, 0, index, index_of(b, 1));
-  return build_insert_slice(b, build_reshape(b, item, part.sizes), items, part);
+  return build_set_item(b, items, 0, index, item);
 }
 
 static tensor *lower_set_item(builder *b, const operation *op) {
@@ -175,8 +167,7 @@ static tensor *lower_pop_back(builder *b, const operation *op) {
   if (!items) return NULL;
   scalar last = plus(b, length_of(items), -1);
   op->out[1] = get_item(b, items, last);
-  return updated(b, op,
-                 build_slice(b, items, slice_along(b, items->shape, 0, index_of(b, 0), last)));
+  return updated(b, op, build_head(b, items, 0, last));
 }
 
 static tensor *lower_length(builder *b, const operation *op) {
@@ -246,6 +237,7 @@ static tensor *lower_split(builder *b, const operation *op) {
          size = divide(b, length_of(x), maximum(b, count, index_of(b, 1)));
   require(b, equal(b, multiply(b, count, size), length_of(x)),
           "the lengths differ, which is not lowered");
+  b->unrolls = has_known_integers(lengths);
   loop each = loop_over(b, DT(BOOL), lengths->shape);
   while (loop_next(&each)) {
     each.value = equal(b, read_index(b, lengths, each.position), size);
@@ -255,9 +247,31 @@ static tensor *lower_split(builder *b, const operation *op) {
   return is_array(op) ? updated(b, op, items) : with_kind(b, items, TENSOR_LIST);
 }
 
+/* An optional, in which a branch leaves a value for its gradient, is a list of at most one item. */
+static tensor *lower_some(builder *b, const operation *op) {
+  if (op->input_count != 1) return refuse(b, "it is lowered only for one value");
+  dims extents = dims_insert(b, op->in[0]->shape, 0, index_of(b, 1));
+  return with_kind(b, build_reshape(b, op->in[0], extents), TENSOR_LIST);
+}
+
+static tensor *lower_none(builder *b, const operation *op) {
+  (void)op;
+  return blank_list(b, DT(BOOL), index_of(b, 0));
+}
+
+static tensor *lower_optional_value(builder *b, const operation *op) {
+  tensor *list = op->in[0];
+  if (list->kind != TENSOR_LIST || op->node->output_count != 1 ||
+      list->dtype != output_dtype(op, 0))
+    return refuse(b, "it needs an optional that holds one value of its type");
+  return get_item(b, with_kind(b, list, TENSOR_PLAIN), index_of(b, 0));
+}
+
 const lowering_rule list_rules[] = {
     RULE("EmptyTensorList", lower_empty, "*"),
-    RULE("TensorArrayCloseV3", lower_close, "H"),
+    RULE("OptionalFromValue", lower_some, "*"),
+    RULE("OptionalGetValue", lower_optional_value, "L"),
+    RULE("OptionalNone", lower_none, "*"),
     RULE("TensorArrayConcatV3", lower_concat, "HL"),
     RULE("TensorArrayGatherV3", lower_gather, "H1L"),
     RULE("TensorArrayReadV3", lower_get_item, "H*L"),

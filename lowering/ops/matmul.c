@@ -1,14 +1,14 @@
 /* Products of matrices. */
 #include "lowering/ops/rule.h"
 
-static tensor *transpose_matrices(builder *b, tensor *x, bool conjugates) {
+tensor *transpose_matrices(builder *b, tensor *x, bool conjugates) {
   int64_t order[MAX_RANK], rank = (int64_t)x->shape.rank;
   for (int64_t i = 0; i < rank; i++) order[i] = i < rank - 2 ? i : 2 * rank - 3 - i;
   x = build_transpose(b, x, order);
   if (!conjugates || family_of(x->dtype) != DTYPE_COMPLEX) return x;
   loop each = loop_over(b, x->dtype, x->shape);
   while (loop_next(&each))
-    each.value = scalar_emit(b, "complex.conj", x->dtype, read_element(b, x, each.position), NULL);
+    each.value = apply_math(b, "complex.conj", read_element(b, x, each.position));
   return each.result;
 }
 

@@ -8,6 +8,10 @@ static scalar neutral_element(builder *b, scalar_op op, DataType dtype) {
 
 tensor *build_reduction(builder *b, scalar_op op, tensor *x, uint32_t axes) {
   if (!axes) return x;
+  /* A known element may fold the body so that it ignores the total. MLIR 22 then drops the initial
+   * value, which is the result if there are no elements. */
+  if (x->splat && dims_known_count(x->shape) < 0)
+    x = tensor_wrap(b, x->dtype, x->shape, tensor_value(b, x));
   DataType wide = op == SCALAR_ADD || op == SCALAR_MUL ? accumulator_type(x->dtype) : x->dtype;
   loop each = loop_reduce(b, neutral_element(b, op, wide), x->shape, axes);
   while (loop_next(&each))
@@ -16,9 +20,41 @@ tensor *build_reduction(builder *b, scalar_op op, tensor *x, uint32_t axes) {
   return build_convert(b, each.result, x->dtype);
 }
 
+static scalar names_axis(builder *b, tensor *axes, int64_t axis, int64_t rank) {
+  loop each = loop_reduce_inner(b, scalar_integer(b, DT(BOOL), 0), NO_DIMS, axes->shape);
+  while (loop_next(&each)) {
+    scalar given = read_index(b, axes, each.position), count = index_of(b, rank);
+    given = choose(b, is_negative(b, given), add(b, given, count), given);
+    if (!axis) build_assert(b, is_within(b, given, count), "an axis is out of range");
+    each.value = either(b, each.value, equals(b, given, (double)axis));
+  }
+  return read_element(b, each.result, NO_DIMS);
+}
+
+/* For axes that are not known until run time, as in a gradient. The loop has each dimension twice,
+ * once kept and once reduced, and one of the two has size 1. */
+static tensor *reduce_keeping_rank(builder *b, scalar_op op, tensor *x, tensor *axes) {
+  dims kept = x->shape, reduced = x->shape;
+  for (size_t i = 0; i < kept.rank; i++) {
+    scalar is_reduced = names_axis(b, axes, (int64_t)i, (int64_t)kept.rank), one = index_of(b, 1);
+    kept.at[i] = choose(b, is_reduced, one, kept.at[i]);
+    reduced.at[i] = choose(b, is_reduced, reduced.at[i], one);
+  }
+  loop each =
+      loop_reduce_inner(b, neutral_element(b, op, accumulator_type(x->dtype)), kept, reduced);
+  while (loop_next(&each)) {
+    dims at = dims_range(each.position, 0, kept.rank);
+    for (size_t i = 0; i < at.rank; i++) at.at[i] = add(b, at.at[i], each.position.at[at.rank + i]);
+    each.value = scalar_apply(b, op, each.value, convert(b, read_element(b, x, at), each.dtype));
+  }
+  return build_convert(b, each.result, x->dtype);
+}
+
 static tensor *lower_reduction(builder *b, const operation *op) {
   dims kept = op->in[0]->shape;
   uint32_t axes;
+  if (bool_attr(op, "keep_dims") && !has_known_integers(op->in[1]))
+    return reduce_keeping_rank(b, (scalar_op)op->rule->variant, op->in[0], op->in[1]);
   if (!read_axes(b, op->in[1], kept.rank, &axes)) return NULL;
   tensor *result = build_reduction(b, (scalar_op)op->rule->variant, op->in[0], axes);
   for (size_t i = 0; i < kept.rank; i++)
@@ -62,31 +98,28 @@ static tensor *lower_scan(builder *b, const operation *op) {
   scalar_op combine = (scalar_op)op->rule->variant;
   size_t axis;
   if (!input_axis(b, op, 1, op->in[0]->shape.rank, &axis)) return NULL;
-  dims extents = dims_around(b, op->in[0]->shape, axis);
-  if (!dims_known_count(extents)) return op->in[0];
-  tensor *x = build_reshape(b, op->in[0], extents);
-
-  for_loop outer = {.tensors = {build_empty(b, x->dtype, extents)}};
-  for_begin(b, &outer, extents.at[0]);
-  for_loop inner = {.tensors = {outer.tensors[0]}};
-  for_begin(b, &inner, extents.at[2]);
-  for_loop along = {.tensors = {inner.tensors[0]},
-                    .scalars = {neutral_element(b, combine, accumulator_type(x->dtype))}};
-  for_begin(b, &along, extents.at[1]);
-  scalar at =
-      bool_attr(op, "reverse") ? subtract(b, plus(b, extents.at[1], -1), along.index) : along.index;
-  dims position = DIMS(outer.index, at, inner.index);
-  scalar before = along.scalars[0];
-  along.scalars[0] =
-      scalar_apply(b, combine, before, convert(b, read_element(b, x, position), before->dtype));
-  scalar value = convert(b, bool_attr(op, "exclusive") ? before : along.scalars[0], x->dtype);
-  along.tensors[0] = write_element(b, along.tensors[0], position, value);
-  for_end(b, &along);
-  inner.tensors[0] = along.tensors[0];
-  for_end(b, &inner);
-  outer.tensors[0] = inner.tensors[0];
-  for_end(b, &outer);
-  return build_reshape(b, outer.tensors[0], op->in[0]->shape);
+  tensor *x = op->in[0];
+  dims extents = dims_around(b, x->shape, axis);
+  if (!dims_known_count(extents)) return x;
+  tensor *rows = build_reshape(b, x, extents), *result = build_empty(b, x->dtype, extents);
+  for_loop outer = {b, extents.at[0], .tensors = {&result}};
+  while (for_next(&outer)) {
+    for_loop inner = {b, extents.at[2], .tensors = {&result}};
+    while (for_next(&inner)) {
+      scalar total = neutral_element(b, combine, accumulator_type(x->dtype));
+      for_loop along = {b, extents.at[1], .tensors = {&result}, .scalars = {&total}};
+      while (for_next(&along)) {
+        dims at = DIMS(outer.index, along.index, inner.index);
+        if (bool_attr(op, "reverse")) at.at[1] = subtract(b, plus(b, along.count, -1), along.index);
+        scalar before = total;
+        total =
+            scalar_apply(b, combine, total, convert(b, read_element(b, rows, at), total->dtype));
+        result = write_element(b, result, at,
+                               convert(b, bool_attr(op, "exclusive") ? before : total, x->dtype));
+      }
+    }
+  }
+  return build_reshape(b, result, x->shape);
 }
 
 const lowering_rule reduction_rules[] = {

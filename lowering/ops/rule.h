@@ -19,7 +19,8 @@ typedef struct lowering_rule {
   /* Gives output 0, and puts any others in `out`. NULL if there is none, or after a refusal. */
   tensor *(*lower)(builder *b, const operation *op);
   /* What each input must be, the last standing for all that follow: a digit for that rank, '*' for
-   * any rank, '+' for at least 1, 'L' for a list, 'H' for a handle and '?' for anything. */
+   * any rank, '+' for at least 1, 'L' for a list, 'H' for a handle, '?' for anything, and '-' for
+   * one that is not read. */
   const char *inputs;
   int variant; /* For ops that share `lower`. */
   /* Inputs that could not be lowered are NULL. Otherwise the rule is not called without them. */
@@ -34,10 +35,11 @@ typedef struct lowering_rule {
 #define RULE(name, function, pattern) VARIANT(name, function, pattern, 0)
 
 /* Each ends with a zeroed rule. */
-extern const lowering_rule box_rules[], cast_rules[], control_flow_rules[], convolution_rules[],
-    elementwise_rules[], fourier_rules[], gather_rules[], image_rules[], list_rules[],
-    matmul_rules[], pooling_rules[], recurrent_rules[], reduction_rules[], scatter_rules[],
-    search_rules[], shape_rules[], slice_rules[];
+extern const lowering_rule box_rules[], cast_rules[], check_rules[], control_flow_rules[],
+    convolution_rules[], elementwise_rules[], fourier_rules[], gather_rules[], image_rules[],
+    list_rules[], matmul_rules[], matrix_rules[], pooling_rules[], recurrent_rules[],
+    reduction_rules[], scatter_rules[], search_rules[], shape_rules[], slice_rules[],
+    sorting_rules[];
 
 extern const lowering_rule call_rule; /* For a node whose op is a function. */
 
@@ -96,6 +98,9 @@ tensor *build_reduction(builder *b, scalar_op op, tensor *x, uint32_t axes);
 /* The index of the first greatest or least element along an axis. */
 tensor *build_arg_extreme(builder *b, tensor *x, size_t axis, bool greatest);
 
+/* An element of `indices`, which it asserts to be below `size` and not negative. */
+scalar checked_index(builder *b, tensor *indices, dims position, scalar size);
+
 /* As GatherV2, which asserts that the indices are in range. */
 tensor *build_gather(builder *b, tensor *x, tensor *indices, size_t axis, size_t batch_rank);
 
@@ -103,6 +108,9 @@ tensor *build_gather(builder *b, tensor *x, tensor *indices, size_t axis, size_t
  * replaces it. It asserts that the rows are in range, except that it may skip negative ones. */
 tensor *build_scatter(builder *b, tensor *into, tensor *rows, tensor *updates, scalar_op op,
                       bool skips_negative);
+
+/* Swaps the last two axes. */
+tensor *transpose_matrices(builder *b, tensor *x, bool conjugates);
 
 /* Cuts or pads with zeros to `size` along an axis. */
 tensor *build_resize_axis(builder *b, tensor *x, size_t axis, scalar size);

@@ -10,23 +10,22 @@ tensor *build_scatter(builder *b, tensor *into, tensor *rows, tensor *updates, s
   rows = build_reshape(b, rows, DIMS(count));
   if (b->refusal || is_known(count, 0) || is_known(width, 0)) return into;
 
-  for_loop each_row = {.tensors = {build_reshape(b, into, DIMS(extents.at[0], width))}};
-  for_begin(b, &each_row, count);
-  scalar row = read_index(b, rows, DIMS(each_row.index));
-  build_assert(b, skips_negative ? less(b, row, extents.at[0]) : is_within(b, row, extents.at[0]),
-               "an index is out of range");
-  for_loop each = {.tensors = {each_row.tensors[0]}};
-  for_begin(b, &each,
-            skips_negative ? choose(b, is_negative(b, row), index_of(b, 0), width) : width);
-  dims target = DIMS(row, each.index);
-  scalar value = read_element(b, updates, DIMS(each_row.index, each.index));
-  if (op != SCALAR_OTHER)
-    value = scalar_apply(b, op, read_element(b, each.tensors[0], target), value);
-  each.tensors[0] = write_element(b, each.tensors[0], target, value);
-  for_end(b, &each);
-  each_row.tensors[0] = each.tensors[0];
-  for_end(b, &each_row);
-  return build_reshape(b, each_row.tensors[0], extents);
+  into = build_reshape(b, into, DIMS(extents.at[0], width));
+  for_loop each_row = {b, count, .tensors = {&into}};
+  while (for_next(&each_row)) {
+    scalar row = read_index(b, rows, DIMS(each_row.index));
+    build_assert(b, skips_negative ? less(b, row, extents.at[0]) : is_within(b, row, extents.at[0]),
+                 "an index is out of range");
+    for_loop each = {b, width, .tensors = {&into}};
+    if (skips_negative) each.count = choose(b, is_negative(b, row), index_of(b, 0), width);
+    while (for_next(&each)) {
+      dims target = DIMS(row, each.index);
+      scalar value = read_element(b, updates, DIMS(each_row.index, each.index));
+      if (op != SCALAR_OTHER) value = scalar_apply(b, op, read_element(b, into, target), value);
+      into = write_element(b, into, target, value);
+    }
+  }
+  return build_reshape(b, into, extents);
 }
 
 static tensor *lower_tensor_scatter(builder *b, const operation *op) {
@@ -39,8 +38,8 @@ static tensor *lower_tensor_scatter(builder *b, const operation *op) {
   while (loop_next(&rows)) {
     rows.value = index_of(b, 0);
     for (size_t i = 0; i < depth; i++) {
-      scalar index = read_index(b, indices, dims_append(b, rows.position, index_of(b, (int64_t)i)));
-      build_assert(b, is_within(b, index, x->shape.at[i]), "an index is out of range");
+      dims place = dims_append(b, rows.position, index_of(b, (int64_t)i));
+      scalar index = checked_index(b, indices, place, x->shape.at[i]);
       rows.value = add(b, multiply(b, rows.value, x->shape.at[i]), index);
     }
   }

@@ -12,7 +12,7 @@ static tensor *lower_const(builder *b, const operation *op) {
   tensor_view *view = made ? NULL : BUILDER_ARRAY(b, tensor_view, 1);
   if (!view) return made;
   graphferry_error error;
-  graphferry_status status = tensor_decode(b->memory, proto, view, &error);
+  graphferry_status status = tensor_decode(b->graph_memory, proto, view, &error);
   b->out_of_memory |= status == GRAPHFERRY_NO_MEMORY;
   if (status != GRAPHFERRY_OK) return refuse(b, "%s", error.message);
   made = build_constant(b, view);
@@ -146,6 +146,17 @@ static tensor *lower_fill(builder *b, const operation *op) {
   return build_splat(b, read_only_element(b, op->in[1]), extents);
 }
 
+/* What a branch gives in place of a value that only the other has. Nothing reads it. */
+static tensor *lower_fake_param(builder *b, const operation *op) {
+  const TensorShapeProto *declared = attr_as_shape(node_attr(op->node, "shape"));
+  if (!declared || declared->unknown_rank) return refuse(b, "its rank is unknown");
+  dims extents = NO_DIMS;
+  for (size_t i = 0; i < declared->n_dim; i++)
+    extents =
+        dims_append(b, extents, maximum(b, index_of(b, declared->dim[i]->size), index_of(b, 0)));
+  return build_zeros(b, output_dtype(op, 0), extents);
+}
+
 static tensor *lower_tile(builder *b, const operation *op) {
   tensor *x = op->in[0];
   dims multiples, extents = x->shape;
@@ -178,8 +189,7 @@ static tensor *lower_range(builder *b, const operation *op) {
   scalar count =
       is_integral(dtype)
           ? divide_up(b, distance, stride)
-          : convert(b, scalar_emit(b, "math.ceil", wide, divide(b, distance, stride), NULL),
-                    DT_INDEX);
+          : convert(b, apply_math(b, "math.ceil", divide(b, distance, stride)), DT_INDEX);
   loop each = loop_over(b, dtype, DIMS(count));
   while (loop_next(&each))
     each.value =
@@ -195,6 +205,7 @@ const lowering_rule shape_rules[] = {
     RULE("DeepCopy", lower_identity, "?"),
     RULE("EnsureShape", lower_ensure_shape, "?"),
     RULE("ExpandDims", lower_expand_dims, "*"),
+    RULE("FakeParam", lower_fake_param, "*"),
     RULE("Fill", lower_fill, "*"),
     RULE("GuaranteeConst", lower_identity, "?"),
     RULE("HostConst", lower_const, "?"),
@@ -203,6 +214,8 @@ const lowering_rule shape_rules[] = {
     RULE("NoOp", lower_identity, "?"),
     RULE("PlaceholderWithDefault", lower_identity, "?"),
     RULE("PreventGradient", lower_identity, "?"),
+    RULE("Print", lower_identity, "*-"),
+    RULE("PrintV2", lower_identity, "-"),
     RULE("Range", lower_range, "*"),
     RULE("Rank", lower_rank, "*"),
     RULE("Reshape", lower_reshape, "*"),
@@ -212,6 +225,7 @@ const lowering_rule shape_rules[] = {
     RULE("Snapshot", lower_identity, "?"),
     RULE("Squeeze", lower_squeeze, "*"),
     RULE("StopGradient", lower_identity, "?"),
+    RULE("TensorArrayCloseV3", lower_identity, "H"),
     RULE("Tile", lower_tile, "*1"),
     RULE("Transpose", lower_transpose, "*1"),
     {0},

@@ -1,5 +1,5 @@
 /* Ops that take tensors apart, join them and pad them. */
-#include "lowering/ops/rule.h"
+#include "lowering/function.h"
 
 static tensor *lower_slice(builder *b, const operation *op) {
   dims extents = op->in[0]->shape;
@@ -98,13 +98,30 @@ static tensor *lower_strided_update(builder *b, const operation *op) {
   if (op->rule->variant)
     into = read_shape(b, into, &extents) ? build_zeros(b, update->dtype, extents) : NULL;
   if (!into || !read_strided_slice(b, op, into->shape, &part, &result)) return NULL;
+  if (!goes_forward(part.strides)) {
+    if (op->rule->variant)
+      return refuse(b, "it is lowered only for strides that are positive constants");
+    return lower_decomposed(op);
+  }
   (void)same_dims(b, broadcast_dims(b, result, update->shape), result);
-  for (size_t i = 0; i < part.strides.rank; i++)
-    if (!part.strides.at[i]->is_constant || part.strides.at[i]->integer < 0)
-      refuse(b, "it is lowered only for strides that are positive constants");
   if (b->refusal) return NULL;
   update = build_reshape(b, build_broadcast(b, update, result), part.sizes);
   return part.sizes.rank ? build_insert_slice(b, update, into, part) : update;
+}
+
+/* Keras's slice_update. The offsets are moved so that the update fits. */
+static tensor *lower_update_slice(builder *b, const operation *op) {
+  dims extents = op->in[0]->shape;
+  slice part = {.sizes = op->in[1]->shape, .strides = dims_filled(b, extents.rank, 1)};
+  if (!read_dims(b, op->in[2], &part.offsets)) return NULL;
+  if (part.offsets.rank != extents.rank || part.sizes.rank != extents.rank)
+    return refuse(b, "it needs an offset and a size for each dimension");
+  for (size_t i = 0; i < extents.rank; i++) {
+    scalar room = subtract(b, extents.at[i], part.sizes.at[i]);
+    require(b, is_not_negative(b, room), "the update is larger than the tensor");
+    part.offsets.at[i] = clamp(b, part.offsets.at[i], index_of(b, 0), room);
+  }
+  return build_insert_slice(b, op->in[1], op->in[0], part);
 }
 
 static tensor *lower_concat(builder *b, const operation *op) {
@@ -250,5 +267,6 @@ const lowering_rule slice_rules[] = {
     VARIANT("StridedSliceGrad", lower_strided_update, "1111*", true),
     RULE("TensorStridedSliceUpdate", lower_strided_update, "*111*"),
     RULE("Unpack", lower_unpack, "+"),
+    RULE("XlaDynamicUpdateSlice", lower_update_slice, "++1"),
     {0},
 };

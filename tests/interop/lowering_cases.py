@@ -1,7 +1,10 @@
 """Seeded single ops over types, ranks, attributes and unknown sizes, for test_lowering.py."""
 
+import inspect
+
 import numpy as np
 from harness import tf
+from tensorflow.compiler.tf2xla.python import xla
 from tensorflow.python.framework.op_def_library import apply_op
 
 ops = tf.raw_ops
@@ -144,6 +147,7 @@ unary("Exp Expm1 Sin Cos Sigmoid Reciprocal Inv Log Log1p", FLOATS + COMPLEX)
 unary("Sqrt Rsqrt Tanh", FLOATS)
 unary("Tan", FLOATS, -1, 1, edges=False)
 unary("Asin Acos Atanh Acosh Sinh Cosh", FLOATS, -2, 2)
+unary("Lgamma Digamma", FLOATS[:4], -12, 12)
 unary("Invert", INTEGERS)
 unary("LogicalNot", [tf.bool])
 unary("ZerosLike OnesLike", ANY)
@@ -160,15 +164,34 @@ binary("LeftShift RightShift", INTEGERS, -2, 70)
 binary("LogicalAnd LogicalOr", [tf.bool])
 
 
-@case("ApproximateEqual", "ReluGrad", "SigmoidGrad", "TanhGrad", "SqrtGrad", "RsqrtGrad", "Cross")
+@case("Zeta", "Polygamma")
+def zeta(draw, name):
+    shape = draw.shape()
+    x = draw.tensor(WIDE_FLOATS, shape, -3 * (name == "Zeta"), 12)
+    orders = draw.random.choice([0, 1, 2, 3, 4, 2.5], draw.narrower(shape))
+    first = draw.feed(orders, x.dtype)
+    return ops.Zeta(x=first, q=x) if name == "Zeta" else ops.Polygamma(a=first, x=x)
+
+
+@case("ApproximateEqual", "Cross", "SoftplusGrad", "SoftsignGrad")
+@case(*(f"{kind}Grad" for kind in ("Sigmoid", "Tanh", "Sqrt", "Rsqrt", "Reciprocal")))
+@case("ReluGrad", "Relu6Grad", "LeakyReluGrad", "EluGrad", "SeluGrad")
 def same_shapes(draw, name):
-    shape = [*draw.shape(), 3]
-    x, y = (draw.tensor(tf.float32, shape) for _ in range(2))
-    return {
-        "ApproximateEqual": lambda: ops.ApproximateEqual(x=x, y=y, tolerance=2.0),
-        "ReluGrad": lambda: ops.ReluGrad(gradients=x, features=y),
-        "Cross": lambda: ops.Cross(a=x, b=y),
-    }.get(name, lambda: getattr(ops, name)(y=x, dy=y))()
+    shape, op = [*draw.shape(), 3], getattr(ops, name)
+    first, second, *_ = inspect.signature(op.__wrapped__).parameters
+    inputs = {key: draw.tensor(tf.float32, shape, -4, 8) for key in (first, second)}
+    return op(**inputs, **{"tolerance": 2.0} if name == "ApproximateEqual" else {})
+
+
+@case("BroadcastGradientArgs", "ConcatOffset")
+def gradient_of_shapes(draw, name):
+    shape = draw.shape(1, empty=False)
+    if name == "ConcatOffset":
+        x, y = (draw.tensor(tf.float32, [*shape, draw.int(1, 3)]) for _ in range(2))
+        return tf.gradients(tf.concat([x, y, x], -1) ** 2, [x, y])
+    x, y = (draw.tensor(tf.float32, draw.narrower(shape)) for _ in range(2))
+    axes = ops.BroadcastGradientArgs(s0=tf.shape(x), s1=tf.shape(y))
+    return [*axes, *tf.gradients(x * y, [x, y])]
 
 
 @case("Complex")
@@ -215,7 +238,10 @@ def reduction(draw, name):
     dtypes = {"All": [tf.bool], "Any": [tf.bool], "EuclideanNorm": WIDE_FLOATS, "Prod": COMMON}
     shape, is_extreme = draw.shape(), name in ("Max", "Min")
     x = draw.tensor(dtypes.get(name, [*COMMON, tf.float16, tf.uint8]), shape, -2, 2, is_extreme)
-    return getattr(ops, name)(input=x, axis=draw.axes(len(shape)), keep_dims=draw.flag())
+    axes, keeps = draw.axes(len(shape)), draw.flag()
+    if keeps and draw.flag():
+        axes = draw.feed(tf.get_static_value(axes), axes.dtype)
+    return getattr(ops, name)(input=x, axis=axes, keep_dims=keeps)
 
 
 @case("ArgMax", "ArgMin")
@@ -294,6 +320,25 @@ def matmul(draw, name):
     return getattr(ops, name)(x=x, y=y, adj_x=flips[0], adj_y=flips[1], **extra)
 
 
+@case("MatrixInverse", "MatrixSolve", "MatrixTriangularSolve")
+@case("Cholesky", "MatrixDeterminant", "LogMatrixDeterminant")
+def square_matrices(draw, name):
+    batch, (size, columns), dtype = draw.shape(0, 2), draw.shape(2, 2), draw.pick(WIDE_FLOATS)
+    is_triangular = "Triangular" in name
+    value = draw.random.uniform(-1, 1, [*batch, size, size]) + 5 * np.eye(size)
+    if name == "Cholesky":
+        return ops.Cholesky(input=draw.feed(value * draw.pick([1, 1, -1]), dtype))
+    value = value if is_triangular else value[..., draw.random.permutation(size), :]
+    if "Determinant" in name:
+        return getattr(ops, name)(input=draw.feed(value * draw.pick([1, 1, 0]), dtype))
+    x, options = draw.feed(value, dtype), {"adjoint": draw.flag()}
+    if name == "MatrixInverse":
+        return ops.MatrixInverse(input=x, **options)
+    if is_triangular:
+        batch, options["lower"] = draw.narrower(batch), draw.flag()
+    return getattr(ops, name)(matrix=x, rhs=draw.tensor(dtype, [*batch, size, columns]), **options)
+
+
 @case("Einsum")
 def einsum(draw, _):
     equation = draw.pick(
@@ -326,7 +371,8 @@ def shape_arithmetic(draw, _):
     x = draw.tensor(ANY, draw.shape(1))
     sizes = ops.Shape(input=x, out_type=draw.pick(INDICES))
     mixed = tf.concat([sizes[::-1] * 2 - 3, [tf.reduce_prod(sizes) // 2]], 0)
-    return [mixed, mixed % 3, mixed > 1, ops.Size(input=x), ops.Rank(input=x), *tf.shape_n([x, x])]
+    hashed = (ops.Size(input=x) + 2) * 1103515245 % 1000
+    return [mixed, mixed % 3, mixed > 1, hashed, ops.Rank(input=x), *tf.shape_n([x, x])]
 
 
 @case("Reshape")
@@ -401,12 +447,13 @@ def plain_slice(draw, _):
 def strided_slice(draw, name):
     shape, reads = draw.shape(1, empty=False), name == "StridedSlice"
     x, count = draw.tensor(ANY if reads else COMMON, shape), draw.int(1, len(shape))
-    steps = [draw.pick([1, 1, 2, 3] + [-1, -2] * reads) for _ in range(count)]
+    any_step = name != "StridedSliceGrad"
+    steps = [draw.pick([1, 1, 2, 3] + [-1, -2] * any_step) for _ in range(count)]
     shrinks = [draw.int(0, 3) == 0 and step == 1 for step in steps]
     spec = {
         "begin": draw.sizes([draw.int(-1, 0) if each else draw.int(-6, 4) for each in shrinks]),
         "end": draw.sizes(draw.ints(count, -4, 6)),
-        "strides": draw.sizes(steps) if reads else tf.constant(steps),
+        "strides": draw.sizes(steps) if any_step else tf.constant(steps),
         "begin_mask": draw.int(0, 2**count - 1),
         "end_mask": draw.int(0, 2**count - 1),
         "ellipsis_mask": draw.pick([0, 0, 1 << draw.int(0, count - 1)]),
@@ -417,6 +464,14 @@ def strided_slice(draw, name):
     if name == "StridedSliceGrad":
         return ops.StridedSliceGrad(shape=tf.shape(x), dy=part, **spec)
     return part if reads else ops.TensorStridedSliceUpdate(input=x, value=-part, **spec)
+
+
+@case("XlaDynamicUpdateSlice")
+def update_slice(draw, _):
+    shape = draw.shape(1, empty=False)
+    x = draw.tensor(tf.float32, shape)
+    update = draw.tensor(x.dtype, [draw.int(1, size) for size in shape])
+    return xla.dynamic_update_slice(x, update, draw.sizes(draw.ints(len(shape), -1, 4)))
 
 
 @case("ConcatV2", "Concat", "Pack")
@@ -549,16 +604,44 @@ def partition(draw, name):
 
 
 @case("SparseToDense", "SparseTensorDenseMatMul")
+@case("SparseReshape", "SparseReorder", "SparseFillEmptyRows")
 def sparse(draw, name):
     shape = draw.shape(2, 2, empty=False)
     places = np.argwhere(draw.random.random(shape) < 0.5)
+    if name in ("SparseReorder", "SparseFillEmptyRows"):
+        draw.random.shuffle(places)
     indices, values = draw.feed(places, tf.int64), draw.tensor(tf.float32, [len(places)])
     matrix = tf.SparseTensor(indices, values, draw.sizes(shape, tf.int64))
     if name == "SparseToDense":
         return tf.sparse.to_dense(matrix, 7.0)
+    if name == "SparseReshape":
+        return tf.sparse.reshape(matrix, draw.sizes([shape[1], 1, -1], tf.int64)).indices
+    if name == "SparseReorder":
+        return tf.nest.flatten(tf.sparse.reorder(matrix), expand_composites=True)
+    if name == "SparseFillEmptyRows":
+        parts = {"indices": indices, "values": values, "dense_shape": matrix.dense_shape}
+        return ops.SparseFillEmptyRows(**parts, default_value=7.0)
     flip = draw.flag()
     dense = draw.tensor(tf.float32, [shape[not flip], 3])
     return tf.sparse.sparse_dense_matmul(matrix, dense, adjoint_a=flip)
+
+
+@case("RaggedRange", "RaggedGather")
+def ragged(draw, name):
+    count, dtype = draw.int(1, 4), draw.pick(INDICES)
+    starts, limits = draw.tensor(dtype, draw.pick([[], [count]])), draw.tensor(dtype, [count])
+    rows = tf.ragged.range(starts, limits, draw.sizes(draw.pick([-2, 1, 3]), dtype))
+    if name == "RaggedGather":
+        nested = rows.with_values(tf.ragged.range(rows.values)) if draw.flag() else rows
+        rows = tf.gather(nested, draw.indices([draw.int(0, 5)], count))
+    return tf.nest.flatten(rows, expand_composites=True)
+
+
+@case("UnravelIndex")
+def unravel_index(draw, _):
+    shape = draw.shape(1, empty=False)
+    places = draw.indices(draw.shape(0, 1, empty=False), np.prod(shape))
+    return tf.unravel_index(places, draw.sizes(shape, places.dtype))
 
 
 @case("Bincount", "DenseBincount", "HistogramFixedWidth", "Bucketize")
@@ -579,7 +662,9 @@ def counting(draw, name):
 def data_dependent(draw, name):
     if name == "Where":
         return ops.Where(condition=draw.tensor([tf.bool, tf.int32], draw.shape(1), -1, 1))
-    return getattr(ops, name)(x=draw.tensor(COMMON, [draw.int(0, 9)]), out_idx=draw.pick(INDICES))
+    return getattr(ops, name)(
+        x=draw.tensor(COMMON, [draw.int(0, 20)], edges=True), out_idx=draw.pick(INDICES)
+    )
 
 
 @case("ListDiff")
@@ -594,6 +679,7 @@ def list_diff(draw, _):
 @case("TopKV2", "NthElement", "InTopKV2", "LowerBound", "UpperBound")
 def ranking(draw, name):
     shape = draw.shape(1, empty=False) if name[0] in "TN" else draw.shape(2, 2, empty=False)
+    shape[-1] *= draw.pick([1, 7])
     x, k = draw.tensor(tf.float32 if name == "InTopKV2" else COMMON, shape), draw.int(0, shape[-1])
     if name == "TopKV2":
         return tf.math.top_k(x, draw.sizes(k))
@@ -818,9 +904,41 @@ def scale_and_translate(draw, _):
     )
 
 
+@case("RGBToHSV", "HSVToRGB", "AdjustHue", "AdjustSaturation")
+def colors(draw, name):
+    x = draw.feed(draw.random.integers(0, 5, [*draw.shape(2, 3), 3]) / 4, tf.float32)
+    extra = {"AdjustHue": "delta", "AdjustSaturation": "scale"}.get(name)
+    amount = {extra: draw.tensor(tf.float32, [], -0.5, 1)} if extra else {}
+    return getattr(ops, name)(images=x, **amount)
+
+
+@case("AudioSpectrogram", "Mfcc")
+def audio_features(draw, name):
+    if name == "Mfcc":
+        x = draw.tensor(tf.float32, [*draw.ints(2, 1, 2), draw.pick([33, 65])], 0, 9)
+        limits = {"lower_frequency_limit": draw.int(20, 400), "upper_frequency_limit": 3500}
+        counts = {"filterbank_channel_count": draw.int(5, 12), "dct_coefficient_count": 4}
+        rate = draw.sizes(draw.pick([8000, 16000]))
+        return ops.Mfcc(spectrogram=x, sample_rate=rate, **limits, **counts)
+    x = draw.tensor(tf.float32, [draw.int(8, 40), draw.int(1, 2)])
+    frames = {"window_size": draw.int(2, 12), "stride": draw.int(1, 9)}
+    return ops.AudioSpectrogram(input=x, magnitude_squared=draw.flag(), **frames)
+
+
+@case("CTCGreedyDecoder")
+def greedy_decoder(draw, _):
+    steps, batch = draw.int(1, 9), draw.int(1, 3)
+    return ops.CTCGreedyDecoder(
+        inputs=draw.tensor(WIDE_FLOATS, [steps, batch, 3]),
+        sequence_length=draw.indices([batch], steps + 1, tf.int32),
+        merge_repeated=draw.flag(),
+        blank_index=draw.int(-1, 1),
+    )
+
+
 @case("CombinedNonMaxSuppression")
 def combined_suppression(draw, _):
-    shape = [draw.int(1, 2), draw.int(1, 9), draw.int(1, 3)]
+    shape = [draw.int(1, 2), draw.int(0, 9), draw.int(1, 3)]
     boxes = draw.tensor(tf.float32, [*shape[:2], draw.pick([1, shape[2]]), 4], 0, 0.6)
     draw.feeds[boxes][..., 2:] += draw.feeds[boxes][..., :2]
     scores, limits = draw.tensor(tf.float32, shape, 0, 1), draw.ints(2, 1, 7)
@@ -845,11 +963,11 @@ def suppression(draw, name):
     count, version = draw.int(0, 12), int(name[-1])
     inputs = {
         "boxes": draw.tensor(tf.float32, [count, 4], 0, 1),
-        "scores": draw.tensor(tf.float32, [count], 0, 1),
+        "scores": draw.tensor(tf.float32, [count], -1, 1),
         "max_output_size": draw.sizes(draw.int(0, 8)),
         "iou_threshold": 0.2,
     }
-    inputs |= {"score_threshold": 0.3} if version > 2 else {}
+    inputs |= {"score_threshold": draw.pick([0.3, -0.9])} if version > 2 else {}
     inputs |= {"pad_to_max_output_size": draw.flag()} if version > 3 else {}
     inputs |= {"soft_nms_sigma": draw.pick([0.0, 0.5])} if version > 4 else {}
     return getattr(ops, name)(**inputs)
@@ -859,6 +977,7 @@ def suppression(draw, name):
 def fourier(draw, name):
     axes = int(name[-2]) if name.endswith("D") else 1
     shape = draw.shape(axes, empty=False)
+    shape[-1] *= draw.pick([1, 6, 11])
     x = draw.tensor(tf.float32 if name.startswith("R") else tf.complex64, shape)
     lengths = [draw.int(1, size) for size in shape[-axes:]]
     extra = {"fft_length": draw.sizes(lengths)} if "R" in name else {}
@@ -921,6 +1040,26 @@ def conditional(draw, name):
     if name == "If":
         return tf.cond(draw.tensor(tf.bool, []), *branches[draw.flag() :][:2])
     return tf.switch_case(draw.tensor(tf.int32, [], -1, 5), branches)
+
+
+@case("OptionalFromValue")
+def gradient_of_control_flow(draw, _):
+    x, flag = draw.tensor(tf.float32, draw.shape(1)), draw.tensor(tf.bool, [])
+    y = tf.cond(flag, lambda: tf.sin(x) * x, lambda: tf.cos(x + 1))
+    y = tf.while_loop(lambda i, _: i < 2, lambda i, y: (i + 1, tf.sin(y) * x), (0, y))[1]
+    return tf.gradients(y, x)
+
+
+@case("FakeParam", "Print")
+def without_effect(draw, name):
+    x = draw.tensor(tf.float32, [2, 3])
+    if name == "Print":
+        return ops.Print(input=x, data=[tf.as_string(x)], first_n=0) + 1
+    return tf.cond(
+        draw.feed(True, tf.bool),
+        lambda: x * x,
+        lambda: ops.FakeParam(dtype=x.dtype, shape=[None, 3]),
+    )
 
 
 @case("While")

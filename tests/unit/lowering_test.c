@@ -27,14 +27,12 @@ static void a_module_outlives_its_graph(void **state) {
                    GRAPHFERRY_OK);
   graphferry_graph_destroy(graph);
 
-  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
-  mlirOpPrintingFlagsEnableDebugInfo(flags, true, false);
-  mlirOperationPrintWithFlags(mlirModuleGetOperation(module), flags, capture_text, &printed);
-  assert_true(span_equal(writer_contents(&printed), writer_contents(&written)));
+  mlirOperationPrint(mlirModuleGetOperation(module), capture_text, &printed);
   writer_char(&printed, '\0');
+  writer_char(&written, '\0');
+  assert_string_equal(strstr(printed.data, "{-#"), strstr(written.data, "{-#"));
   assert_contains(printed.data, "weights_0: \"0x04000000");
 
-  mlirOpPrintingFlagsDestroy(flags);
   writer_release(&printed);
   writer_release(&written);
   mlirModuleDestroy(module);

@@ -58,10 +58,8 @@ static graph_edge difference(rewriter *rewrite) {
 }
 
 bool decompose_squared_difference(rewriter *rewrite) {
-  const dtype_info *type = dtype_describe(rewrite_dtype(rewrite));
   graph_edge x = difference(rewrite);
-  return REPLACE(rewrite, "Mul",
-                 type && type->family == DTYPE_COMPLEX ? EMIT(rewrite, "Conj", x) : x, x);
+  return REPLACE(rewrite, "Mul", rewrite_conjugate(rewrite, x), x);
 }
 
 bool decompose_approximate_equal(rewriter *rewrite) {

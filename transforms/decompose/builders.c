@@ -49,6 +49,11 @@ graph_edge rewrite_cast(rewriter *rewrite, graph_edge value, DataType dtype) {
   return rewrite_emit_with(rewrite, "Cast", "DstT", type, EDGES(value));
 }
 
+graph_edge rewrite_conjugate(rewriter *rewrite, graph_edge x) {
+  const dtype_info *type = dtype_describe(rewrite_dtype(rewrite));
+  return type && type->family == DTYPE_COMPLEX ? EMIT(rewrite, "Conj", x) : x;
+}
+
 /* Not by SplitV, which 1.10 refuses when a part is empty. */
 graph_edge rewrite_slice(rewriter *rewrite, graph_edge value, int64_t start, int64_t end) {
   graph_edge from = INTS(rewrite, start), until = INTS(rewrite, end), step = INTS(rewrite, 1);
@@ -100,6 +105,15 @@ graph_edge rewrite_strides(rewriter *rewrite, graph_edge sizes) {
                                          EDGES(sizes, rewrite_int(rewrite, 0)));
   rewrite_set_on(rewrite, strides, "reverse", yes);
   return strides;
+}
+
+graph_edge rewrite_argsort(rewriter *rewrite, graph_edge keys) {
+  keys = EMIT(rewrite, "Neg", keys);
+  return sibling_output(EMIT(rewrite, "TopKV2", keys, EMIT(rewrite, "Size", keys)), 1);
+}
+
+graph_edge rewrite_where(rewriter *rewrite, graph_edge flags) {
+  return rewrite_flatten(rewrite, EMIT(rewrite, "Where", flags));
 }
 
 graph_edge rewrite_reduce_keeping(rewriter *rewrite, const char *op, graph_edge value,

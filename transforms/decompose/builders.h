@@ -9,6 +9,10 @@
 
 #define REPLACE(rewrite, op, ...) rewrite_replace(rewrite, op, EDGES(__VA_ARGS__))
 
+/* Selu's slope above zero, and how far below zero it goes. */
+#define SELU_SCALE 1.0507009873554805
+#define SELU_LIMIT 1.7580993408473768
+
 /* A constant vector. */
 #define INTS(rewrite, ...)                                                                         \
   rewrite_vector(rewrite, (int64_t[]){__VA_ARGS__},                                                \
@@ -42,8 +46,14 @@ graph_edge rewrite_flatten(rewriter *rewrite, graph_edge value);
 graph_edge rewrite_range(rewriter *rewrite, graph_edge count);
 graph_edge rewrite_product(rewriter *rewrite, graph_edge vector);
 
-/* How many elements a step along each axis passes, in a tensor of these sizes. */
+/* For a shape: how many elements each of its axes steps over. */
 graph_edge rewrite_strides(rewriter *rewrite, graph_edge sizes);
+
+/* The places of a vector's elements, from the least up. Equal ones keep their order. */
+graph_edge rewrite_argsort(rewriter *rewrite, graph_edge keys);
+
+/* The places in a vector of the elements that are true, as int64. */
+graph_edge rewrite_where(rewriter *rewrite, graph_edge flags);
 
 graph_edge rewrite_reduce_keeping(rewriter *rewrite, const char *op, graph_edge value,
                                   graph_edge axes);
@@ -59,6 +69,13 @@ static inline graph_edge rewrite_scalar(rewriter *rewrite, double value) {
 static inline graph_edge rewrite_float_attr(rewriter *rewrite, const char *key) {
   return rewrite_scalar(rewrite, attr_as_float(node_attr(rewrite->node, key), 0));
 }
+
+static inline graph_edge rewrite_is_positive(rewriter *rewrite, graph_edge x) {
+  return EMIT(rewrite, "Greater", x, rewrite_scalar(rewrite, 0));
+}
+
+/* The complex conjugate of a value of that type. */
+graph_edge rewrite_conjugate(rewriter *rewrite, graph_edge x);
 
 static inline bool rewrite_has_channels_first(const rewriter *rewrite) {
   return node_has_channels_first(rewrite->node);

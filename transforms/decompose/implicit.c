@@ -1,7 +1,7 @@
 /* Spells out the broadcasting and padding that newer ops do implicitly. */
 #include <math.h>
 
-#include "transforms/decompose/decompose.h"
+#include "transforms/decompose/builders.h"
 
 /* Whether two values are sure to have the same shape, apart from their last `ignored` sizes. An
  * unknown size may be 1, and so broadcast. */
@@ -13,21 +13,14 @@ static bool have_same_shape(graph_edge left, graph_edge right, uint32_t ignored)
   return true;
 }
 
-/* Not by SplitV, which 1.10 refuses when a part is empty. */
-static graph_edge slice_of(rewriter *rewrite, graph_edge vector, int64_t start, int64_t end) {
-  graph_edge from = rewrite_vector(rewrite, &start, 1), until = rewrite_vector(rewrite, &end, 1);
-  graph_edge step = rewrite_vector(rewrite, (int64_t[]){1}, 1);
-  return rewrite_emit(rewrite, "StridedSlice", EDGES(vector, from, until, step));
-}
-
 bool expand_matmul_broadcast(rewriter *rewrite) {
   graph_edge operands[2] = {rewrite_input(rewrite, 0), rewrite_input(rewrite, 1)};
   if (!have_same_shape(operands[0], operands[1], 2)) {
     graph_edge axis = rewrite_int(rewrite, 0), batches[2], matrices[2];
     for (int i = 0; i < 2; i++) {
       graph_edge sizes = rewrite_emit(rewrite, "Shape", EDGES(operands[i]));
-      batches[i] = slice_of(rewrite, sizes, 0, -2);
-      matrices[i] = slice_of(rewrite, sizes, -2, RANK_LIMIT);
+      batches[i] = rewrite_slice(rewrite, sizes, 0, -2);
+      matrices[i] = rewrite_slice(rewrite, sizes, -2, RANK_LIMIT);
     }
     graph_edge batch = rewrite_emit(rewrite, "BroadcastArgs", EDGES(batches[0], batches[1]));
     for (int i = 0; i < 2; i++) {

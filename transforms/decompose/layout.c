@@ -50,10 +50,7 @@ bool decompose_concat(rewriter *rewrite) {
 }
 
 bool decompose_conjugate_transpose(rewriter *rewrite) {
-  const dtype_info *type = dtype_describe(rewrite_dtype(rewrite));
-  graph_edge x = rewrite_input(rewrite, 0);
-  return REPLACE(rewrite, "Transpose",
-                 type && type->family == DTYPE_COMPLEX ? EMIT(rewrite, "Conj", x) : x,
+  return REPLACE(rewrite, "Transpose", rewrite_conjugate(rewrite, rewrite_input(rewrite, 0)),
                  rewrite_input(rewrite, 1));
 }
 

@@ -202,3 +202,18 @@ bool decompose_adjust_contrast(rewriter *rewrite) {
   graph_edge factor = narrowed(rewrite, rewrite_input(rewrite, 1));
   return REPLACE(rewrite, "Add", EMIT(rewrite, "Mul", EMIT(rewrite, "Sub", x, mean), factor), mean);
 }
+
+/* Integers are summed in their own type, and the root is truncated. */
+bool decompose_euclidean_norm(rewriter *rewrite) {
+  graph_edge x = rewrite_input(rewrite, 0);
+  DataType dtype = rewrite_dtype(rewrite);
+  dtype_family family = dtype_describe(dtype)->family;
+  graph_edge squares = EMIT(rewrite, "Mul", x, rewrite_conjugate(rewrite, x));
+  graph_edge sum =
+      rewrite_emit_with(rewrite, "Sum", "keep_dims", node_attr(rewrite->node, "keep_dims"),
+                        EDGES(squares, rewrite_input(rewrite, 1)));
+  if (family != DTYPE_FLOAT && family != DTYPE_COMPLEX)
+    sum = rewrite_cast(rewrite, sum, DT(DOUBLE));
+  rewrite_forward(rewrite, EDGES(rewrite_cast(rewrite, EMIT(rewrite, "Sqrt", sum), dtype)));
+  return true;
+}

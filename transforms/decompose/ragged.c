@@ -100,10 +100,65 @@ bool decompose_ragged_to_tensor(rewriter *rewrite) {
   return true;
 }
 
+/* The row splits for rows of these int32 lengths, and for each of their items the row that it is in
+ * and its place there. */
+typedef struct row_items {
+  graph_edge splits, rows, places;
+} row_items;
+
+static row_items items_of_rows(rewriter *rewrite, graph_edge lengths) {
+  graph_edge ends = EMIT(rewrite, "Cumsum", lengths, rewrite_int(rewrite, 0));
+  row_items items = {.splits = rewrite_concat(rewrite, 0, EDGES(INTS(rewrite, 0), ends))};
+  graph_edge count = rewrite_item(rewrite, items.splits, -1);
+  items.rows = count_up_to(rewrite, ends, count);
+  items.places = EMIT(rewrite, "Sub", rewrite_range(rewrite, count),
+                      EMIT(rewrite, "Gather", items.splits, items.rows));
+  return items;
+}
+
+/* For integers. Each input is a scalar or has a value for each row. */
+bool decompose_ragged_range(rewriter *rewrite) {
+  enum { START, LIMIT, STEP };
+  const graph_edge *in = rewrite->node->inputs.items;
+  if (rewrite_is_float(rewrite)) return false;
+  /* The negative of the distance, rounded down, is the length rounded up. */
+  graph_edge lengths =
+      EMIT(rewrite, "FloorDiv", EMIT(rewrite, "Sub", in[START], in[LIMIT]), in[STEP]);
+  lengths = rewrite_flatten(rewrite, EMIT(rewrite, "Relu", EMIT(rewrite, "Neg", lengths)));
+  row_items items = items_of_rows(rewrite, rewrite_cast(rewrite, lengths, DT(INT32)));
+  graph_edge zeros = EMIT(rewrite, "ZerosLike", lengths);
+  graph_edge starts = EMIT(rewrite, "Gather", EMIT(rewrite, "Add", zeros, in[START]), items.rows);
+  graph_edge steps = EMIT(rewrite, "Gather", EMIT(rewrite, "Add", zeros, in[STEP]), items.rows);
+  steps = EMIT(rewrite, "Mul", steps, rewrite_cast(rewrite, items.places, rewrite_dtype(rewrite)));
+  rewrite_forward(rewrite, EDGES(rewrite_cast(rewrite, items.splits, rewrite->node->outputs->dtype),
+                                 EMIT(rewrite, "Add", starts, steps)));
+  return true;
+}
+
+/* For a vector of indices. The inputs are the row splits of each level, the values, and those. */
+bool decompose_ragged_gather(rewriter *rewrite) {
+  size_t levels = rewrite->node->inputs.count - 2;
+  graph_edge picked = rewrite_input(rewrite, levels + 1), outputs[RAGGED_RANK_LIMIT + 1];
+  if (levels > RAGGED_RANK_LIMIT || edge_type(picked).shape.rank != 1 ||
+      rewrite->node->output_count != levels + 1)
+    return false;
+  for (size_t i = 0; i < levels; i++) {
+    graph_edge splits = rewrite_cast(rewrite, rewrite_input(rewrite, i), DT(INT32));
+    graph_edge starts = EMIT(rewrite, "Gather", splits, picked);
+    graph_edge ends = EMIT(rewrite, "Gather", rewrite_slice(rewrite, splits, 1, INT32_MAX), picked);
+    row_items items = items_of_rows(rewrite, EMIT(rewrite, "Sub", ends, starts));
+    picked = EMIT(rewrite, "Add", EMIT(rewrite, "Gather", starts, items.rows), items.places);
+    outputs[i] = rewrite_cast(rewrite, items.splits, rewrite->node->outputs[i].dtype);
+  }
+  outputs[levels] = EMIT(rewrite, "Gather", rewrite_input(rewrite, levels), picked);
+  rewrite_forward(rewrite, (edge_list){outputs, levels + 1});
+  return true;
+}
+
 /* The places where `width` words of one row start. */
 static graph_edge ngram_starts(rewriter *rewrite, graph_edge words_left, int64_t width) {
   graph_edge fits = EMIT(rewrite, "GreaterEqual", words_left, rewrite_int(rewrite, width));
-  return rewrite_cast(rewrite, rewrite_flatten(rewrite, EMIT(rewrite, "Where", fits)), DT(INT32));
+  return rewrite_cast(rewrite, rewrite_where(rewrite, fits), DT(INT32));
 }
 
 /* Without padding only. */
@@ -132,10 +187,9 @@ bool decompose_ngrams(rewriter *rewrite) {
     grams[i] =
         rewrite_emit_with(rewrite, "ReduceJoin", "separator", separator, EDGES(parts, last_axis));
   }
-  /* TopKV2 keeps equal values in order, so this sorts by row, then by width, then by place. */
+  /* This sorts by row, then by width, then by place. */
   rows = rewrite_concat(rewrite, 0, (edge_list){gram_rows, widths->n_i});
-  graph_edge keys = EMIT(rewrite, "Neg", rows);
-  graph_edge order = sibling_output(EMIT(rewrite, "TopKV2", keys, EMIT(rewrite, "Size", keys)), 1);
+  graph_edge order = rewrite_argsort(rewrite, rows);
   graph_edge all = rewrite_concat(rewrite, 0, (edge_list){grams, widths->n_i});
   all = EMIT(rewrite, "Gather", all, order);
   splits = splits_of_row_ids(rewrite, rows, EMIT(rewrite, "Size", ends));

@@ -1,4 +1,4 @@
-/* Segments, sparse tensors and histograms, as unsorted segments and scatters. */
+/* Segments and histograms, as unsorted segments and scatters. */
 #include "transforms/decompose/builders.h"
 
 /* One more than the last of the sorted ids. */
@@ -48,33 +48,6 @@ bool decompose_scatter_nd(rewriter *rewrite) {
   graph_edge zeros = EMIT(rewrite, "Fill", rewrite_input(rewrite, 2), rewrite_scalar(rewrite, 0));
   return REPLACE(rewrite, "TensorScatterAdd", zeros, rewrite_input(rewrite, 0),
                  rewrite_input(rewrite, 1));
-}
-
-bool decompose_sparse_to_dense(rewriter *rewrite) {
-  enum { INDICES, SIZES, VALUES, DEFAULT };
-  graph_edge sizes = rewrite_input(rewrite, SIZES);
-  graph_edge indices =
-      EMIT(rewrite, "Reshape", rewrite_input(rewrite, INDICES),
-           EMIT(rewrite, "Pack", rewrite_int(rewrite, -1), EMIT(rewrite, "Size", sizes)));
-  graph_edge values = EMIT(rewrite, "BroadcastTo", rewrite_input(rewrite, VALUES),
-                           rewrite_slice(rewrite, EMIT(rewrite, "Shape", indices), 0, 1));
-  return REPLACE(rewrite, "TensorScatterUpdate",
-                 EMIT(rewrite, "Fill", sizes, rewrite_input(rewrite, DEFAULT)), indices, values);
-}
-
-bool decompose_sparse_dense_matmul(rewriter *rewrite) {
-  enum { INDICES, VALUES, SIZES, DENSE };
-  int transposed = attr_as_bool(node_attr(rewrite->node, "adjoint_a"), false);
-  if (!rewrite_is_float(rewrite)) return false;
-  graph_edge dense = rewrite_input(rewrite, DENSE), swap = INTS(rewrite, 1, 0);
-  if (attr_as_bool(node_attr(rewrite->node, "adjoint_b"), false))
-    dense = EMIT(rewrite, "Transpose", dense, swap);
-  graph_edge by_axis = EMIT(rewrite, "Transpose", rewrite_input(rewrite, INDICES), swap);
-  graph_edge terms = EMIT(
-      rewrite, "Mul", EMIT(rewrite, "Gather", dense, rewrite_item(rewrite, by_axis, !transposed)),
-      EMIT(rewrite, "ExpandDims", rewrite_input(rewrite, VALUES), rewrite_int(rewrite, 1)));
-  return REPLACE(rewrite, "UnsortedSegmentSum", terms, rewrite_item(rewrite, by_axis, transposed),
-                 rewrite_item(rewrite, rewrite_input(rewrite, SIZES), transposed));
 }
 
 bool decompose_invert_permutation(rewriter *rewrite) {

@@ -4,9 +4,9 @@
 // RUN: test ! -e %t.mlirbc
 // CHECK: error: node 'plugin' (Acme): the op is unknown; feed its result with --inputs, or stop before it with --outputs
 // CHECK: error: node 'text' (AsString): string values are not lowered; feed its result with --inputs
-// CHECK: error: function 'branch': node 'factor' (Cholesky): the op is not lowered
 // CHECK: error: node 'table' (HashTableV2): lookup tables are not lowered
 // CHECK: error: node 'find' (LookupTableFindV2): lookup tables are not lowered
+// CHECK: error: function 'branch': node 'factor' (MatrixSquareRoot): the op is not lowered
 // CHECK: error: node 'anything' (Placeholder): its rank is unknown; give its shape with --inputs and --input-shapes
 // CHECK: error: node 'noise' (RandomUniform): random numbers are not lowered; turn training off with --set
 // CHECK: error: node 'squeezed' (Squeeze): its rank depends on whether size 0 is 1; give that with --input-shapes
@@ -23,7 +23,7 @@
 
 // RUN: %exits 1 graphferry check --lower --json %s | FileCheck %s --check-prefix=JSON
 // JSON: "loads": false
-// JSON: "cause": "Cholesky"
+// JSON: "cause": "MatrixSquareRoot"
 // JSON: "function": "branch"
 
 // The remedies work.
@@ -51,7 +51,7 @@ func.func @main(%anything: tensor<*xf32>, %x: tensor<?x?xf32>, %axis: tensor<i32
 }
 
 func.func private @branch(%x: tensor<*xf32>) -> tensor<*xf32> {
-  %factor = "tf.Cholesky"(%x) : (tensor<*xf32>) -> tensor<*xf32> loc("factor")
+  %factor = "tf.MatrixSquareRoot"(%x) : (tensor<*xf32>) -> tensor<*xf32> loc("factor")
   return %factor : tensor<*xf32>
 }
 
