@@ -39,6 +39,7 @@ static const char *const *const ops_with_trait[TRAIT_COUNT] = {
     [TRAIT_ASSIGNS] = OPS("Assign", "AssignVariableOp"),
     [TRAIT_RESTORES] = OPS("RestoreV2", "RestoreSlice", "Restore"),
     [TRAIT_STATIC_TABLE] = OPS("HashTableV2", "HashTable"),
+    [TRAIT_TABLE_SIZE] = OPS("LookupTableSize*"),
     [TRAIT_READS_VOCABULARY] = OPS("InitializeTableFromTextFile*"),
     [TRAIT_DENSE_TABLE] =
         OPS("MutableDenseHashTableV2", "MutableDenseHashTable", "AnonymousMutableDenseHashTable"),

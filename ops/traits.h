@@ -20,10 +20,11 @@ typedef enum op_trait {
   TRAIT_RESOURCE_VARIABLE,
   TRAIT_TEMPORARY_VARIABLE,
   TRAIT_DESTROYS_TEMPORARY,
-  TRAIT_READS_VARIABLE,   /* Its output is the whole value of a resource variable. */
-  TRAIT_ASSIGNS,          /* It gives the variable in its first input the value of its second. */
-  TRAIT_RESTORES,         /* Its outputs come from a checkpoint. */
-  TRAIT_STATIC_TABLE,     /* A table that is filled once, and refuses lookups until then. */
+  TRAIT_READS_VARIABLE, /* Its output is the whole value of a resource variable. */
+  TRAIT_ASSIGNS,        /* It gives the variable in its first input the value of its second. */
+  TRAIT_RESTORES,       /* Its outputs come from a checkpoint. */
+  TRAIT_STATIC_TABLE,   /* A table that is filled once, and refuses lookups until then. */
+  TRAIT_TABLE_SIZE,
   TRAIT_READS_VOCABULARY, /* It fills a static table from a text file. */
   TRAIT_DENSE_TABLE,      /* A table whose node takes its empty and deleted keys as inputs. */
   TRAIT_TESTS_VARIABLE,   /* It tells whether a variable has a value. */

@@ -43,7 +43,8 @@ def observe(program, graph_def, fetches, with_setup=True, grappler=False):
         if with_setup:
             tf.import_graph_def(program.setup, name="setup")
             session.run("setup/init")
-        session.run([name for name in names if name == "init_tables"])
+        if "init_tables" in names and "init_tables/lock" not in names:  # Or it fills them itself.
+            session.run("init_tables")
         for feed in FEEDS:
             for outputs in fetches:
                 fed = {f"{name}:0": value for name, value in feed.items() if name in names}

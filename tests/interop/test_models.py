@@ -10,6 +10,7 @@ import numpy as np
 from google.protobuf import text_format
 from harness import ROOT, InteropTest, all_nodes, graphferry, read_graph, run_graph, tf
 from loaded_model import INITIALIZER, frozen_graphs, load, meta_graphs, run_frozen
+from program_paths import open_session, run_passes
 from tensorflow.core.protobuf import config_pb2, saved_model_pb2
 from tensorflow.python.framework import function
 
@@ -234,6 +235,20 @@ class ModuleTest(ModelTest):
         models = ROOT / "testdata/models"
         self.assert_successive_calls_give(models / "written_table", ["b"], [8, 9, 10])
         self.assert_successive_calls_give(models / "anonymous_table", 1, [5, 5])
+
+    def test_a_table_that_fills_itself_after_the_standard_pipeline(self):
+        text = graphferry("import", ROOT / "testdata/models/written_table").stdout
+        (module := self.scratch / "m.mlir").write_text(run_passes(text, "tf-standard-pipeline"))
+        graphferry("export", module, "-o", self.scratch / "m.pb")
+        with open_session(read_graph(self.scratch / "m.pb"), grappler=True) as session:
+            self.assertEqual([session.run("y:0", {"x:0": ["b"]}) for _ in range(3)], [8, 9, 10])
+
+    def test_the_size_of_a_static_table(self):
+        pairs = tf.lookup.KeyValueTensorInitializer(["a", "b"], [1.5, 2.5])
+        table = self.module.table = tf.lookup.StaticHashTable(pairs, 0.0)
+        spec = tf.TensorSpec([], tf.int64)
+        self.export_function(self.module, lambda x: {"y": x + table.size()}, spec)
+        self.assert_successive_calls_give(self.model, 1, [3, 3])
 
     def test_first_runs_in_several_threads_fill_a_table_once(self):
         keys = np.arange(100_000)  # Enough that the runs overlap, in one session of ten.
