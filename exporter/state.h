@@ -20,6 +20,7 @@ typedef struct exported_node {
   bool renamed;     /* `name` is not the one that its location gives. */
   bool as_written;
   size_t step; /* The latest step of a sequence that it is known to follow: see flat/sequence.c. */
+  size_t last_write; /* The latest step that writes the ref which it gives. */
 } exported_node;
 
 static inline exported_node *exported(const graph_node *node) {

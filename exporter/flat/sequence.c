@@ -38,6 +38,22 @@ static graphferry_status wait_for(exporter *ex, graph_node *node, graph_node *ea
   return GRAPHFERRY_OK;
 }
 
+/* A pass takes an Identity of a ref for a copy, and so may move its reader past a write. */
+static void warn_of_late_reads(const exporter *ex, const graph_node *node) {
+  for (size_t i = 0; i < node->inputs.count && !node_has_trait(node, TRAIT_COPIES); i++) {
+    graph_edge input = node->inputs.items[i];
+    if (dtype_is_ref(edge_type(input).dtype) || !edge_shows_variable(input)) continue;
+    const graph_node *variable = input.node->inputs.items[0].node;
+    size_t step = exported(input.node)->step;
+    if (variable->kind != NODE_ARGUMENT && step && exported(variable)->last_write > step)
+      listener_tell(
+          ex->options->listener, GRAPHFERRY_SEVERITY_WARNING, node->position,
+          "node '%s' (%s) will see the write to '%s' that follows '%s', which is no copy; "
+          "`flat` keeps passes from moving it there",
+          node->name, node->op, variable->name, input.node->name);
+  }
+}
+
 graphferry_status append_node(exporter *ex, sequence *order, MlirOperation op) {
   exported_node *made;
   TRY(export_plain_op(ex, op, &made));
@@ -56,6 +72,9 @@ graphferry_status append_node(exporter *ex, sequence *order, MlirOperation op) {
   if (!acts) return GRAPHFERRY_OK;
   order->last = node;
   order->last_step = made->step = ++ex->steps;
+  warn_of_late_reads(ex, node);
+  if (node_writes_a_ref(node) && node->inputs.items->node->kind != NODE_ARGUMENT)
+    exported(node->inputs.items->node)->last_write = made->step;
   ex->function->is_stateful |= ex->function->name != NULL;
   return GRAPHFERRY_OK;
 }
