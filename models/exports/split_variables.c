@@ -104,7 +104,7 @@ static bool judge_uses(lifter *lift, const graph_function *function, bool is_exp
   return true;
 }
 
-static bool become_read(graphferry_graph *graph, graph_node *node, graph_node *handle,
+static bool replace_with_read(graphferry_graph *graph, graph_node *node, graph_node *handle,
                         DataType dtype) {
   node_replace_op(node, "ReadVariableOp");
   return graph_add_input(graph, node, (graph_edge){.node = handle}) &&
@@ -127,14 +127,14 @@ static graph_node *add_write(graphferry_graph *graph, graph_function *function, 
 static bool convert_ref(graphferry_graph *graph, graph_function *function, name_pool *names,
                         graph_node *variable, graph_node *write, graph_node *handle) {
   DataType dtype = handle->outputs->subtypes->dtype;
-  if (!write) return become_read(graph, variable, handle, dtype);
+  if (!write) return replace_with_read(graph, variable, handle, dtype);
   const char *name = name_pool_take(names, arena_format(graph->memory, "%s/write", write->name));
   graph_node *added = add_write(graph, function, name, resource_write_op(write), handle,
                                 write->inputs.items[1], dtype);
   if (!added) return false;
   added->controls = write->controls;
   write->controls = (node_list){0};
-  return become_read(graph, write, handle, dtype) && graph_add_control(graph, write, added);
+  return replace_with_read(graph, write, handle, dtype) && graph_add_control(graph, write, added);
 }
 
 static bool bind_variables(lifter *lift, exported_function *exported) {

@@ -78,7 +78,7 @@ static graph_node *add_beside(graphferry_graph *graph, graph_function *function,
 
 /* Makes `node` a constant that runs when `read` would have: in v1 control flow, that may be never
  * or many times. Only an Identity can wait for one output of a Switch. */
-static bool become_const_with(graphferry_graph *graph, graph_function *function, name_pool *names,
+static bool replace_with_const(graphferry_graph *graph, graph_function *function, name_pool *names,
                               const graph_node *read, const variable *source, graph_node *node,
                               const TensorProto *value) {
   graph_node *pivot = add_beside(graph, function, names, read, "pivot");
@@ -94,7 +94,7 @@ static bool add_gather_axis(graphferry_graph *graph, graph_function *function, n
   int32_t batch_dims = (int32_t)attr_as_int(node_attr(read, "batch_dims"), 0);
   graph_node *axis = add_beside(graph, function, names, read, "axis");
   return axis &&
-         become_const_with(graph, function, names, read, source, axis,
+         replace_with_const(graph, function, names, read, source, axis,
                            scalar_tensor(graph->memory, DT(INT32), &batch_dims)) &&
          graph_add_input(graph, read, (graph_edge){.node = axis}) &&
          attr_remove(graph->memory, &read->attrs, "validate_indices") &&
@@ -105,7 +105,7 @@ bool retype_read(graphferry_graph *graph, graph_function *function, name_pool *n
                  graph_node *read, const char *plain_op, carried inputs) {
   arena *memory = graph->memory;
   if (text_equal(plain_op, "Const"))
-    return become_const_with(graph, function, names, read, inputs[0], read,
+    return replace_with_const(graph, function, names, read, inputs[0], read,
                              scalar_tensor(memory, DT(BOOL), &(bool){true}));
   if (text_equal(plain_op, "GatherV2") && !add_gather_axis(graph, function, names, read, inputs[0]))
     return false;
