@@ -76,7 +76,7 @@ static graphferry_status add_argument(function_builder *build, const graph_node 
     location = mlirLocationNameGet(im->conv.context, ref_of_text(argument->name), location);
   }
   const OpDef *declared = function->polymorphic ? build->extra.signature : NULL;
- if (declared && argument->id >= declared->n_input_arg)
+  if (declared && argument->id >= declared->n_input_arg)
     TRY(draft_set(im, ARGUMENT_NAME_ATTR, converter_string(&im->conv, span_of(argument->name))));
   (void)mlirBlockAddArgument(build->block, type, draft_location(im, &location, 1));
   TRY_ALLOC(im->error,

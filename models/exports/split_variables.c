@@ -105,7 +105,7 @@ static bool judge_uses(lifter *lift, const graph_function *function, bool is_exp
 }
 
 static bool replace_with_read(graphferry_graph *graph, graph_node *node, graph_node *handle,
-                        DataType dtype) {
+                              DataType dtype) {
   node_replace_op(node, "ReadVariableOp");
   return graph_add_input(graph, node, (graph_edge){.node = handle}) &&
          attr_set(graph->memory, &node->attrs, "dtype", attr_type(graph->memory, dtype));

@@ -79,8 +79,8 @@ static graph_node *add_beside(graphferry_graph *graph, graph_function *function,
 /* Makes `node` a constant that runs when `read` would have: in v1 control flow, that may be never
  * or many times. Only an Identity can wait for one output of a Switch. */
 static bool replace_with_const(graphferry_graph *graph, graph_function *function, name_pool *names,
-                              const graph_node *read, const variable *source, graph_node *node,
-                              const TensorProto *value) {
+                               const graph_node *read, const variable *source, graph_node *node,
+                               const TensorProto *value) {
   graph_node *pivot = add_beside(graph, function, names, read, "pivot");
   return value && pivot &&
          node_replace_with_identity(graph, pivot, read->inputs.items[0], source->type.dtype) &&
@@ -95,7 +95,7 @@ static bool add_gather_axis(graphferry_graph *graph, graph_function *function, n
   graph_node *axis = add_beside(graph, function, names, read, "axis");
   return axis &&
          replace_with_const(graph, function, names, read, source, axis,
-                           scalar_tensor(graph->memory, DT(INT32), &batch_dims)) &&
+                            scalar_tensor(graph->memory, DT(INT32), &batch_dims)) &&
          graph_add_input(graph, read, (graph_edge){.node = axis}) &&
          attr_remove(graph->memory, &read->attrs, "validate_indices") &&
          attr_set(graph->memory, &read->attrs, "Taxis", attr_type(graph->memory, DT(INT32)));
@@ -106,7 +106,7 @@ bool retype_read(graphferry_graph *graph, graph_function *function, name_pool *n
   arena *memory = graph->memory;
   if (text_equal(plain_op, "Const"))
     return replace_with_const(graph, function, names, read, inputs[0], read,
-                             scalar_tensor(memory, DT(BOOL), &(bool){true}));
+                              scalar_tensor(memory, DT(BOOL), &(bool){true}));
   if (text_equal(plain_op, "GatherV2") && !add_gather_axis(graph, function, names, read, inputs[0]))
     return false;
   const AttrValue *type = text_equal(plain_op, "IdentityN")

@@ -112,6 +112,7 @@ static graphferry_status drop_failing(graphferry_graph *graph, shape_test *test,
     return GRAPHFERRY_OK;
   /* Inference refines arguments, and graph_resolve would not undo that. */
   VECTOR(value_type) declared = {0};
+  TRY_ALLOC(error, VECTOR_RESERVE(graph->memory, &declared, 1)); /* So that `items` is not NULL. */
   for (size_t id = 0; id < graph->functions.count; id++) {
     const node_list *arguments = &graph->functions.items[id]->arguments;
     for (size_t i = 0; i < arguments->count; i++)
