@@ -88,16 +88,33 @@ static bool drop_from_node(arena *memory, shape_test *test, graph_node *node) {
          make_results_unranked(memory, node);
 }
 
+/* The same for what a resource argument holds. `declared` is its type before inference. */
+static bool drop_held(arena *memory, shape_test *test, graph_node *argument, value_type *declared) {
+  const AttrValue__ListValue *listed = attr_as_list(attr_find(argument->attrs, "_handle_shapes"));
+  const value_type *inferred = argument->outputs;
+  shape held;
+  for (size_t i = 0; i < listed->n_shape; i++) {
+    if (!shape_from_proto(memory, listed->shape[i], &held)) return false;
+    if (test(held, i < inferred->subtype_count ? inferred->subtypes[i].shape : UNRANKED_SHAPE))
+      continue;
+    declared->subtype_count = 0;
+    return attr_remove(memory, &argument->attrs, "_handle_shapes") &&
+           attr_remove(memory, &argument->attrs, "_handle_dtypes");
+  }
+  return true;
+}
+
 /* `declared` has the types that its arguments had before inference, which they get back. */
 static bool drop_from_function(arena *memory, shape_test *test, graph_function *function,
-                               const value_type *declared) {
+                               value_type *declared) {
   for (size_t i = 0; i < function->nodes.count; i++)
     if (!drop_from_node(memory, test, function->nodes.items[i])) return false;
   for (size_t i = 0; i < function->arguments.count; i++) {
     graph_node *argument = function->arguments.items[i];
     bool stays = all_pass(memory, test, attr_find(function->attrs, "_input_shapes"), i, argument);
     if ((!stays && !attr_remove(memory, &function->attrs, "_input_shapes")) ||
-        (function->name && !drop_from_node(memory, test, argument)))
+        (function->name && !(drop_from_node(memory, test, argument) &&
+                             drop_held(memory, test, argument, &declared[i]))))
       return false;
     stays = test(declared[i].shape, argument->outputs->shape);
     argument->outputs[0] = declared[i];
