@@ -38,6 +38,10 @@ exposure if_lowered(const node_context *context) {
   return surely(has_flag(context, "_lower_using_switch_merge"));
 }
 
+exposure if_lowered_in_function(const node_context *context) {
+  return maybe(context->rewrite->function->name && if_lowered(context));
+}
+
 static bool is_wide_unsigned(DataType dtype) {
   return dtype_base(dtype) == DT(UINT32) || dtype_base(dtype) == DT(UINT64);
 }
@@ -335,4 +339,31 @@ exposure if_threshold_can_be_met(const node_context *context) {
 
 exposure if_table_is_static(const node_context *context) {
   return surely(text_equal(rewrite_input(context->rewrite, 0).node->op, "HashTableV2"));
+}
+
+/* Grappler first removes Identity nodes. */
+static graph_edge operand_of(const node_context *context, size_t index) {
+  graph_edge value = rewrite_input(context->rewrite, index);
+  for (int step = 0; step < 8 && value.node->inputs.count && node_has_trait(value.node, TRAIT_IDENTITY); step++)
+    value = value.node->inputs.items[0];
+  return value;
+}
+
+/* It also merges equal nodes, and inlines calls. */
+exposure if_squares_rare_integers(const node_context *context) {
+  graph_edge x = operand_of(context, 0), y = operand_of(context, 1);
+  const dtype_info *type = type_of(context);
+  if (!if_integer(context) || (type->family == DTYPE_SIGNED && type->size >= 4)) return UNAFFECTED;
+  if (x.node == y.node && x.port == y.port) return AFFECTED;
+  return maybe(text_equal(x.node->op, y.node->op) && (x.node->inputs.count || context->rewrite->function->name));
+}
+
+exposure if_fused_with_difference(const node_context *context) {
+  bool is_rare = if_complex(context) || type_of(context)->dtype == DT(BFLOAT16);
+  return maybe(is_rare && text_equal(operand_of(context, 0).node->op, "Sub"));
+}
+
+exposure if_cast_from_unsigned(const node_context *context) {
+  const graph_node *source = operand_of(context, 0).node;
+  return maybe(text_equal(source->op, "Cast") && is_wide_unsigned(attr_as_type(node_attr(source, "SrcT"))));
 }

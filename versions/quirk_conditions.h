@@ -5,7 +5,7 @@
 #include "versions/quirks.h"
 
 /* Attributes. */
-quirk_condition if_lowered, if_lowered_with_unsigned, if_compiled, if_channels_first, if_dilated,
+quirk_condition if_lowered, if_lowered_in_function, if_lowered_with_unsigned, if_compiled, if_channels_first, if_dilated,
     if_pools_channels, if_alpha_above_one, if_training_with_statistics, if_statistics_are_used,
     if_scores_are_used;
 
@@ -23,5 +23,8 @@ quirk_condition if_grouped, if_groups_are_unknown, if_perhaps_grouped, if_two_si
 /* Values. */
 quirk_condition if_may_be_special, if_folded_to_unsigned, if_position_is_negative,
     if_algorithm_is_automatic, if_suppression_is_soft, if_threshold_can_be_met, if_table_is_static;
+
+/* Patterns that Grappler rewrites. */
+quirk_condition if_squares_rare_integers, if_fused_with_difference, if_cast_from_unsigned;
 
 #endif

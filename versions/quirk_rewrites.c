@@ -212,8 +212,8 @@ bool initialize_table(rewriter *rewrite) {
   return true;
 }
 
-/* DeepCopy is stateful. */
-bool prevent_folding(rewriter *rewrite) {
+/* DeepCopy is stateful, so Grappler neither folds it nor matches a pattern across it. */
+bool hide_operand(rewriter *rewrite) {
   rewrite->node->inputs.items[0] = EMIT(rewrite, "DeepCopy", rewrite_input(rewrite, 0));
   return true;
 }

@@ -29,7 +29,7 @@ decomposition replace_with_add, keep_real_division, keep_leaky_relu, widen_mean,
     keep_signed_norm, drop_dilations, drop_batch_from_indices, keep_batch_in_indices,
     complete_input_sizes, broadcast_batches, avoid_stateless_lowering, drop_lowering,
     drop_compilation, apply_to_matrix, broadcast_by_tiling, reduce_middle_axis, initialize_table,
-    prevent_folding, call_directly, flatten_defaults, add_batch_to_indices, find_in_vector,
+    hide_operand, call_directly, flatten_defaults, add_batch_to_indices, find_in_vector,
     gather_with_unit_axis, spell_out_empty_rest;
 
 /* retired_ops.c */

@@ -53,6 +53,7 @@ MISCOMPUTED = [
     r"\w+ .*(infinite|nan)",
     r"(Floor\w*|Round|Digamma|Erfinv|Ndtri|Rsqrt) .*(ties|extreme)",
     r"\w+ .*(uint32|uint64|bfloat16|T_threshold=float16)|TruncateDiv .* ties",
+    r"FloorDiv quotients|Square of_difference",  # Grappler miscomputes them.
     r"TopKV2 .* index_type=",  # These releases ignore an attribute that they never wrote.
     r"Expm1|FusedBatchNorm|Conv2DBackprop|BiasAddGrad|StridedSliceGrad|Mean .*float16",
 ]

@@ -224,6 +224,54 @@ def loop_with_an_assertion(x):
     return tf.while_loop(lambda i, _: i < 3, body, [0, x])[1]
 
 
+@program("StatelessWhile", ())
+def loop_in_a_call(x):
+    def total(y):
+        return tf.while_loop(lambda _, n: n > 0, lambda a, n: (a + n, n - 1), [0.0, y])[0]
+
+    return tf.function(total, autograph=False)(x)
+
+
+@program("StatelessIf", (2,))
+def branches_in_a_call(x):
+    def choose(y):
+        return tf.cond(y[0] > 0, lambda: (tf.size(y), -y), lambda: (3, y))[1]
+
+    return tf.function(choose, autograph=False)(x)
+
+
+def idiom(op, name, body):
+    body.__name__ = name
+    program(op, (2, 3), (2, 3), types=[dtype for dtype in TYPES if dtype != tf.string])(body)
+
+
+def filled(x, value):
+    return tf.constant(np.full((2, 3), value).astype(x.dtype.as_numpy_dtype))
+
+
+# Grappler rewrites these, into ops that may lack the type or may compute something else.
+raw = tf.raw_ops
+idiom("Mul", "square", lambda x, _: x * x)
+idiom("Mul", "square_of_twins", lambda x, _: tf.reverse(x, [0]) * tf.reverse(x, [0]))
+idiom("Mul", "neutral", lambda x, y: (x * filled(x, 1), y * filled(x, 0), x[0] * filled(x, 1)))
+idiom("Mul", "common_factor", lambda x, y: x * y + x * filled(x, 3))
+idiom("AddV2", "long_sum", lambda x, y: x + y + tf.reverse(x, [0]) + x)
+idiom("AddV2", "double", lambda x, y: (x + x, raw.AddN(inputs=[y, y, y])))
+idiom("AddV2", "negated_term", lambda x, y: x + raw.Neg(x=y))
+idiom("Sub", "from_zero", lambda x, _: filled(x, 0) - x)
+idiom("Sub", "constants", lambda x, _: filled(x, 5) - (x + filled(x, 2)))
+idiom("Square", "of_difference", lambda x, y: raw.Square(x=x - y))
+idiom("Pow", "powers", lambda x, _: [raw.Pow(x=x, y=filled(x, n)) for n in range(4)])
+idiom("Div", "inverse", lambda x, y: (raw.Div(x=filled(x, 1), y=x), raw.Div(x=y, y=filled(x, 2))))
+idiom("Div", "quotients", lambda x, y: raw.Div(x=x, y=y) + raw.Div(x=x + filled(x, 1), y=y))
+idiom("FloorDiv", "quotients", lambda x, y: x // y + tf.reverse(x, [0]) // y)
+idiom("LogicalNot", "of_comparison", lambda x, y: (~raw.Less(x=x, y=y), ~raw.Equal(x=x, y=y)))
+idiom("Cast", "then_transpose", lambda x, _: tf.transpose(tf.cast(x, tf.complex128)))
+idiom("Cast", "then_reverse", lambda x, _: tf.reverse(tf.cast(x, tf.float64), [1]))
+idiom("Max", "of_negation", lambda x, _: raw.Max(input=raw.Neg(x=x), axis=1))
+idiom("Pack", "copies", lambda x, y: (tf.stack([x, x, x]), tf.stack([x, y])[1]))
+
+
 @program("PartitionedCall", (2,))
 def call(x):
     return tf.function(lambda y: y * 2 + 1, autograph=False)(x)
@@ -328,7 +376,7 @@ def program_cases():
             for known in ("sizes", "rank")[: 1 + (dtype == types[0] and bool(shapes))]:
                 try:
                     yield build(op, body, shapes, dtype, known)
-                except TypeError:
+                except (TypeError, ValueError):
                     continue  # The op does not take the type.
 
 
