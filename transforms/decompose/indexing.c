@@ -143,7 +143,7 @@ static graph_edge sliced_places(rewriter *rewrite, graph_edge sizes) {
 }
 
 bool expand_slice_gradient(rewriter *rewrite) {
-  enum { SIZES, GRADIENT = 4 };
+  enum { SIZES = 0, GRADIENT = 4 };
   graph_edge sizes = rewrite_cast(rewrite, rewrite_input(rewrite, SIZES), DT(INT32));
   graph_edge places = sliced_places(rewrite, sizes), count = rewrite_product(rewrite, sizes);
   graph_edge all =
@@ -152,7 +152,7 @@ bool expand_slice_gradient(rewriter *rewrite) {
 }
 
 bool decompose_slice_update(rewriter *rewrite) {
-  enum { TENSOR, UPDATE = 4 };
+  enum { TENSOR = 0, UPDATE = 4 };
   const graph_edge *in = rewrite->node->inputs.items;
   graph_edge sizes = EMIT(rewrite, "Shape", in[TENSOR]), places = sliced_places(rewrite, sizes);
   graph_edge update = EMIT(rewrite, "BroadcastTo", in[UPDATE], EMIT(rewrite, "Shape", places));
