@@ -1,5 +1,7 @@
 #include "versions/attributes.h"
 
+#include "transforms/decompose/decompose.h"
+
 static bool is_inference(const graph_node *node) {
   return !attr_as_bool(node_attr(node, "is_training"), true);
 }
@@ -15,10 +17,6 @@ static bool surely_broadcasts(const graph_node *node) {
     if (left != 1 && right != 1 && (left != right || left == UNKNOWN_SIZE)) return false;
   }
   return true;
-}
-
-static bool checks_indices(const graph_node *node) {
-  return !span_is(attr_as_string(node_attr(node, "bad_indices_policy")), "IGNORE");
 }
 
 /* Attributes whose value does not bear on what a node computes. */
@@ -45,7 +43,7 @@ static const struct {
     {"is_files", "Dataset", NULL},
     {"replicate_on_split", "Dataset", NULL},
     {"use_unbounded_threadpool", "Dataset", NULL},
-    {"bad_indices_policy", "", checks_indices},
+    {"bad_indices_policy", "", node_checks_indices},
     {"exponential_avg_factor", "FusedBatchNorm", is_inference},
     {"incompatible_shape_error", "Equal", surely_broadcasts},
 };

@@ -102,7 +102,7 @@ exposure if_float32(const node_context *context) {
   return maybe(type_of(context)->dtype == DT(FLOAT));
 }
 
-exposure if_integer(const node_context *context) {
+static exposure if_integer(const node_context *context) {
   dtype_family family = type_of(context)->family;
   return surely(family == DTYPE_SIGNED || family == DTYPE_UNSIGNED);
 }
@@ -344,7 +344,8 @@ exposure if_table_is_static(const node_context *context) {
 /* Grappler first removes Identity nodes. */
 static graph_edge operand_of(const node_context *context, size_t index) {
   graph_edge value = rewrite_input(context->rewrite, index);
-  for (int step = 0; step < 8 && value.node->inputs.count && node_has_trait(value.node, TRAIT_IDENTITY); step++)
+  for (int step = 0;
+       step < 8 && value.node->inputs.count && node_has_trait(value.node, TRAIT_IDENTITY); step++)
     value = value.node->inputs.items[0];
   return value;
 }
@@ -355,7 +356,8 @@ exposure if_squares_rare_integers(const node_context *context) {
   const dtype_info *type = type_of(context);
   if (!if_integer(context) || (type->family == DTYPE_SIGNED && type->size >= 4)) return UNAFFECTED;
   if (x.node == y.node && x.port == y.port) return AFFECTED;
-  return maybe(text_equal(x.node->op, y.node->op) && (x.node->inputs.count || context->rewrite->function->name));
+  return maybe(text_equal(x.node->op, y.node->op) &&
+               (x.node->inputs.count || context->rewrite->function->name));
 }
 
 exposure if_fused_with_difference(const node_context *context) {
@@ -365,5 +367,6 @@ exposure if_fused_with_difference(const node_context *context) {
 
 exposure if_cast_from_unsigned(const node_context *context) {
   const graph_node *source = operand_of(context, 0).node;
-  return maybe(text_equal(source->op, "Cast") && is_wide_unsigned(attr_as_type(node_attr(source, "SrcT"))));
+  return maybe(text_equal(source->op, "Cast") &&
+               is_wide_unsigned(attr_as_type(node_attr(source, "SrcT"))));
 }

@@ -5,13 +5,13 @@
 #include "versions/quirks.h"
 
 /* Attributes. */
-quirk_condition if_lowered, if_lowered_in_function, if_lowered_with_unsigned, if_compiled, if_channels_first, if_dilated,
-    if_pools_channels, if_alpha_above_one, if_training_with_statistics, if_statistics_are_used,
-    if_scores_are_used;
+quirk_condition if_lowered, if_lowered_in_function, if_lowered_with_unsigned, if_compiled,
+    if_channels_first, if_dilated, if_pools_channels, if_alpha_above_one,
+    if_training_with_statistics, if_statistics_are_used, if_scores_are_used;
 
 /* Types. */
-quirk_condition if_float, if_float32, if_integer, if_complex, if_string, if_mean_overflows,
-    if_short_float, if_division_overflows;
+quirk_condition if_float, if_float32, if_complex, if_string, if_mean_overflows, if_short_float,
+    if_division_overflows;
 
 /* Shapes. */
 quirk_condition if_grouped, if_groups_are_unknown, if_perhaps_grouped, if_two_sizes,

@@ -72,13 +72,13 @@ static scatter stack_updates(rewriter *rewrite) {
   return (scatter){rewrite_concat(rewrite, 0, (edge_list){parts, 2}), targets, counts[0], sizes};
 }
 
-static bool checks_indices(const rewriter *rewrite) {
-  return !span_is(attr_as_string(node_attr(rewrite->node, "bad_indices_policy")), "IGNORE");
+bool node_checks_indices(const graph_node *node) {
+  return !span_is(attr_as_string(node_attr(node, "bad_indices_policy")), "IGNORE");
 }
 
 /* Of several updates of one row, the last wins. */
 bool expand_scatter_update(rewriter *rewrite) {
-  if (!checks_indices(rewrite)) return false;
+  if (!node_checks_indices(rewrite->node)) return false;
   scatter all = stack_updates(rewrite);
   graph_edge order = rewrite_range(rewrite, EMIT(rewrite, "Size", all.targets));
   graph_edge last = EMIT(rewrite, "UnsortedSegmentMax", order, all.targets, all.row_count);
@@ -88,7 +88,7 @@ bool expand_scatter_update(rewriter *rewrite) {
 
 /* UnsortedSegmentMax and Min start from the last finite number, and so never give `infinity`. */
 static bool scatter_extreme(rewriter *rewrite, const char *op, float infinity) {
-  if (!checks_indices(rewrite)) return false;
+  if (!node_checks_indices(rewrite->node)) return false;
   scatter all = stack_updates(rewrite);
   graph_edge result = EMIT(rewrite, op, all.rows, all.targets, all.row_count);
   if (rewrite_is_float(rewrite)) {
@@ -111,7 +111,7 @@ bool expand_scatter_min(rewriter *rewrite) {
 }
 
 static bool scatter_and(rewriter *rewrite, const char *op) {
-  if (!checks_indices(rewrite)) return false;
+  if (!node_checks_indices(rewrite->node)) return false;
   graph_edge tensor = rewrite_input(rewrite, 0), indices = rewrite_input(rewrite, 1);
   graph_edge sizes = EMIT(rewrite, "Shape", tensor);
   sizes = rewrite_cast(rewrite, sizes, dtype_base(edge_type(indices).dtype));

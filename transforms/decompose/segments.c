@@ -43,8 +43,7 @@ bool decompose_sparse_segment(rewriter *rewrite) {
 }
 
 bool decompose_scatter_nd(rewriter *rewrite) {
-  if (span_is(attr_as_string(node_attr(rewrite->node, "bad_indices_policy")), "IGNORE"))
-    return false;
+  if (!node_checks_indices(rewrite->node)) return false;
   graph_edge zeros = EMIT(rewrite, "Fill", rewrite_input(rewrite, 2), rewrite_scalar(rewrite, 0));
   return REPLACE(rewrite, "TensorScatterAdd", zeros, rewrite_input(rewrite, 0),
                  rewrite_input(rewrite, 1));
