@@ -2,7 +2,7 @@
 # learn, and any input that shows a fault, stays in $(BUILD)/fuzz. Such an input belongs, once the
 # fault is mended, in tests/fuzz/findings/TARGET, which `make test` replays.
 
-FUZZ_TARGETS ?= wire text mlir bytecode checkpoint graph model
+FUZZ_TARGETS ?= wire text mlir bytecode checkpoint events graph model dialect
 FUZZ_SECONDS ?= 60
 FUZZ_FLAGS ?=
 FUZZ = $(BUILD)/fuzz

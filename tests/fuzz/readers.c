@@ -1,5 +1,6 @@
 /* The targets for one reader each. */
 #include "dialect/verify.h"
+#include "formats/event_file.h"
 #include "formats/recognize.h"
 #include "models/checkpoint/stored.h"
 #include "proto/model.pb-c.h"
@@ -104,4 +105,13 @@ void fuzz_checkpoint(span input) {
       }
   }
   arena_destroy(memory);
+}
+
+void fuzz_events(span input) {
+  graphferry_error error = {0};
+  span graph;
+  if (event_file_recognize(input) &&
+      accepted(event_file_find_graph(input, NULL, &graph, &error), &error))
+    require_that(graph.data >= input.data && graph.data + graph.size <= input.data + input.size,
+                 "the graph lies within the file");
 }

@@ -59,11 +59,11 @@ static void hear(void *user, graphferry_severity severity, graphferry_position p
   require_that(strlen(text) > 0, "a message says something");
 }
 
-/* With a checkpoint, a GraphDef is frozen too. */
+/* With a checkpoint, a GraphDef is frozen too. A module would refuse one. */
 static const char *checkpoint_for(const job *j, span input) {
   recognized found;
-  bool is_graph = recognize(input, &found, NULL) == GRAPHFERRY_OK &&
-                  found.format <= GRAPHFERRY_FORMAT_GRAPH_TEXT;
+  if (recognize(input, &found, NULL) != GRAPHFERRY_OK || format_is_mlir(found.format)) return NULL;
+  bool is_graph = found.format <= GRAPHFERRY_FORMAT_GRAPH_TEXT;
   if (has(j, "module")) return "testdata/models/module";
   return is_graph && !has(j, "checkpoint") ? NULL : "testdata/models/session/model";
 }

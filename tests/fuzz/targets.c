@@ -8,13 +8,9 @@ enum { SINK_LIMIT = 4 << 20 };
 
 const fuzz_target *fuzz_target_named(span name) {
   static const fuzz_target targets[] = {
-      {"wire", fuzz_wire},
-      {"text", fuzz_text},
-      {"mlir", fuzz_mlir},
-      {"bytecode", fuzz_mlir},
-      {"graph", fuzz_steps},
-      {"model", fuzz_steps},
-      {"checkpoint", fuzz_checkpoint},
+      {"wire", fuzz_wire},     {"text", fuzz_text},     {"mlir", fuzz_mlir},
+      {"bytecode", fuzz_mlir}, {"graph", fuzz_steps},   {"model", fuzz_steps},
+      {"dialect", fuzz_steps}, {"events", fuzz_events}, {"checkpoint", fuzz_checkpoint},
   };
   for (size_t i = 0; i < COUNT_OF(targets); i++)
     if (span_is(name, targets[i].name)) return &targets[i];

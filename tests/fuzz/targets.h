@@ -10,6 +10,7 @@ void fuzz_wire(span input);
 void fuzz_text(span input);
 void fuzz_mlir(span input);
 void fuzz_checkpoint(span input);
+void fuzz_events(span input);
 
 /* The input is a graph or a model, after a line that says what to do with it: see steps.c. */
 void fuzz_steps(span input);

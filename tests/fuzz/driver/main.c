@@ -20,10 +20,9 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv) {
   static const struct {
     const char *target;
     mutation *mutate;
-  } mutations[] = {{"graph", mutate_graph},
-                   {"model", mutate_model},
-                   {"mlir", mutate_mlir},
-                   {"checkpoint", mutate_index}};
+  } mutations[] = {{"graph", mutate_graph},    {"model", mutate_model},
+                   {"mlir", mutate_mlir},      {"dialect", mutate_mlir},
+                   {"events", mutate_records}, {"checkpoint", mutate_index}};
   for (int i = 1; i < *argc; i++)
     if (span_starts_with(span_of((*argv)[i]), flag))
       target = fuzz_target_named(span_of((*argv)[i] + strlen(flag)));

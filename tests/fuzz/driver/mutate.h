@@ -45,5 +45,6 @@ void mutate_graph(mutator *m, span input, span other, writer *out);
 void mutate_model(mutator *m, span input, span other, writer *out);
 void mutate_mlir(mutator *m, span input, span other, writer *out);
 void mutate_index(mutator *m, span input, span other, writer *out);
+void mutate_records(mutator *m, span input, span other, writer *out);
 
 #endif

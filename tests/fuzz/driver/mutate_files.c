@@ -170,7 +170,7 @@ void mutate_mlir(mutator *m, span input, span other, writer *out) {
   writer_span(out, span_after(text, (size_t)(old.data - text.data) + (below(m, 8) ? old.size : 0)));
 }
 
-/* Appends the checksum of the block that begins at `start`, and ends with its compression. */
+/* Appends the checksum of all from `start` on. */
 static void seal_block(writer *out, size_t start) {
   crc32c_engine engine;
   crc32c_prepare(&engine);
@@ -180,7 +180,7 @@ static void seal_block(writer *out, size_t start) {
 
 /* Changes the first block of a table, and builds a table with right checksums around it. */
 void mutate_index(mutator *m, span input, span other, writer *out) {
-  enum { FOOTER_SIZE = 48, MAGIC_SIZE = 8, CRC_SIZE = 4 };
+  enum { MAGIC_SIZE = 8, CRC_SIZE = 4 };
   (void)other;
   uint64_t end = 0;
   span footer = table_recognize(input) ? span_after(input, input.size - FOOTER_SIZE) : span_of("");
@@ -205,4 +205,19 @@ void mutate_index(mutator *m, span input, span other, writer *out) {
   for (size_t i = 0; i < COUNT_OF(places); i++) write_varint(out, places[i]);
   while (out->size - footer_start < FOOTER_SIZE - MAGIC_SIZE) writer_char(out, '\0');
   writer_span(out, span_after(input, input.size - MAGIC_SIZE));
+}
+
+/* Changes some records of a TFRecord file, and gives each its right length and checksums. */
+void mutate_records(mutator *m, span input, span other, writer *out) {
+  span rest = input, record, checksum;
+  for (uint64_t size; take_number(&rest, sizeof size, &size) && take_bytes(&rest, 4, &checksum) &&
+                      take_bytes(&rest, size, &record) && take_bytes(&rest, 4, &checksum);) {
+    if (below(m, 2)) record = mutate_bytes(m, record);
+    size = record.size;
+    writer_bytes(out, &size, sizeof size);
+    seal_block(out, out->size - sizeof size);
+    writer_span(out, record);
+    seal_block(out, out->size - record.size);
+  }
+  writer_bytes(out, other.data, below(m, other.size + 1));
 }
