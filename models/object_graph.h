@@ -6,6 +6,9 @@
 #include "graph/names.h"
 #include "models/model.h"
 
+/* Keras 3 saves a second copy of each variable in this list, in another order each time. */
+#define ALL_VARIABLES "_all_variables"
+
 /* Start with the first three fields. `graph` is a clone of the model's, not yet cut or inlined. */
 typedef struct object_graph {
   arena *memory;

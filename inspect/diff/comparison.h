@@ -6,6 +6,7 @@
 #include "inspect/describe.h"
 #include "inspect/diff/diff.h"
 #include "inspect/structure.h"
+#include "models/object_graph.h"
 
 typedef struct comparison {
   equality rules;
@@ -104,8 +105,6 @@ void compare_nodes(comparison *self);
 void compare_functions(comparison *self, const graph_function *a, const graph_function *b);
 
 /* model_graph.c */
-
-#define ALL_VARIABLES "_all_variables"
 
 /* A key of a checkpoint, without the ending that most have. */
 static inline span variable_of_key(span key) {

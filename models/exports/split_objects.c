@@ -73,6 +73,9 @@ static graphferry_status add_calls(splitter *split, const named_object *function
 /* Beside signatures, a variable that one of those takes keeps the symbol that it has without this.
  */
 static graphferry_status name_variable(splitter *split, const named_object *variable) {
+  bool is_spare = variable->names.count == 1 && !split->objects.nodes[variable->id] &&
+                  span_starts_with(span_of(*variable->names.items), ALL_VARIABLES ".");
+  if (is_spare && !split->exports_objects) return GRAPHFERRY_OK;
   model_global *global = ARENA_NEW(split->memory, model_global);
   TRY_ALLOC(split->error, global);
   *global =
