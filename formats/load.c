@@ -150,23 +150,6 @@ graphferry_status load_bytes(graphferry_graph *graph, span bytes, const char *fi
   return model ? model_freeze(model, graph, options, error) : GRAPHFERRY_OK;
 }
 
-static int is_event_file(const struct dirent *entry) {
-  return strstr(entry->d_name, "tfevents") != NULL;
-}
-
-static graphferry_status refuse_folder(const char *folder, graphferry_error *error) {
-  struct dirent **logs;
-  int count = scandir(folder, &logs, is_event_file, alphasort);
-  error_describe(
-      error,
-      "this is a folder, but not a SavedModel: it has no saved_model.pb or saved_model.pbtxt; %s%s",
-      count > 0 ? "for a TensorBoard log, name an event file such as " : "name a file in it",
-      count > 0 ? logs[0]->d_name : "");
-  for (int i = 0; i < count; i++) free(logs[i]);
-  if (count >= 0) free((void *)logs);
-  return GRAPHFERRY_MALFORMED;
-}
-
 /* The message of the SavedModel that `path` is the folder of, or NULL in `*out`. */
 static graphferry_status find_saved_model(arena *memory, const char *path, const char **out,
                                           graphferry_error *error) {
@@ -177,6 +160,28 @@ static graphferry_status find_saved_model(arena *memory, const char *path, const
   }
   *out = NULL;
   return GRAPHFERRY_OK;
+}
+
+/* A server's folder holds a SavedModel for each version, and the last is the newest. */
+static graphferry_status refuse_folder(arena *memory, const char *folder, graphferry_error *error) {
+  struct dirent **entries;
+  const char *advice = "name a file in it";
+  int count = scandir(folder, &entries, NULL, versionsort);
+  for (int i = 0; i < count; i++) {
+    const char *name = entries[i]->d_name, *model = NULL;
+    const char *path = arena_format(memory, "%s/%s", folder, name);
+    if (path && *name != '.') (void)find_saved_model(memory, path, &model, error);
+    if (model) advice = arena_format(memory, "name one of the models in it, such as %s", name);
+    if (strstr(name, "tfevents"))
+      advice = arena_format(memory, "for a TensorBoard log, name an event file such as %s", name);
+    free(entries[i]);
+  }
+  if (count >= 0) free((void *)entries);
+  TRY_ALLOC(error, advice);
+  return error_set(error, GRAPHFERRY_MALFORMED,
+                   "this is a folder, but not a SavedModel: it has no saved_model.pb or "
+                   "saved_model.pbtxt; %s",
+                   advice);
 }
 
 /* The prefix of the checkpoint that `path` names, or NULL in `*out` if it names a graph. */
@@ -196,6 +201,9 @@ static graphferry_status find_checkpoint(arena *memory, const char *path, const 
 static graphferry_status find_file(arena *memory, const char **path, graphferry_error *error) {
   struct stat file;
   bool exists = stat(*path, &file) == 0;
+  if (exists && span_ends_with(span_of(*path), "saved_model_debug_info.pb"))
+    return error_set(error, GRAPHFERRY_MALFORMED,
+                     "this is a SavedModel's debug info; name the model's folder instead");
   if (exists && !S_ISDIR(file.st_mode)) return GRAPHFERRY_OK;
   const char *found;
   TRY(find_saved_model(memory, *path, &found, error));
@@ -204,7 +212,7 @@ static graphferry_status find_file(arena *memory, const char **path, graphferry_
     return GRAPHFERRY_OK;
   }
   TRY(find_checkpoint(memory, *path, &found, error));
-  if (!found) return exists ? refuse_folder(*path, error) : GRAPHFERRY_OK;
+  if (!found) return exists ? refuse_folder(memory, *path, error) : GRAPHFERRY_OK;
   const char *meta = arena_format(memory, "%s.meta", found);
   TRY_ALLOC(error, meta);
   if (access(meta, F_OK) != 0)

@@ -294,12 +294,12 @@ graphferry_status checkpoint_list(const checkpoint *from, checkpoint_entries *ou
   return GRAPHFERRY_OK;
 }
 
+bool checkpoint_is_v1(const checkpoint *from) {
+  return from->is_v1;
+}
+
 graphferry_status checkpoint_verify_files(checkpoint *from, name_list *endings,
                                           graphferry_error *error) {
-  if (from->is_v1)
-    return error_set(error, GRAPHFERRY_UNSUPPORTED,
-                     "a SavedModel cannot hold a V1 checkpoint; name `inputs` and `outputs` to "
-                     "save the frozen graph as one");
   for (size_t i = 0; i < from->listed.count; i++) {
     stored_tensor *tensor = from->listed.items[i];
     const dtype_info *info = dtype_describe(tensor->record->dtype);

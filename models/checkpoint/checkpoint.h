@@ -35,7 +35,9 @@ graphferry_status checkpoint_decode(arena *memory, span index, const char *prefi
 graphferry_status checkpoint_read(checkpoint *from, span key, span slice_text, TensorProto **out,
                                   graphferry_error *error);
 
-/* Verifies every value, and appends what follows the prefix in the name of each file. */
+bool checkpoint_is_v1(const checkpoint *from);
+
+/* Verifies every value, and appends what follows the prefix in the name of each file of V2. */
 graphferry_status checkpoint_verify_files(checkpoint *from, name_list *endings,
                                           graphferry_error *error);
 

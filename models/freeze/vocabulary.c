@@ -74,10 +74,12 @@ static graphferry_status read_lines(arena *memory, span text, const graph_node *
       return error_set(error, GRAPHFERRY_MALFORMED, "line %" PRId64 " has no column %" PRId64,
                        *count + 1, index);
     } else if (index == LINE_NUMBER || !add_element(element, dtype, out)) {
-      return error_set(error, GRAPHFERRY_MALFORMED, "line %" PRId64 " does not hold a %s",
-                       *count + 1, dtype_enum_name(dtype));
+      return error_set(error, GRAPHFERRY_MALFORMED,
+                       "line %" PRId64 " does not hold a %s, but '%.*s'", *count + 1,
+                       dtype_enum_name(dtype), SPAN_FORMAT(element));
     }
   }
+  if (!*count) return error_set(error, GRAPHFERRY_MALFORMED, "it is empty");
   if (*count < wanted)
     return error_set(error, GRAPHFERRY_MALFORMED,
                      "it has %" PRId64 " lines, but the model wants %" PRId64, *count, wanted);

@@ -170,6 +170,30 @@ static graphferry_status write_checkpoint(saver *save, arena *scratch,
   return output_folder_end(save->folder, data, save->error);
 }
 
+static bool restores_only_v1(const graph_node *node) {
+  return node_has_trait(node, TRAIT_RESTORES) && !text_equal(node->op, "RestoreV2");
+}
+
+/* A server skips a checkpoint that has no index. */
+static graphferry_status rewrite_v1_checkpoint(saver *save, arena *scratch, checkpoint *from) {
+  if (graph_any_node(save->model->graph, restores_only_v1))
+    return error_set(save->error, GRAPHFERRY_UNSUPPORTED,
+                     "its saver reads only V1 checkpoints, which a SavedModel cannot hold; name "
+                     "`inputs` and `outputs` to freeze it, or to import it with `keep_variables`");
+  checkpoint_entries entries;
+  checkpoint_values values = {0};
+  TRY(checkpoint_list(from, &entries, save->error));
+  for (size_t i = 0; i < entries.count; i++) {
+    TensorProto *tensor;
+    const char *key = arena_text(scratch, entries.items[i].key);
+    TRY_ALLOC(save->error, key);
+    TRY_AT(save->error, checkpoint_read(from, span_of(key), span_of(""), &tensor, save->error),
+           "'%s'", key);
+    TRY_ALLOC(save->error, !*key || VECTOR_PUSH(scratch, &values, (checkpoint_value){key, tensor}));
+  }
+  return write_checkpoint(save, scratch, &values);
+}
+
 /* A checkpoint's files do not hold their own names, so they are copied as they are. */
 static graphferry_status add_checkpoint(saver *save, arena *scratch) {
   const graphferry_model *model = save->model;
@@ -189,6 +213,7 @@ static graphferry_status add_checkpoint(saver *save, arena *scratch) {
   checkpoint *from;
   name_list endings = {0};
   TRY(model_open_checkpoint(scratch, model, &save->options->listener, &from, save->error));
+  if (checkpoint_is_v1(from)) return rewrite_v1_checkpoint(save, scratch, from);
   TRY(checkpoint_verify_files(from, &endings, save->error));
   for (size_t i = 0; i < endings.count; i++)
     TRY(add_copy(save, arena_format(save->memory, SAVED_MODEL_CHECKPOINT "%s", endings.items[i]),

@@ -105,8 +105,6 @@ def true_reason(path: Path, meta: Any, message: str) -> str | None:
     ops = {node.op for node in nodes}
     if "checkpoint is missing" in message and not index.exists():
         return "no checkpoint"
-    if "V1 checkpoint" in message and ops & {"Restore", "RestoreSlice"}:
-        return "V1 checkpoint"
     writer = re.search(r"\((\w*(?:Assign|Apply|Scatter)\w*)\): variable .* writes it", message)
     if writer and writer[1] in ops:
         return "writes a variable"

@@ -514,10 +514,10 @@ class SessionTest(ModelTest):
         binary.unlink()
         self.assertEqual(graphferry("convert", self.model).stdout, expected)
 
-    def test_updating_a_moving_average_is_refused(self):
+    def test_a_moving_average_that_the_output_reads_is_refused(self):
         average = v1.get_variable("average", [6], use_resource=False)
         with tf.control_dependencies([v1.assign_sub(average, self.x[0])]):
-            y = self.x + 1
+            y = self.x + average.read_value()
         self.save_session(y)
         self.assert_refused("AssignSub.*variable 'average' cannot be frozen: this node writes it")
 
@@ -527,12 +527,19 @@ class SessionTest(ModelTest):
         self.save_session(self.x * local)
         self.assert_refused("variable 'local' cannot be frozen: it has no value")
 
-    def test_a_v1_checkpoint_is_refused(self):
-        tf.identity(v1.get_variable("w", [6], use_resource=False), "y")
+    def test_a_v1_checkpoint(self):
+        parts = v1.fixed_size_partitioner(2)
+        w = v1.get_variable("w", [6], partitioner=parts, use_resource=False)
+        y = tf.identity(tf.convert_to_tensor(w), "y")
         with v1.Session() as session:
             session.run(v1.global_variables_initializer())
             v1.train.Saver(write_version=1).save(session, str(self.meta.with_suffix("")))
-        self.assert_refused("variable 'w'.*V1 checkpoint", "--outputs", "y", path=self.meta)
+            expected = session.run(y)
+        self.assert_frozen_gives(self.meta, ["--outputs", "y"], {}, {"y": expected})
+        graphferry("convert", self.meta, "-o", f"{self.model}/")
+        with tf.Graph().as_default(), v1.Session() as session:
+            v1.saved_model.load(session, ["serve"], str(self.model))
+            self.assert_same_values([session.run("y:0")], [expected])
 
 
 if __name__ == "__main__":
