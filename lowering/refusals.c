@@ -4,9 +4,9 @@
 
 static const char cut_it_off[] = "feed its result with `inputs`, or stop before it with `outputs`";
 
-void refuse_unlowered_type(builder *b, DataType dtype) {
+void *refuse_unlowered_type(builder *b, DataType dtype) {
   const dtype_info *type = dtype_describe(dtype);
-  refuse(b, "%s values are not lowered; %s", type ? type->name : "untyped", cut_it_off);
+  return refuse(b, "%s values are not lowered; %s", type ? type->name : "untyped", cut_it_off);
 }
 
 /* DT_INVALID if every input and output has a type that is lowered. */

@@ -17,7 +17,8 @@ typedef VECTOR(refusal) refusal_list;
 /* For a node whose op has neither a rule nor a decomposition. */
 void refuse_unlowered_op(builder *b, const graph_node *node);
 
-void refuse_unlowered_type(builder *b, DataType dtype);
+/* Gives NULL, as `refuse` does. */
+void *refuse_unlowered_type(builder *b, DataType dtype);
 
 /* Lists the nodes by op, each once, in `out` or, if that is NULL, to the listener. Gives
  * GRAPHFERRY_INCOMPATIBLE unless memory runs out. */

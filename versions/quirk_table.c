@@ -103,7 +103,7 @@ const quirk quirk_table[] = {
     {"BiasAddGrad", "1.14", "2.6", QUIRK_MISCOMPUTES, "is wrong for channels first above five axes",
      if_channels_first_above_five_axes, .avoid = decompose_node},
     {"StridedSliceGrad", "1.10", "1.14", QUIRK_MISCOMPUTES, "is wrong above seven axes",
-     if_gives_above_seven_axes, .avoid = expand_slice_gradient},
+     if_gives_above_seven_axes, .avoid = decompose_slice_gradient},
 
     {"Conv2DBackpropInput", "1.10", "1.14", QUIRK_DOES_NOT_LOAD, "needs four input sizes",
      if_two_sizes, .avoid = complete_input_sizes},

@@ -206,6 +206,7 @@ const lowering_rule call_rule = CONTROL(NULL, lower_call, "?");
 
 const lowering_rule control_flow_rules[] = {
     RULE("Assert", lower_assert, "*-"),
+    CONTROL("BatchFunction", lower_call, "?"),
     CONTROL("Case", lower_conditional, "*?"),
     CONTROL("If", lower_conditional, "*?"),
     CONTROL("PartitionedCall", lower_call, "?"),

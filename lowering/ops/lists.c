@@ -1,6 +1,7 @@
 /* TensorLists and TensorArrays, as one tensor whose first dimension counts the items. An item that
  * was never written is zeros. A TensorArray's items travel in its flow, which orders its ops. */
 #include "lowering/ops/rule.h"
+#include "lowering/refusals.h"
 
 static bool is_array(const operation *op) {
   return op->in[0]->kind == TENSOR_HANDLE;
@@ -60,8 +61,7 @@ static tensor *zeros_of(builder *b, const tensor *list, dims item) {
 
 static tensor *create(builder *b, const operation *op, scalar length, tensor *extents) {
   DataType dtype = attr_as_type(node_attr(op->node, extents ? "element_dtype" : "dtype"));
-  if (!dtype_is_lowered(dtype))
-    return refuse(b, "a list of %s is not lowered", dtype_enum_name(dtype));
+  if (!dtype_is_lowered(dtype)) return refuse_unlowered_type(b, dtype);
   tensor *list = blank_list(b, dtype, length);
   dims item;
   return declared_shape(b, op, extents, &item) ? with_kind(b, zeros_of(b, list, item), TENSOR_LIST)

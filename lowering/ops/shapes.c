@@ -1,13 +1,13 @@
 /* Ops that make tensors, tell their shapes, or give them new ones. */
 #include "lowering/ops/rule.h"
+#include "lowering/refusals.h"
 
 static tensor *lower_const(builder *b, const operation *op) {
   if (output_dtype(op, 0) == DT(STRING)) return tensor_create(b, (tensor){.kind = TENSOR_TEXT});
   const TensorProto *proto = attr_as_tensor(node_attr(op->node, "value"));
   if (!proto || proto->dtype != output_dtype(op, 0))
     return refuse(b, "its value is not of its type");
-  if (!dtype_is_lowered(proto->dtype))
-    return refuse(b, "the type %s is not lowered", dtype_enum_name(proto->dtype));
+  if (!dtype_is_lowered(proto->dtype)) return refuse_unlowered_type(b, proto->dtype);
   tensor *made = pointer_map_get(&b->constants, proto);
   tensor_view *view = made ? NULL : BUILDER_ARRAY(b, tensor_view, 1);
   if (!view) return made;

@@ -98,11 +98,7 @@ static tensor *lower_strided_update(builder *b, const operation *op) {
   if (op->rule->variant)
     into = read_shape(b, into, &extents) ? build_zeros(b, update->dtype, extents) : NULL;
   if (!into || !read_strided_slice(b, op, into->shape, &part, &result)) return NULL;
-  if (!goes_forward(part.strides)) {
-    if (op->rule->variant)
-      return refuse(b, "it is lowered only for strides that are positive constants");
-    return lower_decomposed(op);
-  }
+  if (!goes_forward(part.strides)) return lower_decomposed(op);
   (void)same_dims(b, broadcast_dims(b, result, update->shape), result);
   if (b->refusal) return NULL;
   update = build_reshape(b, build_broadcast(b, update, result), part.sizes);

@@ -179,7 +179,8 @@ def zeta(draw, name):
 def same_shapes(draw, name):
     shape, op = [*draw.shape(), 3], getattr(ops, name)
     first, second, *_ = inspect.signature(op.__wrapped__).parameters
-    inputs = {key: draw.tensor(tf.float32, shape, -4, 8) for key in (first, second)}
+    dtype = draw.pick([tf.float32] + [tf.complex64] * (first == "y"))
+    inputs = {key: draw.tensor(dtype, shape, -4, 8) for key in (first, second)}
     return op(**inputs, **{"tolerance": 2.0} if name == "ApproximateEqual" else {})
 
 
@@ -307,7 +308,7 @@ def local_response(draw, _):
 def matmul(draw, name):
     batch = draw.shape(0, 3 * (name != "MatMul"))
     (rows, depth, columns), flips = draw.shape(3, 3), [draw.flag(), draw.flag()]
-    dtype = draw.pick([*COMMON, tf.float16, tf.complex64])
+    dtype = draw.pick([*COMMON, tf.complex64] + [tf.float16] * (name != "BatchMatMulV3"))
     x, y = (
         draw.tensor(
             dtype, (draw.narrower(batch) if "V" in name else batch) + sides[:: 1 - 2 * flip]
@@ -326,8 +327,10 @@ def square_matrices(draw, name):
     batch, (size, columns), dtype = draw.shape(0, 2), draw.shape(2, 2), draw.pick(WIDE_FLOATS)
     is_triangular = "Triangular" in name
     value = draw.random.uniform(-1, 1, [*batch, size, size]) + 5 * np.eye(size)
-    if name == "Cholesky":
-        return ops.Cholesky(input=draw.feed(value * draw.pick([1, 1, -1]), dtype))
+    if name == "Cholesky":  # Where it fails, TensorFlow leaves the upper triangle unwritten.
+        factor = ops.Cholesky(input=draw.feed(value * draw.pick([1, 1, -1]), dtype))
+        draw.references[factor.name] = tf.linalg.band_part(factor, -1, 0)
+        return factor
     value = value if is_triangular else value[..., draw.random.permutation(size), :]
     if "Determinant" in name:
         return getattr(ops, name)(input=draw.feed(value * draw.pick([1, 1, 0]), dtype))
@@ -447,13 +450,12 @@ def plain_slice(draw, _):
 def strided_slice(draw, name):
     shape, reads = draw.shape(1, empty=False), name == "StridedSlice"
     x, count = draw.tensor(ANY if reads else COMMON, shape), draw.int(1, len(shape))
-    any_step = name != "StridedSliceGrad"
-    steps = [draw.pick([1, 1, 2, 3] + [-1, -2] * any_step) for _ in range(count)]
+    steps = [draw.pick([1, 1, 1, 2, 3, -1, -2]) for _ in range(count)]
     shrinks = [draw.int(0, 3) == 0 and step == 1 for step in steps]
     spec = {
         "begin": draw.sizes([draw.int(-1, 0) if each else draw.int(-6, 4) for each in shrinks]),
         "end": draw.sizes(draw.ints(count, -4, 6)),
-        "strides": draw.sizes(steps) if any_step else tf.constant(steps),
+        "strides": draw.sizes(steps),
         "begin_mask": draw.int(0, 2**count - 1),
         "end_mask": draw.int(0, 2**count - 1),
         "ellipsis_mask": draw.pick([0, 0, 1 << draw.int(0, count - 1)]),

@@ -132,6 +132,7 @@ static const struct {
     {"SqrtGrad", decompose_sqrt_grad},
     {"Square", decompose_square},
     {"SquaredDifference", decompose_squared_difference},
+    {"StridedSliceGrad", decompose_slice_gradient},
     {"TanhGrad", decompose_tanh_grad},
     {"TensorStridedSliceUpdate", decompose_slice_update},
     {"ToBool", decompose_to_bool},

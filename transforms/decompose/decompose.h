@@ -96,7 +96,7 @@ graph_edge ragged_row_ids(rewriter *rewrite, graph_edge splits, graph_edge value
 
 /* checks.c, decode_image.c, indexing.c */
 decomposition decompose_to_bool, expand_ensure_shape, expand_lenient_comparison,
-    expand_decode_image, decompose_slice_update, expand_slice_gradient, expand_batched_gather,
+    expand_decode_image, decompose_slice_update, decompose_slice_gradient, expand_batched_gather,
     expand_scatter_update, expand_scatter_max, expand_scatter_min, expand_scatter_add,
     expand_scatter_sub;
 bool node_checks_indices(const graph_node *node);

@@ -50,9 +50,10 @@ bool decompose_softsign_grad(rewriter *rewrite) {
                  EMIT(rewrite, "Square", EMIT(rewrite, "Add", size, rewrite_scalar(rewrite, 1))));
 }
 
-/* The gradients below take the function's result, and then the gradient of that. */
+/* The gradients below take the function's result, and then the gradient of that. The kernels of the
+ * first two take no conjugate. */
 static bool times_gradient(rewriter *rewrite, graph_edge slope) {
-  return REPLACE(rewrite, "Mul", rewrite_input(rewrite, 1), rewrite_conjugate(rewrite, slope));
+  return REPLACE(rewrite, "Mul", rewrite_input(rewrite, 1), slope);
 }
 
 bool decompose_sigmoid_grad(rewriter *rewrite) {
@@ -68,18 +69,18 @@ bool decompose_tanh_grad(rewriter *rewrite) {
 }
 
 bool decompose_reciprocal_grad(rewriter *rewrite) {
-  graph_edge y = rewrite_input(rewrite, 0);
+  graph_edge y = rewrite_conjugate(rewrite, rewrite_input(rewrite, 0));
   return times_gradient(rewrite, EMIT(rewrite, "Neg", EMIT(rewrite, "Mul", y, y)));
 }
 
 bool decompose_sqrt_grad(rewriter *rewrite) {
-  return times_gradient(
-      rewrite, EMIT(rewrite, "RealDiv", rewrite_scalar(rewrite, 0.5), rewrite_input(rewrite, 0)));
+  graph_edge y = rewrite_conjugate(rewrite, rewrite_input(rewrite, 0));
+  return times_gradient(rewrite, EMIT(rewrite, "RealDiv", rewrite_scalar(rewrite, 0.5), y));
 }
 
 bool decompose_rsqrt_grad(rewriter *rewrite) {
-  graph_edge y = rewrite_input(rewrite, 0),
-             cube = EMIT(rewrite, "Mul", EMIT(rewrite, "Mul", y, y), y);
+  graph_edge y = rewrite_conjugate(rewrite, rewrite_input(rewrite, 0));
+  graph_edge cube = EMIT(rewrite, "Mul", EMIT(rewrite, "Mul", y, y), y);
   return times_gradient(rewrite, EMIT(rewrite, "Mul", cube, rewrite_scalar(rewrite, -0.5)));
 }
 

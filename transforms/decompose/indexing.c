@@ -142,7 +142,7 @@ static graph_edge sliced_places(rewriter *rewrite, graph_edge sizes) {
   return places;
 }
 
-bool expand_slice_gradient(rewriter *rewrite) {
+bool decompose_slice_gradient(rewriter *rewrite) {
   enum { SIZES = 0, GRADIENT = 4 };
   graph_edge sizes = rewrite_cast(rewrite, rewrite_input(rewrite, SIZES), DT(INT32));
   graph_edge places = sliced_places(rewrite, sizes), count = rewrite_product(rewrite, sizes);

@@ -11,3 +11,16 @@ func.func @tail(%x: tensor<4xf32>, %size: tensor<1xi32>) -> tensor<?xf32> {
   %y = "tf.Slice"(%x, %start, %size) : (tensor<4xf32>, tensor<1xi32>, tensor<1xi32>) -> tensor<?xf32>
   return %y : tensor<?xf32>
 }
+
+// TensorFlow Serving's batching changes no value.
+// RUN: graphferry lower %s --entry batched | FileCheck %s --check-prefix=BATCHED
+// BATCHED: math.tanh
+func.func @batched(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %y = "tf.BatchFunction"(%x) {f = @squash, num_batch_threads = 1, max_batch_size = 8, batch_timeout_micros = 10, operandSegmentSizes = array<i32: 1, 0>} : (tensor<?xf32>) -> tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+
+func.func private @squash(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %y = "tf.Tanh"(%x) : (tensor<?xf32>) -> tensor<?xf32>
+  return %y : tensor<?xf32>
+}
