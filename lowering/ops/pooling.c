@@ -142,6 +142,16 @@ static tensor *lower_dilation(builder *b, const operation *op) {
   return each.result;
 }
 
+/* Where the strides of ExtractVolumePatches leave elements over, SAME skips half of those first. */
+static dims center_patches(builder *b, const window *w, dims source) {
+  for (size_t i = 0, axis = 1; i < w->sizes.rank; i++, axis++) {
+    scalar covered = add(b, times(b, plus(b, w->output.at[axis], -1), w->strides[i]), w->sizes.at[i]);
+    scalar left_over = maximum(b, subtract(b, w->input.at[axis], covered), index_of(b, 0));
+    source.at[axis] = add(b, source.at[axis], divide(b, left_over, index_of(b, 2)));
+  }
+  return source;
+}
+
 static tensor *lower_patches(builder *b, const operation *op) {
   tensor *x = op->in[0];
   size_t channels = x->shape.rank - 1;
@@ -153,7 +163,9 @@ static tensor *lower_patches(builder *b, const operation *op) {
   while (loop_next(&each)) {
     dims at = dims_append(b, dims_range(each.position, 0, channels),
                           each.position.at[each.position.rank - 1]);
-    each.value = read_element(b, x, window_source(b, &w, at, dims_from(each.position, channels)));
+    at = window_source(b, &w, at, dims_from(each.position, channels));
+    if (w.sizes.rank == 3 && attr_is(op, "padding", "SAME")) at = center_patches(b, &w, at);
+    each.value = read_element(b, x, at);
   }
   return build_reshape(b, each.result, dims_with(w.output, channels, dims_product(b, patch)));
 }

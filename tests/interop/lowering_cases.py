@@ -395,7 +395,7 @@ def reshape(draw, _):
 
 @case("ExpandDims", "Squeeze", "Transpose", "ConjugateTranspose", "ReverseV2", "EnsureShape")
 def axes_moved(draw, name):
-    shape = draw.shape()
+    shape = draw.shape(name == "ConjugateTranspose")  # A scalar crashes oneDNN.
     ones = [axis for axis, size in enumerate(shape) if size == 1 and draw.flag()]
     x = draw.tensor(ANY, shape, known=name == "Squeeze" and not ones or ())
     order = tf.constant(draw.random.permutation(len(shape)), tf.int32)
@@ -716,6 +716,8 @@ def window(draw, rank, explicit=False, dilated=False):
     """Spatial sizes of an input and of a window that fits it, and attributes."""
     sizes, strides = draw.ints(rank, 1, 3), draw.ints(rank, 1, 3)
     padding = draw.pick(["SAME", "VALID"] + ["EXPLICIT"] * explicit)
+    if rank == 3 and padding == "SAME":  # For longer strides, TensorFlow's own kernels disagree.
+        strides = [min(stride, size + 1) for stride, size in zip(strides, sizes, strict=True)]
     attributes = {"strides": [1, *strides, 1], "padding": padding}
     dilations = [1] * rank
     if dilated and draw.flag():
@@ -884,6 +886,13 @@ def patches(draw, name):
     if name == "Dilation2D":
         return ops.Dilation2D(input=x, filter=draw.tensor(x.dtype, [*sizes, 3]), **attributes)
     return ops.ExtractImagePatches(images=x, ksizes=[1, *sizes, 1], **attributes)
+
+
+@case("ExtractVolumePatches")
+def volume_patches(draw, _):
+    x = draw.tensor(COMMON, [2, *draw.ints(3, 2, 8), 2])
+    sizes, strides = [1, *draw.ints(3, 1, 2), 1], [1, *draw.ints(3, 1, 5), 1]
+    return tf.extract_volume_patches(x, sizes, strides, draw.pick(["SAME", "SAME", "VALID"]))
 
 
 @case("ResizeBilinear", "ResizeNearestNeighbor", "ResizeBicubic", "ResizeArea")
@@ -1107,6 +1116,43 @@ def stack_of_items(draw, _):
     rest, last = ops.TensorListPopBack(input_handle=items, **declared)
     stacked = ops.TensorListStack(input_handle=items, **declared)
     return [last, stacked, ops.TensorListLength(input_handle=rest)]
+
+
+@case("TensorListSplit")
+def list_of_parts(draw, _):
+    count, rows = draw.ints(2, 1, 3)
+    x, order = draw.tensor(COMMON, [count * rows, 2]), draw.random.permutation(count)
+    declared = {"element_shape": -1, "element_dtype": x.dtype}
+    parts = ops.TensorListSplit(tensor=x, element_shape=-1, lengths=draw.sizes([rows] * count, tf.int64))
+    stacked = ops.TensorListStack(input_handle=parts, **declared)
+    moved = ops.TensorListScatterV2(
+        tensor=stacked, indices=draw.sizes(order), element_shape=[rows, 2], num_elements=-1
+    )
+    resized = ops.TensorListResize(input_handle=moved, size=draw.sizes(draw.int(1, 4)))
+    return [
+        *ops.TensorListConcat(input_handle=moved, element_dtype=x.dtype),
+        ops.TensorListStack(input_handle=resized, **declared),
+        ops.TensorListElementShape(input_handle=moved, shape_type=tf.int32),
+    ]
+
+
+@case("SpaceToBatch", "Conv", "SparseMatMul", "ToBool", "RaggedBincount", "QuantizeAndDequantizeV3")
+def other_spellings(draw, name):
+    x, borders = draw.tensor(tf.float32, [2, 3, 4, 2]), [[0, 1], [2, 0]]
+    if name == "SpaceToBatch":
+        y = ops.SpaceToBatch(input=x, paddings=borders, block_size=2)
+        return [y, ops.BatchToSpace(input=y, crops=borders[::-1], block_size=2)]
+    if name == "Conv":
+        weights = draw.tensor(x.dtype, [2, 2, 2, 3])
+        return ops.Conv(input=x, filter=weights, strides=[1, 2, 1, 1], padding="SAME")
+    if name == "SparseMatMul":
+        return ops.SparseMatMul(a=x[0, 0], b=x[1, 0], transpose_a=True)
+    if name == "ToBool":
+        return ops.ToBool(input=draw.tensor(COMMON, draw.shape(0, 1), 0, 1))
+    if name == "RaggedBincount":
+        rows = tf.ragged.range(draw.indices([3], 5, tf.int32))
+        return [tf.math.bincount(rows, axis=-1), rows.to_tensor(9)]
+    return ops.QuantizeAndDequantizeV3(input=x, input_min=-3.0, input_max=2.0, num_bits=4)
 
 
 @case("TensorArrayV3", "Switch")
