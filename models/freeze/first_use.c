@@ -73,15 +73,24 @@ static bool add_conditional(freezer *freeze, graph_node **start, graph_node **fi
          graph_add_control(freeze->graph, freeze->initializer, *ready);
 }
 
-/* Whether `node` is where a handle passes from what loading runs to what only the results run. */
-static bool takes_loaded_resource(const load_trace *trace, const bool *loads,
-                                  const graph_node *node) {
+/* Makes `node` wait for `ready` if it is where a handle passes from what loading runs to what only
+ * the results run. A call waits through its handle: with a control input, Grappler would no longer
+ * make the inlined body wait for the call's other inputs. */
+static bool wait_for_handles(freezer *freeze, const load_trace *trace, const bool *loads,
+                             graph_node *node, graph_node *ready) {
   for (size_t k = 0; k < node->inputs.count; k++) {
-    graph_edge input = node->inputs.items[k];
-    if (loads[input.node->id] && node_is_resource(load_trace_origin(trace, input).node))
-      return true;
+    graph_edge *input = &node->inputs.items[k];
+    if (!loads[input->node->id] || !node_is_resource(load_trace_origin(trace, *input).node))
+      continue;
+    if (!node_calls_function(node) || edge_type(*input).dtype != DT(RESOURCE))
+      return graph_add_control(freeze->graph, node, ready);
+    graph_node *handle = add_op(freeze, "handle", "Identity", NULL, 0, NULL);
+    if (!handle || !node_replace_with_identity(freeze->graph, handle, *input, DT(RESOURCE)) ||
+        !graph_add_control(freeze->graph, handle, ready))
+      return false;
+    *input = (graph_edge)OUT(handle, 0);
   }
-  return false;
+  return true;
 }
 
 /* Puts a step into the conditional. What it takes from outside must come before that starts, or
@@ -150,9 +159,9 @@ bool freezer_fill_on_first_use(freezer *freeze, const load_trace *trace, const b
     graph_node *node = function_node(freeze->main, id);
     if (once[id] && !run_once(freeze, node, once, start, first_run)) return false;
     if (loads[id] || !by_results[id]) continue;
-    bool waits =
-        takes_loaded_resource(trace, loads, node) || (opened_by_name && node_calls_function(node));
-    if (!note_if_listed(freeze->scratch, &keys, node, &waits) ||
+    bool waits = opened_by_name && node_calls_function(node);
+    if (!wait_for_handles(freeze, trace, loads, node, ready) ||
+        !note_if_listed(freeze->scratch, &keys, node, &waits) ||
         (waits && !graph_add_control(graph, node, ready)))
       return false;
   }

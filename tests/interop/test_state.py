@@ -37,6 +37,9 @@ class RandomPrograms(ProgramTest):
         # Grappler would feed the Case in this program's nested If from a dead output.
         self.check(Frozen(), only=[115])
 
+    def test_a_call_that_waits_for_tables_still_waits_for_its_inputs(self):
+        self.check(Frozen(), only=[339] * 3)
+
     def test_writes_around_a_stateless_call_do_not_race(self):
         program, path = Program(351), Path()
         expected = path.expected(program)
