@@ -155,11 +155,11 @@ void arena_watch(arena *memory, const graphferry_listener *listener) {
   memory->bytes_since_asked = BYTES_BETWEEN_ASKING;
 }
 
-graphferry_status arena_unwatch(arena *memory, graphferry_status status, graphferry_error *error) {
-  if (memory->is_cancelled) status = error_cancelled(error);
+bool arena_end_watch(arena *memory) {
+  bool was_cancelled = memory->is_cancelled;
   memory->watcher = NULL;
   memory->is_cancelled = false;
-  return status;
+  return was_cancelled;
 }
 
 void arena_watch_with(arena *memory, arena *owner) {

@@ -44,8 +44,14 @@ void arena_watch_with(arena *memory, arena *owner);
 /* For each step of a long loop that allocates nothing here. */
 bool arena_is_cancelled(arena *memory);
 
-/* Gives GRAPHFERRY_CANCELLED if that happened, and otherwise `status`. */
-graphferry_status arena_unwatch(arena *memory, graphferry_status status, graphferry_error *error);
+/* Ends the watch, and tells whether the work was cancelled. */
+bool arena_end_watch(arena *memory);
+
+/* The same as a status. It is inline so that static analysis sees that a failure stays one. */
+static inline graphferry_status arena_unwatch(arena *memory, graphferry_status status,
+                                              graphferry_error *error) {
+  return arena_end_watch(memory) ? error_cancelled(error) : status;
+}
 
 /* For input.h: the arena, and its later children, hold copies of files rather than mappings. */
 void arena_forbid_mapped_files(arena *memory);

@@ -145,7 +145,8 @@ static tensor *lower_dilation(builder *b, const operation *op) {
 /* Where the strides of ExtractVolumePatches leave elements over, SAME skips half of those first. */
 static dims center_patches(builder *b, const window *w, dims source) {
   for (size_t i = 0, axis = 1; i < w->sizes.rank; i++, axis++) {
-    scalar covered = add(b, times(b, plus(b, w->output.at[axis], -1), w->strides[i]), w->sizes.at[i]);
+    scalar covered =
+        add(b, times(b, plus(b, w->output.at[axis], -1), w->strides[i]), w->sizes.at[i]);
     scalar left_over = maximum(b, subtract(b, w->input.at[axis], covered), index_of(b, 0));
     source.at[axis] = add(b, source.at[axis], divide(b, left_over, index_of(b, 2)));
   }

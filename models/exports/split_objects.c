@@ -106,7 +106,8 @@ graphferry_status split_add_object_calls(splitter *split) {
                   "the model's custom gradients are left out; only training needs them");
   named_objects all;
   TRY_ALLOC(split->error, object_graph_name_objects(split->memory, split->model, &all));
-  for (named_object *each = all.items; each && each < all.items + all.count; each++) {
+  for (size_t object = 0; object < all.count; object++) {
+    named_object *each = &all.items[object];
     size_t chosen = 0;
     for (size_t i = 0; i < each->names.count; i++)
       if (split_is_chosen(split, each->names.items[i]))

@@ -1123,7 +1123,9 @@ def list_of_parts(draw, _):
     count, rows = draw.ints(2, 1, 3)
     x, order = draw.tensor(COMMON, [count * rows, 2]), draw.random.permutation(count)
     declared = {"element_shape": -1, "element_dtype": x.dtype}
-    parts = ops.TensorListSplit(tensor=x, element_shape=-1, lengths=draw.sizes([rows] * count, tf.int64))
+    parts = ops.TensorListSplit(
+        tensor=x, element_shape=-1, lengths=draw.sizes([rows] * count, tf.int64)
+    )
     stacked = ops.TensorListStack(input_handle=parts, **declared)
     moved = ops.TensorListScatterV2(
         tensor=stacked, indices=draw.sizes(order), element_shape=[rows, 2], num_elements=-1
