@@ -75,6 +75,16 @@ bool declare_argument_types(arena *memory, const graph_function *function) {
   return true;
 }
 
+bool declare_handle_data(arena *memory, const graph_function *function, size_t index,
+                         value_type *type) {
+  const OpDef *signature = function->extra_fields ? function->extra_fields->signature : NULL;
+  if (!signature || signature->n_input_arg != function->arguments.count || type->subtype_count)
+    return true;
+  const ArgDef *arg = signature->input_arg[index];
+  return type->dtype != DT(RESOURCE) || arg->n_handle_data != 1 ||
+         take_subtype(memory, arg->handle_data[0]->dtype, arg->handle_data[0]->shape, type);
+}
+
 /* A shape attribute, or an item of a list of them. NULL if there is none. */
 static const TensorShapeProto *shape_in(const AttrValue *value, size_t index) {
   const AttrValue__ListValue *list = attr_as_list(value);

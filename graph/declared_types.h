@@ -18,6 +18,11 @@ bool declare_recorded_type(arena *memory, const graph_node *node, size_t port, v
 /* Refines the arguments of a library function. Its _input_shapes, if any, override their own. */
 bool declare_argument_types(arena *memory, const graph_function *function);
 
+/* Refines `type`, that of a resource argument, by the handle data of the function's signature.
+ * TensorFlow's importer does not. */
+bool declare_handle_data(arena *memory, const graph_function *function, size_t index,
+                         value_type *type);
+
 /* The attribute that gives the shapes of the node's outputs, or NULL. TensorFlow's importer
  * heeds it only if `*tensorflow_heeds`, and otherwise loses it. */
 const char *declared_shape_attr(const graph_node *node, bool *tensorflow_heeds);

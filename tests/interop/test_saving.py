@@ -22,6 +22,7 @@ layers = keras.layers
 def save_networks(folder):
     x = keras.Input((8, 8, 3), name="x")
     y = layers.BatchNormalization()(layers.Conv2D(4, 3, activation="swish")(x))
+    y = layers.Conv2DTranspose(2, 2)(y)  # Its groups follow only from the variables' shapes.
     y = layers.Dense(2, "softmax")(layers.Dropout(0.2)(layers.Flatten()(layers.MaxPool2D()(y))))
     keras.Model(x, y).export(folder / "convolution", verbose=False)
     x = keras.Input((5, 3), name="x")

@@ -1,6 +1,7 @@
 /* Infers a whole graph: each function once, after all its callers, for the join of their calls. */
 #include "graph/references.h"
 #include "transforms/effects.h"
+#include "graph/declared_types.h"
 #include "transforms/shapes/inference.h"
 
 typedef struct graph_inference {
@@ -49,6 +50,22 @@ static void note_call(void *user, function_plan *callee, const fact *arguments,
   if (--callee->unseen_callers == 0 && !VECTOR_PUSH(store->memory, &state->ready, callee)) {
     store->exhausted = true;
   }
+}
+
+/* A function that the main one names in an attribute of its own is also called from outside the
+ * graph, as by a loaded model's Python objects, with the arguments that it declares. */
+static graphferry_status note_outside_call(void *user, const NameAttrList *named) {
+  graph_inference *state = user;
+  fact_store *store = &state->shared->store;
+  const graph_function *function = graph_find_function(state->shared->graph, named->name);
+  fact *declared = function ? STORE_ARRAY(store, fact, function->arguments.count) : NULL;
+  if (!declared) return GRAPHFERRY_OK;
+  for (size_t i = 0; i < function->arguments.count; i++) {
+    declared[i].type = *function->arguments.items[i]->outputs;
+    store->exhausted |= !declare_handle_data(store->memory, function, i, &declared[i].type);
+  }
+  note_call(state, &state->shared->plans[function->id], declared, true);
+  return GRAPHFERRY_OK;
 }
 
 /* Makes the passed arguments no sharper than the declared ones. */
@@ -146,6 +163,10 @@ bool infer_facts(inference *shared) {
     if (!list_loop_merges(shared->store.memory, &shared->plans[i])) return false;
   count_references(shared->graph, shared->plans);
   shared->plans[0].always_runs = true;
+  state.caller = &shared->plans[0];
+  attr_map own_attrs = graph_main(shared->graph)->attrs;
+  for (size_t i = 0; i < own_attrs.count; i++)
+    (void)attr_visit_functions(own_attrs.entries[i]->value, note_outside_call, &state);
 
   /* First the functions that nothing calls; then those that are called in ways we do not follow. */
   for (size_t pass = 0; pass < 2; pass++) {
