@@ -1,6 +1,7 @@
 """--optimize keeps what a graph computes, and the state that it leaves."""
 
 import collections
+import itertools
 
 import optimize_cases
 from harness import InteropTest, all_nodes, graphferry, np, read_graph, tf
@@ -105,3 +106,24 @@ class Values(InteropTest):
                     ),
                     1e-4,
                 )
+
+    def test_a_dropout_that_keeps_everything_draws_nothing(self):
+        def floored(x, keep):  # As up to TensorFlow 1.13.
+            noise = tf.random.uniform(tf.shape(x), dtype=x.dtype) + tf.zeros([], x.dtype)
+            return x / keep * tf.floor(keep + noise)
+
+        def compared(x, keep):
+            return tf.nn.dropout(x, 1 - keep)
+
+        for dropout, dtype in itertools.product([floored, compared], [tf.float32, tf.float16]):
+            with self.subTest(dropout.__name__, dtype=dtype), tf.Graph().as_default() as graph:
+                x = tf.compat.v1.placeholder(dtype, [None, 500], "x")
+                tf.identity(dropout(x, tf.compat.v1.placeholder(dtype, [], "keep")), "y")
+                feeds = [{"x:0": np.random.default_rng(0).normal(size=[9, 500]), "keep:0": 1}]
+                for keep in 0.99, 1:
+                    options = "--outputs", "y", "--set", f"keep={keep}"
+                    result = self.optimized(graph.as_graph_def(), *options)
+                    self.assertEqual("RandomUniform" in {n.op for n in result.node}, keep < 1)
+                expected = run_as_written(graph.as_graph_def(), feeds, "y:0")
+                actual = run_as_written(result, [{"x:0": feeds[0]["x:0"]}], "y:0")
+                self.assert_same_specials(actual, expected, 0)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "transforms/fold/number.h"
+#include "transforms/replace_op.h"
 #include "transforms/optimize/sweep.h"
 
 typedef bool simplifier(sweep *s, graph_node *node);
@@ -294,6 +295,43 @@ static bool simplify_cast(sweep *s, graph_node *node) {
   return true;
 }
 
+static bool is_scalar(sweep *s, const graph_node *node, size_t index, double wanted) {
+  return rank_of(input_shape(s, node, index)) == 0 && is_filled_with(s, node, index, wanted);
+}
+
+/* The other term of a sum with the scalar `term`, or else the edge itself. */
+static graph_edge without_term(sweep *s, graph_edge edge, double term) {
+  const graph_node *sum = edge.node;
+  for (size_t i = 0; word_list_has("Add AddV2", sum->op) && i < sum->inputs.count; i++)
+    if (!state_of(s, sum)->is_untouchable && is_scalar(s, sum, i, term))
+      return sum->inputs.items[!i];
+  return edge;
+}
+
+/* The mask of a dropout that keeps everything is `floor(1 + noise)` or `noise >= 0`. */
+static bool simplify_dropout_mask(sweep *s, graph_node *node) {
+  bool is_floor = node->inputs.count == 1;
+  graph_edge given = node->inputs.items[0], drawn = is_floor ? without_term(s, given, 1) : given;
+  const graph_node *noise = without_term(s, drawn, 0).node;
+  if (!text_equal(noise->op, "RandomUniform") || state_of(s, noise)->is_untouchable ||
+      (is_floor ? edge_equal(drawn, given) : !is_scalar(s, node, 1, 0)) ||
+      edge_type(noise->inputs.items[0]).dtype != DT(INT32))
+    return false;
+  DataType dtype = node->outputs->dtype;
+  char *bytes = arena_alloc(s->scratch, 1, sizeof(double));
+  if (!sweep_require(s, bytes != NULL)) return false;
+  number_store(dtype, number_of(1), bytes);
+  graph_edge sizes = noise->inputs.items[0];
+  tensor_view value = {dtype, SCALAR_SHAPE, .count = 1, .stored = 1, .bytes = bytes};
+  graph_edge one = sweep_add_constant(s, node, &value, sizes);
+  inherit_waits(s, node, node, NO_INPUT);
+  node_replace_op(node, "Fill");
+  sweep_require(s, graph_add_input(s->graph, node, sizes) && graph_add_input(s->graph, node, one));
+  sweep_set_attr(s, node, "T", attr_type(s->graph->memory, dtype));
+  sweep_update_node(s, node);
+  return true;
+}
+
 typedef struct simplifier_row {
   const char *ops; /* Separated by spaces. */
   simplifier *apply;
@@ -321,6 +359,7 @@ static const simplifier_row simplifiers[] = {
     {"Reshape", simplify_reshape},
     {"Transpose", simplify_transpose},
     {"Cast", simplify_cast},
+    {"Floor GreaterEqual", simplify_dropout_mask},
 };
 
 bool simplifiers_index(arena *memory, string_map *out) {
