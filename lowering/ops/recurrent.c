@@ -3,7 +3,7 @@
 #include "lowering/function.h"
 
 static tensor *lower_block_lstm(builder *b, const operation *op) {
-  enum { X, CELL, STATE, INPUT_COUNT = 8 };
+  enum { X = 0, CELL = 1, STATE = 2, INPUT_COUNT = 8 };
   enum { NEW_CELL = 1, NEW_STATE = 6, OUTPUT_COUNT = 7 };
   graph_node cell = *op->node;
   cell.op = "LSTMBlockCell";

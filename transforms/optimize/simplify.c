@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "transforms/fold/number.h"
-#include "transforms/replace_op.h"
 #include "transforms/optimize/sweep.h"
+#include "transforms/replace_op.h"
 
 typedef bool simplifier(sweep *s, graph_node *node);
 

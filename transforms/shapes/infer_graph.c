@@ -1,7 +1,7 @@
 /* Infers a whole graph: each function once, after all its callers, for the join of their calls. */
+#include "graph/declared_types.h"
 #include "graph/references.h"
 #include "transforms/effects.h"
-#include "graph/declared_types.h"
 #include "transforms/shapes/inference.h"
 
 typedef struct graph_inference {
