@@ -121,6 +121,7 @@ class Program:
         """Writes the program, just initialized, as a SavedModel."""
         with self.graph.as_default(), v1.Session() as session:
             session.run("init")
+            self.graph.clear_collection(v1.saved_model.MAIN_OP_KEY)  # Of an earlier save.
             inputs = {"x": self.x, "n": self.n, "p": self.p}
             outputs = {"early": self.early, "y": self.y}
             v1.saved_model.simple_save(
