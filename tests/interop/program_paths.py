@@ -10,7 +10,7 @@ import os
 import pathlib
 import tempfile
 
-from harness import InteropTest, all_nodes, graphferry, read_graph, run_graph, tf
+from harness import InteropTest, all_nodes, graphferry, read_graph, tf
 from random_programs import FEEDS, INPUTS, OUTPUTS, Features, Program, v1
 from tensorflow.python import _pywrap_mlir
 
@@ -159,10 +159,11 @@ class WithSetting(Frozen):
     def run(self, program, result, grappler):
         seen = []
         for feed in FEEDS:
-            fed = {name: feed[name] for name in ["n", "x"]}
             graph_def = result[bool(feed["p"])]
-            first = [node.name for node in graph_def.node if node.name == "init_tables"]
-            seen += run_graph(graph_def, fed, OUTPUTS, first)
+            with open_session(graph_def, grappler) as session:
+                session.run([node.name for node in graph_def.node if node.name == "init_tables"])
+                fed = {f"{name}:0": feed[name] for name in ["n", "x"]}
+                seen += session.run([f"{name}:0" for name in OUTPUTS], fed)
         return seen
 
 
