@@ -31,6 +31,10 @@ graphferry_status export_long_island(exporter *ex, MlirOperation island);
  * all if there are fewer, are the results. */
 graphferry_status export_block(exporter *ex, MlirBlock block, const char *terminator, size_t limit);
 
+/* flat/ignored_inputs.c: the last step, for a resolved graph. It adds nodes that are no
+ * exported_node. */
+graphferry_status replace_ignored_inputs(exporter *ex);
+
 /* flat/compiler_ops.c */
 
 typedef VECTOR(MlirValue) value_list;

@@ -219,7 +219,8 @@ static graphferry_status export_all(exporter *ex, MlirModule module) {
            NULL);
   }
   TRY(collect_gradients(&job));
-  return check_exported_graph(ex, job.notes);
+  TRY(check_exported_graph(ex, job.notes));
+  return replace_ignored_inputs(ex);
 }
 
 graphferry_status export_module(MlirModule module, const export_options *options,

@@ -23,12 +23,16 @@ class RandomPrograms(ProgramTest):
             ThroughMlir("--flat"),
             ThroughMlir("--flat", "--infer-shapes", pipeline=STANDARD),
             ThroughMlir(pipeline=STANDARD),
+            ThroughMlir("--functionalize", pipeline=STANDARD),
             ThroughMlir("--functionalize", pipeline=f"{STANDARD},{TO_REGIONS}"),
         )
 
     def test_no_branch_only_waits_for_what_its_call_ignores(self):
         # Grappler would make the Case in this program's If dead, and so drop its writes.
         self.check(ThroughMlir("--functionalize", pipeline=f"{STANDARD},{TO_REGIONS}"), only=[31])
+
+    def test_no_order_rests_on_an_input_that_the_branches_ignore(self):
+        self.check(ThroughMlir("--functionalize", pipeline=STANDARD), only=[47, 169])
 
     def test_freezing(self):
         self.check(Frozen(), WithCheckpoint(), WithSetting())
