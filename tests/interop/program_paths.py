@@ -217,10 +217,15 @@ class ProgramTest(InteropTest):
             return False
         return True
 
+    def survives_grappler(self, path, program, expected, anew=False):
+        if anew:
+            observe_original.cache_clear()
+        return self.agrees(lambda: path.expected(program, True), expected)
+
     def check_program(self, path, program, folder):
         expected, result = path.expected(program), path.transform(program, folder)
         # Every other program runs with Grappler, unless that breaks the original too.
-        grappler = program.seed % 2 and self.agrees(lambda: path.expected(program, True), expected)
+        grappler = program.seed % 2 and self.survives_grappler(path, program, expected)
         try:
             actual = path.run(program, result, grappler)
         except tf.errors.OpError as error:
@@ -230,6 +235,10 @@ class ProgramTest(InteropTest):
             lost_value = has_switch and "does not have value" in error.message
             if not lost_value and "_tfg_region_specialized_" not in error.message:
                 raise
+            actual = path.run(program, result, False)
+        # One run of the original may not show that Grappler makes it race too.
+        again = (self.survives_grappler(path, program, expected, anew=True) for _ in range(5))
+        if grappler and not self.agrees(lambda: actual, expected) and not all(again):
             actual = path.run(program, result, False)
         self.assert_same_values(actual, expected, 1e-4)
 
