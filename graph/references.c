@@ -59,28 +59,16 @@ static graphferry_status reach(void *user, graph_function *function) {
   return GRAPHFERRY_OK;
 }
 
-/* All zeros when memory runs out. */
-static function_search search_functions(arena *memory, const graphferry_graph *graph) {
+bool *graph_reached_functions(arena *memory, const graphferry_graph *graph) {
   size_t count = graph->functions.count;
   function_search search = {ARENA_ARRAY(memory, bool, count),
                             ARENA_ARRAY(memory, graph_function *, count), 0};
   graph_function **gradients = graph_index_gradients(memory, graph);
-  if (!search.reached || !search.found || !gradients) return (function_search){0};
+  if (!search.reached || !search.found || !gradients) return NULL;
   (void)reach(&search, graph_main(graph));
   for (size_t next = 0; count > 1 && next < search.count; next++) {
     (void)reach(&search, gradients[search.found[next]->id]);
     (void)function_visit_references(graph, search.found[next], reach, &search);
   }
-  return search;
-}
-
-bool *graph_reached_functions(arena *memory, const graphferry_graph *graph) {
-  return search_functions(memory, graph).reached;
-}
-
-graph_function **graph_list_reached_functions(arena *memory, const graphferry_graph *graph,
-                                              size_t *count) {
-  function_search search = search_functions(memory, graph);
-  *count = search.count;
-  return search.found;
+  return search.reached;
 }

@@ -17,10 +17,6 @@ graphferry_status function_visit_references(const graphferry_graph *graph,
  * attributes and gradients. NULL when memory runs out. */
 bool *graph_reached_functions(arena *memory, const graphferry_graph *graph);
 
-/* The same as a list, each after the first that names it. NULL when memory runs out. */
-graph_function **graph_list_reached_functions(arena *memory, const graphferry_graph *graph,
-                                              size_t *count);
-
 /* The gradient of each function, or NULL, by function id. NULL when memory runs out. */
 graph_function **graph_index_gradients(arena *memory, const graphferry_graph *graph);
 
